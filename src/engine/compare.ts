@@ -1,12 +1,14 @@
 import { applicationHealth, type Health } from "../health/index.ts";
 import { ANNOTATION, annotationList, annotationOf, gvkOf, keyId, keyOf, type SyncStatus } from "../model/index.ts";
 import type { Rendered } from "../source/index.ts";
-import type { Comparison, Extra, Target } from "./comparison.ts";
+import type { Comparison, Extra } from "./comparison.ts";
+import type { Target } from "./target.ts";
 import type { Context } from "./context.ts";
 import { type Desired, desiredFrom } from "./desired.ts";
 import { findExtras } from "./extras.ts";
 import { type Inventory, inventoryOf } from "./inventory.ts";
 import { discoveryFor } from "./kinds.ts";
+import { ownershipWarnings } from "./ownership-warnings.ts";
 import { managedNamespace } from "./subject.ts";
 import { compareTargets, NAMESPACE_ORIGIN } from "./targets.ts";
 import { comparisonWarnings } from "./warnings.ts";
@@ -77,7 +79,12 @@ export async function compare(context: Context, rendered: Rendered, options: Com
     unseen: found.unseen,
     status: overallStatus(targets, extras),
     health: overallHealth(context, [...targets, ...extras]),
-    warnings: [...rendered.warnings, ...desired.warnings, ...comparisonWarnings(context, targets, found.unseen)],
+    warnings: [
+      ...rendered.warnings,
+      ...desired.warnings,
+      ...comparisonWarnings(context, targets),
+      ...ownershipWarnings(context, targets, found.unseen),
+    ],
     inventory: inventoryOf([...wanted, ...extras.map(({ key }) => key)], found.stillOpen),
   };
 }

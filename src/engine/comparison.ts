@@ -1,43 +1,12 @@
 import type { Discovery, ObjectRef } from "../cluster/index.ts";
-import type { Ignored, Subject, UnknownField } from "../diff/index.ts";
 import type { Health } from "../health/index.ts";
-import type { KubeObject, ObjectKey, SyncStatus, Warning } from "../model/index.ts";
+import type { KubeObject, SyncStatus, Warning } from "../model/index.ts";
 import type { Rendered } from "../source/index.ts";
 import type { Protection } from "../sync/index.ts";
 import type { Desired } from "./desired.ts";
 import type { Inventory } from "./inventory.ts";
 import type { Census } from "./live.ts";
-import type { Verdict } from "./verdict.ts";
-
-interface Compared {
-  readonly key: ObjectKey;
-  readonly version: string;
-  readonly status: SyncStatus;
-  readonly health?: Health;
-}
-
-/** An object that Git has. */
-export interface Target extends Compared {
-  readonly manifest: KubeObject;
-  readonly origin: string;
-  /** Not a manifest, but the namespace that `managedNamespaceMetadata` describes. */
-  readonly implied?: boolean;
-  /** Absent while the cluster does not serve its kind in this version. */
-  readonly ref?: ObjectRef;
-  readonly subject?: Subject;
-  readonly unknownFields?: readonly UnknownField[];
-  readonly live?: KubeObject;
-  readonly ignored?: Ignored;
-  readonly verdict?: Verdict;
-  /** The same sync installs or changes its CRD, so the server cannot judge it yet. */
-  readonly awaitsCrd?: boolean;
-  /** Why it is Unknown, or cannot be written as things stand. */
-  readonly problem?: string;
-  /** In sync but for its mark, which is only the tracking label. That counts as a stale record, which a sync renews. */
-  readonly labelOnly?: boolean;
-  /** Another application that it is tracked to. */
-  readonly sharedWith?: string;
-}
+import type { Compared, Target } from "./target.ts";
 
 /** An object of the application that Git no longer has. */
 export interface Extra extends Compared {

@@ -39,7 +39,15 @@ export async function deleteApplication(context: Context, request: DeletionReque
   const { metadata, spec } = context.application;
   const isDeleteHook = (phases: readonly string[] = []): boolean => phases.some((phase) => phase.endsWith("Delete"));
   const hooks = (rendered?.objects() ?? []).filter(({ object }) => isDeleteHook(hookPhasesOf(object)));
-  const onlyHooks = { revisions: [], sourceTypes: [], digest: "", warnings: [], objects: () => hooks };
+  const onlyHooks = {
+    revisions: [],
+    sourceTypes: [],
+    counts: [],
+    slips: [],
+    digest: "",
+    warnings: [],
+    objects: () => hooks,
+  };
   const syncOptions = [`PrunePropagationPolicy=${cascade ?? "foreground"}`, ...(spec.syncPolicy?.syncOptions ?? [])];
   const comparison = await compare(context, onlyHooks, { inventory, syncOptions, deleting: true });
   const placedHooks = comparison.desired.hooks.map(({ object }) => object);

@@ -14,7 +14,8 @@ import {
 } from "../model/index.ts";
 import { blocksSync, isPermissionDenied, missingNamespaceOf, type Task, tasksOf } from "../sync/index.ts";
 import { checkCreation, intentFor } from "./apply.ts";
-import type { Comparison, Target } from "./comparison.ts";
+import type { Comparison } from "./comparison.ts";
+import type { Target } from "./target.ts";
 import { type Context, PARALLEL_REQUESTS } from "./context.ts";
 import { isOwn } from "./extras.ts";
 import { previewRun } from "./preview.ts";

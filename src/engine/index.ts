@@ -1,5 +1,6 @@
 export { compare } from "./compare.ts";
-export type { Comparison, Extra, Target } from "./comparison.ts";
+export type { Comparison, Extra } from "./comparison.ts";
+export type { Target } from "./target.ts";
 export type { Context } from "./context.ts";
 export { deleteApplication } from "./deletion.ts";
 export { desiredFrom } from "./desired.ts";

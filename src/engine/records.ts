@@ -1,6 +1,7 @@
 import { isStatus } from "../cluster/index.ts";
 import { ignoresNewValue } from "../diff/index.ts";
-import type { Comparison, Target } from "./comparison.ts";
+import type { Comparison } from "./comparison.ts";
+import type { Target } from "./target.ts";
 import type { Context } from "./context.ts";
 import { update } from "./write.ts";
 

@@ -17,5 +17,5 @@ export function literalRender(manifests: readonly string[], { limits }: Settings
       const origin = `operation.sync.manifests[${index}]`;
       return readManifests(text, origin, limits).map(({ object }) => ({ object, origin }));
     });
-  return { revisions: [], sourceTypes: [], digest: hashJson(manifests), warnings: [], objects };
+  return { revisions: [], sourceTypes: [], counts: [], slips: [], digest: hashJson(manifests), warnings: [], objects };
 }

@@ -14,8 +14,10 @@ import {
   type Settings,
 } from "../model/index.ts";
 import { isPermissionDenied, missingNamespaceOf } from "../sync/index.ts";
-import type { Comparison, Extra, Target } from "./comparison.ts";
+import type { Comparison } from "./comparison.ts";
+import type { Target } from "./target.ts";
 import type { Context } from "./context.ts";
+import { extraReport } from "./extra-report.ts";
 
 /** A manifest that may be shown. */
 export const masked = (object: KubeObject, settings: Settings): KubeObject =>
@@ -69,25 +71,6 @@ function targetReport({ settings }: Context, target: Target, explain: boolean): 
     applyMode: mode === "unrecorded" ? "client" : mode,
     origin,
     manifest: explain && status === "OutOfSync" && !live ? masked(subject?.desired ?? manifest, settings) : undefined,
-  };
-}
-
-function extraReport({ key, version, status, live, protection }: Extra): ResourceReport {
-  const finalizers = live.metadata.finalizers?.join(", ");
-  const going =
-    live.metadata.deletionTimestamp &&
-    `It is being deleted${finalizers ? `, and waits for the finalizer ${finalizers}` : ""}.`;
-  const kept = protection.kind === "keep" ? `It has left Git, but is not pruned: ${protection.why}.` : undefined;
-  const message =
-    going || kept || (protection.kind === "confirm" ? "Pruning it needs confirmation (Prune=confirm)." : undefined);
-  return {
-    ...key,
-    version,
-    status,
-    requiresPruning: true,
-    action: going || kept ? "keep" : "prune",
-    fields: [],
-    message,
   };
 }
 

@@ -16,7 +16,7 @@ import {
 import { timeSlices } from "../platform/index.ts";
 import type { RenderedObject } from "../source/index.ts";
 import { autoscaling } from "./autoscaling.ts";
-import type { Target } from "./comparison.ts";
+import type { Target } from "./target.ts";
 import { type Context, PARALLEL_REQUESTS } from "./context.ts";
 import type { Desired } from "./desired.ts";
 import { assessHealth } from "./health.ts";

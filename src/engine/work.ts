@@ -1,7 +1,8 @@
 import { applicationOptions, describeKey, keyId, type ObjectKey, type Operation, TercetError } from "../model/index.ts";
 import { type Plan, planSync, type Progress, type Protection, someOf, taskId, tasksOf } from "../sync/index.ts";
 import { refusalsOf } from "./admission.ts";
-import type { Comparison, Target } from "./comparison.ts";
+import type { Comparison } from "./comparison.ts";
+import type { Target } from "./target.ts";
 import type { Context } from "./context.ts";
 
 /** An operation that must not start. No retry would change that. */

@@ -11,6 +11,7 @@ export * from "./object.ts";
 export * from "./openapi.ts";
 export * from "./pointer.ts";
 export * from "./settings.ts";
+export type * from "./slip.ts";
 export * from "./suggest.ts";
 export * from "./application/spec.ts";
 export * from "./application/syncing.ts";

@@ -5,6 +5,7 @@ import {
   type Limits,
   overLimit,
   readManifests,
+  type Slip,
   TercetError,
 } from "../model/index.ts";
 import type { Basis } from "./cache/render-cache.ts";
@@ -40,8 +41,6 @@ export interface Located {
 export interface ToolOutput {
   readonly objects: RenderedObject[];
   readonly unstable?: readonly UnstableObject[];
-  /** Files that look like manifests, but are not read. */
-  readonly skipped?: readonly string[];
 }
 
 /** A program ran to its end and refused its input, as it would again. */
@@ -57,6 +56,7 @@ export class Job {
   readonly limits: Limits;
   /** Values that no error may show, beyond those that the scratch files and the source's spec reveal as such. */
   readonly secrets: string[] = [];
+  readonly slips: Slip[] = [];
   /** What errors call a file or folder of the scratch. */
   readonly shownAs = new Map<string, string>();
   readonly #allowance: Allowance;

@@ -24,8 +24,8 @@ export async function renderSource(input: JobInput): Promise<Outcome> {
   try {
     const located = await locate(job);
     const type = await detectTool(located);
-    const { objects, unstable = [], skipped } = await TOOLS[type](job, located);
-    const render = { type, objects: await packObjects(objects), unstable, skipped, ...job.basis };
+    const { objects, unstable = [] } = await TOOLS[type](job, located);
+    const render = { type, objects: await packObjects(objects), unstable, slips: job.slips, ...job.basis };
     return { render, ranProgram: job.ranProgram };
   } catch (error) {
     const { basis } = job;

@@ -14,7 +14,6 @@ import { renderSource } from "./render-source.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { Programs } from "./tools/programs.ts";
 import type { Lookup, Rendered, RenderRequest } from "./types.ts";
-import { skippedWarning } from "./tools/directory.ts";
 import { unstableWarnings } from "./unstable.ts";
 
 export interface SourcesOptions extends Omit<GitStoreOptions, "directory"> {
@@ -53,13 +52,17 @@ function assemble(
   checkRenderSize(parts, settings.limits);
   const { ignoreDifferences = [], destination } = application.spec;
   const unstable = renders.flatMap((render) => render?.unstable ?? []);
+  const slips = renders.flatMap((render) => render?.slips ?? []);
+  const digest = parts.length > 1 ? hashJson(parts.map((part) => part.digest)) : (parts[0]?.digest ?? "empty");
   return {
     revisions: snapshots.map(({ revision }) => revision),
     sourceTypes: renders.map((render) => render?.type ?? "Directory"),
-    digest: parts.length > 1 ? hashJson(parts.map(({ digest }) => digest)) : (parts[0]?.digest ?? "empty"),
+    counts: renders.map((render) => render?.objects.count ?? 0),
+    slips,
+    digest: slips.length > 0 ? hashJson([digest, slips]) : digest,
     warnings: [
       ...unstableWarnings(unstable, ignoreDifferences, destination.namespace ?? ""),
-      ...renders.flatMap((render) => render?.skipped?.map(skippedWarning) ?? []),
+      ...slips.map(({ message }) => ({ type: "SkippedFileWarning", message })),
     ],
     objects: () => parts.flatMap(unpackObjects),
   };

@@ -1,4 +1,4 @@
-import type { Application, ApplicationSource, KubeObject, Settings, Warning } from "../model/index.ts";
+import type { Application, ApplicationSource, KubeObject, Settings, Slip, Warning } from "../model/index.ts";
 
 /** The objects in the home namespace that say how to reach repositories. */
 export interface RepositoryConfig {
@@ -55,7 +55,10 @@ export interface Rendered {
   /** The resolved revision and the tool of each source. */
   readonly revisions: readonly string[];
   readonly sourceTypes: readonly SourceType[];
-  /** Equal for two renders exactly when they give the same objects. */
+  /** How many objects each source gives. */
+  readonly counts: readonly number[];
+  readonly slips: readonly Slip[];
+  /** Equal for two renders exactly when they give the same objects and the same slips. */
   readonly digest: string;
   readonly warnings: readonly Warning[];
   /** New copies of the objects, in order, with lists flattened. Parsed on demand: an unchanged digest needs none. */

@@ -9,7 +9,15 @@ import { childrenAmong, subjectsOf } from "./children.ts";
 import { applicationOf, type Subject } from "./family.ts";
 import { entryOf, hooksOf, type Outcome } from "./outcome.ts";
 
-const NOTHING: Rendered = { revisions: [], sourceTypes: [], digest: "", warnings: [], objects: () => [] };
+const NOTHING: Rendered = {
+  revisions: [],
+  sourceTypes: [],
+  counts: [],
+  slips: [],
+  digest: "",
+  warnings: [],
+  objects: () => [],
+};
 
 function fateOf({ key, version, protection }: Extra, cascades: boolean): PlannedResource {
   const object = { ...key, version, status: "OutOfSync", requiresPruning: true, fields: [] } as const;

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { TercetError } from "../../model/index.ts";
+import { type Slip, TercetError } from "../../model/index.ts";
 import type { Facts } from "../facts.ts";
 import { type Reads, readsHold } from "../files.ts";
 import type { PackedObjects } from "../output.ts";
@@ -21,7 +21,7 @@ export interface CachedRender extends Basis {
   readonly type: SourceType;
   readonly objects: PackedObjects;
   readonly unstable: readonly UnstableObject[];
-  readonly skipped?: readonly string[];
+  readonly slips?: readonly Slip[];
 }
 
 export interface CachedFailure extends Basis {

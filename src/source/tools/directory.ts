@@ -1,4 +1,4 @@
-import { compileGlob, type Warning } from "../../model/index.ts";
+import { compileGlob, type Slip } from "../../model/index.ts";
 import type { Job, Located, ToolOutput } from "../job.ts";
 import { ownTurn } from "../../platform/index.ts";
 import { childOf } from "../paths.ts";
@@ -12,8 +12,7 @@ const SKIP_MARKER = "+argocd:skip-file-rendering";
 const objectsIn = (content: Buffer, name: string, job: Job): RenderedObject[] =>
   job.manifests(content, name).map(({ object, line }) => ({ object, origin: `${name}:${line}` }));
 
-export const skippedWarning = (name: string): Warning => ({
-  type: "SkippedFileWarning",
+const unreadFile = (name: string): Slip => ({
   message: `${name} is not read, as in Argo CD, because its extension is not in lower case. Rename it, or exclude it.`,
 });
 
@@ -29,7 +28,7 @@ export async function renderDirectory(job: Job, located: Located): Promise<ToolO
   });
   const isRead = ({ name }: { name: string }): boolean => disableExtensionFilter || MANIFEST_FILE.test(name);
   const chosen = candidates.filter(isRead);
-  const skipped = candidates.filter((file) => !isRead(file)).map(({ name }) => childOf(directory, name));
+  for (const file of candidates) if (!isRead(file)) job.slips.push(unreadFile(childOf(directory, file.name)));
   const contents = await files.read(chosen);
   const objects: RenderedObject[] = [];
   for (const [index, file] of chosen.entries()) {
@@ -40,5 +39,5 @@ export async function renderDirectory(job: Job, located: Located): Promise<ToolO
     const found = name.endsWith(".jsonnet") ? await evaluateJsonnet(job, located, name) : objectsIn(content, name, job);
     for (const object of found) objects.push(object);
   }
-  return { objects, skipped };
+  return { objects };
 }

@@ -99,7 +99,15 @@ export class App {
         ? readManifests(item, origin, context.settings.limits).map(({ object }) => ({ object, origin }))
         : [{ object: parseJson(stringifyJson(item)), origin }];
     const objects = () => this.git.flatMap((item, index) => read(item, `file${index}.yaml`));
-    const rendered = { revisions: ["1"], sourceTypes: [], digest: hashJson(this.git), warnings: [], objects };
+    const rendered = {
+      revisions: ["1"],
+      sourceTypes: [],
+      counts: [],
+      slips: [],
+      digest: hashJson(this.git),
+      warnings: [],
+      objects,
+    };
     const comparison = await compare(context, rendered, { inventory: this.#inventory });
     this.#inventory = comparison.inventory;
     return { context, comparison };

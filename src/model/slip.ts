@@ -1,0 +1,9 @@
+import type { ObjectKey } from "./object.ts";
+
+/** Something in a source that was most likely meant to be read, and is not. It blocks the prunes that it would cause. */
+export interface Slip {
+  /** Names the file or the field, the cause and the fix. */
+  readonly message: string;
+  /** The objects left unread, with the namespace that they are written with. Absent where there is no telling. */
+  readonly objects?: readonly ObjectKey[];
+}
