@@ -1,21 +1,44 @@
-import { type Cluster, ObjectStore, type ResourceType } from "../cluster/index.ts";
-import { CONFIG_MAPS, type Home, HOME_CONFIG_MAPS, homeFrom, PROJECTS, SECRETS } from "../engine/index.ts";
-import { jsonEqual, type Limits, SECRET_TYPE_LABEL } from "../model/index.ts";
+import { type Cluster, ObjectStore } from "../cluster/index.ts";
+import {
+  CONFIG_MAPS,
+  type Home,
+  HOME_CONFIG_MAPS,
+  homeFrom,
+  KeptObject,
+  PROJECTS,
+  SECRETS,
+  settingsFaults,
+  settingsIn,
+} from "../engine/index.ts";
+import {
+  jsonEqual,
+  type KubeObject,
+  type Limits,
+  messageOf,
+  SECRET_TYPE_LABEL,
+  type Settings,
+} from "../model/index.ts";
 
 export interface HomeListener {
   /** `project` is given where only that project has changed. */
   onChange(project?: string): void;
   onError(error: Error): void;
+  /** Called once for each new entry of the home's `warnings`. */
+  onFault?(message: string): void;
 }
 
-/** Keeps the configuration in the home namespace current. */
+/** Keeps the configuration in the home namespace current. Settings that vanish, or no longer parse, leave the last good ones in force. */
 export class HomeWatch {
   readonly #namespace: string;
-  readonly #configMaps: readonly ObjectStore[];
+  readonly #listener: HomeListener;
+  readonly #configMaps: readonly KeptObject[];
   readonly #secrets: ObjectStore;
   readonly #projects: ObjectStore;
   #home: Home | undefined;
   #stale = true;
+  #good: Settings | undefined;
+  #unparsed: readonly string[] = [];
+  #faults: readonly string[] = [];
 
   constructor(cluster: Cluster, namespace: string, listener: HomeListener) {
     const onError = (error: Error): void => listener.onError(error);
@@ -23,10 +46,15 @@ export class HomeWatch {
       this.#stale = true;
       listener.onChange();
     };
-    const byName = (type: ResourceType, name: string, told?: () => void): ObjectStore =>
-      new ObjectStore(cluster, type, { namespace, fieldSelector: `metadata.name=${name}`, onChange: told, onError });
+    const onSettingsError = (error: Error): void => {
+      onError(error);
+      if (!jsonEqual(this.#faults, this.#presentFaults())) onChange();
+    };
+    this.#listener = listener;
     this.#namespace = namespace;
-    this.#configMaps = HOME_CONFIG_MAPS.map((name) => byName(CONFIG_MAPS, name, onChange));
+    this.#configMaps = HOME_CONFIG_MAPS.map(
+      (name) => new KeptObject(cluster, CONFIG_MAPS, namespace, name, { onChange, onError: onSettingsError }),
+    );
     this.#secrets = new ObjectStore(cluster, SECRETS, {
       namespace,
       labelSelector: SECRET_TYPE_LABEL,
@@ -44,17 +72,18 @@ export class HomeWatch {
     return Promise.all(this.#stores().map(({ ready }) => ready));
   }
 
-  /** It throws while the settings cannot be read. Settings that have not changed stay the same object. */
+  /** It throws while no settings have ever been readable. Settings that have not changed stay the same object. */
   get current(): Home {
-    if (this.#home && !this.#stale) return this.#home;
-    const home = homeFrom(
-      this.#namespace,
-      this.#configMaps.flatMap((store) => store.values()),
-      this.#secrets.values(),
-      this.#projects.values(),
-    );
-    const before = this.#home?.settings;
-    this.#home = before && jsonEqual(before.data, home.settings.data) ? { ...home, settings: before } : home;
+    // No event tells that a watch works again.
+    const hasRecovered = this.#faults.length > 0 && !jsonEqual(this.#faults, this.#presentFaults());
+    if (this.#home && !this.#stale && !hasRecovered) return this.#home;
+    const configMaps = this.#configMaps.flatMap(({ last }) => last ?? []);
+    const settings = this.#settingsFrom(configMaps);
+    const home = homeFrom(this.#namespace, configMaps, this.#secrets.values(), this.#projects.values(), settings);
+    const faults = this.#presentFaults();
+    for (const fault of faults) if (!this.#faults.includes(fault)) this.#listener.onFault?.(fault);
+    this.#faults = faults;
+    this.#home = { ...home, warnings: faults.map((message) => ({ type: "SettingsError", message })) };
     this.#stale = false;
     return this.#home;
   }
@@ -68,8 +97,33 @@ export class HomeWatch {
     for (const store of this.#stores()) store.stop();
   }
 
+  #presentFaults(): string[] {
+    return [...this.#configMaps.flatMap(({ fault }) => fault ?? []), ...this.#unparsed];
+  }
+
+  #settingsFrom(configMaps: readonly KubeObject[]): Settings {
+    const good = this.#good;
+    const keep = (last: Settings, faults: readonly string[]): Settings => {
+      this.#unparsed = faults.map((fault) => `${fault} Until it is mended, the last good settings stay in force.`);
+      return last;
+    };
+    let read: Settings;
+    try {
+      read = settingsIn(configMaps);
+    } catch (error) {
+      if (!good) throw error;
+      return keep(good, [messageOf(error)]);
+    }
+    const before = this.#home?.settings;
+    const settings = before && jsonEqual(before.data, read.data) ? before : read;
+    const faults = settingsFaults(settings);
+    if (faults.length === 0) this.#good = settings;
+    // With no good ones to go back to, each use of a faulty value fails by itself.
+    return this.#good ? keep(this.#good, faults) : settings;
+  }
+
   #stores(): ObjectStore[] {
-    return [...this.#configMaps, this.#secrets, this.#projects];
+    return [...this.#configMaps.map(({ store }) => store), this.#secrets, this.#projects];
   }
 }
 

@@ -21,7 +21,9 @@ export { ALLOW_EMPTY, EMPTY_RENDER, Refused, wouldPruneEverything } from "./work
 export { type Admission, admit, admitSources, findProject, refusalsOf, requireProject } from "./admission.ts";
 export { normalizeServer, type Reach, type RegisteredCluster, registeredClusters } from "./clusters.ts";
 export { connectTo, knownClusters, resolveDestination, UnregisteredCluster } from "./destination.ts";
-export { HOME_CONFIG_MAPS, type Home, homeFrom, readHome } from "./home.ts";
+export { HOME_CONFIG_MAPS, type Home, homeFrom, readHome, settingsIn } from "./home.ts";
+export { KeptObject } from "./kept-object.ts";
+export { settingsFaults } from "./settings-faults.ts";
 export { APPLICATIONS, CONFIG_MAPS, dataOf, EVENTS, PROJECTS, SECRETS } from "./home-objects.ts";
 export { refreshRecords } from "./records.ts";
 export { isTransient, persist } from "./persist.ts";

@@ -19,6 +19,7 @@ export async function rbac(names: readonly string[], flags: RbacFlags): Promise<
     const { yaml, warnings } = await withOwnSources((sources) =>
       deriveRole({ local, home, sources }, applications, options),
     );
+    for (const { message } of home.warnings) warn(message);
     for (const warning of warnings) warn(warning);
     process.stdout.write(yaml);
   };

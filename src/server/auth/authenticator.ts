@@ -40,6 +40,8 @@ export class Authenticator {
 
   /** It throws for any token that is not valid: the claims of a bad one never count. */
   async identify(token: string): Promise<Identity> {
+    const { lockout } = this.directory;
+    if (lockout) throw new RequestRefused("unauthenticated", `invalid session: ${lockout}`);
     const identity = await this.#verified(token).catch((error: unknown) => {
       const expired = (error as { code?: string }).code === "ERR_JWT_EXPIRED";
       throw new RequestRefused(

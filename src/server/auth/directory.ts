@@ -1,6 +1,6 @@
 import { type Policy, readPolicy } from "../../access/index.ts";
 import { type Cluster, ObjectStore, type ResourceType } from "../../cluster/index.ts";
-import { CONFIG_MAPS, dataOf, PROJECTS, persist, SECRETS } from "../../engine/index.ts";
+import { CONFIG_MAPS, dataOf, KeptObject, PROJECTS, persist, SECRETS } from "../../engine/index.ts";
 import { type AppProject, type JsonObject, type KubeObject, messageOf, stringAt } from "../../model/index.ts";
 import type { Log } from "../../platform/index.ts";
 import { signOnId } from "./sign-on-config.ts";
@@ -12,14 +12,15 @@ export const PART_OF = { "app.kubernetes.io/part-of": "argocd" };
 
 /**
  * The accounts, keys and policy, kept current. It reads argocd-cm by itself, so that a fault in another setting can
- * neither lock people out nor fall back to a laxer default.
+ * neither lock people out nor fall back to a laxer default. For the same reason, what is deleted stays in force.
  */
 export class Directory {
   readonly cluster: Cluster;
   readonly namespace: string;
   readonly #log: Log;
   readonly #listeners = new Set<() => void>();
-  readonly #stores: Readonly<Record<"settings" | "secret" | "policy" | "projects", ObjectStore>>;
+  readonly #kept: Readonly<Record<"settings" | "secret" | "policy", KeptObject>>;
+  readonly #projects: ObjectStore;
   /** The keys that a read-only server would have put in argocd-secret: ended sessions, and its certificate. */
   #unwritten: Data = {};
 
@@ -30,28 +31,43 @@ export class Directory {
     this.namespace = namespace;
     this.#log = log;
     const onChange = (): void => this.#announce();
-    const watch = (type: ResourceType, name?: string): ObjectStore =>
-      new ObjectStore(cluster, type, { namespace, fieldSelector: name && `metadata.name=${name}`, onChange });
-    this.#stores = {
-      settings: watch(CONFIG_MAPS, "argocd-cm"),
-      secret: watch(SECRETS, SERVER_SECRET),
-      policy: watch(CONFIG_MAPS, "argocd-rbac-cm"),
-      projects: watch(PROJECTS),
+    const keep = (type: ResourceType, name: string, faultOf?: (kept: KeptObject) => string | undefined): KeptObject => {
+      let told: string | undefined;
+      const tell = (): void => {
+        const fault = faultOf?.(kept);
+        if (fault && fault !== told) log.error({}, fault);
+        told = fault;
+      };
+      const kept = new KeptObject(cluster, type, namespace, name, {
+        onChange() {
+          onChange();
+          tell();
+        },
+        onError: tell,
+      });
+      return kept;
     };
+    this.#kept = {
+      // The controller tells of this one.
+      settings: keep(CONFIG_MAPS, "argocd-cm"),
+      secret: keep(SECRETS, SERVER_SECRET, ({ deleted, fault }) => (deleted ? this.lockout : fault)),
+      policy: keep(CONFIG_MAPS, "argocd-rbac-cm", ({ fault }) => fault),
+    };
+    this.#projects = new ObjectStore(cluster, PROJECTS, { namespace, onChange });
   }
 
   get ready(): Promise<unknown> {
-    return Promise.all(Object.values(this.#stores).map(({ ready }) => ready));
+    return Promise.all(this.#stores().map(({ ready }) => ready));
   }
 
   get settings(): Data {
-    this.#read.settings ??= dataOf(this.#stores.settings.values()[0]);
+    this.#read.settings ??= dataOf(this.#kept.settings.last);
     return this.#read.settings;
   }
 
-  /** The decoded argocd-secret, as the cluster has it. */
+  /** The decoded argocd-secret, as the cluster last had it. */
   get storedSecret(): Data {
-    this.#read.stored ??= dataOf(this.#stores.secret.values()[0]);
+    this.#read.stored ??= dataOf(this.#kept.secret.last);
     return this.#read.stored;
   }
 
@@ -61,16 +77,25 @@ export class Directory {
     return this.#read.secret;
   }
 
-  /** The bytes of `server.secretkey`, which need not be text. */
+  /** The bytes of `server.secretkey`, which need not be text. Deleting the Secret ends every session. */
   get signingKey(): Uint8Array | undefined {
-    const encoded = stringAt(this.#stores.secret.values()[0], "data", "server.secretkey");
+    const { deleted, last } = this.#kept.secret;
+    const encoded = !deleted && stringAt(last, "data", "server.secretkey");
     return encoded ? Buffer.from(encoded, "base64") : undefined;
+  }
+
+  /** Why nobody can log in, and the fix. */
+  get lockout(): string | undefined {
+    if (this.signingKey) return undefined;
+    const cause = this.#kept.secret.last && !this.#kept.secret.deleted ? "has no server.secretkey" : "is missing";
+    const maker = this.cluster.readOnly ? "Argo CD's server" : "Tercet";
+    return `Nobody can log in: the Secret ${SERVER_SECRET} in ${this.namespace} ${cause}. Restore it from a backup. Or restart ${maker}, which makes a new signing key and sets the admin's password to the one in argocd-initial-admin-secret; other accounts then need new passwords and tokens.`;
   }
 
   /** A policy that cannot be read grants nothing, which leaves the admin able to mend it. */
   get policy(): Policy {
     try {
-      this.#read.policy ??= readPolicy(dataOf(this.#stores.policy.values()[0]));
+      this.#read.policy ??= readPolicy(dataOf(this.#kept.policy.last));
     } catch (error) {
       this.#log.error({}, `${messageOf(error)} Until it is mended, that policy grants nothing.`);
       this.#read.policy = readPolicy({});
@@ -84,11 +109,11 @@ export class Directory {
   }
 
   project(name: string): AppProject | undefined {
-    return this.#stores.projects.get(this.namespace, name) as AppProject | undefined;
+    return this.#projects.get(this.namespace, name) as AppProject | undefined;
   }
 
   projects(): AppProject[] {
-    return this.#stores.projects.values() as unknown as AppProject[];
+    return this.#projects.values() as unknown as AppProject[];
   }
 
   /** Gives the function that stops listening. */
@@ -107,7 +132,7 @@ export class Directory {
       this.#unwritten = { ...this.#unwritten, ...(changed instanceof Promise ? await changed : changed) };
       return this.#announce();
     }
-    await this.#change(SECRETS, SERVER_SECRET, this.#stores.secret, async (current) => {
+    await this.#change(SECRETS, SERVER_SECRET, this.#kept.secret.store, async (current) => {
       const entries = Object.entries(await change(dataOf(current)));
       const data = Object.fromEntries(entries.map(([key, value]) => [key, Buffer.from(value).toString("base64")]));
       return entries.length > 0 ? { data } : undefined;
@@ -116,13 +141,15 @@ export class Directory {
 
   /** Applies a merge patch that is made from a project's latest version. */
   changeProject(name: string, change: (project: AppProject | undefined) => JsonObject): Promise<void> {
-    return this.#change(PROJECTS, name, this.#stores.projects, async (current) =>
-      change(current as AppProject | undefined),
-    );
+    return this.#change(PROJECTS, name, this.#projects, async (current) => change(current as AppProject | undefined));
   }
 
   stop(): void {
-    for (const store of Object.values(this.#stores)) store.stop();
+    for (const store of this.#stores()) store.stop();
+  }
+
+  #stores(): ObjectStore[] {
+    return [...Object.values(this.#kept).map(({ store }) => store), this.#projects];
   }
 
   #announce(): void {

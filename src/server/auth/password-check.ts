@@ -19,6 +19,7 @@ export function passwordCheck(
 ): PasswordCheck {
   const attempts = new LoginAttempts();
   return async (name, password, address) => {
+    if (directory.lockout) throw new RequestRefused("unavailable", directory.lockout);
     const [account, began] = [accountOf(directory, name), clock.now()];
     const succeeded = attempts.begin(account?.name, address, limits(), began);
     if (succeeded && (await passwordMatches(account, password)) && mayLogIn(account)) {

@@ -22,9 +22,8 @@ export const nowSeconds = (): number => Math.floor(Date.now() / 1000);
 export const sessionSeconds = ({ settings }: Directory): number =>
   Math.ceil((parseDuration(settings["users.session.duration"] ?? "") ?? 0) / 1000) || DAY_SECONDS;
 
-function keyOf({ signingKey }: Directory): Uint8Array {
-  if (!signingKey)
-    throw new RequestRefused("unavailable", "argocd-secret has no server.secretkey, so nobody can log in.");
+function keyOf({ signingKey, lockout = "" }: Directory): Uint8Array {
+  if (!signingKey) throw new RequestRefused("unavailable", lockout);
   return signingKey;
 }
 
@@ -85,6 +84,7 @@ const hasEnded = ({ secret, storedSecret }: Directory, session: Identity): boole
 /** Why a well-signed token does not count now. It is asked again while a stream is open. */
 export function tokenFault(directory: Directory, identity: Identity): string | undefined {
   const { kind, subject, capability = "apiKey", issuedAt, expiresAt } = identity;
+  if (directory.lockout) return directory.lockout;
   if (expiresAt !== undefined && expiresAt <= nowSeconds()) return "the token has expired";
   if (isSession(identity) && hasEnded(directory, identity)) return "the session has ended";
   if (kind === "project") return projectTokenFault(directory, identity);

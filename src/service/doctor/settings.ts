@@ -1,19 +1,7 @@
 import { readPolicy } from "../../access/index.ts";
 import type { Finding } from "../../api/index.ts";
-import {
-  closestWord,
-  exclusionOf,
-  healthScriptFor,
-  IN_CLUSTER,
-  isObject,
-  isTrue,
-  type Json,
-  parseYaml,
-  type Settings,
-  systemIgnoreRules,
-  trackingOf,
-  valueAt,
-} from "../../model/index.ts";
+import { settingsFaults } from "../../engine/index.ts";
+import { closestWord, isObject, isTrue, type Json, parseYaml, type Settings, valueAt } from "../../model/index.ts";
 import { refusalOf } from "./failure.ts";
 
 type Data = Settings["data"];
@@ -173,15 +161,7 @@ export function keyFindings(configMap: string, data: Data): Finding[] {
 
 /** The settings that Tercet reads, and cannot make sense of. */
 export function refusedSettings(settings: Settings, policy: Data): Finding[] {
-  const anyKind = { group: "apps", kind: "Deployment" };
-  const readers = [
-    () => trackingOf(settings),
-    () => systemIgnoreRules(settings),
-    () => healthScriptFor(settings, anyKind),
-    () => exclusionOf(settings, anyKind, IN_CLUSTER.server),
-    () => readPolicy(policy),
-  ];
-  return [...new Set(readers.flatMap(refusalOf))].map((message) => ({
+  return [...settingsFaults(settings), ...refusalOf(() => readPolicy(policy))].map((message) => ({
     severity: "blocker",
     check: "setting",
     message,

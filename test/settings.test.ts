@@ -1,0 +1,61 @@
+import { expect, onTestFinished, test } from "vitest";
+import { Cluster, loadKubeconfig } from "../src/cluster/index.ts";
+import { readHome } from "../src/engine/index.ts";
+import { apiServer } from "./support/api.ts";
+import { cluster } from "./support/cluster.ts";
+import { configMap, inNamespace } from "./support/manifests.ts";
+import { until } from "./support/until.ts";
+
+async function started(options?: Parameters<typeof apiServer>[0]) {
+  const api = await apiServer(options);
+  onTestFinished(api.stop);
+  const map = (name: string, data = {}) => inNamespace(api.namespace, configMap(name, data));
+  const warned = (text: string) =>
+    until(`a warning says "${text}"`, () => api.controller.home.warnings.find(({ message }) => message.includes(text)));
+  return { ...api, map, warned };
+}
+
+const RULE = "resource.customizations.ignoreDifferences.ConfigMap";
+
+test("settings that are deleted or no longer parse stay in force, with an error", async () => {
+  const settings = { [RULE]: "jsonPointers: [/data/tuned]" };
+  const { controller, map, warned, users } = await started({ settings, users: { ci: ["role:readonly"] } });
+  const good = controller.home.settings;
+
+  for (const [key, value] of Object.entries({ [RULE]: "jsonPointers: [", "tercet.limits.fileBytes": "64Mi" })) {
+    await cluster.patch(map("argocd-cm"), { data: { [key]: value } });
+    expect(await warned(key)).toMatchObject({ type: "SettingsError" });
+    expect(controller.home.settings).toBe(good);
+  }
+  await cluster.patch(map("argocd-cm"), { data: { ...settings, "tercet.limits.fileBytes": null } });
+
+  await cluster.delete(map("argocd-rbac-cm"));
+  await cluster.delete(map("argocd-cm"));
+  expect(await warned("has been deleted")).toMatchObject({ type: "SettingsError" });
+  expect(controller.home.settings).toBe(good);
+  expect(await users.ci.get("/api/v1/account/can-i/applications/get/a/b")).toEqual({ value: "yes" });
+
+  await cluster.create(map("argocd-cm"));
+  await until("the error is gone", () => controller.home.warnings.length === 0);
+  expect(controller.home.settings.data).toEqual({});
+});
+
+test("a deleted argocd-secret is named to whoever logs in or has a token", async () => {
+  const { namespace, anonymous, admin, password } = await started();
+  await cluster.delete({ apiVersion: "v1", kind: "Secret", metadata: { namespace, name: "argocd-secret" } });
+  await until("the session ends", async () => (await admin.call("GET", "/api/v1/applications")).status === 401);
+  const replies = [
+    await admin.call("GET", "/api/v1/applications"),
+    await anonymous.call("POST", "/api/v1/session", { username: "admin", password }),
+  ];
+  for (const { body } of replies) expect(body.message).toMatch(/argocd-secret in \S+ is missing\. Restore it/);
+});
+
+test("settings that may not be read are named", async () => {
+  const admin = new Cluster(await loadKubeconfig({ kubeconfig: cluster.adminKubeconfig }));
+  onTestFinished(() => admin.close());
+  expect((await readHome(admin, "argocd")).warnings).toEqual([]);
+  expect((await readHome(admin.as("nobody"), "argocd")).warnings).toEqual([
+    { type: "SettingsWarning", message: expect.stringContaining("may not read argocd-cm") },
+  ]);
+});
