@@ -32,7 +32,8 @@ export { checkApplication, checkSource, withoutNulls } from "./application/check
 export { CRD_REVISION, customResourceDefinitions } from "./application/crd.ts";
 export { type CheckedFile, checkApplicationFile } from "./application/file.ts";
 export { applicationOptions } from "./application/options.ts";
-export type { Problem } from "./application/problem.ts";
+export { fieldName, type Problem } from "./application/problem.ts";
+export { type StrayField, strayFields } from "./application/strays.ts";
 export * from "./printable.ts";
 export * from "./url.ts";
 export { projectSchema } from "./project-schema.ts";

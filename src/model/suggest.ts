@@ -11,6 +11,16 @@ function editDistance(a: string, b: string): number {
   return row[b.length] ?? 0;
 }
 
+/** Whether two words differ only in case, and in one letter that is added, dropped, changed or swapped with the next. */
+export function isTypoOf(word: string, known: string): boolean {
+  const [a, b] = [word.toLowerCase(), known.toLowerCase()];
+  if (Math.abs(a.length - b.length) > 1) return false;
+  let at = 0;
+  while (at < a.length && a[at] === b[at]) at++;
+  const swapped = a.slice(0, at) + a.charAt(at + 1) + a.charAt(at) + a.slice(at + 2);
+  return swapped === b || editDistance(a, b) <= 1;
+}
+
 /** The known word that a misspelt one most likely stands for. */
 export function closestWord(word: string, known: Iterable<string>): string | undefined {
   let best: string | undefined;

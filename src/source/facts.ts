@@ -1,11 +1,13 @@
 import { type ApplicationSource, hashJson } from "../model/index.ts";
 import type { Remotes } from "./remotes.ts";
+import { misreadInSpec } from "./slips/fields.ts";
 import type { Programs } from "./tools/programs.ts";
 import type { Capabilities, RenderRequest } from "./types.ts";
 
 /**
  * Reads, by name, an input of a render that is neither a file nor part of the source's spec:
- * `variable:NAME`, `setting:KEY`, `program:NAME`, `base:URL`, `chart:NAME REPOSITORY`, `cluster:version` or `cluster:apis`.
+ * `variable:NAME`, `setting:KEY`, `program:NAME`, `base:URL`, `chart:NAME REPOSITORY`, `spec:strays`,
+ * `cluster:version` or `cluster:apis`.
  * A render notes those that it asks for, and stays valid while they keep their values.
  */
 export type Facts = (name: string) => Promise<string>;
@@ -30,16 +32,17 @@ export function buildEnvironment(
   ]);
 }
 
-/** Replaces `$NAME` and `${NAME}`. `$$` gives `$`. */
-export function expandVariables(text: string, valueOf: (name: string) => string): string {
-  const expand = (name: string): string => (name === "$" ? "$" : valueOf(name));
+/** Replaces `$NAME` and `${NAME}`, and `$$` by `$`. A name that has no value stays as it is written. */
+export function expandVariables(text: string, valueOf: (name: string) => string | undefined): string {
+  const expand = (written: string, name: string): string => (name === "$" ? "$" : (valueOf(name) ?? written));
   // Past the last `}`, each `${` would search to the end in vain.
   const end = text.lastIndexOf("}") + 1;
   return (
     text
       .slice(0, end)
-      .replace(/\$(?:\{([^}]*)\}|([$*#@!?\d-]|\w+))/g, (_all, braced?: string, bare = "") => expand(braced ?? bare)) +
-    text.slice(end).replace(/\$([$*#@!?\d-]|\w+)/g, (_all, bare: string) => expand(bare))
+      .replace(/\$(?:\{([^}]*)\}|([$*#@!?\d-]|\w+))/g, (all, braced?: string, bare = "") =>
+        expand(all, braced ?? bare),
+      ) + text.slice(end).replace(/\$([$*#@!?\d-]|\w+)/g, expand)
   );
 }
 
@@ -62,6 +65,10 @@ export function factsOf(
     const [kind, subject] = [name.slice(0, name.indexOf(":")), name.slice(name.indexOf(":") + 1)];
     if (kind === "variable") return buildEnvironment(request, source, revision).get(subject) ?? "";
     if (kind === "setting") return request.settings.data[subject] ?? "";
+    if (kind === "spec") {
+      const misread = misreadInSpec(request, source);
+      return misread.length > 0 ? hashJson(misread) : "";
+    }
     if (kind === "program") return (await programs.find(subject))?.version ?? "";
     if (kind === "base") return remotes.baseAccessKey(subject, source);
     if (kind === "chart") {

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { didYouMean, type Limits, overLimit, TercetError } from "../model/index.ts";
 import { childOf, leavesRoot, parentOf } from "./paths.ts";
+import { isNearName } from "./slips/names.ts";
 import type { SourceTree, TreeEntry } from "./tree.ts";
 
 /** A file or directory, after symlinks. */
@@ -22,6 +23,14 @@ const LONGEST_PATH = 4096;
 const ABSENT = "absent";
 /** Seen of a directory that was only passed through. Its content does not matter. */
 const ANY_DIRECTORY = "directory";
+/** Seen of an absent path, before the name beside it that is a slip for its own, if any is. */
+const ABSENT_BESIDE = "absent beside:";
+
+const namesIn = async (tree: SourceTree, directory: string): Promise<string[]> =>
+  (await tree.list(directory)).map(({ name }) => name).sort();
+
+const nearestTo = async (path: string, tree: SourceTree): Promise<string> =>
+  (await namesIn(tree, parentOf(path))).find((name) => isNearName(name, posix.basename(path))) ?? "";
 
 const fingerprint = (entry: TreeEntry | undefined): string => (entry ? `${entry.type}:${entry.id}` : ABSENT);
 
@@ -29,7 +38,9 @@ const fingerprint = (entry: TreeEntry | undefined): string => (entry ? `${entry.
 export async function readsHold(reads: Reads, tree: SourceTree): Promise<boolean> {
   for (const [path, seen] of reads) {
     const entry = await tree.entry(path);
-    if (seen === ANY_DIRECTORY ? entry?.type !== "directory" : fingerprint(entry) !== seen) return false;
+    if (seen.startsWith(ABSENT_BESIDE)) {
+      if (entry || seen !== ABSENT_BESIDE + (await nearestTo(path, tree))) return false;
+    } else if (seen === ANY_DIRECTORY ? entry?.type !== "directory" : fingerprint(entry) !== seen) return false;
   }
   return true;
 }
@@ -78,6 +89,21 @@ export class SourceFiles {
     return { path: current, entry: { name: posix.basename(current), type: "directory", size: 0 } };
   }
 
+  /** The file at a path that does not exist, but for slips in the names along it. */
+  async findNear(path: string): Promise<Found | undefined> {
+    let found = await this.find("");
+    for (const step of path.split("/")) {
+      if (found?.entry.type !== "directory") return undefined;
+      const wanted = childOf(found.path, step);
+      found = await this.find(wanted);
+      if (found || (await this.#tree.entry(wanted))) continue;
+      const near = await nearestTo(wanted, this.#tree);
+      if (!this.#isCovered(wanted)) this.#seen.set(wanted, ABSENT_BESIDE + near);
+      if (near) found = await this.find(childOf(parentOf(wanted), near));
+    }
+    return found?.entry.type === "file" ? found : undefined;
+  }
+
   /** As `find`, but a path that is missing or of another type is an error that starts with `what`. */
   async require(path: string, type: "file" | "directory" | "any", what: string): Promise<Found> {
     const found = await this.find(path);
@@ -101,26 +127,27 @@ export class SourceFiles {
     return (await this.#tree.list(directory)).toSorted((a, b) => (a.name < b.name ? -1 : 1));
   }
 
-  /** The files below a directory in lexical order. Dangling symlinks are left out. */
+  /** The files below a directory in lexical order, through symlinks too. */
   async walk(directory: string, options: WalkOptions = {}): Promise<WalkedFile[]> {
-    const { depth = Infinity, linkedDirectories = false, wanted = () => true } = options;
+    const { depth = Infinity, wanted = () => true, entersLink = () => true, onDangling } = options;
     const files: WalkedFile[] = [];
     let visited = 0;
     const visit = async (ancestors: readonly string[], at: string, prefix: string): Promise<void> => {
       if (ancestors.includes(at))
-        throw new TercetError(`${childOf(directory, prefix)}: a symlink leads to its own parent.`);
+        throw new TercetError(`${childOf(directory, prefix)}: a symlink leads to its own parent. Remove it.`);
       for (const entry of await this.list(at)) {
         if (++visited > this.#limits.archiveEntries) {
           throw overLimit(`The number of files in ${directory || "the source"}`, this.#limits, "archiveEntries");
         }
         const [name, path] = [childOf(prefix, entry.name), childOf(at, entry.name)];
         const isLink = entry.type === "symlink";
-        if (entry.type !== "directory" && !wanted(name)) continue;
+        const isWanted = entry.type !== "directory" && wanted(name, isLink);
+        const mayEnter = entry.type !== "file" && ancestors.length < depth && (!isLink || entersLink(name));
+        if (!isWanted && !mayEnter) continue;
         const found = isLink ? await this.find(path) : { path, entry };
-        if (found?.entry.type === "file") files.push({ ...found, name });
-        else if (found && ancestors.length < depth && (linkedDirectories || !isLink)) {
-          await visit([...ancestors, at], found.path, name);
-        }
+        if (!found) onDangling?.(name);
+        else if (found.entry.type === "file" && isWanted) files.push({ ...found, name });
+        else if (found.entry.type === "directory" && mayEnter) await visit([...ancestors, at], found.path, name);
       }
     };
     await visit([], directory, "");
@@ -166,7 +193,7 @@ export class SourceFiles {
     const parent = await this.find(parentOf(path));
     if (!parent) return this.#nearName(parentOf(path));
     if (parent.entry.type !== "directory") return "";
-    const names = (await this.#tree.list(parent.path)).map((entry) => entry.name).sort();
+    const names = await namesIn(this.#tree, parent.path);
     const shown = names.slice(0, 12).join(", ") + (names.length > 12 ? ", ..." : "");
     return didYouMean(posix.basename(path), names) || ` ${parentOf(path) || "The root"} holds: ${shown || "nothing"}`;
   }
@@ -175,7 +202,10 @@ export class SourceFiles {
 interface WalkOptions {
   /** 0 keeps to the directory itself. */
   readonly depth?: number;
-  readonly linkedDirectories?: boolean;
-  /** Chooses files and symlinks by name, before any link is followed. */
-  readonly wanted?: (name: string) => boolean;
+  /** Chooses files by name, before any link is followed. */
+  readonly wanted?: (name: string, isLink: boolean) => boolean;
+  /** Chooses by name the symlinks that are followed into a directory. */
+  readonly entersLink?: (name: string) => boolean;
+  /** Told of a chosen symlink that leads nowhere, and so is left out. */
+  readonly onDangling?: (name: string) => void;
 }

@@ -12,7 +12,9 @@ import type { Basis } from "./cache/render-cache.ts";
 import { expandVariables, type Facts } from "./facts.ts";
 import { SourceFiles } from "./files.ts";
 import type { Remotes } from "./remotes.ts";
+import { type Misread, misreadInSpec } from "./slips/fields.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { CiphertextGuard } from "./sops.ts";
 import type { Program, Programs } from "./tools/programs.ts";
 import { redact, sensitiveValues } from "./tools/redact.ts";
 import { Scratch } from "./tools/scratch.ts";
@@ -36,6 +38,7 @@ export interface Located {
   readonly source: ApplicationSource;
   readonly files: SourceFiles;
   readonly directory: string;
+  readonly limits: Limits;
 }
 
 export interface ToolOutput {
@@ -57,22 +60,31 @@ export class Job {
   /** Values that no error may show, beyond those that the scratch files and the source's spec reveal as such. */
   readonly secrets: string[] = [];
   readonly slips: Slip[] = [];
+  /** The messages of slips whose objects only a second render can tell. */
+  readonly nearMisses = new Set<string>();
+  /** That second render, which reads each near miss as what it stands for. Nothing of it is deployed. */
+  readonly isAsMeant: boolean;
+  readonly ciphertext: CiphertextGuard;
   /** What errors call a file or folder of the scratch. */
   readonly shownAs = new Map<string, string>();
   readonly #allowance: Allowance;
   #objects = 0;
-  readonly #facts = new Map<string, string>();
-  readonly #files = new Map<string, SourceFiles>();
+  readonly #facts: Map<string, string>;
+  readonly #files: Map<string, SourceFiles>;
   #scratch: Promise<Scratch> | undefined;
   /** Something was fetched that can change under its name, such as a URL or a remote branch. */
   #usesChangingInput = false;
   #ranProgram = false;
   #spentMs = 0;
 
-  constructor(input: JobInput) {
+  constructor(input: JobInput, asWritten?: Job) {
     this.input = input;
+    this.isAsMeant = asWritten !== undefined;
+    this.#facts = asWritten ? asWritten.#facts : new Map();
+    this.#files = asWritten ? asWritten.#files : new Map();
     this.limits = input.request.settings.limits;
     this.#allowance = allowanceFor(this.limits);
+    this.ciphertext = new CiphertextGuard(this.limits);
   }
 
   get ranProgram(): boolean {
@@ -90,6 +102,29 @@ export class Job {
       })),
       expires: this.#usesChangingInput ? Date.now() + CHANGING_INPUT_LIFE_MS : undefined,
     };
+  }
+
+  /** Notes a near miss, and says whether to read it as what it stands for. */
+  nearMiss(message: string): boolean {
+    this.nearMisses.add(message);
+    return this.isAsMeant;
+  }
+
+  /** Runs a second render, as the source was meant. What that draws on counts for this one. */
+  async asMeant<T>(render: (job: Job) => Promise<T>): Promise<T> {
+    const job = new Job(this.input, this);
+    try {
+      return await render(job);
+    } finally {
+      this.#usesChangingInput ||= job.#usesChangingInput;
+      await job.finish();
+    }
+  }
+
+  /** The misspelt and misplaced fields of the Application that bear on this source. */
+  async misreadInSpec(): Promise<Misread[]> {
+    await this.#fact("spec:strays");
+    return misreadInSpec(this.input.request, this.input.source);
   }
 
   /** A Git repository that a kustomization names. */
@@ -127,7 +162,9 @@ export class Job {
 
   /** The objects in a file or a program's output. All that a job reads counts towards the same limits. */
   manifests(content: Buffer | string, name: string): ReturnType<typeof readManifests> {
+    this.ciphertext.refuseManifests(content, name);
     const found = readManifests(content, name, this.limits, this.#allowance);
+    for (const { object } of found) this.ciphertext.refuseObject(object, name);
     this.#objects += found.length;
     if (this.#objects > this.limits.renderObjects)
       throw overLimit("The number of rendered objects", this.limits, "renderObjects");
@@ -140,12 +177,12 @@ export class Job {
     this.#objects = 0;
   }
 
-  /** Replaces the variables of the build environment. */
-  expand(text: string): string {
+  /** Replaces the variables of the build environment. Any other `$name` stays, unless `unknown` gives it a value. */
+  expand(text: string, unknown?: (name: string) => string): string {
     return expandVariables(text, (name) => {
       const value = this.input.environment.get(name);
       if (value !== undefined) this.#facts.set(`variable:${name}`, value);
-      return value ?? "";
+      return value ?? unknown?.(name);
     });
   }
 

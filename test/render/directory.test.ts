@@ -17,7 +17,7 @@ describe("a directory", () => {
         "app/skipped.yaml": "# +argocd:skip-file-rendering\n{{ broken",
         "library/d.yaml": configMap("d"),
       },
-      { "app/link.yaml": "../library/d.yaml", "app/dangling.yaml": "gone", "app/folder": "../library" },
+      { "app/link.yaml": "../library/d.yaml", "app/dangling.yaml": "gone" },
     );
     const { render } = renderer();
     const names = async (directory) => (await render(repo.at("./app/", { directory }))).names;
@@ -26,7 +26,10 @@ describe("a directory", () => {
       names: ["a", "b1", "b2", "d"],
       revisions: [repo.head()],
       sourceTypes: ["Directory"],
-      warnings: [{ type: "SkippedFileWarning", message: expect.stringContaining("app/loud.YAML") }],
+      warnings: ["app/dangling.yaml", "app/loud.YAML"].map((name) => ({
+        type: "SkippedFileWarning",
+        message: expect.stringContaining(name),
+      })),
     });
     expect(plain.origins[1]).toBe("app/b.yaml:1");
     expect(await names({ recurse: true })).toEqual(["a", "b1", "b2", "d", "c"]);
@@ -118,12 +121,12 @@ describe("Jsonnet", () => {
     });
     const jsonnet = {
       libs: ["vendor"],
-      extVars: [{ name: "app", value: "$ARGOCD_APP_NAME" }],
+      extVars: [{ name: "app", value: "$ARGOCD_APP_NAME $kept" }],
       tlas: [{ name: "n", value: "1", code: true }],
     };
     const { render } = renderer();
     const source = repo.at("app", { directory: { jsonnet } });
-    expect((await render(source)).data).toEqual({ text: "one", n: 2, app: "shop" });
+    expect((await render(source)).data).toEqual({ text: "one", n: 2, app: "shop $kept" });
     repo.commit({ "text.txt": "two" });
     expect((await render(source)).data.text).toBe("two");
   });

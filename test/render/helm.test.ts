@@ -209,3 +209,11 @@ test.each(["v3", "v4"])(
     expect(await failure(repo.at("newer", { helm: { version } }))).toContain("can't get a valid version");
   },
 );
+
+test("a parameter keeps every dollar sign but those of the build variables and $$", async () => {
+  const value = "$2b$10$hash ${other} $ARGOCD_APP_NAME ${ARGOCD_APP_NAME}_$$ARGOCD_APP_NAME $ARGOCD_APP_NAMES $* $";
+  const source = sourceRepository(chart("web", "web")).at("web", { helm: { parameters: [{ name: "a", value }] } });
+  expect((await renderer().render(source)).data.a).toBe(
+    "$2b$10$hash ${other} shop shop_$ARGOCD_APP_NAME $ARGOCD_APP_NAMES $* $",
+  );
+});

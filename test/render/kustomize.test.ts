@@ -169,3 +169,23 @@ test("an entry is read for what it is, whatever else it looks like", async () =>
   expect(await render(repo.at("."))).toMatchObject({ names: ["a", "served"], data: { up: "../../../../x" } });
   expect(await failure(repo.at("twice"))).toContain("both kustomization.yaml and Kustomization");
 });
+
+test("an override finds an image by the name that the kustomization gives it, whatever the alphabet says", async () => {
+  const repo = sourceRepository(base);
+  const { render } = renderer();
+  const imageWith = async (newName: string, override: string) => {
+    repo.commit({
+      "app/kustomization.yaml": { resources: ["../base"], images: [{ name: "web", newName, newTag: "1.10" }] },
+    });
+    const { objects } = await render(repo.at("app", { kustomize: { images: [override] } }));
+    return objects[0].spec.template.spec.containers[0].image;
+  };
+  for (const name of ["a.test:5000/web", "z.test/web"]) {
+    expect(await imageWith(name, `${name}:2.10`)).toBe(`${name}:2.10`);
+    expect(await imageWith(name, `${name}=mirror/web`)).toBe("mirror/web:1.10");
+  }
+  const digest = `sha256:${"a".repeat(64)}`;
+  expect(await imageWith("a.test/web", `a.test/web@${digest}`)).toBe(`a.test/web@${digest}`);
+  expect(await imageWith("a.test/web", "web=*:2")).toBe("a.test/web:2");
+  expect(await imageWith("a.test/web", "other:2")).toBe("a.test/web:1.10");
+});

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Path } from "../pointer.ts";
-import { closestWord } from "../suggest.ts";
+import { closestWord, isTypoOf } from "../suggest.ts";
 import { fieldName, type Problem, warning } from "./problem.ts";
 import { applicationSchema } from "./schema.ts";
 
@@ -40,6 +40,12 @@ const CONSEQUENCES = new Map([
 /** Other tools' words, too far from ours to pass for a slip of the finger. */
 const SYNONYMS = new Map([
   ["recursive", "recurse"],
+  ["recursively", "recurse"],
+  ["recursion", "recurse"],
+  ["dir", "directory"],
+  ["folder", "path"],
+  ["paths", "path"],
+  ["kustomization", "kustomize"],
   ["url", "repoURL"],
   ["repo", "repoURL"],
   ["repository", "repoURL"],
@@ -58,18 +64,22 @@ function sharedSteps(field: Path, path: Path): number {
   return differs < 0 ? field.length : differs;
 }
 
-/** The field that an unknown key stands for: a sibling of a like name, or the nearest field of that very name. */
-function meantField(parent: Path, key: string): { field: Path; hint: string } | undefined {
+/** The field that an unknown key stands for: a sibling of a like name, or else the nearest field of that name. */
+export function meantField(parent: Path, key: string): { field: Path; hint: string } | undefined {
   const siblings = FIELDS.filter(
     (field) => field.length === parent.length + 1 && sharedSteps(field, parent) === parent.length,
   ).map((field) => String(field.at(-1)));
-  const sibling = siblings.find((name) => name === SYNONYMS.get(key)) ?? closestWord(key, siblings);
+  const synonym = SYNONYMS.get(key) ?? SYNONYMS.get(key.toLowerCase());
+  const sibling = siblings.find((name) => name === synonym) ?? closestWord(key, siblings);
   if (sibling) return { field: [...parent, sibling], hint: ` Did you mean "${sibling}"?` };
 
   const inOperation = (path: Path): boolean => path[0] === "operation";
-  const [nearest] = FIELDS.filter((field) => field.at(-1) === key && inOperation(field) === inOperation(parent)).sort(
-    (a, b) => sharedSteps(b, parent) - sharedSteps(a, parent) || a.length - b.length,
-  );
+  const fields = FIELDS.filter((field) => inOperation(field) === inOperation(parent));
+  const names = fields.map((field) => String(field.at(-1)));
+  const name = names.includes(key) ? key : (synonym ?? names.find((each) => isTypoOf(key, each)));
+  const [nearest] = fields
+    .filter((field) => field.at(-1) === name)
+    .sort((a, b) => sharedSteps(b, parent) - sharedSteps(a, parent) || a.length - b.length);
   if (!nearest) return undefined;
   const shared = sharedSteps(nearest, parent);
   const field = [...parent.slice(0, shared), ...nearest.slice(shared)];

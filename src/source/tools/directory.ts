@@ -1,38 +1,63 @@
-import { compileGlob, type Slip } from "../../model/index.ts";
-import type { Job, Located, ToolOutput } from "../job.ts";
+import { compileGlob } from "../../model/index.ts";
 import { ownTurn } from "../../platform/index.ts";
+import type { WalkedFile } from "../files.ts";
+import type { Job, Located, ToolOutput } from "../job.ts";
 import { childOf } from "../paths.ts";
+import { looseGlob, meantNames, noteUnreadFiles, SKIP_MARKER } from "../slips/directory-files.ts";
+import { hasNoEnding } from "../slips/names.ts";
 import type { RenderedObject } from "../types.ts";
 import { evaluateJsonnet } from "./jsonnet.ts";
 
 const MANIFEST_FILE = /\.(?:yaml|yml|json|jsonnet)$/;
-const IN_ANY_CASE = new RegExp(MANIFEST_FILE, "i");
-const SKIP_MARKER = "+argocd:skip-file-rendering";
 
 const objectsIn = (content: Buffer, name: string, job: Job): RenderedObject[] =>
   job.manifests(content, name).map(({ object, line }) => ({ object, origin: `${name}:${line}` }));
 
-const unreadFile = (name: string): Slip => ({
-  message: `${name} is not read, as in Argo CD, because its extension is not in lower case. Rename it, or exclude it.`,
-});
+/** A file that is read where it lies is not read again through a symlink. */
+function withoutAliases(files: readonly WalkedFile[], directory: string): WalkedFile[] {
+  const isDirect = ({ name, path }: WalkedFile): boolean => path === childOf(directory, name);
+  const direct = new Set(files.filter(isDirect).map(({ path }) => path));
+  return files.filter((file) => isDirect(file) || !direct.has(file.path));
+}
+
+/** The files to read. Those that only a slip leaves out are noted. */
+async function chooseFiles(job: Job, located: Located): Promise<WalkedFile[]> {
+  const { source, files, directory } = located;
+  const { recurse, include, exclude, disableExtensionFilter } = source.directory ?? {};
+  const [isIncluded, isNearlyIncluded] = [compileGlob(include || "*"), looseGlob(include || "*")];
+  const isExcluded = exclude ? compileGlob(exclude) : () => false;
+  const hasEnding = (name: string): boolean => disableExtensionFilter || MANIFEST_FILE.test(name);
+  const isRead = (name: string): boolean => hasEnding(name) && isIncluded(name);
+  const isNear = (name: string): boolean =>
+    meantNames(name).some((meant) => (isIncluded(meant) || isNearlyIncluded(meant)) && !isExcluded(meant));
+  const found = await files.walk(directory, {
+    depth: recurse ? Infinity : 0,
+    wanted: (name, isLink) => !isExcluded(name) && (isRead(name) || (isNear(name) && !(isLink && hasNoEnding(name)))),
+    entersLink: (name) => !isExcluded(name) && !isExcluded(`${name}/`),
+    onDangling: (name) => {
+      if (!isRead(name) && !(recurse && hasNoEnding(name))) return;
+      job.slips.push({ message: `"${childOf(directory, name)}" is a symlink to nothing. Correct it, or remove it.` });
+    },
+  });
+  const unread = found.filter(({ name }) => !isRead(name));
+  await noteUnreadFiles(job, located, unread, (name) =>
+    hasEnding(name)
+      ? `directory.include "${include}" just misses it. Correct that`
+      : "its name must end in .yaml, .yml, .json or .jsonnet. Rename it",
+  );
+  return withoutAliases(
+    found.filter(({ name }) => isRead(name)),
+    directory,
+  );
+}
 
 /** Plain manifests, read straight from the source's tree. */
 export async function renderDirectory(job: Job, located: Located): Promise<ToolOutput> {
-  const { source, files, directory } = located;
-  const { recurse, include, exclude, disableExtensionFilter } = source.directory ?? {};
-  const isIncluded = compileGlob(include || "*");
-  const isExcluded = exclude ? compileGlob(exclude) : () => false;
-  const candidates = await files.walk(directory, {
-    depth: recurse ? Infinity : 0,
-    wanted: (name) => (disableExtensionFilter || IN_ANY_CASE.test(name)) && isIncluded(name) && !isExcluded(name),
-  });
-  const isRead = ({ name }: { name: string }): boolean => disableExtensionFilter || MANIFEST_FILE.test(name);
-  const chosen = candidates.filter(isRead);
-  for (const file of candidates) if (!isRead(file)) job.slips.push(unreadFile(childOf(directory, file.name)));
-  const contents = await files.read(chosen);
+  const chosen = await chooseFiles(job, located);
+  const contents = await located.files.read(chosen);
   const objects: RenderedObject[] = [];
   for (const [index, file] of chosen.entries()) {
-    const [name, content] = [childOf(directory, file.name), contents[index] as Buffer];
+    const [name, content] = [childOf(located.directory, file.name), contents[index] as Buffer];
     if (content.includes(SKIP_MARKER)) continue;
     // Parsing a large directory in one turn would hold up every other application.
     await ownTurn();

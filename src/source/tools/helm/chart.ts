@@ -14,6 +14,7 @@ import { readArchive } from "../../archive.ts";
 import type { SourceFiles, WalkedFile } from "../../files.ts";
 import type { Job } from "../../job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
+import { noteMisnamedInChart } from "../../slips/chart-files.ts";
 import { highestMatch } from "../../version-range.ts";
 import type { Program } from "../programs.ts";
 import type { ChartSurvey } from "./survey.ts";
@@ -34,6 +35,7 @@ interface Dependency {
 }
 
 const LOCAL = "file://";
+const DEFAULT_VALUES = /^(?:charts\/[^/]+\/)*values\.yaml$/;
 
 function toDependency(entry: JsonObject): Dependency {
   const version = own(entry, "version");
@@ -70,12 +72,20 @@ async function subchartName(chart: ChartCheckout, file: WalkedFile): Promise<str
 
 async function copyFiles({ job, files, folder, survey }: ChartCheckout, chosen: readonly WalkedFile[]): Promise<void> {
   const contents = await (await job.scratch()).copy(files, chosen, folder);
-  for (const [index, { name }] of chosen.entries()) await survey.addFile(name, contents[index] as Buffer);
+  for (const [index, { name, path }] of chosen.entries()) {
+    const content = contents[index] as Buffer;
+    if (DEFAULT_VALUES.test(name)) job.ciphertext.refuseFile(content, path);
+    else job.ciphertext.noteChartFile(content, path);
+    await survey.addFile(name, content);
+  }
 }
+
+const filesOf = async ({ job, files, directory }: ChartCheckout): Promise<WalkedFile[]> =>
+  noteMisnamedInChart(job, directory, await files.walk(directory));
 
 /** Checks out a chart's own files, with symlinks replaced by what they name. */
 export async function copyChart(chart: ChartCheckout): Promise<void> {
-  await copyFiles(chart, await chart.files.walk(chart.directory, { linkedDirectories: true }));
+  await copyFiles(chart, await filesOf(chart));
 }
 
 function lockedVersion(dependency: Dependency, locks: readonly Dependency[]): string {
@@ -139,7 +149,7 @@ async function addLocalDependencies(chart: ChartCheckout, local: readonly Depend
 /** Checks out a chart and, if any dependency is missing from `charts/`, does what `helm dependency build` would. */
 export async function checkOutChart(chart: ChartCheckout, helm: Program): Promise<void> {
   await chart.files.require(childOf(chart.directory, "Chart.yaml"), "file", childOf(chart.directory, "Chart.yaml"));
-  const all = await chart.files.walk(chart.directory, { linkedDirectories: true });
+  const all = await filesOf(chart);
   const wanted = await dependenciesIn(chart, ["requirements.yaml", "Chart.yaml"]);
   const vendored = new Map<WalkedFile, string | undefined>();
   for (const file of wanted.length > 0 ? all : []) vendored.set(file, await subchartName(chart, file));

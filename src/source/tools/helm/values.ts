@@ -1,13 +1,28 @@
-import { type ApplicationSource, compileGlob, displayUrl, stringifyJson, TercetError } from "../../../model/index.ts";
+import {
+  type ApplicationSource,
+  compileGlob,
+  displayUrl,
+  isTypoOf,
+  stringifyJson,
+  TercetError,
+} from "../../../model/index.ts";
 import type { Found, SourceFiles } from "../../files.ts";
 import type { Job, Located } from "../../job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
+import { spellingsOfEnding } from "../../slips/names.ts";
 
 export type HelmOptions = NonNullable<ApplicationSource["helm"]>;
 
 type ValueFile =
   | { readonly url: string }
-  | { readonly files: SourceFiles; readonly ref: string; readonly found: Found; readonly isGlobMatch?: boolean };
+  | {
+      readonly files: SourceFiles;
+      readonly ref: string;
+      readonly found: Found;
+      readonly isGlobMatch?: boolean;
+      /** Set for a file that is not read, and was most likely meant. */
+      readonly nearMiss?: string;
+    };
 
 const GLOB = /[*?[]/;
 const URL_SCHEME = /^([a-z][a-z\d+.-]*):\/\//i;
@@ -30,14 +45,34 @@ function checkScheme(job: Job, url: string, scheme: string): void {
   }
 }
 
-async function matchGlob(files: SourceFiles, pattern: string): Promise<Found[]> {
+/** The matches, and the files that miss only by their ending. */
+async function matchGlob(files: SourceFiles, pattern: string): Promise<{ found: Found; nearMiss?: string }[]> {
   const segments = pattern.split("/");
   const fixed = segments.findIndex((segment) => GLOB.test(segment));
   const base = await files.find(segments.slice(0, fixed).join("/"));
   if (base?.entry.type !== "directory") return [];
   const rest = segments.slice(fixed).join("/");
   const depth = rest.includes("**") ? Infinity : segments.length - fixed - 1;
-  return files.walk(base.path, { depth, wanted: compileGlob(rest, { segments: true }) });
+  const matches = compileGlob(rest, { segments: true });
+  const near = await files.walk(base.path, {
+    depth,
+    wanted: (name) => matches(name) || spellingsOfEnding(name).some(matches),
+  });
+  return near.map((found) => ({
+    found,
+    nearMiss: matches(found.name)
+      ? undefined
+      : `"${found.path}" is not read: its ending is not that of "${pattern}". Rename it.`,
+  }));
+}
+
+/** As in Argo CD, an unknown variable in a path gives nothing. */
+function expandPath(job: Job, text: string): string {
+  return job.expand(text, (name) => {
+    const meant = [...job.input.environment.keys()].find((known) => isTypoOf(name, known));
+    const isMended = meant && job.nearMiss(`The value file "${text}" uses $${name}, which is empty. Write $${meant}.`);
+    return isMended ? job.expand(`$${meant}`) : "";
+  });
 }
 
 async function resolve(
@@ -48,7 +83,7 @@ async function resolve(
 ): Promise<ValueFile[]> {
   const mayRefer = job.input.request.sources.length > 1 || job.input.snapshots.size > 1;
   const ref = (mayRefer && /^\$(?!ARGOCD_)([\w-]+)\//.exec(written)?.[1]) || "";
-  const text = job.expand(ref ? written.slice(ref.length + 1) : written);
+  const text = expandPath(job, ref ? written.slice(ref.length + 1) : written);
   const scheme = URL_SCHEME.exec(text)?.[1]?.toLowerCase();
   if (scheme) {
     checkScheme(job, text, scheme);
@@ -59,16 +94,30 @@ async function resolve(
   const path = joinWithin(text.startsWith("/") ? "" : located.directory, text.replace(/^\/+/, ""), what);
   if (mode.globs && GLOB.test(text) && GLOB.test(path)) {
     const matches = await matchGlob(files, path);
-    if (matches.length === 0 && !mode.optional)
+    if (matches.every(({ nearMiss }) => nearMiss) && !mode.optional)
       throw new TercetError(`${what} matches nothing. Fix it, or set ignoreMissingValueFiles.`);
-    return matches.map((found) => ({ files, ref, found, isGlobMatch: true }));
+    return matches.map((match) => ({ files, ref, ...match, isGlobMatch: true }));
   }
-  if (mode.optional && !(await files.find(path))) return [];
+  if (mode.optional && !(await files.find(path))) {
+    const found = await files.findNear(path);
+    const nearMiss = `${what} does not exist and is skipped, but "${found?.path}" does. Correct one of the names.`;
+    return found ? [{ files, ref, found, nearMiss }] : [];
+  }
   return [{ files, ref, found: await files.require(path, "file", what) }];
 }
 
 const nameOf = (file: ValueFile): string =>
   "url" in file ? displayUrl(file.url) : childOf(file.ref && `$${file.ref}`, file.found.path);
+
+/** A file that another entry names has not been missed. */
+function withoutNearMisses(job: Job, all: readonly ValueFile[]): ValueFile[] {
+  const missOf = (file: ValueFile): string | undefined => ("url" in file ? undefined : file.nearMiss);
+  const read = new Set(all.filter((file) => !missOf(file)).map(nameOf));
+  return all.filter((file) => {
+    const message = missOf(file);
+    return !message || (!read.has(nameOf(file)) && job.nearMiss(message));
+  });
+}
 
 /** A file counts once. One that is named keeps its own place, wherever a glob also matches it. */
 function withoutRepeats(all: readonly ValueFile[]): ValueFile[] {
@@ -82,6 +131,7 @@ function withoutRepeats(all: readonly ValueFile[]): ValueFile[] {
 
 /** Puts content under a neutral name, since Helm reads commas, `-` and URLs in a file's name as instructions. */
 async function place(job: Job, content: Buffer | string, shownAs: string): Promise<string> {
+  job.ciphertext.refuseFile(content, shownAs);
   const path = `values/${job.shownAs.size}.yaml`;
   job.shownAs.set(path, shownAs);
   await (await job.scratch()).write(path, content);
@@ -120,7 +170,7 @@ export async function valueArguments(job: Job, located: Located, helm: HelmOptio
   const files: ValueFile[] = [];
   for (const written of helm.valueFiles ?? []) files.push(...(await resolve(job, located, written, mode)));
   const args: string[] = [];
-  for (const file of withoutRepeats(files))
+  for (const file of withoutRepeats(withoutNearMisses(job, files)))
     args.push(`--values=${await place(job, await contentOf(job, file), nameOf(file))}`);
 
   const inline = helm.valuesObject ? stringifyJson(helm.valuesObject) : helm.values;

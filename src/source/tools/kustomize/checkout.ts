@@ -90,8 +90,9 @@ export class KustomizeCheckout {
     if (!file) throw new TercetError(`${name} has no kustomization.yaml. Add one, or name the files in it.`);
     const last = await place.files.firstFile(place.directory, KUSTOMIZATION_FILES.toReversed());
     if (last?.name !== file.name) throw new TercetError(`${name} has both ${file.name} and ${last?.name}. Keep one.`);
-    const kustomization =
-      parseYaml(decodeText(await place.files.readOne(file), file.path), file.path, this.job.limits) ?? {};
+    const text = decodeText(await place.files.readOne(file), file.path);
+    this.job.ciphertext.refuseFile(text, file.path);
+    const kustomization = parseYaml(text, file.path, this.job.limits) ?? {};
     if (!isObject(kustomization)) throw new TercetError(`${file.path} must be a map of a kustomization's fields.`);
     amend?.(kustomization);
     const unchecked = place.pluginsOf && Object.keys(kustomization).find((key) => !PLAIN_FIELD.test(key));
@@ -157,6 +158,7 @@ export class KustomizeCheckout {
 
   async #file(found: Found, path: string, { files, mount }: Place, pluginsOf: Place | undefined): Promise<Buffer> {
     const content = await files.readOne(found);
+    this.job.ciphertext.refuseFile(content, path);
     const target = childOf(mount, path);
     if (content.includes("{{")) this.survey.addText(content.toString());
     if (pluginsOf) await this.scratch.write(target, await this.#plugins(decodeText(content, path), pluginsOf, path));
@@ -196,6 +198,7 @@ export class KustomizeCheckout {
   /** Puts text that is in no repository beside a kustomization, and gives the file's name. */
   async #addText(content: Buffer, shownAs: string, place: Place, what: string): Promise<string> {
     const { pluginsOf } = place;
+    this.job.ciphertext.refuseFile(content, shownAs);
     const name = `.${hashJson(content.toString("latin1"))}.yaml`;
     this.job.shownAs.set(name, shownAs);
     await this.scratch.write(

@@ -8,6 +8,7 @@ import { capabilityArguments, findHelm } from "../helm/render.ts";
 import { confineSchemas } from "../helm/schemas.ts";
 import type { Program } from "../programs.ts";
 import { folderOf, KustomizeCheckout } from "./checkout.ts";
+import { overrideRenamedImages } from "./images.ts";
 
 type KustomizeOptions = NonNullable<ApplicationSource["kustomize"]>;
 
@@ -22,10 +23,16 @@ function findKustomize(job: Job, version: string | undefined): Promise<Program> 
   return job.program([path], `Correct ${key} in argocd-cm.`);
 }
 
+/** An image or a label cannot hold a `$`, so an unknown variable gives nothing there, as in Argo CD. */
+const expandName = (job: Job, text: string): string => job.expand(text, () => "");
+
+const imagesOf = (job: Job, { images = [] }: KustomizeOptions): string[] =>
+  images.map((image) => expandName(job, image));
+
 /** The `kustomize edit` commands that apply the source's fields, in Argo CD's order. */
 function editsFor(job: Job, options: KustomizeOptions): string[][] {
-  const pairs = (map: Record<string, string> = {}, expand = true): string[] =>
-    Object.entries(map).map(([key, value]) => `${key}:${expand ? job.expand(value) : value}`);
+  const pairs = (map: Record<string, string> | undefined, expand: (value: string) => string): string[] =>
+    Object.entries(map ?? {}).map(([key, value]) => `${key}:${expand(value)}`);
   const flag = (name: string, isSet: boolean | undefined): string[] => (isSet ? [name] : []);
   const labelFlags = [
     ...flag("--force", options.forceCommonLabels),
@@ -35,12 +42,12 @@ function editsFor(job: Job, options: KustomizeOptions): string[][] {
   const edits: [command: string[], operands: (string | undefined)[]][] = [
     [["set", "nameprefix"], [options.namePrefix]],
     [["set", "namesuffix"], [options.nameSuffix]],
-    [["set", "image"], (options.images ?? []).map((image) => job.expand(image))],
+    [["set", "image"], imagesOf(job, options)],
     [["set", "replicas"], (options.replicas ?? []).map(({ name, count }) => `${name}=${count}`)],
-    [["add", "label", ...labelFlags], pairs(options.commonLabels)],
+    [["add", "label", ...labelFlags], pairs(options.commonLabels, (value) => expandName(job, value))],
     [
       ["add", "annotation", ...flag("--force", options.forceCommonAnnotations)],
-      pairs(options.commonAnnotations, options.commonAnnotationsEnvsubst === true),
+      pairs(options.commonAnnotations, (value) => (options.commonAnnotationsEnvsubst ? job.expand(value) : value)),
     ],
     [["set", "namespace"], [options.namespace]],
   ];
@@ -102,6 +109,7 @@ export async function renderKustomize(job: Job, located: Located): Promise<ToolO
   });
   await confineSchemas(job, checkout.charts);
   for (const edit of editsFor(job, options)) await job.run(program, edit, folderOf(place));
+  await overrideRenamedImages(checkout, place, imagesOf(job, options));
 
   const forVersion = options.version && job.setting(`kustomize.buildOptions.${options.version}`);
   const given = (forVersion || job.setting("kustomize.buildOptions")).split(/\s+/).filter(Boolean);
