@@ -72,7 +72,11 @@ export class Controller {
   }: ControllerOptions) {
     const onError = (error: Error): void => log.warn({}, `A watch of ${namespace} failed: ${error.message}`);
     this.#cluster = cluster;
-    this.#home = new HomeWatch(cluster, namespace, { onChange: (project) => this.#onHomeChange(project), onError });
+    this.#home = new HomeWatch(cluster, namespace, {
+      onChange: (project) => this.#onHomeChange(project),
+      onFault: (message) => log.error({}, message),
+      onError,
+    });
     this.applications = new (cluster.readOnly ? ObservedApplications : Applications)(cluster, namespace, {
       onChange: (key, application) => {
         this.#onChange(key, application);

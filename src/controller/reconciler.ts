@@ -244,6 +244,7 @@ export class Reconciler {
       answers,
       specWarnings: [
         ...this.#comparer.specWarnings,
+        ...(findings ? this.#services.home().warnings : []),
         ...(findings ? this.#record.keeper.warningsUnder(this.#services.home().settings) : []),
       ],
       heals: this.#heals,

@@ -26,6 +26,8 @@ export interface Context {
   readonly clock: Clock;
   /** Why no dry run may be sent. Differences are then judged by the schema alone. */
   readonly cannotAsk?: string;
+  /** Whether a failed hook's message ends in its log. Only where it goes to the owner of the credentials, and is not stored. */
+  readonly showsLogs?: boolean;
   /** Cached discovery, schemas and verdicts will do if they date from this time or later. */
   readonly notBefore?: number;
 }

@@ -74,7 +74,8 @@ export function desiredFrom(rendered: readonly RenderedObject[], placement: Plac
     discovery?.preferred(kind)?.namespaced ??
     !(stringAt(definitions.get(kindId(kind)), "spec", "scope") === "Cluster" || isBuiltInClusterScoped(kind));
 
-  const place = ({ object, origin }: RenderedObject): RenderedObject => {
+  const place = (item: RenderedObject): RenderedObject => {
+    const { object, origin } = item;
     const { namespace: given, ...metadata } = object.metadata;
     const namespace = isNamespaced(gvkOf(object)) ? given || destination : undefined;
     if (namespace === "" && discovery?.preferred(gvkOf(object))) {
@@ -83,7 +84,7 @@ export function desiredFrom(rendered: readonly RenderedObject[], placement: Plac
       );
     }
     const placed = { ...object, metadata: namespace ? { ...metadata, namespace } : metadata };
-    return { object: track(placed, instance, destination, trackingOf(settings)), origin };
+    return { ...item, object: track(placed, instance, destination, trackingOf(settings)) };
   };
 
   const warnings: Warning[] = [];

@@ -111,6 +111,11 @@ export class Session {
     return new Session(application, options, home);
   }
 
+  /** What could not be read of the settings. */
+  get warnings(): readonly Warning[] {
+    return this.#home.warnings;
+  }
+
   /** The desired objects, hooks included, with Secret values masked. */
   async manifests(): Promise<{ objects: KubeObject[]; warnings: readonly Warning[] }> {
     const [rendered, discovery] = await Promise.all([this.#render(), this.#describedBy()?.discover()]);
@@ -259,6 +264,7 @@ export class Session {
       forbidden: admitted.forbidden,
       live: this.#workbench?.liveOf(client) ?? directLiveState(client),
       cannotAsk: this.#workbench?.cannotAsk,
+      showsLogs: true,
       scripts: this.#scripts,
       memory: this.#memory,
       clock: systemClock,
