@@ -2,6 +2,7 @@ import type { CachedFailure, CachedRender } from "./cache/render-cache.ts";
 import { detectTool, locate } from "./detect.ts";
 import { Job, type JobInput, type Located, ProgramRefusal, type ToolOutput } from "./job.ts";
 import { packObjects } from "./output.ts";
+import { settleNearMisses } from "./slips/near-misses.ts";
 import { renderDirectory } from "./tools/directory.ts";
 import { renderHelm } from "./tools/helm/render.ts";
 import { renderKustomize } from "./tools/kustomize/render.ts";
@@ -18,13 +19,18 @@ type Outcome = { render: CachedRender; ranProgram: boolean } | { failure: Cached
 /** Short, since a program can also fail for what the job does not see, such as a full disk. */
 const FAILURE_LIFE_MS = 5 * 60 * 1000;
 
+async function runTool(job: Job): Promise<ToolOutput & { type: SourceType }> {
+  const located = await locate(job);
+  const type = await detectTool(located);
+  return { type, ...(await TOOLS[type](job, located)) };
+}
+
 /** Renders one source from nothing. A failure that may pass by itself is thrown. */
 export async function renderSource(input: JobInput): Promise<Outcome> {
   const job = new Job(input);
   try {
-    const located = await locate(job);
-    const type = await detectTool(located);
-    const { objects, unstable = [] } = await TOOLS[type](job, located);
+    const { type, objects, unstable = [] } = await runTool(job);
+    await settleNearMisses(job, objects, runTool);
     const render = { type, objects: await packObjects(objects), unstable, slips: job.slips, ...job.basis };
     return { render, ranProgram: job.ranProgram };
   } catch (error) {
