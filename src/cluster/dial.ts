@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { connect, isIP, type Socket } from "node:net";
 import { type ConnectionOptions, checkServerIdentity, connect as connectTls } from "node:tls";
 import { formatDuration, messageOf } from "../model/index.ts";
+import { trusting } from "../platform/index.ts";
 import { hostOf, portOf } from "./connection.ts";
 import { codeOf, UnreachableError } from "./errors.ts";
 import { tunnel } from "./proxy.ts";
@@ -69,10 +70,10 @@ async function handshake(route: Route, protocols: string[], add: <T extends Sock
     await once(socket, "secureConnect");
   };
   // Like kubectl, trust the cluster's authority for the proxy too. The client certificate is not for the proxy.
-  if (proxy?.protocol === "https:") await secure(hostOf(proxy), { ca, rejectUnauthorized });
+  if (proxy?.protocol === "https:") await secure(hostOf(proxy), { ...trusting(ca), rejectUnauthorized });
   if (proxy) await tunnel(socket, proxy, server);
   if (server.protocol === "https:") {
-    await secure(route.tlsServerName || hostOf(server), { ...route.tls, ALPNProtocols: protocols });
+    await secure(route.tlsServerName || hostOf(server), { ...route.tls, ...trusting(ca), ALPNProtocols: protocols });
   }
   return socket;
 }

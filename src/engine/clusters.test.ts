@@ -45,6 +45,13 @@ test("reads a Secret as Argo CD writes it", () => {
   ]);
 });
 
+test("reads the keys of config in any letter case, and leaves those of env alone", () => {
+  const config = { BearerToken: "t", TLSClientConfig: { Insecure: true, servername: "api" } };
+  expect(read(config).connection).toMatchObject({ token: "t", insecure: true, tlsServerName: "api" });
+  const exec = { Command: "login", APIVersion: "v1", Env: { Command: "kept" } };
+  expect(read({ execproviderconfig: exec }).connection.exec).toMatchObject({ command: "login", env: exec.Env });
+});
+
 test.each([
   ['{"bearerToken": hunter2}', "config is not valid JSON"],
   [{ bearerToken: ["hunter2"] }, "config.bearerToken is wrong"],

@@ -5,6 +5,7 @@ import {
   annotationOf,
   displayUrl,
   IN_CLUSTER,
+  isObject,
   isTrue,
   type Json,
   type KubeObject,
@@ -57,16 +58,24 @@ const pem = optional(
     .refine((decoded) => decoded.includes("-----BEGIN "), "expected PEM text, encoded as base64"),
 );
 
-const configSchema = z.object({
+/** Go reads a field under any casing of its name, and the last one counts. */
+function struct<Shape extends z.ZodRawShape>(shape: Shape) {
+  const names = new Map(Object.keys(shape).map((name) => [name.toLowerCase(), name]));
+  const respelt = (object: object): object =>
+    Object.fromEntries(Object.entries(object).map(([key, value]) => [names.get(key.toLowerCase()) ?? key, value]));
+  return z.preprocess((value) => (isObject(value) ? respelt(value) : value), z.object(shape));
+}
+
+const configSchema = struct({
   bearerToken: text,
   username: text,
   password: text,
   proxyUrl: optional(z.url({ protocol: /^(?:https?|socks5)$/, error: "expected an http, https or socks5 URL" })),
   disableCompression: flag,
-  tlsClientConfig: optional(z.object({ insecure: flag, serverName: text, caData: pem, certData: pem, keyData: pem })),
-  awsAuthConfig: optional(z.object({ clusterName: text, roleARN: text, profile: text })),
+  tlsClientConfig: optional(struct({ insecure: flag, serverName: text, caData: pem, certData: pem, keyData: pem })),
+  awsAuthConfig: optional(struct({ clusterName: text, roleARN: text, profile: text })),
   execProviderConfig: optional(
-    z.object({
+    struct({
       command: z.string().min(1),
       args: optional(z.array(z.string())),
       env: optional(z.record(z.string(), z.string())),

@@ -6,4 +6,5 @@ export * from "./process.ts";
 export * from "./programs/index.ts";
 export * from "./shell.ts";
 export * from "./run-attended.ts";
+export * from "./trust.ts";
 export * from "./turns.ts";

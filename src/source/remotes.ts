@@ -2,6 +2,7 @@ import { type ApplicationSource, displayUrl, type Json, TercetError, withoutFina
 import { accessFor, accessFrom, authorizationOf, readRepositorySecret, type RepositoryAccess } from "./access/index.ts";
 import { archiveSnapshot } from "./archive-snapshot.ts";
 import type { Commit, GitRepository, GitStore } from "./git/index.ts";
+import { folderOf } from "./registry/chart-repository.ts";
 import { bodyOf, type Connection, httpGet } from "./registry/http.ts";
 import type { Package, Registries } from "./registry/registries.ts";
 import type { Snapshot } from "./snapshot.ts";
@@ -106,10 +107,7 @@ export class Remotes {
   /** A value file or a manifest at a URL. */
   async file(url: string, source: ApplicationSource): Promise<Buffer> {
     // A server may take the credentials for more than the repository, so only a chart's own repository gets them.
-    const isOwn =
-      Boolean(source.chart) &&
-      URL.canParse(url) &&
-      new URL(url).href.startsWith(`${withoutFinalSlashes(source.repoURL)}/`);
+    const isOwn = Boolean(source.chart) && URL.canParse(url) && new URL(url).href.startsWith(folderOf(source.repoURL));
     const access = isOwn
       ? this.#accessFor(source.repoURL)
       : accessFor(url, "", { ...this.#request.repositories, secrets: [] });
@@ -119,7 +117,10 @@ export class Remotes {
   async #commit(url: string, access: RepositoryAccess, wanted: string, tagPrefix?: string): Promise<Snapshot> {
     const repository = this.#stores.git.open(url, access, this.#request.settings.limits);
     const revision = await repository.resolve(wanted, { notBefore: this.#request.notBefore, tagPrefix });
-    return { revision, accessKey: accessKeyOf(access), tree: () => repository.tree(revision) };
+    const submodules = this.#request.settings.data["reposerver.enable.git.submodule"]?.toLowerCase() !== "false";
+    // The same commit has other files without its submodules, so a cached render must not stand for both.
+    const accessKey = accessKeyOf(access) + (submodules ? "" : " (no submodules)");
+    return { revision, accessKey, tree: () => repository.tree(revision, { submodules }) };
   }
 
   #accessFor(url: string): RepositoryAccess {
@@ -143,7 +144,7 @@ export class Remotes {
   /** Nothing for an alias that no Secret has. */
   #withoutAlias(repository: string): string | undefined {
     const alias = /^(?:@|alias:)(.+)/.exec(repository)?.[1];
-    if (!alias) return withoutFinalSlashes(repository);
+    if (!alias) return repository.includes("?") ? repository : withoutFinalSlashes(repository);
     const secrets = this.#request.repositories.secrets.map(readRepositorySecret);
     const url = withoutFinalSlashes(secrets.find(({ fields }) => fields.name === alias)?.fields.url ?? "");
     if (!url) return undefined;
@@ -156,7 +157,10 @@ export class Remotes {
 
   #package(url: string, chart: string | undefined, access: RepositoryAccess, source: ApplicationSource): Package {
     const { notBefore, hard } = this.#request;
-    return { ...this.#connection(access), url, chart, notBefore, hard, passCredentials: source.helm?.passCredentials };
+    const accessAt = (registry: string): RepositoryAccess =>
+      this.#indirectAccess([registry, ...spellingsOf(registry)], source);
+    const { passCredentials } = source.helm ?? {};
+    return { ...this.#connection(access), url, chart, notBefore, hard, passCredentials, accessAt };
   }
 }
 

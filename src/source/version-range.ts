@@ -99,6 +99,10 @@ const satisfies = (comparisons: readonly Comparison[], version: Version): boolea
   (!version.prerelease || comparisons.some(({ bound }) => bound.prerelease)) &&
   comparisons.every((comparison) => holds(comparison, version));
 
+/** The name that a Git revision stands for. An exact version takes the prefix, as a range does; a branch's name does not. */
+export const withTagPrefix = (revision: string, tagPrefix: string): string =>
+  parseVersion(revision) ? tagPrefix + revision : revision;
+
 /** Whether a revision asks for the highest of several versions. A bare `1.2` names one version, so it does not. */
 export const isRange = (text: string): boolean => !parseVersion(text) && parseRange(text) !== undefined;
 

@@ -45,6 +45,9 @@ describe("revisions", () => {
 
   test("a tag prefix narrows a range", async () => {
     expect(await resolveNow(git, "*", "shop/")).toBe(first);
+    expect(await resolveNow(git, "v3.0.0", "shop/")).toBe(first);
+    expect(await resolveNow(git, "main", "shop/")).toBe(await resolveNow(git, "main"));
+    await expect(resolveNow(git, "v3.0.0", "other/")).rejects.toThrow('no branch, tag or commit "other/v3.0.0"');
   });
 
   test.each([

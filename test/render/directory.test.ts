@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { ensureJsonnet } from "../support/jsonnet.ts";
@@ -73,6 +74,23 @@ describe("a directory", () => {
     repo.commit({ "app/.argocd-source-shop.yaml": { directory: { exclude: "a.yaml" } } });
     expect((await render(repo.at("app"))).names).toEqual(["changed"]);
     expect((await render(repo.at("app"), { revisions: [elsewhere] })).digest).toBe(first.digest);
+  });
+
+  test("has nothing of a submodule that is switched off", async () => {
+    const [repo, inner] = [
+      sourceRepository({ "a.yaml": configMap("a") }),
+      sourceRepository({ "b.yaml": configMap("b") }),
+    ];
+    const gitmodules = `[submodule "inner"]\npath = inner\nurl = ${inner.url}\n`;
+    repo.git("update-index", "--add", "--cacheinfo", `160000,${inner.head()},inner`);
+    mkdirSync(join(repo.dir, "inner"));
+    repo.commit({ ".gitmodules": gitmodules });
+    const { render } = renderer();
+    const source = repo.at(".", { directory: { recurse: true } });
+    expect((await render(source)).names).toEqual(["a", "b"]);
+    expect((await render(source, { settings: { "reposerver.enable.git.submodule": "false" } })).names).toEqual(["a"]);
+    repo.commit({ ".gitmodules": `${gitmodules}update = none\n` });
+    expect((await render(source)).names).toEqual(["a"]);
   });
 
   test("can be a working tree: the root, the application's directory, or a copy of that", async () => {

@@ -189,3 +189,19 @@ test("an override finds an image by the name that the kustomization gives it, wh
   expect(await imageWith("a.test/web", "web=*:2")).toBe("a.test/web:2");
   expect(await imageWith("a.test/web", "other:2")).toBe("a.test/web:1.10");
 });
+
+test("a glob in components stands for the folders that it matches", async () => {
+  const part = (name: string) => ({
+    [`parts/${name}/kustomization.yaml`]: component,
+    [`parts/${name}/extra.yaml`]: configMap(name.replace(".", "")),
+  });
+  const repo = sourceRepository({ ...base, ...part("one"), ...part("two"), ...part(".hidden"), "parts/README.md": "" });
+  const { render, failure } = renderer();
+  const at = (...components: string[]) => repo.at("base", { kustomize: { components } });
+  expect((await render(at("../parts/*"))).names).toEqual(["one", "two", "web"]);
+  expect((await render(at("../p*/t[uvw]?", "../parts/two"))).names).toEqual(["two", "web"]);
+  repo.commit(part("three"));
+  expect((await render(at("../parts/*"))).names).toEqual(["one", "three", "two", "web"]);
+  expect(await failure(at("../none/*"))).toContain('"../none/*" does not exist');
+  expect(await failure(at("../../*"))).toContain("leads outside");
+});

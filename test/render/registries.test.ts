@@ -203,3 +203,35 @@ test("a chart repository's certificate is checked against the stored CA, also th
   }
   expect([...tunnels]).toEqual([`127.0.0.1:${port}`]);
 });
+
+test("an index may point into a registry, which is entered with the project's credentials for it", async () => {
+  const urls = { "1.0.0": `oci://${registry}/db:1.0.0`, "1.2.0": `oci://${registry}/db` };
+  const db = Object.entries(urls).map(([version, url]) => ({ version, urls: [url] }));
+  const repoURL = await serve((_request, response) => response.end(JSON.stringify({ entries: { db } })));
+  const { render, failure } = renderer();
+  const at = (targetRevision: string) => ({ repoURL, chart: "db", targetRevision });
+  for (const version of Object.keys(urls))
+    expect((await render(at(version), { secrets })).names).toEqual([`db-${version}`]);
+  const repo = sourceRepository(
+    chart("app", "app", { dependencies: [{ name: "db", version: "1.x", repository: repoURL }] }),
+  );
+  expect((await render(repo.at("app"), { secrets })).names).toEqual(["db-1.2.0", "app-1.0.0"]);
+  const stranger = { secrets, spec: { project: "other" }, permitsRepository: () => false };
+  expect(await failure(at("1.0.0"), stranger)).toContain("answered 401");
+});
+
+test("a repository's query goes to its index and its archives, and a stale digest does no harm", async () => {
+  const release = { version: "1.0.0", urls: ["web.tgz"], digest: "a".repeat(64) };
+  const bodies = {
+    "/charts/index.yaml?sig=a/b/": JSON.stringify({ entries: { web: [release] } }),
+    "/charts/web.tgz?sig=a/b/": await pack(chart("web", "web"), "web"),
+  };
+  const server = await serve(({ url }, response) => response.writeHead(bodies[url] ? 200 : 403).end(bodies[url]));
+  const repoURL = `${server}/charts?sig=a/b/`;
+  const { render } = renderer();
+  expect((await render({ repoURL, chart: "web", targetRevision: "*" })).names).toEqual(["web-1.0.0"]);
+  const repo = sourceRepository(
+    chart("app", "app", { dependencies: [{ name: "web", version: "1.0.0", repository: repoURL }] }),
+  );
+  expect((await render(repo.at("app"))).names).toEqual(["web-1.0.0", "app-1.0.0"]);
+});

@@ -4,6 +4,7 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { REFUSALS, RequestRefused } from "../../api/index.ts";
 import { type Json, messageOf, numberAt, parseJson, stringAt, stringifyJson, valueAt } from "../../model/index.ts";
+import { trusting } from "../../platform/index.ts";
 import type { Server } from "./login.ts";
 
 export type Query = Readonly<Record<string, string | number | boolean | undefined | readonly (string | number)[]>>;
@@ -94,7 +95,7 @@ export class Http {
     const target = `${url}${path}${pairs.length ? `?${new URLSearchParams(pairs).toString()}` : ""}`;
     const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const options = { method, headers, signal, ca, rejectUnauthorized: !insecure, timeout: SILENCE_MS };
+      const options = { method, headers, signal, ...trusting(ca), rejectUnauthorized: !insecure, timeout: SILENCE_MS };
       const request = (url.startsWith("https:") ? secureRequest : plainRequest)(target, options, resolve);
       request.on("timeout", () => request.destroy(new Error("it does not answer")));
       request.on("error", reject).end(body === undefined ? undefined : stringifyJson(body));

@@ -14,10 +14,16 @@ test("reads files as people save them", () => {
     clean.trimEnd(),
     `${clean}---\n# nothing\n---\n`,
     Buffer.from(`\uFEFF${clean.replace("---\n", "\uFEFF---\n\uFEFF")}`),
-    Buffer.from(clean.replaceAll("\n", "\r\n"), "utf16le"),
+    Buffer.from(`\uFEFF${clean.replaceAll("\n", "\r\n")}`, "utf16le"),
   ]) {
     expect(readManifests(saved, "f")).toEqual(readManifests(clean, "f"));
   }
+});
+
+test("UTF-16 without a mark is an error, and is never skipped", () => {
+  const bytes = Buffer.from("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n", "utf16le");
+  for (const saved of [bytes, Buffer.from(bytes).swap16()])
+    expect(() => readManifests(saved, "f")).toThrow(/^f:1: .*UTF-8/);
 });
 
 test("reads JSON streams, and JSON between separators", () => {

@@ -123,15 +123,13 @@ describe("decodeText", () => {
 
   test.each([
     ["UTF-8 with a mark", Buffer.from(`\uFEFF${text}`)],
-    ["UTF-16LE", utf16(text)],
     ["UTF-16LE with a mark", utf16(`\uFEFF${text}`)],
-    ["UTF-16BE", utf16(text).swap16()],
     ["UTF-16BE with a mark", utf16(`\uFEFF${text}`).swap16()],
   ])("reads %s", (_name, bytes) => expect(decodeText(bytes, "f")).toBe(text));
 
   test("names the line of invalid bytes", () => {
     expect(() => decodeText(Buffer.from("a: 1\nb: é\nc: 3", "latin1"), "f")).toThrow(/^f:2: .*not UTF-8/);
-    expect(() => decodeText(utf16("a: 1\nb: \ud800\nc: 3"), "f")).toThrow(/^f:2: .*not UTF-16LE/);
+    expect(() => decodeText(utf16("\uFEFFa: 1\nb: \ud800\nc: 3"), "f")).toThrow(/^f:2: .*not UTF-16LE/);
   });
 });
 

@@ -1,6 +1,9 @@
+import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
+import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { displayUrl, normalizeUrl } from "../../model/index.ts";
+import { askServer } from "./http.ts";
 import { accessFor, accessFrom, checkAddress, parseGitUrl, withGitEnvironment, withoutSecrets } from "./index.ts";
 
 const secret = (type, fields) => ({
@@ -155,4 +158,34 @@ describe("addresses, by a stub resolver", () => {
     );
     expect(existsSync(path)).toBe(false);
   });
+});
+
+test("a line break after a Secret's value does not count", () => {
+  const fields = {
+    url: `${url}\n`,
+    project: "shop\r\n",
+    type: "git\n",
+    username: "me\n",
+    password: " pw \n",
+    insecure: "true\n",
+  };
+  const config = { secrets: [secret("repository", fields)] };
+  expect(accessFor(url, "shop", config)).toMatchObject({
+    type: "git",
+    username: "me",
+    password: " pw ",
+    insecure: true,
+  });
+  expect(accessFor(url, "other", config).secretNames).toEqual([]);
+});
+
+test("a reply's character may lie across two chunks", async () => {
+  const bytes = Buffer.from("é");
+  const server = createServer((_request, response) => {
+    response.write(bytes.subarray(0, 1), () => response.end(bytes.subarray(1)));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  const address = new URL(`http://127.0.0.1:${server.address().port}/`);
+  expect((await askServer(address, withFields({}), { method: "GET", headers: {} })).body).toBe("é");
 });

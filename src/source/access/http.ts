@@ -1,6 +1,7 @@
 import { isIP, type LookupFunction } from "node:net";
 import type { Dispatcher } from "undici";
 import { messageOf, TercetError } from "../../model/index.ts";
+import { trusting } from "../../platform/index.ts";
 import { checkAddress, checkProxy } from "./address.ts";
 import { type RepositoryAccess, withoutSecrets } from "./lookup.ts";
 
@@ -35,7 +36,7 @@ export async function dispatcherFor(url: URL, access: RepositoryAccess): Promise
   // In the bundle, a CommonJS package that is loaded lazily has only a default export.
   const { Agent, ProxyAgent } = (await import("undici")).default;
   const tls = {
-    ca: access.ca,
+    ...trusting(access.ca),
     cert: access.tlsClientCertData,
     key: access.tlsClientCertKey,
     rejectUnauthorized: !access.insecure,
@@ -57,12 +58,14 @@ export async function askServer(
   const deadline = setTimeout(() => void dispatcher.destroy(new Error("it did not answer in time")), TIMEOUT_MS);
   try {
     const response = await dispatcher.request({ ...request, origin: url.origin, path: url.pathname });
-    let body = "";
-    for await (const chunk of response.body) {
-      body += String(chunk);
-      if (body.length > LARGEST_REPLY) throw new Error("its answer is too large");
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of response.body as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > LARGEST_REPLY) throw new Error("its answer is too large");
+      chunks.push(chunk);
     }
-    return { status: response.statusCode, body };
+    return { status: response.statusCode, body: Buffer.concat(chunks).toString() };
   } catch (error) {
     throw new TercetError(`${url.origin} cannot be reached: ${withoutSecrets(messageOf(error), access)}.`);
   } finally {

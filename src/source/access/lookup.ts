@@ -55,6 +55,12 @@ export interface RepositorySecret {
   readonly fields: Fields;
 }
 
+/** A value from a file or a block scalar often ends in a line break. A password keeps its spaces, and a key all of it. */
+function tidied(key: string, value: string): string {
+  if (key === "password" || key === "username") return value.replace(/(?<![\r\n])[\r\n]+$/, "");
+  return value.includes("-----BEGIN ") ? value : value.trim();
+}
+
 const decodedSecrets = new WeakMap<KubeObject, RepositorySecret>();
 
 export function readRepositorySecret(secret: KubeObject): RepositorySecret {
@@ -62,7 +68,9 @@ export function readRepositorySecret(secret: KubeObject): RepositorySecret {
   if (known) return known;
   const data = Object.entries((secret.data ?? {}) as Record<string, string | null>);
   const fields: Fields = Object.fromEntries(
-    data.flatMap(([key, value]) => (value ? [[key, Buffer.from(value, "base64").toString()]] : [])),
+    data
+      .map(([key, value]) => [key, tidied(key, Buffer.from(value ?? "", "base64").toString())])
+      .filter(([, value]) => value),
   );
   const { name = "", labels } = secret.metadata;
   const normalizedUrl = normalizeUrl(fields.url ?? "");
@@ -117,10 +125,9 @@ export function accessFor(url: string, project: string, config: RepositoryConfig
   const refuse = (problem: string): never => {
     throw new TercetError(`${displayUrl(url)}: Secret ${secretNames.join(" or ")} ${problem}`);
   };
-  // A value from a file or a block scalar often ends in a line break, which no header can carry.
-  const line = (key: string): string | undefined => fields[key]?.replace(/[\r\n]+$/, "") || undefined;
+  const isSet = (key: string): boolean => fields[key] !== undefined;
   const flag = (key: string): boolean => {
-    const value = line(key) ?? "false";
+    const value = fields[key] ?? "false";
     return (
       isTrue(value) ||
       (/^(?:false|False|FALSE|f|F|0)$/.test(value) ? false : refuse(`must have true or false in ${key}.`))
@@ -131,8 +138,8 @@ export function accessFor(url: string, project: string, config: RepositoryConfig
     refuse("sets enableLfs, and Tercet does not support Git LFS. Keep manifests outside LFS, and remove the key.");
   const unsupported = flag("useAzureWorkloadIdentity")
     ? "useAzureWorkloadIdentity"
-    : UNSUPPORTED_CREDENTIALS.find(line);
-  if (unsupported && !SUPPORTED_CREDENTIALS.some(line)) {
+    : UNSUPPORTED_CREDENTIALS.find(isSet);
+  if (unsupported && !SUPPORTED_CREDENTIALS.some(isSet)) {
     refuse(`uses ${unsupported}, which Tercet does not support. Use a password, a token, an SSH key or a GitHub App.`);
   }
   if (!fields.tlsClientCertData !== !fields.tlsClientCertKey)
@@ -140,18 +147,18 @@ export function accessFor(url: string, project: string, config: RepositoryConfig
   const privateKey = fields.githubAppPrivateKey;
   return {
     secretNames,
-    type: line("type"),
-    name: line("name"),
-    username: line("username"),
-    password: line("password"),
-    bearerToken: line("bearerToken"),
+    type: fields.type,
+    name: fields.name,
+    username: fields.username,
+    password: fields.password,
+    bearerToken: fields.bearerToken,
     sshPrivateKey: fields.sshPrivateKey,
     githubApp: privateKey
       ? {
-          id: line("githubAppID") ?? refuse("has githubAppPrivateKey but no githubAppID."),
-          installationId: line("githubAppInstallationID")?.replace(/^0$/, "") || undefined,
+          id: fields.githubAppID ?? refuse("has githubAppPrivateKey but no githubAppID."),
+          installationId: fields.githubAppInstallationID?.replace(/^0$/, "") || undefined,
           privateKey,
-          baseUrl: line("githubAppEnterpriseBaseUrl"),
+          baseUrl: fields.githubAppEnterpriseBaseUrl,
         }
       : undefined,
     tlsClientCertData: fields.tlsClientCertData,
@@ -160,8 +167,8 @@ export function accessFor(url: string, project: string, config: RepositoryConfig
     certificates: config.certificates,
     knownHosts: config.knownHosts,
     insecure: flag("insecure") || flag("insecureIgnoreHostKey"),
-    proxy: line("proxy"),
-    noProxy: line("noProxy"),
+    proxy: fields.proxy,
+    noProxy: fields.noProxy,
     enableOCI: flag("enableOCI"),
     insecureOCIForceHttp: flag("insecureOCIForceHttp"),
   };

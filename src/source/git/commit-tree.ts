@@ -7,8 +7,8 @@ export interface CommitFiles {
   readonly root: GitEntry;
   readonly limits: Limits;
   read(files: readonly GitEntry[]): Promise<Buffer[]>;
-  /** The files of the submodule at a path. */
-  submodule(path: string, sha: string): Promise<CommitFiles>;
+  /** The files of the submodule at a path. Nothing for one that is switched off. */
+  submodule(path: string, sha: string): Promise<CommitFiles | undefined>;
 }
 
 interface Found {
@@ -23,7 +23,7 @@ const plain = ({ name, type, id, size }: GitEntry): TreeEntry => ({ name, type, 
 /** One commit's files. A submodule is fetched only when a path leads into it. */
 export class CommitTree implements SourceTree {
   readonly #files: CommitFiles;
-  readonly #submodules = new Map<string, Promise<CommitFiles>>();
+  readonly #submodules = new Map<string, Promise<CommitFiles | undefined>>();
 
   constructor(files: CommitFiles) {
     this.#files = files;
@@ -80,7 +80,7 @@ export class CommitTree implements SourceTree {
   async #enter({ entry, owner, inner }: Found, path: string): Promise<Found> {
     try {
       const files = await remembered(this.#submodules, path, () => owner.submodule(inner, entry.id));
-      return { entry: files.root, owner: files, inner: "" };
+      return files ? { entry: files.root, owner: files, inner: "" } : { entry, owner, inner };
     } catch (error) {
       throw new TercetError(`Submodule ${path}: ${messageOf(error)}`, { cause: error });
     }

@@ -1,5 +1,5 @@
 import { didYouMean, TercetError } from "../../model/index.ts";
-import { highestMatch, isRange } from "../version-range.ts";
+import { highestMatch, isRange, withTagPrefix } from "../version-range.ts";
 
 const [HEADS, TAGS] = ["refs/heads/", "refs/tags/"];
 
@@ -35,14 +35,9 @@ export class Refs {
 
   #fullName(revision: string, tagPrefix: string): string | undefined {
     if (revision === "" || revision === "HEAD") return "HEAD";
-    const names = [
-      this.#highestTag(revision, tagPrefix),
-      revision,
-      HEADS + revision,
-      TAGS + revision,
-      `refs/${revision}`,
-    ];
-    return names.find((name) => name && this.#commits.has(name));
+    const name = withTagPrefix(revision, tagPrefix);
+    const names = [this.#highestTag(revision, tagPrefix), name, HEADS + name, TAGS + name, `refs/${name}`];
+    return names.find((each) => each && this.#commits.has(each));
   }
 
   tagsOf(sha: string): string[] {
@@ -62,10 +57,11 @@ export class Refs {
       const hint = highest ? `The highest is ${tagPrefix}${highest}.` : "None is a version.";
       return `no tag${tagPrefix && ` with the prefix ${tagPrefix}`} is in the range "${revision}". ${hint}`;
     }
+    const name = withTagPrefix(revision, tagPrefix);
     const hint =
-      didYouMean(revision, [...branches, ...this.#under(TAGS), "HEAD"]) ||
+      didYouMean(name, [...branches, ...this.#under(TAGS), "HEAD"]) ||
       ` Its branches are: ${some(branches) || "none"}.`;
-    return `there is no branch, tag or commit ${JSON.stringify(revision)}.${hint}`;
+    return `there is no branch, tag or commit ${JSON.stringify(name)}.${hint}`;
   }
 
   #highestTag(range: string, tagPrefix: string): string | undefined {

@@ -7,7 +7,7 @@ import type { Listing } from "./listing.ts";
 import type { Mirror, MirrorGit } from "./mirror.ts";
 import { Refs } from "./refs.ts";
 import type { Remote } from "./remote.ts";
-import { parseGitmodules } from "./submodules.ts";
+import { parseGitmodules, type Submodule } from "./submodules.ts";
 
 export interface Commit {
   /** `Name <address>`. */
@@ -28,7 +28,8 @@ export interface GitRepository {
   ): Promise<string | undefined>;
   /** Runs git in the mirror, once that has these commits. */
   holding(commits: readonly string[]): Promise<MirrorGit>;
-  tree(sha: string): Promise<SourceTree>;
+  /** Without `submodules`, each is an empty directory. */
+  tree(sha: string, options?: { readonly submodules: boolean }): Promise<SourceTree>;
   commit(sha: string): Promise<Commit>;
   /** Throws unless the server answers now and accepts the credentials. */
   check(): Promise<void>;
@@ -54,7 +55,7 @@ export class SharedRepository {
   #lastRefs: Refs | undefined;
   /** By the list of references, so that an unknown prefix costs one fetch for each list. */
   readonly #expansions = new WeakMap<Refs, Map<string, Promise<string | undefined>>>();
-  readonly #gitmodules = new LRUCache<string, Promise<Map<string, string>>>({ max: 8 });
+  readonly #gitmodules = new LRUCache<string, Promise<Map<string, Submodule>>>({ max: 8 });
 
   constructor(parts: RepositoryParts) {
     this.#parts = parts;
@@ -70,7 +71,10 @@ export class SharedRepository {
           commits.map((sha) => this.#checked(sha)),
           limits,
         ),
-      tree: async (sha) => new CommitTree(await this.#files(this.#checked(sha), limits, 0)),
+      tree: async (sha, { submodules } = { submodules: true }) => {
+        const files = await this.#files(this.#checked(sha), limits, 0);
+        return new CommitTree(submodules ? files : { ...files, submodule: async () => undefined });
+      },
       commit: async (sha) => this.#commit(this.#checked(sha), limits),
       check: async () => {
         await this.#listRefs(Date.now(), limits);
@@ -127,7 +131,8 @@ export class SharedRepository {
       submodule: async (path, commit) => {
         if (depth >= DEEPEST_SUBMODULE)
           throw new TercetError(`submodules are nested more than ${DEEPEST_SUBMODULE} deep.`);
-        const url = (await this.#submoduleUrls(files)).get(path);
+        const { url, isOff } = (await this.#submodules(files)).get(path) ?? {};
+        if (isOff) return undefined;
         if (!url)
           throw new TercetError(".gitmodules gives no URL for it. Add it with `git submodule add`, or remove it.");
         return submodule(url).#files(commit, limits, depth + 1);
@@ -136,10 +141,10 @@ export class SharedRepository {
     return files;
   }
 
-  async #submoduleUrls(files: CommitFiles): Promise<Map<string, string>> {
+  async #submodules(files: CommitFiles): Promise<Map<string, Submodule>> {
     const entry = files.root.children?.get(".gitmodules");
     if (entry?.type !== "file") return new Map();
-    return remembered<Map<string, string>>(this.#gitmodules, entry.id, async () => {
+    return remembered<Map<string, Submodule>>(this.#gitmodules, entry.id, async () => {
       const [content] = await new CommitTree(files).read([entry.name]);
       return parseGitmodules(content as Buffer, this.#parts.remote.shown, files.limits.fetchSeconds * 1000);
     });

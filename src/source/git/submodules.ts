@@ -4,8 +4,18 @@ import { runProgram } from "../../platform/index.ts";
 import { ISOLATED_GIT, parseGitUrl } from "../access/index.ts";
 import { lastWords } from "./failures.ts";
 
-/** The URLs in a `.gitmodules` file, by path. */
-export async function parseGitmodules(content: Buffer, shown: string, timeoutMs: number): Promise<Map<string, string>> {
+export interface Submodule {
+  readonly url: string | undefined;
+  /** By `update = none`, for which git leaves the folder empty. */
+  readonly isOff: boolean;
+}
+
+/** The submodules in a `.gitmodules` file, by path. */
+export async function parseGitmodules(
+  content: Buffer,
+  shown: string,
+  timeoutMs: number,
+): Promise<Map<string, Submodule>> {
   const args = ["config", "--file", "-", "--no-includes", "--null", "--list"];
   const result = await runProgram("git", args, { cwd: "/", env: ISOLATED_GIT, input: content, timeoutMs });
   if (result.ended !== "exit" || result.code !== 0) {
@@ -13,12 +23,13 @@ export async function parseGitmodules(content: Buffer, shown: string, timeoutMs:
   }
   const settings = result.stdout.toString().matchAll(/([^\n\0]+)\n([^\0]*)/g);
   const values = new Map([...settings].map(([, key = "", value = ""]) => [key, value]));
-  const urls = new Map<string, string>();
+  const submodules = new Map<string, Submodule>();
   for (const [key, path] of values) {
-    const url = /^submodule\..+\.path$/.test(key) ? values.get(key.replace(/path$/, "url")) : undefined;
-    if (path && url) urls.set(path.replace(/\/$/, ""), url);
+    if (!path || !/^submodule\..+\.path$/.test(key)) continue;
+    const [url, update] = ["url", "update"].map((name) => values.get(key.replace(/path$/, name)));
+    submodules.set(path.replace(/\/$/, ""), { url, isOff: update === "none" });
   }
-  return urls;
+  return submodules;
 }
 
 /** Where a submodule lies. A relative URL keeps its parent's server, however many `..` it has. */

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import {
   didYouMean,
   type Limits,
@@ -15,7 +14,6 @@ import { bodyOf, type Connection, httpGet, shown } from "./http.ts";
 export interface ChartRelease {
   readonly version: string;
   readonly url: string;
-  readonly digest: string | undefined;
 }
 
 /** Cuts one chart's part out of an index as Helm writes it. A whole index can take seconds to parse. */
@@ -34,33 +32,46 @@ export function releasesIn(index: string, repository: string, chart: string, lim
   const parsed = parseYaml(section && !/: \*\w/.test(section) ? section : index, name, limits);
   const releases = objectsAt(parsed, "entries", chart).flatMap((entry) => {
     const [version, url] = [stringAt(entry, "version"), stringAt(entry, "urls", 0)];
-    return version && url ? { version, url, digest: stringAt(entry, "digest") } : [];
+    return version && url ? { version, url } : [];
   });
   if (releases.length > 0) return releases;
   const charts = Object.keys(valueAt(parsed, "entries") ?? {});
   throw new TercetError(`${name} lists no chart named "${chart}".${didYouMean(chart, charts)}`);
 }
 
-const folderOf = (repository: string): string => `${withoutFinalSlashes(repository)}/`;
+export const folderOf = (repository: string): string => `${withoutFinalSlashes(repository.replace(/[?#].*/s, ""))}/`;
+
+/** As with Helm, a relative URL gets the query of the repository's, which may be a signature. */
+function urlIn(repository: string, reference: string): string {
+  const folder = folderOf(repository);
+  if (URL.canParse(reference) || !URL.canParse(reference, folder)) return reference;
+  const [url, { origin, search }] = [new URL(reference, folder), new URL(repository)];
+  if (search && url.origin === origin) url.search = search;
+  return url.href;
+}
 
 export async function fetchIndex(repository: string, connection: Connection): Promise<string> {
   const headers = { authorization: authorizationOf(connection.access) };
-  return bodyOf(await httpGet(`${folderOf(repository)}index.yaml`, headers, connection)).toString();
+  return bodyOf(await httpGet(urlIn(repository, "index.yaml"), headers, connection)).toString();
 }
 
-/** An index may name another host. That host gets the credentials only with `passCredentials`. */
+/**
+ * An index may name another host. That host gets the credentials only with `passCredentials`.
+ * Helm does not check the index's digest, and many an index has a stale one.
+ */
 export async function fetchRelease(
   repository: string,
   release: ChartRelease,
   connection: Connection,
   passCredentials: boolean,
 ): Promise<Buffer> {
-  const url = URL.canParse(release.url, repository) ? new URL(release.url, folderOf(repository)).href : release.url;
+  const url = urlIn(repository, release.url);
   const access = passCredentials ? connection.access : accessFrom(repository, connection.access, url);
-  const archive = bodyOf(await httpGet(url, { authorization: authorizationOf(access) }, { ...connection, access }));
-  const expected = /[\da-f]{64}$/.exec(release.digest ?? "")?.[0];
-  if (expected && expected !== createHash("sha256").update(archive).digest("hex")) {
-    throw new TercetError(`${shown(url)} does not have the digest that index.yaml gives. Publish the index again.`);
-  }
-  return archive;
+  return bodyOf(await httpGet(url, { authorization: authorizationOf(access) }, { ...connection, access }));
+}
+
+/** The repository and the tag or digest of a release that lies in a registry. */
+export function inRegistry({ url, version }: ChartRelease): { url: string; reference: string } | undefined {
+  const [, repository, tag, digest] = /^(oci:\/\/[^/]+\/[^:@]+)(?::([^@]+))?(?:@(.+))?$/.exec(url) ?? [];
+  return repository ? { url: repository, reference: digest ?? tag ?? version } : undefined;
 }

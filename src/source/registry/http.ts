@@ -25,6 +25,9 @@ export interface Reply {
 /** `authorization` goes only to the origin of the first URL. */
 export type Headers = { readonly authorization?: string | undefined; readonly accept?: string };
 
+/** The server answered a TLS handshake in plain text. */
+export class NoTls extends TercetError {}
+
 const MOST_REDIRECTS = 10;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
@@ -90,7 +93,13 @@ export async function httpGet(address: string, headers: Headers, connection: Con
     if (error instanceof TercetError) throw error;
     if (stop.signal.aborted && !connection.signal.aborted)
       throw overLimit(`The time to fetch ${shown(address)}`, limits, "fetchSeconds");
-    if (/^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test((error as NodeJS.ErrnoException).code ?? ""))
+    const { code = "" } = error as NodeJS.ErrnoException;
+    if (/^ERR_SSL_(?:WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/.test(code)) {
+      throw new NoTls(
+        `Cannot fetch ${shown(address)}: the server does not speak HTTPS. Use http://, or for a registry set insecureOCIForceHttp in its Secret.`,
+      );
+    }
+    if (/^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test(code))
       throw overLimit(`${shown(address)}: the server's silence`, limits, "requestSeconds");
     const cause = withoutSecrets(messageOf(error instanceof AggregateError ? error.errors[0] : error), access);
     const fix = /certificate/i.test(cause) ? "Add its CA to argocd-tls-certs-cm." : "Check the URL and the server.";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { type Json, objectsAt, parseJson, stringAt, TercetError, valueAt } from "../../model/index.ts";
 import { authorizationOf } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
-import { bodyOf, type Connection, httpGet, type Reply, shown } from "./http.ts";
+import { bodyOf, type Connection, httpGet, NoTls, type Reply, shown } from "./http.ts";
 import { apiRootOf, askForToken, asksForLogin, tokenServiceOf } from "./login.ts";
 
 export const DIGEST = /^sha256:[\da-f]{64}$/;
@@ -16,6 +16,7 @@ const CONTENT_LAYERS = [
   "application/vnd.oci.image.layer.v1.tar",
   "application/vnd.oci.image.layer.v1.tar+gzip",
 ];
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?$/;
 const MOST_TAG_PAGES = 1000;
 
 const digestOf = (content: Buffer): string => `sha256:${createHash("sha256").update(content).digest("hex")}`;
@@ -23,8 +24,9 @@ const digestOf = (content: Buffer): string => `sha256:${createHash("sha256").upd
 /** One repository of an OCI registry, such as `registry.example.com/charts/web`. */
 export class OciRepository {
   readonly #name: string;
-  readonly #base: string;
-  readonly #connection: Connection;
+  readonly #host: string;
+  readonly #path: string;
+  #connection: Connection;
   #authorization: string | undefined;
 
   constructor(url: string, connection: Connection) {
@@ -34,8 +36,13 @@ export class OciRepository {
         `${JSON.stringify(shown(url))} is not an OCI repository. Write oci://host/name, with no tag.`,
       );
     this.#name = `oci://${host}/${path}`;
-    this.#base = `${apiRootOf(host, connection.access)}${path}/`;
+    this.#host = host;
+    this.#path = path;
     this.#connection = connection;
+  }
+
+  get #base(): string {
+    return `${apiRootOf(this.#host, this.#connection.access)}${this.#path}/`;
   }
 
   /** With `_` read as `+`, which a tag cannot hold. */
@@ -109,7 +116,12 @@ export class OciRepository {
   async #get(path: string): Promise<Reply> {
     const send = (): Promise<Reply> =>
       httpGet(this.#base + path, { accept: MANIFEST_TYPES, authorization: this.#authorization }, this.#connection);
-    const reply = await send();
+    const reply = await send().catch((error: unknown) => {
+      // As with Helm 3 and Docker, a registry on this machine needs no TLS.
+      if (!(error instanceof NoTls) || !LOOPBACK.test(this.#host)) throw error;
+      this.#connection = { ...this.#connection, access: { ...this.#connection.access, insecureOCIForceHttp: true } };
+      return send();
+    });
     if (!asksForLogin(reply, this.#base)) return reply;
     this.#authorization = await this.#logIn(reply);
     return send();
@@ -119,7 +131,7 @@ export class OciRepository {
     const { access } = this.#connection;
     const service = tokenServiceOf(challenge, access);
     if (!service) return authorizationOf(access);
-    service.searchParams.set("scope", `repository:${new URL(this.#base).pathname.slice("/v2/".length, -1)}:pull`);
+    service.searchParams.set("scope", `repository:${this.#path}:pull`);
     const grant = this.#json(await askForToken(service, this.#base, this.#name, this.#connection));
     return `Bearer ${stringAt(grant, "token") ?? stringAt(grant, "access_token")}`;
   }

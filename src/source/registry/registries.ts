@@ -1,10 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { hashJson, type Json, TercetError, withoutFinalSlashes } from "../../model/index.ts";
+import type { RepositoryAccess } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
 import type { DiskStore } from "../cache/disk-store.ts";
 import { Freshest } from "../sharing.ts";
 import { highestMatch, isRange } from "../version-range.ts";
-import { type ChartRelease, fetchIndex, fetchRelease, releasesIn } from "./chart-repository.ts";
+import { type ChartRelease, fetchIndex, fetchRelease, inRegistry, releasesIn } from "./chart-repository.ts";
 import { type Connection, shown } from "./http.ts";
 import { DIGEST, OciRepository } from "./oci.ts";
 
@@ -16,6 +17,8 @@ export interface Package extends Connection {
   readonly notBefore: number;
   readonly hard?: boolean | undefined;
   readonly passCredentials?: boolean | undefined;
+  /** For a registry that the repository's index points to. */
+  readonly accessAt: (url: string) => RepositoryAccess;
 }
 
 const REMEMBERED_LISTS = 2000;
@@ -77,19 +80,25 @@ export class Registries {
       // The first byte says whether the rest is a chart.
       const stored = item.hard ? undefined : await this.#archives.get(key);
       if (stored) return { isChart: stored[0] === 1, bytes: stored.subarray(1) };
-      const archive = await (isOci(item) ? ociRepository(item).content(version) : this.#download(item, version));
+      const release = isOci(item) ? undefined : await this.#release(item, version);
+      const { url, reference = "" } = (release && inRegistry(release)) ?? {};
+      // Kept under the registry's credentials alone, since the index proves no right to it.
+      if (url) return this.archive({ ...item, url, chart: undefined, access: item.accessAt(url) }, reference);
+      const archive = release
+        ? { isChart: true, bytes: await fetchRelease(item.url, release, item, item.passCredentials === true) }
+        : await ociRepository(item).content(version);
       await this.#archives.set(key, Buffer.concat([Buffer.of(archive.isChart ? 1 : 0), archive.bytes]));
       return archive;
     });
   }
 
-  async #download(item: Package, wanted: string): Promise<Archive> {
+  async #release(item: Package, wanted: string): Promise<ChartRelease> {
     const releases = await this.#releases(item, Date.now());
     const versions = releases.map(({ version }) => version);
     const chosen = versions.includes(wanted) ? wanted : highestMatch(wanted, versions);
     const release = releases.find(({ version }) => version === chosen);
     if (!release) throw noMatch(item, wanted, versions);
-    return { isChart: true, bytes: await fetchRelease(item.url, release, item, item.passCredentials === true) };
+    return release;
   }
 
   #releases(item: Package, notBefore: number): Promise<ChartRelease[]> {

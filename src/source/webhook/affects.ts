@@ -1,6 +1,6 @@
 import { type Application, type ApplicationSource, sourcesOf } from "../../model/index.ts";
 import { locationOf } from "../access/index.ts";
-import { highestMatch, isRange } from "../version-range.ts";
+import { highestMatch, isRange, withTagPrefix } from "../version-range.ts";
 import type { Push } from "./providers.ts";
 
 /** Host and path, which are the same over HTTPS and SSH. */
@@ -15,7 +15,8 @@ function follows({ targetRevision, tagPrefix = "" }: ApplicationSource, { refs, 
   if (!targetRevision || targetRevision === "HEAD") {
     return refs.some((ref) => (defaultBranch ? ref === `refs/heads/${defaultBranch}` : ref.startsWith("refs/heads/")));
   }
-  if (["", "refs/", "refs/heads/", "refs/tags/"].some((prefix) => refs.includes(prefix + targetRevision))) return true;
+  const name = withTagPrefix(targetRevision, tagPrefix);
+  if (["", "refs/", "refs/heads/", "refs/tags/"].some((prefix) => refs.includes(prefix + name))) return true;
   const start = `refs/tags/${tagPrefix}`;
   const versions = refs.filter((ref) => ref.startsWith(start)).map((ref) => ref.slice(start.length));
   return isRange(targetRevision) && highestMatch(targetRevision, versions) !== undefined;

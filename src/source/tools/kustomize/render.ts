@@ -1,13 +1,14 @@
 import { type ApplicationSource, type Json, type JsonObject, TercetError } from "../../../model/index.ts";
 import { requireEnabled } from "../../detect.ts";
 import type { Job, Located, ToolOutput } from "../../job.ts";
-import { childOf, joinWithin } from "../../paths.ts";
+import { childOf } from "../../paths.ts";
 import type { RenderedObject } from "../../types.ts";
 import { findUnstable } from "../../unstable.ts";
 import { capabilityArguments, findHelm } from "../helm/render.ts";
 import { confineSchemas } from "../helm/schemas.ts";
 import type { Program } from "../programs.ts";
 import { folderOf, KustomizeCheckout } from "./checkout.ts";
+import { componentsOf } from "./components.ts";
 import { overrideRenamedImages } from "./images.ts";
 
 type KustomizeOptions = NonNullable<ApplicationSource["kustomize"]>;
@@ -55,15 +56,6 @@ function editsFor(job: Job, options: KustomizeOptions): string[][] {
     const operands = given.flatMap((operand) => operand || []);
     return operands.length > 0 ? [["edit", ...command, "--", ...operands]] : [];
   });
-}
-
-async function componentsOf({ files, directory }: Located, options: KustomizeOptions): Promise<string[]> {
-  const components: string[] = [];
-  for (const path of options.components ?? []) {
-    if (!options.ignoreMissingComponents || (await files.find(joinWithin(directory, path, `The component "${path}"`))))
-      components.push(path);
-  }
-  return components;
 }
 
 function append(kustomization: JsonObject, field: string, items: readonly Json[]): void {
