@@ -82,6 +82,16 @@ class Follower {
     }
   }
 
+  /** The state with the end of a failed hook's log, which is not stored, where this user may read it. */
+  async withLogs(state: OperationState): Promise<OperationState> {
+    if (state.phase !== "Failed") return state;
+    // The result stands without the log.
+    const plan = await this.#applications.plan(this.#ref).catch(() => undefined);
+    return plan?.startedAt === state.startedAt && plan.phase === state.phase
+      ? { ...state, message: plan.message }
+      : state;
+  }
+
   /** Gives why the application is not Healthy, or nothing once it is. A refresh keeps an older status from counting. */
   async awaitHealth(): Promise<string | undefined> {
     const { timeout } = this.#flags;
@@ -118,7 +128,7 @@ export async function follow(
   const follower = new Follower(client, ref, flags, progress, asked);
   const release = onInterrupt(() => (follower.interrupted = true));
   try {
-    const state = await follower.finish(await follower.pickUp());
+    const state = await follower.withLogs(await follower.finish(await follower.pickUp()));
     const view = storedView(state);
     progress.close(view);
     const message = flags.wait && state.phase === "Succeeded" ? await follower.awaitHealth() : undefined;

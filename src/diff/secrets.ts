@@ -2,14 +2,25 @@ import {
   ANNOTATION,
   canonicalJson,
   fromSettings,
+  inlineStanding,
+  inlineValuesOf,
+  isCrd,
+  isInlinePath,
   isObject,
   isSecret,
   type Json,
   type KubeObject,
   keyOf,
-  own,
+  mapInlineValues,
+  mapMembers,
+  mapRecord,
+  maskNumbering,
+  maskText,
+  maskUrls,
   type Path,
   type Settings,
+  scrubber,
+  secretValuesOf,
 } from "../model/index.ts";
 import { lastAppliedOf } from "./prepare.ts";
 import type { Cause } from "./rejection.ts";
@@ -18,10 +29,13 @@ const sensitiveAnnotations = fromSettings(({ data }) =>
   (data["resource.sensitive.mask.annotations"] ?? "").split(",").map((name) => name.trim()),
 );
 
-/** Shorter values would match ordinary text. */
-const SHORTEST_SEARCHED = 6;
+/** It has short hashes of the text around the values that a chart made up. */
+const GENERATED = "tercet.dev/generated";
 
-/** Hides the values of one object, in all its versions. Equal values get equal masks, so a change stays visible. */
+/**
+ * Hides what is secret in one object, in all its versions: a Secret's values, the password of a URL, and an Application's
+ * secret inline values. Equal values get equal masks, so a change stays visible.
+ */
 export interface Mask {
   /** A value that stands at a path of the object, or (with an empty path) the object itself. */
   value(path: Path, value: Json): Json;
@@ -31,61 +45,82 @@ export interface Mask {
   error(message: string, causes: readonly Cause[]): string;
 }
 
-const OPEN: Mask = { value: (_path, value) => value, text: (text) => text, error: (message) => message };
+const withRecords = (objects: readonly KubeObject[]): Json[] =>
+  objects.flatMap((object) => [object, lastAppliedOf(object, undefined) ?? null]);
 
-function spellingsOf(secret: Json | undefined): string[] {
-  const texts = (field: string): string[] => {
-    const values = own(secret, field);
-    return Object.values(isObject(values) ? values : {}).filter((value) => typeof value === "string");
-  };
-  return [
-    ...texts("data").flatMap((value) => [value, Buffer.from(value, "base64").toString()]),
-    ...texts("stringData").flatMap((value) => [value, Buffer.from(value).toString("base64")]),
-  ];
+const isAnnotation = (path: Path): boolean => path.length === 3 && path[0] === "metadata" && path[1] === "annotations";
+
+function lazily<T>(compute: () => T): () => T {
+  let known: { value: T } | undefined;
+  return () => (known ??= { value: compute() }).value;
+}
+
+/** Whether a part of a Secret is hidden whole. */
+function isSensitive(path: Path, value: Json, settings: Settings, scrub: (text: string) => string): boolean {
+  if (path[0] === "data" || path[0] === "stringData") return path.length > 1 || !isObject(value);
+  if (path[0] !== "metadata")
+    return path.length > 0 && !["apiVersion", "kind", "type", "immutable"].includes(String(path[0]));
+  if (!isAnnotation(path) || typeof value !== "string") return false;
+  const name = String(path[2]);
+  // Other tools keep copies of the whole manifest in annotations too.
+  const isCopy = name === ANNOTATION.lastApplied || /"(?:data|stringData)"\s*:/.test(value);
+  return (
+    isCopy ||
+    name === GENERATED ||
+    sensitiveAnnotations(settings).includes(name) ||
+    (name !== ANNOTATION.trackingId && scrub(value) !== value)
+  );
+}
+
+/** The inline values that these versions of an Application or a set keep secret, as text. */
+function inlineSecretsOf(versions: readonly KubeObject[]): Set<string> {
+  const standing = inlineStanding(versions);
+  const secrets = inlineValuesOf(withRecords(versions)).filter(
+    ({ value, place }) => standing(value, place) === "secret",
+  );
+  return new Set(secrets.map(({ value }) => String(value)));
 }
 
 export function maskFor(versions: readonly (KubeObject | undefined)[], settings: Settings): Mask {
-  const objects = versions.filter((object) => object !== undefined).filter((object) => isSecret(keyOf(object)));
-  if (objects.length === 0) return OPEN;
-  const spellings = objects
-    .flatMap((object) => [...spellingsOf(object), ...spellingsOf(lastAppliedOf(object, undefined))])
-    .filter((text) => text.length >= SHORTEST_SEARCHED);
-  const holdsValue = (text: string): boolean => spellings.some((spelling) => text.includes(spelling));
+  const objects = versions.filter((object) => object !== undefined);
+  const secrets = objects.filter((object) => isSecret(keyOf(object)));
+  const inline = lazily(() => inlineSecretsOf(objects.filter((object) => keyOf(object).group === "argoproj.io")));
+  const scrub = lazily(() => scrubber([...withRecords(secrets).flatMap(secretValuesOf), ...inline()]));
+  // A mask is not valid base64, so the server refuses a masked Secret that is applied by mistake.
+  const hide = maskNumbering();
+  // The descriptions in a schema give made-up URLs as examples.
+  const isDescription = (path: Path): boolean =>
+    path.at(-1) === "description" && objects.some((object) => isCrd(keyOf(object)));
 
-  const seen = new Map<string, string[]>();
-  // Not valid base64, so the server refuses a masked Secret that is applied by mistake.
-  const hide = (path: Path, value: Json): string => {
-    const values = seen.get(path.join("/")) ?? [];
-    seen.set(path.join("/"), values);
-    if (!values.includes(canonicalJson(value))) values.push(canonicalJson(value));
-    return `<hidden ${values.indexOf(canonicalJson(value)) + 1}>`;
-  };
-  const isSensitive = (path: Path, value: Json): boolean => {
-    if (path[0] === "data" || path[0] === "stringData") return path.length > 1 || !isObject(value);
-    if (path[0] !== "metadata")
-      return path.length > 0 && !["apiVersion", "kind", "type", "immutable"].includes(String(path[0]));
-    if (path[1] !== "annotations" || path.length !== 3 || typeof value !== "string") return false;
-    const name = String(path[2]);
-    // Other tools keep copies of the whole manifest in annotations too.
-    const isCopy = name === ANNOTATION.lastApplied || /"(?:data|stringData)"\s*:/.test(value);
-    return (
-      isCopy || sensitiveAnnotations(settings).includes(name) || (name !== ANNOTATION.trackingId && holdsValue(value))
-    );
+  const withoutInline = (path: Path, item: string | number | bigint): Json => {
+    const change = (value: typeof item): typeof item =>
+      inline().has(String(value)) ? hide("inline", String(value)) : value;
+    const changed = change(item);
+    const isYaml = path.at(-1) === "values" || path.at(-1) === "patch";
+    return changed === item && isYaml ? mapInlineValues({ values: item }, change, "helm").values : changed;
   };
   const value = (path: Path, item: Json): Json => {
     if (item === null) return item;
-    if (isSensitive(path, item)) return hide(path, item);
-    if (!isObject(item)) return item;
-    return Object.fromEntries(Object.entries(item).map(([key, below]) => [key, value([...path, key], below ?? null)]));
+    if (secrets.length > 0 && isSensitive(path, item, settings, scrub()))
+      return hide(path.join("/"), canonicalJson(item));
+    if (typeof item === "object")
+      return mapMembers(item, (below, key) => value([...path, key], (below as Json) ?? null));
+    if (typeof item === "boolean" || isDescription(path)) return item;
+    const isRecord = typeof item === "string" && isAnnotation(path) && inline().size > 0;
+    const shown = isRecord
+      ? mapRecord(item, (record) => value([], record))
+      : inline().size > 0 && isInlinePath(path)
+        ? withoutInline(path, item)
+        : item;
+    return typeof shown === "string" ? maskUrls(shown, (secret) => hide("url", secret)) : shown;
   };
 
-  const scrub = (text: string): string =>
-    spellings.reduce((rest, spelling) => rest.replaceAll(spelling, "<hidden>"), text);
+  const text = (message: string): string => maskUrls(scrub()(message));
   const error = (message: string, causes: readonly Cause[]): string => {
+    if (secrets.length === 0) return text(message);
     const parts = causes.length ? causes.map(({ field, message: text }) => `${field}: ${text}`) : [message];
     // A parse or patch error quotes the body, of which only the last words say what is wrong.
-    const unquoted = parts.map((part) => part.replace(/"?(?:\{|map\[).*[}\]]"?/s, "<hidden>"));
-    return scrub(unquoted.join("; "));
+    return text(parts.map((part) => part.replace(/"?(?:\{|map\[).*[}\]]"?/s, maskText())).join("; "));
   };
-  return { value, text: scrub, error };
+  return { value, text, error };
 }

@@ -16,6 +16,9 @@ import {
   type KubeObject,
   keyOf,
   type ObjectKey,
+  hasMultipleSources,
+  maskIn,
+  sourcesOf,
   TercetError,
 } from "../model/index.ts";
 import { type RenderRequest, readRepositorySecret } from "../source/index.ts";
@@ -94,6 +97,11 @@ export interface Applicant {
 
 /** It throws what the destination or the project has against the Application as a whole. */
 export function admit(home: Home, { application, project, connectedTo, deleting }: Applicant): Admission {
+  const mask = deleting ? undefined : maskIn(sourcesOf(application.spec));
+  if (mask !== undefined) {
+    const field = hasMultipleSources(application.spec) ? `sources${mask}` : mask.replace("[0]", "source");
+    refuse([`spec.${field} holds a mask that was copied from Tercet's output. Write the value itself.`]);
+  }
   const cluster = resolveDestination(home, application.spec.destination, connectedTo);
   const placing = { application, cluster, homeNamespace: home.namespace };
   if (project) refuse(deleting ? [membershipViolation(project, placing)] : projectViolations(project, placing));

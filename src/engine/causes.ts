@@ -54,13 +54,17 @@ const LOG_TAIL = new RegExp(
   "g",
 );
 
-/** A message without the lines that `withCause` has taken from a log. */
+/** A message without the lines that were taken from a log. Earlier versions stored them in the status. */
 export const withoutLogTail = (message: string): string =>
   message.includes(LOG_HEADING) ? message.replace(LOG_TAIL, "") : message;
 
 const shortened = (line: string): string => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line);
 
-/** Adds to a failure the pod's reason and, for a hook, the end of its log. */
+/** A failed hook's message, followed by these lines of its log. */
+export const withLogTail = (message: string, log: readonly string[]): string =>
+  log.length ? [message, LOG_HEADING, ...log.map((line) => `  ${shortened(line)}`)].join("\n") : message;
+
+/** Adds to a failure the pod's reason and, where nothing is stored, the end of a hook's log. */
 export async function withCause(
   { context, mask }: Run,
   result: TaskResult,
@@ -68,9 +72,8 @@ export async function withCause(
 ): Promise<TaskResult> {
   if (result.state !== "failed" || !object) return { ...result, message: mask.text(result.message) };
   const reason = await podReason(context, object);
-  const log = result.task.action === "hook" ? await logTail(context, object) : [];
+  const log = result.task.action === "hook" && context.showsLogs ? await logTail(context, object) : [];
   const head =
     reason && !result.message.includes(reason) ? `${result.message.replace(/\.$/, "")} (${reason})` : result.message;
-  const tail = log.length ? [LOG_HEADING, ...log.map((line) => `  ${shortened(mask.text(line))}`)] : [];
-  return { ...result, message: [mask.text(head), ...tail].join("\n") };
+  return { ...result, message: withLogTail(mask.text(head), log.map(mask.text)) };
 }

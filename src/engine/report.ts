@@ -1,5 +1,5 @@
 import { type ApiError, isStatus } from "../cluster/index.ts";
-import { applyModeOf, differs, fieldReport, foldStringData, isImmutable, type Mask, maskFor } from "../diff/index.ts";
+import { applyModeOf, differs, fieldReport, isImmutable, type Mask, maskFor } from "../diff/index.ts";
 import {
   ANNOTATION,
   type DiffReport,
@@ -7,21 +7,15 @@ import {
   isCrd,
   isNamespace,
   isSecret,
-  type KubeObject,
-  keyOf,
   type ObjectKey,
   type ResourceReport,
-  type Settings,
 } from "../model/index.ts";
 import { isPermissionDenied, missingNamespaceOf } from "../sync/index.ts";
 import type { Comparison } from "./comparison.ts";
 import type { Target } from "./target.ts";
 import type { Context } from "./context.ts";
 import { extraReport } from "./extra-report.ts";
-
-/** A manifest that may be shown. */
-export const masked = (object: KubeObject, settings: Settings): KubeObject =>
-  isSecret(keyOf(object)) ? (maskFor([object], settings).value([], foldStringData(object)) as KubeObject) : object;
+import { masked } from "./secrets.ts";
 
 function wayOut(key: ObjectKey, error: ApiError): string {
   if (isCrd(key) && /storedVersions/.test(error.message)) {

@@ -39,3 +39,6 @@ export * from "./url.ts";
 export { projectSchema } from "./project-schema.ts";
 export { labelSelector } from "./selector.ts";
 export type * from "./merge-plan.ts";
+export * from "./masks.ts";
+export { type InlineValue, inlineValuesOf, isInlinePath, mapInlineValues } from "./application/inline-values.ts";
+export * from "./application/inline-secrets.ts";

@@ -269,8 +269,10 @@ describe("every route", async () => {
     );
     await failing.reaches("has failed", ({ operationState }) => operationState?.phase === "Failed");
     await until("the event is there", async () =>
-      (await admin.call("GET", `${failing.argo}/events`)).text.includes("words"),
+      (await admin.call("GET", `${failing.argo}/events`)).text.includes("migrate failed"),
     );
+    const stored = [await failing.read(), await cluster.list("v1", "Event", namespace)];
+    expect(JSON.stringify(stored)).not.toContain("words");
     // The manifests hold the simulated log.
     const read = async (client) => {
       const routes = api.routes.filter(
@@ -291,10 +293,30 @@ describe("every route", async () => {
         .filter((_, index) => replies[index].text.includes("words"))
         .map(({ path }) => path.split("/").at(-1));
     };
-    expect(await read(admin)).toEqual(expect.arrayContaining(["applications", ":name", "events", "plan", "why"]));
+    expect((await read(admin)).sort()).toEqual(["plan", "why"]);
+    expect((await admin.get(`${failing.tercet}/plan`)).message).toMatch(
+      /migrate failed: .*\nThe end of its log:\n {2}first\n/,
+    );
     expect(await read(users.deployer)).toEqual([]);
-    expect((await users.deployer.get(failing.argo)).status.operationState.message).toMatch(/migrate failed: [^\n]+$/);
-    // A dry run keeps the failure that it replaces in the state annotation.
+
+    // Earlier versions stored the log in the status, and a dry run keeps that failure in the state annotation.
+    const { message } = stored[0].status.operationState;
+    const operationState = { message: `${message}\nThe end of its log:\n  the "last" words` };
+    const patch = JSON.stringify({ status: { operationState } });
+    await cluster.kubectl([
+      "-n",
+      namespace,
+      "patch",
+      "application",
+      failing.name,
+      "--type=merge",
+      "--field-manager=tercet",
+      "-p",
+      patch,
+    ]);
+    await until("the server has seen it", async () => (await admin.call("GET", failing.argo)).text.includes("words"));
+    expect(await read(users.deployer)).toEqual([]);
+    expect((await users.deployer.get(failing.argo)).status.operationState.message).toBe(message);
     await failing.patch({ operation: { sync: { dryRun: true } } });
     await failing.reaches("has had a dry run", ({ operationState }) => operationState?.operation.sync.dryRun);
     await until("the server has seen it", async () =>

@@ -20,6 +20,7 @@ type ApplicationCalls =
   | "terminate"
   | "confirm"
   | "why"
+  | "plan"
   | "diff"
   | "manifests"
   | "managedResources"

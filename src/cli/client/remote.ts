@@ -38,6 +38,7 @@ export function remoteClient(server: Server): Client {
       logs: ({ name, appNamespace }, query, signal) =>
         http.stream(at(ARGO, name, "/logs"), { ...query, appNamespace }, signal),
       confirm: (ref) => on("POST", OWN, ref, "/confirm"),
+      plan: (ref) => on("GET", OWN, ref, "/plan"),
       why: (ref) => on("GET", OWN, ref, "/why"),
       diff: (ref, options) => on("GET", OWN, ref, "/diff", { ...options }),
     },

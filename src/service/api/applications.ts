@@ -33,13 +33,14 @@ import { changesOf } from "./changes.ts";
 import { compared, managedResources, manifestsOf, type RenderChoice, shownDiff } from "./compared.ts";
 import { create, type DeleteOptions, patched, remove, update } from "./editing.ts";
 import { factsOf } from "./facts.ts";
+import { withHookLogs } from "./hook-logs.ts";
 import { parsePatch, refusing } from "./input.ts";
 import { byName, filterBy, pageOf, summaryOf } from "./listing.ts";
 import { logsOf } from "./logs.ts";
 import { shownTree } from "./nodes.ts";
 import { confirm, refreshed, rollback, rollbackAction, sync } from "./operations.ts";
 import { planOf, previewOf } from "./plan.ts";
-import { withoutCredentials, withoutLogs } from "./redact.ts";
+import { withoutCredentials, withoutLogs, withoutSecretValues } from "./redact.ts";
 import { deleteResource, eventsOf, getResource, patchResource } from "./resources.ts";
 import { artifactDetails, chartDetails, type RevisionQuery, revisionMetadata } from "./revisions.ts";
 import { keyIn, objectIn, outsideTree, type Tree, withTree } from "./tree.ts";
@@ -114,12 +115,14 @@ export class ApplicationsApi {
     return (await update(this.#visit, ref, (shown) => ({ ...shown, spec }), options)).spec;
   }
 
-  patch(ref: ApplicationRef, patch: string, patchType: "json" | "merge" = "json"): Promise<Application> {
+  async patch(ref: ApplicationRef, patch: string, patchType: "json" | "merge" = "json"): Promise<Application> {
+    await this.#visit.find(ref);
     return update(this.#visit, ref, (shown) => patched(shown, patch, patchType));
   }
 
   /** Returns at once. The controller then deletes the objects, unless `cascade` is false. */
-  delete(ref: ApplicationRef, options: DeleteOptions = {}): Promise<void> {
+  async delete(ref: ApplicationRef, options: DeleteOptions = {}): Promise<void> {
+    await this.#visit.find(ref);
     return remove(this.#visit, ref, options);
   }
 
@@ -168,7 +171,8 @@ export class ApplicationsApi {
   /** The running or last operation. */
   async plan(ref: ApplicationRef): Promise<PlanView> {
     const application = await this.#visit.find(ref);
-    return this.#visit.told(application, planOf(application, this.#visit.backend.syncView(application)));
+    const plan = planOf(withoutSecretValues(application), this.#visit.backend.syncView(application));
+    return withHookLogs(this.#visit, application, this.#visit.told(application, plan));
   }
 
   /** What a sync would do now. It writes nothing. */

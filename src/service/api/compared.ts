@@ -1,18 +1,31 @@
+import pLimit from "p-limit";
 import type { ManagedResource, ResourceQuery, RevisionChoice } from "../../api/index.ts";
+import { isStatus } from "../../cluster/index.ts";
 import { deploymentId, type Inspection } from "../../controller/index.ts";
 import { foldStringData, maskFor } from "../../diff/index.ts";
-import { type Comparison, type Context, compare, desiredFrom, diffReport, revisionsOf } from "../../engine/index.ts";
+import {
+  APPLICATIONS,
+  type Comparison,
+  type Context,
+  compare,
+  desiredFrom,
+  diffReport,
+  revisionsOf,
+} from "../../engine/index.ts";
 import {
   type Application,
   type DiffReport,
+  inlineValuesOf,
   type KubeObject,
+  keyOf,
+  kindId,
   type ObjectKey,
   stringifyJson,
   withoutManagedFields,
 } from "../../model/index.ts";
 import type { Rendered } from "../../source/index.ts";
 import { chosenRevisions } from "./operations.ts";
-import { namesRepositories, shownChild, shownObject, withoutCredentials } from "./redact.ts";
+import { shownChild, shownObject, withoutCredentials } from "./redact.ts";
 
 export interface RenderChoice extends RevisionChoice {
   /** Asks Git now. Otherwise the revision is the one that the status speaks of. */
@@ -48,8 +61,19 @@ export async function compared(
 
 export function shownDiff({ context, comparison }: Compared, explain: boolean): DiffReport {
   const report = diffReport(context, comparison, { explain });
-  const resources = report.resources.map((each) => (namesRepositories(each) ? shownChild(each) : each));
+  const resources = report.resources.map((each) => shownChild(each, each));
   return { ...report, resources, warnings: withoutCredentials(report.warnings) };
+}
+
+const PARALLEL_READS = 16;
+
+/** The live version of a child Application with inline values, which says which of them are secret. */
+async function liveChild({ live, forbidden }: Context, object: KubeObject): Promise<KubeObject | undefined> {
+  const key = keyOf(object);
+  if (kindId(key) !== kindId(APPLICATIONS) || forbidden?.(key) || inlineValuesOf(object).length === 0) return undefined;
+  return live
+    .get({ ...key, type: APPLICATIONS })
+    .catch((error: unknown) => (isStatus(error, 403, 404) ? undefined : Promise.reject(error)));
 }
 
 export async function manifestsOf(
@@ -58,7 +82,9 @@ export async function manifestsOf(
 ): Promise<{ manifests: string[]; revision?: string }> {
   const [context, rendered] = [inspection.context(), await render(inspection, choice)];
   const { resources, hooks } = desiredFrom(rendered.objects(), context, await context.cluster.discover());
-  const manifests = [...resources, ...hooks].map(({ object }) => stringifyJson(shownObject(object, context.settings)));
+  const manifests = await pLimit(PARALLEL_READS).map([...resources, ...hooks], async ({ object }) =>
+    stringifyJson(shownObject(object, context.settings, await liveChild(context, object))),
+  );
   return { manifests, revision: rendered.revisions[0] };
 }
 
@@ -89,7 +115,7 @@ export function managedResources({ context, comparison }: Compared, query: Resou
       const mask = maskFor([manifest, live], context.settings);
       const text = (object: KubeObject | undefined): string => {
         const safe = object && mask.value([], foldStringData(withoutManagedFields(object)) as KubeObject);
-        return stringifyJson((namesRepositories(key) ? shownChild(safe) : safe) ?? null);
+        return stringifyJson(shownChild(key, safe) ?? null);
       };
       const content = verdict?.prediction.content as KubeObject | undefined;
       const predicted = content && live && { ...live, ...content, metadata: { ...live.metadata, ...content.metadata } };

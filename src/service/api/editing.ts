@@ -12,14 +12,13 @@ import { APPLICATIONS, findProject, type Home, requireProject, resolveDestinatio
 import {
   ANNOTATION,
   type Application,
-  type ApplicationSource,
   ARGO_API_VERSION,
   annotationOf,
   applyMergePatch,
-  displayUrl,
   FINALIZER,
   type Json,
   jsonEqual,
+  maskIn,
   parseJson,
   sourcesOf,
   stringAt,
@@ -28,8 +27,8 @@ import {
 } from "../../model/index.ts";
 import { validated } from "../requests.ts";
 import { parsePatch, refusing } from "./input.ts";
-import { withUrls } from "./redact.ts";
 import { denied, projectOf, type Visit } from "./visit.ts";
+import { refuseMasks, withHiddenValues } from "./write-back.ts";
 
 /** The parts that a client may write. The controller's own memory is not among them: it says what may be pruned. */
 function writable(given: object, place: { name: string; namespace?: string }, stored?: Application): Application {
@@ -50,15 +49,6 @@ function writable(given: object, place: { name: string; namespace?: string }, st
     metadata: { ...place, labels: metadata?.labels, annotations, finalizers: metadata?.finalizers },
     spec: { ...spec, project: spec?.project || "default" } as Application["spec"],
   };
-}
-
-/** A client that sends back the URL it was shown does not mean to drop the credentials in it. */
-function withStoredCredentials(wanted: Application, stored: Application): Application {
-  const known = sourcesOf(stored.spec).flatMap(({ repoURL, helm }) => [repoURL, ...(helm?.valueFiles ?? [])]);
-  const restore = (source: ApplicationSource): ApplicationSource =>
-    withUrls(source, (url) => known.find((each) => displayUrl(each) === url) ?? url);
-  const { source, sources } = wanted.spec;
-  return { ...wanted, spec: { ...wanted.spec, source: source && restore(source), sources: sources?.map(restore) } };
 }
 
 function violationsOf({ backend }: Visit, home: Home, application: Application): string[] {
@@ -135,7 +125,9 @@ export function update(
 ): Promise<Application> {
   return visit.change(ref, "update", async (stored) => {
     const place = { name: stored.metadata.name, namespace: stored.metadata.namespace };
-    const wanted = withStoredCredentials(validated(writable(edit(visit.shown(stored)), place, stored)), stored);
+    const shown = visit.shown(stored);
+    const wanted = validated(withHiddenValues(writable(edit(shown), place, stored), shown, stored));
+    refuseMasks({ spec: wanted.spec });
     const moves = projectOf(wanted) !== projectOf(stored);
     if (moves && !(visit.may("create", wanted) && visit.may("update", wanted))) throw denied();
     await admit(visit, wanted, stored, validate);
@@ -164,6 +156,11 @@ export async function create(
   if (!visit.may("create", { metadata: { name, namespace }, spec: { project: stringAt(given, "spec", "project") } }))
     throw denied();
   const wanted = validated(writable(given, { name, namespace }));
+  const ref = { name, appNamespace: namespace };
+  // Only an Application that exists has the values that masks stand for.
+  if (upsert && maskIn(wanted.spec) !== undefined)
+    return update(visit, ref, (latest) => withMetadataOf(latest, wanted), { validate });
+  refuseMasks({ spec: wanted.spec });
   await admit(visit, wanted, undefined, validate);
   try {
     return await visit.shownAfterWrite(
@@ -173,10 +170,12 @@ export async function create(
     if (!isStatus(error, 409)) throw error;
   }
   await visit.backend.catchUp(wanted);
-  const ref = { name, appNamespace: namespace };
-  const shown = visit.shown(await visit.find(ref, "create"));
-  const merged = withMetadataOf(shown, wanted);
-  if (jsonEqual(writable(shown, { name }), writable(merged, { name }))) return shown;
+  const stored = await visit.find(ref, "create");
+  const shown = visit.shown(stored);
+  // A caller who may not update it must not learn whether a guess at a hidden value is right.
+  const known = visit.may("update", stored) ? [shown, stored] : [shown];
+  if (known.some((each) => jsonEqual(writable(each, { name }), writable(withMetadataOf(each, wanted), { name }))))
+    return shown;
   if (upsert) return update(visit, ref, (latest) => withMetadataOf(latest, wanted), { validate: false });
   throw new RequestRefused("invalid", `The Application ${name} exists, and is different. To replace it, use upsert.`);
 }

@@ -13,7 +13,7 @@ import { type Evidence, type Facts, suspectOf } from "../why/index.ts";
 import { compared, shownDiff } from "./compared.ts";
 import { isPod } from "./nodes.ts";
 import { planOf } from "./plan.ts";
-import { withoutLogs } from "./redact.ts";
+import { withoutLogs, withoutSecretValues } from "./redact.ts";
 import { eventsOf } from "./resources.ts";
 import { revisionMetadata } from "./revisions.ts";
 import { below, type Tree, withTree } from "./tree.ts";
@@ -66,7 +66,8 @@ export const evidenceAbout = (
 export async function factsOf(visit: Visit, application: Application): Promise<Facts> {
   const { backend } = visit;
   const { sync } = application.status ?? {};
-  const plan = planOf(application, backend.syncView(application));
+  const told = withoutSecretValues(application);
+  const plan = planOf(told, backend.syncView(application));
   const [revision] = (application.operation && plan.revisions) ?? revisionsOf(sync) ?? [];
   const suspect = suspectOf({ application, plan });
   const mayReadLogs = visit.may("get", application, "logs");
@@ -80,7 +81,7 @@ export async function factsOf(visit: Visit, application: Application): Promise<F
     suspect && evidenceAbout(visit, application, suspect, mayReadLogs),
   ]);
   return {
-    ...visit.told(application, { application, plan }),
+    ...visit.told(application, { application: told, plan }),
     homeNamespace: backend.namespace,
     commit,
     diff,

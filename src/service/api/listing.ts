@@ -10,7 +10,7 @@ import {
   sourcesOf,
 } from "../../model/index.ts";
 import { headline } from "../why/index.ts";
-import { perVersion, withoutCredentials } from "./redact.ts";
+import { perVersion, withoutCredentials, withoutSecretValues } from "./redact.ts";
 import { projectOf } from "./visit.ts";
 
 export function filterBy(filter: ApplicationFilter): (application: Application) => boolean {
@@ -49,7 +49,7 @@ export const summaryOf = perVersion((application): ApplicationSummary => {
     phase: status?.operationState?.phase ?? (operation && "Running"),
     automated: Boolean(automationOf(application.spec)),
     deleting: Boolean(metadata.deletionTimestamp),
-    problem: headline(application),
+    problem: headline(withoutSecretValues(application)),
     syncedAt: status?.history?.at(-1)?.deployedAt,
   });
 });

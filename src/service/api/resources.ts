@@ -10,12 +10,14 @@ import {
   type JsonObject,
   type KubeObject,
   keyOf,
+  type Settings,
   stringAt,
   stringifyJson,
   withoutManagedFields,
 } from "../../model/index.ts";
-import { namesRepositories, shownObject, withoutCredentials } from "./redact.ts";
+import { shownObject, withoutCredentials } from "./redact.ts";
 import { objectIn, outsideTree, type Tree } from "./tree.ts";
+import { refuseMasks } from "./write-back.ts";
 
 /** A write through the API is an edit by hand, and must not pass for something that a sync applied. */
 const FIELD_MANAGER = "kubectl-tercet";
@@ -52,10 +54,10 @@ const pathsOf = (patch: Patch): string[] =>
       );
 
 /** Whether a patch succeeds, and what its reply hides, must not depend on a value that the caller may not read. */
-function whyRevealing(object: KubeObject, patch: Patch): string | undefined {
+function whyRevealing(object: KubeObject, patch: Patch, settings: Settings): string | undefined {
   const key = keyOf(object);
   const reads = Array.isArray(patch) && patch.some(({ op }) => op !== "add" && op !== "replace" && op !== "remove");
-  if (reads && (isSecret(key) || namesRepositories(key))) return "use only add, replace and remove";
+  if (reads && (isSecret(key) || shownObject(object, settings) !== object)) return "use only add, replace and remove";
   if (!isSecret(key)) return undefined;
   const open = object.immutable
     ? /^\/metadata\/(?:labels|finalizers)(?:\/|$)/
@@ -79,8 +81,9 @@ export async function patchResource(
   const { cluster, settings } = tree.context;
   const object = writableIn(tree, query);
   const name = describeKey(keyOf(object));
-  const rule = whyRevealing(object, patch);
+  const rule = whyRevealing(object, patch, settings);
   if (rule) throw new RequestRefused("invalid", `${name} may hold hidden values, so a patch may ${rule}.`);
+  refuseMasks({ patch });
   const ref = await refTo(tree, object, query.version);
   try {
     const written = await cluster.patch(ref, type, guarded(patch, object.metadata.uid), {

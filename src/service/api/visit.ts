@@ -4,7 +4,7 @@ import type { Inspection } from "../../controller/index.ts";
 import type { Application } from "../../model/index.ts";
 import { change, validated } from "../requests.ts";
 import type { Backend } from "./backend.ts";
-import { shownApplication, shownWithoutLogs, withoutLogs } from "./redact.ts";
+import { shownApplication, withoutLogs } from "./redact.ts";
 
 export const denied = (): RequestRefused => new RequestRefused("denied", "permission denied");
 
@@ -71,7 +71,8 @@ export class Visit {
   }
 
   shown(application: Application): Application {
-    return this.may("get", application, "logs") ? shownApplication(application) : shownWithoutLogs(application);
+    const [update, logs] = [this.may("update", application), this.may("get", application, "logs")];
+    return shownApplication(application, { update, logs });
   }
 
   /** Something that tells of an application's syncs, with its hooks' logs only where the caller may read those. */

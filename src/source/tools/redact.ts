@@ -1,9 +1,7 @@
-import { isObject, parseYamlDocuments, stringAt } from "../../model/index.ts";
+import { isObject, maskUrls, parseYamlDocuments, scrubber, stringAt } from "../../model/index.ts";
 
 const SENSITIVE_KEY = /passw|passphrase|secret$|secrets$|token$|credential|[a-z_.-]key$|^auth$|dsn$/i;
 const SECRET_DATA = new Set(["data", "stringData"]);
-/** Masking shorter text would garble the message, and hide nothing. */
-const SHORTEST = 4;
 
 function collect(value: unknown, isSensitive: boolean, found: Set<string>): void {
   if (Array.isArray(value)) for (const item of value) collect(item, isSensitive, found);
@@ -53,11 +51,7 @@ export function redact(message: string, values: Iterable<string>): string {
     value.slice(value.indexOf("=") + 1),
     JSON.stringify(value).slice(1, -1),
     ...value.split("\n").map((line) => line.trim()),
-    ...(value.length < SHORTEST ? [] : [Buffer.from(value).toString("base64")]),
+    Buffer.from(value).toString("base64"),
   ]);
-  return forms
-    .filter((form) => form.length >= SHORTEST)
-    .sort((a, b) => b.length - a.length)
-    .reduce((text, form) => text.replaceAll(form, "***"), message)
-    .replace(/(:\/\/)[^\s/@]+@/g, "$1");
+  return maskUrls(scrubber(forms, "***")(message).replace(/(:\/\/)[^\s/@]+@/g, "$1"));
 }
