@@ -1,10 +1,8 @@
 import { type Cluster, type Fence, isStatus, ObjectStore } from "../cluster/index.ts";
 import { APPLICATIONS, persist } from "../engine/index.ts";
-import { type Application, type KubeObject, mergePatchBetween } from "../model/index.ts";
+import { type Application, type KubeObject, mergePatchBetween, printable, TercetError } from "../model/index.ts";
 import { OtherNamespaces } from "./other-namespaces.ts";
-
-/** Not the manager of applied objects: an Application may itself be one, and its status is no part of that. */
-export const STATUS_MANAGER = "tercet";
+import { foreignWrite, STATUS_MANAGER } from "./second-writer.ts";
 
 const asApplication = (object: KubeObject | undefined): Application | undefined => object as Application | undefined;
 
@@ -12,6 +10,8 @@ export interface ApplicationsListener {
   /** There is no application after a deletion. */
   onChange(key: string, application: Application | undefined): void;
   onError(error: Error): void;
+  /** Another controller has written an Application outside the home namespace, which is left to it from now on. */
+  onContested?(error: Error): void;
 }
 
 /** The Application objects, by `namespace/name`. */
@@ -20,12 +20,15 @@ export class Applications {
   readonly #namespace: string;
   readonly #store: ObjectStore;
   readonly #others: OtherNamespaces;
+  readonly #displaced = new AbortController();
+  readonly #contested = new Set<string | undefined>();
 
   constructor(cluster: Cluster, namespace: string, listener: ApplicationsListener) {
     this.#cluster = cluster;
     this.#namespace = namespace;
     const told = {
       onChange: (key: string, object: KubeObject | undefined) => listener.onChange(key, asApplication(object)),
+      onReplace: (key: string, held: KubeObject, arrived: KubeObject) => this.#notice(key, held, arrived, listener),
       onError: (error: Error) => listener.onError(error),
     };
     this.#store = new ObjectStore(cluster, APPLICATIONS, { namespace, ...told });
@@ -34,6 +37,16 @@ export class Applications {
 
   get ready(): Promise<void> {
     return this.#store.ready;
+  }
+
+  /** Aborts, with the error to show, once another controller has written an Application in the home namespace. */
+  get displaced(): AbortSignal {
+    return this.#displaced.signal;
+  }
+
+  /** Whether this Application is left to another controller. */
+  isContested({ metadata }: Application): boolean {
+    return this.displaced.aborted || this.#contested.has(metadata.uid);
   }
 
   /** Set while they may be out of date. */
@@ -84,6 +97,9 @@ export class Applications {
       signal.throwIfAborted();
       const current = asApplication(tries > 0 ? await this.#cluster.get(ref) : this.#storeOf(key)?.get(key));
       if (!current || current.metadata.uid !== uid) return undefined;
+      // The write that caused the conflict may be another controller's, which ours would cover up.
+      if (tries > 0) this.#storeOf(key)?.remember(current as unknown as KubeObject);
+      signal.throwIfAborted();
       const patch = mergePatchBetween(current, change(current));
       const body = {
         ...patch,
@@ -106,6 +122,22 @@ export class Applications {
   stop(): void {
     this.#store.stop();
     this.#others.stop();
+  }
+
+  /** A tenant who may write in a namespace of their own must not be able to stop the whole controller. */
+  #notice(key: string, held: KubeObject, arrived: KubeObject, listener: ApplicationsListener): void {
+    if (this.#cluster.readOnly || this.#contested.has(arrived.metadata.uid)) return;
+    const write = foreignWrite(held, arrived);
+    if (!write) return;
+    const seen = `Another controller has written ${write.what} into the Application ${key}, as the field manager "${printable(write.manager)}", and both would sync it.`;
+    if (arrived.metadata.namespace === this.#namespace) {
+      const advice = "Stop that controller, which may run in another namespace or cluster, or serve with --read-only.";
+      this.#displaced.abort(new TercetError(`${seen} Tercet has stopped writing. ${advice}`));
+      return;
+    }
+    this.#contested.add(arrived.metadata.uid);
+    const advice = "Take its namespace out of application.namespaces, or stop that controller and restart Tercet.";
+    listener.onContested?.(new TercetError(`${seen} Tercet leaves it alone from now on. ${advice}`));
   }
 
   #storeOf(key: string): ObjectStore | undefined {

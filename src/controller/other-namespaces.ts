@@ -5,6 +5,7 @@ import { type KubeObject, messageOf, TercetError } from "../model/index.ts";
 
 interface Listener {
   onChange(key: string, object: KubeObject | undefined): void;
+  onReplace(key: string, held: KubeObject, arrived: KubeObject): void;
   onError(error: Error): void;
 }
 
@@ -77,6 +78,7 @@ export class OtherNamespaces {
     const store = new ObjectStore(this.#cluster, APPLICATIONS, {
       ...(scope ? { namespace: scope } : { fieldSelector: `metadata.namespace!=${this.#home}` }),
       onChange: (key, object) => this.storeOf(key) && this.#listener.onChange(key, object),
+      onReplace: (key, held, arrived) => this.storeOf(key) && this.#listener.onReplace(key, held, arrived),
       onError: (error) => this.#listener.onError(error),
     });
     const settle = async (): Promise<void> => {

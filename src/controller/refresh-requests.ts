@@ -3,7 +3,8 @@ import type { Cluster } from "../cluster/index.ts";
 import { APPLICATIONS } from "../engine/index.ts";
 import { ANNOTATION, annotationOf, messageOf } from "../model/index.ts";
 import type { Log } from "../platform/index.ts";
-import { type Applications, STATUS_MANAGER } from "./applications.ts";
+import type { Applications } from "./applications.ts";
+import { STATUS_MANAGER } from "./second-writer.ts";
 
 /** Asks the replica that leads an application for a refresh, through its annotation. Requests that wait coalesce. */
 export class RefreshRequests {

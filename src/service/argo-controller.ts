@@ -64,7 +64,7 @@ export async function watchForArgo(
     const warn = ({ message }: Error): void =>
       log.warn(
         {},
-        `Tercet cannot tell whether Argo CD's controller runs in ${namespace}, so make sure that it does not: ${message}. "tercet install --print" shows the Role that is needed.`,
+        `Tercet cannot tell whether Argo CD's controller runs in ${namespace}, and will notice it only once it writes: ${message}. "tercet install --print" shows the Role that is needed.`,
       );
     const onObject = (workload: KubeObject): void => {
       const refusal = refusalBeside(type.kind, workload, alternative);
