@@ -110,6 +110,23 @@ spec:
       targetPort: http
       protocol: TCP
 ---
+apiVersion: v1
+kind: Service
+metadata:
+  name: tercet-metrics
+  namespace: argocd
+  labels:
+    app.kubernetes.io/name: tercet
+    app.kubernetes.io/part-of: tercet
+spec:
+  selector:
+    app.kubernetes.io/name: tercet
+  ports:
+    - name: metrics
+      port: 8082
+      targetPort: metrics
+      protocol: TCP
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -165,6 +182,9 @@ spec:
           ports:
             - name: http
               containerPort: 8080
+              protocol: TCP
+            - name: metrics
+              containerPort: 8082
               protocol: TCP
           startupProbe:
             httpGet:

@@ -19,6 +19,7 @@ import { type Address, type Listening, listen } from "./http/listener.ts";
 import { isLoopback } from "./http/loopback.ts";
 import type { Route } from "./http/route.ts";
 import { restTransport } from "./http/transport.ts";
+import { METRICS_ELSEWHERE, metricsAddressFor, metricsRoutes, serveMetrics } from "./metrics/listener.ts";
 import { Metrics } from "./metrics/metrics.ts";
 import { apiRoutes } from "./routes/index.ts";
 import { uiRoutes } from "./ui.ts";
@@ -30,12 +31,16 @@ export interface ServerOptions extends Address {
   /** TLS also on loopback. */
   readonly secure?: boolean;
   readonly metrics?: Metrics;
+  /** By default port 8082 of the same host, or on loopback the same port. */
+  readonly metricsListen?: Address;
   readonly log?: Log;
 }
 
 export interface Server extends Listening {
   /** Every route of the API. */
   readonly routes: readonly Route[];
+  /** Where metrics have a port of their own. */
+  readonly metricsUrl?: string;
 }
 
 function settingsOf(controller: Controller): Settings | undefined {
@@ -51,8 +56,9 @@ function application(
   controller: Controller,
   directory: Directory,
   options: ServerOptions,
+  metrics: Hono,
 ): { app: Hono; routes: Route[] } {
-  const { host, metrics = new Metrics(), log = silentLog } = options;
+  const { host, log = silentLog } = options;
   const limits = (): Limits => settingsOf(controller)?.limits ?? DEFAULT_LIMITS;
   const authenticator = new Authenticator(directory);
   const checkPassword = passwordCheck(authenticator, limits, log);
@@ -70,9 +76,7 @@ function application(
   const app = new Hono()
     .get("/healthz", (context) => context.text("ok\n"))
     .get("/readyz", (context) => (controller.ready ? context.text("ok\n") : context.text("not ready\n", 503)))
-    .get("/metrics", async (context) =>
-      context.text(await metrics.scrape(controller), 200, { "content-type": metrics.contentType }),
-    )
+    .route("/", metrics)
     .route("/api/webhook", webhooks)
     .use(browserGuards(authenticator, isLoopback(host)))
     .route("/auth", signOnRoutes(authenticator, log))
@@ -91,13 +95,22 @@ async function serve(controller: Controller, directory: Directory, options: Serv
   let renew = (): void => {};
   const certificate =
     (options.secure ?? !(insecure || isLoopback(host))) ? await watchCertificate(directory, () => renew()) : undefined;
-  const { app, routes } = application(controller, directory, options);
+  const metrics = metricsRoutes(options.metrics ?? new Metrics(), controller);
+  const metricsAddress = metricsAddressFor(options, options.metricsListen);
+  const { app, routes } = application(controller, directory, options, metricsAddress ? METRICS_ELSEWHERE : metrics);
   const handler = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const listening = await listen(
     (request, response) => void handler(request, response),
     options,
     certificate?.current(),
   );
+  const metricsListening =
+    metricsAddress &&
+    (await serveMetrics(metrics, metricsAddress).catch(async (error: unknown) => {
+      certificate?.stop();
+      await listening.close();
+      throw error;
+    }));
   renew = () => {
     try {
       const renewed = certificate?.current();
@@ -106,15 +119,15 @@ async function serve(controller: Controller, directory: Directory, options: Serv
       log.error({}, `The new TLS certificate cannot be used, so the old one stays: ${messageOf(error)}`);
     }
   };
-  const close = (): Promise<void> => {
+  const close = async (): Promise<void> => {
     certificate?.stop();
     directory.stop();
-    return listening.close();
+    await Promise.all([listening.close(), metricsListening?.close()]);
   };
-  return { url: listening.url, routes, close };
+  return { url: listening.url, metricsUrl: metricsListening?.url, routes, close };
 }
 
-/** Serves probes, metrics, webhooks, the API and the UI on one port: with TLS, unless that is a loopback address. */
+/** Serves probes, webhooks, the API and the UI on one port: with TLS, unless that is a loopback address. */
 export async function startServer(controller: Controller, options: ServerOptions): Promise<Server> {
   const directory = new Directory(controller.cluster, controller.namespace, options.log ?? silentLog);
   return serve(controller, directory, options).catch((error: unknown) => {

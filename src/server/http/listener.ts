@@ -16,8 +16,8 @@ export interface Certificate {
 
 const TLS_HANDSHAKE = 22;
 const FIRST_BYTE_MS = 30_000;
-/** Probes and scrapers speak plain HTTP, also on a port that serves TLS. */
-const PLAIN_PATHS = /^\/(?:healthz|readyz|metrics)(?:\?|$)/;
+/** Probes speak plain HTTP, also on a port that serves TLS. */
+const PLAIN_PATHS = /^\/(?:healthz|readyz)(?:\?|$)/;
 
 export interface Address {
   readonly host: string;
@@ -37,7 +37,7 @@ function secureServer(certificate: Certificate, handler: RequestListener): Https
 /** Serves on one port. With a certificate, plain requests other than probes are redirected to HTTPS. */
 export async function listen(
   handler: RequestListener,
-  { host, port }: Address,
+  { host, port, flag = "--listen" }: Address & { readonly flag?: string },
   certificate?: Certificate,
 ): Promise<Listening & { renew(certificate: Certificate): void }> {
   const plain = createHttpServer((request, response) => {
@@ -67,7 +67,7 @@ export async function listen(
     await once(server.listen(port, host), "listening");
   } catch (error) {
     throw new TercetError(
-      `Cannot listen on ${host}:${port}: ${messageOf(error)}. Choose another address with --listen.`,
+      `Cannot listen on ${host}:${port}: ${messageOf(error)}. Choose another address with ${flag}.`,
     );
   }
   return {

@@ -22,6 +22,7 @@ export const PART_OF_LABEL = "app.kubernetes.io/part-of";
 const SELECTOR = { "app.kubernetes.io/name": CONTROLLER_NAME };
 const LABELS = { ...SELECTOR, [PART_OF_LABEL]: "tercet" };
 const PORT = 8080;
+const METRICS_PORT = 8082;
 /** The image's `node` user. ssh refuses to run as one that /etc/passwd lacks. */
 const USER = 1000;
 const HOME = "/home/node";
@@ -58,7 +59,10 @@ function container({ namespace, image = defaultImage() }: InstallOptions, { args
       { name: "HOME", value: HOME },
       { name: "TERCET_POD_UID", valueFrom: { fieldRef: { fieldPath: "metadata.uid" } } },
     ],
-    ports: [{ name: "http", containerPort: PORT, protocol: "TCP" }],
+    ports: [
+      { name: "http", containerPort: PORT, protocol: "TCP" },
+      { name: "metrics", containerPort: METRICS_PORT, protocol: "TCP" },
+    ],
     startupProbe: probe("/healthz", 2, 150),
     livenessProbe: probe("/healthz", 15, 4),
     readinessProbe: probe("/readyz", 10, 3),
@@ -113,13 +117,19 @@ export const clusterAdminBinding = (namespace: string): KubeObject => ({
 export function controllerManifests(options: InstallOptions, tuning: Tuning = {}): KubeObject[] {
   const { namespace, clusterAdmin } = options;
   const metadata = { name: CONTROLLER_NAME, namespace, labels: LABELS };
-  const ports = [{ name: "http", port: PORT, targetPort: "http", protocol: "TCP" }];
+  const serving = (name: string, port: number): JsonObject => ({
+    selector: SELECTOR,
+    ports: [{ name, port, targetPort: name, protocol: "TCP" }],
+  });
+  // A Service of its own, so that whoever exposes the UI does not expose the metrics too.
+  const metrics = { ...metadata, name: `${CONTROLLER_NAME}-metrics` };
   return [
     { apiVersion: "v1", kind: "ServiceAccount", metadata },
     { apiVersion: `${RBAC_GROUP}/v1`, kind: "Role", metadata, rules: HOME_RULES },
     { apiVersion: `${RBAC_GROUP}/v1`, kind: "RoleBinding", metadata, ...granting("Role", CONTROLLER_NAME, namespace) },
     ...(clusterAdmin ? [clusterAdminBinding(namespace)] : []),
-    { apiVersion: "v1", kind: "Service", metadata, spec: { selector: SELECTOR, ports } },
+    { apiVersion: "v1", kind: "Service", metadata, spec: serving("http", PORT) },
+    { apiVersion: "v1", kind: "Service", metadata: metrics, spec: serving("metrics", METRICS_PORT) },
     { apiVersion: "apps/v1", kind: "Deployment", metadata, spec: deploymentSpec(options, tuning) },
   ];
 }

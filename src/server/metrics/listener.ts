@@ -1,0 +1,28 @@
+import { getRequestListener } from "@hono/node-server";
+import { Hono } from "hono";
+import type { Controller } from "../../controller/index.ts";
+import { type Address, type Listening, listen } from "../http/listener.ts";
+import { isLoopback } from "../http/loopback.ts";
+import type { Metrics } from "./metrics.ts";
+
+/** That of Argo CD's application controller. */
+const METRICS_PORT = 8082;
+
+/** Metrics name every application and need no login, so they share the UI's port only where that is on loopback. */
+export const metricsAddressFor = ({ host }: Address, chosen: Address | undefined): Address | undefined =>
+  chosen ?? (isLoopback(host) ? undefined : { host, port: METRICS_PORT });
+
+export const metricsRoutes = (metrics: Metrics, controller: Controller): Hono =>
+  new Hono().get("/metrics", async (context) =>
+    context.text(await metrics.scrape(controller), 200, { "content-type": metrics.contentType }),
+  );
+
+/** A scraper must not take the UI's page for an answer. */
+export const METRICS_ELSEWHERE = new Hono().get("/metrics", (context) =>
+  context.text(`Metrics have a port of their own: ${METRICS_PORT}, or that of --metrics-listen.\n`, 404),
+);
+
+export function serveMetrics(routes: Hono, address: Address): Promise<Listening> {
+  const handler = getRequestListener(routes.fetch, { overrideGlobalObjects: false });
+  return listen((request, response) => void handler(request, response), { ...address, flag: "--metrics-listen" });
+}
