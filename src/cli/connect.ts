@@ -4,14 +4,18 @@ import { type Application, TercetError } from "../model/index.ts";
 import { readApplication, Session } from "../service/index.ts";
 import { readApplicationFile } from "./application-file.ts";
 import { serverFor } from "./client/login.ts";
+import { execConsent } from "./consent.ts";
 import { type ClusterFlags, DEFAULT_HOME } from "./definitions/shared.ts";
 import type { TargetFlags } from "./definitions/target.ts";
 import { note } from "./output/terminal.ts";
 import { revisionsFrom } from "./revisions.ts";
 
+export const userCluster = async (flags: ClusterFlags): Promise<Cluster> =>
+  new Cluster({ ...(await loadKubeconfig(flags)), consent: execConsent(flags) });
+
 /** Does the work with a client of the user's cluster. */
 export async function withCluster<T>(flags: ClusterFlags, work: (cluster: Cluster) => Promise<T>): Promise<T> {
-  const cluster = new Cluster(await loadKubeconfig(flags));
+  const cluster = await userCluster(flags);
   return work(cluster).finally(() => cluster.close());
 }
 

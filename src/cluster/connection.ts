@@ -13,7 +13,12 @@ export interface ExecPlugin {
   readonly provideClusterInfo?: boolean;
   /** The cluster's own settings for the plugin, passed on with the cluster's info. */
   readonly clusterConfig?: Json;
+  /** Called before each run. It throws to refuse. */
+  readonly approve?: () => Promise<void>;
 }
+
+/** Decides whether a program that a cluster's Secret names may run here. */
+export type ExecConsent = (plugin: ExecPlugin, origin: { secret: string; server: string }) => Promise<boolean>;
 
 export interface Impersonation {
   readonly user: string;
@@ -47,6 +52,8 @@ export interface Connection {
   /** Used only where no other credential is given. */
   readonly exec?: ExecPlugin;
   readonly impersonate?: Impersonation;
+  /** For the clusters that this one's Secrets register. Without it, none of their programs runs. */
+  readonly consent?: ExecConsent;
 }
 
 /** A URL's host as sockets want it: an IPv6 address has no brackets. */

@@ -23,6 +23,7 @@ export async function runExecPlugin(
   const fail = (problem: string): never => {
     throw new TercetError(`The credential plugin ${plugin.command} ${problem}`.trim());
   };
+  await plugin.approve?.();
   const { command, args = [], interactiveMode: mode } = plugin;
   const interactive = mode !== undefined && mode !== "Never" && isatty(0);
   if (mode === "Always" && !interactive)

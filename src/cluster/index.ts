@@ -1,6 +1,6 @@
 export { Cluster } from "./cluster.ts";
 export type { PatchType, WriteOptions } from "./cluster.ts";
-export type { Connection, ExecPlugin } from "./connection.ts";
+export type { Connection, ExecConsent, ExecPlugin } from "./connection.ts";
 export type { Discovery } from "./discovery.ts";
 export { ApiError, isStatus, NoClusterError, UnreachableError } from "./errors.ts";
 export { Informer } from "./informer.ts";

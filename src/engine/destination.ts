@@ -1,5 +1,13 @@
 import type { Cluster, Connection } from "../cluster/index.ts";
-import { DEFAULT_LIMITS, type Destination, didYouMean, IN_CLUSTER, type Limits, TercetError } from "../model/index.ts";
+import {
+  DEFAULT_LIMITS,
+  type Destination,
+  didYouMean,
+  IN_CLUSTER,
+  type Limits,
+  printable,
+  TercetError,
+} from "../model/index.ts";
 import { LOCAL_CLUSTER, normalizeServer, type RegisteredCluster } from "./clusters.ts";
 import type { Home } from "./home.ts";
 
@@ -70,6 +78,24 @@ function withLogin(own: Connection, { token, username, password, cert, key, exec
   };
 }
 
+/** Whoever may write a cluster's Secret must not thereby run a program on the machine of everyone who reads it. */
+function underConsent(
+  { consent }: Connection,
+  connection: Connection,
+  { secret, server }: RegisteredCluster,
+): Connection {
+  const { exec } = connection;
+  if (!exec) return connection;
+  const origin = { secret: `${secret?.metadata.namespace}/${secret?.metadata.name}`, server };
+  const approve = async (): Promise<void> => {
+    if (await consent?.(exec, origin)) return;
+    throw new TercetError(
+      `The cluster Secret ${origin.secret} logs in to ${server} by running ${printable(exec.command)} on this machine, as you. If you trust whoever may write that Secret, pass --allow-exec.`,
+    );
+  };
+  return { ...connection, exec: { ...exec, approve } };
+}
+
 /** A client of a registered cluster, with the local client's options. The caller closes it, unless it is `local` itself. */
 export function connectTo(
   registered: RegisteredCluster,
@@ -81,5 +107,8 @@ export function connectTo(
   const options = { requestMs: requestSeconds * 1000, responseBytes };
   const isUsual = requestSeconds === DEFAULT_LIMITS.requestSeconds && responseBytes === DEFAULT_LIMITS.responseBytes;
   if (!connection) return isUsual ? local : local.sibling((own) => own, options);
-  return local.sibling((own) => (isLocal(registered) ? withLogin(own, connection) : connection), options);
+  return local.sibling(
+    (own) => underConsent(own, isLocal(registered) ? withLogin(own, connection) : connection, registered),
+    options,
+  );
 }

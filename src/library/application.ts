@@ -17,7 +17,7 @@ import type * as Public from "./public.d.ts";
 // An unset variable must not quietly stand for the default cluster or revision.
 const text = z.string().min(1).optional();
 const flag = z.boolean().optional();
-const TARGET = { kubeconfig: text, context: text, namespace: text, revision: text, local: text };
+const TARGET = { kubeconfig: text, context: text, namespace: text, revision: text, local: text, allowExec: flag };
 const COMPARE = { ...TARGET, explain: flag };
 const SYNC = {
   ...TARGET,
@@ -54,10 +54,10 @@ function targetOf(manifest: Public.Manifest, { revision, local }: Public.TargetO
 
 async function withSession<T>(
   { application, revisions }: Target,
-  { kubeconfig, context, namespace = "argocd", local: localDir }: Public.TargetOptions,
+  { kubeconfig, context, namespace = "argocd", local: localDir, allowExec = false }: Public.TargetOptions,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
-  const cluster = new Cluster(await loadKubeconfig({ kubeconfig, context }));
+  const cluster = new Cluster({ ...(await loadKubeconfig({ kubeconfig, context })), consent: async () => allowExec });
   try {
     const session = await Session.open(application, { cluster, namespace, revisions, localDir });
     return await work(session).finally(() => session.close());

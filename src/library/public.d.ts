@@ -24,6 +24,8 @@ export interface TargetOptions {
   readonly revision?: string | undefined;
   /** A working tree to read in place of the Git repository. */
   readonly local?: string | undefined;
+  /** Run the login program that the destination's cluster Secret names. Without it, such a cluster is an error. */
+  readonly allowExec?: boolean | undefined;
 }
 
 export interface ObjectKey {

@@ -20,7 +20,7 @@ export async function home(cluster: TestCluster = shared) {
     kubeconfig = cluster.kubeconfig,
     ...options
   }: Partial<ControllerOptions> & { kubeconfig?: string } = {}) {
-    const client = new Cluster(await loadKubeconfig({ kubeconfig }));
+    const client = new Cluster({ ...(await loadKubeconfig({ kubeconfig })), consent: async () => true });
     const controller = await Controller.start({
       cluster: client,
       namespace,

@@ -1,10 +1,11 @@
 import type { ApplicationRef } from "../../api/index.ts";
-import { Cluster, loadKubeconfig, NoClusterError } from "../../cluster/index.ts";
+import { type Cluster, NoClusterError } from "../../cluster/index.ts";
 import {
   type Application,
   isSecret,
   type KubeObject,
   keyOf,
+  maskIn,
   messageOf,
   parseJson,
   stringifyJson,
@@ -12,7 +13,7 @@ import {
 } from "../../model/index.ts";
 import type { Session } from "../../service/index.ts";
 import { withClient } from "../client/client.ts";
-import { applicationInFile, onServer, openSession, refOf, withSession } from "../connect.ts";
+import { applicationInFile, onServer, openSession, refOf, userCluster, withSession } from "../connect.ts";
 import type { RenderFlags } from "../definitions/render.ts";
 import { note, warn } from "../output/terminal.ts";
 import { revisionChoice } from "../revisions.ts";
@@ -30,7 +31,7 @@ async function optionalCluster(flags: RenderFlags): Promise<Cluster | undefined>
     timer = setTimeout(() => reject(new Error(`The cluster at ${cluster?.server} does not answer.`)), PATIENCE_MS);
   });
   try {
-    cluster = new Cluster(await loadKubeconfig(flags));
+    cluster = await userCluster(flags);
     await Promise.race([cluster.version(), silence]);
     return cluster;
   } catch (error) {
@@ -78,5 +79,7 @@ export async function render(name: string | undefined, flags: RenderFlags): Prom
   if (objects.some((object) => isSecret(keyOf(object)) && object.data)) {
     note("Secret values are masked, so the Secrets in this output cannot be applied.");
   }
+  if (objects.some((object) => !isSecret(keyOf(object)) && maskIn(object) !== undefined))
+    note("Passwords in URLs and secret inline values are masked, so do not apply this output.");
   process.stdout.write(flags.output === "json" ? `${stringifyJson(objects, 2)}\n` : objects.map(toYaml).join("---\n"));
 }

@@ -14,7 +14,8 @@ export async function serve(flags: ServeFlags): Promise<void> {
     level: flags.logLevel,
     format: flags.logFormat ?? (process.stderr.isTTY ? "text" : "json"),
   });
-  const connection = await loadKubeconfig(flags);
+  // A read-only run is a trial on the user's own machine. The controller itself trusts its home namespace.
+  const connection = { ...(await loadKubeconfig(flags)), consent: async () => !readOnly || Boolean(flags.allowExec) };
   const replica = readOnly ? undefined : new Replica({ connection, namespace, leaseMs: flags.leaseDuration, log });
   const metrics = new Metrics({
     namespace,
@@ -23,18 +24,21 @@ export async function serve(flags: ServeFlags): Promise<void> {
     applicationConditions: flags.metricsApplicationConditions,
   });
   let argo: AbortSignal | undefined;
+  let controller: Controller | undefined;
+  const checkSoleWriter = (): void => {
+    argo?.throwIfAborted();
+    controller?.applications.displaced.throwIfAborted();
+  };
   const cluster: Cluster = new Cluster(connection, {
     log,
     readOnly,
-    beforeWrite: () => argo?.throwIfAborted(),
+    beforeWrite: checkSoleWriter,
     onRequest: (request) =>
       metrics.countRequest(request.server === cluster.server ? IN_CLUSTER.server : request.server, request),
   });
-  let controller: Controller | undefined;
   try {
     if (!readOnly) argo = await watchForArgo(cluster, namespace, "serve with --read-only", log);
-    argo?.throwIfAborted();
-    const displaced = argo ? [once(argo, "abort")] : [];
+    checkSoleWriter();
     useSpawner();
     controller = await Controller.start({
       cluster,
@@ -45,18 +49,29 @@ export async function serve(flags: ServeFlags): Promise<void> {
       activity: metrics,
       log,
     });
+    checkSoleWriter();
+    const displaced = [argo, controller.applications.displaced].flatMap((signal) =>
+      signal ? once(signal, "abort") : [],
+    );
     const stopped = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT"), ...displaced]);
-    const server = await startServer(controller, { ...flags.listen, insecure: flags.insecure, metrics, log });
+    const server = await startServer(controller, {
+      ...flags.listen,
+      insecure: flags.insecure,
+      metrics,
+      metricsListen: flags.metricsListen,
+      log,
+    });
     try {
       await replica?.join();
       const what = `the Applications in ${namespace} on ${cluster.server}${readOnly ? ", read-only" : ""}`;
+      if (server.metricsUrl) log.info({}, `Metrics are at ${server.metricsUrl}/metrics`);
       log.info({}, `Watching ${what}, and listening on ${server.url}`);
       await stopped;
       log.info({}, "Stopping");
     } finally {
       await Promise.all([replica?.leave(), server.close()]);
     }
-    argo?.throwIfAborted();
+    checkSoleWriter();
   } finally {
     await controller?.stop();
     cluster.close();

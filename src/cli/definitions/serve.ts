@@ -5,6 +5,7 @@ import { durationFlag } from "./values.ts";
 
 export interface ServeFlags extends ClusterFlags {
   readonly listen: { readonly host: string; readonly port: number };
+  readonly metricsListen?: ServeFlags["listen"];
   readonly interval: number;
   readonly leaseDuration: number;
   readonly readOnly?: boolean;
@@ -37,9 +38,10 @@ Examples:
   tercet serve --interval 30s --listen 127.0.0.1:9000
   tercet serve --read-only
 
-It answers /healthz, /readyz, /metrics and Git webhooks at /api/webhook.
+It answers /healthz, /readyz and Git webhooks at /api/webhook.
 Several of them share the applications of a namespace through Leases.
-Without --read-only, it exits with 2 whenever Argo CD's controller runs in that namespace.
+Without --read-only, it exits with 2 when Argo CD's controller runs in that namespace, or another
+controller writes an Application's status. Only with --read-only does a login program need --allow-exec.
 SIGTERM or Ctrl-C stops it; the next start resumes any sync that was running.`;
 
 export function defineServe(program: Command): void {
@@ -51,6 +53,11 @@ export function defineServe(program: Command): void {
       new Option("--listen <host:port>", "the address to serve on")
         .argParser(addressFlag)
         .default(addressFlag("127.0.0.1:8080"), "127.0.0.1:8080"),
+    )
+    .option(
+      "--metrics-listen <host:port>",
+      "the address of /metrics (default: port 8082 of --listen's host; on loopback, --listen itself)",
+      addressFlag,
     )
     .addOption(
       new Option("--interval <duration>", "the longest time between two looks at Git")

@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 export interface ClusterFlags {
   readonly kubeconfig?: string;
   readonly context?: string;
+  readonly allowExec?: boolean;
   /** Where Argo CD's settings and Applications lie. */
   readonly namespace: string;
 }
@@ -13,6 +14,7 @@ export const withClusterFlags = (command: Command): Command =>
   command
     .option("--kubeconfig <file>", "the kubeconfig to use (default: $KUBECONFIG, then ~/.kube/config)")
     .option("--context <name>", "the kubeconfig context to use")
+    .option("--allow-exec", "run the login program that a cluster's Secret names, without asking")
     .option("-n, --namespace <name>", "where the settings and Applications lie", DEFAULT_HOME);
 
 export const outputFlag = (...formats: [string, ...string[]]): Option =>

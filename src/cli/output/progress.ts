@@ -1,5 +1,6 @@
 import { type Operation, type OperationState, TercetError } from "../../model/index.ts";
 import { FRAME_MS, type ShownSync, SyncLog, syncResultText, syncTree } from "../../service/index.ts";
+import { isAsking } from "../ask.ts";
 import { isTerminal, note, noteLines, say, styleFor, warn, warningLines } from "./terminal.ts";
 
 /** Shows a running sync on standard error. */
@@ -35,6 +36,7 @@ async function redrawn(first: string): Promise<Progress> {
   let latest = (): ShownSync => ({ attempt: 0, waves: [], message: first });
   let told = "";
   const timer = setInterval(() => {
+    if (isAsking()) return screen.done();
     const view = latest();
     // A retry would wipe out why the attempt failed, and one row would cut off how to confirm.
     const stays = view.retryAt !== undefined || view.message.includes("confirm");

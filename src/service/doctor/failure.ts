@@ -12,7 +12,7 @@ export const isSilence = (message: string): boolean =>
 /** The fault may be that of this machine or these credentials, and say nothing of a controller in the cluster. */
 const isOutOfReach = (message: string): boolean =>
   isSilence(message) ||
-  / is forbidden: User |\bcluster at\b|authentication failed|answered 40[13]|SSH host key|TLS certificate of|argocd-tls-certs-cm|no Git repository there|not on PATH|which is not installed/.test(
+  / is forbidden: User |\bcluster at\b|authentication failed|answered 40[13]|SSH host key|TLS certificate of|argocd-tls-certs-cm|no Git repository there|not on PATH|which is not installed|pass --allow-exec/.test(
     message,
   );
 
