@@ -8,6 +8,7 @@ import {
   type JsonObject,
   type KubeObject,
   stringAt,
+  TercetError,
 } from "../model/index.ts";
 import {
   listPages,
@@ -19,6 +20,7 @@ import {
 } from "./collection.ts";
 import type { Connection } from "./connection.ts";
 import { type Discovery, discoveryReader } from "./discovery.ts";
+import { DryRuns } from "./dry-runs.ts";
 import { type CallLimits, Endpoint } from "./endpoint.ts";
 import { isStatus } from "./errors.ts";
 import { type Freshness, refreshed } from "./refreshed.ts";
@@ -74,17 +76,19 @@ interface Catalog {
   readonly discover: (freshness?: Freshness) => Promise<Discovery>;
   readonly version: (freshness?: Freshness) => Promise<string>;
   readonly schemas: Schemas;
+  readonly dryRuns: DryRuns;
   /** By identity and question. */
   readonly answers: LRUCache<string, object>;
 }
 
-const catalogOf = (requester: Requester): Catalog => ({
+const catalogOf = (requester: Requester, schemas = new Schemas(requester)): Catalog => ({
   discover: refreshed(discoveryReader(requester)),
   version: refreshed(async () => {
     const gitVersion = stringAt(await requester.json({ path: "/version" }), "gitVersion") ?? "";
     return /\d+\.\d+\.\d+/.exec(gitVersion)?.[0] ?? gitVersion;
   }),
-  schemas: new Schemas(requester),
+  schemas,
+  dryRuns: new DryRuns(requester, schemas),
   answers: new LRUCache({ max: 100, ttl: ANSWER_KEPT_MS }),
 });
 
@@ -128,6 +132,11 @@ export class Cluster {
     return this.#catalog.schemas.of(gvk, freshness);
   }
 
+  /** Why a dry run of this kind might change the cluster. Every dry run of such a kind is refused here, unsent. */
+  whyNoDryRun(gvk: GroupVersionKind): Promise<string | undefined> {
+    return this.#catalog.dryRuns.whyNot(gvk);
+  }
+
   /**
    * Lets an answer serve these credentials for a second, so that a rush of syncs asks once. It is only for a look ahead,
    * which the write that follows puts to the test anyway. The lack of an answer is not kept.
@@ -167,22 +176,23 @@ export class Cluster {
     const name = stringAt(object, "metadata", "name") ?? "";
     const { subresource } = options;
     const path = subresource ? objectPath({ type, namespace, name }, subresource) : collectionPath(type, namespace);
-    return this.#write({ method: "POST", path, body: object }, options);
+    return this.#write(type, { method: "POST", path, body: object }, options);
   }
 
   async update(ref: ObjectRef, object: object, options: WriteOptions = {}): Promise<KubeObject> {
-    return this.#write({ method: "PUT", path: objectPath(ref, options.subresource), body: object }, options);
+    return this.#write(ref.type, { method: "PUT", path: objectPath(ref, options.subresource), body: object }, options);
   }
 
   /** An apply always forces. */
   async patch(ref: ObjectRef, type: PatchType, body: object, options: WriteOptions = {}): Promise<KubeObject> {
     const [path, headers] = [objectPath(ref, options.subresource), { "content-type": PATCH_TYPES[type] }];
-    return this.#write({ method: "PATCH", path, headers, body }, options, type === "apply");
+    return this.#write(ref.type, { method: "PATCH", path, headers, body }, options, type === "apply");
   }
 
   /** False if the object was already gone. */
   async delete(ref: ObjectRef, options: DeleteOptions = {}): Promise<boolean> {
     const { uid, resourceVersion, propagation = "Background", dryRun } = options;
+    if (dryRun) await this.#requireDryRuns(ref.type);
     const body = {
       apiVersion: "v1",
       kind: "DeleteOptions",
@@ -250,8 +260,14 @@ export class Cluster {
     if (this.#ownsConnections) this.#requester.endpoint.close();
   }
 
-  async #write(call: Call, options: WriteOptions, force = false): Promise<KubeObject> {
+  async #requireDryRuns(type: ResourceType): Promise<void> {
+    const why = await this.whyNoDryRun(type);
+    if (why) throw new TercetError(`No dry run was sent: ${why}.`);
+  }
+
+  async #write(type: ResourceType, call: Call, options: WriteOptions, force = false): Promise<KubeObject> {
     const { dryRun, fieldManager = FIELD_MANAGER, fieldValidation } = options;
+    if (dryRun) await this.#requireDryRuns(type);
     const path = withQuery(call.path, { dryRun: dryRun && "All", fieldManager, fieldValidation, force });
     return this.#requester.object({ ...call, path, writes: !dryRun });
   }

@@ -9,7 +9,7 @@ const KEPT_MS = 14 * 24 * 3600 * 1000;
 const folder = (): string => cachePath("openapi");
 
 /** The server is part of the key: a cluster chooses its hashes, and must not choose another cluster's schemas. */
-const fileOf = (server: string, url: string): string => join(folder(), `${hashJson([server, url])}.json`);
+const fileOf = (server: string, url: string): string => join(folder(), `${hashJson([server, url])}.v2.json`);
 
 /** A cached OpenAPI document. A missing or damaged file is a miss. */
 export const readSchemaFile = (server: string, url: string): Promise<Json | undefined> =>
@@ -23,7 +23,7 @@ export async function writeSchemaFile(server: string, url: string, document: Jso
   const schemas = mapValues(valueAt(document, "components", "schemas"), undescribed);
   const draft = join(folder(), `${randomUUID()}.tmp`);
   await mkdir(folder(), { recursive: true, mode: 0o700 });
-  await writeFile(draft, stringifyJson({ components: { schemas } }), { mode: 0o600 });
+  await writeFile(draft, stringifyJson({ info: valueAt(document, "info"), components: { schemas } }), { mode: 0o600 });
   await rename(draft, fileOf(server, url));
   for (const name of await readdir(folder())) {
     const file = join(folder(), name);

@@ -13,29 +13,54 @@ import { groupVersionPath } from "./resource.ts";
 import { readSchemaFile, writeSchemaFile } from "./schema-files.ts";
 
 const ROOT = "/openapi/v3";
+/** The API server gives this title to the documents that it makes from CRDs. */
+const CRD_TITLE = "Kubernetes CRD Swagger";
+const RECHECK_MS = 2000;
+
+interface Described {
+  readonly kinds: ReadonlyMap<string, FieldSchema>;
+  readonly fromCrds: boolean;
+}
+
+const described = (document: Json): Described => ({
+  kinds: schemasOfDocument(document),
+  fromCrds: stringAt(document, "info", "title") === CRD_TITLE,
+});
 
 /** The cluster's schemas, fetched one group-version at a time, and again only when its hash changes. */
 export class Schemas {
   readonly #requester: Requester;
   readonly #index = refreshed(() => this.#fetch(ROOT));
-  readonly #loaded = new Map<string, { hash: string; kinds: Promise<Map<string, FieldSchema>> }>();
+  readonly #loaded = new Map<string, { hash: string; document: Promise<Described> }>();
 
   constructor(requester: Requester) {
     this.#requester = requester;
   }
 
   async of(gvk: GroupVersionKind, freshness?: Freshness): Promise<FieldSchema | undefined> {
+    return (await this.#groupVersion(gvk, freshness))?.kinds.get(gvk.kind);
+  }
+
+  /** Whether the cluster says that a CRD defines this kind. Any user may ask that. */
+  async isFromCrd(gvk: GroupVersionKind): Promise<boolean> {
+    const says = (document?: Described): boolean => Boolean(document?.fromCrds && document.kinds.has(gvk.kind));
+    return (
+      says(await this.#groupVersion(gvk)) || says(await this.#groupVersion(gvk, { notBefore: Date.now() - RECHECK_MS }))
+    );
+  }
+
+  async #groupVersion(gvk: GroupVersionKind, freshness?: Freshness): Promise<Described | undefined> {
     const path = groupVersionPath(gvk);
     const url = stringAt(await this.#index(freshness), "paths", path.slice(1), "serverRelativeURL");
     if (url === undefined) return undefined;
     const hash = /[?&]hash=(\w+)/.exec(url)?.[1] ?? "";
     let entry = this.#loaded.get(path);
     if (entry?.hash !== hash) {
-      entry = { hash, kinds: this.#document(ROOT + path, hash).then(schemasOfDocument) };
+      entry = { hash, document: this.#document(ROOT + path, hash).then(described) };
       this.#loaded.set(path, entry);
-      entry.kinds.catch(() => this.#loaded.delete(path));
+      entry.document.catch(() => this.#loaded.delete(path));
     }
-    return (await entry.kinds).get(gvk.kind);
+    return entry.document;
   }
 
   async #document(path: string, hash: string): Promise<Json> {

@@ -17,7 +17,7 @@ const idsWhere = ({ decisions }: Prediction, isSettled: (decision: Decision) => 
  * Reads the server's answer to a dry run, only where the prediction differed: a webhook may stamp every write.
  */
 export function settledByServer(prediction: Prediction, answer: KubeObject): Settled {
-  const content = contentOf(answer);
+  const content = contentOf(answer, prediction.withStatus);
   const known = new Map<Site, boolean>();
   const unchanged = (site: Site | undefined): boolean => {
     if (!site) return false;
@@ -76,7 +76,7 @@ export function settledBySchema(prediction: Prediction): Settled {
 
 /** Equal for two predictions about which the server would say the same. Others' labels and annotations do not count. */
 export function questionOf({ live, decisions }: Prediction): string {
-  const { metadata: _, ...body } = contentOf(live);
+  const { metadata: _, ...body } = contentOf(live, false);
   const asked = decisions.filter(differs).map(({ site, wanted }) => [siteId(site), [wanted], [site.live]]);
   return hashJson([live.metadata.uid, body, asked]);
 }

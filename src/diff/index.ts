@@ -22,7 +22,15 @@ export {
   type Subject,
 } from "./predict.ts";
 export { HAND_TOOLS } from "./owners.ts";
-export { foldStringData, prepare, type UnknownField } from "./prepare.ts";
+export { describeUnknown, foldStringData, prepare, type UnknownField } from "./prepare.ts";
 export { isImmutable, markImmutable } from "./rejection.ts";
 export { type Mask, maskFor } from "./secrets.ts";
-export { applyBody, creationBody, guardedPatch, needsCorrectivePatch, patchOf, retirementPatch } from "./writes.ts";
+export {
+  applyBody,
+  creationBody,
+  needsCorrectivePatch,
+  patchOf,
+  predictedObject,
+  requestOf,
+  retirementPatch,
+} from "./writes.ts";

@@ -2,7 +2,7 @@ import { canonicalJson, type FieldSchema, type Json, own, stringAt, stringifyJso
 import type { ItemStep } from "./address.ts";
 import { ignoresBelow, ruleAt } from "./ignores.ts";
 import { controllerOwnsItem, type Owners, ownersOfItems } from "./owners.ts";
-import { inheritedBy, isKeyedList, type Site, schemaOfField } from "./site.ts";
+import { inheritedBy, isKeyedList, type Site, schemaOfField, schemaOfItems } from "./site.ts";
 
 /** An item of a list, with its index on each side that has it. */
 export interface Item {
@@ -132,7 +132,7 @@ export function itemsOf(site: Site): Item[] {
       desired: mine,
       lastApplied: lastApplied[inApplied ?? -1],
       live: theirs,
-      schema: site.schema?.items,
+      schema: schemaOfItems(site.schema),
       owners: ownersAt(inLive),
       ignores: ignoresBelow(site.ignores, inDesired, inLive),
     };
@@ -147,7 +147,7 @@ export function itemsOf(site: Site): Item[] {
 }
 
 export function hasDuplicateKeys(value: Json | undefined, schema: FieldSchema | undefined): boolean {
-  if (!schema || typeof value !== "object" || value === null) return false;
+  if (!schema || schema.type === "any" || typeof value !== "object" || value === null) return false;
   if (!Array.isArray(value)) {
     return Object.entries(value).some(([name, item]) => hasDuplicateKeys(item, schemaOfField(schema, name)));
   }

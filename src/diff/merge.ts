@@ -31,9 +31,11 @@ export class Merge {
   }
 
   at(site: Site): Merged {
-    if (site.desired == null && site.live === undefined) return GONE;
+    const wantsNull = site.desired === null && site.freeForm;
+    if (site.desired == null && site.live === undefined && !wantsNull) return GONE;
     const rule = ruleAt(site.ignores) ?? this.#managerRule(site);
     if (rule) return this.#keep(site, { reason: "ignored", rule });
+    if (wantsNull) return this.#null(site);
     if (site.live === null && site.desired === null) return { value: null, sent: ourPart(site) };
     return site.desired == null ? this.#leftover(site) : this.#fromGit(site, site.desired);
   }
@@ -43,6 +45,14 @@ export class Merge {
     if (ignoredManagers.size === 0 || site.live === undefined || site.within === "atomic") return undefined;
     if (!isAtomic(site) || (site.desired === undefined && site.lastApplied === undefined)) return undefined;
     return site.owners.map(({ entry }) => ignoredManagers.get(entry.manager ?? "")).find(Boolean);
+  }
+
+  /** In free-form content a null is Git's value. As elsewhere, it does not take a field away from a controller. */
+  #null(site: Site): Merged {
+    const isTheirs = !site.within && site.lastApplied == null && hasRole(site.owners, "controller");
+    if (site.live != null && isTheirs) return this.#keep(site, { reason: "foreign" });
+    if (site.within !== "atomic") this.#claim(site);
+    return site.live === null ? { value: null, sent: null } : this.#set(site, null);
   }
 
   #fromGit(site: Site, desired: Json): Merged {
@@ -67,8 +77,8 @@ export class Merge {
   }
 
   #replaceList(site: Site, desired: Json): Merged {
-    const wanted = withoutNulls(desired);
-    return jsonEqual(wanted, withoutNulls(site.live ?? null))
+    const wanted = withoutNulls(desired, site.schema);
+    return jsonEqual(wanted, withoutNulls(site.live ?? null, site.schema))
       ? { value: site.live, sent: site.live }
       : this.#set(site, wanted);
   }
@@ -77,9 +87,9 @@ export class Merge {
   #replace(site: Site, desired: Json): Merged {
     // A new list item is being created, so it gets Git's values also for its ignored fields.
     if (typeof desired !== "object" || isItem(site) || site.live !== undefined || isEmpty(desired)) {
-      return this.#set(site, withoutNulls(desired));
+      return this.#set(site, withoutNulls(desired, site.schema));
     }
-    if (isAtomic(site) && !site.ignores) return this.#set(site, withoutNulls(desired));
+    if (isAtomic(site) && !site.ignores) return this.#set(site, withoutNulls(desired, site.schema));
     const start = this.decisions.length;
     const { value } = this.#children(site);
     const made = this.decisions.splice(start);
@@ -104,6 +114,10 @@ export class Merge {
     ) {
       return { reason: "foreign", detail: "autoscaled" };
     }
+    // A status in Git is where the object starts. Resetting it would undo its controller's work, again and again.
+    const hasMovedOn = site.address[0] === "status" && isAtomic(site) && hasRole(owners, "controller");
+    if (hasMovedOn && !jsonEqual(desired, live) && reasonOfDifference(site, policy) === "drifted")
+      return { reason: "foreign" };
     const assigned = policy.keepAssigned && desired === "" && !lastApplied && !onlyWeApplied(owners);
     return assigned ? { reason: latestOther(owners) ? "foreign" : "defaulted" } : undefined;
   }
@@ -172,7 +186,7 @@ export class Merge {
   }
 
   #list(site: Site): Merged {
-    const items = itemsOf(site).map((item) => ({ ...item, ...this.at(item.site) }));
+    const items = itemsOf(site).map((item) => ({ ...item, ...this.at(this.#itemSite(item.site)) }));
     const remaining = items.filter(({ value }) => value !== undefined);
     const followsGit = (item: Item): boolean => item.inDesired !== undefined && !ruleAt(item.site.ignores);
     const fromGit = remaining.filter(followsGit);
@@ -185,6 +199,14 @@ export class Merge {
       value: arranged.map(({ value }) => value ?? null),
       sent: arranged.flatMap(({ value, sent }) => (sent === undefined ? [] : [withKeys(sent, value, site)])),
     };
+  }
+
+  /** The server names no owners inside items that share a key. Where they are ours alone, Git's version is the truth. */
+  #itemSite(site: Site): Site {
+    const { owners, desired, within } = site;
+    if (!this.#policy.unrecorded || within || !isObject(desired) || latestOther(owners)) return site;
+    const isOwnedWhole = owners.length > 0 && owners.every(({ fields }) => isEmpty(fields));
+    return isOwnedWhole ? { ...site, within: "replaced" } : site;
   }
 
   #checkOrder(site: Site, fromGit: readonly Item[]): void {

@@ -6,7 +6,7 @@ import {
   differs,
   fieldReport,
   furtherConcessions,
-  guardedPatch,
+  requestOf,
   maskFor,
   patchOf,
   predict,
@@ -135,7 +135,8 @@ test("another manager's field gives way to an objection, but never to an immutab
 
 test("a guarded patch tests the uid and each value that it replaces", () => {
   const live = { ...thing({ size: 1, args: ["a"] }), metadata: { uid: "u" } };
-  expect(guardedPatch(live, { spec: { size: null, tags: ["t"] } })).toEqual([
+  const prediction = predict({ desired: thing({ args: ["a"], tags: ["t"] }), schema, replace: true }, live);
+  expect(requestOf(prediction, { record: false, guard: "values" }).body).toEqual([
     { op: "test", path: "/metadata/uid", value: "u" },
     { op: "test", path: "/spec/size", value: 1 },
     { op: "remove", path: "/spec/size" },

@@ -16,13 +16,19 @@ import { type IgnoredPath, ignoresFrom } from "./ignores.ts";
 import { hasDuplicateKeys } from "./list-items.ts";
 import { Merge } from "./merge.ts";
 import { HAND_TOOLS, hasRole, type Owners, ownersOf, ownersOfField } from "./owners.ts";
-import { contentOf, lastAppliedOf, withoutNulls } from "./prepare.ts";
+import { contentOf, lastAppliedOf, type UnknownField, withoutNulls } from "./prepare.ts";
 
 /** One object in Git, and the rules under which it is compared and written. */
 export interface Subject {
   /** Prepared. */
   readonly desired: KubeObject;
   readonly schema: FieldSchema | undefined;
+  /** The fields of the manifest that the schema lacks. `desired` is without them. */
+  readonly unknownFields?: readonly UnknownField[];
+  /** Refuse the object for an unknown field. */
+  readonly validate?: boolean;
+  /** The kind has no status subresource. */
+  readonly statusIsContent?: boolean;
   readonly serverSide?: boolean;
   /** Under server-side apply, leave alone a last-applied annotation that another tool wrote. */
   readonly keepOthersRecord?: boolean;
@@ -61,6 +67,8 @@ export interface Prediction {
   readonly concessions: Concessions;
   readonly mode: ApplyMode;
   readonly content: JsonObject;
+  /** Whether `content` covers the status: it is content, and Git has one or had one. */
+  readonly withStatus: boolean;
   /** The content that a server-side apply sends. */
   readonly sent: JsonObject;
   readonly decisions: readonly Decision[];
@@ -99,8 +107,8 @@ function weWroteLastApplied(owners: Owners): boolean {
 }
 
 /** kubectl and Argo CD spell the same record differently. */
-function meaningOf(content: JsonObject): Json {
-  const { metadata, ...rest } = withoutNulls(content) as JsonObject;
+function meaningOf(content: JsonObject, schema: FieldSchema | undefined): Json {
+  const { metadata, ...rest } = withoutNulls(content, schema) as JsonObject;
   const filled = Object.entries(isObject(metadata) ? metadata : {}).filter(([, value]) => !jsonEqual(value, {}));
   return { ...rest, metadata: Object.fromEntries(filled) };
 }
@@ -111,11 +119,15 @@ export function predict(
   ignored: Ignored = NOTHING_IGNORED,
   concessions: Concessions = NO_CONCESSIONS,
 ): Prediction {
-  const { schema } = subject;
-  const desired = contentOf(subject.desired);
+  const { schema, statusIsContent = false } = subject;
+  const desired = contentOf(subject.desired, statusIsContent);
   const owners = ownersOf(live, [...HAND_TOOLS, ...(subject.handTools ?? [])]);
   const disregarded = subject.serverSide && subject.keepOthersRecord && !weWroteLastApplied(owners);
-  const lastApplied = disregarded ? undefined : lastAppliedOf(live, schema);
+  const lastApplied = disregarded ? undefined : lastAppliedOf(live, schema, statusIsContent);
+  const withStatus =
+    statusIsContent &&
+    ((desired.status ?? lastApplied?.status) !== undefined || hasRole(ownersOfField(owners, "status"), "applied"));
+  const present = contentOf(live, withStatus);
 
   // A server-side apply records no values, so one annotation keeps the one that tells a commit from an autoscaler.
   const replicas = numberAt(desired, "spec", "replicas");
@@ -125,6 +137,7 @@ export function predict(
   const merge = new Merge({
     hasLastApplied: lastApplied !== undefined,
     hasApplyEntry: hasRole(owners, "applied"),
+    unrecorded: lastApplied === undefined && hasRole(owners, "updated") && hasDuplicateKeys(present, schema),
     ignoredManagers: ignored.managers,
     revertHandEdits: subject.revertHandEdits ?? false,
     autoscaled: subject.autoscaled ?? false,
@@ -136,7 +149,7 @@ export function predict(
     address: [],
     desired,
     lastApplied: lastApplied ?? replicasRecord,
-    live: contentOf(live),
+    live: present,
     schema,
     owners,
     within: subject.replace ? "replaced" : undefined,
@@ -146,7 +159,9 @@ export function predict(
   const mode = applyModeOf(subject, live, value);
   const recordCurrent = {
     client: () =>
-      lastApplied !== undefined && !hasRole(owners, "applied") && jsonEqual(meaningOf(lastApplied), meaningOf(desired)),
+      lastApplied !== undefined &&
+      !hasRole(owners, "applied") &&
+      jsonEqual(meaningOf(lastApplied, schema), meaningOf(desired, schema)),
     server: () =>
       merge.applyEntryCurrent && lastApplied === undefined && (replicasRecord?.spec.replicas ?? replicas) === replicas,
     unrecorded: () => lastApplied === undefined,
@@ -157,6 +172,7 @@ export function predict(
     concessions,
     mode,
     content: value as JsonObject,
+    withStatus,
     sent: sent as JsonObject,
     decisions: merge.decisions,
     recordCurrent,

@@ -15,8 +15,9 @@ import {
   parseJson,
   setOwn,
   TercetError,
+  toPointer,
 } from "../model/index.ts";
-import { schemaOfField } from "./site.ts";
+import { isFreeForm, schemaOfField } from "./site.ts";
 
 const SERVER_OWNED = [
   "resourceVersion",
@@ -35,20 +36,20 @@ export const RECORDS: readonly string[] = [ANNOTATION.lastApplied, ANNOTATION.ap
 const without = (object: object, keys: readonly string[]): JsonObject =>
   Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
 
-/** An object without its status, its server-owned metadata and the records of an apply. */
-function withoutBookkeeping(object: KubeObject): KubeObject {
-  const { status: _, ...rest } = object;
+/** An object without its server-owned metadata, the records of an apply and, unless that is content, its status. */
+function withoutBookkeeping(object: KubeObject, withStatus: boolean): KubeObject {
+  const { status, ...rest } = object;
   const metadata = without(object.metadata, SERVER_OWNED);
   if (isObject(metadata.annotations)) {
     metadata.annotations = without(metadata.annotations, RECORDS);
     if (Object.keys(metadata.annotations).length === 0) delete metadata.annotations;
   }
-  return { ...rest, metadata };
+  return { ...rest, metadata, ...(withStatus && status !== undefined && { status }) };
 }
 
 /** What the merge compares: everything that a sync can change. */
-export function contentOf(object: KubeObject): JsonObject {
-  const { apiVersion: _version, kind: _kind, metadata, ...rest } = withoutBookkeeping(object);
+export function contentOf(object: KubeObject, withStatus: boolean): JsonObject {
+  const { apiVersion: _version, kind: _kind, metadata, ...rest } = withoutBookkeeping(object, withStatus);
   return { metadata: without(metadata, ["name", "namespace"]), ...rest };
 }
 
@@ -59,9 +60,8 @@ export function withoutNulls(value: Json, schema?: FieldSchema): Json {
   if (!isObject(value)) return value;
   const result: JsonObject = {};
   for (const [key, item] of Object.entries(value)) {
-    const below = schemaOfField(schema, key);
-    const isData = below?.type === "any" && !schema?.properties?.has(key);
-    if (item !== undefined && (item !== null || isData)) setOwn(result, key, withoutNulls(item, below));
+    if (item === undefined || (item === null && !isFreeForm(schema, key))) continue;
+    setOwn(result, key, withoutNulls(item, schemaOfField(schema, key)));
   }
   return result;
 }
@@ -91,6 +91,20 @@ export interface UnknownField {
   readonly hint: string;
 }
 
+const MOST_NAMED = 10;
+
+export function describeUnknown(fields: readonly UnknownField[]): string {
+  const named = fields
+    .slice(0, MOST_NAMED)
+    .map(({ path, hint }) => `Its schema has no field ${toPointer(path)}.${hint}`);
+  const more = fields.length > MOST_NAMED ? [`It lacks ${fields.length - MOST_NAMED} more.`] : [];
+  return [
+    ...named,
+    ...more,
+    "Correct the manifest, or have such fields dropped with the sync option Validate=false.",
+  ].join(" ");
+}
+
 function withoutUnknown(value: Json, schema: FieldSchema | undefined, path: Path, unknown: UnknownField[]): Json {
   if (Array.isArray(value) && schema?.items) {
     return value.map((item, index) => withoutUnknown(item, schema.items, [...path, index], unknown));
@@ -113,10 +127,15 @@ export interface Prepared {
   readonly unknown: readonly UnknownField[];
 }
 
+/** Generators write such a status into every manifest. */
+const saysNothing = (value: Json | undefined): boolean =>
+  value == null || (isObject(value) && Object.values(value).every(saysNothing));
+
 /** A manifest as it is compared, written and recorded. */
-export function prepare(manifest: KubeObject, schema: FieldSchema | undefined): Prepared {
+export function prepare(manifest: KubeObject, schema: FieldSchema | undefined, statusIsContent = false): Prepared {
   const key = keyOf(manifest);
-  const object = withoutBookkeeping(isSecret(key) ? foldStringData(manifest) : manifest);
+  const withStatus = statusIsContent && !saysNothing(manifest.status);
+  const object = withoutBookkeeping(isSecret(key) ? foldStringData(manifest) : manifest, withStatus);
   // The control plane writes the rules of an aggregated role.
   if (key.group === "rbac.authorization.k8s.io" && isObject(object.aggregationRule)) delete object.rules;
   const unknown: UnknownField[] = [];
@@ -124,15 +143,18 @@ export function prepare(manifest: KubeObject, schema: FieldSchema | undefined): 
 }
 
 /** The content that the last-applied annotation records; nothing if there is none that can be read. */
-export function lastAppliedOf(live: KubeObject, schema: FieldSchema | undefined): JsonObject | undefined {
+export function lastAppliedOf(
+  live: KubeObject,
+  schema: FieldSchema | undefined,
+  statusIsContent = false,
+): JsonObject | undefined {
   const text = annotationOf(live, ANNOTATION.lastApplied);
   if (!text) return undefined;
   try {
     const recorded = parseJson(text);
     if (!isObject(recorded) || !isObject(own(recorded, "metadata"))) return undefined;
-    return contentOf(
-      prepare({ ...recorded, apiVersion: live.apiVersion, kind: live.kind } as KubeObject, schema).object,
-    );
+    const manifest = { ...recorded, apiVersion: live.apiVersion, kind: live.kind } as KubeObject;
+    return contentOf(prepare(manifest, schema, statusIsContent).object, statusIsContent);
   } catch {
     // A damaged record is no record: nothing is deleted on its word, and the next sync replaces it.
     return undefined;

@@ -8,6 +8,8 @@ export interface MergePolicy {
   /** Which records of an earlier apply the object has. */
   readonly hasLastApplied: boolean;
   readonly hasApplyEntry: boolean;
+  /** Duplicate list keys have left the object without a record, so what our patches own stands in for one. */
+  readonly unrecorded: boolean;
   /** The rule for each manager whose fields are ignored. */
   readonly ignoredManagers: ReadonlyMap<string, string>;
   readonly revertHandEdits: boolean;
@@ -59,5 +61,7 @@ export function leftoverVerdict(site: Site, policy: MergePolicy): Why {
     return { reason: "drifted", detail: "hand-edit" };
   }
   if (nulled && !byController && hasRole(owners, "updated")) return { reason: "removed" };
+  // Our patches also own the defaults. A dry run fills those in again, and so tells them apart.
+  if (policy.unrecorded && !other && hasRole(owners, "updated")) return { reason: "removed" };
   return { reason: other ? "foreign" : "defaulted" };
 }

@@ -21,6 +21,8 @@ export interface Site {
   readonly enclosure?: Site;
   /** Git has null here or above. */
   readonly nulled?: boolean;
+  /** It lies in free-form content, where a null is a value like any other. */
+  readonly freeForm?: boolean;
   /** The nearest struct or list item around it that Git has dropped. */
   readonly dropped?: Site;
 }
@@ -30,8 +32,19 @@ export const isItem = ({ address }: Site): boolean => typeof address.at(-1) === 
 export const isEmpty = (value: Json | undefined): boolean =>
   typeof value === "object" && value !== null && Object.keys(value).length === 0;
 
+const FREE_FORM: FieldSchema = { type: "any" };
+
 export const schemaOfField = (schema: FieldSchema | undefined, name: string): FieldSchema | undefined =>
-  schema?.properties?.get(name) ?? schema?.values;
+  schema?.type === "any" ? FREE_FORM : (schema?.properties?.get(name) ?? schema?.values);
+
+export const schemaOfItems = (schema: FieldSchema | undefined): FieldSchema | undefined =>
+  schema?.type === "any" ? FREE_FORM : schema?.items;
+
+/** Whether the server stores a field without knowing it, and so stores a null there too. */
+export const isFreeForm = (schema: FieldSchema | undefined, name: string): boolean =>
+  schemaOfField(schema, name)?.type === "any" &&
+  !schemaOfField(schema, name)?.quantity &&
+  !schema?.properties?.has(name);
 
 /** A struct has fixed fields, which the server may default. Any other object is a map, whose entries stand alone. */
 export const isStruct = ({ schema }: Site): boolean => Boolean(schema?.properties?.size);
@@ -57,7 +70,9 @@ export function inheritedBy(site: Site): Pick<Site, "within" | "enclosure" | "nu
 export function fieldOf(site: Site, name: string): Site {
   const { within, enclosure, nulled, dropped } = inheritedBy(site);
   const [lastApplied, live] = [own(site.lastApplied, name), own(site.live, name)];
+  const freeForm = isFreeForm(site.schema, name);
   return {
+    freeForm,
     within,
     enclosure,
     nulled,
@@ -65,7 +80,7 @@ export function fieldOf(site: Site, name: string): Site {
     address: [...site.address, name],
     desired: own(site.desired, name),
     // An applied null means no value, unless the server stored it as one.
-    lastApplied: lastApplied === null && live !== null ? undefined : lastApplied,
+    lastApplied: lastApplied === null && live !== null && !freeForm ? undefined : lastApplied,
     live,
     schema: schemaOfField(site.schema, name),
     owners: within === "atomic" ? site.owners : ownersOfField(site.owners, name),

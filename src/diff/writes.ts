@@ -1,7 +1,9 @@
 import {
   ANNOTATION,
   annotationOf,
+  applyMergePatch,
   isObject,
+  jsonEqual,
   type Json,
   type JsonObject,
   type KubeObject,
@@ -42,13 +44,62 @@ function asObject(content: JsonObject, { apiVersion, kind, metadata: { name, nam
 export const applyBody = ({ sent, subject, live }: Prediction): KubeObject =>
   recorded(asObject(sent, live), recordOf(subject, "server"));
 
-/** The merge patch to the predicted content. Only with `record` does it touch the records of an apply. */
-export function patchOf(prediction: Prediction, { record }: { record: boolean }): JsonObject {
-  const { live, content, subject, mode } = prediction;
+/** Only with `record` does a write touch the records of an apply. */
+function statesOf(prediction: Prediction, record: boolean): [from: KubeObject, to: KubeObject] {
+  const { live, content, subject, mode, withStatus } = prediction;
   const annotations = Object.entries(live.metadata.annotations ?? {});
   const present = Object.fromEntries(annotations.filter(([name]) => RECORDS.includes(name)));
-  const from = recorded(asObject(contentOf(live), live), present);
-  return mergePatchBetween(from, recorded(asObject(content, live), record ? recordOf(subject, mode) : present));
+  return [
+    recorded(asObject(contentOf(live, withStatus), live), present),
+    recorded(asObject(content, live), record ? recordOf(subject, mode) : present),
+  ];
+}
+
+/** The merge patch to the predicted content. It cannot store a null. */
+export const patchOf = (prediction: Prediction, { record }: { record: boolean }): JsonObject =>
+  mergePatchBetween(...statesOf(prediction, record));
+
+/** The live object with the predicted content. */
+export function predictedObject(prediction: Prediction): KubeObject {
+  const [from, to] = statesOf(prediction, false);
+  const untouched = (all: object, compared: object): JsonObject =>
+    Object.fromEntries(Object.entries(all).filter(([key]) => own(compared, key) === undefined));
+  const { live } = prediction;
+  return { ...untouched(live, from), ...to, metadata: { ...untouched(live.metadata, from.metadata), ...to.metadata } };
+}
+
+function operationsBetween(from: Json | undefined, to: Json | undefined, path: Path, tested: boolean): Json[] {
+  if (jsonEqual(from, to)) return [];
+  if (isObject(from) && isObject(to)) {
+    const keys = new Set([...Object.keys(from), ...Object.keys(to)]);
+    return [...keys].flatMap((key) => operationsBetween(own(from, key), own(to, key), [...path, key], tested));
+  }
+  const pointer = toPointer(path);
+  const test = tested && from !== undefined ? [{ op: "test", path: pointer, value: from }] : [];
+  return [...test, to === undefined ? { op: "remove", path: pointer } : { op: "add", path: pointer, value: to }];
+}
+
+/**
+ * The patch to the predicted content: a merge patch, unless it has to store a null, or to test the values that it
+ * replaces. That is the guard for an object whose status never rests.
+ */
+export function requestOf(
+  prediction: Prediction,
+  { record, guard }: { record: boolean; guard?: "version" | "values" },
+): { type: "merge" | "json"; body: object } {
+  const { uid, resourceVersion } = prediction.live.metadata;
+  const [from, to] = statesOf(prediction, record);
+  const patch = mergePatchBetween(from, to);
+  if (guard !== "values" && jsonEqual(applyMergePatch(from as JsonObject, patch), to)) {
+    const metadata = { ...(patch.metadata as JsonObject), resourceVersion };
+    return { type: "merge", body: guard ? { ...patch, metadata } : patch };
+  }
+  const guards = {
+    version: { op: "replace", path: "/metadata/resourceVersion", value: resourceVersion },
+    values: { op: "test", path: "/metadata/uid", value: uid },
+  };
+  const operations = operationsBetween(from as JsonObject, to as JsonObject, [], guard === "values");
+  return { type: "json", body: guard ? [guards[guard], ...operations] : operations };
 }
 
 /**
@@ -59,22 +110,8 @@ export const needsCorrectivePatch = (decisions: readonly Decision[]): boolean =>
   decisions
     .filter(differs)
     .some(
-      ({ site, wanted, detail }) =>
-        wanted === undefined || detail === "order" || site.within === "replaced" || hasTwin(site),
+      ({ site, wanted, detail }) => wanted == null || detail === "order" || site.within === "replaced" || hasTwin(site),
     );
-
-/** A merge patch as a JSON Patch that tests what it replaces: the guard for an object whose status never rests. */
-export function guardedPatch(live: KubeObject, patch: JsonObject): Json[] {
-  const operations = (before: Json | undefined, after: Json | undefined, path: Path): Json[] => {
-    const pointer = toPointer(path);
-    if (isObject(before) && isObject(after)) {
-      return Object.keys(after).flatMap((key) => operations(own(before, key), own(after, key), [...path, key]));
-    }
-    const test = before === undefined ? [] : [{ op: "test", path: pointer, value: before }];
-    return [...test, after === null ? { op: "remove", path: pointer } : { op: "add", path: pointer, value: after }];
-  };
-  return [{ op: "test", path: "/metadata/uid", value: live.metadata.uid }, ...operations(live, patch, [])];
-}
 
 /** The JSON Patch that removes the other mode's record once this mode's is written; empty if there is none. */
 export function retirementPatch(written: KubeObject, { mode, hasLastApplied }: Prediction): Json[] {

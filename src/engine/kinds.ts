@@ -11,6 +11,7 @@ import {
   schemaOfCrd,
   stringAt,
   TercetError,
+  valueAt,
 } from "../model/index.ts";
 import { sleep } from "../platform/index.ts";
 import type { Context } from "./context.ts";
@@ -65,6 +66,16 @@ export class Schemas {
     const schema = this.#known.get(id) ?? this.#load(gvk, doubted);
     this.#known.set(id, schema);
     return schema;
+  }
+
+  /** Without a status subresource, `status` is stored like any other field. An Application's is the controller's. */
+  async statusIsContent(object: KubeObject): Promise<boolean> {
+    const gvk = gvkOf(object);
+    if (kindId(gvk) === "argoproj.io/Application") return false;
+    const versions = objectsAt(this.#definitions.get(kindId(gvk)), "spec", "versions");
+    const own = versions.find(({ name }) => name === gvk.version);
+    if (own) return !valueAt(own, "subresources", "status");
+    return (await this.#context.cluster.discover()).find(gvk)?.subresources.includes("status") === false;
   }
 
   async #load(gvk: GroupVersionKind, doubted: boolean): Promise<FieldSchema | undefined> {

@@ -9,10 +9,12 @@ import { servedVersions, whyUnserved } from "./kinds.ts";
 import { isTransient } from "./persist.ts";
 import type { Run } from "./run.ts";
 import { optionFor } from "./subject.ts";
+import { requireValid } from "./unknown-fields.ts";
 
 async function dryRun(run: Run, task: Task, ref: ObjectRef): Promise<void> {
   const { cluster } = run.context;
   const tryDeleting = async ({ metadata }: KubeObject): Promise<void> => {
+    if (await cluster.whyNoDryRun(ref.type)) return;
     await cluster.delete(ref, { uid: metadata.uid, dryRun: true });
   };
   if (task.action === "prune") return tryDeleting(task.object);
@@ -53,7 +55,8 @@ export class Preflight {
 
   /** A lone write is its own check. */
   get isNeeded(): boolean {
-    return this.#writes.length > 1 || this.#writes.some((task) => !this.#run.targetOf(task)?.ref);
+    const targets = this.#writes.map((task) => this.#run.targetOf(task));
+    return targets.length > 1 || targets.some((target) => !target?.ref || target.problem);
   }
 
   /** The refusals that stop the sync. That `comingNamespace` is missing is none of them. */
@@ -84,6 +87,7 @@ export class Preflight {
     const mayCome = crd || optionFor(task.object, run.syncOptions, "SkipDryRunOnMissingResource") === "true";
     if (!type && !mayCome) throw new TercetError(whyUnserved(gvk, this.#discovery));
     const awaitsCrd = task.action === "hook" ? crd : target?.awaitsCrd;
+    if (task.action !== "prune") requireValid(await run.subjectOf(task));
     if (type && !awaitsCrd) await dryRun(run, task, { ...task.key, type });
   }
 }

@@ -1,4 +1,4 @@
-import { prepare, type Subject, type UnknownField } from "../diff/index.ts";
+import { prepare, type Subject } from "../diff/index.ts";
 import {
   ANNOTATION,
   type Application,
@@ -36,20 +36,24 @@ export async function subjectOf(
   schemas: Schemas,
   manifest: KubeObject,
   syncOptions: readonly string[],
-): Promise<{ subject: Subject; unknown: readonly UnknownField[] }> {
+): Promise<{ subject: Subject }> {
+  const statusIsContent = await schemas.statusIsContent(manifest);
   let schema = await schemas.of(manifest);
-  let prepared = prepare(manifest, schema);
+  let prepared = prepare(manifest, schema, statusIsContent);
   if (prepared.unknown.length > 0) {
     schema = await schemas.of(manifest, true);
-    prepared = prepare(manifest, schema);
+    prepared = prepare(manifest, schema, statusIsContent);
   }
   const subject: Subject = {
     desired: prepared.object,
     schema,
+    statusIsContent,
+    unknownFields: prepared.unknown,
+    validate: optionFor(manifest, syncOptions, "Validate") !== "false",
     serverSide: optionFor(manifest, syncOptions, "ServerSideApply") === "true",
     keepOthersRecord: syncOptions.includes("ClientSideApplyMigration=false"),
     handTools: handTools(context),
     revertHandEdits: applicationOptions(context.application).handEdits === "revert",
   };
-  return { subject, unknown: optionFor(manifest, syncOptions, "Validate") === "false" ? [] : prepared.unknown };
+  return { subject };
 }

@@ -23,6 +23,7 @@ import { assessHealth } from "./health.ts";
 import { ignoredIn } from "./ignored.ts";
 import { Schemas, servedVersions, whyUnserved } from "./kinds.ts";
 import { optionFor, subjectOf } from "./subject.ts";
+import { whyInvalid } from "./unknown-fields.ts";
 import { judge, type Question, type Verdict } from "./verdict.ts";
 
 export const NAMESPACE_ORIGIN = "spec.syncPolicy.managedNamespaceMetadata";
@@ -71,7 +72,11 @@ function targetComparer(
     const refusal = context.forbidden?.(key);
     if (refusal) return { ...base, status: "Unknown", problem: refusal };
     const type = discovery.find(gvk);
-    if (!type) return { ...base, ...unserved(manifest, discovery, desired, syncOptions) };
+    if (!type) {
+      const verdict = unserved(manifest, discovery, desired, syncOptions);
+      const { subject } = await subjectOf(context, schemas, manifest, syncOptions);
+      return { ...base, ...verdict, problem: verdict.problem ?? whyInvalid(subject) };
+    }
 
     const ref = { type, namespace: key.namespace, name: key.name };
     const [live, prepared] = await Promise.all([
@@ -82,7 +87,7 @@ function targetComparer(
     // Whatever others applied to the destination namespace is theirs.
     const own = implied ? { keepOthersRecord: true, revertHandEdits: false } : {};
     const subject = { ...prepared.subject, ...own, autoscaled };
-    const found = { ...base, ref, subject, unknownFields: prepared.unknown };
+    const found = { ...base, ref, subject, unknownFields: subject.unknownFields, problem: whyInvalid(subject) };
     if (!live) return { ...found, status: "OutOfSync" };
 
     const ignored = await ignoredIn(context, subject.desired, live);
@@ -97,7 +102,7 @@ function targetComparer(
       ignored,
       verdict,
       labelOnly: asLabelled !== undefined,
-      status: verdict.differs ? "OutOfSync" : "Synced",
+      status: verdict.differs || found.problem ? "OutOfSync" : "Synced",
       health: await assessHealth(live, context.settings, context.scripts),
       sharedWith: owner === context.instance || implied ? undefined : owner,
     };

@@ -10,9 +10,9 @@ import {
   NO_CONCESSIONS,
   NOTHING_IGNORED,
   type Prediction,
-  patchOf,
   predict,
   questionOf,
+  requestOf,
   type Settled,
   type Subject,
   settledBySchema,
@@ -97,11 +97,14 @@ async function judgeVersion(
     concessions === NO_CONCESSIONS ? first : predict(subject, live, ignored, concessions);
   const known = memory.recall(live, question);
   if (known) return verdictFrom(predictWith(known.concessions), known.settled);
+  const unsafe = await cluster.whyNoDryRun(ref.type);
+  if (unsafe) return { ...verdictFrom(first, settledBySchema(first)), unconfirmed: unsafe };
 
   const attempt = async (concessions: Concessions): Promise<Trial> => {
     const prediction = predictWith(concessions);
+    const { type, body } = requestOf(prediction, { record: false });
     const answer = await cluster
-      .patch(ref, "merge", patchOf(prediction, { record: false }), { dryRun: true })
+      .patch(ref, type, body, { dryRun: true })
       .catch((error: unknown) => (isStatus(error) ? error : Promise.reject(error)));
     return { prediction, answer };
   };

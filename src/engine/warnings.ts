@@ -1,8 +1,9 @@
 import { type Decision, differs, fieldReport, ignoresNewValue, maskFor } from "../diff/index.ts";
-import { describeKey, type FieldReport, type ObjectKey, toPointer, toYaml, type Warning } from "../model/index.ts";
+import { describeKey, type FieldReport, type ObjectKey, toYaml, type Warning } from "../model/index.ts";
 import type { Target } from "./target.ts";
 import type { Context } from "./context.ts";
 import { idleRuleWarnings } from "./idle-rules.ts";
+import { droppedFieldWarnings } from "./unknown-fields.ts";
 
 /** Names a field that two writers disagree on, and gives the entry that ends the dispute. */
 export function conflictWarning(key: ObjectKey, field: FieldReport): Warning {
@@ -19,17 +20,14 @@ export function conflictWarning(key: ObjectKey, field: FieldReport): Warning {
 }
 
 function targetWarnings(context: Context, target: Target): Warning[] {
-  const { key, origin, verdict, unknownFields = [] } = target;
+  const { key, origin, verdict, subject } = target;
   const report = (decision: Decision): FieldReport =>
     fieldReport(key, decision, maskFor([target.manifest, target.live], context.settings));
   const decisions = verdict?.decisions ?? [];
   const warnings = decisions
     .filter((decision) => differs(decision) && decision.reason === "drifted" && decision.detail === "autoscaled")
     .map((decision) => conflictWarning(key, report(decision)));
-  for (const { path, hint } of unknownFields) {
-    const message = `${describeKey(key)} (${origin}): the server does not know the field ${toPointer(path)}, so it is left out.${hint}`;
-    warnings.push({ type: "UnknownFieldWarning", message });
-  }
+  if (subject) warnings.push(...droppedFieldWarnings(subject, origin));
   for (const decision of decisions.filter((each) =>
     ignoresNewValue(each, verdict?.prediction.hasLastApplied ?? false),
   )) {

@@ -3,25 +3,34 @@ import {
   applyBody,
   applyModeOf,
   creationBody,
-  guardedPatch,
   needsCorrectivePatch,
-  patchOf,
   type Prediction,
+  requestOf,
   retirementPatch,
   type Subject,
 } from "../diff/index.ts";
-import type { JsonObject, KubeObject } from "../model/index.ts";
+import type { KubeObject } from "../model/index.ts";
 import type { Context } from "./context.ts";
+import { requireValid } from "./unknown-fields.ts";
 import type { Verdict } from "./verdict.ts";
 
-export function create(
+/** The server has the last word on unknown fields: our schema may be missing, or out of date. */
+function validated(subject: Subject, options: WriteOptions): WriteOptions {
+  requireValid(subject);
+  return subject.validate ? { ...options, fieldValidation: "Strict" } : options;
+}
+
+/** A dry run that may not be sent gives the object as it would have been sent. */
+export async function create(
   { cluster }: Context,
   ref: ObjectRef,
   subject: Subject,
-  options: WriteOptions,
+  given: WriteOptions,
 ): Promise<KubeObject> {
+  const options = validated(subject, given);
   const mode = applyModeOf(subject);
   const body = creationBody(subject, mode);
+  if (options.dryRun && (await cluster.whyNoDryRun(ref.type))) return body;
   // A dry run is a plain create, which says AlreadyExists of a valid object where an apply would judge an update.
   const applies = mode === "server" && !options.dryRun;
   return applies ? cluster.patch(ref, "apply", body, options) : cluster.create(ref.type, ref.namespace, body, options);
@@ -41,23 +50,24 @@ export async function update(
   { cluster }: Context,
   ref: ObjectRef,
   { prediction, decisions }: Verdict,
-  { restless, ...options }: WriteOptions & { readonly restless: boolean },
+  { restless, ...given }: WriteOptions & { readonly restless: boolean },
 ): Promise<Updated> {
-  let object = prediction.live;
-  const guarded = (body: JsonObject): JsonObject => {
-    const { uid, resourceVersion } = object.metadata;
-    return { ...body, metadata: { ...(body.metadata as JsonObject), ...(restless ? { uid } : { resourceVersion }) } };
+  const options = validated(prediction.subject, given);
+  const patch = (record: boolean): Promise<KubeObject> => {
+    const { type, body } = requestOf(prediction, { record, guard: restless ? "values" : "version" });
+    const written = cluster.patch(ref, type, body, options);
+    return type === "json" ? written.catch(asConflict) : written;
   };
-  const patch = (body: JsonObject): Promise<KubeObject> =>
-    restless
-      ? cluster.patch(ref, "json", guardedPatch(object, body), options).catch(asConflict)
-      : cluster.patch(ref, "merge", guarded(body), options);
+  const apply = ({ metadata: { uid, resourceVersion } }: KubeObject): Promise<KubeObject> => {
+    const body = applyBody(prediction);
+    const metadata = { ...body.metadata, ...(restless ? { uid } : { resourceVersion }) };
+    return cluster.patch(ref, "apply", { ...body, metadata }, options);
+  };
 
-  if (prediction.mode !== "server") object = await patch(patchOf(prediction, { record: true }));
-  else {
-    if (needsCorrectivePatch(decisions)) object = await patch(patchOf(prediction, { record: false }));
-    object = await cluster.patch(ref, "apply", guarded(applyBody(prediction)), options);
-  }
+  const object =
+    prediction.mode === "server"
+      ? await apply(needsCorrectivePatch(decisions) ? await patch(false) : prediction.live)
+      : await patch(true);
   return { stored: restless ? undefined : object, latest: await retireOtherRecord(cluster, ref, object, prediction) };
 }
 

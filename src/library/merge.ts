@@ -5,14 +5,13 @@ import {
   differs,
   fieldReport,
   maskFor,
-  patchOf,
   predict,
+  predictedObject,
   prepare,
   settledBySchema,
 } from "../diff/index.ts";
 import {
   ANNOTATION,
-  applyMergePatch,
   DEFAULT_SETTINGS,
   type FieldSchema,
   gvkOf,
@@ -84,14 +83,14 @@ export const merge: typeof Public.merge = (givenStates, givenOptions = {}) => {
   const prediction = predict({ desired, schema }, recorded);
   const decisions = confirmed(prediction, settledBySchema(prediction));
   const isOutOfSync = decisions.some(differs);
-  const merged = isOutOfSync ? applyMergePatch(live, patchOf(prediction, { record: false })) : live;
+  const merged = isOutOfSync ? predictedObject({ ...prediction, live }) : live;
   const mask = maskFor([desired, live, recorded], DEFAULT_SETTINGS);
   return plain({
     status: isOutOfSync ? "OutOfSync" : "Synced",
     fields: decisions
       .filter((decision) => options.explain || differs(decision))
       .map((decision) => fieldReport(keyOf(live), decision, mask)),
-    merged: mask.value([], merged) as JsonObject,
+    merged: mask.value([], merged as JsonObject) as JsonObject,
     warnings: [
       ...(!schema && decisions.filter(differs).some(concernsList) ? [NO_SCHEMA] : []),
       ...unknown.map(({ path, hint }) => ({

@@ -8,11 +8,14 @@ interface Scope {
   readonly components: JsonObject;
   /** A custom resource's object that declares no field holds none; a built-in one holds anything. */
   readonly custom: boolean;
+  /** The CRD has `preserveUnknownFields`, so that the server drops nothing. */
+  readonly preservesAll?: boolean;
   /** References resolved or being resolved, which is what ends a cycle. */
   readonly resolved: Map<string, FieldSchema>;
 }
 
 const ANY: FieldSchema = { type: "any" };
+const PRESERVE = "x-kubernetes-preserve-unknown-fields";
 const TYPES = ["object", "array", "string", "integer", "number", "boolean"] as const;
 const REF_PREFIX = "#/components/schemas/";
 const QUANTITY = "io.k8s.apimachinery.pkg.api.resource.Quantity";
@@ -69,7 +72,8 @@ export function schemasOfDocument(document: Json): Map<string, FieldSchema> {
     for (const gvk of objectsAt(node, "x-kubernetes-group-version-kind")) {
       const [group = "", version, kind = ""] = ["group", "version", "kind"].map((key) => stringAt(gvk, key));
       // The server names a custom resource's schema after its group, reversed.
-      if (name === [...group.split(".").reverse(), version, kind].join(".")) schemas.set(kind, customResource(node));
+      if (name === [...group.split(".").reverse(), version, kind].join("."))
+        schemas.set(kind, customResource(node, !own(node, "properties")));
       // Every document also holds shared kinds such as Status, which must not hide the group's own.
       else if (!schemas.has(kind)) schemas.set(kind, reference(name, {}, builtIn));
     }
@@ -81,12 +85,12 @@ export function schemasOfDocument(document: Json): Map<string, FieldSchema> {
 export function schemaOfCrd(crd: KubeObject, version: string): FieldSchema | undefined {
   const entry = objectsAt(crd, "spec", "versions").find(({ name }) => name === version);
   const root = valueAt(entry, "schema", "openAPIV3Schema");
-  return isObject(root) ? customResource(root) : undefined;
+  return isObject(root) ? customResource(root, valueAt(crd, "spec", "preserveUnknownFields") === true) : undefined;
 }
 
-function customResource(root: Json | undefined): FieldSchema {
+function customResource(root: Json | undefined, preservesAll: boolean): FieldSchema {
   const node = { ...(isObject(root) ? root : {}), type: "object", "x-kubernetes-embedded-resource": true };
-  return convert(node, { components: {}, custom: true, resolved: new Map() });
+  return convert(node, { components: {}, custom: true, preservesAll, resolved: new Map() });
 }
 
 function convert(node: Json | undefined, scope: Scope): FieldSchema {
@@ -120,9 +124,13 @@ function fill(draft: Draft, node: JsonObject, scope: Scope): FieldSchema {
   }
   draft.type = TYPES.find((type) => type === node.type) ?? (isObject(node.properties) ? "object" : "any");
   if (draft.type === "object") fillObject(draft, node, scope);
-  if (draft.type === "array") Object.assign(draft, { items: convert(node.items, scope) }, listRule(node));
+  if (draft.type === "array") Object.assign(draft, { items: convert(itemsOf(node), scope) }, listRule(node));
   return draft;
 }
+
+/** A list that preserves unknown fields does so in its items, also through lists of lists. */
+const itemsOf = ({ items, [PRESERVE]: preserves }: JsonObject): Json | undefined =>
+  preserves && isObject(items) ? { ...items, [PRESERVE]: true } : items;
 
 function fillObject(draft: Draft, node: JsonObject, scope: Scope): void {
   const declared = isObject(node.properties) ? node.properties : {};
@@ -131,7 +139,7 @@ function fillObject(draft: Draft, node: JsonObject, scope: Scope): void {
   );
   if (fields.length > 0) draft.properties = new Map(fields.map(([name, field]) => [name, convert(field, scope)]));
   if (node.additionalProperties) draft.values = convert(node.additionalProperties, scope);
-  else if (node["x-kubernetes-preserve-unknown-fields"] || (fields.length === 0 && !scope.custom)) draft.values = ANY;
+  else if (node[PRESERVE] || scope.preservesAll || (fields.length === 0 && !scope.custom)) draft.values = ANY;
   if (node["x-kubernetes-map-type"] === "atomic") draft.atomic = true;
 }
 

@@ -137,7 +137,8 @@ inBothModes("what admission adds to a Pod or a Job is no difference", async (app
   expect((await app.live(pod("p"))).spec.tolerations.length).toBeGreaterThan(1);
 });
 
-inBothModes("an unknown field is left out, with a warning that names it", async (app) => {
+inBothModes("Validate=false leaves an unknown field out, with a warning that names it", async (app) => {
+  app.options.syncOptions = ["Validate=false"];
   const resources = { limits: { cpu: "1000m" } };
   await app.sync(web({ container: { imagePulPolicy: "Always", resources } }), gadget({ sise: 1 }));
   expect(await app.warnings()).toEqual([
