@@ -1,0 +1,201 @@
+// Marked secrets are planted in one application, and everything that Tercet prints, serves or stores is searched for them.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { brotliDecompressSync, inflateRawSync, unzipSync } from "node:zlib";
+import { afterAll, expect, test } from "vitest";
+import { apiClient } from "./support/api.ts";
+import { scratchHome, tercet } from "./support/cli.ts";
+import { cluster } from "./support/cluster.ts";
+import { home } from "./support/controller.ts";
+import { application, configMap, job, secret } from "./support/manifests.ts";
+import { serve } from "./support/serve.ts";
+import { until } from "./support/until.ts";
+
+const { namespace, deploy } = await home();
+await cluster.create(configMap("argocd-cm", { "accounts.reader": "apiKey" }, { namespace }));
+await cluster.create(
+  configMap("argocd-rbac-cm", { "policy.csv": "p, reader, applications, get, */*, allow" }, { namespace }),
+);
+const options = { kubeconfig: cluster.kubeconfig, home: scratchHome() };
+const server = await serve(namespace, options, "--metrics-listen", "127.0.0.1:0", "--log-level", "debug");
+afterAll(() => server.stop());
+const [, metricsUrl] = await server.printed(/Metrics are at (http:[^\s"]+)/);
+
+const initial = await cluster.get(secret("argocd-initial-admin-secret", {}, { namespace }));
+const login = { username: "admin", password: atob(initial.data.password) };
+const admin = apiClient(server.url, (await apiClient(server.url).ok("POST", "/api/v1/session", login)).token);
+const reader = apiClient(server.url, (await admin.ok("POST", "/api/v1/account/reader/token", {})).token);
+
+const PIN = "Zq~7";
+const values = (dsn: string) =>
+  `# for the shop\ncolour: blue\ndb:\n  dsn: "${dsn}" # rotated\npem: |\n  marker-line-one\n  marker-line-two\n`;
+const helm = {
+  values: values("marker-old"),
+  parameters: [
+    { name: "pin", value: PIN },
+    { name: "size", value: "large" },
+  ],
+};
+const chart = (version: string) => ({
+  "Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n",
+  "templates/secret.yaml": `apiVersion: v1
+kind: Secret
+metadata: { name: db }
+stringData: { url: "dsn={{ .Values.db.dsn }};", pin: "{{ .Values.pin }}", pem: {{ .Values.pem | quote }} }
+`,
+  "templates/rest.yaml": [
+    configMap("links", { db: `postgres://shop:marker-url-${version}@db/shop`, colour: "{{ .Values.colour }}" }),
+    application(
+      "child",
+      {
+        repoURL: `https://ci:marker-child-${version}@127.0.0.1:1/a.git`,
+        namespace: "child",
+        source: { helm: { values: `adminPassword: marker-named-${version}\n` } },
+      },
+      { namespace: undefined },
+    ),
+  ],
+});
+const shop = await deploy(chart("1"), { source: { helm } });
+const [argo, own] = [`/api/v1/applications/${shop.name}`, `/api/tercet/v1/applications/${shop.name}`];
+const run = (line: string) => tercet([...line.split(" "), "-n", namespace], options);
+const storedHelm = async () => (await shop.read()).spec.source.helm;
+
+const SPELLINGS = ["marker-", btoa("marker-").slice(0, 8), btoa("dsn=marker-o"), PIN, btoa(PIN)];
+const leaking = (outputs: Record<string, string>) =>
+  Object.entries(outputs).flatMap(([name, text]) =>
+    SPELLINGS.filter((each) => text.includes(each)).map((each) => {
+      const at = text.indexOf(each);
+      return `${name}: ${text.slice(Math.max(0, at - 80), at + 40)}`;
+    }),
+  );
+
+/** Every file under a folder, also as it reads once it is decompressed. Git's mirrors hold what the repository does. */
+function filesUnder(folder: string): Record<string, string> {
+  const opened = (bytes: Buffer) =>
+    [unzipSync, inflateRawSync, brotliDecompressSync].flatMap((open) => {
+      try {
+        return open(bytes).toString("latin1");
+      } catch {
+        return [];
+      }
+    });
+  const files = readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory() && !path.endsWith("/tercet/git")) return Object.entries(filesUnder(path));
+    return entry.isFile() ? [[path, [readFileSync(path, "latin1"), ...opened(readFileSync(path))].join()]] : [];
+  });
+  return Object.fromEntries(files);
+}
+
+test("no command, route, metric, event, log or file has a planted secret", async () => {
+  expect(await run(`sync ${shop.name}`)).toMatchObject({ code: 0 });
+  // As kubectl does it, with a copy of the spec in an annotation.
+  const edited = { ...shop.manifest.spec.source, helm: { ...helm, values: values("marker-new") } };
+  await cluster.kubectl(["apply", "-f", "-"], { ...shop.manifest, spec: { ...shop.manifest.spec, source: edited } });
+  shop.repo.git("switch", "--quiet", "--create", "topic");
+  shop.repo.commit(chart("3"));
+  shop.repo.git("switch", "--quiet", "main");
+  await shop.push({ "templates/more.yaml": configMap("more") });
+  await cluster.patch(configMap("links", {}, { namespace: shop.name }), {
+    data: { db: "postgres://shop:marker-edit@db/shop" },
+  });
+  await shop.settled();
+
+  const commands = [
+    ...["diff", "diff --explain", "diff --explain -o json", "diff --explain -o markdown"].map(
+      (line) => `${line} ${shop.name} --revision topic`,
+    ),
+    ...["render", "render --source live", "why", "app get -o yaml", "history -o json", "doctor --all"].map(
+      (line) => `${line.replace("render --source", "app manifests --source")} ${shop.name}`,
+    ),
+    `plan --repo ${shop.repo.url} --revision topic --exclude child -o json`,
+  ];
+  const outputs: Record<string, string> = {};
+  for (const line of commands) {
+    const { stdout, stderr } = await run(line);
+    expect(stdout, `${line}: ${stderr}`).not.toBe("");
+    outputs[line] = stdout + stderr;
+  }
+  const child = `namespace=${shop.name}&group=argoproj.io&kind=Application&resourceName=child`;
+  const routes = [
+    "/api/v1/applications",
+    "/api/tercet/v1/applications",
+    "/api/tercet/v1/doctor",
+    ...["", "/manifests", "/managed-resources", "/resource-tree", "/events", `/resource?${child}`].map(
+      (rest) => argo + rest,
+    ),
+    `${argo}/resource?namespace=${shop.name}&kind=ConfigMap&resourceName=links`,
+    ...["/why", "/plan", "/plan?preview=true", "/diff?explain=true&revision=topic"].map((rest) => own + rest),
+  ];
+  for (const path of routes)
+    outputs[path] = JSON.stringify(await Promise.all([admin, reader].map((client) => client.get(path))));
+  outputs.metrics = await (await fetch(metricsUrl)).text();
+  outputs.events = JSON.stringify(await cluster.list("v1", "Event", namespace));
+  outputs.log = server.output.stderr;
+  expect(leaking(outputs)).toEqual([]);
+  expect(leaking(filesUnder(options.home))).toEqual([]);
+
+  // A change stays visible, and so does what is no secret.
+  expect(outputs[commands[0]]).toMatch(
+    /data.db: postgres:\/\/<hidden \d>@db\/shop → postgres:\/\/<hidden \d>@db\/shop/,
+  );
+  const { spec, status } = await reader.get(argo);
+  expect(spec.source.helm.parameters).toEqual([
+    { name: "pin", value: "<hidden 1>" },
+    { name: "size", value: "large" },
+  ]);
+  expect([spec.source.helm.values, status.history[0].source.helm.values]).toEqual([
+    expect.stringMatching(/colour: blue\n.*\n {2}dsn: <hidden 1>/),
+    expect.stringMatching(/colour: blue\n.*\n {2}dsn: <hidden 2>/),
+  ]);
+}, 180_000);
+
+test("metrics are on their own port alone", async () => {
+  expect(await (await fetch(metricsUrl)).text()).toContain(shop.name);
+  expect((await fetch(`${server.url}/metrics`)).status).toBe(404);
+  expect((await fetch(new URL("/api/version", metricsUrl))).status).toBe(404);
+});
+
+test("a client that writes back what it was shown stores no mask", async () => {
+  const before = await shop.read();
+  const shown = await admin.get(argo);
+  await admin.ok("PUT", argo, shown);
+  await admin.ok("POST", "/api/v1/applications?upsert=true", shown);
+  const after = await shop.read();
+  const applied = ({ metadata }) => metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"];
+  expect([after.spec, applied(after)]).toEqual([before.spec, applied(before)]);
+
+  expect(await run(`app set ${shop.name} -p size=small`)).toMatchObject({ code: 0 });
+  expect((await storedHelm()).parameters).toMatchObject([{ value: PIN }, { value: "small" }]);
+
+  const copy = await admin.call("POST", "/api/v1/applications", { ...shown, metadata: { name: "copy" } });
+  expect([copy.status, copy.body.message]).toEqual([400, expect.stringContaining("holds a mask")]);
+  const links = `${argo}/resource?namespace=${shop.name}&kind=ConfigMap&resourceName=links`;
+  const { data } = JSON.parse((await admin.get(links)).manifest);
+  expect((await admin.call("POST", links, JSON.stringify({ data }))).status).toBe(400);
+
+  // Past the API, the controller is the last to notice.
+  await shop.patch({ spec: shown.spec });
+  expect(await shop.condition("InvalidSpecError")).toContain("spec.source.helm.values holds a mask");
+  await shop.patch({ spec: before.spec });
+});
+
+test("a failed hook's log is shown to whoever syncs, and stored nowhere", async () => {
+  const podAnnotations = { "tercet.dev/simulate-log": `its last words, pin ${PIN}` };
+  const hook = job(
+    "migrate",
+    { simulate: "fail", podAnnotations },
+    { annotations: { "argocd.argoproj.io/hook": "PostSync" } },
+  );
+  const app = await deploy({ "a.yaml": [hook, secret("db", { pin: PIN })] });
+  expect(await run(`sync ${app.name}`)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("its last words, pin <hidden>"),
+  });
+  const events = await until("the event is there", async () => {
+    const text = JSON.stringify(await cluster.list("v1", "Event", namespace));
+    return text.includes("migrate failed") && text;
+  });
+  expect([events, JSON.stringify(await app.read()), server.output.stderr].join()).not.toContain("last words");
+});
