@@ -82,6 +82,7 @@ export class Controller {
         this.#onChange(key, application);
         this.inspector.announce(key, application);
       },
+      onContested: (error) => log.error({}, error.message),
       onError,
     });
     this.#leadership = leadership;
@@ -250,6 +251,7 @@ export class Controller {
 
   #isSkipped(application: Application): boolean {
     return (
+      this.applications.isContested(application) ||
       isTrue(annotationOf(application, ANNOTATION.skipReconcile)) ||
       Boolean(this.#clusterOf(application)?.skipReconcile)
     );

@@ -4,6 +4,7 @@ import {
   type Context,
   diffReport,
   type Extra,
+  inlineVerdictsOf,
   type Inventory,
   isTransient,
   refusalsOf,
@@ -16,6 +17,7 @@ import {
   describeKey,
   type FieldReport,
   hashJson,
+  type InlineVerdicts,
   type KubeObject,
   keyId,
   kindId,
@@ -51,6 +53,7 @@ export interface Findings {
   readonly conditions: readonly Warning[];
   readonly summary: Summary;
   readonly inventory: Inventory;
+  readonly inline?: InlineVerdicts;
   readonly pending: readonly Pending[];
   readonly empty: boolean;
   /** Git has an object or a hook that the project or the cluster's Secret forbids. */
@@ -132,6 +135,7 @@ export function findingsOf(context: Context, comparison: Comparison): Findings {
     conditions: [...reports.flatMap(problemsOf), ...forbiddenHooks, ...warnings],
     summary: summaryOf([...targets, ...extras].flatMap(({ live }) => live ?? [])),
     inventory,
+    inline: inlineVerdictsOf(context, comparison),
     pending: reports.flatMap((report) => pendingOf(report, targetsById.get(keyId(report)))),
     forbidden: forbiddenHooks.length > 0 || targets.some(({ key, problem }) => problem && context.forbidden?.(key)),
     empty: wouldPruneEverything(comparison),

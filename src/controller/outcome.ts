@@ -2,6 +2,7 @@ import { inventoryOf, keysOf, pinnedTo, syncResultFor } from "../engine/index.ts
 import {
   type Application,
   type ApplicationSpec,
+  inlineVerdictsAfter,
   isUnderWay,
   jsonEqual,
   type OperationState,
@@ -82,6 +83,7 @@ function afterFindings(current: Application, findings: Findings, pass: Pass): Ou
 
   const { inventory, held } = stateOf(current);
   let application = withState(withHookFinalizers(current, findings.deleteHooks), {
+    inline: inlineVerdictsAfter(current, findings.inline),
     // A running operation may be writing kinds that this revision lacks.
     inventory: busy ? inventoryOf(keysOf(findings.inventory), inventory) : findings.inventory,
     held: held?.fingerprint === findings.fingerprint ? held : undefined,

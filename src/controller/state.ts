@@ -3,6 +3,7 @@ import {
   ANNOTATION,
   annotationOf,
   type Application,
+  type InlineVerdicts,
   isObject,
   own,
   type ResourceResult,
@@ -24,6 +25,8 @@ export interface FailedSync {
  */
 export interface State {
   readonly inventory?: Inventory;
+  /** Which inline values land in a Secret, so that any replica can hide them without a render. */
+  readonly inline?: InlineVerdicts;
   /** The fingerprint that the cluster last had in full. Differences from it are drift. */
   readonly deployed?: string;
   /** Of the operation in `status.operationState`. */
@@ -53,6 +56,7 @@ const isListOf = (value: unknown, isItem: (item: unknown) => boolean): boolean =
 /** Anyone who may edit the Application may edit the annotation, so a part counts only if it has its shape. */
 const IS_WHOLE: Readonly<Record<keyof State, (value: unknown) => boolean>> = {
   inventory: (value) => isObject(value) && Object.values(value).every((namespaces) => isListOf(namespaces, isText)),
+  inline: isObject,
   deployed: isText,
   inherited: isText,
   operation: (value) => hasTexts(value, "id", "startedAt"),
