@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { commandReference } from "../scripts/commands.ts";
+import { settingsReference } from "../scripts/settings.ts";
 import { createProgram } from "../src/cli/program.ts";
 import { packagePath } from "../src/platform/index.ts";
 
@@ -53,6 +54,11 @@ test("the README leads to every page", () => {
 test("the command reference is current", () => {
   const isCurrent = read("docs/commands.md") === commandReference();
   expect(isCurrent, 'docs/commands.md is out of date. Run "npm run generate:commands"').toBe(true);
+});
+
+test("the settings reference is current", () => {
+  const isCurrent = read("docs/settings.md") === settingsReference();
+  expect(isCurrent, 'docs/settings.md is out of date. Run "npm run generate:settings"').toBe(true);
 });
 
 test("every command and flag that a page shows exists", () => {

@@ -1,6 +1,9 @@
+import { once } from "node:events";
+import { connect } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { Cluster, loadKubeconfig } from "../src/cluster/index.ts";
 import { readHome } from "../src/engine/index.ts";
+import { startServer } from "../src/server/index.ts";
 import { apiServer } from "./support/api.ts";
 import { cluster } from "./support/cluster.ts";
 import { configMap, inNamespace } from "./support/manifests.ts";
@@ -58,4 +61,52 @@ test("settings that may not be read are named", async () => {
   expect((await readHome(admin.as("nobody"), "argocd")).warnings).toEqual([
     { type: "SettingsWarning", message: expect.stringContaining("may not read argocd-cm") },
   ]);
+});
+
+test("a restriction that Tercet lacks keeps it from starting, and is an error where it runs", async () => {
+  const { map, warned, start } = await started();
+  await cluster.create(map("argocd-cmd-params-cm", { "server.listen.address": "127.0.0.1" }));
+  expect(await warned("server.listen.address")).toMatchObject({ type: "SettingsError" });
+  await expect(start()).rejects.toThrow(/server\.listen\.address.*--listen/);
+});
+
+test("the server keeps to the versions and ciphers of TLS, and adds the security policy", async () => {
+  const { map, controller, url } = await started();
+  const suite = "TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384:TLS_ECDHE_RSA_WITH_AES_256_GCM_SHA384";
+  const parameters = map("argocd-cmd-params-cm", {
+    "server.tls.ciphers": suite,
+    "server.content.security.policy": "img-src 'none'",
+  });
+  await cluster.create(parameters);
+  const server = await startServer(controller, { host: "127.0.0.1", port: 0, secure: true });
+  onTestFinished(() => server.close());
+  const greets = (options: object) => {
+    const socket = connect({
+      host: "127.0.0.1",
+      port: Number(new URL(server.url).port),
+      rejectUnauthorized: false,
+      ...options,
+    });
+    return once(socket, "secureConnect")
+      .then(
+        () => true,
+        () => false,
+      )
+      .finally(() => socket.destroy());
+  };
+  const older = (ciphers: string) => greets({ maxVersion: "TLSv1.2", ciphers });
+  expect([await older("AES256"), await older("AES128"), await greets({ minVersion: "TLSv1.3" })]).toEqual([
+    true,
+    false,
+    true,
+  ]);
+
+  await cluster.patch(parameters, { data: { "server.tls.minversion": "1.3" } });
+  await until("TLS 1.2 is refused", async () => !(await older("AES256")));
+  expect(await greets({})).toBe(true);
+  await until("both policies are sent", async () =>
+    /^default-src 'none'.*, img-src 'none'$/.test(
+      (await fetch(`${url}/api/version`)).headers.get("content-security-policy"),
+    ),
+  );
 });

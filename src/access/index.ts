@@ -2,8 +2,10 @@ export * from "./rbac/index.ts";
 export { impersonatedUser } from "./project/impersonation.ts";
 export { applicationNamespaces, matchesNamespace } from "./project/namespaces.ts";
 export { countsAsOrphan, orphanWarnings } from "./project/orphans.ts";
-export { effectiveProject, type Project } from "./project/project.ts";
+export { touchedBy } from "./project/change.ts";
+export { effectiveProject, globalProjectsOf, type Project } from "./project/project.ts";
 export {
+  destinationViolation,
   kindViolation,
   membershipViolation,
   objectViolation,
@@ -12,4 +14,5 @@ export {
 export { permitsRepository, sourceViolations } from "./project/sources.ts";
 export { type WindowBlock, windowBlock } from "./project/windows.ts";
 export { type Caller, unrestricted } from "./policy/caller.ts";
+export { roleLineFault } from "./policy/role-rules.ts";
 export { allows, type Identity, type Policy, readPolicy } from "./policy/policy.ts";

@@ -1,6 +1,7 @@
 import { type Cluster, ObjectStore } from "../cluster/index.ts";
 import {
   CONFIG_MAPS,
+  dataOf,
   type Home,
   HOME_CONFIG_MAPS,
   homeFrom,
@@ -15,8 +16,11 @@ import {
   type KubeObject,
   type Limits,
   messageOf,
+  reviewSettings,
   SECRET_TYPE_LABEL,
   type Settings,
+  TercetError,
+  type Warning,
 } from "../model/index.ts";
 
 export interface HomeListener {
@@ -26,6 +30,8 @@ export interface HomeListener {
   /** Called once for each new entry of the home's `warnings`. */
   onFault?(message: string): void;
 }
+
+const ERROR = "SettingsError";
 
 /** Keeps the configuration in the home namespace current. Settings that vanish, or no longer parse, leave the last good ones in force. */
 export class HomeWatch {
@@ -38,7 +44,8 @@ export class HomeWatch {
   #stale = true;
   #good: Settings | undefined;
   #unparsed: readonly string[] = [];
-  #faults: readonly string[] = [];
+  #remarks: readonly Warning[] = [];
+  #faults: readonly Warning[] = [];
 
   constructor(cluster: Cluster, namespace: string, listener: HomeListener) {
     const onError = (error: Error): void => listener.onError(error);
@@ -68,8 +75,12 @@ export class HomeWatch {
     this.#projects = new ObjectStore(cluster, PROJECTS, { namespace, onChange: onProject, onError });
   }
 
+  /** It rejects where a setting restricts something that Tercet would allow. */
   get ready(): Promise<unknown> {
-    return Promise.all(this.#stores().map(({ ready }) => ready));
+    return Promise.all(this.#stores().map(({ ready }) => ready)).then(() => {
+      const refusals = this.#remarksNow().filter(({ type }) => type === ERROR);
+      if (refusals.length > 0) throw new TercetError(refusals.map(({ message }) => message).join("\n"));
+    });
   }
 
   /** It throws while no settings have ever been readable. Settings that have not changed stay the same object. */
@@ -80,10 +91,12 @@ export class HomeWatch {
     const configMaps = this.#configMaps.flatMap(({ last }) => last ?? []);
     const settings = this.#settingsFrom(configMaps);
     const home = homeFrom(this.#namespace, configMaps, this.#secrets.values(), this.#projects.values(), settings);
+    this.#remarks = this.#remarksNow();
     const faults = this.#presentFaults();
-    for (const fault of faults) if (!this.#faults.includes(fault)) this.#listener.onFault?.(fault);
+    for (const { message } of faults)
+      if (!this.#faults.some((told) => told.message === message)) this.#listener.onFault?.(message);
     this.#faults = faults;
-    this.#home = { ...home, warnings: faults.map((message) => ({ type: "SettingsError", message })) };
+    this.#home = { ...home, warnings: faults };
     this.#stale = false;
     return this.#home;
   }
@@ -97,8 +110,20 @@ export class HomeWatch {
     for (const store of this.#stores()) store.stop();
   }
 
-  #presentFaults(): string[] {
-    return [...this.#configMaps.flatMap(({ fault }) => fault ?? []), ...this.#unparsed];
+  #presentFaults(): Warning[] {
+    const errors = [...this.#configMaps.flatMap(({ fault }) => fault ?? []), ...this.#unparsed];
+    return [...errors.map((message) => ({ type: ERROR, message })), ...this.#remarks];
+  }
+
+  /** Argo CD reads the refused keys only when it starts, so one that appears later stops nothing here either. */
+  #remarksNow(): Warning[] {
+    const remarks = (["argocd-cm", "argocd-cmd-params-cm"] as const).flatMap((name) =>
+      reviewSettings(name, dataOf(this.#configMaps[HOME_CONFIG_MAPS.indexOf(name)]?.last)),
+    );
+    return remarks.flatMap(({ kind, message, fix }) => {
+      const type = kind === "refused" ? ERROR : kind === "ineffective" && "SettingsWarning";
+      return type ? { type, message: fix ? `${message} ${fix}` : message } : [];
+    });
   }
 
   #settingsFrom(configMaps: readonly KubeObject[]): Settings {

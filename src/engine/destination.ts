@@ -7,6 +7,7 @@ import {
   type Limits,
   printable,
   TercetError,
+  setting,
 } from "../model/index.ts";
 import { LOCAL_CLUSTER, normalizeServer, type RegisteredCluster } from "./clusters.ts";
 import type { Home } from "./home.ts";
@@ -15,7 +16,7 @@ import type { Home } from "./home.ts";
 export class UnregisteredCluster extends TercetError {}
 
 const isLocal = ({ server }: RegisteredCluster): boolean => server === IN_CLUSTER.server;
-const allowsLocal = ({ settings }: Home): boolean => settings.data["cluster.inClusterEnabled"]?.trim() !== "false";
+const allowsLocal = ({ settings }: Home): boolean => setting(settings.data, "cluster.inClusterEnabled");
 
 /** Every cluster that may be a destination. The local one needs no Secret. */
 export function knownClusters(home: Home): readonly RegisteredCluster[] {

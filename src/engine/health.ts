@@ -1,5 +1,5 @@
 import { deletionHealth, type Health, healthOf } from "../health/index.ts";
-import { gvkOf, healthScriptFor, isTrue, type KubeObject, type Settings, TercetError } from "../model/index.ts";
+import { gvkOf, healthScriptFor, setting, type KubeObject, type Settings, TercetError } from "../model/index.ts";
 import type { Scripts } from "../scripts/index.ts";
 
 /** A live object's health: by the user's script for its kind if there is one, and else by the built-in rules. */
@@ -9,7 +9,8 @@ export async function assessHealth(
   scripts: Scripts,
 ): Promise<Health | undefined> {
   const custom = healthScriptFor(settings, gvkOf(object));
-  if (!custom) return healthOf(object, { childApplications: isTrue(settings.data["tercet.health.childApplications"]) });
+  if (!custom)
+    return healthOf(object, { childApplications: setting(settings.data, "tercet.health.childApplications") });
   const subject = `The health script ${custom.origin} in argocd-cm`;
   try {
     const health = deletionHealth(object) ?? (await scripts.luaHealth(custom.script, object, settings.limits));

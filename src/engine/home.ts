@@ -3,6 +3,7 @@ import {
   type AppProject,
   type KubeObject,
   readSettings,
+  settingsData,
   SECRET_TYPE_LABEL,
   type Settings,
   type Warning,
@@ -34,7 +35,7 @@ const dataIn = (configMaps: readonly KubeObject[], name: (typeof HOME_CONFIG_MAP
   dataOf(configMaps.find(({ metadata }) => metadata.name === name));
 
 export const settingsIn = (configMaps: readonly KubeObject[]): Settings =>
-  readSettings({ ...dataIn(configMaps, "argocd-cmd-params-cm"), ...dataIn(configMaps, "argocd-cm") });
+  readSettings(settingsData(dataIn(configMaps, "argocd-cm"), dataIn(configMaps, "argocd-cmd-params-cm")));
 
 export function homeFrom(
   namespace: string,

@@ -1,3 +1,4 @@
+import { globalProjectsOf } from "../access/index.ts";
 import {
   exclusionOf,
   healthScriptFor,
@@ -13,6 +14,7 @@ const ANY_KIND = { group: "apps", kind: "Deployment" };
 const READERS: readonly ((settings: Settings) => unknown)[] = [
   trackingOf,
   systemIgnoreRules,
+  globalProjectsOf,
   (settings) => healthScriptFor(settings, ANY_KIND),
   (settings) => exclusionOf(settings, ANY_KIND, IN_CLUSTER.server),
 ];

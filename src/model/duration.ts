@@ -12,6 +12,10 @@ export function parseDuration(text: string): number | undefined {
   return ms <= LONGEST_MS ? ms : undefined;
 }
 
+/** The same, where as in Go the only bare number is 0. */
+export const parseGoDuration = (text: string): number | undefined =>
+  /^\d+$/.test(text) && text !== "0" ? undefined : parseDuration(text);
+
 /** `450ms`, `12s`, `3m20s`, `2h5m`. */
 export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)}ms`;

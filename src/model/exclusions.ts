@@ -1,8 +1,8 @@
 import { TercetError } from "./errors.ts";
 import { matchesGlob } from "./glob.ts";
-import { isObject, own } from "./json.ts";
+import { isObject } from "./json.ts";
 import type { GroupKind } from "./object.ts";
-import { fromSettings, type Settings } from "./settings.ts";
+import { fromSettings, type Settings, setting } from "./settings.ts";
 import { parseYaml } from "./yaml/parse.ts";
 
 interface KindFilter {
@@ -17,13 +17,14 @@ const ALWAYS_EXCLUDED: readonly KindFilter[] = [
   { apiGroups: ["coordination.k8s.io"], kinds: ["Lease"], clusters: [] },
 ];
 
-function readFilters({ data }: Settings, key: string): KindFilter[] {
-  const value = parseYaml(data[key] ?? "", `argocd-cm: ${key}`) ?? [];
+function readFilters({ data }: Settings, key: "resource.exclusions" | "resource.inclusions"): KindFilter[] {
+  const value = parseYaml(setting(data, key), `argocd-cm: ${key}`) ?? [];
   const malformed = new TercetError(`argocd-cm: ${key} must be a list of {apiGroups, kinds, clusters}, each a list.`);
   if (!Array.isArray(value) || !value.every(isObject)) throw malformed;
   return value.map((entry) => {
     const list = (name: string): string[] => {
-      const items = own(entry, name) ?? [];
+      // Argo CD takes these names in any case, and a list that is missed would cover everything.
+      const items = Object.entries(entry).findLast(([given]) => given.toLowerCase() === name.toLowerCase())?.[1] ?? [];
       if (!Array.isArray(items) || !items.every((item) => typeof item === "string")) throw malformed;
       return items;
     };

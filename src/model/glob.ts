@@ -1,6 +1,16 @@
 /** From the places in a text where a part of a pattern may start, those where it may end. Nothing backtracks. */
 type Step = (text: string, starts: readonly number[]) => number[];
 
+export interface GlobOptions {
+  /** Whether `*` and `?` stop at a slash, which only `**` crosses. */
+  readonly segments?: boolean;
+  /**
+   * `strict` reads no more than Argo CD's own library: brackets hold one range or a list of characters, and `**` and
+   * a slash never stand for no directory. `shell` is Go's, with `[^a]` in place of `[!a]`, and no braces.
+   */
+  readonly dialect?: "strict" | "shell";
+}
+
 const TOKEN = /\\[\s\S]|\[[^\]]*\]?|\*+|[\s\S]/g;
 const DEEPEST_BRACES = 20;
 
@@ -35,29 +45,40 @@ const withinSegment: Step = (text, starts) => {
 /** At the start of a segment, a double star and its slash also stand for no directory at all. */
 const anyDirectories: Step = either([inTurn([anyText, oneCharacter((it) => it === "/")]), inTurn([])]);
 
-function characterClass(token: string, segments: boolean): Step {
+function rangesIn(members: string, { dialect }: GlobOptions): RegExpMatchArray[] {
+  const isRange = members[1] === "-";
+  if (members === "" || (dialect === "strict" && isRange && members.length !== 3))
+    throw new SyntaxError("Malformed glob");
+  return [...members.matchAll(dialect === "strict" && !isRange ? /\\?([\s\S])/g : /\\?([\s\S])(?:-([\s\S]))?/g)];
+}
+
+function characterClass(token: string, options: GlobOptions): Step {
   if (token.length < 3 || !token.endsWith("]")) throw new SyntaxError("Malformed glob");
-  const isNegated = token.startsWith("[!") || (segments && token.startsWith("[^"));
-  const ranges = [...token.slice(isNegated ? 2 : 1, -1).matchAll(/\\?([\s\S])(?:-([\s\S]))?/g)];
+  const { segments, dialect } = options;
+  const negations = dialect === "shell" ? "^" : segments && !dialect ? "!^" : "!";
+  const isNegated = negations.includes(token.charAt(1));
+  const ranges = rangesIn(token.slice(isNegated ? 2 : 1, -1), options);
   return oneCharacter(
     (it) =>
-      !(segments && it === "/") && ranges.some(([, low = "", high = low]) => low <= it && it <= high) !== isNegated,
+      !(segments && !dialect && it === "/") &&
+      ranges.some(([, low = "", high = low]) => low <= it && it <= high) !== isNegated,
   );
 }
 
 /** Takes tokens from the end of the list, up to the end of the pattern or of one choice in braces. */
-function readSteps(tokens: string[], depth: number, segments: boolean): Step {
+function readSteps(tokens: string[], depth: number, options: GlobOptions): Step {
+  const { segments, dialect } = options;
   const steps: Step[] = [];
   let previous = "/";
   while (tokens.length > 0 && !(depth > 0 && /^[,}]$/.test(tokens.at(-1) ?? ""))) {
     let token = tokens.pop() ?? "";
     if (depth > DEEPEST_BRACES) throw new SyntaxError("Malformed glob");
-    if (token === "{") steps.push(readChoices(tokens, depth + 1, segments));
-    else if (segments && token === "**" && previous === "/" && tokens.at(-1) === "/") {
+    if (token === "{" && dialect !== "shell") steps.push(readChoices(tokens, depth + 1, options));
+    else if (segments && !dialect && token === "**" && previous === "/" && tokens.at(-1) === "/") {
       steps.push(anyDirectories);
       token = tokens.pop() ?? "";
     } else if (token.startsWith("*")) steps.push(segments && token === "*" ? withinSegment : anyText);
-    else if (token.startsWith("[")) steps.push(characterClass(token, segments));
+    else if (token.startsWith("[")) steps.push(characterClass(token, options));
     else if (token === "?") steps.push(oneCharacter((it) => !segments || it !== "/"));
     else steps.push(oneCharacter((it) => it === token.at(-1)));
     previous = token;
@@ -65,10 +86,10 @@ function readSteps(tokens: string[], depth: number, segments: boolean): Step {
   return inTurn(steps);
 }
 
-function readChoices(tokens: string[], depth: number, segments: boolean): Step {
+function readChoices(tokens: string[], depth: number, options: GlobOptions): Step {
   const choices: Step[] = [];
   for (;;) {
-    choices.push(readSteps(tokens, depth, segments));
+    choices.push(readSteps(tokens, depth, options));
     const end = tokens.pop();
     if (end === undefined) throw new SyntaxError("Malformed glob");
     if (end === "}") return either(choices);
@@ -77,14 +98,14 @@ function readChoices(tokens: string[], depth: number, segments: boolean): Step {
 
 /**
  * Compiles a glob in Argo CD's dialect: whole-string and case-sensitive, with `*`, `?`, `[a-z]`, `[!a]` and `{a,b}`.
- * `*` crosses `/` unless `segments` is set, in which case only `**` does. A malformed pattern matches nothing.
+ * A malformed pattern matches nothing.
  */
-export function compileGlob(pattern: string, { segments = false } = {}): (text: string) => boolean {
+export function compileGlob(pattern: string, options: GlobOptions = {}): (text: string) => boolean {
   if (!/[*?[{\\]/.test(pattern)) return (text) => text === pattern;
-  if (!segments && /^\*+$/.test(pattern)) return () => true;
+  if (!options.segments && /^\*+$/.test(pattern)) return () => true;
   try {
     // Libraries for paths backtrack, and give `./`, quotes, round brackets and a lone `{a}` meanings that they lack here.
-    const whole = readSteps([...(pattern.match(TOKEN) ?? [])].reverse(), 0, segments);
+    const whole = readSteps([...(pattern.match(TOKEN) ?? [])].reverse(), 0, options);
     return (text) => whole(text, [0]).includes(text.length);
   } catch {
     return () => false;

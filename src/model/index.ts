@@ -10,6 +10,7 @@ export * from "./names.ts";
 export * from "./object.ts";
 export * from "./openapi.ts";
 export * from "./pointer.ts";
+export * from "./setting-review.ts";
 export * from "./settings.ts";
 export type * from "./slip.ts";
 export * from "./suggest.ts";

@@ -1,7 +1,7 @@
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Controller } from "../controller/index.ts";
-import { DEFAULT_LIMITS, isTrue, type Limits, messageOf, type Settings } from "../model/index.ts";
+import { DEFAULT_LIMITS, type Limits, messageOf, type Settings, setting } from "../model/index.ts";
 import { type Log, silentLog } from "../platform/index.ts";
 import { controllerBackend } from "../service/index.ts";
 import { pushAffects } from "../source/index.ts";
@@ -91,7 +91,7 @@ async function serve(controller: Controller, directory: Directory, options: Serv
   await ensureFirstLogin(directory).catch((error: unknown) =>
     log.warn({}, `Nobody can log in until argocd-secret has a signing key and a password: ${messageOf(error)}`),
   );
-  const insecure = options.insecure || isTrue(settingsOf(controller)?.data["server.insecure"]);
+  const insecure = options.insecure || setting(directory.settings, "server.insecure");
   let renew = (): void => {};
   const certificate =
     (options.secure ?? !(insecure || isLoopback(host))) ? await watchCertificate(directory, () => renew()) : undefined;

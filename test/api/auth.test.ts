@@ -8,7 +8,7 @@ import { startServer } from "../../src/server/index.ts";
 import { apiClient } from "../support/api.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
-import { configMap, inNamespace } from "../support/manifests.ts";
+import { configMap, inNamespace, secret } from "../support/manifests.ts";
 import { until } from "../support/until.ts";
 
 const { namespace, start, deploy } = await home();
@@ -329,9 +329,34 @@ test("single sign-on brings the user's groups, and returns only to this server",
   }
   expect((await fetch(`${server.url}/auth/callback?code=x&state=y`, { redirect: "manual" })).status).toBe(401);
 
+  const roles = ["builders", "others"].map((group) => ({ name: group, groups: [group] }));
+  await cluster.create({
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "AppProject",
+    metadata: { namespace, name: "built" },
+    spec: { roles },
+  });
+  const mint = (role: string) =>
+    call("POST", `/projects/built/roles/${role}/token`, { token: idToken, body: { id: "mine" } });
+  await until("a member of a role's group gets its token", async () => (await mint("builders")).status === 200);
+  expect([(await mint("others")).status, (await mint("absent")).status]).toEqual([403, 403]);
+  expect((await call("DELETE", "/projects/built/roles/builders/token/0?id=mine", { token: idToken })).status).toBe(200);
+
   const configure = (name: string, at: string, client: string) =>
     cluster.patch(settings, { data: { "oidc.config": `name: ${name}\nissuer: ${at}\nclientID: ${client}` } });
   const session = () => canI(jar.get("argocd.token"), "applications/get/a/b");
+  const other = secret("sso", { issuer }, { namespace, labels: { "app.kubernetes.io/part-of": "argocd" } });
+  await cluster.create(other);
+  await configure("Referring", "$sso:issuer", "tercet");
+  await until(
+    "it refers to the same issuer",
+    async () =>
+      (await (await fetch(`${server.url}/api/tercet/v1/login`)).json()).singleSignOn === "Referring" &&
+      (await session()) === "yes",
+  );
+  await cluster.patch(other, { stringData: { issuer: `${issuer}/moved` } });
+  await until("the session ends with the issuer in that Secret", async () => (await session()) === 401);
+
   await configure("Renamed", issuer, "tercet");
   await until(
     "it is renamed",

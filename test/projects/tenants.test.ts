@@ -7,7 +7,8 @@ import { project, syncByHand } from "./support.ts";
 
 const { namespace, start, deploy } = await home();
 const argocdCm = inNamespace(namespace, configMap("argocd-cm", {}));
-await cluster.create(argocdCm);
+const parameters = inNamespace(namespace, configMap("argocd-cmd-params-cm", {}));
+await Promise.all([cluster.create(argocdCm), cluster.create(parameters)]);
 const { controller, stop } = await start();
 afterAll(stop);
 
@@ -20,7 +21,7 @@ test("an Application in another namespace needs both the setting and the project
   const key = `${tenant}/${app.name}`;
   expect(controller.applications.get(key)).toBeUndefined();
 
-  await cluster.patch(argocdCm, { data: { "application.namespaces": tenant } });
+  await cluster.patch(parameters, { data: { "application.namespaces": tenant } });
   expect(await app.condition("InvalidSpecError")).toContain(`takes no Applications from the namespace ${tenant}`);
   await team.edit({ sourceNamespaces: ["/^tenant-/"] });
   await app.synced();
@@ -28,11 +29,11 @@ test("an Application in another namespace needs both the setting and the project
     `${tenant}_${app.name}:/ConfigMap:${app.name}/settings`,
   );
 
-  await cluster.patch(argocdCm, { data: { "application.namespaces": `${tenant}*` } });
+  await cluster.patch(parameters, { data: { "application.namespaces": `${tenant}*` } });
   await app.synced(await app.push({ "b.yaml": configMap("more") }));
   expect(controller.applications.all().map(({ metadata }) => metadata.name)).toEqual([app.name]);
 
-  await cluster.patch(argocdCm, { data: { "application.namespaces": null } });
+  await cluster.patch(parameters, { data: { "application.namespaces": null } });
   await until("it is let go of", () => controller.applications.all().length === 0);
 });
 

@@ -11,17 +11,13 @@ const shop = {
         groups: ["builders"],
         policies: ["p, proj:shop:ci, applications, sync, */*, allow", "p, eve, applications, *, */*, allow"],
       },
-      {
-        name: "broken",
-        policies: ["p, proj:shop:broken, applications, *, shop/*, allow", "p, proj:shop:broken, oops, deny"],
-      },
     ],
   },
 };
 
-function may(data, who, request: string) {
+function may(data, who, request: string, project = shop) {
   const [resource, action, object] = request.split(" ");
-  return allows(readPolicy(data), who, { resource, action, object }, (name) => (name === "shop" ? shop : undefined));
+  return allows(readPolicy(data), who, { resource, action, object }, (name) => (name === "shop" ? project : undefined));
 }
 
 describe("argocd-rbac-cm", () => {
@@ -75,6 +71,24 @@ describe("argocd-rbac-cm", () => {
     expect(may(regex, identity("account", "admin"), "applications sync a/b")).toBe(true);
   });
 
+  test("a regular expression that does not compile denies whoever reaches it, and nobody else", () => {
+    const csv = "p, ada, applications, .*, .*, allow\np, ada, applications, sync, *, allow";
+    const regex = { "policy.matchMode": "regex", "policy.csv": csv };
+    expect(["sync", "get"].map((action) => may(regex, ada, `applications ${action} a/b`))).toEqual([false, true]);
+    expect(readPolicy(regex).rules.faults).toEqual([expect.stringContaining("line 2")]);
+  });
+
+  test.each([
+    ["p, ada, applications, get, shop/[a-z0-9]*, allow", false],
+    ["p, ada, applications, get, shop/[a-z]*, allow", true],
+    ["g, ada, role:readonly\np, ada, applications, get, shop/we*eb, deny", false],
+    ["p, ada , applications, get, */*, allow", false],
+    ["g, ada, role:readonly\np, ada , applications, get, shop/[a-z0-9]* , deny", false],
+    ["g, ada, role:admin\np, role:readonly, applications, get, shop/*, deny", false],
+  ])("%j allows no more than in Argo CD", (lines, expected) => {
+    expect(may({ "policy.csv": lines }, ada, "applications get shop/web")).toBe(expected);
+  });
+
   test("a line that cannot be read is an error that names it", () => {
     expect(() => readPolicy({ "policy.csv": "\np, ada, applications, get, deny" })).toThrow(/policy\.csv, line 2/);
   });
@@ -100,7 +114,34 @@ describe("a project's roles", () => {
     expect(may({}, identity("account", "eve"), "applications sync shop/web")).toBe(false);
   });
 
+  const withRole = (...policies: string[]) => ({
+    ...shop,
+    spec: { roles: [...shop.spec.roles, { name: "more", policies }] },
+  });
+
   test("grant nothing if one line cannot be read", () => {
-    expect(may({}, identity("project", "proj:shop:broken"), "applications sync shop/web")).toBe(false);
+    const broken = withRole("p, proj:shop:more, applications, *, shop/*, allow", "p, proj:shop:more, oops, deny");
+    for (const role of ["ci", "more"])
+      expect(may({}, identity("project", `proj:shop:${role}`), "applications sync shop/web", broken)).toBe(false);
+  });
+
+  test("deny to other subjects too", () => {
+    const denying = withRole("p, proj:shop:ci, applications, sync, shop/db, deny");
+    expect(may({}, identity("project", "proj:shop:ci"), "applications sync shop/db", denying)).toBe(false);
+  });
+
+  test("follow policy.matchMode", () => {
+    const project = withRole(
+      "p, proj:shop:more, applications, delete, shop/.*, allow",
+      "p, proj:shop:more, applications, delete, shop/prod-.*, deny",
+    );
+    const answers = (data) =>
+      ["test-db", "prod-db"].map((name) =>
+        may(data, identity("project", "proj:shop:more"), `applications delete shop/${name}`, project),
+      );
+    expect([answers({}), answers({ "policy.matchMode": "regex" })]).toEqual([
+      [false, false],
+      [true, false],
+    ]);
   });
 });

@@ -1,4 +1,5 @@
-import { type AppProject, parseYaml, TercetError } from "../../model/index.ts";
+import { type AppProject, parseYaml, rowOf, setting } from "../../model/index.ts";
+import { PROJECT_SCOPED, rulesOf } from "./role-rules.ts";
 import { type Access, type MatchMode, passes, type Rules, readRules } from "./rules.ts";
 
 /** Someone who has shown a valid token. */
@@ -31,51 +32,29 @@ export interface Policy {
 
 const RESOURCES =
   "applications,applicationsets,projects,clusters,repositories,write-repositories,certificates,gpgkeys,accounts,logs";
-const ROLES = `p, role:readonly, "{${RESOURCES}}", get, *, allow\np, role:admin, "{${RESOURCES},exec}", *, *, allow`;
+const ROLES = `p, role:readonly, "{${RESOURCES}}", get, *, allow\np, role:admin, "{${RESOURCES},exec}", *, *, allow\ng, role:admin, role:readonly`;
 const BUILT_IN = readRules([["built-in roles", ROLES]], "glob");
 const LOCAL_ADMIN = readRules([["built-in admin", "g, admin, role:admin"]], "glob");
 
 export function readPolicy(data: Readonly<Record<string, string | undefined>>): Policy {
-  const mode = data["policy.matchMode"]?.trim() || "glob";
-  if (mode !== "glob" && mode !== "regex")
-    throw new TercetError(`argocd-rbac-cm: policy.matchMode is "${mode}". Use glob or regex.`);
-  const keys = Object.keys(data).filter((key) => /^policy\.(?:.+\.)?csv$/.test(key));
-  const scopes = [parseYaml(data.scopes ?? "", "argocd-rbac-cm: scopes") ?? "groups"].flat();
+  const mode = setting(data, "policy.matchMode");
+  const keys = Object.keys(data).filter((key) => rowOf(key)?.pattern === "policy.{,*.}csv");
+  const scopes = [parseYaml(setting(data, "scopes"), "argocd-rbac-cm: scopes") ?? "groups"].flat();
   return {
     rules: readRules(
       keys.sort().map((key) => [`argocd-rbac-cm: ${key}`, data[key] ?? ""] as const),
       mode,
     ),
-    defaultRole: data["policy.default"]?.trim() || undefined,
+    defaultRole: setting(data, "policy.default") || undefined,
     mode,
     scopes: scopes.filter((scope) => typeof scope === "string"),
   };
 }
 
-const projectRules = new WeakMap<AppProject, Rules>();
-
-/** A project's roles. A role keeps only the lines about itself, and none at all if one cannot be read. */
-function rulesOf(project: AppProject): Rules {
-  const known = projectRules.get(project);
-  if (known) return known;
-  const { name } = project.metadata;
-  const [permissions, roles] = [new Map(), new Map<string, string[]>()];
-  for (const role of project.spec.roles ?? []) {
-    const subject = `proj:${name}:${role.name}`;
-    for (const group of role.groups ?? []) roles.set(group, [...(roles.get(group) ?? []), subject]);
-    try {
-      const lines = [`p, ${subject}, projects, get, ${name}, allow`, ...(role.policies ?? [])];
-      permissions.set(subject, readRules([[subject, lines.join("\n")]], "glob").permissions.get(subject));
-    } catch (error) {
-      if (!(error instanceof TercetError)) throw error;
-    }
-  }
-  projectRules.set(project, { permissions, roles });
-  return { permissions, roles };
+function projectOf({ resource, object }: Access): string | undefined {
+  if (resource === "projects") return object;
+  return PROJECT_SCOPED.includes(resource) ? /^([^/:]+)\//.exec(object)?.[1] : undefined;
 }
-
-const projectOf = ({ resource, object }: Access): string | undefined =>
-  resource === "projects" ? object : /^([^/:]+)\//.exec(object)?.[1];
 
 /** A provider's user must not be able to pass for a role by their name. */
 const isReserved = (name: string): boolean => /^(?:role|proj):/.test(name);
@@ -96,7 +75,7 @@ export function allows(
   const project = projectName === undefined ? undefined : findProject(projectName);
   const sets = [
     ...global,
-    ...(project ? [rulesOf(project)] : []),
+    ...(project ? [rulesOf(project, policy.mode)] : []),
     ...(identity.kind === "account" ? [LOCAL_ADMIN] : []),
   ];
   const groups = identity.groups.filter((group) => sets.some(({ roles }) => roles.has(group)));

@@ -1,9 +1,11 @@
 import { RE2JS } from "re2js";
-import { compileGlob, TercetError } from "../../model/index.ts";
+import { TercetError } from "../../model/index.ts";
+import { granting, refusing } from "../globs.ts";
 
-type Matcher = (text: string) => boolean;
+/** Nothing stands for a regular expression that does not compile. */
+type Matcher = ((text: string) => boolean) | undefined;
 
-interface Rule {
+export interface Rule {
   readonly resource: Matcher;
   readonly action: Matcher;
   readonly object: Matcher;
@@ -14,23 +16,29 @@ interface Rule {
 export interface Rules {
   readonly permissions: ReadonlyMap<string, readonly Rule[]>;
   readonly roles: ReadonlyMap<string, readonly string[]>;
+  /** What is wrong with the lines, for the log. */
+  readonly faults: readonly string[];
 }
 
 export type MatchMode = "glob" | "regex";
 
-function matcher(pattern: string, mode: MatchMode): Matcher {
-  if (mode === "glob" || pattern === "*") return compileGlob(pattern);
-  const expression = RE2JS.compile(pattern);
-  return (text) => expression.matcher(text).find();
+function matcher(pattern: string, mode: MatchMode, allows: boolean): Matcher {
+  if (mode === "glob") return (allows ? granting : refusing)(pattern);
+  try {
+    const expression = RE2JS.compile(pattern);
+    return (text) => expression.matcher(text).find();
+  } catch {
+    return undefined;
+  }
 }
 
-/** The fields of one CSV line. A quoted one may hold commas, as LDAP group names do. */
+/** The fields of one CSV line. A quoted one may hold commas, as LDAP group names do. A space before a comma counts. */
 const fieldsOf = (line: string): string[] =>
-  [...`${line},`.matchAll(/\s*"([^"]*(?:""[^"]*)*)"\s*,|([^,]*),/gy)].map(
-    ([, quoted, plain]) => quoted?.replaceAll('""', '"') ?? plain?.trim() ?? "",
+  [...`${line.trim()},`.matchAll(/\s*"([^"]*(?:""[^"]*)*)"\s*,|([^,]*),/gy)].map(
+    ([, quoted, plain]) => quoted?.replaceAll('""', '"') ?? plain?.trimStart() ?? "",
   );
 
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
+export function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
   if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
@@ -40,6 +48,7 @@ const SHAPES = 'Write "p, subject, resource, action, object, allow" (or deny), o
 export function readRules(texts: readonly (readonly [name: string, text: string])[], mode: MatchMode): Rules {
   const permissions = new Map<string, Rule[]>();
   const roles = new Map<string, string[]>();
+  const faults: string[] = [];
   for (const [name, text] of texts) {
     for (const [index, line] of text.split(/\r?\n/).entries()) {
       if (/^\s*(?:#|$)/.test(line)) continue;
@@ -50,24 +59,27 @@ export function readRules(texts: readonly (readonly [name: string, text: string]
       else if (type !== "p" || rest.length !== 4 || !subject || (effect !== "allow" && effect !== "deny"))
         throw fault(SHAPES);
       else {
+        const allows = effect === "allow";
+        // A stray space keeps a line from allowing, as in Argo CD, but never from denying.
+        const meant = (field: string): string => (allows ? field : field.trimEnd());
         const compile = (pattern: string): Matcher => {
-          try {
-            return matcher(pattern, mode);
-          } catch {
-            throw fault(`"${pattern}" is not a regular expression.`);
-          }
+          const compiled = matcher(meant(pattern), mode, allows);
+          if (!compiled)
+            faults.push(
+              fault(`"${pattern}" is not a regular expression, so the line denies. For any text, write .*`).message,
+            );
+          return compiled;
         };
-        const rule = {
+        append(permissions, meant(subject), {
           resource: compile(resource),
           action: compile(action),
           object: compile(object),
-          allows: effect === "allow",
-        };
-        append(permissions, subject, rule);
+          allows,
+        });
       }
     }
   }
-  return { permissions, roles };
+  return { permissions, roles, faults };
 }
 
 export interface Access {
@@ -76,7 +88,7 @@ export interface Access {
   readonly object: string;
 }
 
-/** A subject passes with an allow and no deny among its own rules and those of its roles. */
+/** A subject passes with an allow and no deny among its own rules and those of its roles. A broken pattern denies. */
 export function passes(subject: string, sets: readonly Rules[], { resource, action, object }: Access): boolean {
   const subjects = new Set([subject]);
   let allowed = false;
@@ -84,8 +96,9 @@ export function passes(subject: string, sets: readonly Rules[], { resource, acti
     for (const { permissions, roles } of sets) {
       for (const role of roles.get(each) ?? []) subjects.add(role);
       for (const rule of permissions.get(each) ?? []) {
-        if (!rule.resource(resource) || !rule.action(action) || !rule.object(object)) continue;
-        if (!rule.allows) return false;
+        const fits = rule.resource?.(resource) && rule.action?.(action) && rule.object?.(object);
+        if (fits === false) continue;
+        if (!fits || !rule.allows) return false;
         allowed = true;
       }
     }

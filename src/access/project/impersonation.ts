@@ -1,4 +1,4 @@
-import { isTrue, matchesGlob, type Settings, TercetError, withoutFinalSlashes } from "../../model/index.ts";
+import { matchesGlob, type Settings, setting, TercetError, withoutFinalSlashes } from "../../model/index.ts";
 import type { Project } from "./project.ts";
 import type { Placing } from "./rules.ts";
 
@@ -7,7 +7,7 @@ const ACCOUNT = /^(?:([a-z\d][a-z\d-]*):)?([a-z\d][a-z\d.-]*)$/;
 
 /** The user that an application's writes are made as; nothing for the cluster's own credentials. */
 export function impersonatedUser({ name, spec }: Project, placing: Placing, { data }: Settings): string | undefined {
-  if (!isTrue(data[`${SETTING}.enabled`]?.trim())) return undefined;
+  if (!setting(data, `${SETTING}.enabled`)) return undefined;
   const { application, cluster, homeNamespace } = placing;
   const destination = application.spec.destination.namespace ?? "";
   const entry = spec.destinationServiceAccounts?.find(
@@ -15,7 +15,7 @@ export function impersonatedUser({ name, spec }: Project, placing: Placing, { da
       matchesGlob(withoutFinalSlashes(server), cluster.server) && matchesGlob(namespace, destination),
   );
   if (!entry) {
-    if (data[`${SETTING}.enforced`]?.trim() === "false") return undefined;
+    if (!setting(data, `${SETTING}.enforced`)) return undefined;
     throw new TercetError(
       `argocd-cm sets ${SETTING}.enabled, and the project "${name}" has no service account for the namespace "${destination}" on ${cluster.server}. Add one to its spec.destinationServiceAccounts.`,
     );

@@ -1,11 +1,12 @@
-import { matchesGlob, type Settings } from "../../model/index.ts";
+import { type Settings, setting } from "../../model/index.ts";
+import { granting } from "../globs.ts";
 
 const isExpression = (pattern: string): boolean => /^\/.+\/$/.test(pattern);
 
 /** An entry is a glob, or a regular expression between slashes. A malformed one matches nothing. */
 export function matchesNamespace(patterns: readonly string[], namespace: string): boolean {
   return patterns.some((pattern) => {
-    if (!isExpression(pattern)) return matchesGlob(pattern, namespace);
+    if (!isExpression(pattern)) return granting(pattern)(namespace);
     try {
       return new RegExp(pattern.slice(1, -1)).test(namespace);
     } catch {
@@ -15,5 +16,4 @@ export function matchesNamespace(patterns: readonly string[], namespace: string)
 }
 
 /** The patterns of the namespaces that may hold Applications, besides the home namespace. */
-export const applicationNamespaces = ({ data }: Settings): string[] =>
-  (data["application.namespaces"] ?? "").split(",").flatMap((pattern) => pattern.trim() || []);
+export const applicationNamespaces = ({ data }: Settings): string[] => setting(data, "application.namespaces");

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type AppProject, fromSettings, parseYaml, type Settings, TercetError } from "../../model/index.ts";
+import { type AppProject, fromSettings, parseYaml, type Settings, setting, TercetError } from "../../model/index.ts";
 
 type Spec = AppProject["spec"];
 
@@ -36,9 +36,9 @@ const selector = z.strictObject({
 });
 const globalProjects = z.array(z.object({ projectName: z.string(), labelSelector: selector.nullish() })).nullish();
 
-const globalProjectsOf = fromSettings(({ data }) => {
+export const globalProjectsOf = fromSettings(({ data }) => {
   const where = "argocd-cm: globalProjects";
-  const { data: entries, error } = globalProjects.safeParse(parseYaml(data.globalProjects ?? "", where));
+  const { data: entries, error } = globalProjects.safeParse(parseYaml(setting(data, "globalProjects"), where));
   if (!error) return entries ?? [];
   const faults = error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ");
   throw new TercetError(`${where} must be a list of {projectName, labelSelector} (${faults}).`);

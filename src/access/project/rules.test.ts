@@ -25,6 +25,13 @@ describe("sourceRepos", () => {
     [["https://host/a/*"], "https://host/a/b", true],
     [["https://host/a/*"], "https://host/a/b/c", false],
     [["https://host/a/**"], "https://host/a/b/c", true],
+    [["https://host/a/**"], "https://host/a", false],
+    [["https://host/a/**"], "https://host/a.git", false],
+    [["!https://host/a/**"], "https://host/a", true],
+    [["!https://host/a/**"], "https://host/a/", false],
+    [["https://host/**/b"], "https://host/b", true],
+    [["https://host/**/b*"], "https://host/b", false],
+    [["https://host/[^a]"], "https://host/b", false],
     [["git@host:a/*"], "ssh://git@host/a/b.git", true],
     [["file:///srv/*"], "file:///srv/a", true],
     [["https://host/a/*"], "https://host/a/My%20Repo", true],
@@ -111,6 +118,16 @@ test.each([
   ],
 ])("the kind lists %j permit %j: %s", (spec, object, permitted) => {
   expect(kindViolation(project(spec), object) === undefined).toBe(permitted);
+});
+
+test.each([
+  ["[^t]*", ["prod"]],
+  ["[!t]*", ["team"]],
+  ["{prod,team}", []],
+])("a list of kinds reads the name %j as Go's shell patterns do", (name, covered) => {
+  const spec = { clusterResourceWhitelist: [{ group: "", kind: "Namespace", name }] };
+  const permits = (each) => !kindViolation(project(spec), { group: "", kind: "Namespace", namespace: "", name: each });
+  expect(["prod", "team"].filter(permits)).toEqual(covered);
 });
 
 test("an Application from a namespace that is not let in learns nothing else", () => {

@@ -1,18 +1,19 @@
 import {
   type Application,
   type Destination,
-  matchesGlob,
+  compileGlob,
   type ObjectKey,
   sourcesOf,
   withoutFinalSlashes,
 } from "../../model/index.ts";
+import { granting, refusing } from "../globs.ts";
 import { matchesNamespace } from "./namespaces.ts";
 import type { Project, ProjectCluster } from "./project.ts";
 import { sourceViolations } from "./sources.ts";
 
 const isNegated = (pattern = ""): boolean => pattern.startsWith("!");
 const fits = (pattern: string | undefined, text: string): boolean =>
-  pattern?.startsWith("!") ? !matchesGlob(pattern.slice(1), text) : matchesGlob(pattern ?? "", text);
+  pattern?.startsWith("!") ? !refusing(pattern.slice(1))(text) : granting(pattern ?? "")(text);
 
 function judge(entry: Destination, cluster: ProjectCluster, namespace: string): "grant" | "veto" | undefined {
   const server = Boolean(entry.server) && fits(withoutFinalSlashes(entry.server ?? ""), cluster.server);
@@ -26,7 +27,11 @@ function judge(entry: Destination, cluster: ProjectCluster, namespace: string): 
   return vetoes ? "veto" : undefined;
 }
 
-function destinationViolation({ name, spec }: Project, cluster: ProjectCluster, namespace: string): string | undefined {
+export function destinationViolation(
+  { name, spec }: Project,
+  cluster: ProjectCluster,
+  namespace: string,
+): string | undefined {
   const where = cluster.name === cluster.server ? cluster.server : `${cluster.name} (${cluster.server})`;
   if (spec.permitOnlyProjectScopedClusters && cluster.project !== name) {
     return `The project "${name}" has spec.permitOnlyProjectScopedClusters, and the cluster ${where} is not its own. Set project: ${name} in that cluster's Secret.`;
@@ -37,8 +42,7 @@ function destinationViolation({ name, spec }: Project, cluster: ProjectCluster, 
   return `The project "${name}" does not permit ${what} on the cluster ${where}. Use another, or allow it in the project's spec.destinations.`;
 }
 
-/** The kind lists take shell patterns, which have no braces. */
-const shell = (pattern: string, text: string): boolean => matchesGlob(pattern.replace(/[{}]/g, "\\$&"), text);
+const shell = (pattern: string, text: string): boolean => compileGlob(pattern, { dialect: "shell" })(text);
 
 /** Why the project refuses a kind. A key without a namespace is that of a cluster-scoped object. */
 export function kindViolation({ name, spec }: Project, key: ObjectKey): string | undefined {

@@ -1,5 +1,6 @@
 import { CronExpressionParser } from "cron-parser";
-import { type AppProject, messageOf, parseDuration, TercetError } from "../../model/index.ts";
+import { type AppProject, messageOf, parseGoDuration, TercetError } from "../../model/index.ts";
+import { readSchedule } from "./cron.ts";
 
 export type SyncWindow = NonNullable<AppProject["spec"]["syncWindows"]>[number];
 
@@ -9,33 +10,52 @@ export interface Phase {
   readonly until: number;
 }
 
-const NAMES = /jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|sun|mon|tue|wed|thu|fri|sat/gi;
-/** The library knows more, such as seconds and the random `H`. */
-const FIVE_FIELDS = /^[\d*?,/-]+(?:\s+[\d*?,/-]+){4}$/;
-
-function checkTimeZone(timeZone: string): void {
+/** How far a zone's clocks are ahead of UTC at a moment. */
+function offsetsIn(timeZone: string): (at: number) => number {
   try {
-    Intl.DateTimeFormat("en", { timeZone });
+    const format = Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
+    return (at) => {
+      const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(format.format(at)) ?? [];
+      return (sign === "-" ? -60_000 : 60_000) * (Number(hours) * 60 + Number(minutes));
+    };
   } catch {
     throw new TercetError(`"${timeZone}" is no time zone. Write one such as Europe/Berlin`);
   }
 }
 
+/** `to`, or the moment before it at which the clocks are put forward or back. */
+function sameOffsetUntil(offsetAt: (at: number) => number, from: number, to: number): number {
+  const offset = offsetAt(from);
+  let [same, end] = [from, to];
+  if (offsetAt(end) === offset) return end;
+  while (end - same > 1) {
+    const middle = Math.floor((same + end) / 2);
+    if (offsetAt(middle) === offset) same = middle;
+    else end = middle;
+  }
+  return end;
+}
+
+/** As in Argo CD, a window goes by the clock on the wall: one that ends at 08:00 does so also after the clocks change. */
 function phaseFrom({ kind, schedule = "", duration = "", timeZone }: SyncWindow, now: number): Phase {
-  const ms = parseDuration(duration);
+  const ms = parseGoDuration(duration);
   if (kind !== "allow" && kind !== "deny") throw new TercetError("its kind must be allow or deny");
   if (ms === undefined) throw new TercetError(`"${duration}" is no duration. Write one such as 1h30m`);
-  if (!FIVE_FIELDS.test(schedule.trim().replace(NAMES, "0")))
-    throw new TercetError(`"${schedule}" is no cron schedule. Write five fields, such as "0 22 * * *"`);
-  if (timeZone) checkTimeZone(timeZone);
-  const second = Math.floor(now / 1000) * 1000;
-  const firings = (from: number) =>
-    CronExpressionParser.parse(schedule.trim(), { tz: timeZone || "UTC", currentDate: new Date(from) });
-  const end =
-    firings(second + 1000)
-      .prev()
-      .getTime() + ms;
-  return end > now ? { active: true, until: end } : { active: false, until: firings(second).next().getTime() };
+  const { expressions, zone = "UTC" } = readSchedule(schedule);
+  offsetsIn(zone);
+  const offsetAt = offsetsIn(timeZone || "UTC");
+  const offset = offsetAt(now);
+  const second = Math.floor((now + offset) / 1000) * 1000;
+  const firings = (from: number, direction: "prev" | "next"): number[] =>
+    expressions.map(
+      (each) =>
+        CronExpressionParser.parse(each, { tz: zone, currentDate: new Date(from) })
+          [direction]()
+          .getTime() - offset,
+    );
+  const end = Math.max(...firings(second + 1000, "prev")) + ms;
+  const active = end > now;
+  return { active, until: sameOffsetUntil(offsetAt, now, active ? end : Math.min(...firings(second, "next"))) };
 }
 
 const phases = new WeakMap<SyncWindow, { readonly from: number; readonly phase: Phase }>();

@@ -1,10 +1,5 @@
-import {
-  type ApplicationSource,
-  compileGlob,
-  displayUrl,
-  normalizeUrl,
-  withoutFinalSlashes,
-} from "../../model/index.ts";
+import { type ApplicationSource, displayUrl, normalizeUrl, withoutFinalSlashes } from "../../model/index.ts";
+import { granting, refusing } from "../globs.ts";
 import type { Project } from "./project.ts";
 
 const DEFAULT_PORT = /^(https:\/\/[^/]+):443(?=\/|$)|^(http:\/\/[^/]+):80(?=\/|$)/;
@@ -13,17 +8,22 @@ const MISLEADING = /[?#\\\p{Cc}]|%(?:2[def]|3\d|[46][1-9a-f]|[57][\da]|5[cf])|\/
 
 const plain = (url: string): string => normalizeUrl(withoutFinalSlashes(displayUrl(url))).replace(DEFAULT_PORT, "$1$2");
 
-const matches = (pattern: string, url: string): boolean =>
-  pattern === "*" || compileGlob(plain(pattern), { segments: true })(url);
+const SEGMENTS = { segments: true };
+
+const allows = (pattern: string, url: string): boolean => pattern === "*" || granting(plain(pattern), SEGMENTS)(url);
+
+/** As in Argo CD, `a/**` covers `a/`, though not `a`. */
+const refuses = (pattern: string, url: string, given: string): boolean =>
+  pattern === "*" || [url, ...(given.trim().endsWith("/") ? [`${url}/`] : [])].some(refusing(plain(pattern), SEGMENTS));
 
 /** `!P` refuses what matches P, wherever it stands, and allows everything else. */
 export function permitsRepository({ spec }: Project, repoUrl: string): boolean {
   const [url, patterns] = [plain(repoUrl), spec.sourceRepos ?? []];
   const denied = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
-  if (denied.some((pattern) => matches(pattern, url))) return false;
+  if (denied.some((pattern) => refuses(pattern, url, repoUrl))) return false;
   if (MISLEADING.test(url))
     return patterns.some((pattern) => plain(pattern) === url || (pattern === "*" && denied.length === 0));
-  return denied.length > 0 || patterns.some((pattern) => matches(pattern, url));
+  return denied.length > 0 || patterns.some((pattern) => allows(pattern, url));
 }
 
 function signatureDemand({ spec }: Project): string | undefined {

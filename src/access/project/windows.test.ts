@@ -30,6 +30,35 @@ test.each([
   expect(blockAt(time, [window("deny", "0 9 * * mon")])?.until).toBe(until);
 });
 
+// The day is Monday the 6th.
+test.each([
+  ["0 9 ? * MON", true],
+  ["0 1/4 * * *", true],
+  ["0 9 */2 * mon", true],
+  ["0 9 */2 * *", false],
+  ["0 9 1-31 * tue", true],
+  ["0 9 7 * sun-sat", true],
+  ["0 9 7 * *,tue", false],
+  ["0 9 30 jan,feb mon", true],
+  ["0,0 9,8-9 * * *", true],
+  ["CRON_TZ=Asia/Tokyo 0 18 * * *", true],
+])("the schedule %j is active at ten: %s", (schedule, active) => {
+  const block = blockAt("10:00", [window("deny", schedule)]);
+  expect(block?.until).toBe(active ? at("11:00") : undefined);
+});
+
+test.each([
+  ["2031-03-29T12:00:00Z", "2031-03-31T06:00:00Z"],
+  ["2031-10-25T12:00:00Z", "2031-10-27T07:00:00Z"],
+])("on %s, a weekend's window ends at eight by the wall, though the clocks change", (now, end) => {
+  const syncWindows = [window("deny", "0 16 * * fri", { duration: "64h", timeZone: "Europe/Berlin" })];
+  const block = windowBlock({ name: "team", spec: { syncWindows } }, application, {
+    manual: false,
+    now: Date.parse(now),
+  });
+  expect(block?.until).toBe(Date.parse(end));
+});
+
 test("a deny window beats an allow window, and the block lasts until both agree", () => {
   const windows = [
     window("allow", "0 8,14 * * *", { duration: "3h" }),
@@ -75,7 +104,11 @@ test("a window that never ends says so, and gives a time to look again", () => {
 
 test.each([
   [{ schedule: "0 0 9 * * *" }, "is no cron schedule"],
-  [{ schedule: "H 9 * * *" }, "is no cron schedule"],
+  [{ schedule: "H 9 * * *" }, '"H" in its schedule'],
+  [{ schedule: "0 9 * * 7" }, "within 0 to 6"],
+  [{ schedule: "@daily" }, "is no cron schedule"],
+  [{ schedule: "0 0 30 feb *" }, "never fires"],
+  [{ duration: "3600" }, "is no duration"],
   [{ schedule: "61 9 * * *" }, "61"],
   [{ duration: "1 day" }, "is no duration"],
   [{ timeZone: "Europe/Nowhere" }, "is no time zone"],

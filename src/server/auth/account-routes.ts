@@ -1,16 +1,8 @@
 import { RE2JS } from "re2js";
 import { RequestRefused } from "../../api/index.ts";
-import { stringAt } from "../../model/index.ts";
+import { setting, stringAt } from "../../model/index.ts";
 import type { Route, RouteRequest } from "../http/route.ts";
-import {
-  type Account,
-  accountNames,
-  accountOf,
-  type IssuedToken,
-  passwordKeys,
-  tokensIn,
-  tokensKey,
-} from "./accounts.ts";
+import { type Account, accountNames, accountOf, changeTokens, passwordKeys } from "./accounts.ts";
 import type { Directory } from "./directory.ts";
 import type { PasswordCheck } from "./password-check.ts";
 import { requestedToken, withToken } from "./token-requests.ts";
@@ -42,11 +34,6 @@ export function accountRoutes(directory: Directory, checkPassword: PasswordCheck
     return account;
   }
 
-  const changeTokens = (name: string, change: (tokens: IssuedToken[]) => IssuedToken[]): Promise<void> =>
-    directory.changeSecret((secret) => ({
-      [tokensKey(name)]: JSON.stringify(change(tokensIn(secret[tokensKey(name)]))),
-    }));
-
   async function createToken(request: RouteRequest): Promise<{ token: string }> {
     const { name, capabilities } = permitted(request, "update");
     if (!capabilities.includes("apiKey"))
@@ -55,7 +42,7 @@ export function accountRoutes(directory: Directory, checkPassword: PasswordCheck
         `The account "${name}" lacks the capability apiKey. Add it to accounts.${name} in argocd-cm.`,
       );
     const token = requestedToken(request.body);
-    await changeTokens(name, (tokens) => withToken(tokens, token, "account"));
+    await changeTokens(directory, name, (tokens) => withToken(tokens, token, "account"));
     return { token: await sign(directory, { sub: `${name}:apiKey` }, token) };
   }
 
@@ -64,7 +51,7 @@ export function accountRoutes(directory: Directory, checkPassword: PasswordCheck
     const { id: wanted } = request.params;
     if (!tokens.some(({ id }) => id === wanted))
       throw new RequestRefused("missing", `The account has no token "${wanted}".`);
-    await changeTokens(name, (latest) => latest.filter(({ id }) => id !== wanted));
+    await changeTokens(directory, name, (latest) => latest.filter(({ id }) => id !== wanted));
     return {};
   }
 
@@ -75,10 +62,7 @@ export function accountRoutes(directory: Directory, checkPassword: PasswordCheck
     // A stolen token alone must not be enough to take an account over.
     if (identity?.kind !== "account") throw new RequestRefused("denied", DENIED);
     await checkPassword(identity.subject, stringAt(body, "currentPassword") ?? "", client.address);
-    const [password, pattern] = [
-      stringAt(body, "newPassword") ?? "",
-      directory.settings.passwordPattern || "^.{8,32}$",
-    ];
+    const [password, pattern] = [stringAt(body, "newPassword") ?? "", setting(directory.settings, "passwordPattern")];
     if (!RE2JS.compile(pattern).matcher(password).find())
       throw new RequestRefused("invalid", `The new password must match ${pattern}.`);
     const keys = await passwordKeys(name, password);

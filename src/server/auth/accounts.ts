@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { compare, hash } from "bcryptjs";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
 import { dataOf, SECRETS } from "../../engine/index.ts";
-import { isFalse, isObject, TercetError, timestamp } from "../../model/index.ts";
+import { isObject, setting, TercetError, timestamp } from "../../model/index.ts";
 import type { Data, Directory } from "./directory.ts";
 
 export interface IssuedToken {
@@ -25,9 +25,9 @@ const ADMIN = "admin";
 const INITIAL_SECRET = "argocd-initial-admin-secret";
 const COST = 10;
 
-const isOff = (text: string | undefined): boolean => isFalse(text?.trim());
 const prefixOf = (name: string): string => (name === ADMIN ? ADMIN : `accounts.${name}`);
-export const tokensKey = (name: string): string => `accounts.${name}.tokens`;
+/** The first is where Argo CD keeps them. The admin's may also lie where other accounts' do. */
+const tokenKeys = (name: string): string[] => [...new Set([`${prefixOf(name)}.tokens`, `accounts.${name}.tokens`])];
 
 /** A list of tokens as argocd-secret stores it. One that cannot be read holds none. */
 export function tokensIn(text: string | undefined): IssuedToken[] {
@@ -39,6 +39,19 @@ export function tokensIn(text: string | undefined): IssuedToken[] {
   }
 }
 
+const tokensOf = (secret: Data, name: string): IssuedToken[] => tokenKeys(name).flatMap((key) => tokensIn(secret[key]));
+
+export const changeTokens = (
+  directory: Directory,
+  name: string,
+  change: (tokens: IssuedToken[]) => IssuedToken[],
+): Promise<void> =>
+  directory.changeSecret((secret) => {
+    const [first = "", ...others] = tokenKeys(name);
+    const emptied = others.filter((key) => secret[key]).map((key) => [key, "[]"] as const);
+    return { ...Object.fromEntries(emptied), [first]: JSON.stringify(change(tokensOf(secret, name))) };
+  });
+
 export const accountNames = (settings: Data): string[] =>
   [...new Set([ADMIN, ...Object.keys(settings).flatMap((key) => /^accounts\.([^.]+)$/.exec(key)?.[1] ?? [])])].sort();
 
@@ -47,14 +60,14 @@ export function accountOf(
   name: string,
 ): Account | undefined {
   if (!accountNames(settings).includes(name)) return undefined;
-  const listed = (settings[`accounts.${name}`] ?? "").split(",").flatMap((each) => each.trim() || []);
+  const listed = setting(settings, "accounts.*", name);
   return {
     name,
-    enabled: !isOff(settings[`${prefixOf(name)}.enabled`]) && !isOff(settings[`accounts.${name}.enabled`]),
+    enabled: (name !== ADMIN || setting(settings, "admin.enabled")) && setting(settings, "accounts.*.enabled", name),
     capabilities: name === ADMIN ? [...new Set(["login", ...listed])] : listed,
     passwordHash: secret[`${prefixOf(name)}.password`] || undefined,
     passwordChangedAt: (Date.parse(secret[`${prefixOf(name)}.passwordMtime`] ?? "") || 0) / 1000,
-    tokens: tokensIn(secret[tokensKey(name)]),
+    tokens: tokensOf(secret, name),
   };
 }
 
@@ -87,7 +100,7 @@ async function initialPassword({ cluster, namespace }: Directory): Promise<strin
 /** Makes the signing key and the admin's first password, where argocd-secret has none. */
 export async function ensureFirstLogin(directory: Directory): Promise<void> {
   const needsPassword = (secret: Data): boolean =>
-    !secret["admin.password"] && !isOff(directory.settings["admin.enabled"]);
+    !secret["admin.password"] && setting(directory.settings, "admin.enabled");
   if (directory.signingKey && !needsPassword(directory.secret)) return;
   if (directory.cluster.readOnly)
     throw new TercetError("A read-only server makes neither. Argo CD's server does when it first starts.");

@@ -1,7 +1,7 @@
 import { decodeJwt } from "jose";
 import { allows, type Caller, type Identity } from "../../access/index.ts";
 import { RequestRefused } from "../../api/index.ts";
-import { isTrue } from "../../model/index.ts";
+import { setting } from "../../model/index.ts";
 import type { Directory } from "./directory.ts";
 import type { Provider } from "./provider.ts";
 import { LOCAL_ISSUER, localIdentity, SSO_ISSUER, tokenFault, verify } from "./tokens.ts";
@@ -21,7 +21,7 @@ export class Authenticator {
   }
 
   get anonymous(): boolean {
-    return isTrue(this.directory.settings["users.anonymous.enabled"]);
+    return setting(this.directory.settings, "users.anonymous.enabled");
   }
 
   /** Loaded on first use: most installations have none. */

@@ -2,6 +2,7 @@ import { ObjectStore } from "../../cluster/index.ts";
 import { dataOf, SECRETS } from "../../engine/index.ts";
 import type { Certificate } from "../http/listener.ts";
 import type { Data, Directory } from "./directory.ts";
+import { tlsOptions } from "./tls-options.ts";
 
 const pairIn = ({ "tls.crt": cert, "tls.key": key }: Data): Certificate | undefined =>
   cert && key ? { cert, key } : undefined;
@@ -17,7 +18,7 @@ async function selfSigned(directory: Directory): Promise<void> {
   );
 }
 
-/** The server's certificate: from argocd-server-tls, else from argocd-secret, where a self-signed one is put if need be. */
+/** The server's certificate, with its versions and ciphers. It is from argocd-server-tls, else from argocd-secret, where a self-signed one is put if need be. */
 export async function watchCertificate(
   directory: Directory,
   onChange: () => void,
@@ -28,7 +29,10 @@ export async function watchCertificate(
     fieldSelector: "metadata.name=argocd-server-tls",
     onChange,
   });
-  const current = (): Certificate | undefined => pairIn(dataOf(store.values()[0])) ?? pairIn(directory.secret);
+  const current = (): Certificate | undefined => {
+    const pair = pairIn(dataOf(store.values()[0])) ?? pairIn(directory.secret);
+    return pair && { ...pair, ...tlsOptions(directory.settings) };
+  };
   await store.ready;
   if (!current()) await selfSigned(directory);
   directory.onChange(onChange);

@@ -1,14 +1,22 @@
 import { type Policy, readPolicy } from "../../access/index.ts";
 import { type Cluster, ObjectStore, type ResourceType } from "../../cluster/index.ts";
 import { CONFIG_MAPS, dataOf, KeptObject, PROJECTS, persist, SECRETS } from "../../engine/index.ts";
-import { type AppProject, type JsonObject, type KubeObject, messageOf, stringAt } from "../../model/index.ts";
+import {
+  type AppProject,
+  type JsonObject,
+  type KubeObject,
+  messageOf,
+  settingsData,
+  stringAt,
+} from "../../model/index.ts";
 import type { Log } from "../../platform/index.ts";
-import { signOnId } from "./sign-on-config.ts";
+import { PART_OF, ReferredSecrets, referenceIn } from "./references.ts";
+import { signOnId, signOnTexts } from "./sign-on-config.ts";
 
 export type Data = Readonly<Record<string, string | undefined>>;
 
 const SERVER_SECRET = "argocd-secret";
-export const PART_OF = { "app.kubernetes.io/part-of": "argocd" };
+const isWebhookKey = (key: string): boolean => key.startsWith("webhook.");
 
 /**
  * The accounts, keys and policy, kept current. It reads argocd-cm by itself, so that a fault in another setting can
@@ -19,8 +27,9 @@ export class Directory {
   readonly namespace: string;
   readonly #log: Log;
   readonly #listeners = new Set<() => void>();
-  readonly #kept: Readonly<Record<"settings" | "secret" | "policy", KeptObject>>;
+  readonly #kept: Readonly<Record<"settings" | "parameters" | "secret" | "policy", KeptObject>>;
   readonly #projects: ObjectStore;
+  readonly #referred: ReferredSecrets;
   /** The keys that a read-only server would have put in argocd-secret: ended sessions, and its certificate. */
   #unwritten: Data = {};
 
@@ -48,20 +57,22 @@ export class Directory {
       return kept;
     };
     this.#kept = {
-      // The controller tells of this one.
+      // The controller tells of these two.
       settings: keep(CONFIG_MAPS, "argocd-cm"),
+      parameters: keep(CONFIG_MAPS, "argocd-cmd-params-cm"),
       secret: keep(SECRETS, SERVER_SECRET, ({ deleted, fault }) => (deleted ? this.lockout : fault)),
       policy: keep(CONFIG_MAPS, "argocd-rbac-cm", ({ fault }) => fault),
     };
     this.#projects = new ObjectStore(cluster, PROJECTS, { namespace, onChange });
+    this.#referred = new ReferredSecrets(cluster, namespace, log, onChange);
   }
 
   get ready(): Promise<unknown> {
-    return Promise.all(this.#stores().map(({ ready }) => ready));
+    return Promise.all(this.#stores().map(({ ready }) => ready)).then(() => this.#referred.settled);
   }
 
   get settings(): Data {
-    this.#read.settings ??= dataOf(this.#kept.settings.last);
+    this.#read.settings ??= settingsData(dataOf(this.#kept.settings.last), dataOf(this.#kept.parameters.last));
     return this.#read.settings;
   }
 
@@ -71,10 +82,21 @@ export class Directory {
     return this.#read.stored;
   }
 
-  /** The same, with what a read-only server could not write. */
+  /** The same, with what a read-only server could not write, and the values that the webhooks' keys refer to. */
   get secret(): Data {
-    this.#read.secret ??= { ...this.storedSecret, ...this.#unwritten };
+    const webhooks = (): [string, string | undefined][] =>
+      Object.entries(this.storedSecret).flatMap(([key, value = ""]) =>
+        isWebhookKey(key) ? [[key, this.resolved(value) ?? value]] : [],
+      );
+    this.#read.secret ??= { ...this.storedSecret, ...Object.fromEntries(webhooks()), ...this.#unwritten };
     return this.#read.secret;
+  }
+
+  /** A value of `oidc.config` or of a webhook's key, or what it refers to. Nothing where that is missing or empty. */
+  resolved(value: string): string | undefined {
+    const { name, key } = referenceIn(value) ?? {};
+    if (!key) return value;
+    return (name ? this.#referred.value(name, key) : this.storedSecret[key])?.trim() || undefined;
   }
 
   /** The bytes of `server.secretkey`, which need not be text. Deleting the Secret ends every session. */
@@ -94,8 +116,10 @@ export class Directory {
 
   /** A policy that cannot be read grants nothing, which leaves the admin able to mend it. */
   get policy(): Policy {
+    if (this.#read.policy) return this.#read.policy;
     try {
-      this.#read.policy ??= readPolicy(dataOf(this.#kept.policy.last));
+      this.#read.policy = readPolicy(dataOf(this.#kept.policy.last));
+      for (const fault of this.#read.policy.rules.faults) this.#log.error({}, fault);
     } catch (error) {
       this.#log.error({}, `${messageOf(error)} Until it is mended, that policy grants nothing.`);
       this.#read.policy = readPolicy({});
@@ -104,7 +128,7 @@ export class Directory {
   }
 
   get signOn(): string {
-    this.#read.signOn ??= signOnId(this.settings, this.secret);
+    this.#read.signOn ??= signOnId(this.settings, (value) => this.resolved(value));
     return this.#read.signOn;
   }
 
@@ -146,6 +170,7 @@ export class Directory {
 
   stop(): void {
     for (const store of this.#stores()) store.stop();
+    this.#referred.follow([]);
   }
 
   #stores(): ObjectStore[] {
@@ -154,6 +179,10 @@ export class Directory {
 
   #announce(): void {
     this.#read = {};
+    const ofWebhooks = Object.entries(this.storedSecret).flatMap(([key, value]) => (isWebhookKey(key) ? [value] : []));
+    this.#referred.follow(
+      [...signOnTexts(this.settings), ...ofWebhooks].flatMap((value) => referenceIn(value)?.name ?? []),
+    );
     for (const listener of this.#listeners) listener();
   }
 

@@ -1,4 +1,5 @@
 import { RequestRefused } from "../../api/index.ts";
+import type { AppProject } from "../../model/index.ts";
 import type { Route, RouteRequest } from "../http/route.ts";
 import { DENIED } from "./account-routes.ts";
 import type { Directory } from "./directory.ts";
@@ -8,13 +9,20 @@ import { sign } from "./tokens.ts";
 type Listed = { iat: number; exp?: number; id?: string };
 
 export function projectTokenRoutes(directory: Directory): Route[] {
-  /** Argo CD lists a role's tokens twice, in the spec and in the status. */
+  /** Argo CD lists a role's tokens twice, in the spec and in the status. The members of its groups may change them. */
   function changeTokens(
-    { caller, params: { name = "", role = "" } }: RouteRequest,
+    { caller, client, params: { name = "", role = "" } }: RouteRequest,
     change: (tokens: Listed[]) => Listed[],
   ): Promise<void> {
-    if (!caller.may("projects", "update", name)) throw new RequestRefused("denied", DENIED);
+    const mayUpdate = caller.may("projects", "update", name);
+    const check = (project: AppProject | undefined): void => {
+      const groups = project?.spec.roles?.find((each) => each.name === role)?.groups ?? [];
+      if (!mayUpdate && !groups.some((group) => client.identity?.groups.includes(group)))
+        throw new RequestRefused("denied", DENIED);
+    };
+    check(directory.project(name));
     return directory.changeProject(name, (project) => {
+      check(project);
       const found = project?.spec.roles?.find((each) => each.name === role);
       if (!project || !found)
         throw new RequestRefused("missing", `The project "${name}" does not exist, or has no role "${role}".`);

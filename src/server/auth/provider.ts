@@ -1,10 +1,10 @@
 import { createRemoteJWKSet, customFetch as jwksFetch, type JWTPayload, jwtVerify } from "jose";
 import * as oidc from "openid-client";
 import type { Identity } from "../../access/index.ts";
-import { dataOf, SECRETS } from "../../engine/index.ts";
-import { stringAt, TercetError, valueAt } from "../../model/index.ts";
+import { stringAt, stringifyJson, TercetError, valueAt } from "../../model/index.ts";
+import { trusting } from "../../platform/index.ts";
 import { isLoopback } from "../http/loopback.ts";
-import { type Directory, PART_OF } from "./directory.ts";
+import type { Directory } from "./directory.ts";
 import { signOnConfig } from "./sign-on-config.ts";
 
 const ASYMMETRIC = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"];
@@ -12,32 +12,26 @@ const DEFAULT_SCOPES = ["openid", "profile", "email", "groups"];
 
 const textsIn = (value: unknown): string[] => [value].flat().filter((item) => typeof item === "string");
 
-/** `$key` is read from argocd-secret, and `$name:key` from another Secret that is labelled as Argo CD's. */
-async function resolved(directory: Directory, value: string | undefined): Promise<string | undefined> {
-  const [, name, key] = /^\$(?:([^:]+):)?(.+)$/.exec(value ?? "") ?? [];
-  if (!key) return value;
-  const { cluster, namespace } = directory;
-  const other = name ? await cluster.get({ type: SECRETS, namespace, name }) : undefined;
-  const isShared = Object.entries(PART_OF).every(([label, text]) => other?.metadata.labels?.[label] === text);
-  const found = name ? isShared && dataOf(other)[key] : directory.secret[key];
-  if (!found)
-    throw new TercetError(
-      `argocd-cm: oidc.config refers to ${value}, which is in no Secret labelled app.kubernetes.io/part-of: argocd.`,
-    );
-  return found.trim();
+function resolved(directory: Directory, value: string): string {
+  const found = directory.resolved(value);
+  if (found !== undefined) return found;
+  throw new TercetError(
+    `argocd-cm: oidc.config refers to ${value}, which is in no Secret labelled app.kubernetes.io/part-of: argocd.`,
+  );
 }
 
 async function fetchTrusting(ca: string | undefined): Promise<typeof fetch> {
   if (!ca) return fetch;
   const undici = (await import("undici")).default;
-  const dispatcher = new undici.Agent({ connect: { ca } });
+  const dispatcher = new undici.Agent({ connect: trusting(ca) });
   return ((url: string, init: object) => undici.fetch(url, { ...init, dispatcher })) as unknown as typeof fetch;
 }
 
 /** The OIDC provider that `oidc.config` names. */
 export interface Provider {
   readonly client: oidc.Configuration;
-  readonly scope: string;
+  /** What a sign-in asks of it. */
+  readonly parameters: Readonly<Record<string, string>>;
   /** The directory's, when this provider was looked up. */
   readonly signOn: string;
   /** The claims of an ID token that a client got by itself. */
@@ -45,11 +39,22 @@ export interface Provider {
 }
 
 export async function discoverProvider(directory: Directory): Promise<Provider> {
+  await directory.ready;
   const [settings, signOn] = [signOnConfig(directory.settings), directory.signOn];
-  const setting = (name: string): Promise<string | undefined> => resolved(directory, stringAt(settings, name));
-  const [issuer, clientId, clientSecret, cliClientId] = await Promise.all(
-    ["issuer", "clientID", "clientSecret", "cliClientID"].map(setting),
-  );
+  const texts = (name: string): string[] => textsIn(valueAt(settings, name)).map((value) => resolved(directory, value));
+  const [issuer, clientId, clientSecret, cliClientId, rootCa, domainHint] = [
+    "issuer",
+    "clientID",
+    "clientSecret",
+    "cliClientID",
+    "rootCA",
+    "domainHint",
+  ].map((name) => texts(name)[0]);
+  const [allowed, scopes, claims] = [
+    texts("allowedAudiences"),
+    texts("requestedScopes"),
+    valueAt(settings, "requestedIDTokenClaims"),
+  ];
   if (!issuer || !clientId || !URL.canParse(issuer))
     throw new TercetError("argocd-cm: oidc.config needs an issuer URL and a clientID.");
   for (const unsupported of ["azure", "enableUserInfoGroups"]) {
@@ -58,7 +63,7 @@ export async function discoverProvider(directory: Directory): Promise<Provider> 
         `argocd-cm: oidc.config.${unsupported} is not supported. Have the provider put the groups in the ID token.`,
       );
   }
-  const send = await fetchTrusting(stringAt(settings, "rootCA"));
+  const send = await fetchTrusting(rootCa);
   const client = await oidc.discovery(
     new URL(issuer),
     clientId,
@@ -72,18 +77,20 @@ export async function discoverProvider(directory: Directory): Promise<Provider> 
   );
   const metadata = client.serverMetadata();
   const keys = createRemoteJWKSet(new URL(metadata.jwks_uri ?? ""), { [jwksFetch]: send });
-  const allowed = textsIn(valueAt(settings, "allowedAudiences"));
   const expected = {
     issuer: metadata.issuer,
     audience: allowed.length ? allowed : textsIn([clientId, cliClientId]),
     algorithms: ASYMMETRIC,
     requiredClaims: ["sub", "exp"],
   };
-  const scopes = textsIn(valueAt(settings, "requestedScopes"));
   return {
     client,
     signOn,
-    scope: [...new Set(["openid", ...(scopes.length ? scopes : DEFAULT_SCOPES)])].join(" "),
+    parameters: {
+      scope: [...new Set(["openid", ...(scopes.length ? scopes : DEFAULT_SCOPES)])].join(" "),
+      ...(claims ? { claims: stringifyJson({ id_token: claims }) } : {}),
+      ...(domainHint && { domain_hint: domainHint }),
+    },
     verify: async (token) => (await jwtVerify(token, keys, expected)).payload,
   };
 }
@@ -96,7 +103,8 @@ export function ssoIdentity(claims: JWTPayload, groupClaims: readonly string[]):
   const [name = sub] = textsIn([claims.email, claims.preferred_username]);
   return {
     kind: "sso",
-    subject: sub,
+    // Dex encodes its `sub`, so a policy names the user by this.
+    subject: stringAt(claims, "federated_claims", "user_id") || sub,
     name,
     issuer: iss,
     groups: trusted.flatMap((claim) => textsIn(claims[claim])),

@@ -1,8 +1,8 @@
-import { hashJson, type Json, parseYaml, stringAt } from "../../model/index.ts";
+import { hashJson, isObject, type Json, parseYaml, setting, stringAt } from "../../model/index.ts";
 import type { Data } from "./directory.ts";
 
 export const signOnConfig = (settings: Data): Json =>
-  parseYaml(settings["oidc.config"] ?? "", "argocd-cm: oidc.config");
+  parseYaml(setting(settings, "oidc.config"), "argocd-cm: oidc.config");
 
 /** Nothing where it cannot be read. Whoever then tries to sign on has the cause logged. */
 function readable(settings: Data): Json | undefined {
@@ -17,9 +17,19 @@ function readable(settings: Data): Json | undefined {
 export const signOnName = (settings: Data): string | undefined =>
   settings["oidc.config"] && (stringAt(readable(settings), "name") || "single sign-on");
 
-/** Stands for the provider and client that `oidc.config` names, and is empty where it names none or cannot be read. */
-export function signOnId(settings: Data, secret: Data): string {
+/** The texts that may refer to a Secret. */
+export function signOnTexts(settings: Data): string[] {
   const config = readable(settings);
-  const written = ["issuer", "clientID"].map((key) => stringAt(config, key) ?? "");
-  return config ? hashJson(written.map((value) => (value.startsWith("$") && secret[value.slice(1)]) || value)) : "";
+  return isObject(config)
+    ? Object.values(config)
+        .flat()
+        .filter((value) => typeof value === "string")
+    : [];
+}
+
+/** Stands for the provider and client that `oidc.config` names, and is empty where it names none or cannot be read. */
+export function signOnId(settings: Data, resolved: (value: string) => string | undefined): string {
+  const config = readable(settings);
+  const named = ["issuer", "clientID"].map((key) => resolved(stringAt(config, key) ?? ""));
+  return config && named.every((value) => value !== undefined) ? hashJson(named) : "";
 }

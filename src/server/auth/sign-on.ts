@@ -36,7 +36,7 @@ export function signOnRoutes(authenticator: Authenticator, log: Log): Hono {
   const { directory } = authenticator;
 
   async function begin(context: Context): Promise<Response> {
-    const [oidc, { client, scope }] = await Promise.all([import("openid-client"), authenticator.provider()]);
+    const [oidc, { client, parameters }] = await Promise.all([import("openid-client"), authenticator.provider()]);
     const flow = {
       state: oidc.randomState(),
       nonce: oidc.randomNonce(),
@@ -47,7 +47,7 @@ export function signOnRoutes(authenticator: Authenticator, log: Log): Hono {
     setCookie(context, FLOW_COOKIE, token, { ...cookieOptions(context), maxAge: FLOW_SECONDS });
     const url = oidc.buildAuthorizationUrl(client, {
       redirect_uri: `${originOf(directory, context)}/auth/callback`,
-      scope,
+      ...parameters,
       state: flow.state,
       nonce: flow.nonce,
       code_challenge: await oidc.calculatePKCECodeChallenge(flow.verifier),

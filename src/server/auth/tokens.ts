@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type JWTPayload, jwtVerify, SignJWT } from "jose";
 import type { Identity } from "../../access/index.ts";
 import { RequestRefused } from "../../api/index.ts";
-import { parseDuration } from "../../model/index.ts";
+import { setting } from "../../model/index.ts";
 import { accountOf, type IssuedToken, tokensIn } from "./accounts.ts";
 import type { Data, Directory } from "./directory.ts";
 
@@ -20,7 +20,7 @@ const DAY_SECONDS = 86_400;
 export const nowSeconds = (): number => Math.floor(Date.now() / 1000);
 
 export const sessionSeconds = ({ settings }: Directory): number =>
-  Math.ceil((parseDuration(settings["users.session.duration"] ?? "") ?? 0) / 1000) || DAY_SECONDS;
+  setting(settings, "users.session.duration") || DAY_SECONDS;
 
 function keyOf({ signingKey, lockout = "" }: Directory): Uint8Array {
   if (!signingKey) throw new RequestRefused("unavailable", lockout);

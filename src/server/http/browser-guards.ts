@@ -1,4 +1,5 @@
 import type { MiddlewareHandler } from "hono";
+import { setting } from "../../model/index.ts";
 import type { Authenticator } from "../auth/authenticator.ts";
 import { isLoopback } from "./loopback.ts";
 
@@ -31,6 +32,11 @@ export function browserGuards(authenticator: Authenticator, onLoopback: boolean)
     await next();
     for (const [name, value] of Object.entries(HEADERS))
       if (!context.res.headers.has(name)) context.res.headers.set(name, value);
+    // A browser enforces every policy that it is sent.
+    const policy = setting(authenticator.directory.settings, "server.content.security.policy")
+      .replace(/\s+/g, " ")
+      .trim();
+    if (policy) context.res.headers.append("content-security-policy", policy);
     return context.res;
   };
 }

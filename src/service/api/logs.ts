@@ -2,12 +2,10 @@ import { once, setMaxListeners } from "node:events";
 import { PassThrough } from "node:stream";
 import { type LogEntry, type LogQuery, RequestRefused } from "../../api/index.ts";
 import { isStatus } from "../../cluster/index.ts";
-import { annotationOf, type KubeObject, keyOf, stringAt } from "../../model/index.ts";
+import { annotationOf, type KubeObject, keyOf, setting, stringAt } from "../../model/index.ts";
 import { matches } from "./compared.ts";
 import { isPod } from "./nodes.ts";
 import { below, outsideTree, type Tree } from "./tree.ts";
-
-const MOST_PODS = 10;
 
 function podsFor(tree: Tree, query: LogQuery): KubeObject[] {
   const wanted = query.podName ? { kind: "Pod", namespace: query.namespace, resourceName: query.podName } : query;
@@ -15,7 +13,7 @@ function podsFor(tree: Tree, query: LogQuery): KubeObject[] {
   if (tops.length === 0 && wanted.resourceName)
     throw outsideTree(tree, `${wanted.kind ?? ""} ${wanted.resourceName}`.trim());
   const pods = below(tree, tops).filter(isPod);
-  const most = Number(tree.context.settings.data["server.maxPodLogsToRender"]) || MOST_PODS;
+  const most = setting(tree.context.settings.data, "server.maxPodLogsToRender");
   if (pods.length <= most) return pods;
   const fix = "Name a pod or a workload, or raise server.maxPodLogsToRender in argocd-cm.";
   throw new RequestRefused("invalid", `That is ${pods.length} pods, over the limit of ${most}. ${fix}`);

@@ -14,6 +14,7 @@ import {
   hasMultipleSources,
   isTrue,
   type Operation,
+  setting,
   sourcesOf,
   timestamp,
 } from "../../model/index.ts";
@@ -59,7 +60,7 @@ function checkOperation({ backend }: Visit, home: Home, application: Application
   admit(home, { application, project, connectedTo: backend.cluster.server });
   admitSources(project, sourcesOf(operation.sync ?? {}));
   const closed = windowBlock(project, application, { manual: true, now: Date.now() });
-  if (closed && !operation.sync?.dryRun) throw new RequestRefused("denied", closed.message);
+  if (closed) throw new RequestRefused("denied", closed.message);
   checkSyncRequest(application, operation);
 }
 
@@ -68,19 +69,30 @@ const requested = ({ caller }: Visit, operation: Operation): object => ({
   status: { operationState: null },
 });
 
-export function sync(visit: Visit, ref: ApplicationRef, request: SyncRequest): Promise<Application> {
+function checkReplace({ settings }: Home, { sync: asked }: Operation): void {
+  const replaces = asked?.syncOptions?.includes("Replace=true");
+  if (!replaces || setting(settings.data, "server.sync.replace.allowed")) return;
+  throw new RequestRefused(
+    "state",
+    "A sync with Replace=true is turned off by server.sync.replace.allowed in argocd-cmd-params-cm. Sync without that option.",
+  );
+}
+
+export async function sync(visit: Visit, ref: ApplicationRef, request: SyncRequest): Promise<Application> {
   const askedAt = Date.now();
+  await visit.find(ref, "get");
   return visit.change(ref, "sync", async (stored) => {
     const [home, application] = [await visit.backend.home(projectOf(stored)), validated(stored)];
     const [sources, chosen] = [sourcesOf(application.spec), chosenRevisions(application, request)];
     const departs = sources.some(
       ({ targetRevision }, index) => chosen[index] && chosen[index] !== (targetRevision || "HEAD"),
     );
-    const guardsRevisions = isTrue(home.settings.data["application.sync.requireOverridePrivilegeForRevisionSync"]);
+    const guardsRevisions = setting(home.settings.data, "application.sync.requireOverridePrivilegeForRevisionSync");
     const overrides = Boolean(request.manifests?.length) || (departs && guardsRevisions);
     if (overrides && !visit.may("override", application)) throw denied();
     const operation = requestedOperation(application, request);
     checkOperation(visit, home, application, operation);
+    checkReplace(home, operation);
     // With only a kubeconfig, the caller may have no way to the repository, so the controller resolves the revision.
     if (operation.sync?.manifests || !visit.backend.shared) return requested(visit, operation);
     const revisions = await visit.inspect(application, ({ sources: remote }) =>
@@ -95,7 +107,7 @@ export function sync(visit: Visit, ref: ApplicationRef, request: SyncRequest): P
 }
 
 export const rollbackAction = ({ settings }: Home): string =>
-  isTrue(settings.data["server.rbac.rollback.enforce.enable"]) ? "rollback" : "sync";
+  setting(settings.data, "server.rbac.rollback.enforce.enable") ? "rollback" : "sync";
 
 export async function rollback(visit: Visit, ref: ApplicationRef, request: RollbackRequest): Promise<Application> {
   return visit.change(ref, rollbackAction(await visit.backend.home()), async (stored) => {
@@ -106,11 +118,12 @@ export async function rollback(visit: Visit, ref: ApplicationRef, request: Rollb
   });
 }
 
-/** An approval counts for what began before it, by the controller's clock. */
+/** An approval counts for what began before it, by the controller's clock. In Argo CD it is an edit, so it takes `update` too. */
 export function confirm(visit: Visit, ref: ApplicationRef): Promise<Application> {
-  return visit.change(ref, "get", (latest) => {
+  return visit.change(ref, "update", (latest) => {
     const { metadata, status, operation } = latest;
-    if (!visit.may(metadata.deletionTimestamp ? "delete" : "sync", latest)) throw denied();
+    if (!["get", metadata.deletionTimestamp ? "delete" : "sync"].every((action) => visit.may(action, latest)))
+      throw denied();
     const since = metadata.deletionTimestamp ?? (operation && status?.operationState?.startedAt);
     if (!since) throw new RequestRefused("state", `${metadata.name} has no sync or deletion under way to confirm.`);
     return {

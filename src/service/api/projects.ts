@@ -1,14 +1,17 @@
-import type { Caller } from "../../access/index.ts";
+import { type Caller, destinationViolation, permitsRepository, roleLineFault, touchedBy } from "../../access/index.ts";
 import { type DetailedProject, type ItemList, RequestRefused } from "../../api/index.ts";
-import { PROJECTS } from "../../engine/index.ts";
+import { type Home, PROJECTS, resolveDestination } from "../../engine/index.ts";
 import {
+  type Application,
   type AppProject,
   ARGO_API_VERSION,
   displayUrl,
   type Json,
   jsonEqual,
   projectSchema,
+  sourcesOf,
   stringAt,
+  TercetError,
   withoutNulls,
   withoutManagedFields,
 } from "../../model/index.ts";
@@ -52,6 +55,32 @@ function merged({ spec }: AppProject, stored: AppProject | undefined): Pick<AppP
     spec: { ...spec, roles, sourceRepos },
     status: tokens.length > 0 ? { jwtTokensByRole: Object.fromEntries(tokens) } : undefined,
   };
+}
+
+/** Lines that the project has already, by way of kubectl, may stay. */
+function checkRoles({ metadata, spec }: AppProject, stored: AppProject | undefined): void {
+  const faults = (spec.roles ?? []).flatMap(({ name, policies = [] }) => {
+    const kept = stored?.spec.roles?.find((role) => role.name === name)?.policies ?? [];
+    return policies.flatMap((line) => (kept.includes(line) ? [] : (roleLineFault(metadata.name, name, line) ?? [])));
+  });
+  if (faults.length > 0) throw new RequestRefused("invalid", faults.join("\n"));
+}
+
+/** Whether a project's own lists permit an application's sources and destination. */
+function permits(
+  home: Home,
+  { metadata: { name }, spec }: AppProject,
+  application: Application,
+  local: string,
+): boolean {
+  const { destination } = application.spec;
+  try {
+    const cluster = resolveDestination(home, destination, local);
+    if (destinationViolation({ name, spec }, cluster, destination.namespace ?? "")) return false;
+  } catch (error) {
+    if (!(error instanceof TercetError)) throw error;
+  }
+  return sourcesOf(application.spec).every(({ repoURL }) => permitsRepository({ name, spec }, repoURL));
 }
 
 export class ProjectsApi {
@@ -114,17 +143,43 @@ export class ProjectsApi {
     const { metadata } = (await this.#stored(name)) ?? missing(name);
     if (name === "default")
       throw new RequestRefused("invalid", "The project default cannot be deleted. Narrow it instead.");
-    const users = (await backend.applications()).filter((application) => projectOf(application) === name);
+    const users = await this.#users(name);
     if (users.length > 0) {
-      const named = someOf(users.filter((each) => this.#visit.may("get", each)).map((each) => each.metadata.name));
-      const which = named && ` (${named})`;
       throw new RequestRefused(
         "invalid",
-        `The project ${name} still has applications${which}. Delete or move them first.`,
+        `The project ${name} still has applications${this.#named(users)}. Delete or move them first.`,
       );
     }
     await backend.cluster.delete({ type: PROJECTS, namespace: backend.namespace, name }, { uid: metadata.uid });
     await homeShows(backend, ({ projects }) => projects.every((each) => each.metadata.uid !== metadata.uid));
+  }
+
+  async #users(name: string): Promise<Application[]> {
+    return (await this.#visit.backend.applications()).filter((application) => projectOf(application) === name);
+  }
+
+  #named(applications: readonly Application[]): string {
+    const named = someOf(applications.filter((each) => this.#visit.may("get", each)).map((each) => each.metadata.name));
+    return named && ` (${named})`;
+  }
+
+  async #checkChange(stored: AppProject, wanted: AppProject): Promise<void> {
+    const { backend, caller } = this.#visit;
+    for (const [resource, object] of touchedBy(stored.spec, wanted.spec)) {
+      if (caller.may(resource, "update", displayUrl(object))) continue;
+      const needed = `${resource}, update, ${displayUrl(object) || "*"}`;
+      throw new RequestRefused("denied", `permission denied: this change to the project needs the right ${needed}`);
+    }
+    const [home, users] = await Promise.all([backend.home(), this.#users(stored.metadata.name)]);
+    const { server } = backend.cluster;
+    const shutOut = users.filter(
+      (each) => each.spec?.destination && permits(home, stored, each, server) && !permits(home, wanted, each, server),
+    );
+    if (shutOut.length === 0) return;
+    throw new RequestRefused(
+      "invalid",
+      `The project would no longer permit the source or destination of some applications${this.#named(shutOut)}. Change or move them first.`,
+    );
   }
 
   async #stored(name: string): Promise<AppProject | undefined> {
@@ -140,6 +195,8 @@ export class ProjectsApi {
     const resourceVersion = stored && (wanted.metadata.resourceVersion ?? stored.metadata.resourceVersion);
     const metadata = { ...stored?.metadata, name, namespace, labels, annotations, finalizers, resourceVersion };
     const object = { ...wanted, ...merged(wanted, stored), metadata };
+    if (stored) await this.#checkChange(stored, object);
+    checkRoles(object, stored);
     const written = await (stored
       ? cluster.update({ type: PROJECTS, namespace, name }, object)
       : cluster.create(PROJECTS, namespace, object));

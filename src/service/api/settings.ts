@@ -1,5 +1,5 @@
 import type { Home } from "../../engine/index.ts";
-import { displayUrl, isTrue, parseYaml, stringAt, trackingOf, valueAt } from "../../model/index.ts";
+import { displayUrl, parseYaml, setting, stringAt, trackingOf, valueAt } from "../../model/index.ts";
 
 const CUSTOMIZATION = /^resource\.customizations\.(health|ignoreDifferences|actions)\.(.+)$/;
 
@@ -16,7 +16,7 @@ function resourceOverrides({ settings }: Home): Record<string, Record<string, st
 function oidcConfig({ settings }: Home): object | undefined {
   let config: unknown;
   try {
-    config = parseYaml(settings.data["oidc.config"] ?? "", "oidc.config");
+    config = parseYaml(setting(settings.data, "oidc.config"), "oidc.config");
   } catch {
     // The parser's message would quote the client's secret. The login page says what is wrong.
     return undefined;
@@ -34,9 +34,10 @@ export function publicSettings(home: Home, { loggedIn }: { loggedIn: boolean }):
     appLabelKey: labelKey,
     trackingMethod: method,
     installationID: installationId || undefined,
-    controllerNamespace: home.namespace,
-    appsInAnyNamespaceEnabled: Boolean(data["application.namespaces"]) || undefined,
-    impersonationEnabled: isTrue(data["application.sync.impersonation.enabled"]) || undefined,
+    controllerNamespace: loggedIn ? home.namespace : undefined,
+    appsInAnyNamespaceEnabled: setting(data, "application.namespaces").length > 0 || undefined,
+    impersonationEnabled: setting(data, "application.sync.impersonation.enabled") || undefined,
+    syncWithReplaceAllowed: setting(data, "server.sync.replace.allowed") || undefined,
     oidcConfig: oidcConfig(home),
     resourceOverrides: loggedIn ? resourceOverrides(home) : undefined,
   };

@@ -13,7 +13,7 @@ import { type Cluster, isStatus } from "../../cluster/index.ts";
 import { connectTo, heldIn, lackedOf, type RegisteredCluster, userOf } from "../../engine/index.ts";
 import {
   type Application,
-  isTrue,
+  setting,
   type KubeObject,
   keyOf,
   messageOf,
@@ -74,7 +74,7 @@ async function examine(
 ): Promise<Findings> {
   const user = await userOf(cluster);
   if (!user) throw new TercetError("The cluster does not say whose credentials these are. That takes Kubernetes 1.28.");
-  if (isTrue(workplace.home.settings.data["application.sync.impersonation.enabled"])) {
+  if (setting(workplace.home.settings.data, "application.sync.impersonation.enabled")) {
     throw new TercetError(
       'Syncs impersonate other accounts, which the audit does not follow. Use "tercet rbac" for each.',
     );

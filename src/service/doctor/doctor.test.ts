@@ -35,13 +35,26 @@ describe("settings", () => {
     [{ "dex.config": "connectors: []" }, ["blocker unsupported"]],
     [{ "dex.config": "connectors: []", "oidc.config": "issuer: x" }, []],
     [{ "oidc.config": "enableUserInfoGroups: true" }, ["blocker unsupported"]],
-    [{ "server.rootpath": "/argo", "server.basehref": "/" }, ["blocker unsupported"]],
-    [{ "server.rootpath": "", "server.disable.auth": "false", "exec.enabled": "false" }, []],
+    [{ "exec.enabled": "false", "timeout.reconciliation": "180s", "timeout.hard.reconciliation": "0s" }, []],
+    [{ "timeout.reconciliation": "0" }, ["note unsupported"]],
     [{ "resource.customizations": "apps/Deployment:\n  actions: x" }, ["note unsupported"]],
     [{ "resource.customizations.health.Widget": "x", "redis.server": "x", "controller.status.processors": "9" }, []],
     [{ "resource.exclusion": "x" }, ["problem setting"]],
-    [{ "ui.bannercontent": "x", "ga.trackingid": "x" }, ["note setting"]],
+    [{ "ui.bannercontent": "x", "ga.trackingid": "x" }, []],
+    [{ "a.key.of.a.later.release": "x" }, ["unchecked setting"]],
+    [{ "users.anonymous.enabled": "True", "server.insecure": "true" }, ["problem setting", "problem setting"]],
+    [{ "server.maxPodLogsToRender": "ten" }, ["blocker setting"]],
   ])("%j", (data, expected) => expect(kinds(keyFindings("argocd-cm", data))).toEqual(expected));
+
+  test.each([
+    [{ "server.rootpath": "/argo", "server.basehref": "/" }, ["blocker unsupported"]],
+    [{ "server.rootpath": "", "server.disable.auth": "false", "server.listen.address": "0.0.0.0" }, []],
+    [{ "server.listen.address": "127.0.0.1" }, ["blocker unsupported"]],
+    [{ "reposerver.max.combined.directory.manifests.size": "1M" }, ["blocker unsupported"]],
+    [{ "reposerver.max.combined.directory.manifests.size": "10M", "server.sync.replace.allowed": "false" }, []],
+  ])("the parameters %j", (data, expected) =>
+    expect(kinds(keyFindings("argocd-cmd-params-cm", data))).toEqual(expected),
+  );
 
   test("a value that Tercet refuses blocks a move", () => {
     const settings = readSettings({ "application.resourceTrackingMethod": "labels" });

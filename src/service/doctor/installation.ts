@@ -57,10 +57,14 @@ export async function installationFindings(
     ...WORKLOADS.map(listed),
   ]);
   const workloads = lists.every((list) => list !== undefined) ? lists.flat() : undefined;
-  return [
+  const ofSettings = [
     ...refusedSettings(settings, policy),
     ...keyFindings("argocd-cm", main),
     ...keyFindings("argocd-cmd-params-cm", parameters),
+    ...keyFindings("argocd-rbac-cm", policy),
+  ];
+  return [
+    ...new Map(ofSettings.map((finding) => [finding.message, finding])).values(),
     ...repositoryFindings(home),
     ...argoFindings({ applications, applicationSets, workloads, notifications, settings }),
   ];

@@ -47,7 +47,7 @@ export function offersFor(
     prune: may.sync && isIdle,
     rollback: may.rollback && isIdle && !isAutomated(app) && Boolean(app.status?.history?.length),
     terminate: may.sync && app.status?.operationState?.phase === "Running",
-    confirm: isDeleting ? may.delete : may.sync && !isIdle,
+    confirm: may.update && (isDeleting ? may.delete : may.sync && !isIdle),
     refresh: !isDeleting,
     edit: may.update && !isDeleting,
     delete: may.delete,

@@ -1,0 +1,27 @@
+import { compileGlob, type GlobOptions } from "../model/index.ts";
+
+type Matcher = (text: string) => boolean;
+
+/** Around a pattern's only star, Argo CD lets the two ends overlap: `prod-*-db` covers `prod-db`. */
+function overlapping(pattern: string, { segments }: GlobOptions): Matcher {
+  const [, start, stars, end = ""] = /^([^*?[{\\]+)(\*\*?)([^*?[{\\]+)$/.exec(pattern) ?? [];
+  return (text) => start !== undefined && (!segments || stars === "**") && text.startsWith(start) && text.endsWith(end);
+}
+
+const readings = (pattern: string, options: GlobOptions): [strict: Matcher, plain: Matcher, overlap: Matcher] => [
+  compileGlob(pattern, { ...options, dialect: "strict" }),
+  compileGlob(pattern, options),
+  overlapping(pattern, options),
+];
+
+/** For a pattern that allows something: no more than Argo CD would match. */
+export function granting(pattern: string, options: GlobOptions = {}): Matcher {
+  const [strict, plain, overlap] = readings(pattern, options);
+  return (text) => strict(text) || (overlap(text) && plain(text));
+}
+
+/** For one that refuses something: all that Argo CD would match, and what it seems to say, as with `[a-z0-9]`. */
+export function refusing(pattern: string, options: GlobOptions = {}): Matcher {
+  const all = readings(pattern, options);
+  return (text) => all.some((matches) => matches(text));
+}
