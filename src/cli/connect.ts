@@ -7,7 +7,7 @@ import { serverFor } from "./client/login.ts";
 import { execConsent } from "./consent.ts";
 import { type ClusterFlags, DEFAULT_HOME } from "./definitions/shared.ts";
 import type { TargetFlags } from "./definitions/target.ts";
-import { note } from "./output/terminal.ts";
+import { note, warn } from "./output/terminal.ts";
 import { revisionsFrom } from "./revisions.ts";
 
 export const userCluster = async (flags: ClusterFlags): Promise<Cluster> =>
@@ -64,13 +64,16 @@ export async function applicationInFile(
   return file === undefined ? undefined : readApplicationFile(file);
 }
 
-export const openSession = (application: Application, flags: TargetFlags, cluster?: Cluster): Promise<Session> =>
-  Session.open(application, {
+export async function openSession(application: Application, flags: TargetFlags, cluster?: Cluster): Promise<Session> {
+  const session = await Session.open(application, {
     cluster,
     namespace: flags.namespace,
     revisions: revisionsFrom(application.spec, flags),
     localDir: flags.local,
   });
+  for (const { message } of session.warnings) warn(message);
+  return session;
+}
 
 /** Does the work on the Application that the command line names. */
 export async function withSession<T>(
