@@ -34,3 +34,5 @@ export {
   requestOf,
   retirementPatch,
 } from "./writes.ts";
+export type { Holder } from "./generated/fields.ts";
+export { type Kept, keepGeneratedValues } from "./generated/keep.ts";

@@ -1,8 +1,8 @@
-import { canonicalJson, type FieldSchema, type Json, own, stringAt, stringifyJson } from "../model/index.ts";
+import { canonicalJson, type FieldSchema, type Json, own, type Path, stringAt, stringifyJson } from "../model/index.ts";
 import type { ItemStep } from "./address.ts";
 import { ignoresBelow, ruleAt } from "./ignores.ts";
 import { controllerOwnsItem, type Owners, ownersOfItems } from "./owners.ts";
-import { inheritedBy, isKeyedList, type Site, schemaOfField, schemaOfItems } from "./site.ts";
+import { fieldOf, inheritedBy, isKeyedList, type Site, schemaOfField, schemaOfItems } from "./site.ts";
 
 /** An item of a list, with its index on each side that has it. */
 export interface Item {
@@ -145,6 +145,14 @@ export function itemsOf(site: Site): Item[] {
   });
   return [...fromGit, ...[...unpaired].map(([id, inLive]) => item(id, undefined, inLive))];
 }
+
+/** The site at a path of Git's object. The cluster may have its list items in other places. */
+export const siteAt = (root: Site, path: Path): Site | undefined =>
+  path.reduce<Site | undefined>((site, step) => {
+    if (!site) return undefined;
+    if (typeof step === "string") return fieldOf(site, step);
+    return itemsOf(site).find(({ inDesired }) => inDesired === step)?.site;
+  }, root);
 
 export function hasDuplicateKeys(value: Json | undefined, schema: FieldSchema | undefined): boolean {
   if (!schema || schema.type === "any" || typeof value !== "object" || value === null) return false;

@@ -9,14 +9,16 @@ import {
   jsonEqual,
   type KubeObject,
   numberAt,
+  type Path,
   stringifyJson,
 } from "../model/index.ts";
-import type { Decision } from "./decision.ts";
+import { type Decision, siteId } from "./decision.ts";
 import { type IgnoredPath, ignoresFrom } from "./ignores.ts";
-import { hasDuplicateKeys } from "./list-items.ts";
+import { hasDuplicateKeys, siteAt } from "./list-items.ts";
 import { Merge } from "./merge.ts";
 import { HAND_TOOLS, hasRole, type Owners, ownersOf, ownersOfField } from "./owners.ts";
 import { contentOf, lastAppliedOf, type UnknownField, withoutNulls } from "./prepare.ts";
+import type { Site } from "./site.ts";
 
 /** One object in Git, and the rules under which it is compared and written. */
 export interface Subject {
@@ -29,6 +31,9 @@ export interface Subject {
   readonly validate?: boolean;
   /** The kind has no status subresource. */
   readonly statusIsContent?: boolean;
+  /** The made-up fields in which `desired` has the cluster's value, and the record of all made-up ones. */
+  readonly kept?: readonly Path[];
+  readonly generatedRecord?: string;
   readonly serverSide?: boolean;
   /** Under server-side apply, leave alone a last-applied annotation that another tool wrote. */
   readonly keepOthersRecord?: boolean;
@@ -113,6 +118,15 @@ function meaningOf(content: JsonObject, schema: FieldSchema | undefined): Json {
   return { ...rest, metadata: Object.fromEntries(filled) };
 }
 
+/** The merge finds a kept value equal to Git's, and says nothing of it unless a rule ignores it. */
+function keptDecisions({ kept = [] }: Subject, root: Site, made: readonly Decision[]): Decision[] {
+  const decided = new Set(kept.length > 0 ? made.map(({ site }) => siteId(site)) : []);
+  return kept
+    .flatMap((path) => siteAt(root, path) ?? [])
+    .filter((site) => site.live !== undefined && !decided.has(siteId(site)))
+    .map((site) => ({ site, reason: "generated", shown: { live: site.live } }));
+}
+
 export function predict(
   subject: Subject,
   live: KubeObject,
@@ -145,7 +159,7 @@ export function predict(
     evicted: new Set(concessions.evicted),
     keepAssigned: concessions.keepAssigned,
   });
-  const { value, sent } = merge.at({
+  const root: Site = {
     address: [],
     desired,
     lastApplied: lastApplied ?? replicasRecord,
@@ -154,7 +168,8 @@ export function predict(
     owners,
     within: subject.replace ? "replaced" : undefined,
     ignores: ignoresFrom(ignored.paths.filter(({ path }) => path.length > 0)),
-  });
+  };
+  const { value, sent } = merge.at(root);
 
   const mode = applyModeOf(subject, live, value);
   const recordCurrent = {
@@ -174,8 +189,8 @@ export function predict(
     content: value as JsonObject,
     withStatus,
     sent: sent as JsonObject,
-    decisions: merge.decisions,
-    recordCurrent,
+    decisions: [...merge.decisions, ...keptDecisions(subject, root, merge.decisions)],
+    recordCurrent: recordCurrent && annotationOf(live, ANNOTATION.generated) === subject.generatedRecord,
     hasLastApplied: lastApplied !== undefined,
   };
 }

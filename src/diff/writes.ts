@@ -22,12 +22,13 @@ import { contentOf, RECORDS, withoutNulls } from "./prepare.ts";
 import { hasTwin } from "./twins.ts";
 
 /** The annotations that record this apply. */
-function recordOf({ desired, autoscaled }: Subject, mode: ApplyMode): Record<string, string> {
-  if (mode === "client") return { [ANNOTATION.lastApplied]: lastAppliedText(desired) };
-  const replicas = numberAt(desired, "spec", "replicas");
-  return mode === "server" && autoscaled && replicas !== undefined
-    ? { [ANNOTATION.appliedReplicas]: String(replicas) }
-    : {};
+function recordOf({ desired, autoscaled, generatedRecord }: Subject, mode: ApplyMode): Record<string, string> {
+  const replicas = mode === "server" && autoscaled ? numberAt(desired, "spec", "replicas") : undefined;
+  return {
+    ...(mode === "client" && { [ANNOTATION.lastApplied]: lastAppliedText(desired) }),
+    ...(replicas !== undefined && { [ANNOTATION.appliedReplicas]: String(replicas) }),
+    ...(generatedRecord !== undefined && { [ANNOTATION.generated]: generatedRecord }),
+  };
 }
 
 const recorded = (object: KubeObject, record: Record<string, string>): KubeObject =>
@@ -114,7 +115,7 @@ export const needsCorrectivePatch = (decisions: readonly Decision[]): boolean =>
     );
 
 /** The JSON Patch that removes the other mode's record once this mode's is written; empty if there is none. */
-export function retirementPatch(written: KubeObject, { mode, hasLastApplied }: Prediction): Json[] {
+export function retirementPatch(written: KubeObject, { mode, hasLastApplied, subject }: Prediction): Json[] {
   if (mode === "unrecorded") return [];
   const retired = mode === "client" ? "applied" : "updated";
   const entries = (written.metadata.managedFields ?? []).flatMap((entry, index) => {
@@ -127,9 +128,13 @@ export function retirementPatch(written: KubeObject, { mode, hasLastApplied }: P
     }));
     return [[...tests, { op: "remove", path }]];
   });
-  const dropsAnnotation = mode === "server" && hasLastApplied && annotationOf(written, ANNOTATION.lastApplied);
-  const annotation = dropsAnnotation
-    ? [{ op: "remove", path: toPointer(["metadata", "annotations", ANNOTATION.lastApplied]) }]
-    : [];
-  return [...entries.toReversed().flat(), ...annotation];
+  // An apply leaves the records that a patch wrote.
+  const outdated = [
+    ...(mode === "server" && hasLastApplied ? [ANNOTATION.lastApplied] : []),
+    ...(subject.generatedRecord === undefined ? [ANNOTATION.generated] : []),
+  ];
+  const annotations = outdated
+    .filter((name) => annotationOf(written, name))
+    .map((name) => ({ op: "remove", path: toPointer(["metadata", "annotations", name]) }));
+  return [...entries.toReversed().flat(), ...annotations];
 }

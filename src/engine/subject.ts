@@ -48,6 +48,7 @@ export async function subjectOf(
     desired: prepared.object,
     schema,
     statusIsContent,
+    generatedRecord: annotationOf(manifest, ANNOTATION.generated),
     unknownFields: prepared.unknown,
     validate: optionFor(manifest, syncOptions, "Validate") !== "false",
     serverSide: optionFor(manifest, syncOptions, "ServerSideApply") === "true",

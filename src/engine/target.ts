@@ -1,8 +1,15 @@
 import type { ObjectRef } from "../cluster/index.ts";
-import type { Ignored, Subject, UnknownField } from "../diff/index.ts";
+import type { Ignored, Kept, Subject, UnknownField } from "../diff/index.ts";
 import type { Health } from "../health/index.ts";
 import type { KubeObject, ObjectKey, SyncStatus } from "../model/index.ts";
+import type { RenderedObject } from "../source/index.ts";
 import type { Verdict } from "./verdict.ts";
+
+/** A rendered object, once its made-up values are settled. */
+export interface DesiredObject extends RenderedObject, Partial<Omit<Kept, "object">> {
+  /** Why they could not be. */
+  readonly problem?: string;
+}
 
 export interface Compared {
   readonly key: ObjectKey;
@@ -14,6 +21,8 @@ export interface Compared {
 /** An object that Git has. */
 export interface Target extends Compared {
   readonly manifest: KubeObject;
+  /** What is written in place of the manifest, where made-up values come from a Secret. It must never be shown. */
+  readonly completed?: KubeObject;
   readonly origin: string;
   /** Not a manifest, but the namespace that `managedNamespaceMetadata` describes. */
   readonly implied?: boolean;

@@ -9,6 +9,7 @@ import {
   keyOf,
   kindId,
   messageOf,
+  TercetError,
   trackedBy,
   trackingOf,
   withOnlyLabel,
@@ -16,7 +17,7 @@ import {
 import { timeSlices } from "../platform/index.ts";
 import type { RenderedObject } from "../source/index.ts";
 import { autoscaling } from "./autoscaling.ts";
-import type { Target } from "./target.ts";
+import type { DesiredObject, Target } from "./target.ts";
 import { type Context, PARALLEL_REQUESTS } from "./context.ts";
 import type { Desired } from "./desired.ts";
 import { assessHealth } from "./health.ts";
@@ -65,10 +66,12 @@ function targetComparer(
     desired.resources.map(({ object }) => object),
   );
 
-  const compareOne = async ({ object: manifest, origin }: RenderedObject, awaitsCrd: boolean): Promise<Target> => {
+  const compareOne = async (item: DesiredObject, awaitsCrd: boolean): Promise<Target> => {
+    const { object: manifest, origin, completed, kept, problem } = item;
+    if (problem) throw new TercetError(problem);
     const [key, gvk] = [keyOf(manifest), gvkOf(manifest)];
     const implied = origin === NAMESPACE_ORIGIN;
-    const base = { key, version: gvk.version, manifest, origin, implied, awaitsCrd };
+    const base = { key, version: gvk.version, manifest, completed, origin, implied, awaitsCrd };
     const refusal = context.forbidden?.(key);
     if (refusal) return { ...base, status: "Unknown", problem: refusal };
     const type = discovery.find(gvk);
@@ -86,7 +89,7 @@ function targetComparer(
     const autoscaled = await isAutoscaled(manifest, live);
     // Whatever others applied to the destination namespace is theirs.
     const own = implied ? { keepOthersRecord: true, revertHandEdits: false } : {};
-    const subject = { ...prepared.subject, ...own, autoscaled };
+    const subject = { ...prepared.subject, ...own, autoscaled, kept };
     const found = { ...base, ref, subject, unknownFields: subject.unknownFields, problem: whyInvalid(subject) };
     if (!live) return { ...found, status: "OutOfSync" };
 

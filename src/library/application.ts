@@ -25,6 +25,7 @@ const SYNC = {
   allowEmpty: flag,
   confirm: flag,
   dryRun: flag,
+  regenerate: flag,
   wait: flag,
   timeoutMs: z.number().positive().optional(),
   signal: z.instanceof(AbortSignal).optional(),
@@ -84,10 +85,10 @@ async function terminatedBy<T>(signal: AbortSignal | undefined, work: (signal: A
 
 export const sync: typeof Public.sync = async (manifest, given = {}) => {
   const options = optionsOf(given, SYNC, "options for sync");
-  const { prune, allowEmpty, dryRun, confirm: deletionApproved, wait, timeoutMs } = options;
+  const { prune, allowEmpty, dryRun, regenerate, confirm: deletionApproved, wait, timeoutMs } = options;
   const target = targetOf(manifest, options);
   const { spec, metadata } = target.application;
-  const operation = operationFor(spec, { prune, allowEmpty, dryRun, revisions: target.revisions });
+  const operation = operationFor(spec, { prune, allowEmpty, dryRun, regenerate, revisions: target.revisions });
   const warnings = [...target.tolerated];
   let view: (() => SyncView) | undefined;
   const {

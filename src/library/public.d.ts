@@ -46,7 +46,7 @@ export interface Warning {
 export type SyncStatus = "Synced" | "OutOfSync" | "Unknown";
 
 /** Why a field is listed. The first four are differences; the others are listed only with `explain`. */
-export type Reason = "added" | "changed" | "removed" | "drifted" | "foreign" | "defaulted" | "ignored";
+export type Reason = "added" | "changed" | "removed" | "drifted" | "foreign" | "defaulted" | "ignored" | "generated";
 
 /** One field of one object. A Secret's values are masked. */
 export interface FieldReport {
@@ -115,6 +115,8 @@ export interface SyncOptions extends TargetOptions {
   readonly confirm?: boolean | undefined;
   /** Give the plan, checked by the server, and change nothing. */
   readonly dryRun?: boolean | undefined;
+  /** Renew the passwords, certificates and other values that a chart makes up. */
+  readonly regenerate?: boolean | undefined;
   /** Also wait until the last wave is Healthy. */
   readonly wait?: boolean | undefined;
   /** Terminate the sync after this long. */

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, jsonEqual, own, setOwn } from "./json.ts";
+import type { Path } from "./pointer.ts";
 
 /** The JSON merge patch (RFC 7386) that turns one object into another. */
 export function mergePatchBetween(from: object, to: object): JsonObject {
@@ -23,3 +24,15 @@ export function applyMergePatch(target: Json | undefined, patch: Json): Json {
   }
   return result;
 }
+
+function withValueAt(target: Json | undefined, [step, ...rest]: Path, value: Json): Json {
+  if (step === undefined) return value;
+  if (Array.isArray(target)) return target.with(Number(step), withValueAt(target[Number(step)], rest, value));
+  const result: JsonObject = isObject(target) ? { ...target } : {};
+  setOwn(result, String(step), withValueAt(own(target, String(step)), rest, value));
+  return result;
+}
+
+/** A copy with these values in place of those that it has. */
+export const withValuesAt = <T extends object>(object: T, values: readonly { path: Path; value: Json }[]): T =>
+  values.reduce((result, { path, value }) => withValueAt(result, path, value), object as Json) as T;

@@ -18,6 +18,7 @@ export const ANNOTATION = {
   state: "tercet.dev/state",
   attempt: "tercet.dev/attempt",
   appliedReplicas: "tercet.dev/applied-replicas",
+  generated: "tercet.dev/generated",
   handEdits: "tercet.dev/hand-edits",
   dependsOn: "tercet.dev/depends-on",
   pruneLimit: "tercet.dev/prune-limit",
@@ -41,3 +42,9 @@ export const SECRET_TYPE_LABEL = "argocd.argoproj.io/secret-type";
 export const IN_CLUSTER = { server: "https://kubernetes.default.svc", name: "in-cluster" } as const;
 
 export const isNamespaceName = (text: string): boolean => /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/.test(text);
+
+/** Among the sync options of one operation: renew the values that charts make up. */
+export const REGENERATE = "Regenerate=true";
+
+/** Such a sync needs a new render, since the cached one may be what the cluster has. */
+export const regenerates = (syncOptions: readonly string[] = []): boolean => syncOptions.includes(REGENERATE);

@@ -4,7 +4,7 @@ import type { Json } from "./json.ts";
 import type { ObjectKey } from "./object.ts";
 
 /** Why a field is listed. The first four are differences; the others are not. */
-export type Reason = "added" | "changed" | "removed" | "drifted" | "foreign" | "defaulted" | "ignored";
+export type Reason = "added" | "changed" | "removed" | "drifted" | "foreign" | "defaulted" | "ignored" | "generated";
 
 export const isDifference = (reason: Reason): boolean =>
   reason === "added" || reason === "changed" || reason === "removed" || reason === "drifted";

@@ -1,6 +1,12 @@
 import { userInfo } from "node:os";
 import { ALLOW_EMPTY } from "../engine/index.ts";
-import { type ApplicationSpec, hasMultipleSources, type ObjectKey, type Operation } from "../model/index.ts";
+import {
+  type ApplicationSpec,
+  hasMultipleSources,
+  type ObjectKey,
+  type Operation,
+  REGENERATE,
+} from "../model/index.ts";
 
 /** What someone who asks for a sync may choose. */
 export interface SyncChoices {
@@ -12,6 +18,8 @@ export interface SyncChoices {
   readonly resource?: readonly ObjectKey[];
   readonly force?: boolean;
   readonly replace?: boolean;
+  /** Renew the values that charts make up. */
+  readonly regenerate?: boolean;
   readonly serverSide?: boolean;
   readonly applyOutOfSyncOnly?: boolean;
   readonly strategy?: "apply" | "hook";
@@ -36,7 +44,7 @@ function syncOptionsFrom({ syncPolicy }: ApplicationSpec, choices: SyncChoices):
   };
   const names = Object.entries(switched).flatMap(([name, on]) => (on ? name : []));
   const kept = (syncPolicy?.syncOptions ?? []).filter((item) => !names.some((name) => item.startsWith(`${name}=`)));
-  return [...kept, ...names.map((name) => `${name}=true`)];
+  return [...kept, ...names.map((name) => `${name}=true`), ...(choices.regenerate ? [REGENERATE] : [])];
 }
 
 /** The operation that this machine's user asks for. */

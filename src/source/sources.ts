@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { rm } from "node:fs/promises";
 import { type ApplicationSource, displayUrl, hashJson, type Json, messageOf, TercetError } from "../model/index.ts";
 import { cachePath, type Log, ownTurn, packageVersion, silentLog } from "../platform/index.ts";
 import { DiskStore } from "./cache/disk-store.ts";
@@ -13,6 +14,7 @@ import { Remotes, type Stores } from "./remotes.ts";
 import { renderSource } from "./render-source.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { Programs } from "./tools/programs.ts";
+import { removeAbandonedScratches } from "./tools/scratch.ts";
 import type { Lookup, Rendered, RenderRequest } from "./types.ts";
 import { unstableWarnings } from "./unstable.ts";
 
@@ -44,13 +46,12 @@ function checkReferences(sources: readonly ApplicationSource[]): void {
 }
 
 function assemble(
-  { application, settings }: RenderRequest,
+  { settings }: RenderRequest,
   snapshots: readonly Snapshot[],
   renders: readonly (CachedRender | undefined)[],
 ): Rendered {
   const parts = renders.flatMap((render) => (render?.objects.count ? render.objects : []));
   checkRenderSize(parts, settings.limits);
-  const { ignoreDifferences = [], destination } = application.spec;
   const unstable = renders.flatMap((render) => render?.unstable ?? []);
   const slips = renders.flatMap((render) => render?.slips ?? []);
   const digest = parts.length > 1 ? hashJson(parts.map((part) => part.digest)) : (parts[0]?.digest ?? "empty");
@@ -60,10 +61,7 @@ function assemble(
     counts: renders.map((render) => render?.objects.count ?? 0),
     slips,
     digest: slips.length > 0 ? hashJson([digest, slips]) : digest,
-    warnings: [
-      ...unstableWarnings(unstable, ignoreDifferences, destination.namespace ?? ""),
-      ...slips.map(({ message }) => ({ type: "SkippedFileWarning", message })),
-    ],
+    warnings: [...unstableWarnings(unstable), ...slips.map(({ message }) => ({ type: "SkippedFileWarning", message }))],
     objects: () => parts.flatMap(unpackObjects),
   };
 }
@@ -76,6 +74,7 @@ export class Sources {
   readonly #programs = new Programs(this.#closing.signal);
   readonly #cache: RenderCache;
   readonly #rendering = new Map<string, Promise<CachedRender>>();
+  readonly #tidied: Promise<unknown>;
   readonly #version = packageVersion();
 
   constructor(options: SourcesOptions) {
@@ -89,7 +88,14 @@ export class Sources {
       registries: new Registries(new DiskStore(folder("archives"), CACHE_BYTES.archives, log)),
       signal,
     };
-    this.#cache = new RenderCache(new DiskStore(folder("renders"), CACHE_BYTES.renders, log), CACHE_BYTES.memory);
+    this.#cache = new RenderCache(new DiskStore(folder("renders-v2"), CACHE_BYTES.renders, log), CACHE_BYTES.memory);
+    // The first format of the cache held Secrets in the clear.
+    this.#tidied = Promise.all([
+      rm(folder("renders"), { recursive: true, force: true }),
+      removeAbandonedScratches(),
+    ]).catch((error: unknown) =>
+      log.warn({ error: messageOf(error) }, "Cannot remove old renders, which may hold Secrets"),
+    );
   }
 
   /** The objects of all sources, or a TercetError. A render is never partial. */
@@ -162,7 +168,7 @@ export class Sources {
   /** Stops every program and download that is still running. */
   async close(): Promise<void> {
     this.#closing.abort();
-    await this.#stores.git.close();
+    await Promise.all([this.#stores.git.close(), this.#tidied]);
     await Promise.allSettled(this.#rendering.values());
   }
 

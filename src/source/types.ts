@@ -1,4 +1,13 @@
-import type { Application, ApplicationSource, KubeObject, Settings, Slip, Warning } from "../model/index.ts";
+import type {
+  Application,
+  ApplicationSource,
+  Json,
+  KubeObject,
+  Path,
+  Settings,
+  Slip,
+  Warning,
+} from "../model/index.ts";
 
 /** The objects in the home namespace that say how to reach repositories. */
 export interface RepositoryConfig {
@@ -58,7 +67,7 @@ export interface Rendered {
   /** How many objects each source gives. */
   readonly counts: readonly number[];
   readonly slips: readonly Slip[];
-  /** Equal for two renders exactly when they give the same objects and the same slips. */
+  /** Equal for two renders exactly when they give the same slips and, but for made-up values, the same objects. */
   readonly digest: string;
   readonly warnings: readonly Warning[];
   /** New copies of the objects, in order, with lists flattened. Parsed on demand: an unchanged digest needs none. */
@@ -69,4 +78,14 @@ export interface RenderedObject {
   readonly object: KubeObject;
   /** Where it is written, for messages: `apps/web.yaml:12`, or a chart's template. */
   readonly origin: string;
+  readonly generated?: readonly GeneratedField[];
+}
+
+/** A field whose value a chart makes up at each render. */
+export interface GeneratedField {
+  readonly path: Path;
+  /** Its value when nothing is left to chance, which changes only with Git. Absent where it varies even so. */
+  readonly standIn?: Json;
+  /** It holds a made-up name of an object, and so cannot be kept. */
+  readonly alwaysNew?: boolean;
 }

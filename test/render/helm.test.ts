@@ -99,34 +99,6 @@ test("a chart is rendered again only when something that it read changes", async
   expect((await render(repo.at("lib"))).data.sha).toBe(sha);
 });
 
-test("a random value gives a warning, and stays the same across a restart", async () => {
-  const repo = sourceRepository({
-    "web/Chart.yaml": chart("web", "web")["web/Chart.yaml"],
-    "web/templates/secret.yaml": template("db", "{ user: admin, password: x{{ randAlphaNum 20 }} }", "Secret"),
-  });
-  const { render, cacheDirectory } = renderer();
-  const first = await render(repo.at("web"));
-  const [{ type, message }] = first.warnings;
-  expect(type).toBe("NonDeterministicRenderWarning");
-  expect(message).not.toContain(first.objects[0].stringData.password);
-  const rule = JSON.parse(/\{.*\}/.exec(message)[0]);
-  expect(rule).toEqual({ kind: "Secret", name: "db", jsonPointers: ["/data/password"] });
-
-  repo.commit({ "other.txt": "" });
-  const restarted = renderer(cacheDirectory);
-  expect(await restarted.render(repo.at("web"), { spec: { ignoreDifferences: [rule] } })).toMatchObject({
-    digest: first.digest,
-    warnings: [],
-  });
-  expect((await restarted.render(repo.at("web"), { hard: true })).digest).not.toBe(first.digest);
-
-  const folder = join(cacheDirectory, "renders");
-  const stored = readdirSync(folder).map((name) => join(folder, name));
-  expect([folder, ...stored].map((path) => statSync(path).mode & 0o077)).toEqual([0, 0]);
-  writeFileSync(stored[0], "damaged");
-  expect((await renderer(cacheDirectory).render(repo.at("web"))).names).toEqual(["db"]);
-});
-
 test("a chart reads nothing outside its repository", async () => {
   const outside = scratchFile("outside.yaml", { a: "outside" });
   const repo = sourceRepository(

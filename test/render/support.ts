@@ -27,7 +27,14 @@ export function renderer(cacheDirectory = scratch()) {
     });
     const objects = result.objects().map(({ object }) => object);
     const origins = result.objects().map(({ origin }) => origin);
-    return { ...result, objects, origins, names: objects.map(({ metadata }) => metadata.name), data: objects[0]?.data };
+    return {
+      ...result,
+      items: result.objects(),
+      objects,
+      origins,
+      names: objects.map(({ metadata }) => metadata.name),
+      data: objects[0]?.data,
+    };
   }
 
   const failure = (source, options) =>

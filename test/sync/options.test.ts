@@ -97,11 +97,11 @@ describe.concurrent("how objects are written", () => {
   });
 
   test.for(atEachLevel("Validate=false"))(
-    "Validate=false on the $level hushes an unknown field",
+    "Validate=false on the $level drops an unknown field with a warning",
     async ({ meta, syncOptions }) => {
       const odd = (metadata = {}) => ({ ...configMap("config", {}, metadata), colour: "red" });
-      expect((await (await app([odd()])).synced()).warnings.join()).toContain("colour");
-      expect((await (await app([odd(meta)], { syncOptions })).synced()).warnings).toEqual([]);
+      await expect((await app([odd()])).synced()).rejects.toThrow("no field /colour");
+      expect((await (await app([odd(meta)], { syncOptions })).synced()).warnings.join()).toContain("colour");
     },
   );
 

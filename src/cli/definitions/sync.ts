@@ -52,6 +52,7 @@ export function defineSync(program: Command): void {
     .option("--resource <object>", "sync only GROUP:KIND:[NAMESPACE/]NAME (repeatable)", repeated(resourceFlag))
     .option("--force", "delete and create again an object that cannot be changed")
     .option("--replace", "replace objects whole, as with Replace=true")
+    .option("--regenerate", "renew the passwords, certificates and other values that a chart makes up")
     .option("--server-side", "apply server-side, as with ServerSideApply=true")
     .addOption(new Option("--strategy <name>", "apply runs no hooks (default: hook)").choices(["apply", "hook"]))
     .option("--retry-limit <n>", "retry this many times; -1 for no limit (default: syncPolicy.retry)", integerFlag)

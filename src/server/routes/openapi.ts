@@ -52,7 +52,7 @@ const SCHEMAS = {
     ...each("path label detail? manager? managerTime? rule?", text),
     ...each("desired? lastApplied? live? ignoreEntry?", anything),
     "words?": object(each("why who? sync", text)),
-    reason: oneOf("added", "changed", "removed", "drifted", "foreign", "defaulted", "ignored"),
+    reason: oneOf("added", "changed", "removed", "drifted", "foreign", "defaulted", "ignored", "generated"),
   }),
   Resource: object({
     ...KEY,

@@ -18,13 +18,14 @@ const short = (value: FieldReport["live"]): string =>
 const isRespelt = ({ reason, desired }: FieldReport): boolean => reason === "defaulted" && desired !== undefined;
 const isFilledIn = (field: FieldReport): boolean => field.reason === "defaulted" && !isRespelt(field);
 const isListed = (field: FieldReport): boolean =>
-  field.reason === "foreign" || field.reason === "ignored" || isRespelt(field);
+  ["foreign", "ignored", "generated"].includes(field.reason) || isRespelt(field);
 
 function fieldLines(field: FieldReport, style: Style): string[] {
   const { reason, label, live, desired, manager, rule, detail } = field;
   const notes = [
     ...(desired === undefined ? [] : [`Git has ${short(desired)}`]),
     ...(detail === "autoscaled" ? ["set by an autoscaler"] : manager ? [`by ${manager}`] : []),
+    ...(reason === "generated" ? ["made up by the chart; sync --regenerate renews it"] : []),
     ...(rule ? [`rule: ${rule}`] : []),
   ];
   const { dim } = style.colors;

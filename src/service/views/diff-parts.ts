@@ -11,6 +11,7 @@ export const REASON_COLORS: Readonly<Record<Reason, Color>> = {
   foreign: "dim",
   defaulted: "dim",
   ignored: "dim",
+  generated: "dim",
 };
 
 /** What a sync does with an object, in the order in which objects are listed. */

@@ -7,6 +7,7 @@ import type { Snapshot } from "../snapshot.ts";
 import type { SourceType } from "../types.ts";
 import type { UnstableObject } from "../unstable.ts";
 import type { DiskStore } from "./disk-store.ts";
+import { nameFor, seal, unseal } from "./seal.ts";
 
 /** Everything that a render depended on beyond the source's spec. */
 export interface Basis {
@@ -79,7 +80,10 @@ const decode = (stored: Buffer): CachedRender[] =>
     objects: { ...render.objects, data: Buffer.from(render.objects.data, "base64").toString("latin1") },
   }));
 
-/** Renders in memory. Those that ran a program are also on disk, so that a restart keeps their random values. */
+/**
+ * Renders in memory. Those that ran a program are also on disk, for a cheap restart, unless they are confidential.
+ * Inline values may be secret wherever they land, so a file is sealed with its key, which covers them and is on no disk.
+ */
 export class RenderCache {
   readonly #memory: LRUCache<string, readonly CachedRender[]>;
   readonly #failures = new LRUCache<string, CachedFailure>({ max: MOST_FAILURES });
@@ -106,11 +110,14 @@ export class RenderCache {
   async add(key: string, render: CachedRender, { persist }: { persist: boolean }): Promise<void> {
     const renders = [render, ...(this.#memory.get(key) ?? [])].slice(0, RENDERS_PER_SOURCE);
     this.#memory.set(key, renders);
-    if (persist) await this.#disk.set(key, encode(renders));
+    if (!persist || render.objects.confidential) return;
+    const open = renders.filter(({ objects }) => !objects.confidential);
+    await this.#disk.set(nameFor(key), seal(key, encode(open)));
   }
 
   async #load(key: string): Promise<readonly CachedRender[]> {
-    const stored = await this.#disk.get(key);
+    const sealed = await this.#disk.get(nameFor(key));
+    const stored = sealed && unseal(key, sealed);
     if (stored && !this.#memory.has(key)) this.#memory.set(key, decode(stored));
     return this.#memory.get(key) ?? (stored ? decode(stored) : []);
   }

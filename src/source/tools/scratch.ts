@@ -1,9 +1,23 @@
-import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type Limits, overLimit } from "../../model/index.ts";
 import type { SourceFiles, WalkedFile } from "../files.ts";
 import { joinWithin } from "../paths.ts";
+
+const PREFIX = "tercet-render-";
+/** Far longer than a render may take by default. */
+const ABANDONED_AFTER_MS = 60 * 60 * 1000;
+
+/** A process that is killed in a render leaves its folder behind, with the values that it was given. */
+export async function removeAbandonedScratches(): Promise<void> {
+  for (const name of (await readdir(tmpdir())).filter((each) => each.startsWith(PREFIX))) {
+    const path = join(tmpdir(), name);
+    const stats = await lstat(path).catch(() => undefined);
+    if (stats && stats.uid === process.getuid?.() && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS)
+      await rm(path, { recursive: true, force: true });
+  }
+}
 
 /**
  * A private folder that holds just the files that one render needs. It has no symlinks,
@@ -22,7 +36,7 @@ export class Scratch {
   }
 
   static async create(limits: Limits): Promise<Scratch> {
-    return new Scratch(await realpath(await mkdtemp(join(tmpdir(), "tercet-render-"))), limits);
+    return new Scratch(await realpath(await mkdtemp(join(tmpdir(), PREFIX))), limits);
   }
 
   /** The absolute form of a path in the folder. */

@@ -12,10 +12,11 @@ export const REASONS: Readonly<Record<Reason, { tone: Tone; meaning: string }>> 
   foreign: { tone: "quiet", meaning: "Another manager's field. A sync leaves it alone." },
   defaulted: { tone: "quiet", meaning: "The API server filled it in or respelled it." },
   ignored: { tone: "quiet", meaning: "An ignore rule covers it. A sync leaves it alone." },
+  generated: { tone: "quiet", meaning: "The chart makes up a new value at each render. A sync keeps this one." },
 };
 
 /** The reasons that are no difference, and are shown only when asked for. */
-export const OTHERS: readonly Reason[] = ["foreign", "defaulted", "ignored"];
+export const OTHERS: readonly Reason[] = ["foreign", "defaulted", "ignored", "generated"];
 
 /** What a sync does with an object, in the order in which objects are listed. */
 const FATES = {

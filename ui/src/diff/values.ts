@@ -26,6 +26,7 @@ const MOVED: Readonly<Record<FieldReport["reason"], State>> = {
   foreign: "live",
   defaulted: "live",
   ignored: "live",
+  generated: "live",
 };
 
 /** The three values of a field. In long ones, the lines that the other side lacks are marked. */

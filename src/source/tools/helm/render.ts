@@ -3,9 +3,9 @@ import { requireEnabled } from "../../detect.ts";
 import type { Job, Located, ToolOutput } from "../../job.ts";
 import { childOf } from "../../paths.ts";
 import type { RenderedObject } from "../../types.ts";
-import { findUnstable } from "../../unstable.ts";
 import type { Program } from "../programs.ts";
 import { checkOutChart } from "./chart.ts";
+import { renderWithGenerated } from "./made-up.ts";
 import { confineSchemas } from "./schemas.ts";
 import { ChartSurvey } from "./survey.ts";
 import { type HelmOptions, valueArguments } from "./values.ts";
@@ -74,9 +74,7 @@ export async function renderHelm(job: Job, located: Located): Promise<ToolOutput
     ...(helm.skipSchemaValidation ? ["--skip-schema-validation"] : []),
     ...(helm.skipTests ? ["--skip-tests"] : []),
   ];
-  const template = async (): Promise<RenderedObject[]> =>
-    objectsOf(await job.run(program, args, ""), source.chart ? undefined : directory, job);
-  const objects = await template();
-  job.recount();
-  return { objects, unstable: survey.mayVary ? findUnstable(objects, await template()) : [] };
+  return renderWithGenerated(job, { charts: ["chart"], varies: survey.mayVary }, async (rewrite) =>
+    objectsOf(await job.run(program, args.map(rewrite), ""), source.chart ? undefined : directory, job),
+  );
 }

@@ -4,7 +4,9 @@ import { checkDepth, pathIn, SUBCHART_ARCHIVE } from "./subcharts.ts";
 
 /** Template functions whose result varies from run to run, with `keys` and `values`, which have no fixed order. */
 const VARYING =
-  /\b(?:rand[A-Z]\w+|uuidv4|gen(?:CA|PrivateKey|SelfSignedCert|SignedCert)\w*|htpasswd|bcrypt|encryptAES|shuffle)\b|(?:\{\{-?|[(|=]|\b(?:range|with))\s*(?:now|ago|keys|values)\b|\bnow\s*(?:[|)]|-?\}\})/;
+  /\b(?:rand[A-Z]\w+|uuidv4|gen(?:CA|PrivateKey|SelfSignedCert|SignedCert)\w*|htpasswd|bcrypt|encryptAES|shuffle)\b|(?:\{\{-?|[(|=]|\b(?:range|with))\s*(?:now|ago|keys|values)\b|\bnow\.[A-Z]|\bnow\s*(?:[|)]|-?\}\})/;
+
+export const mayVary = (text: string): boolean => VARYING.test(text);
 
 /** What the text of a chart and its dependencies shows before Helm runs. */
 export class ChartSurvey {
@@ -20,7 +22,7 @@ export class ChartSurvey {
   /** Any text counts, since a chart can pass a value or a file to `tpl`. */
   addText(text: string): void {
     this.usesCapabilities ||= text.includes("Capabilities");
-    this.mayVary ||= VARYING.test(text);
+    this.mayVary ||= mayVary(text);
   }
 
   async addFile(name: string, content: Buffer, depth = 0): Promise<void> {

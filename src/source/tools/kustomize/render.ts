@@ -3,7 +3,7 @@ import { requireEnabled } from "../../detect.ts";
 import type { Job, Located, ToolOutput } from "../../job.ts";
 import { childOf } from "../../paths.ts";
 import type { RenderedObject } from "../../types.ts";
-import { findUnstable } from "../../unstable.ts";
+import { renderWithGenerated } from "../helm/made-up.ts";
 import { capabilityArguments, findHelm } from "../helm/render.ts";
 import { confineSchemas } from "../helm/schemas.ts";
 import type { Program } from "../programs.ts";
@@ -112,10 +112,6 @@ export async function renderKustomize(job: Job, located: Located): Promise<ToolO
     const output = await job.run(program, args, folderOf(place), { GIT_ALLOW_PROTOCOL: "none" });
     return job.manifests(output, `the output of ${origin}`).map(({ object }) => ({ object, origin }));
   };
-  const objects = await build();
-  job.recount();
-  return {
-    objects,
-    unstable: checkout.usesHelm && checkout.survey.mayVary ? findUnstable(objects, await build()) : [],
-  };
+  const varies = checkout.usesHelm && checkout.survey.mayVary;
+  return renderWithGenerated(job, { charts: checkout.charts, varies }, build);
 }
