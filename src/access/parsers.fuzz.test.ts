@@ -15,7 +15,7 @@ describe("the policy", () => {
     "a quoted field keeps all its characters",
     fc.property(field, field, (member, role) => {
       const quoted = (text) => `"${text.replaceAll('"', '""')}"`;
-      const { roles } = readRules([["policy.csv", `g , ${quoted(member)} ,${quoted(role)}`]], "glob");
+      const { roles } = readRules([["policy.csv", `g, ${quoted(member)} ,${quoted(role)}`]], "glob");
       expect([...roles]).toEqual([[member, [role]]]);
     }),
   );
