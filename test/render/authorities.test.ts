@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { Http } from "../../src/cli/client/http.ts";
 import { Cluster } from "../../src/cluster/index.ts";
 import { createAuthority, issueCertificate } from "../../src/sandbox/index.ts";
+import { discoverProvider } from "../../src/server/auth/provider.ts";
 import { gitStore, listen } from "../git/support.ts";
 import { renderer } from "./support.ts";
 
@@ -56,6 +57,11 @@ test.each(
         .check(),
     "a chart repository": fromSource({ repoURL: url, chart: "web" }),
     "a registry": fromSource({ repoURL: `${host}/charts`, chart: "web" }),
+    "a provider of single sign-on": (rootCA) =>
+      discoverProvider({
+        settings: { "oidc.config": JSON.stringify({ issuer: url, clientID: "tercet", rootCA }) },
+        resolved: (value) => value,
+      }),
     "Tercet's own server": (ca) => new Http({ url, ca }).call("GET", "/api/version"),
   }),
 )("%s is trusted through an intermediate authority, and through no other", async (_name, ask) => {
