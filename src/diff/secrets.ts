@@ -18,6 +18,7 @@ import {
   maskText,
   maskUrls,
   type Path,
+  setting,
   type Settings,
   scrubber,
   secretValuesOf,
@@ -25,9 +26,7 @@ import {
 import { lastAppliedOf } from "./prepare.ts";
 import type { Cause } from "./rejection.ts";
 
-const sensitiveAnnotations = fromSettings(({ data }) =>
-  (data["resource.sensitive.mask.annotations"] ?? "").split(",").map((name) => name.trim()),
-);
+const sensitiveAnnotations = fromSettings(({ data }) => setting(data, "resource.sensitive.mask.annotations"));
 
 /** It has short hashes of the text around the values that a chart made up. */
 const GENERATED = "tercet.dev/generated";

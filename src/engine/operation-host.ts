@@ -2,7 +2,7 @@ import {
   type Application,
   applicationOptions,
   type OperationState,
-  parseDuration,
+  setting,
   type Settings,
   type SyncView,
 } from "../model/index.ts";
@@ -53,4 +53,4 @@ export interface OperationProgress {
 /** The application's own limit on a sync's duration, or else the one for all. */
 export const syncTimeoutOf = (application: Application, { data }: Settings): number | undefined =>
   applicationOptions(application).syncTimeoutMs ??
-  (parseDuration(data["controller.sync.timeout.seconds"] ?? "") || undefined);
+  (setting(data, "controller.sync.timeout.seconds") * 1000 || undefined);

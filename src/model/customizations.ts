@@ -1,7 +1,7 @@
 import type { IgnoreDifference } from "./application/types.ts";
 import { TercetError } from "./errors.ts";
 import { compileGlob } from "./glob.ts";
-import { isObject, type Json, own } from "./json.ts";
+import { isObject, type Json, own, stringAt, valueAt } from "./json.ts";
 import type { GroupKind } from "./object.ts";
 import { fromSettings, isTrue, type Settings } from "./settings.ts";
 import { didYouMean } from "./suggest.ts";
@@ -80,6 +80,14 @@ function ignoreRule(pattern: string, { value, origin }: Customization): SystemIg
 export const systemIgnoreRules: (settings: Settings) => SystemIgnoreRule[] = fromSettings((settings) =>
   [...customizations(settings, "ignoreDifferences")].map(([pattern, found]) => ignoreRule(pattern, found)),
 );
+
+/** The names of the actions that argocd-cm defines in Lua for a kind. */
+export function customActionsOf(settings: Settings, { group, kind }: GroupKind): string[] {
+  const { value, origin } = customizations(settings, "actions").get(group ? `${group}/${kind}` : kind) ?? {};
+  const actions = typeof value === "string" ? parseYaml(value, `argocd-cm: ${origin}`) : value;
+  const definitions = valueAt(actions, "definitions");
+  return Array.isArray(definitions) ? definitions.flatMap((each) => stringAt(each, "name") ?? []) : [];
+}
 
 interface HealthScript {
   readonly script: string;

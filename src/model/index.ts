@@ -27,7 +27,7 @@ export { checkCompareOptions, checkSyncOptions, nearMissOf, optionValue } from "
 export * from "./report.ts";
 export * from "./tracking.ts";
 export * from "./exclusions.ts";
-export { healthScriptFor, systemIgnoreRules } from "./customizations.ts";
+export { customActionsOf, healthScriptFor, systemIgnoreRules } from "./customizations.ts";
 export * from "./progress.ts";
 export { checkApplication, checkSource, withoutNulls } from "./application/check.ts";
 export { CRD_REVISION, customResourceDefinitions } from "./application/crd.ts";

@@ -151,7 +151,10 @@ export const SETTING_KEYS = {
     "resource.sensitive.mask.annotations": honoured(list(), "Annotations of Secrets that are masked like their data."),
     "resource.customizations.health.*": honoured(text("", "Lua"), "A kind's [health](health.md)."),
     "resource.customizations.ignoreDifferences.*": honoured(yaml, "A kind's [ignored fields](ignoring.md)."),
-    "resource.customizations": honoured(yaml, "The older form of both, by kind.", {
+    "resource.customizations.actions.*": honoured(yaml, "A built-in action that this redefines is refused.", {
+      gap: ACTIONS,
+    }),
+    "resource.customizations": honoured(yaml, "The older form of those three, by kind.", {
       gap: {
         ...ACTIONS,
         when(given) {
@@ -196,7 +199,6 @@ export const SETTING_KEYS = {
       note("Tercet always verifies the provider's certificate.", "Give its authority as rootCA in oidc.config."),
     ),
     additionalUrls: lacking(yaml, note("Single sign-on always returns to url.")),
-    "resource.customizations.actions.*": lacking(yaml, ACTIONS),
     "kustomize.version.*": lacking(
       text(),
       note("Tercet does not read this older form.", "Rename it to kustomize.path.VERSION."),
@@ -266,6 +268,10 @@ export const SETTING_KEYS = {
       "An unpacked archive, and here all files that a tool is given. The lower one counts.",
       { limit: ["extractedBytes", 1] },
     ),
+    "reposerver.max.combined.directory.manifests.size": honoured(
+      size("0"),
+      "A directory source's files, apart from Jsonnet. Zero leaves only Tercet's own limits; Argo CD's default is `10M`.",
+    ),
 
     "server.listen.address": refused(text("0.0.0.0"), "Keeps the server to one address.", {
       when: isOneAddress,
@@ -286,11 +292,6 @@ export const SETTING_KEYS = {
         fix: "Add that type, or remove the key.",
       },
     ),
-    "reposerver.max.combined.directory.manifests.size": refused(size("10M"), "Refused below its default.", {
-      when: (bytes) => bytes > 0 && bytes < 10_000_000,
-      what: "Tercet has one limit for the size of every kind of source.",
-      fix: "Set tercet.limits.renderBytes in argocd-cm, and remove the key.",
-    }),
     "reposerver.oci.layer.media.types": refused(list(LAYERS.join(",")), "Refused where it leaves out a default.", {
       when: (types) => LAYERS.some((type) => !types.includes(type)),
       what: "Tercet cannot take fewer types of OCI layer than the default ones.",

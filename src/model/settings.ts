@@ -51,6 +51,9 @@ export function setting<K extends SettingName>(data: SettingsData, pattern: K, n
   return valueIn(byPattern.get(pattern) as SettingRow, key, data[key]) as SettingValue<K>;
 }
 
+/** A key's text, or its default's. The two differ where an empty key lists nothing. */
+export const settingText = (data: SettingsData, key: string): string => data[key] ?? rowOf(key)?.type.default ?? "";
+
 /** As in Argo CD, a key counts only in its own ConfigMap. */
 export function settingsData(main: SettingsData, parameters: SettingsData): SettingsData {
   const own = (configMap: SettingsMap, data: SettingsData): [string, string | undefined][] =>

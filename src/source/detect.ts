@@ -3,7 +3,6 @@ import {
   applyMergePatch,
   checkSource,
   decodeText,
-  isFalse,
   isObject,
   type Json,
   parseYaml,
@@ -106,7 +105,7 @@ export async function detectTool(located: Located): Promise<SourceType> {
 
 /** Argo CD reads the files of a disabled tool as plain YAML, or skips them, and so prunes what the tool made. */
 export function requireEnabled(job: Job, tool: "helm" | "kustomize" | "jsonnet"): void {
-  if (isFalse(job.setting(`${tool}.enable`))) {
+  if (!job.settingValue(`${tool}.enable`)) {
     throw new TercetError(
       `This source needs ${tool}, which ${tool}.enable in argocd-cm turns off. Turn it on, or change the source.`,
     );

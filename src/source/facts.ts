@@ -1,4 +1,4 @@
-import { type ApplicationSource, hashJson } from "../model/index.ts";
+import { type ApplicationSource, hashJson, settingText } from "../model/index.ts";
 import type { Remotes } from "./remotes.ts";
 import { misreadInSpec } from "./slips/fields.ts";
 import type { Programs } from "./tools/programs.ts";
@@ -64,7 +64,7 @@ export function factsOf(
   return async (name) => {
     const [kind, subject] = [name.slice(0, name.indexOf(":")), name.slice(name.indexOf(":") + 1)];
     if (kind === "variable") return buildEnvironment(request, source, revision).get(subject) ?? "";
-    if (kind === "setting") return request.settings.data[subject] ?? "";
+    if (kind === "setting") return settingText(request.settings.data, subject);
     if (kind === "spec") {
       const misread = misreadInSpec(request, source);
       return misread.length > 0 ? hashJson(misread) : "";

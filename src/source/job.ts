@@ -5,6 +5,10 @@ import {
   type Limits,
   overLimit,
   readManifests,
+  setting,
+  type SettingName,
+  settingText,
+  type SettingValue,
   type Slip,
   TercetError,
 } from "../model/index.ts";
@@ -155,9 +159,14 @@ export class Job {
   }
 
   setting(key: string): string {
-    const value = this.input.request.settings.data[key] ?? "";
+    const value = settingText(this.input.request.settings.data, key);
     this.#facts.set(`setting:${key}`, value);
     return value;
+  }
+
+  /** The same, for a key that holds something else than text. */
+  settingValue<K extends SettingName>(key: K): SettingValue<K> {
+    return setting({ [key]: this.setting(key) }, key);
   }
 
   /** The objects in a file or a program's output. All that a job reads counts towards the same limits. */

@@ -1,4 +1,11 @@
-import { type ApplicationSource, displayUrl, type Json, TercetError, withoutFinalSlashes } from "../model/index.ts";
+import {
+  type ApplicationSource,
+  displayUrl,
+  type Json,
+  setting,
+  TercetError,
+  withoutFinalSlashes,
+} from "../model/index.ts";
 import { accessFor, accessFrom, authorizationOf, readRepositorySecret, type RepositoryAccess } from "./access/index.ts";
 import { archiveSnapshot } from "./archive-snapshot.ts";
 import type { Commit, GitRepository, GitStore } from "./git/index.ts";
@@ -117,7 +124,7 @@ export class Remotes {
   async #commit(url: string, access: RepositoryAccess, wanted: string, tagPrefix?: string): Promise<Snapshot> {
     const repository = this.#stores.git.open(url, access, this.#request.settings.limits);
     const revision = await repository.resolve(wanted, { notBefore: this.#request.notBefore, tagPrefix });
-    const submodules = this.#request.settings.data["reposerver.enable.git.submodule"]?.toLowerCase() !== "false";
+    const submodules = setting(this.#request.settings.data, "reposerver.enable.git.submodule");
     // The same commit has other files without its submodules, so a cached render must not stand for both.
     const accessKey = accessKeyOf(access) + (submodules ? "" : " (no submodules)");
     return { revision, accessKey, tree: () => repository.tree(revision, { submodules }) };

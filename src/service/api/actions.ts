@@ -1,5 +1,13 @@
 import { RequestRefused, type ResourceAction } from "../../api/index.ts";
-import { type KubeObject, keyOf, kindId, timestamp, valueAt } from "../../model/index.ts";
+import {
+  customActionsOf,
+  type KubeObject,
+  keyOf,
+  kindId,
+  type Settings,
+  timestamp,
+  valueAt,
+} from "../../model/index.ts";
 
 export type ActionParameters = Readonly<Record<string, string | undefined>>;
 
@@ -40,21 +48,35 @@ const ACTIONS: readonly Action[] = [
   setting("resume", ["batch/CronJob", "batch/Job"], "suspend", false),
 ];
 
-const offeredFor = (object: KubeObject): Action[] =>
-  ACTIONS.filter(({ kinds }) => kinds.includes(kindId(keyOf(object))));
+/** An action that argocd-cm redefines is left out: its script may forbid what the built-in one would do. */
+function offeredFor(object: KubeObject, settings: Settings): Action[] {
+  const key = keyOf(object);
+  const redefined = customActionsOf(settings, key);
+  return ACTIONS.filter(({ name, kinds }) => kinds.includes(kindId(key)) && !redefined.includes(name));
+}
 
-export const actionsOf = (object: KubeObject): ResourceAction[] =>
-  offeredFor(object).map((action) => ({
+export const actionsOf = (object: KubeObject, settings: Settings): ResourceAction[] =>
+  offeredFor(object, settings).map((action) => ({
     name: action.name,
     disabled: action.isDisabled?.(object) ?? false,
     params: action.params,
   }));
 
 /** The merge patch that carries an action out. */
-export function actionPatch(object: KubeObject, name: string, parameters: ActionParameters): object {
-  const offered = offeredFor(object);
+export function actionPatch(
+  object: KubeObject,
+  settings: Settings,
+  name: string,
+  parameters: ActionParameters,
+): object {
+  const offered = offeredFor(object, settings);
   const action = offered.find((each) => each.name === name);
   if (action) return action.patch(parameters);
+  if (customActionsOf(settings, keyOf(object)).includes(name))
+    throw new RequestRefused(
+      "invalid",
+      `argocd-cm defines the action "${name}" in Lua, and Tercet runs no Lua actions.`,
+    );
   const known = offered.map((each) => each.name).join(", ") || "none";
   throw new RequestRefused("invalid", `A ${object.kind} has no action "${name}". It has: ${known}.`);
 }

@@ -24,7 +24,14 @@ import {
   type Why,
 } from "../../api/index.ts";
 import { isNewer, type PatchType } from "../../cluster/index.ts";
-import type { Application, ApplicationSpec, DiffReport, JsonObject, KubeObject } from "../../model/index.ts";
+import {
+  type Application,
+  type ApplicationSpec,
+  type DiffReport,
+  type JsonObject,
+  type KubeObject,
+  setting,
+} from "../../model/index.ts";
 import { terminationOf } from "../requests.ts";
 import { explain } from "../why/index.ts";
 import { ACTION_RIGHTS, type ActionParameters, actionPatch, actionsOf } from "./actions.ts";
@@ -277,7 +284,7 @@ export class ApplicationsApi {
 
   async actions(ref: ApplicationRef, query: ResourceQuery): Promise<{ actions: ResourceAction[] }> {
     return withTree(this.#visit, await this.#visit.find(ref), async (tree) => ({
-      actions: actionsOf(objectIn(tree, query)),
+      actions: actionsOf(objectIn(tree, query), tree.context.settings),
     }));
   }
 
@@ -290,7 +297,12 @@ export class ApplicationsApi {
     const { group, kind } = keyIn(query);
     const application = await this.#visit.find(ref, `action/${group}/${kind}/${name}`);
     const run = (tree: Tree): Promise<unknown> =>
-      patchResource(tree, query, "merge", actionPatch(objectIn(tree, query), name, parameters) as JsonObject);
+      patchResource(
+        tree,
+        query,
+        "merge",
+        actionPatch(objectIn(tree, query), tree.context.settings, name, parameters) as JsonObject,
+      );
     await withTree(this.#visit, application, run, { writes: true });
   }
 
@@ -303,7 +315,7 @@ export class ApplicationsApi {
   ): Promise<T> {
     const { group, kind, namespace, name } = keyIn(query);
     const { settings } = await this.#visit.backend.home();
-    const inherits = settings.data["server.rbac.disableApplicationFineGrainedRBACInheritance"] === "false";
+    const inherits = !setting(settings.data, "server.rbac.disableApplicationFineGrainedRBACInheritance");
     const application = await this.#visit
       .find(ref, `${verb}/${group}/${kind}/${namespace}/${name}`)
       .catch((error: unknown) => {

@@ -50,8 +50,8 @@ describe("settings", () => {
     [{ "server.rootpath": "/argo", "server.basehref": "/" }, ["blocker unsupported"]],
     [{ "server.rootpath": "", "server.disable.auth": "false", "server.listen.address": "0.0.0.0" }, []],
     [{ "server.listen.address": "127.0.0.1" }, ["blocker unsupported"]],
-    [{ "reposerver.max.combined.directory.manifests.size": "1M" }, ["blocker unsupported"]],
-    [{ "reposerver.max.combined.directory.manifests.size": "10M", "server.sync.replace.allowed": "false" }, []],
+    [{ "reposerver.oci.layer.media.types": "application/vnd.oci.image.layer.v1.tar" }, ["blocker unsupported"]],
+    [{ "reposerver.max.combined.directory.manifests.size": "1M", "server.sync.replace.allowed": "false" }, []],
   ])("the parameters %j", (data, expected) =>
     expect(kinds(keyFindings("argocd-cmd-params-cm", data))).toEqual(expected),
   );

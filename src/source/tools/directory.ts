@@ -1,4 +1,4 @@
-import { compileGlob } from "../../model/index.ts";
+import { compileGlob, TercetError } from "../../model/index.ts";
 import { ownTurn } from "../../platform/index.ts";
 import type { WalkedFile } from "../files.ts";
 import type { Job, Located, ToolOutput } from "../job.ts";
@@ -51,9 +51,21 @@ async function chooseFiles(job: Job, located: Located): Promise<WalkedFile[]> {
   );
 }
 
+const SIZE_KEY = "reposerver.max.combined.directory.manifests.size";
+
+function checkSize(job: Job, files: readonly WalkedFile[]): void {
+  const most = job.settingValue(SIZE_KEY);
+  const total = files.reduce((sum, { name, entry }) => sum + (name.endsWith(".jsonnet") ? 0 : entry.size), 0);
+  if (most === 0 || total <= most) return;
+  throw new TercetError(
+    `The directory's manifests have ${total} bytes, and ${SIZE_KEY} in argocd-cmd-params-cm allows ${most}. Split the source, or raise that key.`,
+  );
+}
+
 /** Plain manifests, read straight from the source's tree. */
 export async function renderDirectory(job: Job, located: Located): Promise<ToolOutput> {
   const chosen = await chooseFiles(job, located);
+  checkSize(job, chosen);
   const contents = await located.files.read(chosen);
   const objects: RenderedObject[] = [];
   for (const [index, file] of chosen.entries()) {

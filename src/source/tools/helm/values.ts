@@ -32,8 +32,7 @@ const escapeCommas = (value: string): string =>
   value.startsWith("{") && value.endsWith("}") ? value : value.replace(/(?<!\\),/g, "\\,");
 
 function checkScheme(job: Job, url: string, scheme: string): void {
-  const allowed = (job.setting("helm.valuesFileSchemes") || "https,http").split(",").map((item) => item.trim());
-  if (!allowed.includes(scheme)) {
+  if (!job.settingValue("helm.valuesFileSchemes").includes(scheme)) {
     throw new TercetError(
       `The value file ${displayUrl(url)} has a scheme that helm.valuesFileSchemes in argocd-cm does not list.`,
     );
