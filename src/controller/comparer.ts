@@ -5,19 +5,25 @@ import {
   compare,
   type Comparison,
   type Context,
-  type Inventory,
   inventoryOf,
   keysOf,
+  type PeerClaim,
+  type Peers,
   type Pinned,
+  standingOf,
   VerdictMemory,
 } from "../engine/index.ts";
 import {
+  afterArgo,
   type Application,
   checkApplication,
   instanceName,
+  type Inventory,
   type Json,
   jsonEqual,
+  keyOfStatus,
   type ObjectKey,
+  stateOf,
   type Warning,
 } from "../model/index.ts";
 import type { Rendered } from "../source/index.ts";
@@ -26,7 +32,6 @@ import { type Findings, findingsOf } from "./findings.ts";
 import { inputsOf } from "./inputs.ts";
 import { findOrphans } from "./orphans.ts";
 import type { Services } from "./services.ts";
-import { stateOf } from "./state.ts";
 import { InvalidSpec, reaching, Tenancy } from "./tenancy.ts";
 
 export interface Look {
@@ -63,6 +68,8 @@ export class Comparer {
     | undefined;
   #last: { readonly findings: Findings; readonly digest: string; readonly changes: number } | undefined;
   #notBefore: number | undefined;
+  /** How recent Git's answer to the last render was. */
+  #renderedAt = Date.now();
 
   /** Without `onChange` it only looks, and the application's own comparer goes on hearing of changes. */
   constructor(services: Services, key: string, onChange?: () => void) {
@@ -81,7 +88,10 @@ export class Comparer {
 
   /** Whether the last comparison holds for as long as Git stays as it is. */
   get isCurrent(): boolean {
-    return this.#last !== undefined && this.#last.changes === this.#live?.changes;
+    const { findings, changes } = this.#last ?? {};
+    const stands = ({ key, standing }: PeerClaim): boolean =>
+      standingOf(this.#services.applications.get(key)) === standing;
+    return findings !== undefined && changes === this.#live?.changes && findings.claims.every(stands);
   }
 
   /** The application with a spec that can be trusted to have its types. */
@@ -141,6 +151,7 @@ export class Comparer {
       reach: admitted.cluster,
       forbidden: this.tenancy.guard(application, admitted),
       live: this.#live,
+      peers: this.#peers(),
       scripts,
       memory: this.#memory,
       clock,
@@ -151,6 +162,7 @@ export class Comparer {
   render(application: Application, { sources, revisions }: Pinned, { notBefore, hard }: Freshness): Promise<Rendered> {
     const { namespace, settings, repositories } = this.#services.home();
     const { project, destination } = this.tenancy.admit(application);
+    this.#renderedAt = notBefore;
     const permitsRepository = admitSources(project, sources);
     const capabilities = (): ReturnType<typeof capabilitiesOf> =>
       reaching(destination, () => capabilitiesOf(destination.client, notBefore));
@@ -172,16 +184,15 @@ export class Comparer {
   }
 
   /** The kinds to search for the application's objects. The first look searches the whole cluster for them. */
-  async inventoryFor(application: Application, rendered: Rendered | undefined): Promise<Inventory> {
+  async inventoryFor(application: Application, rendered: Pick<Rendered, "objects"> | undefined): Promise<Inventory> {
     const { instance, live } = this.contextFor(application);
     const known = stateOf(application).inventory ?? this.#last?.findings.inventory;
     // Argo CD may have had the Application in the meantime, and has then listed what it deployed.
-    const listed = (application.status?.resources ?? []).map(({ group = "", kind = "", namespace = "" }) => ({
-      group,
-      kind,
-      namespace,
-      name: "",
-    }));
+    const isOwnList =
+      stateOf(application).inventory && !this.#services.readOnly && afterArgo(application) === application;
+    const listed = (application.status?.resources ?? [])
+      .filter(({ status }) => !isOwnList || status !== "Unknown")
+      .map(keyOfStatus);
     if (known) return inventoryOf(listed, known);
     const named = rendered?.objects().map(({ object }) => object.metadata.namespace) ?? [];
     const namespaces = [...new Set([application.spec.destination.namespace, ...named])].flatMap(
@@ -202,7 +213,7 @@ export class Comparer {
       const { findings, fresh } = await this.#compare(context, rendered, inventory, alone);
       const search = { application, project, findings, cache: context.live.cache, notBefore: this.#notBefore };
       this.orphans = await findOrphans(this.#services, search);
-      const conditions = [...findings.conditions, ...orphanWarnings(project, this.orphans)];
+      const conditions = [...findings.conditions, ...(project ? orphanWarnings(project, this.orphans) : [])];
       const provisional = findings.provisional || context.live.failing;
       return { findings: { ...findings, conditions, provisional }, fresh };
     });
@@ -216,7 +227,7 @@ export class Comparer {
   async #compare(context: CachedContext, rendered: Rendered, inventory: Inventory, alone: boolean): Promise<Look> {
     const { live } = context;
     const { changes } = live;
-    if (this.#last?.digest === rendered.digest && this.#last.changes === changes) {
+    if (this.#last?.digest === rendered.digest && this.isCurrent) {
       return { findings: { ...this.#last.findings, revisions: rendered.revisions } };
     }
     this.#last = undefined;
@@ -227,6 +238,18 @@ export class Comparer {
     if (checked === this.#checked && context.notBefore === this.#notBefore)
       this.#last = { findings, digest: rendered.digest, changes };
     return { findings, fresh: { context, comparison } };
+  }
+
+  #peers(): Peers {
+    const { applications, declarations, local } = this.#services;
+    return {
+      local,
+      declarations,
+      notBefore: this.#renderedAt,
+      home: () => this.#services.home(),
+      applications: (fresh) =>
+        fresh && applications.failure ? Promise.reject(applications.failure) : Promise.resolve(applications.all()),
+    };
   }
 
   #stopWatching(): void {

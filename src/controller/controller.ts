@@ -1,6 +1,6 @@
 import { applicationNamespaces } from "../access/index.ts";
 import { type Cluster, isStatus } from "../cluster/index.ts";
-import { type Home, type RegisteredCluster, resolveDestination } from "../engine/index.ts";
+import { Declarations, type Home, type RegisteredCluster, resolveDestination } from "../engine/index.ts";
 import {
   ANNOTATION,
   annotationOf,
@@ -87,10 +87,13 @@ export class Controller {
     });
     this.#leadership = leadership;
     this.#refreshRequests = new RefreshRequests(cluster.fenced(leadership.fence), this.applications, log);
+    const sources = new Sources({ allowLocalRepos, ambientCredentials: false, log, onRequest: activity.onGitRequest });
     this.#services = {
       applications: this.applications,
       destinations: new Destinations(cluster),
-      sources: new Sources({ allowLocalRepos, ambientCredentials: false, log, onRequest: activity.onGitRequest }),
+      sources,
+      declarations: new Declarations(sources),
+      local: cluster,
       scripts: new Scripts(),
       events: new Events(cluster.fenced(leadership.fence), log),
       activity,
@@ -237,7 +240,7 @@ export class Controller {
       if (worker) this.#services.activity.onRelease?.(key);
       if (fence && wanted) this.#workers.set(key, new Worker({ ...this.#services, fence }, key, wanted, notBefore));
     }
-    for (const waiting of this.#services.waiting) if (waiting !== worker) waiting.schedule();
+    for (const waiting of this.#services.waiting) if (waiting !== worker) waiting.onPeerChange(key);
     if (!application) void this.#followHome();
   }
 

@@ -13,9 +13,13 @@ function withFinalizers(application: Application, finalizers: string[]): Applica
 }
 
 /** Holds the Application for as long as Git has hooks that must run when it is deleted. */
-export function withHookFinalizers(application: Application, phases: Findings["deleteHooks"]): Application {
-  if (application.metadata.deletionTimestamp) return application;
-  const needed = phases.map((phase) => HOOK_FINALIZERS[phase]);
+export function withHookFinalizers(
+  application: Application,
+  { deleteHooks, empty }: Pick<Findings, "deleteHooks" | "empty">,
+): Application {
+  // A folder that is emptied as its Application is removed still has the hooks of its last sync.
+  if (application.metadata.deletionTimestamp || (empty && deleteHooks.length === 0)) return application;
+  const needed = deleteHooks.map((phase) => HOOK_FINALIZERS[phase]);
   const kept = (application.metadata.finalizers ?? []).filter(
     (finalizer) => !isForHooks(finalizer) || needed.some((name) => isFormOf(finalizer, name)),
   );
@@ -33,9 +37,9 @@ export interface Duties {
   readonly cascade: "foreground" | "background" | undefined;
 }
 
-/** What the finalizers ask of a deletion; nothing if none of them is ours. */
+/** What the finalizers ask of a deletion; nothing if none of them is ours. Without a cascade, no hook runs. */
 export function dutiesOf({ metadata: { finalizers = [] } }: Application): Duties | undefined {
   const resources = finalizers.find((finalizer) => isFormOf(finalizer, FINALIZER.resources));
   const cascade = resources?.endsWith("/background") ? "background" : resources ? "foreground" : undefined;
-  return finalizers.some(isOurs) ? { hooks: finalizers.some(isForHooks), cascade } : undefined;
+  return finalizers.some(isOurs) ? { hooks: cascade !== undefined && finalizers.some(isForHooks), cascade } : undefined;
 }

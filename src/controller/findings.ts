@@ -2,11 +2,13 @@ import { isStatus } from "../cluster/index.ts";
 import {
   type Comparison,
   type Context,
+  countsAsDifference,
   diffReport,
+  emptySourcesOf,
   type Extra,
   inlineVerdictsOf,
-  type Inventory,
   isTransient,
+  type PeerClaim,
   refusalsOf,
   type Target,
   wouldPruneEverything,
@@ -18,9 +20,10 @@ import {
   type FieldReport,
   hashJson,
   type InlineVerdicts,
-  type KubeObject,
+  type Inventory,
   keyId,
   kindId,
+  type KubeObject,
   type ObjectKey,
   type ResourceReport,
   type ResourceStatus,
@@ -28,7 +31,7 @@ import {
   valueAt,
   type Warning,
 } from "../model/index.ts";
-import { hookPhasesOf, waveOf } from "../sync/index.ts";
+import { hookPhasesOf, isPassing, waveOf } from "../sync/index.ts";
 import { type Summary, summaryOf } from "./summary.ts";
 
 /** An object that an automated sync would write or prune. */
@@ -40,6 +43,13 @@ export interface Pending {
   /** A missing Job that deletes itself when it has finished. */
   readonly expired: boolean;
   readonly drifted: readonly Pick<FieldReport, "path" | "label" | "reason" | "manager" | "ignoreEntry">[];
+}
+
+/** An object that has left Git, and that automation prunes only once that is confirmed. */
+export interface HeldPrune {
+  readonly key: ObjectKey;
+  readonly uid: string | undefined;
+  readonly why: string;
 }
 
 /** What the controller keeps of a comparison: all that status and policy need, and no object. */
@@ -55,7 +65,14 @@ export interface Findings {
   readonly inventory: Inventory;
   readonly inline?: InlineVerdicts;
   readonly pending: readonly Pending[];
+  readonly heldPrunes: readonly HeldPrune[];
+  /** A prune or a handover is put off, and may fall due while Git renders the same. */
+  readonly defers: boolean;
+  readonly claims: readonly PeerClaim[];
+  readonly emptySources: readonly string[];
   readonly empty: boolean;
+  /** Git has hooks for a sync, and nothing else. */
+  readonly onlyHooks: boolean;
   /** Git has an object or a hook that the project or the cluster's Secret forbids. */
   readonly forbidden?: boolean;
   readonly deleteHooks: readonly ("PreDelete" | "PostDelete")[];
@@ -95,16 +112,42 @@ function problemsOf(report: ResourceReport): Warning[] {
   return [{ type, message: `${describeKey(report)}: ${report.message}` }];
 }
 
+const entryOf = ({ group, kind, namespace, name }: ObjectKey, version: string): ResourceStatus => ({
+  group: group || undefined,
+  version,
+  kind,
+  namespace: namespace || undefined,
+  name,
+});
+
+const outOfSightWarning = ({ key, why }: Comparison["outOfSight"][number]): Warning => ({
+  type: "UnseenResourceWarning",
+  message: `${describeKey(key)} has left Git, but cannot be looked for: ${why.replace(/\.?$/, ".")}`,
+});
+
+/** No watch tells when pods have stopped, a Namespace is empty, or another application's source is mended. */
+const liftsUnseen = ({ protection }: Extra): boolean =>
+  protection.kind === "keep" && (protection.cause === "rollout" || protection.cause === "contents");
+
 export function findingsOf(context: Context, comparison: Comparison): Findings {
-  const { targets, extras, rendered, desired, status, health, warnings, inventory } = comparison;
-  const reports = diffReport(context, comparison).resources;
+  const { targets, extras, outOfSight, held, claims, rendered, desired, status, health, warnings, inventory } =
+    comparison;
+  const reports = diffReport(context, comparison).resources.filter((report) => !held.has(keyId(report)));
+  const staying = extras.filter(({ live }) => !live.metadata.deletionTimestamp);
+  const heldPrunes = staying.flatMap(({ key, live, protection }) =>
+    protection.kind === "hold" && countsAsDifference({ live })
+      ? { key, uid: live.metadata.uid, why: protection.why }
+      : [],
+  );
+  const startsNoSync = new Set(
+    extras
+      .filter((extra) => extra.protection.kind === "hold" || !countsAsDifference(extra))
+      .map(({ key }) => keyId(key)),
+  );
+  const defers = held.size > 0 || staying.some(({ protection }) => isPassing(protection));
   const targetsById = new Map(targets.map((target) => [keyId(target.key), target]));
   const statusOf = (resource: Target | Extra, object: KubeObject): ResourceStatus => ({
-    group: resource.key.group || undefined,
-    version: resource.version,
-    kind: resource.key.kind,
-    namespace: resource.key.namespace || undefined,
-    name: resource.key.name,
+    ...entryOf(resource.key, resource.version),
     status: resource.status,
     health: resource.health
       ? { status: resource.health.status, message: resource.health.message }
@@ -129,22 +172,41 @@ export function findingsOf(context: Context, comparison: Comparison): Findings {
       ...extras.map((extra) => ({
         ...statusOf(extra, extra.live),
         requiresPruning: true,
-        requiresDeletionConfirmation: extra.protection.kind === "confirm" || undefined,
+        requiresDeletionConfirmation: ["confirm", "hold"].includes(extra.protection.kind) || undefined,
+      })),
+      ...outOfSight.map(({ key, version }) => ({
+        ...entryOf(key, version),
+        status: "OutOfSync" as const,
+        requiresPruning: true,
       })),
     ],
-    conditions: [...reports.flatMap(problemsOf), ...forbiddenHooks, ...warnings],
+    conditions: [...reports.flatMap(problemsOf), ...forbiddenHooks, ...outOfSight.map(outOfSightWarning), ...warnings],
     summary: summaryOf([...targets, ...extras].flatMap(({ live }) => live ?? [])),
     inventory,
     inline: inlineVerdictsOf(context, comparison),
-    pending: reports.flatMap((report) => pendingOf(report, targetsById.get(keyId(report)))),
+    pending: reports
+      .filter((report) => !startsNoSync.has(keyId(report)))
+      .flatMap((report) => pendingOf(report, targetsById.get(keyId(report)))),
+    heldPrunes,
+    defers,
+    claims,
+    emptySources: emptySourcesOf(context.application, rendered),
+    onlyHooks:
+      targets.every(({ implied }) => implied) &&
+      phases.some((phase) => ["PreSync", "Sync", "PostSync"].includes(phase)),
     forbidden: forbiddenHooks.length > 0 || targets.some(({ key, problem }) => problem && context.forbidden?.(key)),
     empty: wouldPruneEverything(comparison),
     deleteHooks: (["PreDelete", "PostDelete"] as const).filter((phase) => phases.includes(phase)),
-    volatile: targets.some(
-      ({ ref, verdict, unknownFields }) => !ref || verdict?.rejection || verdict?.unconfirmed || unknownFields?.length,
-    ),
-    provisional: targets.some(
-      ({ verdict }) => isTransient(verdict?.unconfirmed) || isStatus(verdict?.unconfirmed, 409),
-    ),
+    volatile:
+      defers ||
+      outOfSight.length > 0 ||
+      targets.some(
+        ({ ref, verdict, unknownFields }) =>
+          !ref || verdict?.rejection || verdict?.unconfirmed || unknownFields?.length,
+      ),
+    provisional:
+      staying.some(liftsUnseen) ||
+      claims.some(({ kind }) => kind === "unknown") ||
+      targets.some(({ verdict }) => isTransient(verdict?.unconfirmed) || isStatus(verdict?.unconfirmed, 409)),
   };
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { type Context, type Inventory, pinnedTo, VerdictMemory } from "../engine/index.ts";
-import type { Application, ObjectKey, SyncView } from "../model/index.ts";
+import { type Context, type Pinned, pinnedTo, VerdictMemory } from "../engine/index.ts";
+import type { Application, Inventory, ObjectKey, SyncView } from "../model/index.ts";
 import type { Rendered, Sources } from "../source/index.ts";
 import { applicationKey } from "../sync/index.ts";
 import { Comparer } from "./comparer.ts";
@@ -13,7 +13,7 @@ export interface Inspection {
   readonly sources: Sources;
   context(): Context;
   /** Asks Git for each source that is given no revision. */
-  render(options: { revisions?: readonly (string | undefined)[]; hard?: boolean }): Promise<Rendered>;
+  render(options: Partial<Pinned> & { hard?: boolean }): Promise<Rendered>;
   /** Nothing where every kind must be searched. */
   inventory(rendered?: Rendered): Promise<Inventory | undefined>;
   orphans(): Promise<readonly ObjectKey[]>;
@@ -64,8 +64,8 @@ export class Inspector {
       application,
       sources: this.sources,
       context,
-      render: async ({ revisions, hard }) =>
-        comparer.render(application, pinnedTo(spec, revisions), { notBefore: Date.now(), hard }),
+      render: async ({ hard, ...pinned }) =>
+        comparer.render(application, { ...pinnedTo(spec), ...pinned }, { notBefore: Date.now(), hard }),
       inventory: (rendered) => comparer.inventoryFor(application, rendered),
       orphans: async () => {
         const [{ project }, { cache }] = [comparer.tenancy.admit(application), comparer.contextFor(application).live];

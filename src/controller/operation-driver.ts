@@ -18,9 +18,13 @@ import {
   type Application,
   isUnderWay,
   messageOf,
+  operationNote,
   type OperationState,
+  regenerates,
+  stateOf,
   type SyncView,
   TercetError,
+  withState,
 } from "../model/index.ts";
 import { sleep, WOKEN } from "../platform/index.ts";
 import { unmetDependency } from "../sync/index.ts";
@@ -32,7 +36,6 @@ import type { ApplicationRecord } from "./record.ts";
 import type { Resolver } from "./resolver.ts";
 import { occasionOf } from "./restraint.ts";
 import type { Services } from "./services.ts";
-import { operationNote, stateOf, withState } from "./state.ts";
 
 /** A wait shorter than this is not worth a write of the status. */
 const PROGRESS_DELAY_MS = 300;
@@ -111,7 +114,7 @@ export class OperationDriver {
       const { startedAt } = this.#state;
       const host = {
         id: operationNote(application)?.id ?? startedAt,
-        inherited: !operationNote(application),
+        inherited: operationNote(application)?.inherited ?? !operationNote(application),
         // A sync that has waited takes its sources from the spec that also gives its destination.
         get application() {
           return record.current ?? application;
@@ -208,7 +211,7 @@ export class OperationDriver {
     const notBefore = Date.now();
     const rendered = manifests?.length
       ? literalRender(manifests, services.home().settings)
-      : await comparer.render(application, pinned, { notBefore });
+      : await comparer.render(application, pinned, { notBefore, hard: regenerates(syncOptions) });
     resolver.onSync(application, rendered.revisions, notBefore);
     const inventory = await comparer.inventoryFor(application, rendered);
     const context = comparer.contextFor(application);

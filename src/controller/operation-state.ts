@@ -1,18 +1,22 @@
 import { revisionsOf } from "../engine/index.ts";
 import {
+  afterArgo,
   type Application,
   type ApplicationSpec,
+  type FailedSync,
   hashJson,
   isObject,
   isUnderWay,
   jsonEqual,
   type Operation,
+  operationNote,
   type OperationState,
   sourcesOf,
+  stateOf,
   timestamp,
+  withState,
 } from "../model/index.ts";
 import type { Findings } from "./findings.ts";
-import { type FailedSync, operationNote, stateOf, withState } from "./state.ts";
 import { historyAfter, isFullSync, storable } from "./status.ts";
 
 export interface Start {
@@ -44,7 +48,12 @@ export function lastFailure(application: Application): FailedSync | undefined {
   const [note, last] = [operationNote(application), application.status?.operationState];
   if (last?.operation.sync?.dryRun) return note?.failedBefore;
   if (!hasFailed(last) || !isFullSync(last)) return undefined;
-  return { fingerprint: note?.fingerprint, of: deploymentId(last.syncResult), message: last.message };
+  return {
+    fingerprint: note?.fingerprint,
+    options: note?.options,
+    of: deploymentId(last.syncResult),
+    message: last.message,
+  };
 }
 
 export const hasFailed = (state: OperationState | undefined): state is OperationState & { phase: "Failed" | "Error" } =>
@@ -66,10 +75,27 @@ function meaningOf(value: unknown): unknown {
 export const deploymentId = (deployment: Deployment = {}): string =>
   hashJson([revisionsOf(deployment), meaningOf(sourcesOf(deployment))]).slice(0, 16);
 
-/** Whether Git has moved on from what the stored operation syncs. One that Argo CD began has no fingerprint. */
-export function isOvertaken(application: Application, { fingerprint, revisions }: Findings): boolean {
+/** Whoever changes one of these after a failure does so to mend it. */
+const optionsId = ({ spec }: Application): string =>
+  hashJson([spec.project, spec.syncPolicy?.syncOptions, spec.ignoreDifferences]).slice(0, 16);
+
+/** Whether a sync now would do just what an earlier one set out to do. What was not noted counts as the same. */
+export function isSameWorkAs(
+  earlier: Pick<FailedSync, "fingerprint" | "options">,
+  application: Application,
+  findings: Findings,
+): boolean {
+  const { fingerprint = findings.fingerprint, options = optionsId(application) } = earlier;
+  return fingerprint === findings.fingerprint && options === optionsId(application);
+}
+
+/** Whether Git or the spec has moved on from what the stored operation syncs. */
+export function isOvertaken(application: Application, findings: Findings): boolean {
+  const { fingerprint, revisions } = findings;
   const [{ held }, note] = [stateOf(application), operationNote(application)];
-  if (held || note) return (held?.fingerprint ?? note?.fingerprint) !== fingerprint;
+  if (held) return held.fingerprint !== fingerprint;
+  if (note) return !note.fingerprint || !isSameWorkAs(note, application, findings);
+  // One that Argo CD began has no note until it has been rendered here.
   const syncing = application.status?.operationState?.syncResult;
   return deploymentId(syncing) !== deploymentId({ ...application.spec, revisions: [...revisions] });
 }
@@ -86,12 +112,17 @@ export function hasMoved(application: Application): boolean {
  * Notes what an operation is about to write, and where: the spec may have changed since it was `compared`. From then on
  * the cluster no longer holds what was deployed before.
  */
-export function withFingerprint(application: Application, fingerprint: string, compared = application): Application {
-  const [note, state] = [operationNote(application), application.status?.operationState];
-  if (!note || !state || state.operation.sync?.dryRun) return application;
+export function withFingerprint(stored: Application, fingerprint: string, compared = stored): Application {
+  const state = stored.status?.operationState;
+  if (!state || state.operation.sync?.dryRun) return stored;
+  const application = afterArgo(stored);
+  const { startedAt } = state;
+  const note = operationNote(application) ?? { id: startedAt, startedAt, inherited: true };
   const { deployed } = stateOf(application);
+  // Its retries keep the options that it began with.
+  const options = note.options ?? optionsId(compared);
   return withState(application, {
-    operation: { ...note, fingerprint, destination: destinationId(compared) },
+    operation: { ...note, fingerprint, options, destination: destinationId(compared) },
     deployed: deployed === fingerprint ? deployed : undefined,
   });
 }
@@ -120,7 +151,7 @@ export function withEnded(application: Application, ended: OperationState): Appl
     { ...application, operation, status },
     {
       operation: note && { ...note, terminated: byUser || undefined },
-      ...(succeeded && { deployed: note?.fingerprint }),
+      ...(succeeded && { deployed: note?.fingerprint, deferred: note?.fingerprint }),
       ...(succeeded && !ended.operation.initiatedBy?.automated && { held: undefined }),
     },
   );

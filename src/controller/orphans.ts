@@ -6,7 +6,7 @@ import type { Services } from "./services.ts";
 
 export interface OrphanSearch {
   readonly application: Application;
-  readonly project: Project;
+  readonly project: Project | undefined;
   readonly findings: Pick<Findings, "resources">;
   readonly cache: ClusterCache;
   /** When someone last asked for a refresh. */
@@ -17,7 +17,7 @@ export interface OrphanSearch {
 export async function findOrphans(services: Services, search: OrphanSearch): Promise<ObjectKey[]> {
   const { application, project, findings, cache, notBefore = 0 } = search;
   const { namespace } = application.spec.destination;
-  if (!project.spec.orphanedResources || !namespace) return [];
+  if (!project?.spec.orphanedResources || !namespace) return [];
   const listed = await cache.unowned.in(namespace, {
     notBefore: Math.max(notBefore, Date.now() - services.intervalMs),
   });

@@ -1,24 +1,27 @@
 import { inventoryOf, keysOf, pinnedTo, syncResultFor } from "../engine/index.ts";
 import {
+  afterArgo,
   type Application,
   type ApplicationSpec,
   inlineVerdictsAfter,
   isUnderWay,
   jsonEqual,
   type OperationState,
+  stateOf,
   timestamp,
   type Warning,
+  withState,
 } from "../model/index.ts";
 import { type Unmet, unmetDependency } from "../sync/index.ts";
 import { withHookFinalizers } from "./finalizers.ts";
 import type { Findings } from "./findings.ts";
 import { inputsOf, refreshRequestOf, withoutRefreshRequest } from "./inputs.ts";
 import { withEnded, withFingerprint, withStarted } from "./operation-state.ts";
-import { type Plan, planAutomation } from "./policy/auto-sync.ts";
+import { isOwed, type Plan, planAutomation } from "./policy/auto-sync.ts";
 import { fights, type Heals } from "./policy/heals.ts";
+import { awaitingOf } from "./policy/held-prunes.ts";
 import { lastGoodOf } from "./policy/rollback.ts";
 import { restrained, type Restraint } from "./restraint.ts";
-import { afterArgo, stateOf, withState } from "./state.ts";
 import { type Failure, statusFrom, unknownStatus } from "./status.ts";
 
 /** All that one pass over an application has learnt. */
@@ -81,11 +84,22 @@ function afterFindings(current: Application, findings: Findings, pass: Pass): Ou
   const unmet = dependency?.cycle || wanted?.kind === "sync" ? dependency : undefined;
   const plan = wanted?.kind === "sync" && unmet ? ({ kind: "rest" } as const) : wanted;
 
-  const { inventory, held } = stateOf(current);
-  let application = withState(withHookFinalizers(current, findings.deleteHooks), {
+  const { inventory, held, deferred, awaiting, emptySources } = stateOf(current);
+  const owes = findings.defers || (deferred === findings.fingerprint && (busy || findings.pending.some(isOwed)));
+  const asks = plan?.kind === "prune" || (plan?.kind === "rest" && plan.asks);
+  // A source counts as known to be empty once all that it had is gone.
+  const isSettled = findings.heldPrunes.length === 0 && !busy;
+  let application = withState(withHookFinalizers(current, findings), {
     inline: inlineVerdictsAfter(current, findings.inline),
     // A running operation may be writing kinds that this revision lacks.
     inventory: busy ? inventoryOf(keysOf(findings.inventory), inventory) : findings.inventory,
+    deferred: owes ? findings.fingerprint : undefined,
+    awaiting: asks
+      ? awaitingOf(checked, findings, now, plan?.kind === "prune")
+      : findings.heldPrunes.length > 0
+        ? awaiting
+        : undefined,
+    emptySources: isSettled ? (findings.emptySources.length > 0 ? findings.emptySources : undefined) : emptySources,
     held: held?.fingerprint === findings.fingerprint ? held : undefined,
     ...(plan?.kind === "rest" && (plan.inSync || plan.deployed) && { deployed: findings.fingerprint }),
   });

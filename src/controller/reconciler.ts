@@ -1,13 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { refreshRecords, revisionsOf } from "../engine/index.ts";
 import {
+  afterArgo,
   type Application,
   automationOf,
   isUnderWay,
   messageOf,
   type ObjectKey,
+  operationNote,
   type OperationState,
   shortRevisions,
+  stateOf,
   type SyncView,
   TercetError,
 } from "../model/index.ts";
@@ -27,7 +30,6 @@ import type { ApplicationRecord } from "./record.ts";
 import { Resolver } from "./resolver.ts";
 import { restraintOn, SILENT_RESTRAINT } from "./restraint.ts";
 import type { Services } from "./services.ts";
-import { afterArgo, operationNote, stateOf } from "./state.ts";
 import { type Failure } from "./status.ts";
 import { InvalidSpec } from "./tenancy.ts";
 
@@ -38,7 +40,8 @@ const SLOT_MS = 2000;
 export interface Followup {
   readonly failed?: boolean;
   readonly at?: number;
-  readonly awaitsOthers?: boolean;
+  /** The other applications whose changes matter. */
+  readonly awaits?: "any" | readonly string[];
 }
 
 /** What a pass has looked at. */
@@ -74,6 +77,7 @@ export class Reconciler {
   /** What was deployed when this controller first looked. */
   #foundWith: string | undefined;
   #askedAt: string | undefined;
+  #toldPeersAt: string | undefined;
 
   constructor(services: Services, record: ApplicationRecord, signal: AbortSignal, schedule: () => void) {
     this.#services = services;
@@ -130,6 +134,10 @@ export class Reconciler {
   supervise(application: Application): void {
     this.#operation?.supervise(application);
     this.#deletion?.supervise(application);
+  }
+
+  retryDeletion(): void {
+    this.#deletion?.retryNow();
   }
 
   close(): void {
@@ -278,9 +286,11 @@ export class Reconciler {
     if (findings && fresh && plan?.kind === "rest" && plan.inSync && !pass.restraint)
       await this.#refreshRecords(findings, fresh);
     if (findings && unmet?.behind) this.#catchUp(unmet.behind, findings);
+    const peers = [...new Set(findings?.claims.map(({ key }) => key))].sort();
+    if (findings) this.#tellPeers(peers, findings);
     return {
       at: plan?.kind === "rest" ? plan.until : undefined,
-      awaitsOthers: Boolean(unmet),
+      awaits: unmet ? "any" : peers.length > 0 ? peers : undefined,
       failed: findings?.status === "Unknown" || findings?.provisional,
     };
   }
@@ -314,6 +324,13 @@ export class Reconciler {
     if (fingerprint === this.#foundWith && !operationNote(context.application)) return;
     const wanted = `${fingerprint} ${String(comparison.syncOptions)}`;
     if (this.#recordsFor !== wanted && (await refreshRecords(context, comparison))) this.#recordsFor = wanted;
+  }
+
+  /** An application that is to take an object may not have seen the commit yet. */
+  #tellPeers(peers: readonly string[], { fingerprint }: Findings): void {
+    const toldAt = String([fingerprint, ...peers]);
+    if (toldAt !== this.#toldPeersAt) for (const key of peers) this.#services.refresh(key);
+    this.#toldPeersAt = toldAt;
   }
 
   /** One of two applications on the same branch has not seen its latest commit, so both look again, once. */

@@ -59,7 +59,10 @@ export class Resolver {
   /** What is known for the application's present sources, if anything. It starts asking where that is due. */
   current(application: Application): Resolution | undefined {
     const known = this.#known(application);
-    if (!this.#asking && (!known || this.#wanted))
+    // A sync that asked with an older Application may have used up the request's `want`.
+    const request = refreshRequestOf(application);
+    const isUnanswered = request !== undefined && known?.answers !== request;
+    if (!this.#asking && (!known || this.#wanted || isUnanswered))
       this.#answered = this.#resolve(application, this.#wanted ?? { notBefore: Date.now() });
     return known;
   }

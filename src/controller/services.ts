@@ -1,5 +1,5 @@
-import type { Fence } from "../cluster/index.ts";
-import type { Home } from "../engine/index.ts";
+import { Cluster, type Fence } from "../cluster/index.ts";
+import { Declarations, type Home } from "../engine/index.ts";
 import type { Application } from "../model/index.ts";
 import type { Clock, Log } from "../platform/index.ts";
 import type { Scripts } from "../scripts/index.ts";
@@ -15,6 +15,9 @@ export interface Services {
   readonly destinations: Destinations;
   readonly sources: Sources;
   readonly scripts: Scripts;
+  readonly declarations: Declarations;
+  /** The cluster that holds the Applications. */
+  readonly local: Cluster;
   readonly events: Events;
   readonly activity: ActivityListener;
   /** Every write passes it. Each worker is given that of its application. */
@@ -27,7 +30,7 @@ export interface Services {
   /** Operations and deletions are another controller's, and automation starts none. */
   readonly readOnly: boolean;
   /** The workers that wait for other applications, and so hear of every change to one. */
-  readonly waiting: Set<{ schedule(): void }>;
+  readonly waiting: Set<{ onPeerChange(key: string): void }>;
   /** It throws a TercetError that says what is wrong with the settings. */
   home(): Home;
   serverOf(application: Application): string;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { withEnded, withProgress, withStarted } from "./operation-state.ts";
-import { stateOf } from "./state.ts";
+import { stateOf } from "../model/index.ts";
 import { statusFrom } from "./status.ts";
 
 const source = { repoURL: "https://git.example.invalid/shop", path: "." };

@@ -1,6 +1,13 @@
-import { type Project, type WindowBlock, windowBlock } from "../access/index.ts";
+import { type WindowBlock, windowBlock } from "../access/index.ts";
 import { UnreachableError } from "../cluster/index.ts";
-import { type Admission, admit, requireProject, resolveDestination, UnregisteredCluster } from "../engine/index.ts";
+import {
+  type Admission,
+  admit,
+  findProject,
+  requireProject,
+  resolveDestination,
+  UnregisteredCluster,
+} from "../engine/index.ts";
 import { type Application, isUnderWay, jsonEqual, messageOf, type ObjectKey, TercetError } from "../model/index.ts";
 import type { Destination, Tenant } from "./destination.ts";
 import type { Services } from "./services.ts";
@@ -9,7 +16,6 @@ import type { Services } from "./services.ts";
 export class InvalidSpec extends TercetError {}
 
 export interface Admitted extends Admission {
-  readonly project: Project;
   readonly destination: Destination;
 }
 
@@ -102,12 +108,12 @@ export class Tenancy implements Tenant {
       if (destination !== kept && this.#joined.delete(destination)) destination.tenants.delete(this);
   }
 
-  #admission(application: Application): Admission & { project: Project } {
+  #admission(application: Application): Admission {
     const home = this.#services.home();
-    const project = requireProject(home, application.spec.project);
-    const { connectedTo } = this.#services.destinations;
     const deleting = Boolean(application.metadata.deletionTimestamp);
-    return { ...admit(home, { application, project, connectedTo, deleting }), project };
+    // With its project gone, an application may still take away what it has deployed.
+    const project = (deleting ? findProject : requireProject)(home, application.spec.project);
+    return admit(home, { application, project, connectedTo: this.#services.destinations.connectedTo, deleting });
   }
 
   #note(rules: unknown): void {

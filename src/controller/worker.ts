@@ -24,6 +24,7 @@ export class Worker {
   #due = false;
   #running = false;
   #failures = 0;
+  #awaits: Followup["awaits"];
   #burst = { startedAt: 0, passes: 0 };
   #cancelPoll: () => void;
   #cancelFollowup: (() => void) | undefined;
@@ -66,7 +67,12 @@ export class Worker {
   /** Looks at Git again, unless its answer is from `notBefore` or later. */
   refresh(notBefore: number, hard = false): void {
     this.reconciler.refresh({ notBefore, hard }, hard);
+    this.reconciler.retryDeletion();
     this.schedule();
+  }
+
+  onPeerChange(key: string): void {
+    if (this.#awaits === "any" || this.#awaits?.includes(key)) this.schedule();
   }
 
   schedule(): void {
@@ -130,12 +136,14 @@ export class Worker {
     }
   }
 
-  #follow({ failed, at, awaitsOthers }: Followup): void {
+  #follow({ failed, at, awaits }: Followup): void {
     const { clock, waiting } = this.#services;
     if (this.#stopping.signal.aborted) return;
-    if (!awaitsOthers) waiting.delete(this);
     // A change may have come before it began to listen.
-    else if (!waiting.has(this) && waiting.add(this)) this.schedule();
+    if (awaits && !jsonEqual(awaits, this.#awaits)) this.schedule();
+    this.#awaits = awaits;
+    if (awaits) waiting.add(this);
+    else waiting.delete(this);
     this.#cancelFollowup?.();
     this.#cancelFollowup = at === undefined ? undefined : clock.after(at - clock.now(), () => this.schedule());
     if (failed) this.#cancelRetry ??= this.#retryLater();

@@ -1,7 +1,7 @@
 import { type ApiError, isStatus, type ObjectRef } from "../cluster/index.ts";
 import { type Ignored, NOTHING_IGNORED, type Subject } from "../diff/index.ts";
-import { ANNOTATION, annotationList, isCrd, isNamespace, type KubeObject } from "../model/index.ts";
-import type { Task, TaskResult } from "../sync/index.ts";
+import { ANNOTATION, annotationList, type KubeObject, TercetError } from "../model/index.ts";
+import { holdsOthers, type Task, type TaskResult } from "../sync/index.ts";
 import { ignoredIn } from "./ignored.ts";
 import { persist } from "./persist.ts";
 import type { Run } from "./run.ts";
@@ -17,8 +17,8 @@ export type Intent =
   | { readonly kind: "recreate"; readonly live: KubeObject }
   | { readonly kind: "refused"; readonly error: ApiError };
 
-/** Deleting these would take other objects with them. */
-export const holdsOthers = ({ key }: Task): boolean => isCrd(key) || isNamespace(key);
+/** An object cannot be changed in place, and the guard forbids replacing it. */
+export class Spared extends TercetError {}
 
 const changesRoleRef = ({ key }: Task, error: ApiError): boolean =>
   key.group === "rbac.authorization.k8s.io" && error.causes.some(({ field }) => field === "roleRef");
@@ -45,8 +45,16 @@ export async function intentFor(
   const has = (option: string): boolean =>
     [task.object, live].some((object) => annotationList(object, ANNOTATION.syncOptions).includes(option));
   const replace = has("Replace=true") || optionFor(task.object, syncOptions, "Replace") === "true";
-  const force = (run.options.force || has("Force=true")) && !holdsOthers(task);
-  if (replace && force) return { kind: "recreate", live };
+  const force = (run.options.force || has("Force=true")) && !holdsOthers(task.key);
+  const recreation = async (isAsked: boolean): Promise<Intent> => {
+    const objection = await run.objectionTo(live, isAsked ? "replace-asked" : "replace");
+    if (!objection) return { kind: "recreate", live };
+    const way = objection.kind === "hold" ? "sync by hand" : "delete it by hand";
+    throw new Spared(
+      `only a deletion could change it, and it is spared: ${objection.why}. Undo the change in Git, or ${way}.`,
+    );
+  };
+  if (replace && force) return recreation(has("Force=true"));
   const overwrites = syncOptions.includes("RespectIgnoreDifferences=false");
   if (replace || overwrites) {
     verdict = await judge(context, {
@@ -57,9 +65,8 @@ export async function intentFor(
   }
   const { rejection } = verdict;
   if (!rejection) return { kind: "update", verdict, ignored };
-  return (force && rejection.code === 422) || changesRoleRef(task, rejection)
-    ? { kind: "recreate", live }
-    : { kind: "refused", error: rejection };
+  if (changesRoleRef(task, rejection)) return recreation(true);
+  return force && rejection.code === 422 ? recreation(has("Force=true")) : { kind: "refused", error: rejection };
 }
 
 /** Throws unless the server would take the object once the present one is gone. */
@@ -131,10 +138,12 @@ export async function writeObject(
       return done(latest, verdict.differs ? "configured" : "unchanged, its record refreshed", changed);
     }
     case "recreate": {
-      const { uid, deletionTimestamp } = intent.live.metadata;
+      const { uid, resourceVersion, deletionTimestamp } = intent.live.metadata;
       if (!deletionTimestamp) {
         await checkCreation(run, ref, subject, true);
-        await context.cluster.delete(ref, { uid, propagation: "Foreground" });
+        // The version that the guard has judged, unless its status never rests.
+        const precondition = { uid, resourceVersion: tries < RESTLESS_AFTER ? resourceVersion : undefined };
+        await context.cluster.delete(ref, { ...precondition, propagation: "Foreground" });
       }
       return { task, state: "clearing", message: "being replaced", uid };
     }

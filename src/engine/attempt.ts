@@ -1,14 +1,5 @@
-import { describeKey, type Operation, type ResourceResult, type WaveView } from "../model/index.ts";
-import {
-  describeFailures,
-  due,
-  type Plan,
-  prunedMeanwhile,
-  pruneProtection,
-  someOf,
-  type TaskResult,
-  tasksOf,
-} from "../sync/index.ts";
+import { describeKey, type Operation, type ResourceResult, sourcesOf, type WaveView } from "../model/index.ts";
+import { describeFailures, due, type Plan, prunedMeanwhile, someOf, type TaskResult, tasksOf } from "../sync/index.ts";
 import type { Comparison } from "./comparison.ts";
 import type { Context } from "./context.ts";
 import { Execution, type Report, type Supervisor } from "./execution.ts";
@@ -38,6 +29,7 @@ export class Attempt {
   readonly #supervisor: Supervisor;
   readonly #run: Run;
   readonly #plan: Plan;
+  readonly #overLimit: string | undefined;
   readonly #execution: Execution;
 
   constructor(context: Context, comparison: Comparison, request: AttemptRequest, supervisor: Supervisor) {
@@ -46,13 +38,19 @@ export class Attempt {
     this.#comparison = comparison;
     this.#request = request;
     this.#supervisor = supervisor;
-    this.#plan = planFor(context, comparison, request);
+    this.#overLimit = overPruneLimit(context, comparison, operation);
+    // In the controller an approval may have been meant for something else, unless this sync has asked for it.
+    const confirmed = request.waitsForApproval
+      ? Boolean(this.#overLimit) && (progress.size === 0 || supervisor.deletionApproved())
+      : supervisor.deletionApproved();
+    this.#plan = planFor(context, comparison, { ...request, confirmed });
     this.#run = new Run(context, comparison, {
       attemptId,
       inherited,
       force: Boolean(apply?.force || hook?.force),
       automated: Boolean(operation.initiatedBy?.automated),
-      protect: (live) => pruneProtection(live, comparison.syncOptions),
+      followsGit: operation.initiatedBy?.automated && sourcesOf(operation.sync ?? {}).length === 0,
+      deletion: "prune",
       signal,
     });
     this.#execution = new Execution(this.#run, this.#plan, progress, supervisor);
@@ -105,7 +103,7 @@ export class Attempt {
       !waitsForApproval &&
       guarded.length > 0 &&
       `Pruning ${someOf(guarded.map(({ key }) => describeKey(key)))} needs confirmation.`;
-    const why = overPruneLimit(context, this.#comparison, this.#plan) ?? early;
+    const why = this.#overLimit ?? early;
     while (why && !this.#supervisor.deletionApproved()) {
       const message = `${why} ${this.#supervisor.howToApprove}`;
       if (!waitsForApproval) throw new Refused(message);
@@ -119,7 +117,9 @@ export class Attempt {
   async #check({ dryRun }: { dryRun: boolean }): Promise<string | undefined> {
     const [run, tasks] = [this.#run, tasksOf(this.#plan)];
     this.#supervisor.report({ activity: "writing", message: "checking with the server" });
-    const preflight = new Preflight(run, this.#comparison.discovery, tasks);
+    // A prune goes early where it is in the way of a write, so each may cure a refusal.
+    const prunesFirst = tasks.toSorted((a, b) => Number(b.action === "prune") - Number(a.action === "prune"));
+    const preflight = new Preflight(run, this.#comparison.discovery, prunesFirst);
     const comingNamespace = await namespaceToCreate(run, tasks);
     const permissions = await PermissionCheck.of(run, this.#comparison.discovery, tasks, comingNamespace);
     if (!preflight.isNeeded && !permissions.lacksAny && !comingNamespace && !dryRun) return undefined;

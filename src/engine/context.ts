@@ -3,6 +3,7 @@ import type { Application, ObjectKey, Settings } from "../model/index.ts";
 import type { Clock } from "../platform/index.ts";
 import type { Scripts } from "../scripts/index.ts";
 import type { Reach } from "./clusters.ts";
+import type { Peers } from "./guard/peers.ts";
 import type { LiveState } from "./live.ts";
 import type { VerdictMemory } from "./verdict-memory.ts";
 
@@ -21,6 +22,8 @@ export interface Context {
   /** Why the project or the cluster's Secret keeps an object from being read, written or deleted. */
   readonly forbidden?: (key: ObjectKey) => string | undefined;
   readonly live: LiveState;
+  /** The other applications, whose objects must not be deleted or taken. */
+  readonly peers?: Peers;
   readonly scripts: Scripts;
   readonly memory: VerdictMemory;
   readonly clock: Clock;

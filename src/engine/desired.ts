@@ -24,7 +24,14 @@ import {
   type Warning,
 } from "../model/index.ts";
 import type { RenderedObject } from "../source/index.ts";
-import { DELETE_POLICIES, definedKind, HOOK_VALUES, hookPhasesOf, isWaveNumber } from "../sync/index.ts";
+import {
+  DELETE_POLICIES,
+  definedKind,
+  HOOK_VALUES,
+  hookPhasesOf,
+  isWaveNumber,
+  misplacedMarkOf,
+} from "../sync/index.ts";
 import { isBuiltInClusterScoped } from "./cluster-scoped.ts";
 
 /** What Git asks for, with namespaces and tracking marks in place. */
@@ -52,7 +59,13 @@ function annotationWarnings({ object, origin }: RenderedObject): Warning[] {
       .filter((item) => !known.includes(item))
       .map((item) => `"${item}" is no value of ${annotation}. ${effect}${didYouMean(item, known)}`);
   const wave = annotationOf(object, ANNOTATION.syncWave);
+  const misplaced = misplacedMarkOf(object, "Prune") ?? misplacedMarkOf(object, "Delete");
   const faults = [
+    ...(misplaced
+      ? [
+          `nothing reads "${misplaced}". It blocks the deletion that it names until it is the annotation ${ANNOTATION.syncOptions}.`,
+        ]
+      : []),
     ...unknown(ANNOTATION.hook, HOOK_VALUES, "The object is not applied for it."),
     ...unknown(ANNOTATION.hookDeletePolicy, [...DELETE_POLICIES.keys()], "It is ignored."),
     ...(wave === undefined || isWaveNumber(wave) ? [] : [`the wave "${wave}" is not a whole number, and is ignored.`]),

@@ -1,9 +1,11 @@
 import pLimit from "p-limit";
-import { UnreachableError } from "../cluster/index.ts";
+import { isStatus, UnreachableError } from "../cluster/index.ts";
 import { statusLag } from "../health/index.ts";
 import { describeKey, type KubeObject, messageOf, TercetError } from "../model/index.ts";
 import {
-  awaited,
+  type GuardFacts,
+  observed,
+  prunesInTheWay,
   type Blocker,
   describeWait,
   next,
@@ -19,6 +21,7 @@ import {
 import { applyResource } from "./apply.ts";
 import { WaitCauses, withCause } from "./causes.ts";
 import { PARALLEL_REQUESTS } from "./context.ts";
+import { awaitsFirstConsumer } from "./first-consumer.ts";
 import { assessHealth } from "./health.ts";
 import { startHook, tidyHook } from "./hook.ts";
 import { isAway, isTransient } from "./persist.ts";
@@ -79,7 +82,7 @@ export class Execution {
     for (;;) {
       options.signal.throwIfAborted();
       try {
-        const live = await this.#observe(awaited(this.#plan, this.#progress, patience));
+        const live = await this.#observe(observed(this.#plan, this.#progress, patience));
         const deletionApproved = this.#supervisor.deletionApproved();
         const step = next(this.#plan, this.#progress, { live, now: context.clock.now(), deletionApproved, patience });
         if (step.kind === "finish") return step.failures;
@@ -119,8 +122,8 @@ export class Execution {
       const { uid, generation, deletionTimestamp, finalizers = [] } = object.metadata;
       // An Application that manages itself is not Healthy until this very sync has ended.
       const isItself = uid === context.application.metadata.uid;
-      const health =
-        task.action === "prune" || isItself ? undefined : await assessHealth(object, context.settings, context.scripts);
+      const isAwaited = task.action !== "prune" && !isItself && !(await awaitsFirstConsumer(context, object));
+      const health = isAwaited ? await assessHealth(object, context.settings, context.scripts) : undefined;
       return [
         task.id,
         { uid, generation, finalizers, health, deleting: Boolean(deletionTimestamp), lag: statusLag(object) },
@@ -159,20 +162,31 @@ export class Execution {
     const run = this.#run;
     this.#supervisor.report(SYNCING);
     if (tasks.some(({ action }) => action === "hook")) await this.#supervisor.save();
+    const facts = await run.factsFor(tasks);
     let outage: unknown;
     await this.#limit.map(tasks, async (task) => {
       if (run.options.signal.aborted || outage) return;
       try {
-        this.#progress.set(task.id, await this.#perform(task));
+        this.#progress.set(task.id, await this.#perform(task, facts));
       } catch (error) {
         if (run.options.signal.aborted) return;
         if (await this.#isOutage(task, error)) outage = error;
-        else this.#progress.set(task.id, run.failure(task, error));
+        else this.#progress.set(task.id, this.#refused(task, error));
       }
     });
     this.#causes.restart();
     if (outage) throw outage;
     this.#supervisor.report(SYNCING);
+  }
+
+  /** A write that an object to prune stands in the way of has not failed yet. */
+  #refused(task: Task, error: unknown): TaskResult {
+    const failure = this.#run.failure(task, error);
+    if (task.action !== "apply" || !isStatus(error)) return failure;
+    const isLeft = (each: Task): boolean =>
+      each.action === "prune" && this.#run.willWrite(each) && this.#progress.get(each.id)?.state !== "succeeded";
+    const behind = prunesInTheWay(task, error, tasksOf(this.#plan).filter(isLeft));
+    return behind.length > 0 ? { ...failure, state: "clearing", behind } : failure;
   }
 
   /** While the cluster is away a task stays unstarted: failing it would end the attempt, and the next runs every hook again. */
@@ -185,11 +199,11 @@ export class Execution {
     return isTransient(error) && isAway(this.#run.context.cluster);
   }
 
-  async #perform(task: Task): Promise<TaskResult> {
+  async #perform(task: Task, facts: GuardFacts): Promise<TaskResult> {
     const clearings = this.#clearings.get(task.id) ?? 0;
     if (clearings >= MOST_CLEARINGS) throw new TercetError("each time it is deleted, something else creates it again.");
     await this.#run.checkPermitted(task);
-    const result = await ACTIONS[task.action](this.#run, task);
+    const result = await ACTIONS[task.action](this.#run, task, facts);
     if (result.state === "clearing") this.#clearings.set(task.id, clearings + 1);
     return result;
   }

@@ -1,61 +1,57 @@
 import pLimit from "p-limit";
-import type { Discovery } from "../cluster/index.ts";
+import { type Discovery, isStatus, UnreachableError } from "../cluster/index.ts";
 import {
-  describeKey,
-  gvkOf,
-  isCrd,
-  isDependent,
-  isNamespace,
-  type KubeObject,
+  type Inventory,
   keyId,
   keyOf,
+  keyOfStatus,
   kindId,
+  type KubeObject,
+  messageOf,
   type ObjectKey,
-  trackedBy,
   trackingOf,
 } from "../model/index.ts";
-import { deleteProtection, hookPhasesOf, type Protection, pruneProtection } from "../sync/index.ts";
-import type { Extra } from "./comparison.ts";
+import { hookPhasesOf, isOwn } from "../sync/index.ts";
+import type { Extra, OutOfSight } from "./comparison.ts";
 import { type Context, PARALLEL_REQUESTS } from "./context.ts";
 import type { Desired } from "./desired.ts";
 import { assessHealth } from "./health.ts";
-import { type Inventory, inventoryOf, scopesOf } from "./inventory.ts";
+import { covers, inventoryOf, scopesOf } from "./inventory.ts";
 import type { Census } from "./live.ts";
 
-/** Whether a live object is the application's own to delete. Every deletion asks this again, of a fresh copy. */
-export function isOwn({ instance, settings }: Context, live: KubeObject): boolean {
-  const tracking = trackingOf(settings);
-  return trackedBy(live, tracking) === instance && !isDependent(live, tracking) && !isCrd(gvkOf(live));
-}
-
 interface Search {
-  readonly syncOptions: readonly string[];
   readonly wanted: readonly ObjectKey[];
   readonly inventory?: Inventory;
   readonly deleting?: boolean;
 }
 
 interface Found {
-  readonly extras: readonly Extra[];
+  readonly extras: readonly Omit<Extra, "protection">[];
+  readonly outOfSight: readonly OutOfSight[];
   readonly unseen: Census["unseen"];
   /** The part of the inventory that could not be searched, and so must stay in it. */
   readonly stillOpen: Inventory;
 }
 
-/** Deleting a namespace would take along what Git still has in it, and what is protected. */
-function withNamespacesKept(extras: readonly Extra[], inUse: ReadonlySet<string>): Extra[] {
-  return extras.map((extra): Extra => {
-    if (!isNamespace(extra.key) || extra.protection.kind === "keep") return extra;
-    if (inUse.has(extra.key.name))
-      return { ...extra, protection: { kind: "keep", why: "Git still has objects in it" } };
-    const inside = extras.filter(({ key }) => key.namespace === extra.key.name);
-    const kept = inside.find(({ protection }) => protection.kind === "keep");
-    if (kept)
-      return { ...extra, protection: { kind: "keep", why: `it holds ${describeKey(kept.key)}, which is kept` } };
-    return inside.find(({ protection }) => protection.kind === "confirm")
-      ? { ...extra, protection: { kind: "confirm" } }
-      : extra;
-  });
+/** The objects that the status says the application has had, by key id. */
+function deployedOf(
+  { application: { status } }: Context,
+  inventory: Inventory | undefined,
+): Map<string, Omit<OutOfSight, "why">> {
+  const written = (status?.operationState?.syncResult?.resources ?? []).filter(
+    (each) => each.status === "Synced" && !each.hookType,
+  );
+  // One that could never be read was never written, and its kind has not entered the inventory.
+  const listed = (status?.resources ?? []).filter((each) =>
+    inventory ? covers(inventory, keyOfStatus(each)) : each.status !== "Unknown",
+  );
+  const isDry = status?.operationState?.operation.sync?.dryRun;
+  return new Map(
+    [...(isDry ? [] : written), ...listed].map((each) => [
+      keyId(keyOfStatus(each)),
+      { key: keyOfStatus(each), version: each.version ?? "" },
+    ]),
+  );
 }
 
 /** The application's own objects that Git no longer names. */
@@ -65,37 +61,71 @@ export async function findExtras(
   desired: Desired,
   search: Search,
 ): Promise<Found> {
-  const { application, instance, settings, scripts } = context;
-  const { syncOptions, wanted, inventory, deleting } = search;
-  const inUse = new Set(wanted.map(({ namespace }) => namespace));
-  const namespaces = [...new Set([application.spec.destination.namespace ?? "", ...inUse])];
+  const { application, instance, settings, scripts, reach } = context;
+  const { wanted, inventory, deleting } = search;
+  const tracking = trackingOf(settings);
+  const namespaces = [
+    ...new Set([application.spec.destination.namespace ?? "", ...wanted.map(({ namespace }) => namespace)]),
+  ];
   const scopes = scopesOf(context, discovery, inventory && inventoryOf(wanted, inventory), namespaces);
-  const { objects, unseen } = await context.live.census(instance, trackingOf(settings), scopes);
+  const { objects, unseen } = await context.live.census(instance, tracking, scopes);
 
   const isExtra = (object: KubeObject): boolean => {
     const phases = hookPhasesOf(object);
     const goes = deleting ? phases?.length !== 0 && object.metadata.uid !== application.metadata.uid : !phases;
-    return goes && !desired.named.has(keyId(keyOf(object))) && isOwn(context, object);
+    return goes && !desired.named.has(keyId(keyOf(object))) && isOwn(object, { instance, tracking });
   };
-  const protectionOf = (live: KubeObject): Protection => {
-    const why = context.forbidden?.(keyOf(live));
-    return why ? { kind: "keep", why } : (deleting ? deleteProtection : pruneProtection)(live, syncOptions);
-  };
-  const candidates = objects.filter(isExtra);
-  const extras = await pLimit(PARALLEL_REQUESTS).map(candidates, async (candidate): Promise<Extra[]> => {
-    const key = keyOf(candidate);
+  const read = async (key: ObjectKey): Promise<Found["extras"]> => {
     const type = discovery.preferred(key);
     const ref = type && { type, namespace: key.namespace, name: key.name };
     const live = ref && (await context.live.get(ref));
     if (!ref || !live || !isExtra(live)) return [];
-    const health = await assessHealth(live, settings, scripts);
-    return [{ key, version: ref.type.version, status: "OutOfSync", ref, live, health, protection: protectionOf(live) }];
-  });
+    return [
+      {
+        key,
+        version: type.version,
+        status: "OutOfSync",
+        ref,
+        live,
+        health: await assessHealth(live, settings, scripts),
+      },
+    ];
+  };
+  const limit = pLimit(PARALLEL_REQUESTS);
+  const listed = objects.filter(isExtra).map(keyOf);
+  const extras = (await limit.map(listed, read)).flat();
 
+  // What may not be listed can often still be read by name.
+  const unseenKinds = new Set(unseen.map(({ type }) => kindId(type)));
+  const isBeyondReach = ({ namespace }: ObjectKey): boolean =>
+    Boolean(reach?.namespaces.length) && !(namespace ? reach?.namespaces.includes(namespace) : reach?.clusterResources);
+  const isHidden = (key: ObjectKey): boolean => unseenKinds.has(kindId(key)) || discovery.brokenGroups.has(key.group);
+  const outOfSight: OutOfSight[] = [];
+  if (unseen.length > 0 || discovery.brokenGroups.size > 0 || reach?.namespaces.length) {
+    const deployed = deployedOf(context, inventory);
+    for (const id of [...desired.named, ...listed.map(keyId)]) deployed.delete(id);
+    await limit.map(deployed.values(), async (each) => {
+      const { key } = each;
+      const why = isBeyondReach(key) ? context.forbidden?.(key) : discovery.brokenGroups.get(key.group);
+      try {
+        if (why) outOfSight.push({ ...each, why });
+        else if (isHidden(key)) extras.push(...(await read(key)));
+      } catch (error) {
+        if (error instanceof UnreachableError) throw error;
+        outOfSight.push({
+          ...each,
+          why: isStatus(error, 403) ? "these credentials may neither list nor read it" : messageOf(error),
+        });
+      }
+    });
+  }
+
+  const byKey = (a: { key: ObjectKey }, b: { key: ObjectKey }): number => (keyId(a.key) < keyId(b.key) ? -1 : 1);
   const isOpen = (id: string): boolean =>
-    unseen.some(({ type }) => kindId(type) === id) || discovery.brokenGroups.has(id.slice(0, id.indexOf("/")));
+    unseenKinds.has(id) || discovery.brokenGroups.has(id.slice(0, id.indexOf("/")));
   return {
-    extras: withNamespacesKept(extras.flat(), inUse).sort((a, b) => (keyId(a.key) < keyId(b.key) ? -1 : 1)),
+    extras: extras.sort(byKey),
+    outOfSight: outOfSight.sort(byKey),
     unseen,
     stillOpen: Object.fromEntries(Object.entries(inventory ?? {}).filter(([id]) => isOpen(id))),
   };

@@ -3,6 +3,7 @@ import { type ApiError, isStatus } from "../cluster/index.ts";
 import { differs, patchOf, siteId } from "../diff/index.ts";
 import {
   applyMergePatch,
+  automationOf,
   canonicalJson,
   isDifference,
   jsonEqual,
@@ -11,13 +12,13 @@ import {
   type KubeObject,
   type ObjectKey,
   type PlannedResource,
+  trackingOf,
 } from "../model/index.ts";
-import { blocksSync, isPermissionDenied, missingNamespaceOf, type Task, tasksOf } from "../sync/index.ts";
-import { checkCreation, intentFor } from "./apply.ts";
+import { blocksSync, isOwn, isPermissionDenied, missingNamespaceOf, type Task, tasksOf } from "../sync/index.ts";
+import { checkCreation, intentFor, Spared } from "./apply.ts";
 import type { Comparison } from "./comparison.ts";
 import type { Target } from "./target.ts";
 import { type Context, PARALLEL_REQUESTS } from "./context.ts";
-import { isOwn } from "./extras.ts";
 import { previewRun } from "./preview.ts";
 import { describeRefusal, diffReport } from "./report.ts";
 import type { Run } from "./run.ts";
@@ -78,7 +79,10 @@ async function tryOut(run: Run, task: Task, tasks: readonly Task[]): Promise<Fin
   const refused = (error: ApiError): Finding => ({
     message: `The server refuses this change: ${describeRefusal(task.key, error, run.mask)}`,
   });
-  const intent = await intentFor(run, task, ref, subject, live);
+  const intent = await intentFor(run, task, ref, subject, live).catch((error: unknown) =>
+    error instanceof Spared ? error : Promise.reject(error),
+  );
+  if (intent instanceof Spared) return { message: `The sync fails here: ${intent.message}` };
   if (intent.kind === "refused") return refused(intent.error);
   const found = intent.kind === "recreate" ? { recreated: true, message: undefined } : {};
   if (intent.kind !== "create" && intent.kind !== "recreate") return found;
@@ -89,7 +93,8 @@ async function tryOut(run: Run, task: Task, tasks: readonly Task[]): Promise<Fin
     if (!isStatus(error)) throw error;
     if (isPermissionDenied(error))
       return { ...found, unconfirmed: "these credentials may not create it, even as a dry run" };
-    const earlier = tasks.slice(0, tasks.indexOf(task)).filter((other) => run.willWrite(other));
+    const place = tasks.indexOf(task);
+    const earlier = tasks.filter((other, index) => (index < place || other.action === "prune") && run.willWrite(other));
     if (!blocksSync(task, error, earlier)) return found;
     const { namespace } = task.key;
     if (!missingNamespaceOf(error)) return refused(error);
@@ -106,7 +111,10 @@ async function rehearse(
   context: Context,
   comparison: Comparison,
 ): Promise<{ findings: Map<string, Finding>; refusal?: string; confirmation?: string }> {
-  const operation = { sync: { prune: true } };
+  const operation = {
+    sync: { prune: true },
+    initiatedBy: { automated: Boolean(automationOf(context.application.spec)) },
+  };
   try {
     const plan = planFor(context, comparison, { operation, startedAt: context.clock.now(), progress: new Map() });
     const [run, tasks] = [previewRun(context, comparison), tasksOf(plan)];
@@ -114,7 +122,7 @@ async function rehearse(
       tasks.filter(({ action }) => action === "apply"),
       async (task) => [keyId(task.key), await tryOut(run, task, tasks)] as const,
     );
-    return { findings: new Map(findings), confirmation: overPruneLimit(context, comparison, plan) };
+    return { findings: new Map(findings), confirmation: overPruneLimit(context, comparison, operation) };
   } catch (error) {
     if (error instanceof Refused) return { findings: new Map(), refusal: error.message };
     throw error;
@@ -126,9 +134,14 @@ const byKey = <T extends { key: ObjectKey }>(items: readonly T[] = []): Map<stri
 
 /** What leaves Git and may well be pruned, though the search for objects to prune could not reach it. */
 function lostFromSight(context: Context, { before, after }: Outlook): PlannedResource[] {
-  const [found, unseen] = [byKey(after.extras), new Set(after.unseen.map(({ type }) => kindId(type)))];
+  const [found, unseen] = [
+    byKey([...after.extras, ...after.outOfSight]),
+    new Set(after.unseen.map(({ type }) => kindId(type))),
+  ];
   const mayBeOwn = ({ key, live, status }: Target): boolean =>
-    live ? isOwn(context, live) : status === "Unknown" && unseen.has(kindId(key));
+    live
+      ? isOwn(live, { instance: context.instance, tracking: trackingOf(context.settings) })
+      : status === "Unknown" && unseen.has(kindId(key));
   return (before?.targets ?? [])
     .filter(({ key, implied }) => !implied && !after.desired.named.has(keyId(key)) && !found.has(keyId(key)))
     .filter(mayBeOwn)

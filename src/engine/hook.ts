@@ -1,9 +1,8 @@
 import type { ObjectRef } from "../cluster/index.ts";
 import type { Subject } from "../diff/index.ts";
 import { ANNOTATION, annotationOf, FINALIZER, type KubeObject, TercetError, withAnnotations } from "../model/index.ts";
-import { deletePoliciesOf, hookPhasesOf, type Task, type TaskResult } from "../sync/index.ts";
-import { holdsOthers, writeObject } from "./apply.ts";
-import { isOwn } from "./extras.ts";
+import { deletePoliciesOf, hasResult, hookPhasesOf, type Task, type TaskResult } from "../sync/index.ts";
+import { writeObject } from "./apply.ts";
 import { persist } from "./persist.ts";
 import { propagationOf } from "./prune.ts";
 import { hasHookFinalizer, releaseFinalizer } from "./release.ts";
@@ -41,26 +40,21 @@ export function hookSubject(run: Run, task: Task): Promise<Subject> {
   return run.subjectOf(task, { ...marked, metadata: { ...marked.metadata, finalizers } });
 }
 
-/** Whether an object of the hook's name must go before the hook can run. */
-export function mustClear(run: Run, task: Task, leftover: KubeObject): boolean {
-  if (holdsOthers(task)) return false;
-  // Left in place, the result of this operation's earlier attempt or phase would count again.
-  const hasRun = isFromThisOperation(run, leftover) || isInherited(run, leftover);
+/** Whether an object of the hook's name must go before the hook can run. It throws where the hook may not touch it. */
+export async function mustClear(run: Run, task: Task, leftover: KubeObject): Promise<boolean> {
+  const objection = await run.objectionTo(leftover, "hook-start");
+  if (objection?.kind === "keep" && objection.cause === "owner") {
+    throw new TercetError(
+      `an object of that name exists, and the hook would delete it, but ${objection.why}. Rename the hook, or delete that object.`,
+    );
+  }
+  if (objection) return false;
+  // Left in place, the result of an earlier sync, attempt or phase would count again.
+  const hasRun = hasResult(leftover) || isFromThisOperation(run, leftover) || isInherited(run, leftover);
   const { deletionTimestamp } = leftover.metadata;
   return (
     Boolean(hasRun || deletionTimestamp || task.object.metadata.generateName) ||
     deletePoliciesOf(task.object).includes("BeforeHookCreation")
-  );
-}
-
-/** Every delete policy ends in a deletion, so a hook may take the place only of what could be deleted anyway. */
-export function checkReplaceable({ context, options }: Run, task: Task, leftover: KubeObject): void {
-  if (holdsOthers(task) || hookPhasesOf(leftover)) return;
-  const isMine = isOwn(context, leftover);
-  if (isMine && options.protect(leftover).kind === "none") return;
-  const what = isMine ? "is protected from pruning" : "is neither a hook nor this application's";
-  throw new TercetError(
-    `an object of that name exists that ${what}, and the hook would delete it. Rename the hook, or delete that object.`,
   );
 }
 
@@ -81,8 +75,7 @@ export async function startHook(run: Run, task: Task): Promise<TaskResult> {
       context.live.written(ref, live);
       return { task, state: "running", status: "Synced", message: "created", uid: live.metadata.uid };
     }
-    if (live) checkReplaceable(run, task, live);
-    if (!live || !mustClear(run, task, live)) return writeObject(run, task, ref, subject, live, tries);
+    if (!live || !(await mustClear(run, task, live))) return writeObject(run, task, ref, subject, live, tries);
     await remove(run, ref, live);
     context.live.written(ref, live);
     return { task, state: "clearing", message: "the earlier one is being deleted", uid: live.metadata.uid };
@@ -102,7 +95,7 @@ export async function tidyHook(
     const ref = type && { ...task.key, type };
     const live = ref && (await context.cluster.get(ref));
     if (!ref || !live || !(isOurs(run, task, live) || isLeftByArgo(run, live))) return;
-    if (!holdsOthers(task) && (await shouldGo(live))) await remove(run, ref, live);
+    if ((await shouldGo(live)) && !(await run.objectionTo(live, "hook-end"))) await remove(run, ref, live);
     else await releaseFinalizer(context, ref, live);
   }, signal);
 }

@@ -1,17 +1,17 @@
 import type { Discovery } from "../cluster/index.ts";
-import { exclusionOf, isCrd, kindId, type ObjectKey } from "../model/index.ts";
+import { exclusionOf, type Inventory, isCrd, kindId, type ObjectKey } from "../model/index.ts";
 import type { Reach } from "./clusters.ts";
 import type { Context } from "./context.ts";
 import type { Scope } from "./live.ts";
-
-/** Where an application may have objects: for each kind id, the namespaces (`""` for a cluster-scoped kind). */
-export type Inventory = Readonly<Record<string, readonly string[]>>;
 
 export function inventoryOf(keys: readonly ObjectKey[], base: Inventory = {}): Inventory {
   const kinds = new Map(Object.entries(base).map(([id, namespaces]) => [id, new Set(namespaces)]));
   for (const key of keys) kinds.set(kindId(key), (kinds.get(kindId(key)) ?? new Set<string>()).add(key.namespace));
   return Object.fromEntries([...kinds.keys()].sort().map((id) => [id, [...(kinds.get(id) ?? [])].sort()]));
 }
+
+export const covers = (inventory: Inventory, key: ObjectKey): boolean =>
+  Object.hasOwn(inventory, kindId(key)) && Boolean(inventory[kindId(key)]?.includes(key.namespace));
 
 /** The inventory as keys without names. */
 export const keysOf = (inventory: Inventory): ObjectKey[] =>

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { type Cluster, isStatus, type ObjectRef, type ResourceType, UnreachableError } from "../cluster/index.ts";
-import { type KubeObject, messageOf, type Tracking, trackedBy } from "../model/index.ts";
+import { foundBy, type KubeObject, messageOf, type Tracking } from "../model/index.ts";
 import { sleep } from "../platform/index.ts";
 import { PARALLEL_REQUESTS } from "./context.ts";
 import { isAway, isTransient } from "./persist.ts";
@@ -23,6 +23,8 @@ export interface Census {
 export interface LiveState {
   get(ref: ObjectRef): Promise<KubeObject | undefined>;
   census(instance: string, tracking: Tracking, scopes: readonly Scope[]): Promise<Census>;
+  /** The metadata of everything in these scopes, whoever it belongs to, as the server has it now. */
+  contents(scopes: readonly Scope[]): Promise<Census>;
   /** Every object of a type in a namespace; nothing where they may not be listed. */
   all(type: ResourceType, namespace: string): Promise<readonly KubeObject[] | undefined>;
   /** Takes the reply to our own write, so that no later read is older. */
@@ -75,7 +77,8 @@ export function directLiveState(cluster: Cluster): LiveState {
   return {
     get: (ref) => cluster.get(ref),
     census: (instance, tracking, scopes) =>
-      listMetadata(cluster, scopes, (object) => trackedBy(object, tracking) === instance),
+      listMetadata(cluster, scopes, (object) => foundBy(object, tracking) === instance),
+    contents: (scopes) => listMetadata(cluster, scopes, () => true),
     async all(type, namespace) {
       try {
         return (await cluster.list(type, { namespace })).items;

@@ -1,14 +1,28 @@
-import { describeKey, trackingOf, type Warning } from "../model/index.ts";
+import { describeKey, keyId, trackingOf, type Warning } from "../model/index.ts";
 import { someOf } from "../sync/index.ts";
+import type { Comparison } from "./comparison.ts";
 import type { Target } from "./target.ts";
 import type { Context } from "./context.ts";
 import { type Census, FORBIDDEN } from "./live.ts";
 
-function sharingWarnings({ key, sharedWith }: Target): Warning[] {
+function sharingWarnings({ key, sharedWith }: Target, held: Comparison["held"]): Warning[] {
   if (!sharedWith) return [];
-  const message = `${describeKey(key)} belongs to the application ${sharedWith}. A sync takes it over; self-heal does not. Remove it from one of the two.`;
-  return [{ type: "SharedResourceWarning", message }];
+  const outlook = held.has(keyId(key))
+    ? "which still declares it, so no sync takes it over. Remove it from one of the two."
+    : "and the next sync takes it over.";
+  return [
+    {
+      type: "SharedResourceWarning",
+      message: `${describeKey(key)} belongs to the application ${sharedWith}, ${outlook}`,
+    },
+  ];
 }
+
+const BLIND: Warning = {
+  type: "UnseenResourceWarning",
+  message:
+    "These credentials may not list Applications, so an object that has moved to another one counts as one to prune.",
+};
 
 function unseenWarnings(unseen: Census["unseen"]): Warning[] {
   return [...new Set(unseen.map(({ cause }) => cause))].map((cause) => {
@@ -24,12 +38,16 @@ function unseenWarnings(unseen: Census["unseen"]): Warning[] {
 function labelWarnings({ settings }: Context, targets: readonly Target[]): Warning[] {
   const labelled = targets.filter(({ labelOnly }) => labelOnly).map(({ key }) => describeKey(key));
   if (labelled.length === 0) return [];
-  const message = `Only the label ${trackingOf(settings).labelKey} marks ${someOf(labelled)}, as under Argo CD 2. Tercet goes by the tracking annotation, so it would not prune or delete them. Set application.resourceTrackingMethod to label in argocd-cm, or sync once to mark them.`;
+  const message = `Only the label ${trackingOf(settings).labelKey} marks ${someOf(labelled)}, as under Argo CD 2. Tercet goes by the tracking annotation, so it would prune or delete them only once that is confirmed. Set application.resourceTrackingMethod to label in argocd-cm, or sync once to mark them.`;
   return [{ type: "TrackingWarning", message }];
 }
 
 export const ownershipWarnings = (
   context: Context,
-  targets: readonly Target[],
-  unseen: Census["unseen"],
-): Warning[] => [...targets.flatMap(sharingWarnings), ...labelWarnings(context, targets), ...unseenWarnings(unseen)];
+  { targets, held, unseen, blind }: Pick<Comparison, "targets" | "held" | "unseen"> & { readonly blind?: boolean },
+): Warning[] => [
+  ...targets.flatMap((target) => sharingWarnings(target, held)),
+  ...labelWarnings(context, targets),
+  ...unseenWarnings(unseen),
+  ...(blind ? [BLIND] : []),
+];

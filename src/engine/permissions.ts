@@ -13,8 +13,14 @@ import {
 } from "../access/index.ts";
 import { type Discovery, isStatus, UnreachableError } from "../cluster/index.ts";
 import { hashJson, isNamespace } from "../model/index.ts";
-import { deletePoliciesOf, isPermissionDenied, someOf, type Task, type TaskResult } from "../sync/index.ts";
-import { holdsOthers } from "./apply.ts";
+import {
+  deletePoliciesOf,
+  holdsOthers,
+  isPermissionDenied,
+  someOf,
+  type Task,
+  type TaskResult,
+} from "../sync/index.ts";
 import { heldIn, holdsEverything, lackedOf, userOf } from "./identity.ts";
 import type { Run } from "./run.ts";
 import { optionFor } from "./subject.ts";
@@ -28,7 +34,8 @@ function verbsOf(run: Run, task: Task): string[] {
   if (task.action === "prune") return ["get", "delete"];
   if (task.action === "hook") {
     if (isNamespace(task.key)) return ["get", "patch"];
-    const goes = !holdsOthers(task) && deletePoliciesOf(task.object).some((policy) => policy !== "BeforeHookCreation");
+    const goes =
+      !holdsOthers(task.key) && deletePoliciesOf(task.object).some((policy) => policy !== "BeforeHookCreation");
     return ["get", "create", "patch", ...(goes ? ["delete"] : [])];
   }
   const target = run.targetOf(task);

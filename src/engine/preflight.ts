@@ -4,7 +4,7 @@ import { isCrd, type KubeObject, kindId, TercetError } from "../model/index.ts";
 import { blocksSync, definedKind, type Task, type TaskResult } from "../sync/index.ts";
 import { checkCreation, intentFor } from "./apply.ts";
 import { PARALLEL_REQUESTS } from "./context.ts";
-import { checkReplaceable, hookSubject, mustClear } from "./hook.ts";
+import { hookSubject, mustClear } from "./hook.ts";
 import { servedVersions, whyUnserved } from "./kinds.ts";
 import { isTransient } from "./persist.ts";
 import type { Run } from "./run.ts";
@@ -22,8 +22,7 @@ async function dryRun(run: Run, task: Task, ref: ObjectRef): Promise<void> {
   const isHook = task.action === "hook";
   const subject = await (isHook ? hookSubject(run, task) : run.subjectOf(task));
   const live = isHook ? await cluster.get(ref) : run.targetOf(task)?.live;
-  if (isHook && live) checkReplaceable(run, task, live);
-  const clears = isHook && live && mustClear(run, task, live);
+  const clears = isHook && live && (await mustClear(run, task, live));
   const intent = clears ? ({ kind: "recreate", live } as const) : await intentFor(run, task, ref, subject, live);
   if (intent.kind === "refused") throw intent.error;
   if (intent.kind === "update" && isStatus(intent.verdict.unconfirmed)) throw intent.verdict.unconfirmed;

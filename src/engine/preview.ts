@@ -1,5 +1,5 @@
 import type { Operation, WaveView } from "../model/index.ts";
-import { pruneProtection, tasksOf } from "../sync/index.ts";
+import { tasksOf } from "../sync/index.ts";
 import type { Comparison } from "./comparison.ts";
 import type { Context } from "./context.ts";
 import { Run } from "./run.ts";
@@ -12,7 +12,7 @@ export const previewRun = (context: Context, comparison: Comparison): Run =>
     attemptId: "preview",
     force: false,
     automated: false,
-    protect: (live) => pruneProtection(live, comparison.syncOptions),
+    deletion: "prune",
     signal: AbortSignal.abort(),
   });
 
@@ -22,12 +22,13 @@ export function previewSync(
   comparison: Comparison,
   operation: Operation,
 ): { waves: WaveView[]; confirmation?: string } {
-  const plan = planFor(context, comparison, { operation, startedAt: context.clock.now(), progress: new Map() });
+  const overLimit = overPruneLimit(context, comparison, operation);
+  const request = { operation, startedAt: context.clock.now(), progress: new Map(), confirmed: Boolean(overLimit) };
+  const plan = planFor(context, comparison, request);
   const run = previewRun(context, comparison);
   const isGuarded = tasksOf(plan).some(({ protection }) => protection?.kind === "confirm");
   return {
     waves: wavesOf(run, plan, new Map(), "as-needed"),
-    confirmation:
-      overPruneLimit(context, comparison, plan) ?? (isGuarded ? "An object to prune has Prune=confirm." : undefined),
+    confirmation: overLimit ?? (isGuarded ? "An object to prune has Prune=confirm." : undefined),
   };
 }

@@ -7,6 +7,7 @@ import {
   isCrd,
   isNamespace,
   isSecret,
+  keyId,
   type ObjectKey,
   type ResourceReport,
 } from "../model/index.ts";
@@ -70,13 +71,23 @@ function targetReport({ settings }: Context, target: Target, explain: boolean): 
 
 /** What may be shown of a comparison. `explain` adds the fields that are no difference. */
 export function diffReport(context: Context, comparison: Comparison, { explain = false } = {}): DiffReport {
-  const { rendered, targets, extras, status, warnings } = comparison;
+  const { rendered, targets, extras, outOfSight, held, status, warnings } = comparison;
+  const reportOf = (target: Target): ResourceReport => {
+    const [report, owner] = [targetReport(context, target, explain), held.get(keyId(target.key))?.application];
+    return owner
+      ? {
+          ...report,
+          action: "none",
+          message: `No sync writes it while the application ${owner} has it and declares it.`,
+        }
+      : report;
+  };
   return {
     application: context.application.metadata.name,
     revision: rendered.revisions[0] ?? "",
     revisions: hasMultipleSources(context.application.spec) ? rendered.revisions : undefined,
     status,
-    resources: [...targets.map((target) => targetReport(context, target, explain)), ...extras.map(extraReport)],
+    resources: [...targets.map(reportOf), ...[...extras, ...outOfSight].map(extraReport)],
     warnings,
   };
 }

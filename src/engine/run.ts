@@ -1,10 +1,11 @@
 import { isStatus, type ObjectRef } from "../cluster/index.ts";
 import { type Mask, maskFor, type Subject } from "../diff/index.ts";
 import { keyId, type KubeObject, messageOf, TercetError } from "../model/index.ts";
-import type { Protection, Task, TaskResult } from "../sync/index.ts";
+import { type Deletion, type GuardFacts, guard, type Protection, type Task, type TaskResult } from "../sync/index.ts";
 import type { Comparison } from "./comparison.ts";
 import type { Target } from "./target.ts";
 import type { Context } from "./context.ts";
+import { type GuardBasis, gatherFacts } from "./guard/facts.ts";
 import { awaitType, Schemas } from "./kinds.ts";
 import { describeRefusal } from "./report.ts";
 import { subjectOf } from "./subject.ts";
@@ -18,8 +19,10 @@ export interface RunOptions {
   readonly force: boolean;
   /** An automated sync leaves autoscaled replicas alone. */
   readonly automated: boolean;
-  /** What may stand in the way of deleting an object, asked of its latest version. */
-  readonly protect: (live: KubeObject) => Protection;
+  /** It syncs what a branch had, and so must not delete what the branch has again. */
+  readonly followsGit?: boolean;
+  /** What its prune tasks are. */
+  readonly deletion: "prune" | "cascade";
   readonly signal: AbortSignal;
 }
 
@@ -32,11 +35,13 @@ export class Run {
   readonly mask: Mask;
   readonly #targets: ReadonlyMap<string, Target>;
   readonly #definitions: ReadonlyMap<string, KubeObject>;
+  readonly #guardBasis: GuardBasis;
 
-  constructor(context: Context, { targets, desired, syncOptions }: Comparison, options: RunOptions) {
+  constructor(context: Context, { targets, desired, syncOptions, guardBasis }: Comparison, options: RunOptions) {
     this.context = context;
     this.options = options;
     this.syncOptions = syncOptions;
+    this.#guardBasis = guardBasis;
     this.#targets = new Map(targets.map((target) => [keyId(target.key), target]));
     this.#definitions = desired.definitions;
     const objects = [
@@ -56,6 +61,22 @@ export class Run {
     if (task.action !== "apply") return task.protection?.kind !== "keep";
     const target = this.targetOf(task);
     return target?.status !== "Synced" || !target.verdict?.prediction.recordCurrent;
+  }
+
+  /** What the guard needs to know for a batch of prunes, found out anew. */
+  factsFor(tasks: readonly Task[]): Promise<GuardFacts> {
+    const objects = tasks.filter((task) => task.action === "prune" && this.willWrite(task)).map(({ object }) => object);
+    const { deletion, followsGit } = this.options;
+    return gatherFacts(this.context, this.#guardBasis, objects, deletion, { fresh: true, itself: followsGit });
+  }
+
+  /** The guard's objection to deleting one object for a hook or a replacement, if it has one. */
+  async objectionTo(live: KubeObject, deletion: Deletion): Promise<Extract<Protection, { why: string }> | undefined> {
+    const facts = await gatherFacts(this.context, this.#guardBasis, [live], deletion, { fresh: true });
+    const protection = guard(live, facts, deletion);
+    return protection.kind === "keep" || (protection.kind === "hold" && this.options.automated)
+      ? protection
+      : undefined;
   }
 
   failure(task: Task, error: unknown): TaskResult {
@@ -81,9 +102,11 @@ export class Run {
   async subjectOf(task: Task, manifest = task.object): Promise<Subject> {
     const target = this.targetOf(task);
     // A kind that was not yet served had no schema then, so this looks anew.
+    const schemas = new Schemas(this.context, this.#definitions);
     const prepared =
-      target?.subject ??
-      (await subjectOf(this.context, new Schemas(this.context, this.#definitions), manifest, this.syncOptions)).subject;
-    return { ...prepared, holdReplicas: this.options.automated };
+      target?.subject && !target.completed
+        ? target.subject
+        : (await subjectOf(this.context, schemas, target?.completed ?? manifest, this.syncOptions)).subject;
+    return { ...target?.subject, ...prepared, holdReplicas: this.options.automated };
   }
 }

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Cluster, ResourceType } from "../cluster/index.ts";
-import { type KubeObject, kindId, type Tracking, trackedBy } from "../model/index.ts";
+import { type KubeObject, kindId, type Tracking, foundBy } from "../model/index.ts";
 import { PARALLEL_REQUESTS } from "./context.ts";
 import { type Census, directLiveState, FORBIDDEN, type LiveState, listMetadata, type Scope } from "./live.ts";
 
@@ -24,10 +24,10 @@ export function snapshotLiveState(cluster: Cluster): LiveState {
   const listed = (type: ResourceType, namespace: string, tracking: Tracking): Promise<Listed> =>
     once(lists, `${kindId(type)}/${namespace}`, async () => {
       const scope = { type, namespaces: namespace ? [namespace] : [], confined: namespace !== "" };
-      const isTracked = (object: KubeObject): boolean => trackedBy(object, tracking) !== undefined;
+      const isTracked = (object: KubeObject): boolean => foundBy(object, tracking) !== undefined;
       const { objects, unseen } = await limit(() => listMetadata(cluster, [scope], isTracked));
       const byInstance = new Map<string, KubeObject[]>();
-      for (const object of objects) once(byInstance, trackedBy(object, tracking) ?? "", () => []).push(object);
+      for (const object of objects) once(byInstance, foundBy(object, tracking) ?? "", () => []).push(object);
       return { byInstance, unseen };
     });
 

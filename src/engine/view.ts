@@ -19,7 +19,11 @@ function actionOf(run: Run, task: Task): TaskView["action"] {
 }
 
 const whyKept = ({ protection }: Task): string | undefined =>
-  protection?.kind === "keep" ? `not pruned: ${protection.why}` : undefined;
+  protection?.kind === "keep"
+    ? `not pruned: ${protection.why}`
+    : protection?.kind === "hold"
+      ? protection.why
+      : undefined;
 
 export function shownState(state: TaskResult["state"], isAwaited: boolean): TaskView["state"] {
   if (state === "clearing" || state === "running") return isAwaited ? "waiting" : "written";

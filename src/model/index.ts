@@ -15,6 +15,7 @@ export * from "./settings.ts";
 export type * from "./slip.ts";
 export * from "./suggest.ts";
 export * from "./application/spec.ts";
+export * from "./application/state.ts";
 export * from "./application/syncing.ts";
 export type * from "./application/types.ts";
 export * from "./project.ts";

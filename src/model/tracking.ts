@@ -67,16 +67,37 @@ const isGeneratedHook = (object: KubeObject): boolean =>
   GENERATED_SUFFIX.test(object.metadata.name ?? "") &&
   [ANNOTATION.hook, "helm.sh/hook"].some((name) => annotationOf(object, name));
 
-/** The application that a live object belongs to. An id that names another object was copied, and counts for nothing. */
-export function trackedBy(object: KubeObject, how: Tracking): string | undefined {
-  if (how.method === "label") return object.metadata.labels?.[how.labelKey];
-  if (how.installationId && annotationOf(object, ANNOTATION.installationId) !== how.installationId) return undefined;
-  const [, instance, group, kind, namespace, name] =
-    TRACKING_ID.exec(annotationOf(object, ANNOTATION.trackingId) ?? "") ?? [];
+/** The application and the installation that an object is marked for, whichever installation asks. */
+export function markOf(object: KubeObject, how: Tracking): { instance: string; installation?: string } | undefined {
+  const [id, installation] = [ANNOTATION.trackingId, ANNOTATION.installationId].map((name) =>
+    annotationOf(object, name),
+  );
+  // Charts set the label too, so a tracking id overrules it under any method.
+  if (!id) {
+    const instance = how.method === "label" ? object.metadata.labels?.[how.labelKey] : undefined;
+    return instance === undefined ? undefined : { instance, installation: installation || undefined };
+  }
+  const [, instance, group, kind, namespace, name] = TRACKING_ID.exec(id) ?? [];
   const key = keyOf(object);
   const isNamed = name === key.name || (name === "" && isGeneratedHook(object));
-  const isItself = group === key.group && kind === key.kind && isNamed;
-  return isItself && (key.namespace === "" || namespace === key.namespace) ? instance : undefined;
+  // An id that names another object was copied, and counts for nothing.
+  const isItself =
+    group === key.group && kind === key.kind && isNamed && (!key.namespace || namespace === key.namespace);
+  return isItself && instance ? { instance, installation: installation || undefined } : undefined;
+}
+
+/** The application of this installation that a live object belongs to. */
+export function trackedBy(object: KubeObject, how: Tracking): string | undefined {
+  const mark = markOf(object, how);
+  // The label method writes no installation id.
+  const isOurs = mark?.installation === how.installationId || (how.method === "label" && !mark?.installation);
+  return isOurs ? mark?.instance : undefined;
+}
+
+/** The application whose search must find an object: its owner, or the one whose label alone it has. */
+export function foundBy(object: KubeObject, how: Tracking): string | undefined {
+  const label = object.metadata.labels?.[how.labelKey];
+  return trackedBy(object, how) ?? (label && hasOnlyLabel(object, label, how) ? label : undefined);
 }
 
 /**
@@ -97,7 +118,7 @@ const wasApplied = (object: KubeObject): boolean =>
 
 /**
  * Whether an object was applied for the application under label tracking, Argo CD 2's default, which is no longer the
- * method. Charts set the same label, so this is never a ground to delete.
+ * method. Charts set the same label, so this alone is no ground to delete.
  */
 export const hasOnlyLabel = (live: KubeObject, instance: string, how: Tracking): boolean =>
   how.method !== "label" &&

@@ -3,21 +3,20 @@ import type { Inspection } from "../controller/index.ts";
 import { type Context, desiredFrom } from "../engine/index.ts";
 import {
   ANNOTATION,
-  annotationOf,
   automationOf,
   describeKey,
   didYouMean,
   exclusionOf,
   isCrd,
   isDependent,
-  type KubeObject,
   keyId,
   keyOf,
+  type KubeObject,
+  markOf,
   messageOf,
   type ObjectKey,
   TercetError,
   track,
-  trackedBy,
   trackingOf,
 } from "../model/index.ts";
 import { hookPhasesOf, pruneProtection } from "../sync/index.ts";
@@ -84,9 +83,8 @@ async function liveObject(context: Context, text: string, given?: string): Promi
 
 function ownerOf({ settings, instance }: Context, live: KubeObject): string | undefined {
   const how = trackingOf(settings);
-  const owner = trackedBy(live, { ...how, installationId: undefined });
-  const installation = how.method === "label" ? undefined : annotationOf(live, ANNOTATION.installationId);
-  if (owner && installation && installation !== how.installationId) {
+  const { instance: owner, installation } = markOf(live, how) ?? {};
+  if (installation && installation !== how.installationId) {
     return `the application ${owner} of the installation ${installation}`;
   }
   return owner && owner !== instance ? `the application ${owner}` : undefined;

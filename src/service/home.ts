@@ -1,8 +1,17 @@
 import { applicationNamespaces, matchesNamespace } from "../access/index.ts";
 import { type Cluster, isStatus } from "../cluster/index.ts";
-import { APPLICATIONS, CONFIG_MAPS, type Home, PROJECTS, readHome, SECRETS } from "../engine/index.ts";
+import {
+  APPLICATIONS,
+  CONFIG_MAPS,
+  Declarations,
+  type Home,
+  type Peers,
+  PROJECTS,
+  readHome,
+  SECRETS,
+} from "../engine/index.ts";
 import { type Application, SECRET_TYPE_LABEL } from "../model/index.ts";
-import type { Lookup } from "../source/index.ts";
+import { type Lookup, Sources } from "../source/index.ts";
 
 /** The parts of the configuration that these credentials may not read. `readHome` takes them for empty. */
 export type Hidden = Readonly<Record<"secrets" | "projects" | "settings", boolean>>;
@@ -41,6 +50,20 @@ export async function applicationsAt(local: Cluster, home: Home): Promise<Applic
     if (isStatus(error, 404)) return [];
     throw error;
   }
+}
+
+/** The other applications as a command sees them. They are listed only once something is to be deleted or taken. */
+export function peersAt(local: Cluster, home: Home, sources: Sources): Peers {
+  let listed: ReturnType<Peers["applications"]> | undefined;
+  const list = (): ReturnType<Peers["applications"]> =>
+    applicationsAt(local, home).catch((error: unknown) => (isStatus(error, 403) ? undefined : Promise.reject(error)));
+  return {
+    local,
+    declarations: new Declarations(sources),
+    notBefore: Date.now(),
+    home: () => home,
+    applications: (fresh) => (fresh ? list() : (listed ??= list())),
+  };
 }
 
 export const lookupFor = ({ settings, repositories }: Home, application: Application, notBefore: number): Lookup => ({

@@ -5,9 +5,9 @@ import type { Inspection } from "../controller/index.ts";
 import {
   admit,
   admitSources,
+  APPLICATIONS,
   capabilitiesOf,
   compare,
-  APPLICATIONS,
   type Comparison,
   connectTo,
   type Context,
@@ -19,7 +19,9 @@ import {
   type Home,
   homeFrom,
   masked,
+  type Peers,
   type Pinned,
+  pinnedTo,
   readHome,
   resolveDestination,
   runOperation,
@@ -36,6 +38,7 @@ import {
   type KubeObject,
   type Operation,
   type OperationState,
+  regenerates,
   sourcesOf,
   type SyncView,
   TercetError,
@@ -46,6 +49,7 @@ import { sleep, systemClock } from "../platform/index.ts";
 import { Scripts } from "../scripts/index.ts";
 import type { Rendered, Sources } from "../source/index.ts";
 import { applicationKey, dependenciesOf, unmetDependency } from "../sync/index.ts";
+import { peersAt } from "./home.ts";
 import { ownSources } from "./own-sources.ts";
 import type { Workbench } from "./workbench.ts";
 
@@ -55,6 +59,8 @@ export interface SessionOptions {
   readonly namespace: string;
   /** For each source, a revision in place of its `targetRevision`. */
   readonly revisions?: readonly (string | undefined)[];
+  /** The same for the other applications. */
+  readonly peerRevisions?: Peers["revisionsOf"];
   readonly localDir?: string;
 }
 
@@ -85,6 +91,7 @@ export class Session {
   readonly #scripts: Scripts;
   readonly #memory = new VerdictMemory();
   #client: Cluster | undefined;
+  #peers: Peers | undefined;
 
   private constructor(application: Application, options: SessionOptions, home: Home, workbench?: Workbench) {
     this.#application = application;
@@ -97,9 +104,9 @@ export class Session {
   }
 
   /** One of many that only read. It holds nothing of its own, so it needs no closing. */
-  static on(workbench: Workbench, application: Application): Session {
+  static on(workbench: Workbench, application: Application, peerRevisions?: Peers["revisionsOf"]): Session {
     const { cluster, home } = workbench;
-    return new Session(application, { cluster, namespace: home.namespace }, home, workbench);
+    return new Session(application, { cluster, namespace: home.namespace, peerRevisions }, home, workbench);
   }
 
   static async open(application: Application, options: SessionOptions): Promise<Session> {
@@ -138,7 +145,7 @@ export class Session {
     const { wait, timeoutMs, deletionApproved = false, signal, onWarnings, onProgress } = options;
     const prepare = async (pinned?: Pinned): Promise<{ context: Context; comparison: Comparison }> => {
       const context = this.#context();
-      const rendered = await this.#render(pinned);
+      const rendered = await this.#render(pinned, regenerates(operation.sync?.syncOptions));
       return {
         context,
         comparison: await compare(context, rendered, { syncOptions: operation.sync?.syncOptions ?? [] }),
@@ -170,12 +177,11 @@ export class Session {
 
   /** Only a controller looks for orphans. */
   inspection(): Inspection {
-    const sources = sourcesOf(this.#application.spec);
     return {
       application: this.#application,
       sources: this.#sources,
       context: () => this.#context(),
-      render: ({ revisions }) => this.#render({ sources, revisions, multiple: sources.length > 1 }),
+      render: ({ hard: _, ...pinned }) => this.#render({ ...pinnedTo(this.#application.spec), ...pinned }),
       inventory: async () => undefined,
       orphans: async () => [],
     };
@@ -233,19 +239,25 @@ export class Session {
     const { revisions, localDir } = this.#options;
     const { namespace, settings, repositories } = this.#home;
     const application = this.#application;
+    const sources = pinned?.sources ?? sourcesOf(application.spec);
     return this.#sources.render({
       application,
       instance: instanceName(application, namespace),
-      sources: sourcesOf(application.spec),
+      sources,
       revisions: (localDir ? undefined : pinned?.revisions) ?? revisions,
       notBefore: this.#workbench?.startedAt ?? Date.now(),
       hard,
       localDir,
       settings,
       repositories,
-      permitsRepository: admitSources(this.#project, sourcesOf(application.spec)),
+      permitsRepository: admitSources(this.#project, sources),
       capabilities: async () => cluster && capabilitiesOf(cluster),
     });
+  }
+
+  #peersIn(cluster: Cluster): Peers {
+    const peers = this.#workbench?.peers ?? (this.#peers ??= peersAt(cluster, this.#home, this.#sources));
+    return { ...peers, revisionsOf: this.#options.peerRevisions };
   }
 
   #context(): Context {
@@ -263,6 +275,7 @@ export class Session {
       reach: admitted.cluster,
       forbidden: admitted.forbidden,
       live: this.#workbench?.liveOf(client) ?? directLiveState(client),
+      peers: this.#peersIn(cluster),
       cannotAsk: this.#workbench?.cannotAsk,
       showsLogs: true,
       scripts: this.#scripts,

@@ -1,7 +1,15 @@
 import type { Cluster } from "../cluster/index.ts";
-import { connectTo, type Home, type LiveState, type RegisteredCluster, snapshotLiveState } from "../engine/index.ts";
+import {
+  connectTo,
+  type Home,
+  type LiveState,
+  type Peers,
+  type RegisteredCluster,
+  snapshotLiveState,
+} from "../engine/index.ts";
 import { Scripts } from "../scripts/index.ts";
 import type { Sources } from "../source/index.ts";
+import { peersAt } from "./home.ts";
 
 export interface WorkbenchOptions {
   readonly cluster: Cluster;
@@ -24,6 +32,7 @@ export class Workbench {
   readonly cluster: Cluster;
   readonly home: Home;
   readonly sources: Sources;
+  readonly peers: Peers;
   readonly scripts = new Scripts();
   readonly startedAt = Date.now();
   readonly cannotAsk: string | undefined;
@@ -34,6 +43,7 @@ export class Workbench {
     this.cluster = cluster.fenced({ beforeWrite: refuseWrite });
     this.home = home;
     this.sources = sources;
+    this.peers = peersAt(this.cluster, home, sources);
     this.cannotAsk = dryRuns ? undefined : "dry runs are turned off";
   }
 

@@ -1,4 +1,13 @@
-import { ANNOTATION, annotationList, annotationOf, type KubeObject, type SyncPhase } from "../model/index.ts";
+import {
+  ANNOTATION,
+  annotationList,
+  annotationOf,
+  type KubeObject,
+  keyOf,
+  kindId,
+  type SyncPhase,
+  valueAt,
+} from "../model/index.ts";
 
 const PHASES: readonly SyncPhase[] = ["PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete"];
 
@@ -17,7 +26,9 @@ export const HOOK_VALUES: readonly string[] = [...PHASES, "Skip"];
 export function hookPhasesOf(object: KubeObject): SyncPhase[] | undefined {
   const argo = annotationList(object, ANNOTATION.hook);
   const helm = annotationList(object, "helm.sh/hook").filter((name) => name !== "crd-install");
-  if (argo.length === 0 && helm.length === 0) return undefined;
+  // As in Argo CD, the annotation makes a hook even where it is empty.
+  const { [ANNOTATION.hook]: mark, "helm.sh/hook": helmMark = "crd-install" } = object.metadata.annotations ?? {};
+  if (mark === undefined && helmMark === "crd-install") return undefined;
   const named = argo.some((name) => HOOK_VALUES.includes(name)) ? argo : helm.map((name) => HELM_PHASES.get(name));
   return PHASES.filter((phase) => named.includes(phase));
 }
@@ -36,6 +47,13 @@ export function deletePoliciesOf(hook: KubeObject): DeletePolicy[] {
   const named = [...DELETE_POLICIES].filter(([name, inHelm]) => argo.includes(name) || helm.includes(inHelm));
   return named.length ? named.map(([name]) => name) : ["BeforeHookCreation"];
 }
+
+const RUN_ONCE = ["/Pod", "batch/Job", "argoproj.io/Workflow"];
+
+/** Whether an object runs once and then only tells how that went, so that writing it again would run nothing. */
+export const hasResult = (live: KubeObject): boolean =>
+  RUN_ONCE.includes(kindId(keyOf(live))) ||
+  ["completionTime", "finishedAt"].some((field) => valueAt(live, "status", field) !== undefined);
 
 export const isWaveNumber = (text: string | undefined): boolean => /^[+-]?\d{1,15}$/.test(text?.trim() ?? "");
 

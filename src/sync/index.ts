@@ -1,8 +1,16 @@
-export { DELETE_POLICIES, deletePoliciesOf, HOOK_VALUES, hookPhasesOf, isWaveNumber, waveOf } from "./hooks.ts";
+export {
+  DELETE_POLICIES,
+  deletePoliciesOf,
+  HOOK_VALUES,
+  hasResult,
+  hookPhasesOf,
+  isWaveNumber,
+  waveOf,
+} from "./hooks.ts";
 export { describeFailures, describeWait, someOf } from "./messages.ts";
 export { next, type Step } from "./next.ts";
 export { definedKind, type Plan, planDeletion, planSync, type Task, taskId, tasksOf } from "./plan.ts";
-export { blocksSync, isPermissionDenied, missingNamespaceOf } from "./preflight.ts";
+export { blocksSync, isPermissionDenied, missingNamespaceOf, prunesInTheWay } from "./preflight.ts";
 export {
   due,
   fromResults,
@@ -14,7 +22,21 @@ export {
   type TaskResult,
   toResults,
 } from "./progress.ts";
-export { deleteProtection, type Protection, pruneProtection } from "./protection.ts";
+export {
+  type Claim,
+  type Contents,
+  type Deletion,
+  type GuardFacts,
+  guard,
+  holdsOthers,
+  isClaim,
+  isOwn,
+  type Use,
+  whyInUse,
+} from "./guard/guard.ts";
+export { misplacedMarkOf, pruneProtection } from "./guard/marks.ts";
+export { isPassing, keep, type Protection } from "./guard/protection.ts";
+export { isNeededByPods, runsPods, uses } from "./guard/usage.ts";
 export { retryDelay } from "./retry.ts";
-export { awaited, type Blocker, type Patience } from "./waiting.ts";
+export { awaited, type Blocker, observed, type Patience } from "./waiting.ts";
 export { applicationKey, dependenciesOf, type Unmet, unmetDependency } from "./dependencies.ts";

@@ -5,7 +5,7 @@ import { describeWait } from "./messages.ts";
 import { next } from "./next.ts";
 import { type Plan, planDeletion, planSync, type SyncWork, type Task, tasksOf } from "./plan.ts";
 import { due, fromResults, type Observation, prunedMeanwhile, type TaskResult, toResults } from "./progress.ts";
-import type { Protection } from "./protection.ts";
+import type { Protection } from "./guard/protection.ts";
 import type { Patience } from "./waiting.ts";
 
 const occasion = { revision: "1a2b3c4d5e6f", startedAt: 1_767_225_600_000 };
@@ -156,11 +156,33 @@ describe("the plan", () => {
 
   const old = [inWave("base", -1), inWave("middle", 0), inWave("top", 5)].map((live) => dropped(live));
 
-  test("mirrors the waves of prunes, which go before a wave's applies", () => {
+  test("prunes after its writes, from the highest wave down", () => {
     expect(outline(planOf({ resources: [inWave("new", 0)], unwanted: old }))).toEqual([
-      "Sync -1: -top",
-      "Sync 0: -middle > new",
-      "Sync 5: -base",
+      "Sync 0: new > -top > -middle > -base",
+    ]);
+  });
+
+  test("deletes users before what they use, then PruneLast, then projects, then Namespaces", () => {
+    const unwanted = [
+      object("namespace", {}, "Namespace", "v1"),
+      object("project", {}, "AppProject", "argoproj.io/v1alpha1"),
+      object("operator", { "sync-options": "PruneLast=true", "sync-wave": 9 }, "Deployment", "apps/v1"),
+      object("settings", {}, "ConfigMap", "v1"),
+      object("web", {}, "Deployment", "apps/v1"),
+      object("database", {}, "Cluster", "postgresql.cnpg.io/v1"),
+    ].map((live) => dropped(live));
+    expect(outline(planDeletion([], unwanted, occasion))).toEqual([
+      "Sync 0: -database > -web > -settings",
+      "Sync 1: -operator > -project > -namespace",
+    ]);
+  });
+
+  test("of a deletion keeps a Namespace until its PostDelete hooks have run", () => {
+    const unwanted = [dropped(object("shop", {}, "Namespace", "v1")), dropped(object("web"))];
+    expect(outline(planDeletion([hook("after", "PostDelete")], unwanted, occasion))).toEqual([
+      "Sync 0: -web",
+      "PostDelete 0: after",
+      "PostDelete 1: -shop",
     ]);
   });
 
@@ -171,12 +193,12 @@ describe("the plan", () => {
       hooks: [hook("smoke", "PostSync")],
       unwanted: [last, dropped(object("now"))],
     };
-    expect(outline(planOf(work))).toEqual(["Sync 0: -now", "Sync 3: new", "Sync 4: -last", "PostSync 0: smoke"]);
-    expect(outline(planOf({ ...work, syncOptions: ["PruneLast=true"] }))).toContain("Sync 4: -last, -now");
+    expect(outline(planOf(work))).toEqual(["Sync 3: new > -now", "Sync 4: -last", "PostSync 0: smoke"]);
+    expect(outline(planOf({ ...work, syncOptions: ["PruneLast=true"] }))).toContain("Sync 4: -now > -last");
   });
 
   test("gives an object that is kept no wave of its own", () => {
-    const kept = dropped(inWave("kept", 7), { kind: "keep", why: "" });
+    const kept = dropped(inWave("kept", 7), { kind: "keep", cause: "mark", why: "" });
     expect(outline(planOf({ resources: [object("web")], unwanted: [kept] }))).toEqual(["Sync 0: -kept > web"]);
   });
 
@@ -184,19 +206,16 @@ describe("the plan", () => {
     const hooks = [hook("after", "PostDelete"), hook("before", "PreDelete"), hook("migrate", "PreSync")];
     expect(outline(planDeletion(hooks, [...old, dropped(hook("after", "PostDelete"))], occasion))).toEqual([
       "PreDelete 0: before",
-      "Sync -1: -top",
-      "Sync 0: -middle",
-      "Sync 5: -base",
+      "Sync 0: -top > -middle > -base",
       "PostDelete 0: after",
     ]);
   });
 
-  test("keeps its mirror and its results when a restart finds the first prune done", () => {
+  test("keeps its order and its results when a restart finds the first prune done", () => {
     const announced = new Map(tasksOf(planOf({ unwanted: old })).map((task) => [task.id, due(task)]));
     const stored = fromResults(toResults(announced), 0);
-    const goneWaves = [...stored.values()].flatMap(({ task }) => task.ownWave ?? []);
-    const plan = planOf({ unwanted: old.slice(0, 2), goneWaves });
-    expect(outline(plan)).toEqual(["Sync 0: -middle", "Sync 5: -base"]);
+    const plan = planOf({ unwanted: old.slice(0, 2) });
+    expect(outline(plan)).toEqual(["Sync 0: -middle > -base"]);
     expect(prunedMeanwhile(plan, stored)).toMatchObject([{ task: { key: { name: "top" } }, status: "Pruned" }]);
   });
 });
@@ -242,9 +261,11 @@ describe("the next step", () => {
     expect(play(plan, { fates: { config: "refused" } })).toEqual(["apply config", "apply db", "hook alert", "failed"]);
   });
 
-  test("a failed prune stops its wave's applies", () => {
+  test("nothing is pruned once a write has failed, and a failed prune fails the sync", () => {
     const plan = planOf({ resources, unwanted: [dropped(object("old"))] });
-    expect(play(plan, { fates: { old: "refused" } })).toEqual(["prune old", "failed"]);
+    expect(play(plan, { fates: { old: "refused" } })).toEqual(["apply db", "apply web", "prune old", "failed"]);
+    expect(play(plan, { fates: { web: "refused" } })).toEqual(["apply db", "apply web", "failed"]);
+    expect(play(plan, { fates: { db: "Degraded" } })).toEqual(["apply db", "failed"]);
   });
 
   test("SyncFail hooks start together, once the other hooks have ended", () => {
@@ -269,10 +290,10 @@ describe("the next step", () => {
     expect(play(plan, { fates: { db: "Degraded" } }).slice(-3)).toEqual(["apply db", "delete HookFailed", "failed"]);
   });
 
-  test("a prune that needs confirmation holds its whole wave", () => {
+  test("a prune that needs confirmation holds the sync at its turn", () => {
     const plan = planOf({ resources, unwanted: [dropped(inWave("old", 1), { kind: "confirm" })] });
-    expect(play(plan)).toEqual(["apply db", "confirm old"]);
-    expect(play(plan, { approved: true })).toEqual(["apply db", "prune old", "apply web", "succeeded"]);
+    expect(play(plan)).toEqual(["apply db", "apply web", "confirm old"]);
+    expect(play(plan, { approved: true })).toEqual(["apply db", "apply web", "prune old", "succeeded"]);
   });
 });
 

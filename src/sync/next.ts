@@ -1,7 +1,7 @@
 import { deletePoliciesOf } from "./hooks.ts";
 import { type Plan, type Task, tasksOf, type Wave } from "./plan.ts";
 import { hasStarted, isFinished, type Progress, type TaskResult } from "./progress.ts";
-import { assess, type Blocker, failuresIn, type Situation } from "./waiting.ts";
+import { assess, type Blocker, failuresIn, rolloutsBefore, type Situation } from "./waiting.ts";
 
 export type Step =
   /** Apply, start or prune these side by side. */
@@ -15,16 +15,26 @@ export type Step =
 
 /** The next batch of a wave that may start, if the ones before it allow. */
 function startable(wave: Wave, progress: Progress, mayStart: (task: Task) => boolean): Task[] | undefined {
-  const holds = (task: Task): boolean => {
-    const state = progress.get(task.id)?.state;
-    return state === "clearing" || (state === "running" && Boolean(task.gates));
-  };
+  const isRunning = ({ id }: Task): boolean => progress.get(id)?.state === "running";
+  const holds = (task: Task): boolean =>
+    progress.get(task.id)?.state === "clearing" || (isRunning(task) && (task.gates || task.action === "prune"));
   for (const batch of wave.batches) {
     const unstarted = batch.filter((task) => !hasStarted(progress.get(task.id)) && mayStart(task));
-    if (unstarted.length > 0) return unstarted;
+    // A hook may yet fail, and then nothing is pruned.
+    const awaitsHook =
+      unstarted[0]?.turn !== undefined && wave.batches.flat().some((task) => task.action === "hook" && isRunning(task));
+    if (unstarted.length > 0) return awaitsHook ? undefined : unstarted;
     if (batch.some(holds)) return undefined;
   }
   return undefined;
+}
+
+/** The prunes that go before their turn, since a write was refused because of them. */
+function inTheWay(progress: Progress): Task[] | undefined {
+  const tasks = [...progress.values()]
+    .flatMap(({ behind = [] }) => behind)
+    .filter(({ id }) => !hasStarted(progress.get(id)));
+  return tasks.length > 0 ? [...new Set(tasks)] : undefined;
 }
 
 /** The next batch of the first wave that is not over, or `"wait"` while that wave has nothing more to start. */
@@ -65,9 +75,11 @@ export function next(plan: Plan, progress: Progress, situation: Situation): Step
   const release = tidying(plan, progress, "released");
   if (release) return release;
 
-  const batch = advance(plan, progress, blockedBy);
+  const batch = inTheWay(progress) ?? advance(plan, progress, blockedBy);
   if (batch === "wait") return { kind: "wait", blockedBy, until };
   if (batch) {
+    const rolling = rolloutsBefore(batch, plan, progress, situation);
+    if (rolling.blockedBy.length > 0) return { kind: "wait", ...rolling };
     const guarded = situation.deletionApproved ? [] : batch.filter(({ protection }) => protection?.kind === "confirm");
     return guarded.length ? { kind: "confirm", tasks: guarded } : { kind: "run", tasks: batch };
   }

@@ -1,6 +1,4 @@
 import {
-  ANNOTATION,
-  annotationList,
   type GroupKind,
   gvkOf,
   isCrd,
@@ -15,7 +13,9 @@ import {
 } from "../model/index.ts";
 import { hookName, hookPhasesOf, waveOf } from "./hooks.ts";
 import { kindRank } from "./kind-order.ts";
-import type { Protection } from "./protection.ts";
+import type { Protection } from "./guard/protection.ts";
+import { exclusivesOf } from "./guard/usage.ts";
+import { pruneGroups } from "./prune-order.ts";
 
 export interface Task {
   /** Unique in a plan, and the same after a restart. */
@@ -28,9 +28,11 @@ export interface Task {
   /** Git's object; for a prune, the live one. */
   readonly object: KubeObject;
   readonly protection?: Protection;
-  /** A prune: the wave that its object names, before the mirroring. */
+  /** A prune: the wave that its object names. */
   readonly ownWave?: number;
-  /** The rest of its wave needs it to be Healthy first: a CRD with resources in this sync. */
+  /** A prune: the place of its group in the order of deleting. */
+  readonly turn?: number;
+  /** The rest of its wave needs it first: a CRD with resources in this sync, or the user of what is deleted next. */
   readonly gates?: boolean;
 }
 
@@ -89,8 +91,10 @@ function hookTasks(hooks: readonly KubeObject[], phases: readonly SyncPhase[], o
 const PHASE_ORDER: readonly SyncPhase[] = ["PreSync", "PreDelete", "Sync", "PostSync", "PostDelete", "SyncFail"];
 const byWave = (a: Task, b: Task): number =>
   PHASE_ORDER.indexOf(a.phase) - PHASE_ORDER.indexOf(b.phase) || a.wave - b.wave;
-/** A wave's prunes come first: they may free a name, a port or a quota. */
-const batchRank = (task: Task): number => (task.action === "prune" ? -1 : kindRank(task.key));
+const AFTER_WRITES = 1000;
+/** A prune that has no turn is kept, and only noted. */
+const batchRank = ({ action, key, turn }: Task): number =>
+  action !== "prune" ? kindRank(key) : turn === undefined ? -1 : AFTER_WRITES + turn;
 
 function groupRuns<T>(items: readonly T[], together: (a: T, b: T) => boolean): T[][] {
   const runs: T[][] = [];
@@ -131,14 +135,36 @@ function hoisted(tasks: readonly Task[]): Task[] {
   });
 }
 
-/** Prunes go in reverse: the waves that they use are mirrored. */
-function pruneTasks(unwanted: readonly Unwanted[], goneWaves: readonly number[] = []): Task[] {
-  const waves = [...new Set([...goneWaves, ...unwanted.map(({ live }) => waveOf(live))])].sort((a, b) => a - b);
-  return unwanted.map(({ live, protection }) => ({
-    ...taskFor("prune", "Sync", live, waves.at(-1 - waves.indexOf(waveOf(live)))),
+/** What is kept is noted in the first wave. The rest goes in the last, or for `PruneLast` in one more. */
+function pruneTasks(unwanted: readonly Unwanted[], syncOptions: readonly string[], waves: readonly number[]): Task[] {
+  const [first = 0, last = 0] = [waves[0], waves.at(-1)];
+  const tasks = unwanted.map(({ live, protection }) => ({
+    ...taskFor("prune", "Sync", live, first),
     protection,
     ownWave: waveOf(live),
   }));
+  const going = tasks.filter(({ protection }) => protection.kind !== "keep");
+  return [
+    ...tasks.filter(({ protection }) => protection.kind === "keep"),
+    ...pruneGroups(going, syncOptions).flatMap(({ items, isLast, gates }, turn) =>
+      items.map((task) => ({ ...task, wave: last + Number(isLast), turn, gates })),
+    ),
+  ];
+}
+
+/** A workload cannot become Healthy while an old one has its claim or host port, so that goes once it is written. */
+function makingRoom(prunes: readonly Task[], writes: readonly Task[], last: number): Task[] {
+  if (prunes.length === 0) return [];
+  const successors = writes.filter(({ action, phase }) => action === "apply" && phase === "Sync");
+  const neededIn = new Map(
+    successors
+      .toSorted((a, b) => b.wave - a.wave)
+      .flatMap((task) => exclusivesOf(task.object).map((each) => [each, task.wave] as const)),
+  );
+  return prunes.map((task) => {
+    if (task.turn === undefined || task.wave !== last) return task;
+    return { ...task, wave: Math.min(last, ...exclusivesOf(task.object).flatMap((each) => neededIn.get(each) ?? [])) };
+  });
 }
 
 export interface SyncWork {
@@ -146,38 +172,39 @@ export interface SyncWork {
   readonly hooks: readonly KubeObject[];
   readonly unwanted: readonly Unwanted[];
   readonly syncOptions: readonly string[];
-  /** After a restart: the waves of the objects that are already pruned, which still count in the mirror. */
-  readonly goneWaves?: readonly number[];
 }
 
-export function planSync({ resources, hooks, unwanted, syncOptions, goneWaves }: SyncWork, occasion: Occasion): Plan {
+/** Prunes come after the writes, so that nothing is deleted whose successor could not be created. */
+export function planSync({ resources, hooks, unwanted, syncOptions }: SyncWork, occasion: Occasion): Plan {
   const writes = hoisted([
     ...resources.map((object) => taskFor("apply", "Sync", object)),
     ...hookTasks(hooks, ["PreSync", "Sync", "PostSync", "SyncFail"], occasion),
   ]);
-  const prunes = pruneTasks(unwanted, goneWaves);
-  const last =
-    [...writes, ...prunes].reduce((max, task) => (task.phase === "Sync" ? Math.max(max, task.wave) : max), 0) + 1;
-  const goesLast = ({ object }: Task): boolean =>
-    [...syncOptions, ...annotationList(object, ANNOTATION.syncOptions)].includes("PruneLast=true");
-  const place = (task: Task): Task => {
-    // One that is kept makes no wave of its own, which the others would have to wait for.
-    if (task.protection?.kind === "keep")
-      return { ...task, wave: writes.find(({ phase }) => phase === "Sync")?.wave ?? 0 };
-    return goesLast(task) ? { ...task, wave: last } : task;
-  };
+  const waves = writes.flatMap(({ phase, wave }) => (phase === "Sync" ? wave : [])).sort((a, b) => a - b);
+  const prunes = makingRoom(pruneTasks(unwanted, syncOptions, waves), writes, waves.at(-1) ?? 0);
   const onFailure = writes.filter(({ phase }) => phase === "SyncFail").map((task) => ({ ...task, wave: 0 }));
   return {
-    waves: intoWaves([...writes.filter(({ phase }) => phase !== "SyncFail"), ...prunes.map(place)]),
+    waves: intoWaves([...writes.filter(({ phase }) => phase !== "SyncFail"), ...prunes]),
     onFailure: intoWaves(onFailure)[0],
   };
 }
 
-/** PreDelete hooks, then the objects from the highest wave down, then PostDelete hooks. */
+/** PreDelete hooks, the objects, PostDelete hooks, and then the Namespaces that those have run in. */
 export function planDeletion(hooks: readonly KubeObject[], unwanted: readonly Unwanted[], occasion: Occasion): Plan {
   const runs = hookTasks(hooks, ["PreDelete", "PostDelete"], occasion);
   // After a restart, the hooks that this deletion has started are among the application's objects.
   const started = new Set(runs.map(({ key }) => keyId(key)));
-  const prunes = pruneTasks(unwanted.filter(({ live }) => !started.has(keyId(keyOf(live)))));
+  const after = runs.filter(({ phase }) => phase === "PostDelete");
+  const lastWave = Math.max(...after.map(({ wave }) => wave));
+  const prunes = pruneTasks(
+    unwanted.filter(({ live }) => !started.has(keyId(keyOf(live)))),
+    [],
+    [],
+  ).map(
+    (task): Task =>
+      isNamespace(task.key) && after.some(({ key }) => key.namespace === task.key.name)
+        ? { ...task, phase: "PostDelete", wave: lastWave + 1 }
+        : task,
+  );
   return { waves: intoWaves([...runs, ...prunes]), onFailure: undefined };
 }

@@ -1,4 +1,4 @@
-import { isCrd, isNamespace } from "../model/index.ts";
+import { isCrd, isNamespace, type KubeObject, kindId, numberAt, objectsAt, stringAt } from "../model/index.ts";
 import { isCustom } from "./kind-order.ts";
 import type { Task } from "./plan.ts";
 
@@ -41,4 +41,39 @@ export function blocksSync(task: Task, refusal: Refusal, earlier: readonly Task[
   if (/already allocated/.test(message)) return !earlier.some(({ key }) => key.kind === "Service");
   // What is left of these two is a reference to something missing: a Role, a ServiceAccount, a PriorityClass.
   return code === 403 || code === 404 ? earlier.length === 0 && !/serviceaccount "default"/.test(message) : true;
+}
+
+const ADMISSION_KINDS = ["ResourceQuota", "LimitRange", "Policy", "ClusterPolicy"];
+
+const addressesOf = (service: KubeObject): unknown[] =>
+  [
+    stringAt(service, "spec", "clusterIP")?.replace("None", ""),
+    numberAt(service, "spec", "healthCheckNodePort"),
+    ...objectsAt(service, "spec", "ports").map(({ nodePort }) => nodePort),
+  ].filter(Boolean);
+
+/** Those of a sync's remaining prunes that the server has refused a write because of. */
+export function prunesInTheWay(task: Task, { code, message }: Refusal, prunes: readonly Task[]): Task[] {
+  if (isPermissionDenied({ code, message })) return [];
+  const alike = prunes.filter(({ key }) => kindId(key) === kindId(task.key));
+  if (/already allocated/.test(message)) {
+    const wanted = addressesOf(task.object);
+    return alike.filter(({ object }) => addressesOf(object).some((address) => wanted.includes(address)));
+  }
+  const words = new Set(message.split(/[^\w.-]+/).map((word) => word.replace(/\.$/, "")));
+  const isNamed = ({ key, object }: Task): boolean =>
+    [key.name, ...objectsAt(object, "webhooks").map((each) => stringAt(each, "name") ?? "")].some((name) =>
+      words.has(name),
+    );
+  const refusing = prunes.filter(
+    (each) =>
+      (each.key.group === "admissionregistration.k8s.io" || ADMISSION_KINDS.includes(each.key.kind)) && isNamed(each),
+  );
+  if (refusing.length > 0) return refusing;
+  // One at a time, so that no more go than the quota needs.
+  if (/exceeded quota/.test(message))
+    return alike.filter(({ key }) => key.namespace === task.key.namespace).slice(0, 1);
+  // A name alone proves nothing: it may be a word of the message, or a value of the refused object.
+  const isClash = /already|conflict|duplicate|in use|unique/i.test(message);
+  return isClash ? alike.filter((each) => each.key.name !== task.key.name && isNamed(each)) : [];
 }

@@ -6,12 +6,14 @@ import { type Plan, type Task, taskId, tasksOf } from "./plan.ts";
 export interface TaskResult {
   readonly task: Pick<Task, "id" | "action" | "phase" | "key" | "version" | "ownWave">;
   /**
-   * `due` has not started, and is noted so that a restart still knows of it. `clearing` waits for an older object of
-   * that name to go, after which the task is due again.
+   * `due` has not started, and is noted so that a restart still knows of it. `clearing` waits for an older object to
+   * go, after which the task is due again.
    */
   readonly state: "due" | "clearing" | "running" | "succeeded" | "failed";
   readonly status?: ResourceResult["status"];
   readonly message: string;
+  /** While `clearing`: the prunes that stand in its way, where it is no object of its own name. */
+  readonly behind?: readonly Task[];
   /** Of the object that was written or deleted. */
   readonly uid?: string;
   readonly generation?: number;
@@ -62,7 +64,7 @@ export function toResults(progress: Progress): ResourceResult[] {
       return {
         ...key,
         version,
-        status,
+        status: unstarted ? undefined : status,
         message: `${unstarted ? DUE[action] : message}${ownWave ? ` (sync-wave ${ownWave})` : ""}`,
         hookType: action === "hook" ? phase : undefined,
         hookPhase: unstarted ? undefined : HOOK_PHASES[state],

@@ -1,4 +1,4 @@
-import { type Plan, type Task, tasksOf } from "./plan.ts";
+import { type Plan, type Task, taskId, tasksOf } from "./plan.ts";
 import { due, hasStarted, isFinished, type Observation, type Progress, type TaskResult } from "./progress.ts";
 import { type Readiness, readinessOf } from "./readiness.ts";
 
@@ -14,7 +14,7 @@ export interface Blocker {
 }
 
 export interface Situation {
-  /** The objects of the tasks that `awaited` names. */
+  /** The objects of the tasks that `observed` names. */
   readonly live: ReadonlyMap<string, Observation | undefined>;
   readonly now: number;
   readonly deletionApproved: boolean;
@@ -35,14 +35,54 @@ export function awaited(plan: Plan, progress: Progress, patience: Patience): Tas
   return tasksOf(plan).filter((task) => {
     const result = progress.get(task.id);
     if (!hasStarted(result) || isFinished(result)) return false;
-    if (task.action === "hook" || result.state === "clearing" || task.gates) return true;
-    return !failed && (task.action === "prune" || lastCounts || !isInLastWave(plan, task));
+    if (task.action === "hook" || result.state === "clearing") return true;
+    if (task.action === "prune") return !failed;
+    return task.gates || (!failed && (lastCounts || !isInLastWave(plan, task)));
   });
+}
+
+/** The written workloads whose rollout these prunes wait for. */
+function rolloutsOf(prunes: readonly Task[], plan: Plan, progress: Progress): Task[] {
+  const after = prunes.flatMap(({ protection }) => (protection?.kind === "none" && protection.after) || []);
+  const ids = new Set(after.map((key) => taskId("Sync", key)));
+  return ids.size > 0 ? tasksOf(plan).filter(({ id }) => ids.has(id) && progress.get(id)?.state === "running") : [];
+}
+
+/** The tasks whose objects the next step depends on. */
+export function observed(plan: Plan, progress: Progress, patience: Patience): Task[] {
+  const unstarted = tasksOf(plan).filter(({ id }) => !hasStarted(progress.get(id)));
+  return [...new Set([...awaited(plan, progress, patience), ...rolloutsOf(unstarted, plan, progress)])];
+}
+
+/** The rollouts under way that a batch waits for. One that is paused or has failed is left to the guard. */
+export function rolloutsBefore(
+  batch: readonly Task[],
+  plan: Plan,
+  progress: Progress,
+  { live, now }: Situation,
+): Pick<Assessment, "blockedBy" | "until"> {
+  const waits = rolloutsOf(batch, plan, progress).flatMap((task) => {
+    const [result, seen] = [progress.get(task.id), live.get(task.id)];
+    const readiness = result && readinessOf(result, seen, now);
+    const isStopped = seen?.lag !== "stale" && ["Suspended", "Unknown"].includes(seen?.health?.status ?? "");
+    return readiness?.state === "waiting" && !isStopped ? { task, ...readiness } : [];
+  });
+  return {
+    blockedBy: waits.map(({ task, why }) => ({ task, why })),
+    until: waits.find(({ until }) => until !== undefined)?.until,
+  };
+}
+
+/** A refused write is tried again once the prunes in its way are over. After any failure none of them starts. */
+function readinessBehind({ behind = [], message }: TaskResult, progress: Progress): Readiness {
+  if (failuresIn(progress).length > 0) return { state: "failed", message };
+  const left = behind.find(({ id }) => progress.get(id)?.state !== "succeeded");
+  return left ? { state: "waiting", why: `${left.key.kind} ${left.key.name} is in its way` } : { state: "succeeded" };
 }
 
 function readinessIn(plan: Plan, task: Task, result: TaskResult, { live, now, patience }: Situation): Readiness {
   const readiness = readinessOf(result, live.get(task.id), now);
-  const givesUp = task.action === "prune" && patience === "as-needed" && isInLastWave(plan, task);
+  const givesUp = task.action === "prune" && !task.gates && patience === "as-needed" && isInLastWave(plan, task);
   if (readiness.state !== "waiting" || !givesUp) return readiness;
   const until = (result.changedAt ?? 0) + LAST_PRUNE_MS;
   return now < until ? { ...readiness, until } : { state: "succeeded", message: `still ${readiness.why}` };
@@ -63,12 +103,18 @@ export function assess(plan: Plan, progress: Progress, situation: Situation): As
   for (const task of awaited(plan, progress, situation.patience)) {
     const result = progress.get(task.id);
     if (!result) continue;
-    const readiness = readinessIn(plan, task, result, situation);
+    const readiness = result.behind ? readinessBehind(result, progress) : readinessIn(plan, task, result, situation);
     if (readiness.state === "waiting") {
       blockedBy.push({ task, why: readiness.why });
       if (readiness.until !== undefined) until = Math.min(until ?? readiness.until, readiness.until);
-    } else if (result.state === "clearing") results.push(due(task));
-    else results.push({ ...result, state: readiness.state, message: readiness.message || result.message });
+    } else if (result.state === "clearing" && readiness.state === "succeeded") results.push(due(task));
+    else
+      results.push({
+        ...result,
+        behind: undefined,
+        state: readiness.state,
+        message: readiness.message || result.message,
+      });
   }
   return { results, blockedBy, until };
 }

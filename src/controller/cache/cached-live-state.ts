@@ -101,6 +101,10 @@ export class CachedLiveState implements LiveState, Observer {
     return { objects: parts.flatMap(({ objects }) => objects), unseen: parts.flatMap(({ unseen }) => unseen) };
   }
 
+  contents(scopes: readonly Scope[]): Promise<Census> {
+    return directLiveState(this.cache.cluster).contents(scopes);
+  }
+
   async all(type: ResourceType, namespace: string): Promise<readonly KubeObject[] | undefined> {
     const specs = await this.#covering(this.cache.specs, type, namespace);
     if (!specs || this.#closed) return directLiveState(this.cache.cluster).all(type, namespace);

@@ -1,14 +1,6 @@
 import { type Cluster, type Freshness, type ResourceType, refreshed } from "../../cluster/index.ts";
-import {
-  FORBIDDEN,
-  type Inventory,
-  inventoryOf,
-  keysOf,
-  listMetadata,
-  type Reach,
-  scopesOf,
-} from "../../engine/index.ts";
-import { type KubeObject, keyOf, type Settings, trackedBy, trackingOf } from "../../model/index.ts";
+import { FORBIDDEN, inventoryOf, keysOf, listMetadata, type Reach, scopesOf } from "../../engine/index.ts";
+import { foundBy, type Inventory, keyOf, type KubeObject, type Settings, trackingOf } from "../../model/index.ts";
 
 interface Sighting {
   readonly inventories: ReadonlyMap<string, Inventory>;
@@ -65,7 +57,7 @@ export class Survey {
       : scopesOf(this.#place, await this.#cluster.discover({ notBefore: Date.now() }), undefined, []);
     const inventories = new Map<string, Inventory>();
     const note = (object: KubeObject): false => {
-      const owner = trackedBy(object, tracking);
+      const owner = foundBy(object, tracking);
       if (owner !== undefined) inventories.set(owner, inventoryOf([keyOf(object)], inventories.get(owner)));
       return false;
     };

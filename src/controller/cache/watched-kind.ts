@@ -1,5 +1,5 @@
 import { type Cluster, Informer, isNewer, type ResourceType, storeKey } from "../../cluster/index.ts";
-import { type KubeObject, parseJson, stringifyJson, type Tracking, trackedBy } from "../../model/index.ts";
+import { type KubeObject, parseJson, stringifyJson, type Tracking, foundBy } from "../../model/index.ts";
 
 /** Someone who wants to know when an object changes. */
 export interface Observer {
@@ -121,7 +121,7 @@ export class WatchedKind {
   }
 
   #store(id: string, version: string, object: KubeObject | undefined, ahead: boolean): string | undefined {
-    const [previous, owner] = [this.#entries.get(id)?.owner, object && trackedBy(object, this.#options.tracking)];
+    const [previous, owner] = [this.#entries.get(id)?.owner, object && foundBy(object, this.#options.tracking)];
     if (previous !== undefined && previous !== owner) {
       const names = this.#byOwner.get(previous);
       if (names?.delete(id) && names.size === 0) this.#byOwner.delete(previous);

@@ -1,8 +1,14 @@
 import { revisionsOf } from "../../engine/index.ts";
-import { type Application, applicationOptions, type Operation, shortRevisions } from "../../model/index.ts";
+import {
+  type Application,
+  applicationOptions,
+  type Operation,
+  operationNote,
+  shortRevisions,
+  stateOf,
+} from "../../model/index.ts";
 import type { Findings } from "../findings.ts";
 import { hasMoved } from "../operation-state.ts";
-import { operationNote, stateOf } from "../state.ts";
 import { isFullSync } from "../status.ts";
 
 export interface Rollback {

@@ -1,4 +1,4 @@
-import type { ObjectMeta } from "../object.ts";
+import type { ObjectKey, ObjectMeta } from "../object.ts";
 import type { ApplicationSource, ApplicationSpec } from "./types.ts";
 
 export const ARGO_API_VERSION = "argoproj.io/v1alpha1";
@@ -19,3 +19,11 @@ export function instanceName(app: { metadata: ObjectMeta & { name: string } }, h
   const { name, namespace } = app.metadata;
   return !namespace || namespace === homeNamespace ? name : `${namespace}_${name}`;
 }
+
+/** The key of an entry in a status, which leaves out what is empty. */
+export const keyOfStatus = ({ group = "", kind = "", namespace = "", name = "" }: Partial<ObjectKey>): ObjectKey => ({
+  group,
+  kind,
+  namespace,
+  name,
+});

@@ -8,6 +8,7 @@ import {
 } from "../../access/index.ts";
 import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
 import { isStatus } from "../../cluster/index.ts";
+import { withoutOurFinalizers } from "../../controller/index.ts";
 import { APPLICATIONS, findProject, type Home, requireProject, resolveDestination } from "../../engine/index.ts";
 import {
   ANNOTATION,
@@ -25,7 +26,7 @@ import {
   stringifyJson,
   TercetError,
 } from "../../model/index.ts";
-import { validated } from "../requests.ts";
+import { change, validated } from "../requests.ts";
 import { parsePatch, refusing } from "./input.ts";
 import { denied, projectOf, type Visit } from "./visit.ts";
 import { refuseMasks, withHiddenValues } from "./write-back.ts";
@@ -209,12 +210,16 @@ export interface DeleteOptions {
 
 export async function remove(visit: Visit, ref: ApplicationRef, options: DeleteOptions): Promise<void> {
   const { cascade = true, propagationPolicy = "" } = options;
-  const { metadata } = await visit.change(ref, "delete", ({ metadata: { finalizers = [], deletionTimestamp } }) => {
+  const released = (latest: Application): object => ({
+    metadata: { finalizers: withoutOurFinalizers(latest).metadata.finalizers },
+  });
+  const { metadata } = await visit.change(ref, "delete", (latest) => {
+    const { finalizers = [], deletionTimestamp } = latest.metadata;
     if (!(cascade ? ["", "foreground", "background"] : [""]).includes(propagationPolicy)) {
       throw new RequestRefused("invalid", "propagationPolicy is foreground or background, and needs cascade.");
     }
+    if (!cascade) return released(latest);
     const others = finalizers.filter((finalizer) => finalizer.split("/")[0] !== FINALIZER.resources);
-    if (!cascade) return { metadata: { finalizers: others } };
     // Kubernetes takes no new finalizer once a deletion has begun.
     if (deletionTimestamp || (!propagationPolicy && others.length < finalizers.length)) return {};
     const finalizer = FINALIZER.resources + (propagationPolicy === "background" ? "/background" : "");
@@ -222,4 +227,11 @@ export async function remove(visit: Visit, ref: ApplicationRef, options: DeleteO
   });
   const { namespace = "", name, uid } = metadata;
   await visit.backend.cluster.delete({ type: APPLICATIONS, namespace, name }, { uid });
+  if (cascade) return;
+  // The controller may have put a hook's finalizer back in between.
+  await change(visit.backend.cluster, namespace, name, (latest) =>
+    latest.metadata.uid === uid ? released(latest) : {},
+  ).catch((error: unknown) => {
+    if (!isStatus(error, 404) && !(error instanceof RequestRefused)) throw error;
+  });
 }

@@ -9,13 +9,14 @@ import {
 import { admit, admitSources, type Home, requireProject } from "../../engine/index.ts";
 import {
   ANNOTATION,
-  type Application,
   annotationOf,
+  type Application,
   hasMultipleSources,
   isTrue,
   type Operation,
   setting,
   sourcesOf,
+  stateOf,
   timestamp,
 } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
@@ -124,8 +125,10 @@ export function confirm(visit: Visit, ref: ApplicationRef): Promise<Application>
     const { metadata, status, operation } = latest;
     if (!["get", metadata.deletionTimestamp ? "delete" : "sync"].every((action) => visit.may(action, latest)))
       throw denied();
-    const since = metadata.deletionTimestamp ?? (operation && status?.operationState?.startedAt);
-    if (!since) throw new RequestRefused("state", `${metadata.name} has no sync or deletion under way to confirm.`);
+    const since =
+      metadata.deletionTimestamp ?? (operation ? status?.operationState?.startedAt : stateOf(latest).awaiting?.since);
+    if (!since)
+      throw new RequestRefused("state", `${metadata.name} has no prune or deletion that waits to be confirmed.`);
     return {
       metadata: { annotations: { [ANNOTATION.deletionApproved]: timestamp(Math.max(Date.now(), Date.parse(since))) } },
     };

@@ -4,6 +4,7 @@ import { previewSync, Refused, revisionsOf, shownState } from "../../engine/inde
 import {
   type Application,
   keyId,
+  keyOfStatus,
   type OperationState,
   type ResourceStatus,
   type SyncPhase,
@@ -12,7 +13,7 @@ import {
   type WaveView,
 } from "../../model/index.ts";
 import { fromResults, retryDelay, type TaskResult } from "../../sync/index.ts";
-import { awaitsConfirmation, keyOfStatus } from "../why/index.ts";
+import { awaitsConfirmation } from "../why/index.ts";
 import { compared } from "./compared.ts";
 import { requestedOperation } from "./operations.ts";
 import { withoutCredentials } from "./redact.ts";

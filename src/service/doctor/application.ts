@@ -15,6 +15,7 @@ import {
   isUnderWay,
   jsonEqual,
   keyId,
+  keyOfStatus,
   sourcesOf,
   type SyncStatus,
   TercetError,
@@ -23,7 +24,7 @@ import { type Compared, compared, isComparedToSpec, shownDiff } from "../api/com
 import { evidenceAbout } from "../api/facts.ts";
 import { planOf } from "../api/plan.ts";
 import type { Visit } from "../api/visit.ts";
-import { type Facts, keyOfStatus, suspectOf } from "../why/index.ts";
+import { type Facts, suspectOf } from "../why/index.ts";
 import { falseOutOfSync, unexpectedChanges, unsharedComplaints, wouldChange } from "./disagreement.ts";
 import { failureFinding } from "./failure.ts";
 import { fightOver, isOnlyContested, repeatedHeals } from "./fights.ts";

@@ -9,13 +9,13 @@ import {
   type HealthStatus,
   isCrd,
   keyId,
+  keyOfStatus,
   type ObjectKey,
   type ResourceReport,
   type ResourceStatus,
 } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { stepsOf } from "../why/differences.ts";
-import { keyOfStatus } from "../why/index.ts";
 import { appCommand, named, shownValue } from "../why/words.ts";
 import { statusOwner } from "./stored.ts";
 

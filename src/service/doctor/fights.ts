@@ -6,13 +6,13 @@ import {
   describeKey,
   differencesOf,
   type FieldReport,
+  keyOfStatus,
   matchesGlob,
   type ObjectKey,
   type ResourceReport,
   toYaml,
 } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
-import { keyOfStatus } from "../why/index.ts";
 import { named, shownValue } from "../why/words.ts";
 
 /** Argo CD's server writes what someone edits in its UI. */

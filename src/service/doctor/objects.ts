@@ -6,13 +6,13 @@ import {
   describeKey,
   IN_CLUSTER,
   keyId,
+  keyOfStatus,
   numberAt,
   type Warning,
 } from "../../model/index.ts";
 import { hookPhasesOf, someOf, waveOf } from "../../sync/index.ts";
 import type { Compared } from "../api/compared.ts";
 import { groupBy } from "../views/text.ts";
-import { keyOfStatus } from "../why/index.ts";
 import { isArgoController, WORKLOADS } from "../argo-controller.ts";
 import { dormantFight } from "./fights.ts";
 

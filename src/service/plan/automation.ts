@@ -1,7 +1,7 @@
 import { windowBlock } from "../../access/index.ts";
-import { findingsOf, planAutomation, stateOf } from "../../controller/index.ts";
+import { findingsOf, planAutomation } from "../../controller/index.ts";
 import { type Comparison, type Context, findProject, type Home } from "../../engine/index.ts";
-import { ANNOTATION, annotationOf, type Application, automationOf, isTrue } from "../../model/index.ts";
+import { ANNOTATION, annotationOf, type Application, automationOf, isTrue, stateOf } from "../../model/index.ts";
 
 /** What the controller would do by itself. */
 export interface Automation {

@@ -1,8 +1,8 @@
-import { afterSync, findProject, forecast, type Home } from "../../engine/index.ts";
+import { afterSync, childrenAmong, findProject, forecast, type Home } from "../../engine/index.ts";
 import { type Application, automationOf, describeKey, kindId, type PlannedResource } from "../../model/index.ts";
 import type { Compared } from "../api/compared.ts";
 import { automationFor } from "./automation.ts";
-import { childrenAmong, subjectsOf } from "./children.ts";
+import { subjectsOf } from "./children.ts";
 import type { Subject } from "./family.ts";
 import { entryOf, hooksOf, type Outcome } from "./outcome.ts";
 
@@ -67,7 +67,6 @@ export async function lookAtChange(home: Home, subject: Subject, after: Compared
       hooks: hooksOf(comparison, present, "sync"),
       warnings: [...projectNotes(home, context.application), ...notesOn(subject, after, before, changes), ...warnings],
     }),
-    server: context.server,
     children: subjectsOf({
       parent: context.application.metadata.name,
       applies,

@@ -1,10 +1,6 @@
-import { applicationNamespaces, matchesNamespace } from "../../access/index.ts";
-import type { Context, Home } from "../../engine/index.ts";
 import {
   type Application,
   type GroupKind,
-  gvkOf,
-  IN_CLUSTER,
   jsonEqual,
   type KubeObject,
   keyId,
@@ -12,26 +8,11 @@ import {
   kindId,
   type PlannedResource,
 } from "../../model/index.ts";
-import { hookPhasesOf } from "../../sync/index.ts";
 import type { Subject } from "./family.ts";
 
 export const isApplication = (kind: GroupKind): boolean => kindId(kind) === "argoproj.io/Application";
 
 export const asApplication = (object: KubeObject): Application => object as unknown as Application;
-
-/** The Applications among an application's objects that this installation would run: not those in other clusters. */
-export function childrenAmong(
-  objects: readonly KubeObject[],
-  { server }: Context,
-  { namespace: home, settings }: Home,
-): KubeObject[] {
-  if (server !== IN_CLUSTER.server) return [];
-  const isWatched = (namespace = ""): boolean =>
-    namespace === home || matchesNamespace(applicationNamespaces(settings), namespace);
-  return objects.filter(
-    (object) => isApplication(gvkOf(object)) && !hookPhasesOf(object) && isWatched(object.metadata.namespace),
-  );
-}
 
 interface Brood {
   readonly parent: string;

@@ -1,5 +1,5 @@
 import { UnreachableError } from "../../cluster/index.ts";
-import { compare, desiredFrom, UnregisteredCluster } from "../../engine/index.ts";
+import { childrenAmong, compare, desiredFrom, UnregisteredCluster } from "../../engine/index.ts";
 import { type Application, gvkOf, jsonEqual, sourcesOf, TercetError } from "../../model/index.ts";
 import type { Lookup, Merge, Proposal, Rendered } from "../../source/index.ts";
 import { applicationKey } from "../../sync/index.ts";
@@ -10,7 +10,7 @@ import { Session } from "../session.ts";
 import type { Workbench } from "../workbench.ts";
 import { setOffByAnyCommit } from "./automation.ts";
 import { lookAtChange } from "./change.ts";
-import { asApplication, childrenAmong, isApplication, unchanged } from "./children.ts";
+import { asApplication, isApplication, unchanged } from "./children.ts";
 import type { Subject } from "./family.ts";
 import { entryOf, type Outcome } from "./outcome.ts";
 import { lookAtRemoval } from "./removal.ts";
@@ -55,6 +55,11 @@ export const followsBase = (around: Surroundings, application: Application): Pro
     () => true,
   );
 
+const revisionsAt =
+  (around: Surroundings, at: "base" | "commit") =>
+  async (application: Application): Promise<(string | undefined)[]> =>
+    (await mergesOf(around, application)).map((merge) => merge?.[at]);
+
 async function sideOf(
   around: Surroundings,
   application: Application,
@@ -62,8 +67,8 @@ async function sideOf(
 ): Promise<Side | TercetError> {
   const checked = await orFault(() => validated(application));
   if (isFault(checked)) return checked;
-  const revisions = (await mergesOf(around, checked)).map((merge) => merge?.[at]);
-  const session = Session.on(around.workbench, checked);
+  const revisions = await revisionsAt(around, at)(checked);
+  const session = Session.on(around.workbench, checked, revisionsAt(around, at));
   return orFault(async () => ({ session, rendered: await session.inspection().render({ revisions }) }));
 }
 
@@ -124,7 +129,7 @@ export async function lookAt(around: Surroundings, subject: Subject): Promise<Ou
   try {
     return await (subject.after
       ? lookAtStaying(around, subject, subject.after)
-      : lookAtRemoval(around.workbench, subject));
+      : lookAtRemoval(around.workbench, subject, revisionsAt(around, "commit")));
   } catch (error) {
     if (!(error instanceof TercetError)) throw error;
     return { planned: entryOf(subject, { change: "unknown", error: error.message }), children: [] };

@@ -7,8 +7,6 @@ import { applicationOf, type Parental, type Subject } from "./family.ts";
 export interface Outcome extends Parental {
   /** Nothing if the merge does not affect the application. */
   readonly planned?: PlannedApplication;
-  /** The address of its destination. */
-  readonly server?: string;
   readonly warning?: string;
 }
 

@@ -3,9 +3,7 @@ import { type Cluster, isStatus } from "../../cluster/index.ts";
 import { readHome } from "../../engine/index.ts";
 import {
   type Application,
-  describeKey,
   displayUrl,
-  keyId,
   kindId,
   type PlannedApplication,
   type MergePlan,
@@ -19,7 +17,6 @@ import { withoutCredentials } from "../api/redact.ts";
 import { applicationsAt, hiddenIn } from "../home.ts";
 import { planVerdict } from "../views/plan-parts.ts";
 import { Workbench } from "../workbench.ts";
-import { isApplication } from "./children.ts";
 import { applicationOf, lookAtFamily } from "./family.ts";
 import { followsBase, lookAt, lookupOf } from "./look.ts";
 import type { Outcome } from "./outcome.ts";
@@ -63,25 +60,6 @@ async function mergeOf(
   }
   const used = someOf([...new Set(all.map(({ source }) => displayUrl(source.repoURL)))], ", ", 5);
   throw new TercetError(`No application uses ${displayUrl(repository)}. They use ${used}. Choose one with --repo.`);
-}
-
-/** An object that one application loses and another gains is pruned if the first syncs first. */
-function moveWarnings(outcomes: readonly Outcome[]): string[] {
-  const all = outcomes.flatMap(({ planned, server }) =>
-    (planned?.changes ?? []).map((change) => ({
-      change,
-      id: `${server} ${keyId(change)}`,
-      by: planned?.name,
-      option: planned?.change === "removed" ? "Delete" : "Prune",
-    })),
-  );
-  const takers = new Map(all.filter(({ change }) => change.action === "update").map(({ id, by }) => [id, by]));
-  return all
-    .filter(({ change, id }) => change.action === "prune" && takers.has(id))
-    .map(({ change, id, by, option }) => {
-      const along = isApplication(change) ? ", and a resources finalizer deletes all its objects" : "";
-      return `${describeKey(change)} moves from ${by} to ${takers.get(id)}. If ${by} lets go of it first, it is deleted${along}. To prevent that, give it the sync option ${option}=false in an earlier commit.`;
-    });
 }
 
 /** Projects are taken from the cluster, so what one forbids is no verdict where the same merge changes it. */
@@ -146,7 +124,6 @@ async function planOn(workbench: Workbench, options: PlanOptions): Promise<Merge
         ? []
         : [`No application follows the branch ${merge.branch}. For another, give --base.`]),
       ...(hidden.settings ? [HIDDEN_SETTINGS] : []),
-      ...moveWarnings(outcomes),
       ...outcomes.flatMap(({ warning }) => warning ?? []),
       ...(excluded.length > 0 ? [`Left out by --exclude: ${someOf(excluded, ", ", 10)}.`] : []),
     ],

@@ -24,11 +24,12 @@ import {
   type Application,
   describeKey,
   instanceName,
-  kindId,
   keyOf,
+  kindId,
   messageOf,
   type ObjectKey,
   sourcesOf,
+  stateOf,
   TercetError,
 } from "../../model/index.ts";
 import { systemClock } from "../../platform/index.ts";
@@ -64,7 +65,6 @@ async function inventoryOf({ local, home }: Workplace, { metadata }: Application
   });
   if (!stored) return undefined;
   // Loaded late, since most commands do without the controller.
-  const { stateOf } = await import("../../controller/index.ts");
   const { inventory } = stateOf(stored as Application);
   return inventory && keysOf(inventory);
 }
@@ -129,7 +129,7 @@ async function survey(
     memory: new VerdictMemory(),
     clock: systemClock,
   };
-  const search = { syncOptions, wanted: [...objects.map(keyOf), ...(recorded ?? [])], inventory: recorded && {} };
+  const search = { wanted: [...objects.map(keyOf), ...(recorded ?? [])], inventory: recorded && {} };
   const { extras, unseen } = await findExtras(context, discovery, desired, search).finally(() => scripts.close());
   const searched = recorded?.filter((key) => {
     if (refused.some((each) => kindId(each) === kindId(key) && each.namespace === key.namespace)) return false;

@@ -3,14 +3,15 @@ import {
   automationOf,
   describeKey,
   type FieldReport,
+  keyOfStatus,
   type ObjectKey,
   type ResourceReport,
   toYaml,
 } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
-import { type Answer, conditionOf, type Facts, keyOfStatus } from "./facts.ts";
+import { type Answer, conditionOf, type Facts } from "./facts.ts";
 import { awaitedDependency, closedWindow, reported } from "./standing.ts";
-import { appCommand, gist, named, sentence, shownValue, syncStep, waitStep } from "./words.ts";
+import { appCommand, confirmation, gist, named, sentence, shownValue, stepFrom, syncStep, waitStep } from "./words.ts";
 
 const SHOWN = { objects: 3, fields: 3 };
 
@@ -131,6 +132,11 @@ function obstacle(facts: Facts, differences: readonly Difference[]): Answer {
   if (closed) return closedWindow(facts, closed);
   const dependency = conditionOf(facts, "DependencyWarning");
   if (dependency) return awaitedDependency(dependency);
+  const held = conditionOf(facts, "PruneConfirmationWarning");
+  if (held) {
+    const { cause, next } = confirmation(held);
+    return { state: "problem", summary: gist(cause), steps: [stepFrom("policy", cause)], next };
+  }
   const shared = conditionOf(facts, "SharedResourceWarning");
   if (shared) return reported("resource", shared, { text: "Remove it from one of the two applications." });
   const conflict = conditionOf(facts, "FieldConflictWarning");

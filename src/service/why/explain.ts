@@ -51,7 +51,7 @@ function commitSteps({ application, plan, commit }: Facts): WhyStep[] {
 
 /** The conditions that the causes read. Any other blocks nothing, and is only mentioned. */
 const BLOCKING =
-  /Error$|^(?:Deletion|Dependency|FieldConflict|Rollback|SharedResource|SyncWindow|UnsyncableResource)Warning$/;
+  /(?<!^Settings)Error$|^(?:Deletion|Dependency|FieldConflict|PruneConfirmation|Rollback|SharedResource|SyncWindow|UnsyncableResource)Warning$/;
 const MOST_NOTES = 3;
 
 const notes = ({ application }: Facts, { state }: Answer): WhyStep[] =>

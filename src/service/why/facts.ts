@@ -1,5 +1,13 @@
 import type { PlanView, RevisionMetadata, Why } from "../../api/index.ts";
-import type { Application, DiffReport, ObjectKey, ResourceStatus, TaskView, WaveView } from "../../model/index.ts";
+import {
+  type Application,
+  type DiffReport,
+  keyOfStatus,
+  type ObjectKey,
+  type ResourceStatus,
+  type TaskView,
+  type WaveView,
+} from "../../model/index.ts";
 
 /** What the cluster says of the object that is to blame. */
 export interface Evidence {
@@ -19,13 +27,6 @@ export interface Facts {
 }
 
 export type Answer = Omit<Why, "application">;
-
-export const keyOfStatus = ({ group = "", kind = "", namespace = "", name = "" }: ResourceStatus): ObjectKey => ({
-  group,
-  kind,
-  namespace,
-  name,
-});
 
 export const conditionOf = ({ application }: Facts, type: string): string | undefined =>
   application.status?.conditions?.find((condition) => condition.type === type)?.message;

@@ -1,6 +1,6 @@
 import type { NextStep, WhyStep } from "../../api/index.ts";
-import { describeKey } from "../../model/index.ts";
-import { type Answer, type Facts, keyOfStatus, unhealthyResource } from "./facts.ts";
+import { describeKey, keyOfStatus } from "../../model/index.ts";
+import { type Answer, type Facts, unhealthyResource } from "./facts.ts";
 import { appCommand, gist, named, sentence, syncStep, waitStep } from "./words.ts";
 
 /** By what a pod's trouble or an event says. The first that fits is given. */

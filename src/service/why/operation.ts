@@ -1,15 +1,7 @@
 import type { NextStep, WhyStep } from "../../api/index.ts";
 import { EMPTY_RENDER } from "../../engine/index.ts";
-import { describeKey, type OperationState, timestamp, toYaml } from "../../model/index.ts";
-import {
-  type Answer,
-  awaitsConfirmation,
-  blockingTask,
-  conditionOf,
-  type Facts,
-  failureMatters,
-  keyOfStatus,
-} from "./facts.ts";
+import { describeKey, keyOfStatus, type OperationState, timestamp, toYaml } from "../../model/index.ts";
+import { type Answer, awaitsConfirmation, blockingTask, conditionOf, type Facts, failureMatters } from "./facts.ts";
 import { evidenceAdvice, evidenceSteps } from "./health.ts";
 import { awaitedDependency, closedWindow, reported } from "./standing.ts";
 import { adviceIn, appCommand, capitalized, confirmation, gist, stepFrom, syncStep, waitStep } from "./words.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { deleteProtection, pruneProtection } from "./protection.ts";
+import { deleteProtection, pruneProtection } from "./marks.ts";
 
 const live = (options: string, more = {}) => ({
   apiVersion: "v1",
@@ -23,7 +23,16 @@ test.for([
   expect(deleteProtection(live(own), [application]).kind).toBe(deletion);
 });
 
-test("Helm's keep policy outlives the Application, but not a commit", () => {
+test("Helm's keep policy outlives both a commit and the Application", () => {
   const kept = live("", { "helm.sh/resource-policy": "keep" });
-  expect([deleteProtection(kept, []).kind, pruneProtection(kept, []).kind]).toEqual(["keep", "none"]);
+  expect([deleteProtection(kept, []).kind, pruneProtection(kept, []).kind]).toEqual(["keep", "keep"]);
+});
+
+test.for([
+  { "argocd.argoproj.io/sync-option": "Prune=false" },
+  { "argocd.argoproj.io/syncOptions": "Prune=false" },
+  { "argoproj.io/sync-options": "Prune=false" },
+  { "helm.sh/resource_policy": "keep" },
+])("a mark under a name that nothing reads still keeps: %j", (mark) => {
+  expect(pruneProtection(live("", mark), [])).toMatchObject({ kind: "keep", cause: "mark" });
 });

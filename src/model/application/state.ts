@@ -1,19 +1,18 @@
-import type { Inventory } from "../engine/index.ts";
-import {
-  ANNOTATION,
-  annotationOf,
-  type Application,
-  type InlineVerdicts,
-  isObject,
-  own,
-  type ResourceResult,
-  TercetError,
-} from "../model/index.ts";
+import { TercetError } from "../errors.ts";
+import { isObject, own } from "../json.ts";
+import { ANNOTATION } from "../names.ts";
+import { annotationOf } from "../object.ts";
+import type { InlineVerdicts } from "./inline-secrets.ts";
+import type { Application, ResourceResult } from "./types.ts";
 
 const VERSION = 1;
 
+/** Where an application may have objects: for each kind id, the namespaces (`""` for a cluster-scoped kind). */
+export type Inventory = Readonly<Record<string, readonly string[]>>;
+
 export interface FailedSync {
   readonly fingerprint?: string;
+  readonly options?: string;
   /** Stands for its sources and revisions. */
   readonly of: string;
   readonly message?: string;
@@ -29,12 +28,22 @@ export interface State {
   readonly inline?: InlineVerdicts;
   /** The fingerprint that the cluster last had in full. Differences from it are drift. */
   readonly deployed?: string;
+  /** The fingerprint whose sync may have put off a prune or a handover, which then needs no self-heal. */
+  readonly deferred?: string;
+  /** The prunes that wait for a confirmation, and the `deletion-approved` that was there before, and so is none. */
+  readonly awaiting?: { readonly id: string; readonly since: string; readonly approval?: string };
+  /** The sources, of several, that are known to render nothing. */
+  readonly emptySources?: readonly string[];
   /** Of the operation in `status.operationState`. */
   readonly operation?: {
     readonly id: string;
     readonly startedAt: string;
     readonly fingerprint?: string;
+    /** Stands for the parts of the spec that say how to sync. */
+    readonly options?: string;
     readonly destination?: string;
+    /** Argo CD began it. */
+    readonly inherited?: boolean;
     readonly terminated?: boolean;
     /** What a dry run has replaced in the status. */
     readonly failedBefore?: FailedSync;
@@ -58,6 +67,9 @@ const IS_WHOLE: Readonly<Record<keyof State, (value: unknown) => boolean>> = {
   inventory: (value) => isObject(value) && Object.values(value).every((namespaces) => isListOf(namespaces, isText)),
   inline: isObject,
   deployed: isText,
+  deferred: isText,
+  awaiting: (value) => hasTexts(value, "id", "since"),
+  emptySources: (value) => isListOf(value, isText),
   inherited: isText,
   operation: (value) => hasTexts(value, "id", "startedAt"),
   lastGood: Number.isInteger,

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect } from "vitest";
-import { damaged, holds, outcome, withstands } from "../../test/support/fuzz.ts";
-import { inventoryOf } from "../engine/index.ts";
-import { TercetError } from "../model/index.ts";
+import { damaged, holds, outcome, withstands } from "../../../test/support/fuzz.ts";
+import { inventoryOf } from "../../engine/index.ts";
+import { TercetError } from "../index.ts";
 import { stateOf, withState } from "./state.ts";
 
 const holding = (text) => ({ metadata: { uid: "a", annotations: { "tercet.dev/state": text } } });

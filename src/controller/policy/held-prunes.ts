@@ -1,0 +1,53 @@
+import {
+  ANNOTATION,
+  annotationOf,
+  type Application,
+  automationOf,
+  describeKey,
+  hashJson,
+  type State,
+  stateOf,
+  timestamp,
+  type Warning,
+} from "../../model/index.ts";
+import { someOf } from "../../sync/index.ts";
+import type { Findings, HeldPrune } from "../findings.ts";
+import { howToApprove, isApprovedSince } from "../inputs.ts";
+
+/** The prunes that an application with automated pruning asks about. */
+const askedAbout = ({ spec }: Application, { heldPrunes }: Findings): readonly HeldPrune[] =>
+  automationOf(spec)?.prune ? heldPrunes : [];
+
+/** A confirmation covers the very objects that were named when it was given. */
+const idOf = (held: readonly HeldPrune[]): string => hashJson(held.map(({ uid }) => uid)).slice(0, 16);
+
+/** The question about the held prunes, as the state stores it. Asking `anew` uses up the confirmation that is there. */
+export function awaitingOf(
+  application: Application,
+  findings: Findings,
+  now: number,
+  anew: boolean,
+): State["awaiting"] {
+  const held = askedAbout(application, findings);
+  if (held.length === 0) return undefined;
+  const [{ awaiting }, id] = [stateOf(application), idOf(held)];
+  if (awaiting?.id === id && !anew) return awaiting;
+  return { id, since: timestamp(now), approval: annotationOf(application, ANNOTATION.deletionApproved) };
+}
+
+/** The held prunes, once someone has confirmed them. */
+export function confirmedPrunes(application: Application, findings: Findings): readonly HeldPrune[] {
+  const [held, { awaiting }] = [askedAbout(application, findings), stateOf(application)];
+  const isConfirmed =
+    awaiting?.id === idOf(held) &&
+    isApprovedSince(application, awaiting.since) &&
+    annotationOf(application, ANNOTATION.deletionApproved) !== awaiting.approval;
+  return isConfirmed ? held : [];
+}
+
+export function heldPruneWarnings(application: Application, findings: Findings): Warning[] {
+  const held = askedAbout(application, findings).map(({ key, why }) => `${describeKey(key)} (${why})`);
+  if (held.length === 0) return [];
+  const message = `Pruning ${someOf(held, ", ", 10)} needs confirmation. ${howToApprove(application)}`;
+  return [{ type: "PruneConfirmationWarning", message }];
+}

@@ -1,0 +1,42 @@
+import { type Application, sourcesOf, stateOf, TercetError } from "../model/index.ts";
+import type { Rendered, RenderedObject } from "../source/index.ts";
+import { hookPhasesOf } from "../sync/index.ts";
+import { type Pinned, pinnedTo, revisionsOf } from "./pinned.ts";
+
+export interface HookSearch {
+  readonly render: (pinned: Pinned) => Promise<Rendered>;
+  /** No project says any more what Git may bring. */
+  readonly syncedOnly?: boolean;
+}
+
+const deleteHooksOf = (rendered: Rendered): RenderedObject[] =>
+  rendered.objects().filter(({ object }) => hookPhasesOf(object)?.some((phase) => phase.endsWith("Delete")));
+
+function lastSynced({ status }: Application): Pinned | undefined {
+  const { operation, syncResult } = status?.operationState ?? {};
+  const holder = [status?.history?.at(-1), operation?.sync?.dryRun ? undefined : syncResult].find(
+    (each) => each && sourcesOf(each).length > 0 && revisionsOf(each),
+  );
+  return holder && pinnedTo(holder, revisionsOf(holder));
+}
+
+/**
+ * The hooks that deleting an application runs. Git's come first, so that a commit can mend one that fails, or take it out.
+ * Where Git has none, as when the same commit removed the folder, those of the last sync run.
+ */
+export async function deleteHooksFor(
+  application: Application,
+  { render, syncedOnly }: HookSearch,
+): Promise<RenderedObject[]> {
+  const synced = lastSynced(application);
+  const unlessBroken = (error: unknown): undefined => {
+    if (!(error instanceof TercetError)) throw error;
+    return undefined;
+  };
+  const current = syncedOnly ? undefined : await render(pinnedTo(application.spec)).catch(unlessBroken);
+  const hooks = current ? deleteHooksOf(current) : [];
+  const { attempt = 0, hooks: results = [] } = stateOf(application).deletion ?? {};
+  const hasFailed = attempt > 0 || results.some(({ hookPhase }) => hookPhase === "Failed");
+  if (hooks.length > 0 || !synced || (current && hasFailed)) return hooks;
+  return deleteHooksOf(await render(synced));
+}

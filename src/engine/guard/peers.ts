@@ -1,0 +1,257 @@
+import pLimit from "p-limit";
+import type { Cluster } from "../../cluster/index.ts";
+import {
+  type Application,
+  checkApplication,
+  hashJson,
+  IN_CLUSTER,
+  instanceName,
+  isNamespace,
+  type Json,
+  jsonEqual,
+  type KubeObject,
+  keyId,
+  keyOfStatus,
+  type ObjectKey,
+  sourcesOf,
+} from "../../model/index.ts";
+import { sleep, WOKEN } from "../../platform/index.ts";
+import { sameRepository } from "../../source/index.ts";
+import { applicationKey, type Claim } from "../../sync/index.ts";
+import { normalizeServer } from "../clusters.ts";
+import { PARALLEL_REQUESTS } from "../context.ts";
+import { resolveDestination } from "../destination.ts";
+import type { Home } from "../home.ts";
+import { childrenAmong, type Declaration, type Declarations, type Reading } from "./declarations.ts";
+
+/** Where the other applications are found. */
+export interface Peers extends Pick<Reading, "revisionsOf"> {
+  /** The cluster that holds the Applications. */
+  readonly local: Cluster;
+  readonly declarations: Declarations;
+  /** An answer from Git will do for a comparison if it is from this time or later. */
+  readonly notBefore: number;
+  home(): Home;
+  /** Nothing where these credentials may not list them. With `fresh`, it throws where they may be out of date. */
+  applications(fresh?: boolean): Promise<readonly Application[] | undefined>;
+}
+
+export interface PeerClaim extends Claim {
+  /** The Application's `namespace/name`, and its `standingOf` when it was asked. */
+  readonly key: string;
+  readonly standing: string;
+}
+
+/** Changes when what an application declares may have changed. */
+export function standingOf(application: Application | undefined): string {
+  const { metadata, spec, status } = application ?? {};
+  const { revision, revisions, status: verdict } = status?.sync ?? {};
+  return hashJson([metadata?.uid, metadata?.deletionTimestamp, spec, revision, revisions, verdict === "Unknown"]);
+}
+
+export interface Question {
+  readonly application: Application;
+  readonly server: string;
+  readonly cluster: Cluster;
+  readonly keys: readonly ObjectKey[];
+  /** The asker's own objects, among which may be Applications that do not exist yet. */
+  readonly objects: readonly KubeObject[];
+  /** Asks only these applications. */
+  readonly only?: ReadonlySet<string>;
+  /** Asks Git now, as a deletion does. */
+  readonly fresh?: boolean;
+  /** Also asks the application itself, whose branch may have moved on since it was compared. */
+  readonly itself?: boolean;
+}
+
+const PATIENCE_MS = 20_000;
+/** One that is known to be broken seldom mends just now, and may be the kind that hangs. */
+const BROKEN_PATIENCE_MS = 3000;
+
+async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  const over = new AbortController();
+  const late = sleep(ms, over.signal).then(() => undefined);
+  return Promise.race([work.catch(() => undefined), late]).finally(() => over.abort(WOKEN));
+}
+
+const lastSeen = new WeakMap<Application, Declaration>();
+
+/** What an application declared when it was last compared. */
+function lastDeclared(application: Application): Declaration {
+  const known = lastSeen.get(application);
+  if (known) return known;
+  const keys = (application.status?.resources ?? []).filter((each) => !each.requiresPruning).map(keyOfStatus);
+  const namespaces = new Set(keys.flatMap(({ namespace }) => namespace || []));
+  const declaration = { named: new Set(keys.map(keyId)), namespaces, children: [] };
+  lastSeen.set(application, declaration);
+  return declaration;
+}
+
+const gitUrlsOf = ({ spec }: Application): string[] =>
+  sourcesOf(spec).flatMap(({ chart, repoURL }) => (chart || typeof repoURL !== "string" ? [] : repoURL));
+
+const isParent = ({ status }: Application): boolean =>
+  status?.resources?.some(({ group, kind }) => group === "argoproj.io" && kind === "Application") ?? false;
+
+const validOrNothing = ({ apiVersion, kind, metadata, spec }: Application | KubeObject): Application | undefined =>
+  checkApplication({ apiVersion, kind, metadata, spec } as Json).application;
+
+/**
+ * Asks the applications that could declare one of some objects: those that deploy to the same namespace, listed the object
+ * when they were last compared, or read a Git repository that the asker reads. Parents are asked for the children that
+ * they are about to create or change.
+ */
+class Inquiry {
+  readonly claims = new Map<string, PeerClaim[]>();
+  readonly #peers: Peers;
+  readonly #question: Question;
+  readonly #reading: Reading;
+  readonly #stored: ReadonlyMap<string, Application>;
+  readonly #server: string | undefined;
+  readonly #ids: readonly string[];
+  readonly #namespaces: ReadonlySet<string>;
+  readonly #shared = new Map<string, boolean>();
+  readonly #planned = new Set<string>();
+  readonly #limit = pLimit(PARALLEL_REQUESTS);
+  #sawSharedRepository = false;
+
+  constructor(peers: Peers, question: Question, applications: readonly Application[]) {
+    const { application, keys, fresh } = question;
+    this.#peers = peers;
+    this.#question = question;
+    this.#reading = {
+      home: peers.home(),
+      connectedTo: peers.local.server,
+      notBefore: fresh ? Date.now() : peers.notBefore,
+      resolved: new Map(),
+      revisionsOf: peers.revisionsOf,
+    };
+    this.#stored = new Map(applications.map((each) => [applicationKey(each), each]));
+    this.#server = this.#serverOf(application);
+    this.#ids = keys.map(keyId);
+    this.#namespaces = new Set(keys.map((key) => this.#placeOf(key)));
+  }
+
+  async run(): Promise<void> {
+    const { application, server, objects, only, itself } = this.#question;
+    const instance = this.#instanceOf(application);
+    const others = [...this.#stored.values()].filter((each) => {
+      const name = this.#instanceOf(each);
+      return name !== instance && !each.metadata.deletionTimestamp && (!only || only.has(name));
+    });
+    const children = only ? [] : childrenAmong(objects, { server }, this.#reading.home);
+    await Promise.all([...others.map((each) => this.#ask(each)), this.#askPlanned(children, true)]);
+    // An object that goes there and back again is in one of the two at every commit.
+    if (itself && this.#sawSharedRepository) await this.#ask(application);
+  }
+
+  #instanceOf(application: Application): string {
+    return instanceName(application, this.#reading.home.namespace);
+  }
+
+  /** The namespace whose other applications are the likeliest to get an object. */
+  #placeOf(key: ObjectKey): string {
+    return isNamespace(key) ? key.name : key.namespace || (this.#question.application.spec.destination.namespace ?? "");
+  }
+
+  #serverOf({ spec }: Application): string | undefined {
+    const { home, connectedTo } = this.#reading;
+    try {
+      const { server } = resolveDestination(home, spec.destination, connectedTo);
+      // The local cluster may also be registered under its real address.
+      return server === normalizeServer(connectedTo) ? IN_CLUSTER.server : server;
+    } catch {
+      return undefined;
+    }
+  }
+
+  #sharesRepository(peer: Application): boolean {
+    return gitUrlsOf(peer).some((url) => {
+      const shares =
+        this.#shared.get(url) ?? gitUrlsOf(this.#question.application).some((own) => sameRepository(own, url));
+      this.#shared.set(url, shares);
+      return shares;
+    });
+  }
+
+  async #ask(peer: Application): Promise<void> {
+    const { application, cluster, only } = this.#question;
+    const server = peer.spec && this.#serverOf(peer);
+    if (server === undefined) return;
+    const [last, sharesCluster] = [lastDeclared(peer), server === this.#server];
+    const isNear = (namespace: string): boolean =>
+      namespace === peer.spec.destination.namespace || last.namespaces.has(namespace);
+    const sharesRepository = this.#sharesRepository(peer);
+    const mayDeclare =
+      sharesCluster &&
+      (only || sharesRepository || [...this.#namespaces].some(isNear) || this.#ids.some((id) => last.named.has(id)));
+    const isOwnParent = last.named.has(
+      keyId({
+        group: "argoproj.io",
+        kind: "Application",
+        namespace: application.metadata.namespace ?? "",
+        name: application.metadata.name,
+      }),
+    );
+    const mayPlan = !only && server === IN_CLUSTER.server && isParent(peer) && (sharesRepository || isOwnParent);
+    if (!mayDeclare && !mayPlan) return;
+    this.#sawSharedRepository ||= sharesRepository;
+
+    const isBroken = peer.status?.sync?.status === "Unknown";
+    const read = (): Promise<Declaration | undefined> =>
+      within(
+        isBroken ? BROKEN_PATIENCE_MS : PATIENCE_MS,
+        this.#peers.declarations.of(peer, sharesCluster ? cluster : this.#peers.local, this.#reading),
+      );
+    const declared = await this.#limit(read);
+    const { named, namespaces, children } = declared ?? last;
+    const identity = { application: this.#instanceOf(peer), key: applicationKey(peer) };
+    const kindOf = (key: ObjectKey, id: string): Claim["kind"] | undefined => {
+      if (sharesCluster && named.has(id)) return "declares";
+      if (sharesCluster && isNamespace(key) && namespaces.has(key.name)) return "inside";
+      // One that is broken and far away must not hold up the prunes of a whole repository for as long as it stays so.
+      return !declared && (!isBroken || (sharesCluster && isNear(this.#placeOf(key)))) ? "unknown" : undefined;
+    };
+    let standing: string | undefined;
+    for (const [index, key] of this.#question.keys.entries()) {
+      const id = this.#ids[index] ?? "";
+      const kind = kindOf(key, id);
+      if (!kind) continue;
+      standing ??= standingOf(this.#stored.get(identity.key));
+      this.claims.set(id, [...(this.claims.get(id) ?? []), { ...identity, kind, standing }]);
+    }
+    if (!only) await this.#askPlanned(children, !this.#isSettled(peer, declared));
+  }
+
+  /** Whether a parent has nothing left to write, so that a child which differs from Git is meant to. */
+  #isSettled({ status }: Application, declared: Declaration | undefined): boolean {
+    const { status: verdict, revision, revisions = [revision] } = status?.sync ?? {};
+    return verdict === "Synced" && jsonEqual(revisions, declared?.revisions);
+  }
+
+  /** Asks the children that do not exist yet, and with `changed` those whose parent is about to give them other sources. */
+  async #askPlanned(children: readonly KubeObject[], changed: boolean): Promise<void> {
+    const { application } = this.#question;
+    const whereAndWhat = ({ spec }: Application): unknown => spec && [sourcesOf(spec), spec.destination];
+    const planned = children.flatMap((child) => {
+      const key = applicationKey(child);
+      const stored = this.#stored.get(key);
+      const isNew =
+        !stored || (changed && !jsonEqual(whereAndWhat(stored), whereAndWhat(child as unknown as Application)));
+      const isGoing = key === applicationKey(application) && application.metadata.deletionTimestamp;
+      if (!isNew || isGoing || this.#planned.has(key)) return [];
+      this.#planned.add(key);
+      return validOrNothing(child) ?? [];
+    });
+    await Promise.all(planned.map((each) => this.#ask(each)));
+  }
+}
+
+/** What other applications have to do with these objects, by key id. Nothing where the applications may not be listed. */
+export async function claimsOn(peers: Peers, question: Question): Promise<Map<string, PeerClaim[]> | undefined> {
+  const applications = await peers.applications(question.fresh);
+  if (!applications) return undefined;
+  const inquiry = new Inquiry(peers, question, applications);
+  await inquiry.run();
+  return inquiry.claims;
+}

@@ -1,0 +1,36 @@
+import type { ObjectKey } from "../../model/index.ts";
+
+/** Whether an object may be deleted, and if not, why. `why` continues a sentence about the object. */
+export type Protection =
+  /** `after` names the workloads whose rollout must first stop using it. */
+  | { readonly kind: "none"; readonly after?: readonly ObjectKey[] }
+  /** It is marked to ask first. The sync or the deletion waits at its turn. */
+  | { readonly kind: "confirm" }
+  /** It stays until someone confirms, and the rest goes on. One that binds `automation` yields to a requested sync. */
+  | { readonly kind: "hold"; readonly why: string; readonly binds: "automation" | "everyone" }
+  | { readonly kind: "keep"; readonly why: string; readonly cause: KeepCause; readonly after?: readonly ObjectKey[] };
+
+export type KeepCause =
+  /** Its own marks, or the application's options. */
+  | "mark"
+  /** It is not, or no longer, this application's. */
+  | "owner"
+  /** The project or the cluster's Secret forbids the deletion, which thus stays undone. */
+  | "forbidden"
+  | "slip"
+  /** Another application declares it, and has yet to take it. */
+  | "handover"
+  | "rollout"
+  /** A Namespace that would take along what must stay. */
+  | "contents"
+  /** This sync may not delete it, though another could. */
+  | "unasked";
+
+export const NONE: Protection = { kind: "none" };
+
+export const keep = (cause: KeepCause, why: string): Protection => ({ kind: "keep", cause, why });
+
+/** Whether it may lift while Git renders the same, so that the prune is only put off. */
+export const isPassing = (protection: Protection): boolean =>
+  protection.kind === "hold" ||
+  (protection.kind === "keep" && ["handover", "rollout", "contents", "slip"].includes(protection.cause));
