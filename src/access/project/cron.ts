@@ -14,7 +14,8 @@ const FIELDS: readonly Field[] = [
   { least: 0, most: 6, names: "sun mon tue wed thu fri sat".split(" ") },
 ];
 const DAYS_IN_MONTH = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-const ITEM = /^(?:[*?]|(\+?\w+)(?:-(\+?\w+))?)(?:\/(\+?\d+))?$/;
+/** Argo CD takes a range from a star, such as `*-3`, for the star alone. */
+const ITEM = /^(?:[*?](?:-\w*)?|(\+?\w+)(?:-(\+?\w+))?)(?:\/(\+?\d+))?$/;
 
 interface Choice {
   readonly values: readonly number[];

@@ -33,6 +33,7 @@ test.each([
 // The day is Monday the 6th.
 test.each([
   ["0 9 ? * MON", true],
+  ["0 9 * *-3 *", true],
   ["0 1/4 * * *", true],
   ["0 9 */2 * mon", true],
   ["0 9 */2 * *", false],
