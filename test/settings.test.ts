@@ -5,8 +5,10 @@ import { Cluster, loadKubeconfig } from "../src/cluster/index.ts";
 import { readHome } from "../src/engine/index.ts";
 import { startServer } from "../src/server/index.ts";
 import { apiServer } from "./support/api.ts";
+import { tercet } from "./support/cli.ts";
 import { cluster } from "./support/cluster.ts";
-import { configMap, inNamespace } from "./support/manifests.ts";
+import { application, configMap, inNamespace } from "./support/manifests.ts";
+import { repository } from "./support/repository.ts";
 import { until } from "./support/until.ts";
 
 async function started(options?: Parameters<typeof apiServer>[0]) {
@@ -61,6 +63,18 @@ test("settings that may not be read are named", async () => {
   expect((await readHome(admin.as("nobody"), "argocd")).warnings).toEqual([
     { type: "SettingsWarning", message: expect.stringContaining("may not read argocd-cm") },
   ]);
+});
+
+test("a command that may not read the settings says so once, and goes on", async () => {
+  const namespace = await cluster.namespace();
+  const token = await cluster.kubectl(["create", "token", "default", "--namespace", namespace]);
+  const input = application("shop", { repoURL: repository({ "a.yaml": configMap("a") }).url, namespace });
+  const { code, stdout, stderr } = await tercet(["render", "-f", "-"], {
+    kubeconfig: cluster.kubeconfigFor(token.trim()),
+    input,
+  });
+  expect([code, stderr.match(/may not read argocd-cm/g)?.length], stderr).toEqual([0, 1]);
+  expect(stdout).toContain("kind: ConfigMap");
 });
 
 test("a restriction that Tercet lacks keeps it from starting, and is an error where it runs", async () => {

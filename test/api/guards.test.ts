@@ -365,12 +365,13 @@ describe("every route", async () => {
     expect((await users.other.call("GET", `${own}/resource?${WEB}`)).status).toBe(400);
     expect((await users.other.get(`${own}/managed-resources?kind=Deployment`)).items[0].liveState).toBe("null");
 
-    await admin.ok("PUT", "/api/v1/projects/other", {
-      project: {
-        metadata: { name: "other" },
-        spec: { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "elsewhere" }] },
-      },
+    // The API does not narrow a project under its applications, but kubectl does.
+    await cluster.patch(`/apis/argoproj.io/v1alpha1/namespaces/${api.namespace}/appprojects/other`, {
+      spec: { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "elsewhere" }] },
     });
+    await until("the project is narrowed", () =>
+      api.controller.home.projects.some(({ spec }) => spec.destinations?.[0]?.namespace === "elsewhere"),
+    );
     expect((await change({ destination: { namespace: "elsewhere" } })).body.message).toContain(
       "breaks its project's rules",
     );
