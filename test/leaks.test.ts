@@ -70,7 +70,7 @@ const leaking = (outputs: Record<string, string>) =>
     }),
   );
 
-/** Every file under a folder, also as it reads once it is decompressed. Git's mirrors hold what the repository does. */
+/** Every file under a folder, also as it reads once it is decoded or decompressed. Git's mirrors hold what the repository does. */
 function filesUnder(folder: string): Record<string, string> {
   const opened = (bytes: Buffer) =>
     [unzipSync, inflateRawSync, brotliDecompressSync].flatMap((open) => {
@@ -83,12 +83,16 @@ function filesUnder(folder: string): Record<string, string> {
   const files = readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.isDirectory() && !path.endsWith("/tercet/git")) return Object.entries(filesUnder(path));
-    return entry.isFile() ? [[path, [readFileSync(path, "latin1"), ...opened(readFileSync(path))].join()]] : [];
+    if (!entry.isFile()) return [];
+    const text = readFileSync(path, "latin1");
+    const encoded = (text.match(/[\w+/=-]{40,}/g) ?? []).map((part) => Buffer.from(part, "base64"));
+    const forms = [readFileSync(path), ...encoded].flatMap((bytes) => [bytes.toString("latin1"), ...opened(bytes)]);
+    return [[path, forms.join()]];
   });
   return Object.fromEntries(files);
 }
 
-test("no command, route, metric, event, log or file has a planted secret", async () => {
+test("no command, route, metric, event or log has a planted secret", async () => {
   expect(await run(`sync ${shop.name}`)).toMatchObject({ code: 0 });
   // As kubectl does it, with a copy of the spec in an annotation.
   const edited = { ...shop.manifest.spec.source, helm: { ...helm, values: values("marker-new") } };
@@ -134,7 +138,6 @@ test("no command, route, metric, event, log or file has a planted secret", async
   outputs.events = JSON.stringify(await cluster.list("v1", "Event", namespace));
   outputs.log = server.output.stderr;
   expect(leaking(outputs)).toEqual([]);
-  expect(leaking(filesUnder(options.home))).toEqual([]);
 
   // A change stays visible, and so does what is no secret.
   expect(outputs[commands[0]]).toMatch(
@@ -177,8 +180,27 @@ test("a client that writes back what it was shown stores no mask", async () => {
 
   // Past the API, the controller is the last to notice.
   await shop.patch({ spec: shown.spec });
-  expect(await shop.condition("InvalidSpecError")).toContain("spec.source.helm.values holds a mask");
+  expect(await shop.condition("InvalidSpecError")).toContain("spec.source.helm.parameters[0].value holds a mask");
   await shop.patch({ spec: before.spec });
+});
+
+test("a value that a parent hands to its child is hidden once the child has put it into a Secret", async () => {
+  const given = (dsn: string, colour: string) => ({ helm: { valuesObject: { dsn, colour } } });
+  const { "Chart.yaml": about } = chart("1");
+  const child = await deploy({
+    "Chart.yaml": about,
+    "templates/a.yaml": secret("db", { url: "{{ .Values.dsn }}" }),
+  });
+  const source = { ...child.manifest.spec.source, ...given("{{ .Values.dsn }}", "{{ .Values.colour }}") };
+  const parent = await deploy(
+    { "Chart.yaml": about, "templates/a.yaml": { ...child.manifest, spec: { ...child.manifest.spec, source } } },
+    { source: given("marker-handed", "blue") },
+  );
+  expect(await run(`sync ${parent.name}`)).toMatchObject({ code: 0 });
+  const path = `/api/v1/applications/${parent.name}`;
+  await until("it is hidden", async () => !JSON.stringify(await admin.get(path)).includes("marker-"));
+  expect((await reader.get(path)).spec.source).toMatchObject(given("<hidden 1>", "blue"));
+  expect(leaking({ manifests: JSON.stringify(await reader.get(`${path}/manifests`)) })).toEqual([]);
 });
 
 test("a failed hook's log is shown to whoever syncs, and stored nowhere", async () => {
@@ -198,4 +220,11 @@ test("a failed hook's log is shown to whoever syncs, and stored nowhere", async 
     return text.includes("migrate failed") && text;
   });
   expect([events, JSON.stringify(await app.read()), server.output.stderr].join()).not.toContain("last words");
+});
+
+test("no file has a secret that the tests above have planted", () => {
+  const files = filesUnder(options.home);
+  // The parent's render has no Secret, so it is stored.
+  expect(Object.keys(files)).toContainEqual(expect.stringContaining("/tercet/renders"));
+  expect(leaking(files)).toEqual([]);
 });

@@ -1,6 +1,8 @@
 import { foldStringData, maskFor } from "../diff/index.ts";
 import {
   type InlineVerdicts,
+  inlineStanding,
+  inlineValuesOf,
   isSecret,
   judgeInlineValues,
   type KubeObject,
@@ -10,15 +12,29 @@ import {
 } from "../model/index.ts";
 import type { Comparison } from "./comparison.ts";
 import type { Context } from "./context.ts";
+import type { Target } from "./target.ts";
 
 /** A manifest that may be shown. Its live version knows which of an Application's inline values are secret. */
 export const masked = (object: KubeObject, settings: Settings, live?: KubeObject): KubeObject =>
   maskFor([object, live], settings).value([], isSecret(keyOf(object)) ? foldStringData(object) : object) as KubeObject;
 
-/** Which of the application's inline values its render has put into a Secret. */
-export const inlineVerdictsOf = ({ application }: Context, { desired }: Comparison): InlineVerdicts | undefined =>
-  judgeInlineValues(application.spec, () =>
-    [...desired.resources, ...desired.hooks].flatMap(({ object }) =>
+/** The inline values of a child Application that are secret, by their names or by what its own render has shown. */
+function secretsOfChild({ key, manifest, live }: Target): string[] {
+  if (key.group !== "argoproj.io") return [];
+  const standing = inlineStanding(live ? [live] : []);
+  return inlineValuesOf(manifest).flatMap(({ value, place }) =>
+    standing(value, place) === "secret" ? String(value) : [],
+  );
+}
+
+/** Which of the application's inline values its render has put into a Secret, or has handed to a child that does. */
+export const inlineVerdictsOf = (
+  { application }: Context,
+  { desired, targets }: Comparison,
+): InlineVerdicts | undefined =>
+  judgeInlineValues(application.spec, () => [
+    ...[...desired.resources, ...desired.hooks].flatMap(({ object }) =>
       isSecret(keyOf(object)) ? secretValuesOf(object) : [],
     ),
-  );
+    ...targets.flatMap(secretsOfChild),
+  ]);
