@@ -1,6 +1,7 @@
 // A controller that Tercet cannot see as a workload gives itself away by what it writes.
 import { expect, test } from "vitest";
-import { timestamp } from "../src/model/index.ts";
+import { ANNOTATION, timestamp } from "../src/model/index.ts";
+import { startTercet } from "./support/cli.ts";
 import { cluster } from "./support/cluster.ts";
 import { home } from "./support/controller.ts";
 import { configMap } from "./support/manifests.ts";
@@ -42,6 +43,19 @@ test.concurrent("serve goes on after copies of a status and requests, and stops 
   const { code, stderr } = await server.exited;
   expect([code, stderr]).toEqual([2, expect.stringMatching(/Another controller has written a verdict .*"elsewhere"/)]);
   expect((await app.read()).status.sync.status).toBe("OutOfSync");
+});
+
+test.concurrent("an idle controller is asked at the start, and nothing is synced beside it", async () => {
+  const { namespace, deploy } = await home();
+  const app = await deploy({ "a.yaml": configMap("a") }, automated);
+  await patchAs("elsewhere", app.manifest, { status: { sync: { status: "Synced" } } });
+  const server = startTercet(["serve", "-n", namespace, "--listen", "127.0.0.1:0", "--allow-local-repos"], cluster);
+  await until("a refresh is asked for", async () => (await app.read()).metadata.annotations?.[ANNOTATION.refresh]);
+  await patchAs("elsewhere", app.manifest, { ...verdict(), metadata: { annotations: { [ANNOTATION.refresh]: null } } });
+  const { code, stderr } = await server.exited;
+  expect([code, stderr]).toEqual([2, expect.stringContaining("Another controller has written a verdict")]);
+  const { metadata } = await app.read();
+  expect([metadata.annotations?.[ANNOTATION.state], await app.live(configMap("a"))]).toEqual([undefined, undefined]);
 });
 
 test.concurrent("outside the home namespace, only that Application is given up", async () => {

@@ -6,8 +6,8 @@ import { isNewer, type ResourceType, type Selection } from "./resource.ts";
 export interface ObjectStoreOptions extends Selection {
   /** `key` is `namespace/name`, or `/name` for a cluster-scoped object. There is no object after a deletion. */
   readonly onChange?: (key: string, object: KubeObject | undefined) => void;
-  /** Told before `onChange`, with the version that was held, and the new one while it still has `managedFields`. */
-  readonly onReplace?: (key: string, held: KubeObject, arrived: KubeObject) => void;
+  /** Told before `onChange`, with the version that was held, if any, and the new one while it still has `managedFields`. */
+  readonly onArrival?: (key: string, held: KubeObject | undefined, arrived: KubeObject) => void;
   readonly onError?: (error: Error) => void;
 }
 
@@ -82,7 +82,7 @@ export class ObjectStore {
   #set(key: string, object: KubeObject | undefined): void {
     const held = this.#objects.get(key);
     if (versionOf(held) === versionOf(object)) return;
-    if (held && object) this.#options.onReplace?.(key, held, object);
+    if (object) this.#options.onArrival?.(key, held, object);
     const kept = object && withoutManagedFields(object);
     if (kept) this.#objects.set(key, kept);
     else this.#objects.delete(key);

@@ -2,7 +2,7 @@ import { type Cluster, type Fence, isStatus, ObjectStore } from "../cluster/inde
 import { APPLICATIONS, persist } from "../engine/index.ts";
 import { type Application, type KubeObject, mergePatchBetween, printable, TercetError } from "../model/index.ts";
 import { OtherNamespaces } from "./other-namespaces.ts";
-import { foreignWrite, STATUS_MANAGER } from "./second-writer.ts";
+import { foreignWrite, laterWrite, STATUS_MANAGER, type StatusWrite, statusWritesOf } from "./second-writer.ts";
 
 const asApplication = (object: KubeObject | undefined): Application | undefined => object as Application | undefined;
 
@@ -22,13 +22,18 @@ export class Applications {
   readonly #others: OtherNamespaces;
   readonly #displaced = new AbortController();
   readonly #contested = new Set<string | undefined>();
+  #lastFound: StatusWrite | undefined;
 
   constructor(cluster: Cluster, namespace: string, listener: ApplicationsListener) {
     this.#cluster = cluster;
     this.#namespace = namespace;
     const told = {
       onChange: (key: string, object: KubeObject | undefined) => listener.onChange(key, asApplication(object)),
-      onReplace: (key: string, held: KubeObject, arrived: KubeObject) => this.#notice(key, held, arrived, listener),
+      onArrival: (key: string, held: KubeObject | undefined, arrived: KubeObject) => {
+        if (held) this.#notice(key, held, arrived, listener);
+        else if (arrived.metadata.namespace === namespace)
+          this.#lastFound = statusWritesOf(arrived).reduce(laterWrite, this.#lastFound);
+      },
       onError: (error: Error) => listener.onError(error),
     };
     this.#store = new ObjectStore(cluster, APPLICATIONS, { namespace, ...told });
@@ -42,6 +47,11 @@ export class Applications {
   /** Aborts, with the error to show, once another controller has written an Application in the home namespace. */
   get displaced(): AbortSignal {
     return this.#displaced.signal;
+  }
+
+  /** The latest write of a status that the Applications of the home namespace had when they were first seen. */
+  get lastFound(): StatusWrite | undefined {
+    return this.#lastFound;
   }
 
   /** Whether this Application is left to another controller. */

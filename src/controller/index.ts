@@ -1,6 +1,7 @@
 export { Controller, type ControllerOptions } from "./controller.ts";
 export type { ActivityListener } from "./activity.ts";
 export { ObservedApplications } from "./observed-applications.ts";
+export { probeForSecondWriter } from "./second-writer-probe.ts";
 export { Replica } from "./sharding/replica.ts";
 export type { ClusterStatus } from "./destinations.ts";
 export { findingsOf } from "./findings.ts";

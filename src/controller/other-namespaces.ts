@@ -5,7 +5,7 @@ import { type KubeObject, messageOf, TercetError } from "../model/index.ts";
 
 interface Listener {
   onChange(key: string, object: KubeObject | undefined): void;
-  onReplace(key: string, held: KubeObject, arrived: KubeObject): void;
+  onArrival(key: string, held: KubeObject | undefined, arrived: KubeObject): void;
   onError(error: Error): void;
 }
 
@@ -78,7 +78,7 @@ export class OtherNamespaces {
     const store = new ObjectStore(this.#cluster, APPLICATIONS, {
       ...(scope ? { namespace: scope } : { fieldSelector: `metadata.namespace!=${this.#home}` }),
       onChange: (key, object) => this.storeOf(key) && this.#listener.onChange(key, object),
-      onReplace: (key, held, arrived) => this.storeOf(key) && this.#listener.onReplace(key, held, arrived),
+      onArrival: (key, held, arrived) => this.storeOf(key) && this.#listener.onArrival(key, held, arrived),
       onError: (error) => this.#listener.onError(error),
     });
     const settle = async (): Promise<void> => {

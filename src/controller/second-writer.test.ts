@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { foreignWrite } from "./second-writer.ts";
+import { foreignWrite, laterWrite, statusWritesOf } from "./second-writer.ts";
 
 const at = (minute: number) => new Date(Date.UTC(2026, 0, 1, 12, minute)).toISOString();
 const fieldsOf = (value) =>
@@ -38,4 +38,24 @@ test.each([
   ["a requested sync, which clears the last", after("argocd-server", { operationState: undefined })],
 ])("%s is none", (_, version) => {
   expect(foreignWrite(before, version)).toBeUndefined();
+});
+
+test.each([
+  [true, { tercet: 1, other: 2 }],
+  [true, { tercet: 2, other: 2 }],
+  [true, { other: 2, tercet: 2 }],
+  [false, { other: 1, tercet: 2 }],
+  [false, { tercet: 1, "kubectl-edit": 2 }],
+  [undefined, { "argocd-controller": 1 }],
+])("that another controller wrote last is %s for the minutes %j", (isForeign, minutes) => {
+  const managedFields = [
+    ...Object.entries(minutes).map(([manager, minute]) => ({
+      manager,
+      time: at(minute),
+      fieldsV1: fieldsOf({ status }),
+    })),
+    { manager: "argocd-server", time: at(9), fieldsV1: fieldsOf({ spec: {} }) },
+  ];
+  const writes = statusWritesOf({ ...before, metadata: { managedFields } });
+  expect(writes.reduce(laterWrite, undefined)?.isForeign).toBe(isForeign);
 });

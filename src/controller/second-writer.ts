@@ -1,4 +1,5 @@
-import { jsonEqual, type KubeObject, objectsAt, stringAt, valueAt } from "../model/index.ts";
+import { storeKey } from "../cluster/index.ts";
+import { type Json, jsonEqual, type KubeObject, objectsAt, stringAt, valueAt } from "../model/index.ts";
 
 /** Not the manager of applied objects: an Application may itself be one, and its status is no part of that. */
 export const STATUS_MANAGER = "tercet";
@@ -28,6 +29,28 @@ export interface ForeignWrite {
   readonly manager: string;
 }
 
+export interface StatusWrite {
+  readonly key: string;
+  readonly at: number;
+  readonly isForeign: boolean;
+}
+
+const owns = (entry: Json, path: readonly string[]): boolean =>
+  Boolean(valueAt(entry, "fieldsV1", "f:status", ...path.map((step) => `f:${step}`)));
+
+/** When each controller that has a part in an Application's status last wrote to it, by the API server's clock. */
+export const statusWritesOf = (application: KubeObject): StatusWrite[] =>
+  objectsAt(application, "metadata", "managedFields").flatMap((entry) => {
+    const [manager, at] = [stringAt(entry, "manager") ?? "", Date.parse(stringAt(entry, "time") ?? "")];
+    const isController = Object.values(FIELDS).some((paths) => paths.some((path) => owns(entry, path)));
+    if (!isController || COPIER.test(manager) || Number.isNaN(at)) return [];
+    return [{ key: storeKey(application), at, isForeign: manager !== STATUS_MANAGER }];
+  });
+
+/** Times are whole seconds. Within one, the other controller may have been the last. */
+export const laterWrite = (one: StatusWrite | undefined, other: StatusWrite): StatusWrite =>
+  !one || other.at > one.at || (other.at === one.at && other.isForeign) ? other : one;
+
 /** A backup tells of the past: one of its times has gone back, or all that are new were long over when it was written. */
 function isRestored(before: KubeObject, after: KubeObject, writtenAt: number): boolean {
   const times = TIMES.map((path) => [before, after].map((each) => Date.parse(stringAt(each, "status", ...path) ?? "")));
@@ -49,9 +72,7 @@ export function foreignWrite(before: KubeObject, after: KubeObject): ForeignWrit
       const value = valueAt(after, "status", ...path);
       if (!value || jsonEqual(value, valueAt(before, "status", ...path))) continue;
       if (isTerminating && path[0] === "operationState") continue;
-      const owners = objectsAt(after, "metadata", "managedFields").filter((entry) =>
-        valueAt(entry, "fieldsV1", "f:status", ...path.map((step) => `f:${step}`)),
-      );
+      const owners = objectsAt(after, "metadata", "managedFields").filter((entry) => owns(entry, path));
       const managers = owners.map((entry) => stringAt(entry, "manager") ?? "");
       const [manager] = managers;
       if (manager === undefined || managers.some((name) => name === STATUS_MANAGER || COPIER.test(name))) continue;

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Cluster, loadKubeconfig } from "../../cluster/index.ts";
-import { Controller, Replica } from "../../controller/index.ts";
+import { Controller, probeForSecondWriter, Replica } from "../../controller/index.ts";
 import { IN_CLUSTER } from "../../model/index.ts";
 import { keepHeapSmall, stopSpawner, useSpawner } from "../../platform/index.ts";
 import { createLogger, Metrics, startServer } from "../../server/index.ts";
@@ -54,6 +54,8 @@ export async function serve(flags: ServeFlags): Promise<void> {
       signal ? once(signal, "abort") : [],
     );
     const stopped = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT"), ...displaced]);
+    const stopping = new AbortController();
+    void stopped.then(() => stopping.abort());
     const server = await startServer(controller, {
       ...flags.listen,
       insecure: flags.insecure,
@@ -62,10 +64,13 @@ export async function serve(flags: ServeFlags): Promise<void> {
       log,
     });
     try {
-      await replica?.join();
-      const what = `the Applications in ${namespace} on ${cluster.server}${readOnly ? ", read-only" : ""}`;
-      if (server.metricsUrl) log.info({}, `Metrics are at ${server.metricsUrl}/metrics`);
-      log.info({}, `Watching ${what}, and listening on ${server.url}`);
+      if (!readOnly) await probeForSecondWriter(controller, log, stopping.signal);
+      if (!stopping.signal.aborted) {
+        await replica?.join();
+        const what = `the Applications in ${namespace} on ${cluster.server}${readOnly ? ", read-only" : ""}`;
+        if (server.metricsUrl) log.info({}, `Metrics are at ${server.metricsUrl}/metrics`);
+        log.info({}, `Watching ${what}, and listening on ${server.url}`);
+      }
       await stopped;
       log.info({}, "Stopping");
     } finally {
