@@ -61,6 +61,7 @@ test("an object that was stored without its misspelt field is not Synced", async
 test("a misspelt field of a hook stops the sync before its first write", async () => {
   const app = await newApp();
   app.git = [configMap("first"), policy(misspelt, { annotations: { "argocd.argoproj.io/hook": "PostSync" } })];
+  expect((await app.warnings()).join()).toContain("/ingress/0/form");
   expect((await app.trySync()).message).toContain("/ingress/0/form");
   expect(await app.live(configMap("first"))).toBeUndefined();
 });

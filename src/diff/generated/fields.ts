@@ -18,7 +18,17 @@ import { siteAt } from "../list-items.ts";
 import { contentOf, foldStringData } from "../prepare.ts";
 import type { Site } from "../site.ts";
 import { pemBlocksIn } from "./certificates.ts";
-import { decoded, fingerprintOf, matchedParts, partsAround, partsAt, type Span, type Text, textOf } from "./text.ts";
+import {
+  decoded,
+  fingerprintOf,
+  type Line,
+  matchedParts,
+  partsAround,
+  partsAt,
+  type Span,
+  type Text,
+  textOf,
+} from "./text.ts";
 
 /** A rendered object with made-up values, and what the cluster has of it. */
 export interface Holder {
@@ -39,9 +49,10 @@ export interface Mark {
   readonly of: string;
   /** The render that made its certificates and keys. */
   readonly batch?: string;
-  /** Where its random strings lie in a text of this length. */
+  /** Where its random strings and other made-up lines lie in a text of this length. */
   readonly length?: number;
   readonly spans?: readonly Span[];
+  readonly lines?: readonly Line[];
 }
 
 export interface Field {
@@ -59,6 +70,8 @@ export interface Field {
   readonly current: boolean;
   /** For each span, the random string that the cluster has, where that can be told. */
   readonly liveParts: readonly (string | undefined)[];
+  /** By their index here, the cluster's made-up lines in which Git has changed nothing. */
+  readonly liveLines: ReadonlyMap<number, string>;
 }
 
 const RECORD_VERSION = 1;
@@ -78,11 +91,17 @@ function recordOf(live: KubeObject | undefined): Json | undefined {
 
 const isSpan = (value: Json): boolean => Array.isArray(value) && value.length === 2 && value.every(Number.isInteger);
 
+const isLine = (value: Json): boolean =>
+  Array.isArray(value) && Number.isInteger(value[0]) && typeof value[1] === "string";
+
+const listOf = <T>(value: Json | undefined, isValid: (item: Json) => boolean): T[] | undefined =>
+  Array.isArray(value) && value.every(isValid) ? (value as T[]) : undefined;
+
 function markOf(entry: Json | undefined): Mark | undefined {
-  const [of, spans] = [stringAt(entry, "of"), own(entry, "spans")];
+  const of = stringAt(entry, "of");
   if (of === undefined) return undefined;
-  const valid = Array.isArray(spans) && spans.every(isSpan) ? (spans as unknown as Span[]) : undefined;
-  return { of, batch: stringAt(entry, "batch"), length: numberAt(entry, "length"), spans: valid };
+  const [spans, lines] = [listOf<Span>(own(entry, "spans"), isSpan), listOf<Line>(own(entry, "lines"), isLine)];
+  return { of, batch: stringAt(entry, "batch"), length: numberAt(entry, "length"), spans, lines };
 }
 
 /** What stands before each span on its line, such as `password = `. */
@@ -103,6 +122,22 @@ function recordedParts(text: Text, live: string, { spans, length }: Mark): (stri
   return byCaption.map((index) => parts[index] ?? (pairsUp ? unclaimed.shift() : undefined));
 }
 
+/** Lines that look alike go by their order. */
+function recordedLines(text: Text, live: string, { lines = [], length }: Mark): [number, string][] {
+  const [stored, left] = [live.split("\n"), length === live.length ? [...lines] : []];
+  return text.lines.flatMap(([index, fingerprint]): [number, string][] => {
+    const at = left.findIndex(([, recorded]) => recorded === fingerprint);
+    const line = at < 0 ? undefined : stored[left.splice(at, 1)[0]?.[0] ?? -1];
+    return line === undefined ? [] : [[index, line]];
+  });
+}
+
+/** Whether a text lacks a line that is Git's own, since the stand-ins leave it as it is. */
+function lacksLine(live: string, fresh: string, standIn = ""): boolean {
+  const [has, fixed] = [new Set(live.split("\n")), new Set(standIn.split("\n"))];
+  return fresh.split("\n").some((line) => line.trim() !== "" && fixed.has(line) && !has.has(line));
+}
+
 function fieldAt(holder: Holder, site: Site, path: Path, standIn: Json | undefined, record: Json | undefined): Field {
   const [label, fresh, live] = [siteId(site), site.desired ?? null, site.live ?? undefined];
   const text = textOf(fresh, standIn, isSecret(keyOf(holder.object)) && path[0] === "data" ? 1 : 0);
@@ -111,9 +146,11 @@ function fieldAt(holder: Holder, site: Site, path: Path, standIn: Json | undefin
   const changed = mark !== undefined && mark.of !== fingerprint;
   const matched = text?.exact && liveText !== undefined && !changed ? matchedParts(text, liveText) : undefined;
   const recorded = text && liveText !== undefined && mark ? recordedParts(text, liveText, mark) : undefined;
-  // With no record, only the text around the random strings can show that Git has moved.
-  const differsAround = !mark && text?.exact && liveText !== undefined && !matched;
-  const given = pemBlocksIn(text && decoded(standIn, text.layers));
+  const fixed = text && decoded(standIn, text.layers);
+  // With no record, only the text around what is made up can show that Git has moved.
+  const differsAround =
+    !mark && text && liveText !== undefined && (text.exact ? !matched : lacksLine(liveText, text.text, fixed));
+  const given = pemBlocksIn(fixed);
   return {
     holder,
     path,
@@ -126,6 +163,7 @@ function fieldAt(holder: Holder, site: Site, path: Path, standIn: Json | undefin
     mark,
     current: live !== undefined && !changed && !differsAround,
     liveParts: matched ?? recorded ?? [],
+    liveLines: new Map(text && liveText !== undefined && mark ? recordedLines(text, liveText, mark) : []),
   };
 }
 

@@ -6,6 +6,8 @@ import {
   jsonEqual,
   type KubeObject,
   keyOf,
+  isObject,
+  own,
   type Path,
   stringifyJson,
   withAnnotations,
@@ -13,7 +15,7 @@ import {
 } from "../../model/index.ts";
 import { type Family, familiesOf, pemBlocksIn } from "./certificates.ts";
 import { asStored, type Field, fieldsOf, type Holder, type Mark, recordText } from "./fields.ts";
-import { decoded, encoded, filled, partsAt } from "./text.ts";
+import { decoded, encoded, filled, partsAt, type Text, withLines } from "./text.ts";
 
 /** An object with the made-up values that the cluster has already, and with their record. */
 export interface Kept {
@@ -81,6 +83,15 @@ function mustRenew({ members }: Family<Field>): boolean {
 const isChecksum = ({ path, fresh }: Field): boolean =>
   ["annotations", "labels"].includes(String(path.at(-2))) && typeof fresh === "string" && /^[\da-f]{8,}$/.test(fresh);
 
+/** Whether Git has changed an entry of a Secret or ConfigMap that the cluster has. */
+function hasNewData(holder: Holder, fields: readonly Field[]): boolean {
+  const madeUp = fields.filter((field) => field.holder === holder && field.current).map(({ path }) => path[1]);
+  const data = own(asStored(holder.object), "data");
+  return Object.entries(isObject(data) ? data : {}).some(
+    ([key, value]) => holder.live && !madeUp.includes(key) && value !== own(own(holder.live, "data"), key),
+  );
+}
+
 /** The fields that follow from values which are being made anew, and so cannot stay. */
 function outdated(fields: readonly Field[], known: Known, renewed: ReadonlySet<Field>): Field[] {
   const newParts = (field: Field): string[] =>
@@ -91,15 +102,21 @@ function outdated(fields: readonly Field[], known: Known, renewed: ReadonlySet<F
     .filter((part) => part.length >= SHORTEST_SEARCHED)
     .flatMap((part) => SPELLINGS.map((spell) => spell(part)));
   // A checksum does not say what it covers. It is there to restart the pods that use an object, and those name it.
-  const sources = fresh
-    .map(({ holder }) => holder.object)
-    .filter(({ kind }) => kind === "Secret" || kind === "ConfigMap");
-  const usesFresh = ({ object }: Holder): boolean =>
-    sources.some(({ metadata }) => stringifyJson(object.spec ?? null).includes(stringifyJson(metadata.name)));
+  const sourcesOf = (some: readonly Field[]): Holder[] =>
+    [...new Set(some.map(({ holder }) => holder))].filter(({ object }) =>
+      ["Secret", "ConfigMap"].includes(object.kind),
+    );
+  const remade = sourcesOf(fresh);
+  const edited = sourcesOf(fields).filter((holder) => hasNewData(holder, fields));
+  // One that has a record shows Git's edits by its own fingerprint.
+  const coversNew = ({ holder, mark }: Field): boolean =>
+    [...remade, ...(mark ? [] : edited)].some(({ object }) =>
+      stringifyJson(holder.object.spec ?? null).includes(stringifyJson(object.metadata.name)),
+    );
   return fields.filter(
     (field) =>
       isOpaque(field) &&
-      ((isChecksum(field) && usesFresh(field.holder)) || spellings.some((it) => field.text?.text.includes(it))),
+      ((isChecksum(field) && coversNew(field)) || spellings.some((it) => field.text?.text.includes(it))),
   );
 }
 
@@ -110,21 +127,33 @@ function substituted(text: string, known: Known): string {
   return long.reduce(replace, text);
 }
 
-/** A field's value after the sync, and where its random strings then lie. */
-function valueOf(field: Field, stays: boolean, known: Known): { value: Json } & Pick<Mark, "length" | "spans"> {
-  const { text, fresh, live, liveParts, mark } = field;
+type Places = Pick<Mark, "length" | "spans" | "lines">;
+
+/** The places of a text's made-up lines, if it has as many lines as the render's. */
+function linesIn(written: string | undefined, text: Text | undefined): Places {
+  const fits = text?.lines.length && written?.split("\n").length === text.text.split("\n").length;
+  return fits ? { length: written.length, lines: text.lines } : {};
+}
+
+/** A field's value after the sync, and where what is made up then lies. */
+function valueOf(field: Field, isRenewed: boolean, known: Known): { value: Json; places: Places } {
+  const { fresh, live, liveParts, mark } = field;
   const parts = partsOf(field);
-  const canRebuild = text?.exact && parts.every((_, at) => liveParts[at] !== undefined);
-  if (stays && live !== undefined && !canRebuild) return { value: live, length: mark?.length, spans: mark?.spans };
-  if (!text) return { value: fresh };
-  if (isOpaque(field)) return { value: encoded(substituted(text.text, known), text.layers) };
+  const canRebuild = field.text?.exact && parts.every((_, at) => liveParts[at] !== undefined);
+  if (field.current && !isRenewed && live !== undefined && !canRebuild) {
+    const { length, spans, lines } = mark ?? linesIn(decoded(live, field.text?.layers ?? 0), field.text);
+    return { value: live, places: { length, spans, lines } };
+  }
+  if (!field.text) return { value: fresh, places: {} };
+  const text = isRenewed ? field.text : withLines(field.text, field.liveLines);
   const result = filled(
     text,
     parts.map((part, at) => liveParts[at] ?? known.get(part) ?? part),
   );
   const whole = text.exact ? result.text : substituted(result.text, known);
-  const places = whole.length === result.text.length && { length: whole.length, spans: result.spans };
-  return { value: encoded(whole, text.layers), ...places };
+  const spans = parts.length > 0 &&
+    whole.length === result.text.length && { length: whole.length, spans: result.spans };
+  return { value: encoded(whole, text.layers), places: { ...spans, ...linesIn(whole, text) } };
 }
 
 /** Decides, for all of an application's objects at once, which made-up values stay and what the others become. */
@@ -150,11 +179,11 @@ export function keepGeneratedValues(holders: readonly Holder[]): Kept[] {
 
   return byHolder.map(({ holder, fields }) => {
     const resultsWith = (sources: Known) =>
-      fields.map((field) => ({ field, path: field.path, ...valueOf(field, stays(field), sources) }));
+      fields.map((field) => ({ field, path: field.path, ...valueOf(field, renewed.has(field), sources) }));
     const results = resultsWith(known);
-    const marks = results.map(({ field, length, spans }): [string, Mark] => [
+    const marks = results.map(({ field, places }): [string, Mark] => [
       field.label,
-      { of: field.fingerprint, batch: batches.get(field), length, spans },
+      { of: field.fingerprint, batch: batches.get(field), ...places },
     ]);
     const record = { [ANNOTATION.generated]: recordText(new Map(marks)) };
     const objectWith = (values: typeof results): KubeObject =>

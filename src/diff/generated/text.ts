@@ -1,20 +1,25 @@
+import { isUtf8 } from "node:buffer";
 import { hashJson, type Json } from "../../model/index.ts";
 
 /** Where a random string lies in a text. */
 export type Span = readonly [start: number, length: number];
+
+/** A made-up line that has no span, such as one with a hash, and the fingerprint of what Git put into it. */
+export type Line = readonly [index: number, fingerprint: string];
 
 /** A made-up value as text, beneath the base64 that may wrap it. */
 export interface Text {
   readonly layers: number;
   readonly text: string;
   readonly spans: readonly Span[];
+  readonly lines: readonly Line[];
   /** All that lies around the spans is Git's. */
   readonly exact: boolean;
 }
 
 const MOST_LAYERS = 2;
 /** A stand-in has these in place of a random string's characters. */
-const BLANKS = /_+/g;
+const BLANKS = /_+|~+/g;
 
 export const encoded = (text: string, layers: number): string =>
   layers === 0 ? text : encoded(btoa(text), layers - 1);
@@ -44,11 +49,38 @@ function spansOf(text: string, standIn: string): Span[] {
     offset += line.length + 1;
     if (line.length !== other.length) return [];
     return [...other.matchAll(BLANKS)].flatMap(({ index: at, 0: run }): Span[] => {
+      const real = line.slice(at, at + run.length);
+      if (real === run) return [];
+      if (run.startsWith("~") || run === other) return [[start + at, run.length]];
       // Underscores of Git's own may lie next to it.
-      const [, before = "", random = ""] = /^(_*)(.*[^_])/s.exec(line.slice(at, at + run.length)) ?? [];
-      return random ? [[start + at + before.length, random.length]] : [];
+      const [, before = "", random = ""] = /^(_*)(.*[^_])/s.exec(real) ?? [];
+      return [[start + at + before.length, random.length]];
     });
   });
+}
+
+function linesOf(text: string, standIn: string): Line[] {
+  const [lines, fixed] = [text.split("\n"), standIn.split("\n")];
+  if (lines.length === 1 || lines.length !== fixed.length) return [];
+  return fixed.flatMap((other, index): Line[] => {
+    const line = lines[index] ?? "";
+    return line === other || spansOf(line, other).length > 0 ? [] : [[index, fingerprintOf(other)]];
+  });
+}
+
+/** The text with other lines at these indexes, which hold no span. */
+export function withLines(text: Text, others: ReadonlyMap<number, string>): Text {
+  const lines = text.text.split("\n");
+  const growth = lines.map((line, index) => (others.get(index) ?? line).length - line.length);
+  const moved = ([start, length]: Span): Span => {
+    const above = growth.slice(0, text.text.slice(0, start).split("\n").length - 1);
+    return [above.reduce((sum, each) => sum + each, start), length];
+  };
+  return {
+    ...text,
+    text: lines.map((line, index) => others.get(index) ?? line).join("\n"),
+    spans: text.spans.map(moved),
+  };
 }
 
 export const partsAt = (text: string, spans: readonly Span[]): string[] =>
@@ -63,10 +95,12 @@ export function partsAround(text: string, spans: readonly Span[]): string[] {
 /** `wrapped` is how many layers the field has by its kind, as in a Secret's data. */
 export function textOf(value: Json, standIn: Json | undefined, wrapped: number): Text | undefined {
   const layers = layersOf(value).map((text, depth): Text => {
-    const blanked = decoded(standIn, depth) ?? "";
+    const beneath = decoded(standIn, depth) ?? "";
+    // A hash reads as base64 too, and its bytes may look like blanks.
+    const blanked = depth === 0 || isUtf8(Buffer.from(beneath, "latin1")) ? beneath : "";
     const spans = spansOf(text, blanked);
     const exact = spans.length > 0 && partsAround(text, spans).join("") === partsAround(blanked, spans).join("");
-    return { layers: depth, text, spans, exact };
+    return { layers: depth, text, spans, lines: linesOf(text, blanked), exact };
   });
   return layers.find(({ text, spans }) => spans.length > 0 || text.includes("-----BEGIN ")) ?? layers[wrapped];
 }

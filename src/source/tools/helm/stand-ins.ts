@@ -6,6 +6,8 @@ interface StandIn {
 
 // Strings are in backticks, which mean nothing to the YAML that a template may stand in.
 const BLANKS: StandIn = { head: "printf `%[2]*[1]s` `_`", tail: " | replace ` ` `_`" };
+/** For a string that may hold underscores of its own. */
+const TILDES = { head: "printf `%[2]*[1]s` `~`", tail: " | replace ` ` `~`" };
 const DIGEST: StandIn = { head: "list", tail: " | toJson | sha256sum" };
 const CERTIFICATE: StandIn = { head: "list", tail: `${DIGEST.tail} | dict \`Key\` \`key\` \`Cert\`` };
 
@@ -13,14 +15,15 @@ const each = (names: string, standIn: StandIn): [string, StandIn][] => names.spl
 
 /** For each function whose result varies, one that always gives the same for the same arguments. */
 const STAND_INS = new Map<string, StandIn>([
-  ...each("randAlphaNum randAlpha randAscii randNumeric", BLANKS),
+  ...each("randAlphaNum randAlpha randNumeric", BLANKS),
+  ["randAscii", TILDES],
   ...each("randBytes genPrivateKey htpasswd bcrypt encryptAES", DIGEST),
   ...each("genCA genSelfSignedCert genSignedCert", CERTIFICATE),
   ...each("genCAWithKey genSelfSignedCertWithKey genSignedCertWithKey", CERTIFICATE),
   ["uuidv4", { head: "(repeat 36 `_`)" }],
   // The upper bound is the one number that the real function never gives.
   ["randInt", { head: "max", tail: " | int" }],
-  ["shuffle", { head: "print" }],
+  ["shuffle", { head: "len", tail: ` | ${TILDES.head}${TILDES.tail}` }],
   ["now", { head: "(toDate `2006-01-02T15:04:05.0` `2001-02-03T04:05:06.7`)" }],
   ["ago", DIGEST],
   // These two have no fixed order.
