@@ -22,7 +22,7 @@ export * from "./project.ts";
 export { decodeText } from "./yaml/decode.ts";
 export { type Allowance, allowanceFor } from "./yaml/expand.ts";
 export { readManifests } from "./yaml/manifests.ts";
-export { parseYaml, parseYamlDocuments } from "./yaml/parse.ts";
+export { parseKustomizePlugins, parseYaml, parseYamlDocuments } from "./yaml/parse.ts";
 export { toYaml } from "./yaml/write.ts";
 export { checkCompareOptions, checkSyncOptions, nearMissOf, optionValue } from "./sync-options.ts";
 export * from "./report.ts";

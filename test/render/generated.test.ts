@@ -55,7 +55,7 @@ test("every kind of made-up value is found, and leaves the digest alone", async 
 test("the order of keys and values, and a hook's made-up name, leave the digest alone", async () => {
   const repo = sourceRepository({
     "web/Chart.yaml": chartOf("web"),
-    "web/values.yaml": { hosts: Object.fromEntries([..."abcdefghij"].map((name) => [name, { name }])) },
+    "web/values.yaml": { hosts: Object.fromEntries("abcdefghij".split("").map((name) => [name, { name }])) },
     "web/templates/a.yaml": template(
       "main",
       '{ a: {{ keys .Values.hosts | join "-" }}, b: "{{ range values .Values.hosts }}{{ .name }}{{ end }}" }',

@@ -1,5 +1,3 @@
-import { readdirSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { ensurePrograms } from "../../src/platform/index.ts";
 import { configMap } from "../support/manifests.ts";

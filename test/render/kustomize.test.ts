@@ -205,3 +205,24 @@ test("a glob in components stands for the folders that it matches", async () => 
   expect(await failure(at("../none/*"))).toContain('"../none/*" does not exist');
   expect(await failure(at("../../*"))).toContain("leads outside");
 });
+
+test("words and dates in a transformer's configuration mean what they do to Kustomize", async () => {
+  const meanings = {
+    yes: "yes",
+    off: "off",
+    "2024-1-2": "2024-01-02T00:00:00Z",
+    "2024-02-30": "2024-02-30",
+    "2024-01-02 03:04:05.50": "2024-01-02T03:04:05.5Z",
+    "2024-01-02T03:04:05": "2024-01-02T03:04:05",
+    "2024-01-02T03:04:05+02:00": "2024-01-02T03:04:05+02:00",
+  };
+  const entries = Object.keys(meanings).map((text, index) => `  key${index}: ${text}\n`);
+  const repo = sourceRepository({
+    "web/kustomization.yaml": { resources: ["a.yaml"], transformers: ["t.yaml"] },
+    "web/a.yaml": configMap("a"),
+    "web/t.yaml": `apiVersion: builtin\nkind: AnnotationsTransformer\nmetadata: { name: t }
+fieldSpecs: [{ path: metadata/annotations, create: true }]\nannotations:\n${entries.join("")}`,
+  });
+  const { objects } = await renderer().render(repo.at("web"));
+  expect(Object.values(objects[0].metadata.annotations)).toEqual(Object.values(meanings));
+});

@@ -1,3 +1,4 @@
+import type { Schema } from "js-yaml";
 import { isObject, type Json, type JsonObject, setOwn } from "../json.ts";
 import { type Limits, overLimit } from "../limits.ts";
 import type { Path } from "../pointer.ts";
@@ -19,6 +20,7 @@ export const allowanceFor = (limits: Limits): Allowance => ({
 
 /** One file being read. */
 export interface Reading {
+  readonly schema: Schema;
   readonly name: string;
   readonly limits: Limits;
   readonly allowance: Allowance;

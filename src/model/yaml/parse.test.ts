@@ -57,6 +57,7 @@ test("gives each document the line of its first content, and skips empty ones", 
 
 test.each([
   ["a: 1\n---\nb: 2", /^f.yaml:3: a second document/],
+  ["a:\u00A0hunter2\nb: 1", /^f.yaml:1: .*no-break space/],
   ["a:\n\tb: hunter2", /^f.yaml:2: .*tab/],
   ["a:\n  b: 1\n\tc: hunter2", /^f.yaml:3: .*tab/],
   ["a:\n  \tb: hunter2", /^f.yaml:2: .*tab/],

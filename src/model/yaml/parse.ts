@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { type EventType, loadAll, type State } from "js-yaml";
+import { type EventType, loadAll, type Schema, type State } from "js-yaml";
 import { type Json, parseJson } from "../json.ts";
 import { jsonExcess } from "../json-size.ts";
 import { DEFAULT_LIMITS, type Limits, overLimit } from "../limits.ts";
@@ -7,7 +7,7 @@ import { decodeText } from "./decode.ts";
 import { type Allowance, allowanceFor, Expansion, excess, type Reading } from "./expand.ts";
 import { FileError } from "./fault.ts";
 import { startLine } from "./locate.ts";
-import { isMergeMark, KUBECTL_SCHEMA } from "./scalars.ts";
+import { isMergeMark, KUBECTL_SCHEMA, KUSTOMIZE_SCHEMA } from "./scalars.ts";
 import { type Section, splitAtSeparators, splitJsonStream } from "./split.ts";
 import { refuseConflictMarkers, syntaxError } from "./syntax-error.ts";
 
@@ -43,7 +43,7 @@ function loadYaml(section: Section, reading: Reading): unknown[] {
   // The parser counts scalars, and flow collections twice. The exact limit is applied afterwards.
   const maxDepth = reading.limits.nesting + 2;
   try {
-    const options = { schema: KUBECTL_SCHEMA, json: true, maxDepth, listener: meter(section, reading) };
+    const options = { schema: reading.schema, json: true, maxDepth, listener: meter(section, reading) };
     return loadAll(section.text, null, options);
   } catch (error) {
     throw error instanceof FileError ? error : syntaxError(error, section, reading);
@@ -90,6 +90,7 @@ export function readDocuments(
   name: string,
   limits: Limits,
   allowance: Allowance = allowanceFor(limits),
+  schema: Schema = KUBECTL_SCHEMA,
 ): Document[] {
   const size = Buffer.byteLength(content);
   if (size > limits.fileBytes) throw overLimit(`${name}: the file's size`, limits, "fileBytes", size);
@@ -99,7 +100,7 @@ export function readDocuments(
     .replace(/(^|\n)\uFEFF/g, "$1");
   refuseConflictMarkers(text, name);
   allowance.nodes += size;
-  const reading = { name, limits, allowance, charactersLeft: limits.fileBytes, documents: 0 };
+  const reading = { name, limits, schema, allowance, charactersLeft: limits.fileBytes, documents: 0 };
   return Array.from(splitAtSeparators(text, name), (section) => readSection(section, reading)).flat();
 }
 
@@ -110,6 +111,10 @@ export const parseYamlDocuments = (
   limits: Limits = DEFAULT_LIMITS,
 ): { value: Json; line: number }[] =>
   readDocuments(text, name, limits).map(({ value, section }) => ({ value, line: startLine(section) }));
+
+/** Reads the configuration of Kustomize's generators and transformers as Kustomize does. */
+export const parseKustomizePlugins = (text: string, name: string, limits: Limits): Json[] =>
+  readDocuments(text, name, limits, allowanceFor(limits), KUSTOMIZE_SCHEMA).map(({ value }) => value);
 
 /** Reads a text that holds one document. An empty one gives `null`. */
 export function parseYaml(text: string, name: string, limits: Limits = DEFAULT_LIMITS): Json {

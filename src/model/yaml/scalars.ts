@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { FAILSAFE_SCHEMA, Type } from "js-yaml";
+import { FAILSAFE_SCHEMA, type Schema, Type } from "js-yaml";
 
 const TAG = "tag:yaml.org,2002:";
 const spellings = (...words: string[]): Set<string> =>
@@ -78,8 +78,38 @@ const otherTags = ["!", "tag:"].flatMap((prefix) =>
   ),
 );
 
-/** The dialect of YAML 1.1 that kubectl reads. */
-export const KUBECTL_SCHEMA = FAILSAFE_SCHEMA.extend({
-  implicit: [nullType, booleanType, numberType("int"), mergeType],
-  explicit: [numberType("float"), binaryType, ...otherTags],
+const plainBooleanType = new Type(`${TAG}bool`, {
+  kind: "scalar",
+  resolve: (text: Scalar) => spellings("true", "false").has(String(text)),
+  construct: (text: Scalar) => TRUE.has(String(text)),
 });
+
+const TIME = /^(\d{4})-(\d\d?)-(\d\d?)(?:([Tt ])(\d\d?):(\d\d?):(\d\d?)(\.\d+)?(Z|[-+]\d\d:\d\d)?)?$/;
+
+/** A date or a time as Go writes it to JSON. Go wants a zone after `T`, and none after a space. */
+function timeOf(text: string): string | undefined {
+  const [, year, month, day, separator = " ", hour, minute, second, fraction = "", zone] = TIME.exec(text) ?? [];
+  if (!year || (separator === " ") !== (zone === undefined)) return undefined;
+  const padded = (...parts: (string | undefined)[]): string[] => parts.map((part = "") => part.padStart(2, "0"));
+  const time = `${padded(year, month, day).join("-")}T${padded(hour, minute, second).join(":")}`;
+  if (!new Date(`${time}Z`).toJSON()?.startsWith(time)) return undefined;
+  return time + fraction.replace(/\.?0*$/, "") + (zone ?? "Z").replace(/^[-+]00:00$/, "Z");
+}
+
+const timeType = new Type(`${TAG}timestamp`, {
+  kind: "scalar",
+  resolve: (text: Scalar) => timeOf(String(text)) !== undefined,
+  construct: (text: Scalar) => timeOf(String(text)),
+});
+
+const schemaWith = (...types: Type[]): Schema =>
+  FAILSAFE_SCHEMA.extend({
+    implicit: [nullType, ...types, numberType("int"), mergeType],
+    explicit: [numberType("float"), binaryType, ...otherTags],
+  });
+
+/** The dialect of YAML 1.1 that kubectl reads. */
+export const KUBECTL_SCHEMA = schemaWith(booleanType);
+
+/** How Kustomize reads a plugin's configuration: `yes` is a word, and a date is a time. */
+export const KUSTOMIZE_SCHEMA = schemaWith(plainBooleanType, timeType);

@@ -7,6 +7,7 @@ import type { Section } from "./split.ts";
 
 const CONFLICT = "this line is a Git conflict marker. Finish the merge and remove the markers.";
 const TAB = "this line is indented with a tab, which YAML forbids. Indent with spaces.";
+const NO_BREAK = "this line has a no-break space, as text copied from a web page may. Type a plain space there.";
 
 // The parser's own words may hold a piece of the file, so none of them is passed on.
 const CAUSES: readonly (readonly [RegExp, string])[] = [
@@ -48,6 +49,7 @@ export function syntaxError(error: unknown, section: Section, { name, limits }: 
   // The parser often notices a stray line only on the next one.
   for (const index of [at - 1, at]) {
     if (/^\s*(?:<{7}|={7}|>{7}|\|{7})(?: |$)/.test(lines[index] ?? "")) return fault(index, CONFLICT);
+    if (/^[^"'#:]*[:-]\u00A0|^ *\u00A0/.test(lines[index] ?? "")) return fault(index, NO_BREAK);
   }
   const isJson = /^\s*[{[]/.test(section.text);
   if (!isJson && /^ *\t/.test(lines[at] ?? "")) return fault(at, TAB);

@@ -5,8 +5,8 @@ import {
   isObject,
   type Json,
   type JsonObject,
+  parseKustomizePlugins,
   parseYaml,
-  parseYamlDocuments,
   readManifests,
   stringifyJson,
   TercetError,
@@ -216,9 +216,7 @@ export class KustomizeCheckout {
         : isObject(value) && Array.isArray(value.items)
           ? flatten(value.items)
           : [value];
-    const plugins = parseYamlDocuments(text, name, this.job.limits)
-      .flatMap(({ value }) => flatten(value))
-      .filter(isObject);
+    const plugins = parseKustomizePlugins(text, name, this.job.limits).flatMap(flatten).filter(isObject);
     for (const plugin of plugins) {
       if (plugin.apiVersion !== "builtin") {
         throw new TercetError(
