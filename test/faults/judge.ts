@@ -1,4 +1,4 @@
-import { HOOKS } from "./scenario.ts";
+import { HOOKS } from "./lifecycle-story.ts";
 
 /**
  * What is wrong with the writes that the server has carried out, given the steps that were called for. A write that

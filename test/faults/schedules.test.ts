@@ -6,7 +6,11 @@ import { afterAll, describe, expect, test } from "vitest";
 import { stopSpawner, useSpawner } from "../../src/platform/index.ts";
 import { privateCluster, cluster as shared } from "../support/cluster.ts";
 import { wrongWrites } from "./judge.ts";
-import { play, stage } from "./run.ts";
+import { lifecycleRepository } from "./lifecycle-story.ts";
+import { Lifecycle } from "./lifecycle.ts";
+import { sharingRepository, wrongSharedWrites } from "./sharing-story.ts";
+import { Sharing } from "./sharing.ts";
+import { Run, stage } from "./run.ts";
 import { Schedule, type Tally } from "./schedule.ts";
 
 const { env } = process;
@@ -17,6 +21,10 @@ const sideBySide = Number(env.TERCET_FAULT_PARALLEL || 60);
 const restarts = isLong ? Number(env.TERCET_FAULT_RESTARTS || Math.ceil(count / 100)) : 0;
 if (![count, firstSeed, sideBySide, restarts + 1].every((number) => Number.isInteger(number) && number > 0))
   throw new Error("The TERCET_FAULT_ variables take whole numbers from 1, or from 0 for the restarts.");
+const onlyScenario = env.TERCET_FAULT_SCENARIO;
+if (onlyScenario && !["lifecycle", "sharing"].includes(onlyScenario))
+  throw new Error("TERCET_FAULT_SCENARIO is lifecycle or sharing.");
+const scenarioOf = (seed: number) => onlyScenario || (seed % 3 === 0 ? "sharing" : "lifecycle");
 
 // As in `serve`. A fork of this large process for each git would hold up every schedule.
 useSpawner();
@@ -28,7 +36,8 @@ afterAll(async () => {
   await stopSpawner();
 });
 
-const undisturbed = play(on, new Schedule(0, false));
+const [lifecycleRepo, sharingRepo] = [lifecycleRepository(), sharingRepository()];
+const undisturbed = Run.on(on, new Schedule(0, false)).then((run) => run.play(new Lifecycle(run, lifecycleRepo)));
 undisturbed.catch(() => {});
 
 const seeds = Array.from({ length: count }, (_, index) => firstSeed + index);
@@ -70,14 +79,16 @@ async function attempt(seed: number) {
   if (isDown) schedule.note("api-server-restart", "the start");
   if (restartsAfter.includes(seed)) restarting = restarting.then(restartApiServer);
   try {
-    await play(on, schedule, undisturbed);
+    const run = await Run.on(on, schedule);
+    if (scenarioOf(seed) === "sharing") await run.play(new Sharing(run, sharingRepo));
+    else await run.play(new Lifecycle(run, lifecycleRepo, undisturbed));
     // A replay that passes still shows where the time went.
     if (count === 1) console.log(schedule.log.join("\n"));
     return undefined;
   } catch (error) {
     const { message, cause } = error as Error & { cause?: Error & { actual?: unknown; expected?: unknown } };
-    const states = cause?.actual ? inspect({ found: cause.actual, undisturbed: cause.expected }, { depth: 9 }) : "";
-    const replay = `TERCET_FAULT_SEED=${seed} TERCET_FAULT_SCHEDULES=1 TERCET_FAULT_RESTARTS=${schedule.tally.has("api-server-restart") ? 1 : 0} npm run test:faults-long`;
+    const states = cause?.actual ? inspect({ found: cause.actual, expected: cause.expected }, { depth: 9 }) : "";
+    const replay = `TERCET_FAULT_SCENARIO=${scenarioOf(seed)} TERCET_FAULT_SEED=${seed} TERCET_FAULT_SCHEDULES=1 TERCET_FAULT_RESTARTS=${schedule.tally.has("api-server-restart") ? 1 : 0} npm run test:faults-long`;
     return [`Seed ${seed}: ${message}`, cause?.message, states, ...schedule.log, `To replay: ${replay}`].join("\n");
   } finally {
     inFlight.delete(schedule);
@@ -95,8 +106,8 @@ test("undisturbed, only what is the application's own and unprotected goes", { t
       phase: "Succeeded",
       health: "Healthy",
       history: [
-        [0, on.repo.first],
-        [1, on.repo.second],
+        [0, lifecycleRepo.first],
+        [1, lifecycleRepo.second],
       ],
     },
   });
@@ -111,7 +122,7 @@ const outcomes = limit.map(seeds, async (seed) => {
   return failure;
 });
 
-test(`${count} schedules from seed ${firstSeed} end as the undisturbed run does`, { timeout: 0 }, async () => {
+test(`${count} schedules from seed ${firstSeed} end as they should`, { timeout: 0 }, async () => {
   const failures = (await outcomes).filter(Boolean);
   await restarting;
   const tally: Tally = new Map();
@@ -147,5 +158,24 @@ describe("the judge of the writes", () => {
     [["create a", "patch x", "create b", "patch x", "create c"], ["a needless write: patch x"]],
   ])("with a write that fits two steps, %j gives %j", ([writes, problems]) => {
     expect(wrongWrites([["create a", "patch x"], ["create b", "patch x"], ["create c"]], writes)).toEqual(problems);
+  });
+});
+
+describe("the judge of the writes to shared objects", () => {
+  const start = ["create ball", "create left"];
+
+  test.for([
+    [[start, ["patch ball"], ["create twin"], ["patch ball"]], []],
+    [[start, [], [], ["patch ball", "patch ball"]], []],
+    [
+      [start, ["delete ball", "create ball"]],
+      ["move: deleted while it is declared: ball", "move: created again: ball"],
+    ],
+    [[start, ["patch ball"], ["patch ball"]], ["share: taken from an owner that declares it: ball"]],
+    [[start, [], ["create twin", "patch twin"]], ["share: taken from an owner that declares it: twin"]],
+    [[start, [], [], [], [], [], ["delete spare"]], ["slip: deleted while it is declared: spare"]],
+    [[start, [], [], [], [], [], [], [], ["delete ball"]], []],
+  ] as [string[][], string[]][])("%j gives %j", ([writes, problems]) => {
+    expect(wrongSharedWrites(writes)).toEqual(problems);
   });
 });

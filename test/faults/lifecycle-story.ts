@@ -1,4 +1,4 @@
-// What every schedule deploys, what else lies in its namespace, and the only writes that this calls for.
+// What the one application deploys, what else lies in its namespace, and the only writes that this calls for.
 import { configMap, deployment, job, pod } from "../support/manifests.ts";
 import { repository } from "../support/repository.ts";
 import { generated, hook, marked, wave, withOptions } from "../sync/support.ts";
@@ -19,7 +19,7 @@ const common = [
 /** The server rewrites this quantity, so only a dry run or a schema can tell that it is in sync. */
 const web = (image: string) => deployment("web", { image, container: { resources: { requests: { cpu: "0.5" } } } });
 
-export function scenarioRepository() {
+export function lifecycleRepository() {
   const repo = repository({
     "all.yaml": [...common, configMap("config", { key: "first", leaves: "Git" }), web("web:1")],
     "old.yaml": [
@@ -74,15 +74,16 @@ export const WRITES: Record<Act, string[][]> = {
     ...inTurn("create after", "create old-top", "create smoke", "patch smoke", "delete notice"),
   ],
   upgrade: [
-    ...inTurn("create migrate-second", "patch migrate-second", "delete old-top"),
+    ...inTurn("create migrate-second", "patch migrate-second"),
     ["create added", "patch config", "create notice", "patch notice"],
     ["patch web", "patch notice"],
-    ...inTurn("delete old-base", "delete smoke", "create smoke", "patch smoke", "delete notice"),
+    ...inTurn("delete old-top", "delete old-base", "delete smoke", "create smoke", "patch smoke", "delete notice"),
   ],
   heal: [["patch config", "create after"]],
   delete: [
     ...inTurn("create drain", "patch drain", "delete after"),
-    each("delete", "added", "config", "kept", "migrate-first", "migrate-second", "smoke", "web"),
+    each("delete", "migrate-first", "migrate-second", "smoke", "web"),
+    each("delete", "added", "config", "kept"),
     ...inTurn("create farewell", "patch farewell"),
     each("delete", "drain", "farewell"),
   ],
