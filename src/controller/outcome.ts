@@ -6,6 +6,8 @@ import {
   inlineVerdictsAfter,
   isUnderWay,
   jsonEqual,
+  keyId,
+  keyOfStatus,
   type OperationState,
   stateOf,
   timestamp,
@@ -42,6 +44,8 @@ export interface Pass {
   readonly operationId: string;
   readonly now: number;
   find(key: string): Application | undefined;
+  /** The applications that deploy to the same cluster. */
+  neighbours(): readonly Application[];
 }
 
 export interface Outcome {
@@ -72,8 +76,20 @@ function started(
   return withFingerprint(withStarted(noted, { ...start, syncResult }), findings.fingerprint);
 }
 
-function afterFindings(current: Application, findings: Findings, pass: Pass): Outcome {
+/**
+ * Whether the owner of an object that Git has says that it no longer wants it. No sync need have put that off: the object
+ * may have gone there and come back between two comparisons, so that Git renders what is deployed.
+ */
+function isOfferedAnObject({ pending }: Findings, pass: Pass): boolean {
+  const wanted = new Set(pending.filter(({ shared }) => shared).map(({ key }) => keyId(key)));
+  const offers = ({ status }: Application): boolean =>
+    status?.resources?.some((each) => each.requiresPruning && wanted.has(keyId(keyOfStatus(each)))) ?? false;
+  return wanted.size > 0 && pass.neighbours().some(offers);
+}
+
+function afterFindings(stored: Application, findings: Findings, pass: Pass): Outcome {
   const { heals, now } = pass;
+  const current = isOfferedAnObject(findings, pass) ? withState(stored, { deferred: findings.fingerprint }) : stored;
   const busy =
     Boolean(current.operation) ||
     isUnderWay(current.status?.operationState) ||
@@ -85,7 +101,9 @@ function afterFindings(current: Application, findings: Findings, pass: Pass): Ou
   const plan = wanted?.kind === "sync" && unmet ? ({ kind: "rest" } as const) : wanted;
 
   const { inventory, held, deferred, awaiting, emptySources } = stateOf(current);
-  const owes = findings.defers || (deferred === findings.fingerprint && (busy || findings.pending.some(isOwed)));
+  // A comparison that could not see everything does not show that nothing is owed.
+  const isUnsure = busy || findings.provisional || findings.status === "Unknown";
+  const owes = findings.defers || (deferred === findings.fingerprint && (isUnsure || findings.pending.some(isOwed)));
   const asks = plan?.kind === "prune" || (plan?.kind === "rest" && plan.asks);
   // A source counts as known to be empty once all that it had is gone.
   const isSettled = findings.heldPrunes.length === 0 && !busy;

@@ -263,6 +263,8 @@ export class Reconciler {
       operationId: newOperationId(),
       now: clock.now(),
       find: (key: string) => applications.get(key),
+      neighbours: () =>
+        applications.all().filter((each) => this.#services.serverOf(each) === this.#services.serverOf(stored)),
     };
     // After a lost reply the change is made again on its own result, where it finds its operation already under way.
     const outcomes: Outcome[] = [];

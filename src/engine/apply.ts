@@ -2,6 +2,7 @@ import { type ApiError, isStatus, type ObjectRef } from "../cluster/index.ts";
 import { type Ignored, NOTHING_IGNORED, type Subject } from "../diff/index.ts";
 import { ANNOTATION, annotationList, type KubeObject, TercetError } from "../model/index.ts";
 import { holdsOthers, type Task, type TaskResult } from "../sync/index.ts";
+import { newHolderOf } from "./guard/sharing.ts";
 import { ignoredIn } from "./ignored.ts";
 import { persist } from "./persist.ts";
 import type { Run } from "./run.ts";
@@ -154,8 +155,12 @@ export async function applyResource(run: Run, task: Task): Promise<TaskResult> {
   const { cluster, live } = run.context;
   const ref = await run.refOf(task);
   const subject = await run.subjectOf(task);
-  return persist(
-    async (tries) => writeObject(run, task, ref, subject, await (tries > 0 ? cluster : live).get(ref), tries),
-    run.options.signal,
-  );
+  const target = run.targetOf(task);
+  return persist(async (tries): Promise<TaskResult> => {
+    const object = await (tries > 0 ? cluster : live).get(ref);
+    const holder = object && target && (await newHolderOf(run.context, target, object));
+    if (holder)
+      return { task, state: "succeeded", message: `unchanged, since it now belongs to the application ${holder}` };
+    return writeObject(run, task, ref, subject, object, tries);
+  }, run.options.signal);
 }

@@ -10,13 +10,13 @@ import {
   kindId,
   messageOf,
   TercetError,
-  trackedBy,
   trackingOf,
   withOnlyLabel,
 } from "../model/index.ts";
 import { timeSlices } from "../platform/index.ts";
 import type { RenderedObject } from "../source/index.ts";
 import { autoscaling } from "./autoscaling.ts";
+import { otherOwnerOf } from "./guard/sharing.ts";
 import type { DesiredObject, Target } from "./target.ts";
 import { type Context, PARALLEL_REQUESTS } from "./context.ts";
 import type { Desired } from "./desired.ts";
@@ -98,7 +98,6 @@ function targetComparer(
     const question = { ref, subject, live, ignored, cannotAsk };
     const asLabelled = implied ? undefined : await inSyncAsLabelled(context, question);
     const verdict = asLabelled ?? (await judge(context, question));
-    const owner = isCrd(key) ? undefined : trackedBy(live, trackingOf(context.settings));
     return {
       ...found,
       live,
@@ -107,7 +106,7 @@ function targetComparer(
       labelOnly: asLabelled !== undefined,
       status: verdict.differs || found.problem ? "OutOfSync" : "Synced",
       health: await assessHealth(live, context.settings, context.scripts),
-      sharedWith: owner === context.instance || implied ? undefined : owner,
+      sharedWith: otherOwnerOf(context, base, live),
     };
   };
 

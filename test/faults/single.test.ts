@@ -5,7 +5,8 @@ import { CONFIG_MAPS, listMetadata } from "../../src/engine/index.ts";
 import { apiProxy } from "../support/api-proxy.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
-import { configMap, inNamespace } from "../support/manifests.ts";
+import { application, configMap, inNamespace } from "../support/manifests.ts";
+import type { Files } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { marked, wave } from "../sync/support.ts";
 
@@ -89,6 +90,60 @@ describe.concurrent("a sync", () => {
     refusesLists = false;
     await cluster.delete(await app.live(configMap("late")));
     expect(await until("it is back", () => app.live(configMap("late")))).toMatchObject({ kind: "ConfigMap" });
+  });
+});
+
+/** Two automated applications without self-heal, on the folders of one repository and in one namespace. */
+async function pair(client: Cluster, files: Files) {
+  const { start, deploy, namespace } = await home();
+  const syncPolicy = { automated: { prune: true } };
+  const known = marked({ "tercet.dev/state": '{"version":1,"inventory":{}}' });
+  const a = await deploy(files, { path: "a", syncPolicy }, known);
+  const spec = { repoURL: a.repo.url, path: "b", namespace: a.name, syncPolicy };
+  const b = await cluster.create(application(`${a.name}-b`, spec, { namespace, ...known }));
+  cleanups.unshift((await start({ cluster: client, intervalMs: 2 ** 31 })).stop);
+  const ownerOf = async (name: string) =>
+    (await a.live(configMap(name)))?.metadata.annotations["argocd.argoproj.io/tracking-id"].split(":")[0];
+  return {
+    a,
+    b,
+    ownerOf,
+    refreshB: (at: string) => cluster.patch(b, { metadata: marked({ refresh: "normal", "refresh-timestamp": at }) }),
+  };
+}
+
+describe.concurrent("of two applications", () => {
+  const [ball, left, right] = ["ball", "left", "right"].map((name) => configMap(name));
+
+  test("that create one object at once, the second leaves it to the first", async ({ expect }) => {
+    const writes: string[] = [];
+    const client = clientWith(async ({ kind, method, name }) => {
+      if (kind !== "write" || name !== "ball") return undefined;
+      writes.push(method);
+      await until("both are about to create it", () => writes.length >= 2);
+      return undefined;
+    });
+    const { a, b } = await pair(client, { "a/all.yaml": [ball], "b/all.yaml": [ball] });
+    await until("both have synced", async () =>
+      [await a.read(), await cluster.get(b)].every(({ status }) => status?.operationState?.phase === "Succeeded"),
+    );
+    expect(writes).toEqual(["POST", "POST"]);
+  });
+
+  test("the first gets back an object that has gone to the second and back unseen", async ({ expect }) => {
+    const files = { "a/all.yaml": [ball, left], "b/all.yaml": [right] };
+    const { a, b, ownerOf, refreshB } = await pair(clientWith(), files);
+    await a.synced();
+    const { uid } = (await a.live(ball)).metadata;
+    await a.patch({ metadata: marked({ "skip-reconcile": "true" }) });
+    a.repo.commit({ "a/all.yaml": [left], "b/all.yaml": [ball, right] });
+    await refreshB("there");
+    await until("it has moved", async () => (await ownerOf("ball")) === b.metadata.name);
+    a.repo.commit(files);
+    await refreshB("back");
+    await a.patch({ metadata: { annotations: { "argocd.argoproj.io/skip-reconcile": null } } });
+    await until("it is back", async () => (await ownerOf("ball")) === a.name);
+    expect((await a.live(ball)).metadata.uid).toBe(uid);
   });
 });
 

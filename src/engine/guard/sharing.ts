@@ -1,10 +1,23 @@
-import { keyId } from "../../model/index.ts";
+import { isCrd, type KubeObject, keyId, trackedBy, trackingOf } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import type { Target } from "../target.ts";
 import { claimsOn, type PeerClaim } from "./peers.ts";
 
+/** The other application that has a target's object. Any number may share a CRD or a destination namespace. */
+export function otherOwnerOf(
+  context: Context,
+  { key, implied }: Pick<Target, "key" | "implied">,
+  live: KubeObject,
+): string | undefined {
+  const owner = isCrd(key) || implied ? undefined : trackedBy(live, trackingOf(context.settings));
+  return owner === context.instance ? undefined : owner;
+}
+
 /** The objects that Git has, and that no sync takes because their owner still declares them. By key id. */
-export async function heldByOwners(context: Context, targets: readonly Target[]): Promise<Map<string, PeerClaim>> {
+export async function heldByOwners(
+  context: Context,
+  targets: readonly Pick<Target, "key" | "sharedWith">[],
+): Promise<Map<string, PeerClaim>> {
   const shared = targets.filter(({ sharedWith }) => sharedWith);
   if (shared.length === 0 || !context.peers) return new Map();
   const only = new Set(shared.flatMap(({ sharedWith }) => sharedWith ?? []));
@@ -17,4 +30,11 @@ export async function heldByOwners(context: Context, targets: readonly Target[])
       return claim ? [[keyId(key), claim] as const] : [];
     }),
   );
+}
+
+/** The application that has got an object since it was compared, as when two create it at once, if that one declares it. */
+export async function newHolderOf(context: Context, target: Target, live: KubeObject): Promise<string | undefined> {
+  const sharedWith = otherOwnerOf(context, target, live);
+  if (sharedWith === target.sharedWith) return undefined;
+  return (await heldByOwners(context, [{ key: target.key, sharedWith }])).size > 0 ? sharedWith : undefined;
 }
