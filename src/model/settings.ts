@@ -1,10 +1,11 @@
 import { TercetError } from "./errors.ts";
 import { ceilingOf, DEFAULT_LIMITS, type Limits } from "./limits.ts";
 import { compileGlob } from "./glob.ts";
-import { SETTING_KEYS, type SettingKey, type SettingsData } from "./setting-keys.ts";
+import { SETTING_KEYS } from "./setting-keys.ts";
+import type { SettingKey, SettingsData } from "./setting-treatments.ts";
 import { didYouMean } from "./suggest.ts";
 
-export type { SettingsData } from "./setting-keys.ts";
+export type { SettingsData } from "./setting-treatments.ts";
 export { isFalse, isTrue } from "./setting-types.ts";
 
 /** argocd-cm, with argocd-cmd-params-cm's keys beside its own. Each folder reads the keys of its subject, with `setting`. */
