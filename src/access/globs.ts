@@ -20,8 +20,18 @@ export function granting(pattern: string, options: GlobOptions = {}): Matcher {
   return (text) => strict(text) || (overlap(text) && plain(text));
 }
 
+/** Argo CD lets the end of a pattern close its open braces, and drops a backslash there. */
+function closed(pattern: string): string {
+  let open = 0;
+  for (const [token] of pattern.matchAll(/\\.|\[[^\]]*\]?|[{}]/g)) {
+    if (token === "{") open++;
+    else if (token === "}" && open > 0) open--;
+  }
+  return pattern.replace(/\\(.?)/gs, (whole, escaped: string) => (escaped ? whole : "")) + "}".repeat(open);
+}
+
 /** For one that refuses something: all that Argo CD would match, and what it seems to say, as with `[a-z0-9]`. */
 export function refusing(pattern: string, options: GlobOptions = {}): Matcher {
-  const all = readings(pattern, options);
+  const all = readings(closed(pattern), options);
   return (text) => all.some((matches) => matches(text));
 }

@@ -59,7 +59,7 @@ describe("argocd-rbac-cm", () => {
     ]).toEqual([true, true, false]);
   });
 
-  test("regex mode leaves the built-in roles working", () => {
+  test("regex mode leaves the admin their rights", () => {
     const regex = {
       "policy.matchMode": "regex",
       "policy.csv": "p, ada, applications, get|sync, ^shop/web-\\d+$, allow",
@@ -69,6 +69,31 @@ describe("argocd-rbac-cm", () => {
       false,
     ]);
     expect(may(regex, identity("account", "admin"), "applications sync a/b")).toBe(true);
+  });
+
+  test("under regex the built-in roles grant nothing, and that is said", () => {
+    const regex = {
+      "policy.matchMode": "regex",
+      "policy.default": "role:readonly",
+      "policy.csv": "g, ada, role:admin",
+    };
+    expect([ada, undefined].map((who) => may(regex, who, "applications get a/b"))).toEqual([false, false]);
+    expect(readPolicy(regex).rules.faults).toEqual([
+      expect.stringContaining("role:readonly denies"),
+      expect.stringContaining("role:admin denies"),
+    ]);
+  });
+
+  test("a role grants through ten lines, and denies through any number", () => {
+    const through = (length: number, lines: string) => {
+      const chain = Array.from({ length }, (_, index) => `g, ${index ? `r${index}` : "ada"}, r${index + 1}`);
+      return may({ "policy.csv": [...chain, lines].join("\n") }, ada, "logs get a/b");
+    };
+    expect([
+      through(10, "p, r10, logs, get, *, allow"),
+      through(11, "p, r11, logs, get, *, allow"),
+      through(11, "p, ada, logs, get, *, allow\np, r11, logs, get, *, deny"),
+    ]).toEqual([true, false, false]);
   });
 
   test("a regular expression that does not compile denies whoever reaches it, and nobody else", () => {
@@ -82,6 +107,8 @@ describe("argocd-rbac-cm", () => {
     ["p, ada, applications, get, shop/[a-z0-9]*, allow", false],
     ["p, ada, applications, get, shop/[a-z]*, allow", true],
     ["g, ada, role:readonly\np, ada, applications, get, shop/we*eb, deny", false],
+    ["g, ada, role:readonly\np, ada, applications, get, shop/{web, deny", false],
+    ["g, ada, role:readonly\np, ada, applications, get, shop/web\\, deny", false],
     ["p, ada , applications, get, */*, allow", false],
     ["g, ada, role:readonly\np, ada , applications, get, shop/[a-z0-9]* , deny", false],
     ["g, ada, role:admin\np, role:readonly, applications, get, shop/*, deny", false],

@@ -32,20 +32,39 @@ export interface Policy {
 
 const RESOURCES =
   "applications,applicationsets,projects,clusters,repositories,write-repositories,certificates,gpgkeys,accounts,logs";
-const ROLES = `p, role:readonly, "{${RESOURCES}}", get, *, allow\np, role:admin, "{${RESOURCES},exec}", *, *, allow\ng, role:admin, role:readonly`;
-const BUILT_IN = readRules([["built-in roles", ROLES]], "glob");
+
+function builtIn(mode: MatchMode): Rules {
+  const anyOf = (names: string): string => (mode === "glob" ? `"{${names}}"` : names.replaceAll(",", "|"));
+  const lines = [
+    `p, role:readonly, ${anyOf(RESOURCES)}, get, *, allow`,
+    `p, role:admin, ${anyOf(`${RESOURCES},exec`)}, *, *, allow`,
+    "g, role:admin, role:readonly",
+  ];
+  return readRules([["built-in roles", lines.join("\n")]], mode);
+}
+
+/** Argo CD reads these by the policy's mode too. Their `*` is no regular expression, so under `regex` they deny. */
+const BUILT_IN = { glob: builtIn("glob"), regex: builtIn("regex") };
 const LOCAL_ADMIN = readRules([["built-in admin", "g, admin, role:admin"]], "glob");
 
 export function readPolicy(data: Readonly<Record<string, string | undefined>>): Policy {
   const mode = setting(data, "policy.matchMode");
   const keys = Object.keys(data).filter((key) => rowOf(key)?.pattern === "policy.{,*.}csv");
   const scopes = [parseYaml(setting(data, "scopes"), "argocd-rbac-cm: scopes") ?? "groups"].flat();
+  const rules = readRules(
+    keys.sort().map((key) => [`argocd-rbac-cm: ${key}`, data[key] ?? ""] as const),
+    mode,
+  );
+  const defaultRole = setting(data, "policy.default") || undefined;
+  const used = new Set([defaultRole, ...[...rules.roles.values()].flat()]);
+  const denying = [...BUILT_IN.regex.permissions.keys()]
+    .filter((role) => mode === "regex" && used.has(role))
+    .map(
+      (role) => `argocd-rbac-cm: under policy.matchMode regex, ${role} denies, as in Argo CD. Use a role of your own.`,
+    );
   return {
-    rules: readRules(
-      keys.sort().map((key) => [`argocd-rbac-cm: ${key}`, data[key] ?? ""] as const),
-      mode,
-    ),
-    defaultRole: setting(data, "policy.default") || undefined,
+    rules: { ...rules, faults: [...rules.faults, ...denying] },
+    defaultRole,
     mode,
     scopes: scopes.filter((scope) => typeof scope === "string"),
   };
@@ -68,13 +87,15 @@ export function allows(
 ): boolean {
   const projectName = projectOf(access);
   if (identity?.kind === "project" && identity.subject.split(":")[1] !== projectName) return false;
-  const global = [BUILT_IN, policy.rules];
+  // The admin keeps their rights in either mode.
+  const isAdmin = identity?.kind === "account" && identity.subject === "admin";
+  const global = [BUILT_IN[policy.mode], policy.rules];
   if (policy.defaultRole && passes(policy.defaultRole, global, access)) return true;
   if (!identity) return false;
 
   const project = projectName === undefined ? undefined : findProject(projectName);
   const sets = [
-    ...global,
+    ...(isAdmin ? [BUILT_IN.glob, policy.rules] : global),
     ...(project ? [rulesOf(project, policy.mode)] : []),
     ...(identity.kind === "account" ? [LOCAL_ADMIN] : []),
   ];

@@ -88,18 +88,21 @@ export interface Access {
   readonly object: string;
 }
 
+/** As in Argo CD, a role that is further away than this grants nothing. */
+const DEEPEST_ROLE = 10;
+
 /** A subject passes with an allow and no deny among its own rules and those of its roles. A broken pattern denies. */
 export function passes(subject: string, sets: readonly Rules[], { resource, action, object }: Access): boolean {
-  const subjects = new Set([subject]);
+  const depths = new Map([[subject, 0]]);
   let allowed = false;
-  for (const each of subjects) {
+  for (const [each, depth] of depths) {
     for (const { permissions, roles } of sets) {
-      for (const role of roles.get(each) ?? []) subjects.add(role);
+      for (const role of roles.get(each) ?? []) if (!depths.has(role)) depths.set(role, depth + 1);
       for (const rule of permissions.get(each) ?? []) {
         const fits = rule.resource?.(resource) && rule.action?.(action) && rule.object?.(object);
         if (fits === false) continue;
         if (!fits || !rule.allows) return false;
-        allowed = true;
+        allowed ||= depth <= DEEPEST_ROLE;
       }
     }
   }
