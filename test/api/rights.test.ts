@@ -2,6 +2,7 @@ import { createHmac } from "node:crypto";
 import { afterAll, expect, test } from "vitest";
 import { project } from "../projects/support.ts";
 import { apiServer } from "../support/api.ts";
+import { tercet } from "../support/cli.ts";
 import { cluster } from "../support/cluster.ts";
 import { configMap, deployment, inNamespace, secret } from "../support/manifests.ts";
 import { until } from "../support/until.ts";
@@ -73,10 +74,12 @@ test("what may not be read may not be synced, patched or deleted, and to confirm
   expect(replies.map(({ status }) => status)).toEqual([403, 403, 403, 403]);
 });
 
-test("a closed window refuses a dry run too", async () => {
+test("in a closed window, only the server refuses a dry run", async () => {
   const syncWindows = [{ kind: "deny", schedule: "* * * * *", duration: "1h", applications: ["*"] }];
   const app = await api.deploy(files, { project: (await project(namespace, { syncWindows })).name });
   expect((await admin.call("POST", `${app.argo}/sync`, { dryRun: true })).status).toBe(403);
+  const direct = await tercet(["app", "sync", app.name, "--dry-run", "--namespace", namespace], cluster);
+  expect(direct.code, direct.stderr).toBe(0);
 });
 
 test("server.sync.replace.allowed refuses Replace, from the request or the spec", async () => {

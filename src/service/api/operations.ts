@@ -61,7 +61,8 @@ function checkOperation({ backend }: Visit, home: Home, application: Application
   admit(home, { application, project, connectedTo: backend.cluster.server });
   admitSources(project, sourcesOf(operation.sync ?? {}));
   const closed = windowBlock(project, application, { manual: true, now: Date.now() });
-  if (closed) throw new RequestRefused("denied", closed.message);
+  // Argo CD's server refuses a dry run too. With a kubeconfig, the caller could make one anyway.
+  if (closed && (backend.shared || !operation.sync?.dryRun)) throw new RequestRefused("denied", closed.message);
   checkSyncRequest(application, operation);
 }
 
