@@ -7,6 +7,7 @@ import {
   applicationOptions,
   type KubeObject,
   optionValue,
+  setting,
 } from "../model/index.ts";
 import type { Context } from "./context.ts";
 import type { Schemas } from "./kinds.ts";
@@ -16,8 +17,14 @@ export const optionFor = (object: KubeObject, syncOptions: readonly string[], na
   optionValue(annotationList(object, ANNOTATION.syncOptions), name) ?? optionValue(syncOptions, name);
 
 function handTools({ application, settings }: Context): string[] {
-  const listed = `${settings.data["tercet.diff.handTools"] ?? ""},${annotationOf(application, ANNOTATION.migrationManager) ?? ""}`;
-  return listed.split(/[,\n]/).flatMap((tool) => tool.trim() || []);
+  const listed = [
+    ...setting(settings.data, "tercet.diff.handTools"),
+    annotationOf(application, ANNOTATION.migrationManager) ?? "",
+  ];
+  return listed
+    .join()
+    .split(/[,\n]/)
+    .flatMap((tool) => tool.trim() || []);
 }
 
 /** The destination namespace as an untracked object, where the Application says what it should carry. */

@@ -15,6 +15,7 @@ import {
   size,
   text,
   trueOrEmpty,
+  word,
   yaml,
 } from "./setting-types.ts";
 import { parseYaml } from "./yaml/parse.ts";
@@ -115,8 +116,8 @@ export const SETTING_KEYS = {
         },
       },
     }),
-    "application.resourceTrackingMethod": honoured(text("annotation"), "How objects are [tracked](tracking.md)."),
-    "application.instanceLabelKey": honoured(text("app.kubernetes.io/instance"), "The label for that."),
+    "application.resourceTrackingMethod": honoured(word("annotation"), "How objects are [tracked](tracking.md)."),
+    "application.instanceLabelKey": honoured(word("app.kubernetes.io/instance"), "The label for that."),
     installationID: honoured(text(), "Tells this installation's objects from another's."),
     "helm.enable": honoured(trueOrEmpty, "Whether Helm may render."),
     "kustomize.enable": honoured(trueOrEmpty, "Whether Kustomize may render."),

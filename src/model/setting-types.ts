@@ -48,6 +48,12 @@ export const text = (byDefault = "", name = "text"): SettingType<string> => ({
   read: (given) => given || byDefault,
 });
 
+/** Text that the spaces around it are no part of. */
+export const word = (byDefault: string): SettingType<string> => ({
+  ...text(byDefault),
+  read: (given) => given.trim() || byDefault,
+});
+
 export const yaml = text("", "YAML");
 
 export const oneOf = <T extends string>(byDefault: NoInfer<T>, choices: readonly T[]): SettingType<T> => ({

@@ -2,7 +2,7 @@ import { TercetError } from "./errors.ts";
 import { objectsAt, stringAt } from "./json.ts";
 import { ANNOTATION } from "./names.ts";
 import { annotationOf, isCrd, isSecret, type KubeObject, keyId, keyOf, type ObjectKey } from "./object.ts";
-import { fromSettings } from "./settings.ts";
+import { fromSettings, setting } from "./settings.ts";
 import { didYouMean } from "./suggest.ts";
 
 const METHODS = ["annotation", "annotation+label", "label"] as const;
@@ -16,15 +16,15 @@ export interface Tracking {
 }
 
 export const trackingOf = fromSettings(({ data }): Tracking => {
-  const given = data["application.resourceTrackingMethod"]?.trim() || "annotation";
+  const given = setting(data, "application.resourceTrackingMethod");
   const method = METHODS.find((known) => known === given);
   if (!method) {
     throw new TercetError(
       `argocd-cm: application.resourceTrackingMethod is "${given}". Use ${METHODS.join(", ")}.${didYouMean(given, METHODS)}`,
     );
   }
-  const labelKey = data["application.instanceLabelKey"]?.trim() || "app.kubernetes.io/instance";
-  return { method, labelKey, installationId: data.installationID || undefined };
+  const labelKey = setting(data, "application.instanceLabelKey");
+  return { method, labelKey, installationId: setting(data, "installationID") || undefined };
 });
 
 /** A cluster-scoped object carries the destination's namespace in its id. */
