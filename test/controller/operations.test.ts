@@ -178,12 +178,45 @@ describe.concurrent("deleting an Application", () => {
       .map(({ metadata }) => metadata.name)
       .filter((name) => name !== "kube-root-ca.crt");
 
-  test("leaves the objects without the finalizer", async () => {
-    const app = await deploy({ "a.yaml": config("1") }, automated);
+  const hooks = (simulate?: string) => [job("before", { simulate }, argo("hook", "PreDelete")), job("after", {}, argo("hook", "PostDelete"))];
+  const jobs = async (app) => (await cluster.list("batch/v1", "Job", app.name)).map(({ metadata }) => metadata.name);
+
+  test("leaves the objects, and runs no hook, without the finalizer", async () => {
+    const app = await deploy({ "a.yaml": [config("1"), ...hooks("fail")] }, automated);
     await app.synced();
     await cluster.delete(app.manifest);
     await gone(app);
-    expect(await names(app)).toEqual(["config"]);
+    expect([await names(app), await jobs(app)]).toEqual([["config"], []]);
+  });
+
+  test.for(["folder", "project"])("goes by what was last synced, with its %s gone", async (lost) => {
+    const spec = { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*" }] };
+    const project = { apiVersion: "argoproj.io/v1alpha1", kind: "AppProject", metadata: { name: `no-${lost}`, namespace }, spec };
+    await cluster.create(project);
+    const files = { "shop/a.yaml": [config("1"), ...hooks()], "README.md": "notes" };
+    const app = await deploy(files, { ...automated, path: "shop", project: project.metadata.name }, { finalizers });
+    await app.synced();
+    if (lost === "folder") await app.push({ "shop/a.yaml": null });
+    else await cluster.delete(project);
+    await app.reaches("is Unknown", ({ sync }) => sync.status === "Unknown");
+    await cluster.delete(app.manifest);
+    await gone(app);
+    expect([await names(app), await jobs(app)]).toEqual([[], ["after", "before"]]);
+  });
+
+  test("does not end while the project forbids an object's deletion", async () => {
+    const spec = { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*" }] };
+    const project = { apiVersion: "argoproj.io/v1alpha1", kind: "AppProject", metadata: { name: "strict", namespace }, spec };
+    await cluster.create(project);
+    const app = await deploy({ "a.yaml": config("1") }, { ...automated, project: "strict" }, { finalizers });
+    await app.synced();
+    await cluster.patch(project, { spec: { namespaceResourceBlacklist: [{ group: "", kind: "ConfigMap" }] } });
+    await app.condition("ComparisonError");
+    await cluster.delete(app.manifest);
+    expect(await app.condition("DeletionError")).toMatch(/ConfigMap \S+config/);
+    await cluster.patch(project, { spec: { namespaceResourceBlacklist: null } });
+    await gone(app);
+    expect(await names(app)).toEqual([]);
   });
 
   test("runs the hooks around the waves in reverse, and spares what is protected or not its own", async () => {
