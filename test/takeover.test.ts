@@ -103,7 +103,7 @@ describe.concurrent("taking over", () => {
     },
   );
 
-  test("the label alone adopts nothing that Helm made, prunes nothing, and replaces nothing", async () => {
+  test("the label alone adopts nothing that Helm made, prunes nothing unasked, and replaces nothing", async () => {
     const once = job("once", {}, { annotations: { [ANNOTATION.syncOptions]: "Replace=true,Force=true" } });
     const [helms, left] = [configMap("helms"), configMap("left")];
     const app = await inherited([once, helms], { method: "label" });
@@ -112,13 +112,22 @@ describe.concurrent("taking over", () => {
     const { uid } = (await app.live(once)).metadata;
     await app.store();
     const { status } = await app.settled();
-    expect(status.resources.map((each) => `${each.name} ${each.status}`)).toEqual(["once Synced", "helms OutOfSync"]);
+    expect(status.resources.map((each) => `${each.name} ${each.status}`)).toEqual([
+      "once Synced",
+      "helms OutOfSync",
+      "left OutOfSync",
+    ]);
     expect(status.conditions[0].message).toMatch(/marks Job \S*once.*resourceTrackingMethod to label/);
 
     await cluster.patch(app.path, { operation: { sync: { prune: true } } });
     await app.reaches("is marked", (now) => now.history.length === 2 && !now.conditions);
     expect((await app.live(once)).metadata).toMatchObject({ uid, annotations: { [TRACKING_ID]: expect.any(String) } });
     expect(await app.live(left)).toBeDefined();
+
+    await cluster.patch(app.path, {
+      operation: { sync: { prune: true, resources: [{ kind: "ConfigMap", name: "left" }] } },
+    });
+    await until("it is pruned once it is picked by hand", async () => !(await app.live(left)));
   });
 
   test.each([{}, { history: [] }])("old drift starts no sync where self-heal is off, given %j", async (status) => {
@@ -168,6 +177,9 @@ describe.concurrent("taking over", () => {
     await app.store({ automated, running: [app.resultOf(slow)] });
     await app.reaches("waits", ({ operationState }) => operationState.message?.startsWith("waiting for"));
     expect((await app.settled()).status.operationState.phase).toBe("Running");
+    const { startedAt } = (await app.read()).status.operationState;
+    app.repo.commit({ "README.md": "notes" });
+    expect((await app.settled()).status.operationState).toMatchObject({ phase: "Running", startedAt });
     const { status } = await app.push({ "all.yaml": [deployment("slow")] });
     expect(status.operationState.phase).toBe("Succeeded");
   });

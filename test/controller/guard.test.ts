@@ -20,9 +20,16 @@ const gone = (app, object) => until(`${object.metadata.name} is gone`, async () 
 
 /** Two applications with one namespace and one repository: `a` has its folder a, and `b` its folder b. */
 async function pair(files, specOfB = pruning) {
-  const a = await deploy({ "a/stays.yaml": stays, "b/other.yaml": configMap("other"), ...files }, { ...pruning, path: "a" });
+  const a = await deploy(
+    { "a/stays.yaml": stays, "b/other.yaml": configMap("other"), ...files },
+    { ...pruning, path: "a" },
+  );
   await a.synced();
-  const b = application(uniqueName("b"), { repoURL: a.repo.url, path: "b", namespace: a.name, ...specOfB }, { namespace });
+  const b = application(
+    uniqueName("b"),
+    { repoURL: a.repo.url, path: "b", namespace: a.name, ...specOfB },
+    { namespace },
+  );
   await cluster.create(b);
   await until("b is compared", async () => (await cluster.get(b)).status?.sync);
   const passesTo = (owner) => until(`it belongs to ${owner}`, async () => ownerOf(await a.live(moving)) === owner);
@@ -71,13 +78,17 @@ describe.concurrent("an object that another application declares", () => {
   test("outlives the renaming of its Application under a parent, which runs no delete hook", async () => {
     const target = await cluster.namespace();
     const repo = repository({ "all.yaml": [moving, job("teardown", {}, argo("hook", "PreDelete"))] });
-    const child = (name) => application(name, { repoURL: repo.url, namespace: target, ...pruning }, { namespace, finalizers });
+    const child = (name) =>
+      application(name, { repoURL: repo.url, namespace: target, ...pruning }, { namespace, finalizers });
     const [old, renamed] = [child(uniqueName("old")), child(uniqueName("new"))];
     const parent = await deploy({ "child.yaml": old }, pruning);
     const read = () => cluster.get(inNamespace(target, moving));
     const { uid } = (await until("the child has deployed", read)).metadata;
     await parent.push({ "child.yaml": renamed });
-    await until("the new one has it", async () => !(await cluster.get(old)) && ownerOf(await read()) === renamed.metadata.name);
+    await until(
+      "the new one has it",
+      async () => !(await cluster.get(old)) && ownerOf(await read()) === renamed.metadata.name,
+    );
     expect((await read()).metadata.uid).toBe(uid);
     expect(await cluster.list("batch/v1", "Job", target)).toEqual([]);
   });
@@ -98,18 +109,28 @@ describe.concurrent("automation asks before it prunes", () => {
   test("a Bound claim, and does the rest of the commit", async () => {
     const name = uniqueName("disk");
     const size = { accessModes: ["ReadWriteOnce"], storageClassName: "" };
+    const volume = { ...size, capacity: { storage: "1Gi" }, hostPath: { path: "/data" } };
+    await cluster.create({ apiVersion: "v1", kind: "PersistentVolume", metadata: { name }, spec: volume });
     const spec = { ...size, volumeName: name, resources: { requests: { storage: "1Gi" } } };
     const claim = { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data" }, spec };
-    const app = await deploy({ "a.yaml": stays, "b.yaml": [claim, moving] }, pruning, argo("deletion-approved", "2999-01-01T00:00:00Z"));
+    const app = await deploy(
+      { "a.yaml": stays, "b.yaml": [claim, moving] },
+      pruning,
+      argo("deletion-approved", "2999-01-01T00:00:00Z"),
+    );
     await app.synced();
-    await cluster.patch(`/api/v1/namespaces/${app.name}/persistentvolumeclaims/data/status`, { status: { phase: "Bound" } });
+    await until("the claim is Bound", async () => (await app.live(claim)).status.phase === "Bound");
     await app.push({ "b.yaml": null });
-    expect(await app.condition("PruneConfirmationWarning")).toMatch(/PersistentVolumeClaim \S+data .*Bound.*To confirm/);
+    expect(await app.condition("PruneConfirmationWarning")).toMatch(
+      /PersistentVolumeClaim \S+data .*Bound.*To confirm/,
+    );
     await gone(app, moving);
-    expect((await app.settled()).status.resources).toContainEqual(expect.objectContaining({ name: "data", requiresDeletionConfirmation: true }));
+    expect((await app.settled()).status.resources).toContainEqual(
+      expect.objectContaining({ name: "data", requiresDeletionConfirmation: true }),
+    );
     expect((await app.live(claim)).metadata.deletionTimestamp).toBeUndefined();
     await app.patch(approval());
-    await until("the claim goes", async () => (await app.live(claim))?.metadata.deletionTimestamp !== undefined || !(await app.live(claim)));
+    await gone(app, claim);
   });
 
   test("most of an application", async () => {
@@ -117,7 +138,9 @@ describe.concurrent("automation asks before it prunes", () => {
     const app = await deploy({ "a.yaml": stays, "many.yaml": many }, pruning);
     await app.synced();
     await app.push({ "many.yaml": null });
-    await app.reaches("asks", ({ operationState }) => /prune 21 of 22 objects.*To confirm/.test(operationState.message));
+    await app.reaches("asks", ({ operationState }) =>
+      /prune 21 of 22 objects.*To confirm/.test(operationState.message),
+    );
     expect(await app.live(many[0])).toBeDefined();
     await app.patch(approval());
     await app.synced();
@@ -147,7 +170,10 @@ describe.concurrent("a prune waits", () => {
   });
 
   test("for the rollout that stops mounting a ConfigMap", async () => {
-    const release = (name, simulate) => [configMap(name), deployment("web", { simulate, container: { envFrom: [{ configMapRef: { name } }] } })];
+    const release = (name, simulate) => [
+      configMap(name),
+      deployment("web", { simulate, container: { envFrom: [{ configMapRef: { name } }] } }),
+    ];
     const app = await deploy({ "all.yaml": release("settings-1") }, pruning);
     await app.reaches("is Healthy", ({ health, history }) => history && health.status === "Healthy");
     await app.push({ "all.yaml": release("settings-2", "wait") });
@@ -187,7 +213,10 @@ describe.concurrent("automation is not stuck", () => {
 
   test.for([0, 5])("once the option that a failure advised is added, with %i retries", async (limit) => {
     const target = uniqueName("missing");
-    const app = await deploy({ "a.yaml": stays }, { namespace: target, syncPolicy: { automated: {}, retry: { limit, backoff: { duration: "1h" } } } });
+    const app = await deploy(
+      { "a.yaml": stays },
+      { namespace: target, syncPolicy: { automated: {}, retry: { limit, backoff: { duration: "1h" } } } },
+    );
     await app.reaches("has failed", ({ operationState }) => /CreateNamespace=true/.test(operationState?.message));
     await app.patch({ spec: { syncPolicy: { syncOptions: ["CreateNamespace=true"] } } });
     await app.synced();
@@ -196,10 +225,23 @@ describe.concurrent("automation is not stuck", () => {
 
   test("on a claim that waits for the pod of a later wave", async () => {
     const storageClassName = uniqueName("late");
-    const storageClass = { apiVersion: "storage.k8s.io/v1", kind: "StorageClass", metadata: { name: storageClassName } };
-    await cluster.create({ ...storageClass, provisioner: "example.com/none", volumeBindingMode: "WaitForFirstConsumer" });
+    const storageClass = {
+      apiVersion: "storage.k8s.io/v1",
+      kind: "StorageClass",
+      metadata: { name: storageClassName },
+    };
+    await cluster.create({
+      ...storageClass,
+      provisioner: "example.com/none",
+      volumeBindingMode: "WaitForFirstConsumer",
+    });
     const spec = { storageClassName, accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
-    const claim = { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data", ...argo("sync-wave", "-1") }, spec };
+    const claim = {
+      apiVersion: "v1",
+      kind: "PersistentVolumeClaim",
+      metadata: { name: "data", ...argo("sync-wave", "-1") },
+      spec,
+    };
     const app = await deploy({ "a.yaml": [claim, stays] }, pruning);
     expect((await app.synced()).operationState.phase).toBe("Succeeded");
   });

@@ -178,7 +178,10 @@ describe.concurrent("deleting an Application", () => {
       .map(({ metadata }) => metadata.name)
       .filter((name) => name !== "kube-root-ca.crt");
 
-  const hooks = (simulate?: string) => [job("before", { simulate }, argo("hook", "PreDelete")), job("after", {}, argo("hook", "PostDelete"))];
+  const hooks = (simulate?: string) => [
+    job("before", { simulate }, argo("hook", "PreDelete")),
+    job("after", {}, argo("hook", "PostDelete")),
+  ];
   const jobs = async (app) => (await cluster.list("batch/v1", "Job", app.name)).map(({ metadata }) => metadata.name);
 
   test("leaves the objects, and runs no hook, without the finalizer", async () => {
@@ -191,7 +194,12 @@ describe.concurrent("deleting an Application", () => {
 
   test.for(["folder", "project"])("goes by what was last synced, with its %s gone", async (lost) => {
     const spec = { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*" }] };
-    const project = { apiVersion: "argoproj.io/v1alpha1", kind: "AppProject", metadata: { name: `no-${lost}`, namespace }, spec };
+    const project = {
+      apiVersion: "argoproj.io/v1alpha1",
+      kind: "AppProject",
+      metadata: { name: `no-${lost}`, namespace },
+      spec,
+    };
     await cluster.create(project);
     const files = { "shop/a.yaml": [config("1"), ...hooks()], "README.md": "notes" };
     const app = await deploy(files, { ...automated, path: "shop", project: project.metadata.name }, { finalizers });
@@ -206,7 +214,12 @@ describe.concurrent("deleting an Application", () => {
 
   test("does not end while the project forbids an object's deletion", async () => {
     const spec = { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*" }] };
-    const project = { apiVersion: "argoproj.io/v1alpha1", kind: "AppProject", metadata: { name: "strict", namespace }, spec };
+    const project = {
+      apiVersion: "argoproj.io/v1alpha1",
+      kind: "AppProject",
+      metadata: { name: "strict", namespace },
+      spec,
+    };
     await cluster.create(project);
     const app = await deploy({ "a.yaml": config("1") }, { ...automated, project: "strict" }, { finalizers });
     await app.synced();

@@ -140,10 +140,10 @@ test("undisturbed, the sync runs each hook once, and prunes in reverse", () => {
     writes: [
       `create ${migrate}`,
       `patch ${migrate}`,
-      "delete old-top",
       "patch config",
       "create web",
       "create after",
+      "delete old-top",
       "delete old-base",
       "delete smoke",
       "create smoke",

@@ -118,6 +118,15 @@ describe.concurrent("delete policies", () => {
     expect(shop.created()).toEqual(["migrate", "migrate", "config"]);
   });
 
+  test("the result of a named hook that an earlier sync has left never counts again", async () => {
+    const migrate = job("migrate", {}, hook("PreSync", "HookSucceeded"));
+    const shop = await app([migrate, job("smoke", FAILS, hook("PostSync"))]);
+    expect((await shop.sync()).phase).toBe("Failed");
+    shop.commit([migrate, configMap("config")]);
+    await shop.synced();
+    expect(shop.created()).toEqual(["migrate", "smoke", "migrate", "config"]);
+  });
+
   test("HookSucceeded and HookFailed go by the outcome of the whole sync", async () => {
     const hooks = ["HookSucceeded", "HookFailed"].map((policy) =>
       configMap(policy.toLowerCase(), {}, hook("PreSync", policy)),

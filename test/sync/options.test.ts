@@ -157,7 +157,7 @@ describe.concurrent("which objects are written", () => {
     });
     expect((await shop.sync(only("typo"))).message).toContain("none of the selected objects: ConfigMap typo");
     await shop.synced(only("old-a", "new-a"));
-    expect(shop.writes().slice(2)).toEqual(["delete old-a", "create new-a"]);
+    expect(shop.writes().slice(2)).toEqual(["create new-a", "delete old-a"]);
   });
 
   test("a dry run gives the plan and writes nothing", async () => {
@@ -172,8 +172,8 @@ describe.concurrent("which objects are written", () => {
     ]);
     expect(plan).toEqual([
       ["PreSync", 0, "hook migrate"],
-      ["Sync", 0, "prune old", "update edit", "none same"],
-      ["Sync", 1, "create new"],
+      ["Sync", 0, "update edit", "none same"],
+      ["Sync", 1, "create new", "prune old"],
     ]);
     expect(state.syncResult?.resources?.find(({ name }) => name === "old")?.message).toBe("would be pruned (dry run)");
     expect(shop.writes()).toHaveLength(3);

@@ -67,8 +67,8 @@ test.each([
 });
 
 test.each([
-  ["spec: {source: {directory: {recursive: true}}}", /Did you mean "recurse"\?.*deletes their objects/],
-  ["spec: {source: {recurse: true}}", /belongs at spec.source.directory.recurse\..*deletes their objects/],
+  ["spec: {source: {directory: {recursive: true}}}", /Did you mean "recurse"\?.*neither deployed nor pruned/],
+  ["spec: {source: {recurse: true}}", /belongs at spec.source.directory.recurse\..*neither deployed nor pruned/],
   ["spec: {source: null, sources: [{repoURL: a, ref: a}, {repoURL: a, ref: b, recurse: true}]}", /\[1\].directory/],
   ["spec: {syncPolicy: {prune: true}}", /belongs at spec.syncPolicy.automated.prune/],
   ["spec: {syncPolicy: {automated: {enable: false}}}", /Did you mean "enabled"\?.*automated sync is on/],

@@ -14,12 +14,12 @@ function fieldsOf(schema: unknown, path: Path): Path[] {
 
 const FIELDS = fieldsOf(applicationSchema.omit({ status: true }), []);
 
-const DELETES = "and a sync that prunes deletes their objects";
+const UNREAD = "and their objects are neither deployed nor pruned";
 
 /** What follows when a field that was meant is not set, for those where that costs more than a default. */
 const CONSEQUENCES = new Map([
-  ["directory.recurse", `files in subdirectories are not read, ${DELETES}`],
-  ["source.directory", `only the files directly in the path are read, not those below it, ${DELETES}`],
+  ["directory.recurse", `files in subdirectories are not read, ${UNREAD}`],
+  ["source.directory", `only the files directly in the path are read, not those below it, ${UNREAD}`],
   ["directory.include", "every manifest in the path is deployed"],
   ["directory.exclude", "the files that it names are deployed too"],
   ["source.targetRevision", "the default branch is deployed"],

@@ -25,34 +25,52 @@ describe.each(["prune", "cascade"])("a %s", (deletion) => {
   test.for([
     ["another application's", object("ConfigMap", "config", { owner: "blog" })],
     ["nobody's", object("ConfigMap", "config", { owner: null })],
-    ["another installation's", object("ConfigMap", "config", { annotations: { "argocd.argoproj.io/installation-id": "b" } })],
+    [
+      "another installation's",
+      object("ConfigMap", "config", { annotations: { "argocd.argoproj.io/installation-id": "b" } }),
+    ],
   ])("spares what is %s", ([, live]) => {
     expect(answer(live, deletion)).toMatchObject({ kind: "keep", cause: "owner" });
   });
 
   test("goes by the tracking id under the label method too", () => {
     const taken = object("ConfigMap", "config", { owner: "blog" });
-    Object.assign(taken.metadata, { labels: { [tracking.labelKey]: "shop" }, managedFields: [{ manager: "argocd-controller" }] });
+    Object.assign(taken.metadata, {
+      labels: { [tracking.labelKey]: "shop" },
+      managedFields: [{ manager: "argocd-controller" }],
+    });
     expect(answer(taken, deletion, { tracking: { ...tracking, method: "label" } })).toMatchObject({ cause: "owner" });
   });
 
   test("hands over what another application declares, and asks where that cannot be told", () => {
     const claimed = (kind) => answer(config, deletion, { claims: about(config, [{ application: "blog", kind }]) });
-    expect(claimed("declares")).toMatchObject({ kind: "keep", cause: "handover", why: expect.stringContaining("blog") });
+    expect(claimed("declares")).toMatchObject({
+      kind: "keep",
+      cause: "handover",
+      why: expect.stringContaining("blog"),
+    });
     expect(claimed("unknown")).toMatchObject({ kind: "hold", binds: "everyone" });
   });
 
   test("spares a Namespace for what it holds, or may hold", () => {
-    const holding = (objects, unlisted = []) => answer(namespace, deletion, { contents: about(namespace, { objects, unlisted }) });
+    const holding = (objects, unlisted = []) =>
+      answer(namespace, deletion, { contents: about(namespace, { objects, unlisted }) });
     const kept = object("Secret", "key", { owner: null, annotations: { "helm.sh/resource-policy": "keep" } });
     expect(holding([config, object("Secret", "loose", { owner: null })])).toEqual({ kind: "none" });
-    expect(holding([object("Secret", "theirs", { owner: "blog" })])).toMatchObject({ kind: "keep", why: expect.stringContaining("blog") });
+    expect(holding([object("Secret", "theirs", { owner: "blog" })])).toMatchObject({
+      kind: "keep",
+      why: expect.stringContaining("blog"),
+    });
     expect(holding([kept])).toMatchObject({ kind: "keep", why: expect.stringContaining("Secret prod/key") });
     expect(holding([], ["persistentvolumeclaims"])).toMatchObject({ kind: "hold", binds: "everyone" });
   });
 
   test("leaves undone what the project forbids", () => {
-    expect(answer(config, deletion, { forbidden: () => "not here" })).toEqual({ kind: "keep", cause: "forbidden", why: "not here" });
+    expect(answer(config, deletion, { forbidden: () => "not here" })).toEqual({
+      kind: "keep",
+      cause: "forbidden",
+      why: "not here",
+    });
   });
 });
 
@@ -83,7 +101,10 @@ describe("a prune", () => {
 
   test("is blocked by a slip that may have caused it, and by no other", () => {
     const after = (objects) => answer(config, "prune", { slips: [{ message: "b.YAML is not read.", objects }] });
-    expect(after([key("ConfigMap", "config")])).toMatchObject({ cause: "slip", why: expect.stringContaining("b.YAML") });
+    expect(after([key("ConfigMap", "config")])).toMatchObject({
+      cause: "slip",
+      why: expect.stringContaining("b.YAML"),
+    });
     expect(after(undefined)).toMatchObject({ cause: "slip" });
     expect(after([key("ConfigMap", "other")])).toEqual({ kind: "none" });
   });
@@ -101,25 +122,34 @@ describe("a prune", () => {
   });
 
   test("waits for a confirmation once a source renders nothing", () => {
-    expect(answer(config, "prune", { emptiedSource: "the source 2" })).toMatchObject({ kind: "hold", binds: "automation" });
+    expect(answer(config, "prune", { emptiedSource: "the source 2" })).toMatchObject({
+      kind: "hold",
+      binds: "automation",
+    });
   });
 });
 
 describe.each(["hook-start", "hook-end", "replace"])("a %s", (deletion) => {
-  const hook = (more = {}, options = {}) => object("ConfigMap", "config", { annotations: { "argocd.argoproj.io/hook": "PreSync", ...more }, ...options });
+  const hook = (more = {}, options = {}) =>
+    object("ConfigMap", "config", { annotations: { "argocd.argoproj.io/hook": "PreSync", ...more }, ...options });
 
   test("takes what has no mark", () => {
     expect(answer(hook(), deletion)).toEqual({ kind: "none" });
   });
 
-  test.for([{ [OPTIONS]: "Delete=false" }, { [OPTIONS]: "Prune=confirm" }, { "helm.sh/resource-policy": "keep" }])("spares %j", (mark) => {
-    expect(answer(hook(mark), deletion)).toMatchObject({ kind: "keep", cause: "mark" });
-  });
+  test.for([{ [OPTIONS]: "Delete=false" }, { [OPTIONS]: "Prune=confirm" }, { "helm.sh/resource-policy": "keep" }])(
+    "spares %j",
+    (mark) => {
+      expect(answer(hook(mark), deletion)).toMatchObject({ kind: "keep", cause: "mark" });
+    },
+  );
 
   test("spares a Namespace, and what its owner still declares", () => {
     const theirs = hook({}, { owner: "blog" });
     expect(answer(namespace, deletion)).toMatchObject({ kind: "keep" });
-    expect(answer(theirs, deletion, { claims: about(theirs, [{ application: "blog", kind: "declares" }]) })).toMatchObject({ cause: "owner" });
+    expect(
+      answer(theirs, deletion, { claims: about(theirs, [{ application: "blog", kind: "declares" }]) }),
+    ).toMatchObject({ cause: "owner" });
     expect(answer(theirs, deletion)).toEqual({ kind: "none" });
   });
 });
