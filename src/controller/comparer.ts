@@ -151,7 +151,7 @@ export class Comparer {
       reach: admitted.cluster,
       forbidden: this.tenancy.guard(application, admitted),
       live: this.#live,
-      peers: this.#peers(),
+      peers: this.#peers(application),
       scripts,
       memory: this.#memory,
       clock,
@@ -240,12 +240,13 @@ export class Comparer {
     return { findings, fresh: { context, comparison } };
   }
 
-  #peers(): Peers {
+  #peers({ metadata }: Application): Peers {
     const { applications, declarations, local } = this.#services;
     return {
       local,
       declarations,
-      notBefore: this.#renderedAt,
+      // A deletion may render nothing, and each of its attempts would then get the same old answer, or the same failure.
+      notBefore: metadata.deletionTimestamp ? Date.now() : this.#renderedAt,
       home: () => this.#services.home(),
       applications: (fresh) =>
         fresh && applications.failure ? Promise.reject(applications.failure) : Promise.resolve(applications.all()),

@@ -130,7 +130,8 @@ test(`${count} schedules from seed ${firstSeed} end as they should`, { timeout: 
     tally.set(kind, (tally.get(kind) ?? 0) + times);
   const kinds = [...tally.keys()].sort().map((kind) => `${String(tally.get(kind)).padStart(7)}  ${kind}`);
   const total = [...tally.values()].reduce((sum, times) => sum + times, 0);
-  const summary = `${count - failures.length} of ${count} schedules passed, with ${restarts} restarts of the API server and ${total} faults:`;
+  const sharing = seeds.filter((seed) => scenarioOf(seed) === "sharing").length;
+  const summary = `${count - failures.length} of ${count} schedules (${sharing} on two applications) passed, with ${restarts} restarts of the API server and ${total} faults:`;
   if (isLong) console.log([summary, ...kinds].join("\n"));
   expect(failures.map((report) => report?.replace(/\n[^]*\n/, " ... "))).toEqual([]);
   expect(total).toBeGreaterThan(0);

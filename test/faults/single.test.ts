@@ -1,4 +1,5 @@
 // One fault each, of the kinds that a schedule meets only by chance.
+import { renameSync } from "node:fs";
 import { afterAll, describe, test } from "vitest";
 import { Cluster, ObjectStore } from "../../src/cluster/index.ts";
 import { CONFIG_MAPS, listMetadata } from "../../src/engine/index.ts";
@@ -144,6 +145,22 @@ describe.concurrent("of two applications", () => {
     await a.patch({ metadata: { annotations: { "argocd.argoproj.io/skip-reconcile": null } } });
     await until("it is back", async () => (await ownerOf("ball")) === a.name);
     expect((await a.live(ball)).metadata.uid).toBe(uid);
+  });
+
+  test("one that is deleted while Git is away asks again what the other declares", async ({ expect }) => {
+    const { a, b, ownerOf } = await pair(clientWith(), { "a/all.yaml": [left], "b/all.yaml": [right] });
+    await a.synced();
+    await until("the other has synced", async () => (await cluster.get(b)).status?.operationState?.finishedAt);
+    await a.patch({ metadata: { finalizers: ["resources-finalizer.argocd.argoproj.io"] } });
+    renameSync(a.repo.dir, `${a.repo.dir}-away`);
+    await cluster.delete(a.manifest);
+    await a.reaches("waits for the other's sources", ({ conditions }) =>
+      conditions?.some(({ type, message }) => type === "DeletionWarning" && message.includes("cannot be read")),
+    );
+    expect(await ownerOf("left")).toBe(a.name);
+    renameSync(`${a.repo.dir}-away`, a.repo.dir);
+    await until("it is gone", async () => !(await a.read()));
+    expect([await ownerOf("left"), await ownerOf("right")]).toEqual([undefined, b.metadata.name]);
   });
 });
 
