@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { SETTING_ROWS, type SettingRow } from "../src/model/index.ts";
 
-const INTRODUCTION = `<!-- Generated from src/model/setting-keys.ts by "npm run generate:settings". -->
+const INTRODUCTION = `<!-- Generated from src/model/settings/keys.ts by "npm run generate:settings". -->
 # Settings
 
 These are the keys of Argo CD 3.5's three ConfigMaps in the home namespace, and Tercet's own. A key counts only in its own

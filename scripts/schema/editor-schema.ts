@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { applicationSchema } from "../../src/model/application/schema.ts";
 import { ARGO_API_VERSION, isObject, type JsonObject } from "../../src/model/index.ts";
-import { applicationSyncOptions } from "../../src/model/sync-options.ts";
+import { applicationSyncOptions } from "../../src/model/application/sync-options.ts";
 import { DESCRIPTIONS } from "./descriptions.ts";
 
 const needs = (...names: string[]): JsonObject[] => names.map((name) => ({ required: [name] }));

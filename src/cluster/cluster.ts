@@ -21,10 +21,10 @@ import {
 import type { Connection } from "./connection.ts";
 import { type Discovery, discoveryReader } from "./discovery.ts";
 import { DryRuns } from "./dry-runs.ts";
-import { type CallLimits, Endpoint } from "./endpoint.ts";
+import { type CallLimits, Endpoint } from "./transport/endpoint.ts";
 import { isStatus } from "./errors.ts";
 import { type Freshness, refreshed } from "./refreshed.ts";
-import { type Call, type ClusterOptions, type Fence, Requester } from "./requester.ts";
+import { type Call, type ClusterOptions, type Fence, Requester } from "./transport/requester.ts";
 import { collectionPath, type ObjectRef, objectPath, type ResourceType, withQuery } from "./resource.ts";
 import { Schemas } from "./schemas.ts";
 

@@ -1,7 +1,7 @@
 import { isObject, type KubeObject, numberAt, objectsAt, stringAt } from "../model/index.ts";
 import { ApiError, isStatus, UnreachableError } from "./errors.ts";
-import { jsonOf } from "./reply.ts";
-import type { Requester, StreamCall } from "./requester.ts";
+import { jsonOf } from "./transport/reply.ts";
+import type { Requester, StreamCall } from "./transport/requester.ts";
 import { collectionPath, labelled, type ResourceType, type Selection, withQuery } from "./resource.ts";
 
 export interface Page {

@@ -10,8 +10,8 @@ import {
   stringsAt,
 } from "../model/index.ts";
 import { UnreachableError } from "./errors.ts";
-import { jsonOf } from "./reply.ts";
-import type { Requester } from "./requester.ts";
+import { jsonOf } from "./transport/reply.ts";
+import type { Requester } from "./transport/requester.ts";
 import { groupVersionPath, type ResourceType } from "./resource.ts";
 
 /** The kinds that a cluster serves. */

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { apiVersionOf, type GroupVersionKind, valueAt } from "../model/index.ts";
 import { isStatus } from "./errors.ts";
-import type { Requester } from "./requester.ts";
+import type { Requester } from "./transport/requester.ts";
 import type { Schemas } from "./schemas.ts";
 
 /** The groups that the API server itself serves. Others that end in k8s.io, such as metrics.k8s.io, need not be. */

@@ -6,8 +6,8 @@ import fc from "fast-check";
 import { afterAll, expect } from "vitest";
 import { damaged, holds, soup, withstands } from "../../test/support/fuzz.ts";
 import { TercetError } from "../model/index.ts";
-import { loadKubeconfig } from "./kubeconfig.ts";
-import { errorOf, readLines, retryAfterMs } from "./reply.ts";
+import { loadKubeconfig } from "./credentials/kubeconfig.ts";
+import { errorOf, readLines, retryAfterMs } from "./transport/reply.ts";
 
 holds(
   "a watch's lines are the same wherever its bytes are cut",

@@ -8,7 +8,7 @@ import {
 } from "../model/index.ts";
 import { isStatus } from "./errors.ts";
 import { type Freshness, refreshed } from "./refreshed.ts";
-import type { Requester } from "./requester.ts";
+import type { Requester } from "./transport/requester.ts";
 import { groupVersionPath } from "./resource.ts";
 import { readSchemaFile, writeSchemaFile } from "./schema-files.ts";
 

@@ -1,10 +1,10 @@
 import { isObject, type Json, jsonEqual, own, type Path, valueAt } from "../model/index.ts";
-import { locate } from "./address.ts";
-import { differs, siteId } from "./decision.ts";
+import { locate } from "./merge/address.ts";
+import { differs, siteId } from "./merge/decision.ts";
 import type { Concessions, Prediction } from "./predict.ts";
-import { stays } from "./reasons.ts";
+import { stays } from "./merge/reasons.ts";
 import { type Cause, isImmutable, pathOf, startsWith } from "./rejection.ts";
-import type { Site } from "./site.ts";
+import type { Site } from "./merge/site.ts";
 
 /** A value in the prediction that Git does not have. */
 interface Leftover {

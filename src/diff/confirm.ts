@@ -1,11 +1,11 @@
 import { gvkOf, hashJson, isObject, type Json, jsonEqual, type KubeObject } from "../model/index.ts";
-import { locate } from "./address.ts";
-import { type Decision, differs, siteId } from "./decision.ts";
-import { hasRole, latestOther } from "./owners.ts";
+import { locate } from "./merge/address.ts";
+import { type Decision, differs, siteId } from "./merge/decision.ts";
+import { hasRole, latestOther } from "./merge/owners.ts";
 import type { Prediction } from "./predict.ts";
 import { contentOf } from "./prepare.ts";
 import { sameQuantity } from "./quantity.ts";
-import { isItem, type Site } from "./site.ts";
+import { isItem, type Site } from "./merge/site.ts";
 
 /** The ids of predicted differences that are none: the server would store what it has already. */
 export type Settled = ReadonlySet<string>;

@@ -1,7 +1,7 @@
 import { type FieldReport, type IgnoreDifference, type Json, jsonEqual, type ObjectKey } from "../model/index.ts";
-import { type Address, jqPathOf, labelOf, pointerOf } from "./address.ts";
-import type { Decision } from "./decision.ts";
-import { hasRole, latestOther, onlyWeApplied } from "./owners.ts";
+import { type Address, jqPathOf, labelOf, pointerOf } from "./merge/address.ts";
+import type { Decision } from "./merge/decision.ts";
+import { hasRole, latestOther, onlyWeApplied } from "./merge/owners.ts";
 import { sameQuantity } from "./quantity.ts";
 import type { Mask } from "./secrets.ts";
 

@@ -1,6 +1,6 @@
 export { furtherConcessions } from "./concessions.ts";
 export { confirmed, questionOf, type Settled, settledBySchema, settledByServer, settledByWrite } from "./confirm.ts";
-export { type Decision, differs, siteId } from "./decision.ts";
+export { type Decision, differs, siteId } from "./merge/decision.ts";
 export { fieldReport, ignoresNewValue } from "./field-report.ts";
 export {
   asStored,
@@ -10,7 +10,7 @@ export {
   whyPointsAtNothing,
   whySelectsNothing,
 } from "./ignore-rules.ts";
-export type { IgnoredPath } from "./ignores.ts";
+export type { IgnoredPath } from "./merge/ignores.ts";
 export {
   applyModeOf,
   type Concessions,
@@ -21,7 +21,7 @@ export {
   predict,
   type Subject,
 } from "./predict.ts";
-export { HAND_TOOLS } from "./owners.ts";
+export { HAND_TOOLS } from "./merge/owners.ts";
 export { describeUnknown, foldStringData, prepare, type UnknownField } from "./prepare.ts";
 export { isImmutable, markImmutable } from "./rejection.ts";
 export { type Mask, maskFor } from "./secrets.ts";

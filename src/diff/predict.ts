@@ -12,13 +12,13 @@ import {
   type Path,
   stringifyJson,
 } from "../model/index.ts";
-import { type Decision, siteId } from "./decision.ts";
-import { type IgnoredPath, ignoresFrom } from "./ignores.ts";
-import { hasDuplicateKeys, siteAt } from "./list-items.ts";
-import { Merge } from "./merge.ts";
-import { HAND_TOOLS, hasRole, type Owners, ownersOf, ownersOfField } from "./owners.ts";
+import { type Decision, siteId } from "./merge/decision.ts";
+import { type IgnoredPath, ignoresFrom } from "./merge/ignores.ts";
+import { hasDuplicateKeys, siteAt } from "./merge/list-items.ts";
+import { Merge } from "./merge/merge.ts";
+import { HAND_TOOLS, hasRole, type Owners, ownersOf, ownersOfField } from "./merge/owners.ts";
 import { contentOf, lastAppliedOf, type UnknownField, withoutNulls } from "./prepare.ts";
-import type { Site } from "./site.ts";
+import type { Site } from "./merge/site.ts";
 
 /** One object in Git, and the rules under which it is compared and written. */
 export interface Subject {

@@ -17,7 +17,7 @@ import {
   TercetError,
   toPointer,
 } from "../model/index.ts";
-import { isFreeForm, schemaOfField } from "./site.ts";
+import { isFreeForm, schemaOfField } from "./merge/site.ts";
 
 const SERVER_OWNED = [
   "resourceVersion",

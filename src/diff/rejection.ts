@@ -1,6 +1,6 @@
 import type { Path } from "../model/index.ts";
-import { locate } from "./address.ts";
-import { type Decision, differs } from "./decision.ts";
+import { locate } from "./merge/address.ts";
+import { type Decision, differs } from "./merge/decision.ts";
 import type { Prediction } from "./predict.ts";
 
 /** One objection of the server, as its Status gives it. */

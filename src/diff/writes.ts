@@ -15,11 +15,11 @@ import {
   toPointer,
   withAnnotations,
 } from "../model/index.ts";
-import { type Decision, differs } from "./decision.ts";
-import { ourRole } from "./owners.ts";
+import { type Decision, differs } from "./merge/decision.ts";
+import { ourRole } from "./merge/owners.ts";
 import { type ApplyMode, lastAppliedText, type Prediction, type Subject } from "./predict.ts";
 import { contentOf, RECORDS, withoutNulls } from "./prepare.ts";
-import { hasTwin } from "./twins.ts";
+import { hasTwin } from "./merge/twins.ts";
 
 /** The annotations that record this apply. */
 function recordOf({ desired, autoscaled, generatedRecord }: Subject, mode: ApplyMode): Record<string, string> {

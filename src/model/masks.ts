@@ -1,4 +1,4 @@
-import { isObject, type Json, own, parseJson, stringifyJson } from "./json.ts";
+import { isObject, type Json, own, parseJson, stringifyJson } from "./json/json.ts";
 
 /** Stands in for a value. Where there is a number, the same number means the same value. */
 export const maskText = (number?: number): string => (number ? `<hidden ${number}>` : "<hidden>");

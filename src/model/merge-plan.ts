@@ -1,4 +1,4 @@
-import type { ObjectKey } from "./object.ts";
+import type { ObjectKey } from "./kubernetes/object.ts";
 import type { SyncPhase } from "./progress.ts";
 import type { ResourceReport } from "./report.ts";
 

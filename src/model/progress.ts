@@ -1,4 +1,4 @@
-import type { ObjectKey } from "./object.ts";
+import type { ObjectKey } from "./kubernetes/object.ts";
 
 export type SyncPhase = "PreSync" | "Sync" | "PostSync" | "SyncFail" | "PreDelete" | "PostDelete";
 

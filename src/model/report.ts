@@ -1,7 +1,7 @@
 import type { IgnoreDifference, SyncStatus } from "./application/types.ts";
 import type { Warning } from "./errors.ts";
-import type { Json } from "./json.ts";
-import type { ObjectKey } from "./object.ts";
+import type { Json } from "./json/json.ts";
+import type { ObjectKey } from "./kubernetes/object.ts";
 
 /** Why a field is listed. The first four are differences; the others are not. */
 export type Reason = "added" | "changed" | "removed" | "drifted" | "foreign" | "defaulted" | "ignored" | "generated";

@@ -1,4 +1,4 @@
-import type { ObjectKey } from "./object.ts";
+import type { ObjectKey } from "./kubernetes/object.ts";
 
 /** Something in a source that was most likely meant to be read, and is not. It blocks the prunes that it would cause. */
 export interface Slip {

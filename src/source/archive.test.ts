@@ -2,8 +2,8 @@ import { gzipSync } from "node:zlib";
 import { Header } from "tar";
 import { expect, onTestFinished, test } from "vitest";
 import { DEFAULT_LIMITS } from "../model/index.ts";
-import { archiveSnapshot } from "./archive-snapshot.ts";
-import { SourceFiles } from "./files.ts";
+import { archiveSnapshot } from "./fetch/archive-snapshot.ts";
+import { SourceFiles } from "./render/files.ts";
 
 function entry(path, text, type = "File") {
   const block = Buffer.alloc(type === "File" ? 1024 : 512);

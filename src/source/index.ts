@@ -1,5 +1,5 @@
 export { type Push, pushAffects, readWebhook } from "./webhook/index.ts";
-export type { GitRequest } from "./git/index.ts";
+export type { GitRequest } from "./fetch/git/index.ts";
 export { Sources, type SourcesOptions } from "./sources.ts";
 export type * from "./types.ts";
 export {
@@ -9,8 +9,8 @@ export {
   readRepositorySecret,
   sameRepository,
   serverOf,
-} from "./access/index.ts";
-export { refuseUnsupported } from "./detect.ts";
-export { checkAccess } from "./check-access.ts";
-export { type Checkout, readCheckout } from "./checkout.ts";
-export { type Merge, Proposal, type ProposalOptions } from "./proposal.ts";
+} from "./fetch/access/index.ts";
+export { refuseUnsupported } from "./render/detect.ts";
+export { checkAccess } from "./fetch/check-access.ts";
+export { type Checkout, readCheckout } from "./fetch/checkout.ts";
+export { type Merge, Proposal, type ProposalOptions } from "./fetch/proposal.ts";

@@ -1,8 +1,8 @@
-import type { CachedFailure, CachedRender } from "./cache/render-cache.ts";
-import { detectTool, locate } from "./detect.ts";
-import { Job, type JobInput, type Located, ProgramRefusal, type ToolOutput } from "./job.ts";
-import { packObjects } from "./output.ts";
-import { settleNearMisses } from "./slips/near-misses.ts";
+import type { CachedFailure, CachedRender } from "./render/cache.ts";
+import { detectTool, locate } from "./render/detect.ts";
+import { Job, type JobInput, type Located, ProgramRefusal, type ToolOutput } from "./render/job.ts";
+import { packObjects } from "./render/output.ts";
+import { settleNearMisses } from "./render/slips/near-misses.ts";
 import { renderDirectory } from "./tools/directory.ts";
 import { renderHelm } from "./tools/helm/render.ts";
 import { renderKustomize } from "./tools/kustomize/render.ts";

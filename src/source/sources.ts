@@ -2,21 +2,21 @@ import { setMaxListeners } from "node:events";
 import { rm } from "node:fs/promises";
 import { type ApplicationSource, displayUrl, hashJson, type Json, messageOf, TercetError } from "../model/index.ts";
 import { cachePath, type Log, ownTurn, packageVersion, silentLog } from "../platform/index.ts";
-import { DiskStore } from "./cache/disk-store.ts";
-import { type CachedRender, RenderCache } from "./cache/render-cache.ts";
-import { isOnlyReference, refuseUnsupported } from "./detect.ts";
-import { buildEnvironment, factsOf } from "./facts.ts";
-import { type Commit, type GitRepository, GitStore, type GitStoreOptions } from "./git/index.ts";
-import { localSnapshots } from "./local.ts";
-import { checkRenderSize, unpackObjects } from "./output.ts";
-import { Registries } from "./registry/registries.ts";
-import { Remotes, type Stores } from "./remotes.ts";
+import { DiskStore } from "./disk-store.ts";
+import { type CachedRender, RenderCache } from "./render/cache.ts";
+import { isOnlyReference, refuseUnsupported } from "./render/detect.ts";
+import { buildEnvironment, factsOf } from "./render/facts.ts";
+import { type Commit, type GitRepository, GitStore, type GitStoreOptions } from "./fetch/git/index.ts";
+import { localSnapshots } from "./fetch/local.ts";
+import { checkRenderSize, unpackObjects } from "./render/output.ts";
+import { Registries } from "./fetch/registry/registries.ts";
+import { Remotes, type Stores } from "./fetch/remotes.ts";
 import { renderSource } from "./render-source.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { Programs } from "./tools/programs.ts";
-import { removeAbandonedScratches } from "./tools/scratch.ts";
+import { Programs } from "./render/programs.ts";
+import { removeAbandonedScratches } from "./scratch.ts";
 import type { Lookup, Rendered, RenderRequest } from "./types.ts";
-import { unstableWarnings } from "./unstable.ts";
+import { unstableWarnings } from "./render/unstable.ts";
 
 export interface SourcesOptions extends Omit<GitStoreOptions, "directory"> {
   /** Tercet's cache folder unless given. */

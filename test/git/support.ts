@@ -2,8 +2,13 @@ import { once } from "node:events";
 import type { AddressInfo, Server, Socket } from "node:net";
 import { afterAll } from "vitest";
 import { DEFAULT_LIMITS, type Limits } from "../../src/model/index.ts";
-import { accessFor } from "../../src/source/access/index.ts";
-import { type GitRepository, type GitRequest, GitStore, type GitStoreOptions } from "../../src/source/git/index.ts";
+import { accessFor } from "../../src/source/fetch/access/index.ts";
+import {
+  type GitRepository,
+  type GitRequest,
+  GitStore,
+  type GitStoreOptions,
+} from "../../src/source/fetch/git/index.ts";
 import type { RepositoryConfig } from "../../src/source/types.ts";
 import { scratch } from "../support/scratch.ts";
 

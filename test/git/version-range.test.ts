@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { findProgram } from "../../src/platform/index.ts";
-import { highestMatch, isRange } from "../../src/source/version-range.ts";
+import { highestMatch, isRange } from "../../src/source/fetch/version-range.ts";
 import { scratch } from "../support/scratch.ts";
 
 const versions =

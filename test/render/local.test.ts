@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { repository } from "../support/repository.ts";
 import { scratch } from "../support/scratch.ts";
-import { localSnapshots } from "../../src/source/local.ts";
+import { localSnapshots } from "../../src/source/fetch/local.ts";
 
 const sources = ["shop", "values"].map((name) => ({ repoURL: `https://git.example.com/${name}.git`, path: "." }));
 const replacedIn = async (folder) => (await localSnapshots(folder, sources)).map(Boolean);

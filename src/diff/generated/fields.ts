@@ -13,10 +13,10 @@ import {
   stringAt,
   stringifyJson,
 } from "../../model/index.ts";
-import { siteId } from "../decision.ts";
-import { siteAt } from "../list-items.ts";
+import { siteId } from "../merge/decision.ts";
+import { siteAt } from "../merge/list-items.ts";
 import { contentOf, foldStringData } from "../prepare.ts";
-import type { Site } from "../site.ts";
+import type { Site } from "../merge/site.ts";
 import { pemBlocksIn } from "./certificates.ts";
 import {
   decoded,

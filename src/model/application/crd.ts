@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { isObject, type JsonObject } from "../json.ts";
-import type { KubeObject } from "../object.ts";
+import { isObject, type JsonObject } from "../json/json.ts";
+import type { KubeObject } from "../kubernetes/object.ts";
 import { projectSchema } from "../project-schema.ts";
 import { applicationSchema } from "./schema.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { JsonObject } from "../json.ts";
-import type { ObjectMeta } from "../object.ts";
+import type { JsonObject } from "../json/json.ts";
+import type { ObjectMeta } from "../kubernetes/object.ts";
 
 /** Strict, so that a check reports unknown fields and the inferred type has no index signature. */
 export const struct = z.strictObject;

@@ -1,6 +1,6 @@
-import { hashJson, stringsAt } from "../json.ts";
+import { hashJson, stringsAt } from "../json/json.ts";
 import { scrubber } from "../masks.ts";
-import { ANNOTATION } from "../names.ts";
+import { ANNOTATION } from "../kubernetes/names.ts";
 import { type InlineValue, inlineValuesOf, UNPARSED } from "./inline-values.ts";
 import type { Application } from "./types.ts";
 

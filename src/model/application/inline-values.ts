@@ -1,5 +1,5 @@
 import { TercetError } from "../errors.ts";
-import { isObject, type Json, jsonEqual, stringAt } from "../json.ts";
+import { isObject, type Json, jsonEqual, stringAt } from "../json/json.ts";
 import { escapedForRegExp, mapMembers } from "../masks.ts";
 import { parseYaml } from "../yaml/parse.ts";
 import { toYaml } from "../yaml/write.ts";

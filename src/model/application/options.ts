@@ -1,8 +1,8 @@
 import { parseDuration } from "../duration.ts";
-import { ANNOTATION } from "../names.ts";
-import { annotationList, annotationOf, type ObjectMeta } from "../object.ts";
+import { ANNOTATION } from "../kubernetes/names.ts";
+import { annotationList, annotationOf, type ObjectMeta } from "../kubernetes/object.ts";
 import { didYouMean } from "../suggest.ts";
-import { error, type Problem, warning } from "./problem.ts";
+import { error, type Problem, warning } from "./check/problem.ts";
 
 /** How many objects one sync may prune unconfirmed: a number, or a share of the application's objects. */
 export type PruneLimit = { readonly count: number } | { readonly percent: number };

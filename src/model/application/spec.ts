@@ -1,4 +1,4 @@
-import type { ObjectKey, ObjectMeta } from "../object.ts";
+import type { ObjectKey, ObjectMeta } from "../kubernetes/object.ts";
 import type { ApplicationSource, ApplicationSpec } from "./types.ts";
 
 export const ARGO_API_VERSION = "argoproj.io/v1alpha1";

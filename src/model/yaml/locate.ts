@@ -1,5 +1,5 @@
 import { type EventType, loadAll, type State } from "js-yaml";
-import type { Path } from "../pointer.ts";
+import type { Path } from "../json/pointer.ts";
 import { countLines } from "./fault.ts";
 import { isMergeMark, KUBECTL_SCHEMA } from "./scalars.ts";
 import { contentStart, type Section } from "./split.ts";

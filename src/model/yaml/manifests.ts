@@ -1,7 +1,7 @@
-import { isObject, type Json, type JsonObject, objectsAt, own, valueAt } from "../json.ts";
+import { isObject, type Json, type JsonObject, objectsAt, own, valueAt } from "../json/json.ts";
 import { DEFAULT_LIMITS, type Limits } from "../limits.ts";
-import type { KubeObject } from "../object.ts";
-import type { Path } from "../pointer.ts";
+import type { KubeObject } from "../kubernetes/object.ts";
+import type { Path } from "../json/pointer.ts";
 import type { Allowance } from "./expand.ts";
 import { countLines, FileError } from "./fault.ts";
 import { type LineOf, lineFinder } from "./locate.ts";

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { type EventType, loadAll, type Schema, type State } from "js-yaml";
-import { type Json, parseJson } from "../json.ts";
-import { jsonExcess } from "../json-size.ts";
+import { type Json, parseJson } from "../json/json.ts";
+import { jsonExcess } from "../json/size.ts";
 import { DEFAULT_LIMITS, type Limits, overLimit } from "../limits.ts";
 import { decodeText } from "./decode.ts";
 import { type Allowance, allowanceFor, Expansion, excess, type Reading } from "./expand.ts";

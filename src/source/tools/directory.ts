@@ -1,10 +1,10 @@
 import { compileGlob, TercetError } from "../../model/index.ts";
 import { ownTurn } from "../../platform/index.ts";
-import type { WalkedFile } from "../files.ts";
-import type { Job, Located, ToolOutput } from "../job.ts";
+import type { WalkedFile } from "../render/files.ts";
+import type { Job, Located, ToolOutput } from "../render/job.ts";
 import { childOf } from "../paths.ts";
-import { looseGlob, meantNames, noteUnreadFiles, SKIP_MARKER } from "../slips/directory-files.ts";
-import { hasNoEnding } from "../slips/names.ts";
+import { looseGlob, meantNames, noteUnreadFiles, SKIP_MARKER } from "../render/slips/directory-files.ts";
+import { hasNoEnding } from "../render/slips/names.ts";
 import type { RenderedObject } from "../types.ts";
 import { evaluateJsonnet } from "./jsonnet.ts";
 

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import { isObject, parseJson, stringifyJson, TercetError } from "../../model/index.ts";
-import { requireEnabled } from "../detect.ts";
-import type { SourceFiles } from "../files.ts";
-import type { Job, Located } from "../job.ts";
+import { requireEnabled } from "../render/detect.ts";
+import type { SourceFiles } from "../render/files.ts";
+import type { Job, Located } from "../render/job.ts";
 import { joinWithin, parentOf } from "../paths.ts";
 import type { RenderedObject } from "../types.ts";
 import { type JsonnetImport, jsonnetImports } from "./jsonnet-imports.ts";
-import type { Scratch } from "./scratch.ts";
+import type { Scratch } from "../scratch.ts";
 
 const HOW_TO_INSTALL =
   "Put jsonnet on PATH: `apt-get install jsonnet`, `brew install go-jsonnet`, or a release of go-jsonnet.";

@@ -1,6 +1,6 @@
 import { type Application, type ApplicationSource, sourcesOf } from "../../model/index.ts";
-import { locationOf } from "../access/index.ts";
-import { highestMatch, isRange, withTagPrefix } from "../version-range.ts";
+import { locationOf } from "../fetch/access/index.ts";
+import { highestMatch, isRange, withTagPrefix } from "../fetch/version-range.ts";
 import type { Push } from "./providers.ts";
 
 /** Host and path, which are the same over HTTPS and SSH. */

@@ -11,12 +11,12 @@ import {
   TercetError,
 } from "../../../model/index.ts";
 import { readArchive } from "../../archive.ts";
-import type { SourceFiles, WalkedFile } from "../../files.ts";
-import type { Job } from "../../job.ts";
+import type { SourceFiles, WalkedFile } from "../../render/files.ts";
+import type { Job } from "../../render/job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
-import { noteMisnamedInChart } from "../../slips/chart-files.ts";
-import { highestMatch } from "../../version-range.ts";
-import type { Program } from "../programs.ts";
+import { noteMisnamedInChart } from "../../render/slips/chart-files.ts";
+import { highestMatch } from "../../fetch/version-range.ts";
+import type { Program } from "../../render/programs.ts";
 import type { ChartSurvey } from "./survey.ts";
 
 /** A chart's directory in a repository, and its place in the scratch. */

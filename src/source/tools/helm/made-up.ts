@@ -1,8 +1,8 @@
 import { TercetError } from "../../../model/index.ts";
 import { type ArchiveEntry, readArchive, writeArchive } from "../../archive.ts";
-import type { Job, ToolOutput } from "../../job.ts";
+import type { Job, ToolOutput } from "../../render/job.ts";
 import type { RenderedObject } from "../../types.ts";
-import { markGenerated, sameObjects } from "../../unstable.ts";
+import { markGenerated, sameObjects } from "../../render/unstable.ts";
 import { HELPERS, withStandIns } from "./stand-ins.ts";
 import { SUBCHART_ARCHIVE } from "./subcharts.ts";
 import { mayVary } from "./survey.ts";

@@ -1,9 +1,9 @@
 import { TercetError } from "../../../model/index.ts";
-import { requireEnabled } from "../../detect.ts";
-import type { Job, Located, ToolOutput } from "../../job.ts";
+import { requireEnabled } from "../../render/detect.ts";
+import type { Job, Located, ToolOutput } from "../../render/job.ts";
 import { childOf } from "../../paths.ts";
 import type { RenderedObject } from "../../types.ts";
-import type { Program } from "../programs.ts";
+import type { Program } from "../../render/programs.ts";
 import { checkOutChart } from "./chart.ts";
 import { renderWithGenerated } from "./made-up.ts";
 import { confineSchemas } from "./schemas.ts";

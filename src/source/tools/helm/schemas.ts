@@ -12,8 +12,8 @@ import {
   TercetError,
 } from "../../../model/index.ts";
 import { type ArchiveEntry, readArchive, type Unpacked, writeArchive } from "../../archive.ts";
-import type { Job } from "../../job.ts";
-import { shown } from "../../registry/http.ts";
+import type { Job } from "../../render/job.ts";
+import { shown } from "../../fetch/registry/http.ts";
 import { checkDepth, pathIn, SUBCHART_ARCHIVE } from "./subcharts.ts";
 
 const SCHEMA_FILE = /(?:^|\/)values\.schema\.json$/;

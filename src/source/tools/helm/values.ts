@@ -6,10 +6,10 @@ import {
   stringifyJson,
   TercetError,
 } from "../../../model/index.ts";
-import type { Found, SourceFiles } from "../../files.ts";
-import type { Job, Located } from "../../job.ts";
+import type { Found, SourceFiles } from "../../render/files.ts";
+import type { Job, Located } from "../../render/job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
-import { spellingsOfEnding } from "../../slips/names.ts";
+import { spellingsOfEnding } from "../../render/slips/names.ts";
 
 export type HelmOptions = NonNullable<ApplicationSource["helm"]>;
 

@@ -11,13 +11,13 @@ import {
   stringifyJson,
   TercetError,
 } from "../../../model/index.ts";
-import { KUSTOMIZATION_FILES } from "../../detect.ts";
-import { type Found, SourceFiles } from "../../files.ts";
-import type { Job } from "../../job.ts";
+import { KUSTOMIZATION_FILES } from "../../render/detect.ts";
+import { type Found, SourceFiles } from "../../render/files.ts";
+import type { Job } from "../../render/job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
-import { shown } from "../../registry/http.ts";
+import { shown } from "../../fetch/registry/http.ts";
 import { ChartSurvey } from "../helm/survey.ts";
-import type { Scratch } from "../scratch.ts";
+import type { Scratch } from "../../scratch.ts";
 import { addChart } from "./charts.ts";
 import {
   CHART_FIELDS,

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type ApplicationSource, compileGlob } from "../../../model/index.ts";
-import type { SourceFiles } from "../../files.ts";
-import type { Located } from "../../job.ts";
+import type { SourceFiles } from "../../render/files.ts";
+import type { Located } from "../../render/job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
 import { parseRemoteBase } from "./references.ts";
 

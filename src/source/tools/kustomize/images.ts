@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, objectsAt, parseYaml, stringifyJson } from "../../../model/index.ts";
-import { KUSTOMIZATION_FILES } from "../../detect.ts";
+import { KUSTOMIZATION_FILES } from "../../render/detect.ts";
 import { childOf } from "../../paths.ts";
 import { folderOf, type KustomizeCheckout, type Place } from "./checkout.ts";
 

@@ -1,12 +1,12 @@
 import { type ApplicationSource, type Json, type JsonObject, TercetError } from "../../../model/index.ts";
-import { requireEnabled } from "../../detect.ts";
-import type { Job, Located, ToolOutput } from "../../job.ts";
+import { requireEnabled } from "../../render/detect.ts";
+import type { Job, Located, ToolOutput } from "../../render/job.ts";
 import { childOf } from "../../paths.ts";
 import type { RenderedObject } from "../../types.ts";
 import { renderWithGenerated } from "../helm/made-up.ts";
 import { capabilityArguments, findHelm } from "../helm/render.ts";
 import { confineSchemas } from "../helm/schemas.ts";
-import type { Program } from "../programs.ts";
+import type { Program } from "../../render/programs.ts";
 import { folderOf, KustomizeCheckout } from "./checkout.ts";
 import { componentsOf } from "./components.ts";
 import { overrideRenamedImages } from "./images.ts";

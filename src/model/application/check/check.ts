@@ -1,0 +1,74 @@
+import type * as z from "zod";
+import { TercetError } from "../../errors.ts";
+import { isObject, type Json, type JsonObject, own, setOwn, valueAt } from "../../json/json.ts";
+import type { Path } from "../../json/pointer.ts";
+import { error, type Problem, warning } from "./problem.ts";
+import { ruleProblems } from "./rules.ts";
+import { applicationSchema } from "../schema.ts";
+import { sourceSchema } from "../source-schema.ts";
+import type { Application, ApplicationSource } from "../types.ts";
+import { unknownField } from "./unknown-fields.ts";
+
+// Status is the controller's own, is large, and may hold values of a later Argo CD.
+const writtenByUsers = applicationSchema.omit({ status: true });
+
+/** A null is a value in these: to Helm it removes one of the chart's defaults. */
+const KEPT_WHOLE = new Set(["valuesObject", "status", "managedFields"]);
+
+/** A key with no value counts as absent, as it does when the API server stores the object. */
+export function withoutNulls(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isObject(value)) return value;
+  const copy: JsonObject = {};
+  for (const [key, item] of Object.entries(value)) {
+    if (item != null) setOwn(copy, key, KEPT_WHOLE.has(key) ? item : withoutNulls(item));
+  }
+  return copy;
+}
+
+const EXPECTED: Readonly<Record<string, string>> = {
+  string: "a string",
+  boolean: "true or false, without quotes",
+  array: 'a list. Start each item with "- "',
+  object: "a map",
+  record: "a map",
+};
+
+function shapeProblems(issue: z.core.$ZodIssue, value: Json): Problem[] {
+  const path = issue.path as Path;
+  if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownField(path, key));
+  const found = valueAt(value, ...path);
+  if (found === undefined) {
+    return [error(path, path.at(-1) === "project" ? 'is missing. Add "project: default".' : "is missing. Add it.")];
+  }
+  const expected = (issue.code === "invalid_type" && EXPECTED[issue.expected]) || "a whole number";
+  const fix = expected === EXPECTED.string && typeof found !== "object" ? " Put it in quotes." : "";
+  return [error(path, `must be ${expected}.${fix}`)];
+}
+
+/** Checks an Application without changing its fields. `application` is given only when no problem is an error. */
+export function checkApplication(value: Json): { application?: Application; problems: Problem[] } {
+  const whole = withoutNulls(value);
+  if (!isObject(whole) || own(whole, "kind") !== "Application") {
+    return { problems: [error([], 'is not an Application. It needs "kind: Application".')] };
+  }
+  const { status: _status, ...written } = whole;
+  const issues = writtenByUsers.safeParse(written).error?.issues ?? [];
+  const problems = issues.flatMap((issue) => shapeProblems(issue, written));
+  const automated = ["spec", "syncPolicy", "automated"];
+  if (valueAt(value, ...automated) === null) {
+    problems.push(warning(automated, 'has no value, so automated sync is off. To turn it on, write "automated: {}".'));
+  }
+  const isValid = (): boolean => problems.every(({ severity }) => severity === "warning");
+  const application = whole as Application;
+  if (isValid()) problems.push(...ruleProblems(application));
+  return isValid() ? { application, problems } : { problems };
+}
+
+/** A source that a file of overrides has changed. A field of the wrong type throws, and unknown fields stay. */
+export function checkSource(value: object, name: string): ApplicationSource {
+  const source = withoutNulls(value as Json);
+  const wrong = sourceSchema.safeParse(source).error?.issues.find(({ code }) => code !== "unrecognized_keys");
+  if (wrong) throw new TercetError(`${name}: ${shapeProblems(wrong, source)[0]?.message}`);
+  return source as ApplicationSource;
+}

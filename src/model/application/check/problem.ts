@@ -1,0 +1,22 @@
+import type { Path } from "../../json/pointer.ts";
+
+/** Something wrong with an Application. The message starts with the field, so it can stand alone. */
+export interface Problem {
+  readonly severity: "error" | "warning";
+  readonly path: Path;
+  readonly message: string;
+}
+
+/** `spec.sources[1].helm`, or `metadata.annotations["tercet.dev/hand-edits"]`. */
+export const fieldName = (path: Path): string =>
+  path
+    .map((step) => (typeof step === "string" && /^[\w*-]+$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`))
+    .join("")
+    .replace(/^\./, "");
+
+const problem =
+  (severity: Problem["severity"]) =>
+  (path: Path, what: string): Problem => ({ severity, path, message: `${fieldName(path) || "The document"} ${what}` });
+
+export const error = problem("error");
+export const warning = problem("warning");

@@ -1,0 +1,52 @@
+import { LRUCache } from "lru-cache";
+import * as z from "zod";
+import { displayUrl, hashJson, TercetError, withoutFinalSlashes } from "../../../model/index.ts";
+import { remembered } from "../sharing.ts";
+import { askServer } from "./http.ts";
+import { accessFrom, type GitHubApp, type RepositoryAccess } from "./lookup.ts";
+
+// A token lasts an hour, and one fetched with must outlive the fetch.
+const tokens = new LRUCache<string, Promise<string>>({ max: 1000, ttl: 40 * 60_000 });
+
+async function exchange(url: string, app: GitHubApp, access: RepositoryAccess): Promise<string> {
+  const refuse = (problem: string): never => {
+    const secret = access.secretNames.length ? ` in Secret ${access.secretNames.join(" and ")}` : "";
+    throw new TercetError(`${displayUrl(url)}: GitHub App ${app.id}${secret}: ${problem}`);
+  };
+  const base = withoutFinalSlashes(app.baseUrl ?? "https://api.github.com");
+  if (!/^https?:/.test(base) || !URL.canParse(base)) refuse("githubAppEnterpriseBaseUrl is not an HTTP URL.");
+  // Loaded on first use, so that no command starts slower for it.
+  const { appJwt } = await import("./app-jwt.ts");
+  const jwt = await appJwt(app).catch(() => refuse("githubAppPrivateKey is not a private key in PEM form."));
+  const headers = { authorization: `Bearer ${jwt}`, accept: "application/vnd.github+json", "user-agent": "tercet" };
+
+  async function call<T>(method: "GET" | "POST", path: string, reply: z.ZodType<T>): Promise<T> {
+    const { status, body } = await askServer(new URL(base + path), accessFrom(url, access, base), { method, headers });
+    if (status >= 300) {
+      refuse(
+        `GitHub answered ${method} ${path} with ${status}. Check the app's id and key, and that it is installed on the repository.`,
+      );
+    }
+    try {
+      return reply.parse(JSON.parse(body));
+    } catch {
+      return refuse(`the answer to ${method} ${path} is not GitHub's. Check githubAppEnterpriseBaseUrl.`);
+    }
+  }
+
+  const repository = new URL(url).pathname.replace(/(?:\.git)?\/?$/, "");
+  const installation =
+    app.installationId ?? (await call("GET", `/repos${repository}/installation`, z.object({ id: z.int() }))).id;
+  const path = `/app/installations/${encodeURIComponent(installation)}/access_tokens`;
+  return (await call("POST", path, z.object({ token: z.string().min(1) }))).token;
+}
+
+/** The same access, with a GitHub App exchanged for the password that it stands for. */
+export async function withAppToken(url: string, access: RepositoryAccess): Promise<RepositoryAccess> {
+  const app = access.githubApp;
+  if (!app || access.password || access.bearerToken) return access;
+  const password = await remembered<string>(tokens, hashJson([app, app.installationId ?? url]), () =>
+    exchange(url, app, access),
+  );
+  return { ...access, username: "x-access-token", password };
+}

@@ -1,0 +1,121 @@
+import type { Dispatcher } from "undici";
+import { displayUrl, type Limits, messageOf, overLimit, TercetError } from "../../../model/index.ts";
+import {
+  accessFrom,
+  authorizationOf,
+  dispatcherFor,
+  locationOf,
+  type RepositoryAccess,
+  withoutSecrets,
+} from "../access/index.ts";
+
+export interface Connection {
+  readonly access: RepositoryAccess;
+  readonly limits: Limits;
+  readonly signal: AbortSignal;
+}
+
+export interface Reply {
+  readonly url: string;
+  readonly status: number;
+  readonly headers: Dispatcher.ResponseData["headers"];
+  readonly body: Buffer;
+}
+
+/** `authorization` goes only to the origin of the first URL. */
+export type Headers = { readonly authorization?: string | undefined; readonly accept?: string };
+
+/** The server answered a TLS handshake in plain text. */
+export class NoTls extends TercetError {}
+
+const MOST_REDIRECTS = 10;
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+
+async function exchange(url: URL, headers: Headers, { access, limits, signal }: Connection): Promise<Reply> {
+  const dispatcher = await dispatcherFor(url, access);
+  try {
+    const silenceMs = limits.requestSeconds * 1000;
+    const response = await dispatcher.request({
+      origin: url.origin,
+      path: url.pathname + url.search,
+      method: "GET",
+      headers: { "user-agent": "tercet", ...headers },
+      headersTimeout: silenceMs,
+      bodyTimeout: silenceMs,
+      signal,
+    });
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of response.body as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > limits.archiveBytes)
+        throw overLimit(`${shown(url.href)}: the download's size`, limits, "archiveBytes");
+      chunks.push(chunk);
+    }
+    return { url: url.href, status: response.statusCode, headers: response.headers, body: Buffer.concat(chunks) };
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+/** A query may hold a token. */
+export const shown = (url: string): string => displayUrl(url).replace(/\?.*/s, "");
+
+function parseHttpUrl(text: string, base?: URL): URL {
+  const url = URL.canParse(text, base?.href) ? new URL(text, base) : undefined;
+  if (url?.protocol === "https:" || url?.protocol === "http:") return url;
+  throw new TercetError(`${JSON.stringify(shown(text))} is not an https:// or http:// URL.`);
+}
+
+/** Fetches a URL and follows redirects, within the limits. A reply of any status is returned. */
+export async function httpGet(address: string, headers: Headers, connection: Connection): Promise<Reply> {
+  const { access, limits } = connection;
+  const first = parseHttpUrl(address);
+  const authorization = headers.authorization ?? authorizationOf(locationOf(first.href)?.login ?? {});
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  const deadline = setTimeout(abort, limits.fetchSeconds * 1000);
+  connection.signal.addEventListener("abort", abort);
+  try {
+    for (let [url, hops] = [first, 0]; hops <= MOST_REDIRECTS; hops++) {
+      const sent = { ...headers, authorization: url.origin === first.origin ? authorization : undefined };
+      const reply = await exchange(url, sent, {
+        access: accessFrom(first.href, access, url.href),
+        limits,
+        signal: stop.signal,
+      });
+      const { location } = reply.headers;
+      if (!REDIRECTS.has(reply.status) || typeof location !== "string") return reply;
+      url = parseHttpUrl(location, url);
+    }
+    throw new TercetError(`${shown(address)} redirects more than ${MOST_REDIRECTS} times. Check the URL.`);
+  } catch (error) {
+    if (error instanceof TercetError) throw error;
+    if (stop.signal.aborted && !connection.signal.aborted)
+      throw overLimit(`The time to fetch ${shown(address)}`, limits, "fetchSeconds");
+    const { code = "" } = error as NodeJS.ErrnoException;
+    if (/^ERR_SSL_(?:WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/.test(code)) {
+      throw new NoTls(
+        `Cannot fetch ${shown(address)}: the server does not speak HTTPS. Use http://, or for a registry set insecureOCIForceHttp in its Secret.`,
+      );
+    }
+    if (/^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test(code))
+      throw overLimit(`${shown(address)}: the server's silence`, limits, "requestSeconds");
+    const cause = withoutSecrets(messageOf(error instanceof AggregateError ? error.errors[0] : error), access);
+    const fix = /certificate/i.test(cause) ? "Add its CA to argocd-tls-certs-cm." : "Check the URL and the server.";
+    throw new TercetError(`Cannot fetch ${shown(address)}: ${cause}. ${fix}`);
+  } finally {
+    clearTimeout(deadline);
+    connection.signal.removeEventListener("abort", abort);
+  }
+}
+
+/** The body of a successful reply. */
+export function bodyOf({ url, status, body }: Reply): Buffer {
+  if (status === 200) return body;
+  const fix =
+    status === 401 || status === 403
+      ? "Add or correct its credentials with `tercet repo add`."
+      : "Check the URL and the name.";
+  throw new TercetError(`Cannot fetch ${shown(url)}: the server answered ${status}. ${fix}`);
+}

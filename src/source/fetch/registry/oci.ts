@@ -1,0 +1,138 @@
+import { createHash } from "node:crypto";
+import { type Json, objectsAt, parseJson, stringAt, TercetError, valueAt } from "../../../model/index.ts";
+import { authorizationOf } from "../access/index.ts";
+import type { Archive } from "../archive-snapshot.ts";
+import { bodyOf, type Connection, httpGet, NoTls, type Reply, shown } from "./http.ts";
+import { apiRootOf, askForToken, asksForLogin, tokenServiceOf } from "./login.ts";
+
+export const DIGEST = /^sha256:[\da-f]{64}$/;
+const TAG = /^\w[\w.+-]{0,127}$/;
+
+const MANIFEST_TYPES =
+  "application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json";
+const CHART_LAYERS = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];
+const CONTENT_LAYERS = [
+  ...CHART_LAYERS,
+  "application/vnd.oci.image.layer.v1.tar",
+  "application/vnd.oci.image.layer.v1.tar+gzip",
+];
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?$/;
+const MOST_TAG_PAGES = 1000;
+
+const digestOf = (content: Buffer): string => `sha256:${createHash("sha256").update(content).digest("hex")}`;
+
+/** One repository of an OCI registry, such as `registry.example.com/charts/web`. */
+export class OciRepository {
+  readonly #name: string;
+  readonly #host: string;
+  readonly #path: string;
+  #connection: Connection;
+  #authorization: string | undefined;
+
+  constructor(url: string, connection: Connection) {
+    const [, host, path] = /^(?:oci:\/\/)?([\w.:[\]-]+)\/((?:\w[\w.-]*\/)*\w[\w.-]*)\/*$/.exec(url) ?? [];
+    if (!host || !path)
+      throw new TercetError(
+        `${JSON.stringify(shown(url))} is not an OCI repository. Write oci://host/name, with no tag.`,
+      );
+    this.#name = `oci://${host}/${path}`;
+    this.#host = host;
+    this.#path = path;
+    this.#connection = connection;
+  }
+
+  get #base(): string {
+    return `${apiRootOf(this.#host, this.#connection.access)}${this.#path}/`;
+  }
+
+  /** With `_` read as `+`, which a tag cannot hold. */
+  async versions(): Promise<string[]> {
+    const versions: string[] = [];
+    let page: string | undefined = "tags/list";
+    for (let pages = 0; page; pages++) {
+      if (pages > MOST_TAG_PAGES)
+        throw new TercetError(`${this.#name} has over ${MOST_TAG_PAGES} pages of tags. Use an exact version.`);
+      const reply: Reply = await this.#get(page);
+      const tags = valueAt(this.#json(reply), "tags");
+      for (const tag of Array.isArray(tags) ? tags : [])
+        if (typeof tag === "string") versions.push(tag.replaceAll("_", "+"));
+      const query = /\?([^>]*)>;\s*rel="?next/.exec(String(reply.headers.link))?.[1];
+      page = query && `tags/list?${query}`;
+    }
+    return versions;
+  }
+
+  async digest(tag: string): Promise<string> {
+    return digestOf(bodyOf(await this.#manifest(tag)));
+  }
+
+  async annotations(reference: string): Promise<Json | undefined> {
+    return valueAt(this.#json(await this.#manifest(reference)), "annotations");
+  }
+
+  /** The one content layer of a tag or digest. */
+  async content(reference: string): Promise<Archive> {
+    const manifest = await this.#manifest(reference);
+    if (DIGEST.test(reference)) this.#verify(bodyOf(manifest), reference);
+    const layers = objectsAt(this.#json(manifest), "layers").filter((layer) =>
+      CONTENT_LAYERS.includes(stringAt(layer, "mediaType") ?? ""),
+    );
+    const digest = stringAt(layers[0], "digest") ?? "";
+    if (layers.length !== 1 || !DIGEST.test(digest)) {
+      throw new TercetError(
+        `${this.#name} at ${reference} has ${layers.length} content layers. It needs exactly one, of a type among ${CONTENT_LAYERS.join(", ")}.`,
+      );
+    }
+    const bytes = bodyOf(await this.#get(`blobs/${digest}`));
+    this.#verify(bytes, digest);
+    return { bytes, isChart: CHART_LAYERS.includes(stringAt(layers[0], "mediaType") ?? "") };
+  }
+
+  async #manifest(reference: string): Promise<Reply> {
+    const reply =
+      DIGEST.test(reference) || TAG.test(reference)
+        ? await this.#get(`manifests/${reference.replaceAll("+", "_")}`)
+        : undefined;
+    if (reply && reply.status !== 404) return reply;
+    throw new TercetError(
+      `${this.#name} has no version ${JSON.stringify(reference)}. Check the name and targetRevision.`,
+    );
+  }
+
+  #verify(content: Buffer, digest: string): void {
+    if (digestOf(content) !== digest)
+      throw new TercetError(`${this.#name}: the registry sent other content than ${digest}. Push it again.`);
+  }
+
+  #json(reply: Reply): Json {
+    const text = bodyOf(reply).toString();
+    try {
+      return parseJson(text);
+    } catch {
+      throw new TercetError(`${shown(reply.url)} does not answer as an OCI registry does. Check the URL.`);
+    }
+  }
+
+  async #get(path: string): Promise<Reply> {
+    const send = (): Promise<Reply> =>
+      httpGet(this.#base + path, { accept: MANIFEST_TYPES, authorization: this.#authorization }, this.#connection);
+    const reply = await send().catch((error: unknown) => {
+      // As with Helm 3 and Docker, a registry on this machine needs no TLS.
+      if (!(error instanceof NoTls) || !LOOPBACK.test(this.#host)) throw error;
+      this.#connection = { ...this.#connection, access: { ...this.#connection.access, insecureOCIForceHttp: true } };
+      return send();
+    });
+    if (!asksForLogin(reply, this.#base)) return reply;
+    this.#authorization = await this.#logIn(reply);
+    return send();
+  }
+
+  async #logIn(challenge: Reply): Promise<string | undefined> {
+    const { access } = this.#connection;
+    const service = tokenServiceOf(challenge, access);
+    if (!service) return authorizationOf(access);
+    service.searchParams.set("scope", `repository:${this.#path}:pull`);
+    const grant = this.#json(await askForToken(service, this.#base, this.#name, this.#connection));
+    return `Bearer ${stringAt(grant, "token") ?? stringAt(grant, "access_token")}`;
+  }
+}

@@ -1,0 +1,124 @@
+import { LRUCache } from "lru-cache";
+import { type Slip, TercetError } from "../../model/index.ts";
+import type { Facts } from "./facts.ts";
+import { type Reads, readsHold } from "./files.ts";
+import type { PackedObjects } from "./output.ts";
+import type { Snapshot } from "../snapshot.ts";
+import type { SourceType } from "../types.ts";
+import type { UnstableObject } from "./unstable.ts";
+import type { DiskStore } from "../disk-store.ts";
+import { nameFor, seal, unseal } from "./seal.ts";
+
+/** Everything that a render depended on beyond the source's spec. */
+export interface Basis {
+  readonly facts: readonly (readonly [name: string, value: string])[];
+  readonly repositories: readonly RepositoryUse[];
+  /** Set where something was fetched that can change by itself. */
+  readonly expires?: number;
+}
+
+/** One render of one source. */
+export interface CachedRender extends Basis {
+  readonly type: SourceType;
+  readonly objects: PackedObjects;
+  readonly unstable: readonly UnstableObject[];
+  readonly slips?: readonly Slip[];
+}
+
+export interface CachedFailure extends Basis {
+  readonly message: string;
+}
+
+interface RepositoryUse {
+  /** Empty for the source itself, else the `ref` of another. */
+  readonly ref: string;
+  /** The latest revisions known to give this render. */
+  revisions: string[];
+  /** Absent where no other revision can be shown to give it. */
+  readonly reads?: Reads;
+}
+
+/** What a cached render is held against. */
+export interface Present {
+  readonly snapshots: ReadonlyMap<string, Snapshot>;
+  readonly facts: Facts;
+}
+
+/** A sync may still need the render before the latest. */
+const RENDERS_PER_SOURCE = 2;
+const REVISIONS_PER_RENDER = 3;
+const MOST_FAILURES = 1000;
+
+async function stillHolds(render: Basis, { snapshots, facts }: Present): Promise<boolean> {
+  if (render.expires !== undefined && render.expires < Date.now()) return false;
+  for (const [name, value] of render.facts) if ((await facts(name)) !== value) return false;
+  for (const use of render.repositories) {
+    const snapshot = snapshots.get(use.ref);
+    if (!snapshot) return false;
+    if (use.revisions.includes(snapshot.revision)) continue;
+    if (!use.reads || !(await readsHold(use.reads, await snapshot.tree()))) return false;
+    use.revisions = [snapshot.revision, ...use.revisions].slice(0, REVISIONS_PER_RENDER);
+  }
+  return true;
+}
+
+function sizeOf(renders: readonly CachedRender[]): number {
+  const reads = renders.flatMap((render) => render.repositories.flatMap((use) => use.reads ?? []));
+  return renders.reduce((sum, render) => sum + render.objects.data.length + 1024, 1) + reads.length * 200;
+}
+
+const encode = (renders: readonly CachedRender[]): Buffer =>
+  Buffer.from(
+    JSON.stringify(
+      renders.map((render) => ({ ...render, objects: { ...render.objects, data: btoa(render.objects.data) } })),
+    ),
+  );
+
+const decode = (stored: Buffer): CachedRender[] =>
+  (JSON.parse(stored.toString()) as CachedRender[]).map((render) => ({
+    ...render,
+    objects: { ...render.objects, data: Buffer.from(render.objects.data, "base64").toString("latin1") },
+  }));
+
+/**
+ * Renders in memory. Those that ran a program are also on disk, for a cheap restart, unless they are confidential.
+ * Inline values may be secret wherever they land, so a file is sealed with its key, which covers them and is on no disk.
+ */
+export class RenderCache {
+  readonly #memory: LRUCache<string, readonly CachedRender[]>;
+  readonly #failures = new LRUCache<string, CachedFailure>({ max: MOST_FAILURES });
+  readonly #disk: DiskStore;
+
+  constructor(disk: DiskStore, memoryBytes: number) {
+    this.#memory = new LRUCache({ maxSize: memoryBytes, sizeCalculation: sizeOf });
+    this.#disk = disk;
+  }
+
+  /** Throws again what a program said of the same input. */
+  async find(key: string, present: Present): Promise<CachedRender | undefined> {
+    const renders = this.#memory.get(key) ?? (await this.#load(key));
+    for (const render of renders) if (await stillHolds(render, present)) return render;
+    const failure = this.#failures.get(key);
+    if (failure && (await stillHolds(failure, present))) throw new TercetError(failure.message);
+    return undefined;
+  }
+
+  addFailure(key: string, failure: CachedFailure): void {
+    this.#failures.set(key, failure);
+  }
+
+  async add(key: string, render: CachedRender, { persist }: { persist: boolean }): Promise<void> {
+    const renders = [render, ...(this.#memory.get(key) ?? [])].slice(0, RENDERS_PER_SOURCE);
+    this.#memory.set(key, renders);
+    if (!persist || render.objects.confidential) return;
+    const open = renders.filter(({ objects }) => !objects.confidential);
+    await this.#disk.set(nameFor(key), seal(key, encode(open)));
+  }
+
+  async #load(key: string): Promise<readonly CachedRender[]> {
+    const sealed = await this.#disk.get(nameFor(key));
+    const stored = sealed && unseal(key, sealed);
+    if (stored && !this.#memory.has(key)) this.#memory.set(key, decode(stored));
+    return this.#memory.get(key) ?? (stored ? decode(stored) : []);
+  }
+}

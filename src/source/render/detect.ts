@@ -1,0 +1,113 @@
+import {
+  type ApplicationSource,
+  applyMergePatch,
+  checkSource,
+  decodeText,
+  isObject,
+  type Json,
+  parseYaml,
+  TercetError,
+} from "../../model/index.ts";
+import type { Found, SourceFiles } from "./files.ts";
+import type { Job, Located } from "./job.ts";
+import { joinWithin } from "../paths.ts";
+import { mended, type Misread, misreadInOverride } from "./slips/fields.ts";
+import { refuseMisnamed } from "./slips/tool-files.ts";
+import type { RenderRequest, SourceType } from "../types.ts";
+
+export const KUSTOMIZATION_FILES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+const TOOL_BLOCKS = { helm: "Helm", kustomize: "Kustomize", directory: "Directory" } as const;
+const INSTEAD_OF_PLUGIN = "Render the manifests in CI and commit them, or use Helm, Kustomize or Jsonnet.";
+
+const isEmpty = (value: unknown): boolean =>
+  Array.isArray(value) ? value.length === 0 : isObject(value) ? Object.values(value).every(isEmpty) : !value;
+
+/** The tools that a source asks for by name. An empty block does not count. */
+const namedTools = (source: ApplicationSource): (keyof typeof TOOL_BLOCKS)[] =>
+  (["helm", "kustomize", "directory"] as const).filter((block) => !isEmpty(source[block]));
+
+function refusePlugin({ plugin }: ApplicationSource): void {
+  if (!plugin) return;
+  const which = plugin.name ? `the config management plugin "${plugin.name}"` : "a config management plugin";
+  throw new TercetError(`source.plugin asks for ${which}, and plugins are not supported. ${INSTEAD_OF_PLUGIN}`);
+}
+
+/** Refuses what needs a tool that Tercet lacks. Read as plain YAML, such a source would prune its own objects. */
+export function refuseUnsupported({ application, sources }: Pick<RenderRequest, "application" | "sources">): void {
+  if (application.spec.sourceHydrator) {
+    throw new TercetError("spec.sourceHydrator is not supported. Remove it, and point spec.source at the manifests.");
+  }
+  if (sources.length === 0) throw new TercetError("The application has no source. Set spec.source or spec.sources.");
+  for (const source of sources) refusePlugin(source);
+  const stored = [application.status?.sourceType, ...(application.status?.sourceTypes ?? [])];
+  if (
+    stored.includes("Plugin") &&
+    sources.some((source) => !isOnlyReference(source) && namedTools(source).length === 0)
+  ) {
+    throw new TercetError(
+      `status.sourceType is Plugin: Argo CD rendered this application with a config management plugin, and plugins are not supported. ${INSTEAD_OF_PLUGIN} Then remove status.sourceType and status.sourceTypes.`,
+    );
+  }
+}
+
+/** A source that only lends its files to others. */
+export const isOnlyReference = (source: ApplicationSource): boolean =>
+  Boolean(source.ref) && !source.path && !source.chart;
+
+/** The source with its misspelt fields in their places, in the render that reads it as it was meant. */
+function noteMisread(job: Job, source: ApplicationSource, misread: readonly Misread[]): ApplicationSource {
+  for (const { message, fix } of misread) {
+    if (fix) job.nearMiss(message);
+    else job.slips.push({ message });
+  }
+  return job.isAsMeant && misread.length > 0 ? mended(source, misread) : source;
+}
+
+async function overrideFile(job: Job, files: SourceFiles, directory: string, stem: string): Promise<Found | undefined> {
+  const file = await files.firstFile(directory, [`.${stem}.yaml`, `.${stem}.yml`, `${stem}.yaml`]);
+  if (!file || file.name === `.${stem}.yaml`) return file;
+  return job.nearMiss(`${file.path} is not read. Rename it to .${stem}.yaml.`) ? file : undefined;
+}
+
+/** Finds the source's directory, and applies the override files in it. */
+export async function locate(job: Job): Promise<Located> {
+  let source = noteMisread(job, job.input.source, await job.misreadInSpec());
+  const { repoURL, path, chart, targetRevision } = source;
+  const files = await job.files();
+  const what = `The path "${path}"`;
+  const written = chart && !repoURL.startsWith("oci://") ? "" : joinWithin("", path ?? "", what);
+  const directory = (await files.require(written, "directory", what)).path;
+  for (const stem of ["argocd-source", `argocd-source-${job.input.request.instance}`]) {
+    const file = await overrideFile(job, files, directory, stem);
+    if (!file) continue;
+    const patch = parseYaml(decodeText(await files.readOne(file), file.path), file.path, job.limits) ?? {};
+    if (!isObject(patch)) throw new TercetError(`${file.path} must be a map of a source's fields, such as helm.`);
+    const patched = applyMergePatch(source as Json, patch) as object;
+    source = checkSource({ ...patched, repoURL, path, chart, targetRevision }, file.path);
+    source = noteMisread(job, source, misreadInOverride(patch, file.path));
+    refusePlugin(source);
+  }
+  return { source, files, directory, limits: job.limits };
+}
+
+export async function detectTool(located: Located): Promise<SourceType> {
+  const { source, files, directory } = located;
+  const [named, ...others] = namedTools(source);
+  if (others.length > 0) throw new TercetError(`The source sets ${[named, ...others].join(" and ")}. Keep only one.`);
+  if (named) return TOOL_BLOCKS[named];
+  if (await files.firstFile(directory, KUSTOMIZATION_FILES)) return "Kustomize";
+  await refuseMisnamed(located, "kustomization.yaml");
+  if (await files.firstFile(directory, ["Chart.yaml"])) return "Helm";
+  await refuseMisnamed(located, "Chart.yaml");
+  return "Directory";
+}
+
+/** Argo CD reads the files of a disabled tool as plain YAML, or skips them, and so prunes what the tool made. */
+export function requireEnabled(job: Job, tool: "helm" | "kustomize" | "jsonnet"): void {
+  if (!job.settingValue(`${tool}.enable`)) {
+    throw new TercetError(
+      `This source needs ${tool}, which ${tool}.enable in argocd-cm turns off. Turn it on, or change the source.`,
+    );
+  }
+}

@@ -1,0 +1,277 @@
+import {
+  type Allowance,
+  allowanceFor,
+  type ApplicationSource,
+  type Limits,
+  overLimit,
+  readManifests,
+  setting,
+  type SettingName,
+  settingText,
+  type SettingValue,
+  type Slip,
+  TercetError,
+} from "../../model/index.ts";
+import type { Basis } from "./cache.ts";
+import { expandVariables, type Facts } from "./facts.ts";
+import { SourceFiles } from "./files.ts";
+import type { Remotes } from "../fetch/remotes.ts";
+import { type Misread, misreadInSpec } from "./slips/fields.ts";
+import type { Snapshot } from "../snapshot.ts";
+import { CiphertextGuard } from "./sops.ts";
+import type { Program, Programs } from "./programs.ts";
+import { redact, sensitiveValues } from "./redact.ts";
+import { Scratch } from "../scratch.ts";
+import type { Capabilities, RenderedObject, RenderRequest } from "../types.ts";
+import type { UnstableObject } from "./unstable.ts";
+
+/** Everything that the render of one source may draw on. */
+export interface JobInput {
+  readonly request: RenderRequest;
+  readonly source: ApplicationSource;
+  /** The source's own under the empty name, and those of the other sources under their `ref`. */
+  readonly snapshots: ReadonlyMap<string, Snapshot>;
+  readonly facts: Facts;
+  readonly environment: ReadonlyMap<string, string>;
+  readonly remotes: Remotes;
+  readonly programs: Programs;
+}
+
+/** A source after its override files, and its directory after symlinks. */
+export interface Located {
+  readonly source: ApplicationSource;
+  readonly files: SourceFiles;
+  readonly directory: string;
+  readonly limits: Limits;
+}
+
+export interface ToolOutput {
+  readonly objects: RenderedObject[];
+  readonly unstable?: readonly UnstableObject[];
+}
+
+/** A program ran to its end and refused its input, as it would again. */
+export class ProgramRefusal extends TercetError {}
+
+const CHANGING_INPUT_LIFE_MS = 24 * 60 * 60 * 1000;
+const MOST_MESSAGE_CHARACTERS = 3000;
+const LARGEST_SEARCHED_FILE = 1024 * 1024;
+
+/** One render of one source. A tool takes every input through its job, which notes them for the cache. */
+export class Job {
+  readonly input: JobInput;
+  readonly limits: Limits;
+  /** Values that no error may show, beyond those that the scratch files and the source's spec reveal as such. */
+  readonly secrets: string[] = [];
+  readonly slips: Slip[] = [];
+  /** The messages of slips whose objects only a second render can tell. */
+  readonly nearMisses = new Set<string>();
+  /** That second render, which reads each near miss as what it stands for. Nothing of it is deployed. */
+  readonly isAsMeant: boolean;
+  readonly ciphertext: CiphertextGuard;
+  /** What errors call a file or folder of the scratch. */
+  readonly shownAs = new Map<string, string>();
+  readonly #allowance: Allowance;
+  #objects = 0;
+  readonly #facts: Map<string, string>;
+  readonly #files: Map<string, SourceFiles>;
+  #scratch: Promise<Scratch> | undefined;
+  /** Something was fetched that can change under its name, such as a URL or a remote branch. */
+  #usesChangingInput = false;
+  #ranProgram = false;
+  #spentMs = 0;
+
+  constructor(input: JobInput, asWritten?: Job) {
+    this.input = input;
+    this.isAsMeant = asWritten !== undefined;
+    this.#facts = asWritten ? asWritten.#facts : new Map();
+    this.#files = asWritten ? asWritten.#files : new Map();
+    this.limits = input.request.settings.limits;
+    this.#allowance = allowanceFor(this.limits);
+    this.ciphertext = new CiphertextGuard(this.limits);
+  }
+
+  get ranProgram(): boolean {
+    return this.#ranProgram;
+  }
+
+  /** What the job has drawn on so far. */
+  get basis(): Basis {
+    return {
+      facts: [...this.#facts],
+      repositories: [...this.#files].map(([ref, files]) => ({
+        ref,
+        revisions: [this.#snapshot(ref).revision],
+        reads: this.#usesChangingInput ? undefined : files.reads,
+      })),
+      expires: this.#usesChangingInput ? Date.now() + CHANGING_INPUT_LIFE_MS : undefined,
+    };
+  }
+
+  /** Notes a near miss, and says whether to read it as what it stands for. */
+  nearMiss(message: string): boolean {
+    this.nearMisses.add(message);
+    return this.isAsMeant;
+  }
+
+  /** Runs a second render, as the source was meant. What that draws on counts for this one. */
+  async asMeant<T>(render: (job: Job) => Promise<T>): Promise<T> {
+    const job = new Job(this.input, this);
+    try {
+      return await render(job);
+    } finally {
+      this.#usesChangingInput ||= job.#usesChangingInput;
+      await job.finish();
+    }
+  }
+
+  /** The misspelt and misplaced fields of the Application that bear on this source. */
+  async misreadInSpec(): Promise<Misread[]> {
+    await this.#fact("spec:strays");
+    return misreadInSpec(this.input.request, this.input.source);
+  }
+
+  /** A Git repository that a kustomization names. */
+  async remoteBase(url: string, revision: string): Promise<Snapshot> {
+    await this.#fact(`base:${url}`);
+    const snapshot = await this.input.remotes.base(url, revision, this.input.source);
+    this.#usesChangingInput ||= snapshot.revision !== revision;
+    return snapshot;
+  }
+
+  /** The archive of a chart that a chart or a kustomization names. */
+  async remoteChart(repository: string, name: string, version: string): Promise<Buffer> {
+    await this.#fact(`chart:${encodeURIComponent(name)} ${repository}`);
+    const fetched = await this.input.remotes.dependency(repository, name, version || "*", this.input.source);
+    this.#usesChangingInput ||= fetched.version !== version;
+    return fetched.archive;
+  }
+
+  remoteFile(url: string): Promise<Buffer> {
+    this.#usesChangingInput = true;
+    return this.input.remotes.file(url, this.input.source);
+  }
+
+  async files(ref = ""): Promise<SourceFiles> {
+    const files = this.#files.get(ref) ?? new SourceFiles(await this.#snapshot(ref).tree(), this.limits);
+    this.#files.set(ref, files);
+    return files;
+  }
+
+  setting(key: string): string {
+    const value = settingText(this.input.request.settings.data, key);
+    this.#facts.set(`setting:${key}`, value);
+    return value;
+  }
+
+  /** The same, for a key that holds something else than text. */
+  settingValue<K extends SettingName>(key: K): SettingValue<K> {
+    return setting({ [key]: this.setting(key) }, key);
+  }
+
+  /** The objects in a file or a program's output. All that a job reads counts towards the same limits. */
+  manifests(content: Buffer | string, name: string): ReturnType<typeof readManifests> {
+    this.ciphertext.refuseManifests(content, name);
+    const found = readManifests(content, name, this.limits, this.#allowance);
+    for (const { object } of found) this.ciphertext.refuseObject(object, name);
+    this.#objects += found.length;
+    if (this.#objects > this.limits.renderObjects)
+      throw overLimit("The number of rendered objects", this.limits, "renderObjects");
+    return found;
+  }
+
+  /** Starts those counts again, for a second render that is only compared with the first. */
+  recount(): void {
+    Object.assign(this.#allowance, allowanceFor(this.limits));
+    this.#objects = 0;
+  }
+
+  /** Replaces the variables of the build environment. Any other `$name` stays, unless `unknown` gives it a value. */
+  expand(text: string, unknown?: (name: string) => string): string {
+    return expandVariables(text, (name) => {
+      const value = this.input.environment.get(name);
+      if (value !== undefined) this.#facts.set(`variable:${name}`, value);
+      return value ?? unknown?.(name);
+    });
+  }
+
+  async capabilities(part: "version" | "apis"): Promise<Capabilities | undefined> {
+    await this.#fact(`cluster:${part}`);
+    return this.input.request.capabilities();
+  }
+
+  /** The first of these programs that is installed. */
+  async program(names: readonly string[], howToInstall: string): Promise<Program> {
+    for (const name of names) {
+      await this.#fact(`program:${name}`);
+      const program = await this.input.programs.find(name);
+      if (program) return program;
+    }
+    throw new TercetError(`This source needs the program ${names[0]}, which is not installed. ${howToInstall}`);
+  }
+
+  scratch(): Promise<Scratch> {
+    this.#scratch ??= Scratch.create(this.limits);
+    return this.#scratch;
+  }
+
+  /** Runs a program in a folder of the scratch, with an empty home. All runs of a job share the time limit. */
+  async run(
+    program: Program,
+    args: readonly string[],
+    folder: string,
+    env: Record<string, string> = {},
+  ): Promise<Buffer> {
+    const { limits } = this;
+    const scratch = await this.scratch();
+    const home = await scratch.folder("home");
+    this.#ranProgram = true;
+    const { result, elapsedMs } = await this.input.programs.run(program, args, {
+      cwd: await scratch.folder(folder),
+      env: { HOME: home, TMPDIR: home, ...env },
+      timeoutMs: Math.max(1, limits.renderSeconds * 1000 - this.#spentMs),
+      maxOutputBytes: limits.renderBytes,
+      maxMemoryBytes: limits.renderMemoryBytes,
+    });
+    this.#spentMs += elapsedMs;
+    if (result.ended === "exit" && result.code === 0) return result.stdout;
+    if (result.ended === "timeout") throw overLimit(`The time that ${program.name} takes`, limits, "renderSeconds");
+    if (result.ended === "too-much-output") throw overLimit(`The output of ${program.name}`, limits, "renderBytes");
+    if (result.ended === "too-much-memory")
+      throw overLimit(`The memory that ${program.name} takes`, limits, "renderMemoryBytes");
+    if (result.ended !== "exit")
+      throw new TercetError(`${program.name} could not be run. Check that ${program.path} works.`);
+    throw new ProgramRefusal(
+      `${program.name} failed: ${(await this.#presentable(result.stderr)) || `exit code ${result.code}`}`,
+    );
+  }
+
+  async finish(): Promise<void> {
+    await (await this.#scratch)?.remove();
+  }
+
+  async #presentable(stderr: string): Promise<string> {
+    const scratch = await this.scratch();
+    const secrets = [this.secrets, sensitiveValues(this.input.source)];
+    for await (const { name, content } of scratch.contents()) {
+      const isData = !/\/templates\/|\.tgz$|schema\.json$/.test(name) && content.length <= LARGEST_SEARCHED_FILE;
+      if (isData && !/^chart\/(?:.*\/)?values\.yaml$/.test(name)) secrets.push(sensitiveValues(content.toString()));
+    }
+    let text = stderr.replaceAll(`${scratch.root}/repo/`, "").replaceAll(`${scratch.root}/repo`, ".");
+    text = text.replaceAll(`${scratch.root}/`, "").replaceAll(scratch.root, ".");
+    for (const [path, name] of this.shownAs) text = text.replaceAll(path, () => name);
+    text = text.replace(/^Use --debug flag.*$/m, "").replace(/^Error: /m, "");
+    text = redact(text, secrets.flat()).trim();
+    return text.length > MOST_MESSAGE_CHARACTERS ? `...${text.slice(-MOST_MESSAGE_CHARACTERS)}` : text;
+  }
+
+  async #fact(name: string): Promise<void> {
+    this.#facts.set(name, await this.input.facts(name));
+  }
+
+  #snapshot(ref: string): Snapshot {
+    const snapshot = this.input.snapshots.get(ref);
+    if (!snapshot) throw new TercetError(`No source has "ref: ${ref}". Add it to the source that holds the file.`);
+    return snapshot;
+  }
+}

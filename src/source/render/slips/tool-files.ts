@@ -1,0 +1,39 @@
+import { isObject, type JsonObject, stringAt, TercetError } from "../../../model/index.ts";
+import type { Located } from "../job.ts";
+import { childOf } from "../../paths.ts";
+import { KUSTOMIZATION_FIELDS } from "../../tools/kustomize/references.ts";
+import { isNearName } from "./names.ts";
+import { documentsIn } from "./unread.ts";
+
+const BUILDS = new Set(["helmCharts", ...Object.keys(KUSTOMIZATION_FIELDS).map((field) => field.split(".")[0])]);
+
+/** The content decides: Flux's Kustomization and HelmChart are manifests, and often lie in files of such names. */
+const TOOL_FILES = {
+  "kustomization.yaml": {
+    names: ["kustomization.yaml", "kustomization.json", "kustomize.yaml"],
+    fits: (document: JsonObject) =>
+      stringAt(document, "apiVersion")?.startsWith("kustomize.config.k8s.io/") ??
+      Object.keys(document).some((key) => BUILDS.has(key) && Array.isArray(document[key])),
+  },
+  "Chart.yaml": {
+    names: ["Chart.yaml"],
+    fits: ({ kind, name, version }: JsonObject) => kind === undefined && name !== undefined && version !== undefined,
+  },
+};
+
+/** Without the file that chooses its tool, a folder would be read as plain files, and give other objects. */
+export async function refuseMisnamed(
+  { files, directory, limits }: Located,
+  wanted: keyof typeof TOOL_FILES,
+): Promise<void> {
+  const { names, fits } = TOOL_FILES[wanted];
+  for (const { name } of await files.list(directory)) {
+    const file = names.some((each) => isNearName(name, each)) && (await files.firstFile(directory, [name]));
+    if (!file || file.entry.size > limits.documentBytes) continue;
+    const [document] = documentsIn(await files.readOne(file), limits) ?? [];
+    if (!isObject(document) || !fits(document)) continue;
+    throw new TercetError(
+      `"${childOf(directory, name)}" is not read, so the folder would give other objects. Rename it to ${wanted}, or remove it.`,
+    );
+  }
+}

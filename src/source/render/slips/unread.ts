@@ -1,0 +1,29 @@
+import {
+  decodeText,
+  type Json,
+  keyOf,
+  type Limits,
+  type ObjectKey,
+  parseYamlDocuments,
+  readManifests,
+  TercetError,
+} from "../../../model/index.ts";
+
+function unlessRefused<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof TercetError) return undefined;
+    throw error;
+  }
+}
+
+/** Nothing for a file that does not parse. */
+export const documentsIn = (content: Buffer, limits: Limits): Json[] | undefined =>
+  unlessRefused(() => parseYamlDocuments(decodeText(content, ""), "", limits).map(({ value }) => value));
+
+/** The objects of a file that is not read. Nothing where it looks like manifests, but does not read as such. */
+export function objectsUnread(content: Buffer, limits: Limits): ObjectKey[] | undefined {
+  const keys = unlessRefused(() => readManifests(content, "", limits).map(({ object }) => keyOf(object)));
+  return keys ?? (["apiVersion", "kind", "metadata"].every((key) => content.includes(key)) ? undefined : []);
+}
