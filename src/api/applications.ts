@@ -1,4 +1,12 @@
-import type { Application, FieldReport, HealthStatus, ObjectKey, OperationPhase, SyncStatus } from "../model/index.ts";
+import type {
+  Application,
+  FieldReport,
+  HealthStatus,
+  ObjectKey,
+  OperationPhase,
+  Restraint,
+  SyncStatus,
+} from "../model/index.ts";
 
 /** One row of `GET /api/tercet/v1/applications`. */
 export interface ApplicationSummary {
@@ -99,6 +107,22 @@ export interface Why {
   readonly summary: string;
   readonly steps: readonly WhyStep[];
   readonly next?: NextStep;
+}
+
+export interface DeletedObject extends ObjectKey {
+  /** With `confirm`, it goes once someone has confirmed that. */
+  readonly action: "delete" | "confirm" | "keep";
+  readonly restraint?: Restraint;
+}
+
+/** What deleting an application would do: `GET /api/tercet/v1/applications/{name}/deletion`. */
+export interface DeletionView {
+  /** Without it, every object is kept and no hook runs. */
+  readonly cascade: boolean;
+  readonly resources: readonly DeletedObject[];
+  /** PreDelete hooks come first. */
+  readonly hooks: readonly (ObjectKey & { readonly phase: string })[];
+  readonly warnings: readonly string[];
 }
 
 /** What the caller may do with one application: `GET /api/tercet/v1/applications/{name}/permissions`. */

@@ -1,4 +1,4 @@
-import type { OperationPhase, Operation, RetryStrategy, SyncOperation, SyncView } from "../model/index.ts";
+import type { ObjectKey, Operation, OperationPhase, RetryStrategy, SyncOperation, SyncView } from "../model/index.ts";
 import type { ApplicationSummary } from "./applications.ts";
 
 /** Which application is meant. */
@@ -112,6 +112,8 @@ export interface PlanView extends SyncView {
   readonly needsConfirmation?: boolean;
   /** In a preview: the sync would not start, and `message` says why. */
   readonly refused?: boolean;
+  /** In a preview: the objects that differ and have no task, since they are another application's or cannot be looked for. */
+  readonly leftOut?: readonly (ObjectKey & { readonly why: string })[];
 }
 
 /** A line of `GET /api/tercet/v1/stream/applications`, inside `result`. */

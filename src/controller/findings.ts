@@ -139,6 +139,7 @@ export function findingsOf(context: Context, comparison: Comparison): Findings {
       ? { key, uid: live.metadata.uid, why: protection.why }
       : [],
   );
+  const heldIds = new Set(heldPrunes.map(({ key }) => keyId(key)));
   const startsNoSync = new Set(
     extras
       .filter((extra) => extra.protection.kind === "hold" || !countsAsDifference(extra))
@@ -172,7 +173,7 @@ export function findingsOf(context: Context, comparison: Comparison): Findings {
       ...extras.map((extra) => ({
         ...statusOf(extra, extra.live),
         requiresPruning: true,
-        requiresDeletionConfirmation: ["confirm", "hold"].includes(extra.protection.kind) || undefined,
+        requiresDeletionConfirmation: extra.protection.kind === "confirm" || heldIds.has(keyId(extra.key)) || undefined,
       })),
       ...outOfSight.map(({ key, version }) => ({
         ...entryOf(key, version),

@@ -62,7 +62,7 @@ export function compareForDeletion(
  * Whether another application declares most of what this one had, as after a rename. The delete hooks would then tear down
  * what goes on running.
  */
-async function livesOn(
+export async function livesOn(
   context: Context,
   { approved, howToApprove }: Pick<DeletionRequest, "howToApprove"> & { approved: boolean },
 ): Promise<boolean> {

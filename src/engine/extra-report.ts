@@ -1,33 +1,48 @@
-import type { ResourceReport } from "../model/index.ts";
-import type { Protection } from "../sync/index.ts";
+import type { ResourceReport, Restraint } from "../model/index.ts";
+import { countsAsDifference } from "./compare.ts";
 import type { Extra, OutOfSight } from "./comparison.ts";
 
-const withStop = (text: string): string => text.replace(/\.?$/, ".");
+const withoutStop = (text: string): string => text.replace(/\.$/, "");
 
-function remarkOn(protection: Protection): string | undefined {
-  if (protection.kind === "keep") return withStop(`It has left Git, but is not pruned: ${protection.why}`);
-  if (protection.kind === "confirm") return "Pruning it needs confirmation (Prune=confirm).";
+/** The guard's answer about an object that is due to be deleted. */
+export function restraintOn(extra: Extra | OutOfSight): Restraint | undefined {
+  if ("why" in extra) return { cause: "unseen", why: withoutStop(extra.why) };
+  const { live, protection } = extra;
+  if (live.metadata.deletionTimestamp) {
+    const finalizers = live.metadata.finalizers?.join(", ");
+    return {
+      cause: "going",
+      why: `it is being deleted${finalizers ? `, and waits for the finalizer ${finalizers}` : ""}`,
+    };
+  }
   if (protection.kind === "none") return undefined;
-  const who = protection.binds === "automation" ? "An automated sync prunes it" : "It is pruned";
-  return withStop(`${who} only once that is confirmed: ${protection.why}`);
+  if (protection.kind === "confirm") return { cause: "confirm", why: "it is marked to ask first" };
+  const why = withoutStop(protection.why);
+  if (protection.kind === "keep") return { cause: protection.cause, why };
+  return { cause: protection.binds === "automation" ? "precaution" : "doubt", why };
+}
+
+function remarkOn({ cause, why }: Restraint): string {
+  if (cause === "unseen") return `It has left Git, but cannot be looked for: ${why}.`;
+  if (cause === "going") return `${why.replace(/^i/, "I")}.`;
+  if (cause === "confirm") return "Pruning it needs confirmation (Prune=confirm).";
+  if (cause === "precaution") return `An automated sync prunes it only once that is confirmed: ${why}.`;
+  if (cause === "doubt") return `It is pruned only once that is confirmed: ${why}.`;
+  return `It has left Git, but is not pruned: ${why}.`;
 }
 
 export function extraReport(extra: Extra | OutOfSight): ResourceReport {
-  const report = {
+  const restraint = restraintOn(extra);
+  const goes = !restraint || restraint.cause === "confirm" || restraint.cause === "precaution";
+  return {
     ...extra.key,
     version: extra.version,
     status: "OutOfSync",
     requiresPruning: true,
     fields: [],
-  } as const;
-  if ("why" in extra)
-    return { ...report, action: "keep", message: withStop(`It has left Git, but cannot be looked for: ${extra.why}`) };
-  const { live, protection } = extra;
-  const finalizers = live.metadata.finalizers?.join(", ");
-  if (live.metadata.deletionTimestamp) {
-    const message = `It is being deleted${finalizers ? `, and waits for the finalizer ${finalizers}` : ""}.`;
-    return { ...report, action: "keep", message };
-  }
-  const stays = protection.kind === "keep" || (protection.kind === "hold" && protection.binds === "everyone");
-  return { ...report, action: stays ? "keep" : "prune", message: remarkOn(protection) };
+    action: goes ? "prune" : "keep",
+    message: restraint && remarkOn(restraint),
+    restraint,
+    extraneous: ("live" in extra && !countsAsDifference(extra)) || undefined,
+  };
 }

@@ -30,6 +30,8 @@ export interface Forecast {
   readonly drift: readonly PlannedResource[];
   /** Why the sync would not start. */
   readonly refusal?: string;
+  /** It would prune more than the application allows, and so write nothing until that is confirmed. */
+  readonly overLimit: boolean;
   readonly warnings: readonly string[];
 }
 
@@ -183,6 +185,7 @@ export async function forecast(context: Context, { before, after }: Outlook): Pr
     changes: [...pairs.flatMap(([fresh]) => fresh ?? []), ...lostFromSight(context, { before, after })],
     drift: pairs.flatMap(([, pending]) => pending ?? []),
     refusal,
+    overLimit: confirmation !== undefined,
     warnings: [...new Set(warnings.flatMap((warning) => warning ?? []))],
   };
 }

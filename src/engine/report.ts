@@ -79,6 +79,7 @@ export function diffReport(context: Context, comparison: Comparison, { explain =
           ...report,
           action: "none",
           message: `No sync writes it while the application ${owner} has it and declares it.`,
+          restraint: { cause: "owner", why: `the application ${owner} has it and declares it` },
         }
       : report;
   };

@@ -68,6 +68,36 @@ export interface FieldReport {
   readonly ignoreEntry?: JsonObject;
 }
 
+/** What keeps an object from being deleted, or from being taken from another application. */
+export interface Restraint {
+  readonly cause: /** Its own marks, or the application's options. */
+    | "mark"
+    /** It is another application's, or nobody's. */
+    | "owner"
+    | "forbidden"
+    /** It may have left Git by a slip. */
+    | "slip"
+    /** Another application declares it, and has yet to take it. */
+    | "handover"
+    /** Pods still use it. */
+    | "rollout"
+    /** It would take along what must stay. */
+    | "contents"
+    | "unasked"
+    /** It cannot be looked for. */
+    | "unseen"
+    /** It is being deleted already. */
+    | "going"
+    /** It is marked to ask first. */
+    | "confirm"
+    /** Automation asks first. A requested sync does not. */
+    | "precaution"
+    /** Whose it is, or what it holds, is not known. It goes once that is confirmed, or in a sync that selects it. */
+    | "doubt";
+  /** It continues a sentence about the object. */
+  readonly why: string;
+}
+
 export interface ResourceReport extends ObjectKey {
   readonly version: string;
   readonly status: SyncStatus;
@@ -77,6 +107,9 @@ export interface ResourceReport extends ObjectKey {
   readonly fields: readonly FieldReport[];
   /** Why it is Unknown, refused or kept. */
   readonly message?: string;
+  readonly restraint?: Restraint;
+  /** It has left Git, and by IgnoreExtraneous does not make the application OutOfSync. */
+  readonly extraneous?: boolean;
   /** Why the server could not confirm the verdict. */
   readonly unconfirmed?: string;
   readonly applyMode?: "client" | "server";

@@ -6,6 +6,8 @@ import type { ResourceReport } from "./report.ts";
 export interface PlannedResource extends ResourceReport {
   /** A sync cannot change it in place, so it deletes it and creates it again. */
   readonly recreated?: boolean;
+  /** It is deleted only once someone confirms that. */
+  readonly needsConfirmation?: boolean;
 }
 
 export interface PlannedHook extends ObjectKey {

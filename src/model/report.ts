@@ -42,6 +42,36 @@ export interface FieldReport {
   readonly ignoreEntry?: IgnoreDifference;
 }
 
+/** What keeps an object from being deleted, or from being taken from another application. */
+export interface Restraint {
+  readonly cause: /** Its own marks, or the application's options. */
+    | "mark"
+    /** It is another application's, or nobody's. */
+    | "owner"
+    | "forbidden"
+    /** It may have left Git by a slip. */
+    | "slip"
+    /** Another application declares it, and has yet to take it. */
+    | "handover"
+    /** Pods still use it. */
+    | "rollout"
+    /** It would take along what must stay. */
+    | "contents"
+    | "unasked"
+    /** It cannot be looked for. */
+    | "unseen"
+    /** It is being deleted already. */
+    | "going"
+    /** It is marked to ask first. */
+    | "confirm"
+    /** Automation asks first. A requested sync does not. */
+    | "precaution"
+    /** Whose it is, or what it holds, is not known. It goes once that is confirmed, or in a sync that selects it. */
+    | "doubt";
+  /** It continues a sentence about the object. */
+  readonly why: string;
+}
+
 export interface ResourceReport extends ObjectKey {
   readonly version: string;
   readonly status: SyncStatus;
@@ -51,6 +81,9 @@ export interface ResourceReport extends ObjectKey {
   readonly fields: readonly FieldReport[];
   /** Why it is Unknown, why the server will refuse the write and the way out, or why it is kept. */
   readonly message?: string;
+  readonly restraint?: Restraint;
+  /** It has left Git, and by IgnoreExtraneous does not make the application OutOfSync. */
+  readonly extraneous?: boolean;
   /** Set when the server could not be asked to confirm the verdict, to the cause. */
   readonly unconfirmed?: string;
   /** Under server-side apply the cluster records which fields were applied, but not their values. */
@@ -71,6 +104,14 @@ export interface DiffReport {
   readonly resources: readonly ResourceReport[];
   readonly warnings: readonly Warning[];
 }
+
+/** Whether the object is deleted all the same once someone confirms that. */
+export const yieldsToConfirmation = ({ restraint }: Pick<ResourceReport, "restraint">): boolean =>
+  ["confirm", "precaution", "doubt"].includes(restraint?.cause ?? "");
+
+/** Git has it, and no sync takes it from the application that has it and declares it. */
+export const isNotTaken = ({ requiresPruning, restraint }: ResourceReport): boolean =>
+  !requiresPruning && restraint !== undefined;
 
 export const differencesOf = ({ fields }: ResourceReport): FieldReport[] =>
   fields.filter(({ reason }) => isDifference(reason));

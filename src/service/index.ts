@@ -16,3 +16,4 @@ export { type NewRepository, Repositories, type RepositoryView } from "./reposit
 export { annotate, getApplication, readApplication } from "./requests.ts";
 export { Session, type SyncOptions } from "./session.ts";
 export * from "./views/index.ts";
+export { awaitsConfirmation, confirmationCause } from "./why/index.ts";

@@ -15,6 +15,7 @@ type ApplicationCalls =
   | "updateSpec"
   | "patch"
   | "delete"
+  | "deletion"
   | "sync"
   | "rollback"
   | "terminate"

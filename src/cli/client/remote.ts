@@ -39,6 +39,7 @@ export function remoteClient(server: Server): Client {
         http.stream(at(ARGO, name, "/logs"), { ...query, appNamespace }, signal),
       confirm: (ref) => on("POST", OWN, ref, "/confirm"),
       plan: (ref) => on("GET", OWN, ref, "/plan"),
+      deletion: (ref, options) => on("GET", OWN, ref, "/deletion", { ...options }),
       why: (ref) => on("GET", OWN, ref, "/why"),
       diff: (ref, options) => on("GET", OWN, ref, "/diff", { ...options }),
     },

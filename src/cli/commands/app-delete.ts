@@ -1,38 +1,69 @@
 import type { ApplicationRef } from "../../api/index.ts";
-import { type Application, describeKey, isCrd, printable, TercetError } from "../../model/index.ts";
+import { type Application, printable, printableLines, TercetError } from "../../model/index.ts";
+import { awaitsConfirmation, confirmationCause } from "../../service/index.ts";
 import { ask } from "../ask.ts";
 import { type Client, selected, withClient } from "../client/client.ts";
+import { isGone } from "../client/poll.ts";
 import { refOf } from "../connect.ts";
 import type { DeleteFlags } from "../definitions/app.ts";
+import type { ServerFlags } from "../definitions/server.ts";
+import { deletionLines } from "../output/deletion.ts";
 import { say } from "../output/terminal.ts";
 import { awaitDeletion } from "./app-wait.ts";
 
-const LISTED = 30;
-/** Deleting these loses data, so they are never among the ones left unlisted. */
-const WEIGHTY = ["Namespace", "PersistentVolumeClaim", "PersistentVolume", "StatefulSet", "Application"];
-
-function consequences({ metadata, status }: Application, { address }: Client, cascade: boolean): string[] {
-  const head = `Deleting the application ${metadata.name} on ${address}`;
-  if (!cascade) return [`${head} leaves its objects in the cluster, unmanaged.`];
-  const keys = (status?.resources ?? [])
-    .filter(({ health }) => health?.status !== "Missing")
-    .map(({ group = "", kind = "", namespace = "", name = "" }) => ({ group, kind, namespace, name }))
-    .filter((key) => !isCrd(key))
-    .sort((a, b) => Number(WEIGHTY.includes(b.kind)) - Number(WEIGHTY.includes(a.kind)));
-  const shown = keys.filter(({ kind }, index) => index < LISTED || WEIGHTY.includes(kind));
-  return [
-    `${head} deletes its objects, apart from CRDs and those marked Delete=false. It has:`,
-    ...shown.map((key) => `  ${describeKey(key)}`),
-    ...(keys.length > shown.length ? [`  and ${keys.length - shown.length} more`] : []),
-    ...(keys.length === 0 ? ["  none, as of its last comparison"] : []),
-  ].map(printable);
+/** A broken source or cluster must not keep anyone from deleting an application. */
+async function consequences(
+  { applications, address }: Client,
+  ref: ApplicationRef,
+  cascade: boolean,
+): Promise<string[]> {
+  const { metadata } = await applications.get(ref);
+  const head = printable(`Deleting the application ${metadata.name} on ${address}`);
+  if (!cascade) return [`${head} leaves its objects in the cluster, unmanaged, and runs no hook.`];
+  try {
+    return deletionLines(head, await applications.deletion(ref));
+  } catch (error) {
+    if (!(error instanceof TercetError)) throw error;
+    return [
+      `${head} deletes its objects too. Which ones could not be found out:`,
+      ...printableLines(error.message).map((line) => `  ${line}`),
+    ];
+  }
 }
 
+/** Another controller's finalizer may hold it. */
+const exists = ({ applications }: Client, ref: ApplicationRef): Promise<boolean> =>
+  applications.get(ref).then(
+    () => true,
+    (error: unknown) => !isGone(error),
+  );
+
 async function confirm(client: Client, refs: readonly ApplicationRef[], flags: DeleteFlags): Promise<void> {
-  for (const ref of refs) say(consequences(await client.applications.get(ref), client, flags.cascade ?? true));
+  for (const ref of refs) say(await consequences(client, ref, flags.cascade ?? true));
   if (flags.yes) return;
   const answer = await ask("Delete? [y/N] ", "Nothing was deleted. There is no terminal to ask on: pass --yes.");
   if (!/^y(?:es)?$/i.test(answer.trim())) throw new TercetError("Nothing was deleted.");
+}
+
+/** What the controller asks, in its own words. */
+function questionOf({ metadata, operation, status }: Application): string | undefined {
+  const type = metadata.deletionTimestamp ? "DeletionWarning" : "PruneConfirmationWarning";
+  const message =
+    operation && !metadata.deletionTimestamp
+      ? status?.operationState?.message
+      : status?.conditions?.find((each) => each.type === type)?.message;
+  return message && awaitsConfirmation(message) ? confirmationCause(message) : undefined;
+}
+
+export function confirmDeletion(name: string, flags: ServerFlags): Promise<void> {
+  const ref = refOf(name, flags);
+  return withClient(flags, async ({ applications }) => {
+    const question = questionOf(await applications.get(ref));
+    if (!question) throw new TercetError(`${name} has no prune or deletion that waits to be confirmed.`);
+    await applications.confirm(ref);
+    say(printableLines(question));
+    process.stdout.write(`application '${ref.name}': the deletions are confirmed\n`);
+  });
 }
 
 export function remove(names: readonly string[], flags: DeleteFlags): Promise<void> {
@@ -48,7 +79,8 @@ export function remove(names: readonly string[], flags: DeleteFlags): Promise<vo
       });
     for (const ref of refs) {
       if (flags.wait) await awaitDeletion(client, ref);
-      process.stdout.write(`application '${ref.name}' ${flags.wait || !cascade ? "deleted" : "is being deleted"}\n`);
+      const isDeleted = flags.wait || !(await exists(client, ref));
+      process.stdout.write(`application '${ref.name}' ${isDeleted ? "deleted" : "is being deleted"}\n`);
     }
   });
 }

@@ -157,6 +157,12 @@ function defineEditing(app: Command): void {
     .action(async (names: string[], flags: DeleteFlags) =>
       (await import("../commands/app-delete.ts")).remove(names, flags),
     );
+  withServerFlags(app.command("confirm-deletion").argument("<name>"))
+    .description("Confirm the prunes or the deletion that an application waits with")
+    .addHelpText("after", '\n"tercet why NAME" names the objects. Exits with 2 if nothing waits.')
+    .action(async (name: string, flags: ServerFlags) =>
+      (await import("../commands/app-delete.ts")).confirmDeletion(name, flags),
+    );
 }
 
 const WAIT_HELP = `

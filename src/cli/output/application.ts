@@ -77,7 +77,9 @@ export function applicationText(
 }
 
 const statusCell = (resource: ResourceStatus | undefined): string =>
-  resource?.requiresPruning ? "OutOfSync (prune)" : (resource?.status ?? "");
+  resource?.requiresPruning
+    ? `OutOfSync (prune${resource.requiresDeletionConfirmation ? ", asks first" : ""})`
+    : (resource?.status ?? "");
 
 export const resourceTable = (resources: readonly ResourceStatus[]): string =>
   printableTable([

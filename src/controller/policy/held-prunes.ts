@@ -46,8 +46,13 @@ export function confirmedPrunes(application: Application, findings: Findings): r
 }
 
 export function heldPruneWarnings(application: Application, findings: Findings): Warning[] {
-  const held = askedAbout(application, findings).map(({ key, why }) => `${describeKey(key)} (${why})`);
+  const held = askedAbout(application, findings);
   if (held.length === 0) return [];
-  const message = `Pruning ${someOf(held, ", ", 10)} needs confirmation. ${howToApprove(application)}`;
+  // By reason, so that many objects with one cannot hide a claim with another.
+  const groups = [...new Set(held.map(({ why }) => why))].map((reason) => {
+    const names = held.flatMap(({ key, why }) => (why === reason ? describeKey(key) : []));
+    return `${someOf(names, ", ", 5)} (${reason})`;
+  });
+  const message = `Pruning ${someOf(groups, ", ", 10)} needs confirmation. ${howToApprove(application)}`;
   return [{ type: "PruneConfirmationWarning", message }];
 }

@@ -54,11 +54,18 @@ const SCHEMAS = {
     "words?": object(each("why who? sync", text)),
     reason: oneOf("added", "changed", "removed", "drifted", "foreign", "defaulted", "ignored", "generated"),
   }),
+  Restraint: object({
+    cause: oneOf(
+      ..."mark owner forbidden slip handover rollout contents unasked unseen going confirm precaution doubt".split(" "),
+    ),
+    why: text,
+  }),
   Resource: object({
     ...KEY,
     ...each("version message? unconfirmed? applyMode? origin?", text),
     status: SYNC,
-    requiresPruning: flag,
+    ...each("requiresPruning extraneous?", flag),
+    "restraint?": ref("Restraint"),
     action: oneOf("create", "update", "prune", "keep", "none"),
     fields: list(ref("Field")),
     "manifest?": anything,
@@ -72,7 +79,7 @@ const SCHEMAS = {
   }),
   Task: object({
     ...KEY,
-    ...each("message? waitsFor?", text),
+    ...each("message? waitsFor? doubt?", text),
     action: oneOf("create", "update", "none", "hook", "prune", "keep"),
     state: oneOf("pending", "waiting", "written", "succeeded", "failed"),
   }),
@@ -83,7 +90,14 @@ const SCHEMAS = {
     "phase?": PHASE,
     "revisions?": list(text),
     waves: list(object({ phase: text, wave: integer, tasks: list(ref("Task")) })),
+    "leftOut?": list(object({ ...KEY, why: text })),
     attempts: list(object({ attempt: integer, ...each("startedAt? finishedAt message", text) })),
+  }),
+  Deletion: object({
+    cascade: flag,
+    resources: list(object({ ...KEY, action: oneOf("delete", "confirm", "keep"), "restraint?": ref("Restraint") })),
+    hooks: list(object({ ...KEY, phase: oneOf("PreDelete", "PostDelete") })),
+    warnings: list(text),
   }),
   Why: object({
     ...each("application summary", text),
@@ -177,6 +191,12 @@ const PATHS = {
       ...REVISIONS,
       ...each("preview prune", flag),
       resources: list({ ...text, description: "GROUP:KIND:NAME or GROUP:KIND:NAMESPACE/NAME" }),
+    }),
+  },
+  "/applications/{name}/deletion": {
+    get: operation("What deleting it would do to each object, and the hooks that would run", "Deletion", {
+      ...ONE,
+      cascade: { ...flag, default: true },
     }),
   },
   "/applications/{name}/why": { get: operation("Why it is not Synced and Healthy, and the next step", "Why", ONE) },

@@ -78,6 +78,11 @@ export function tercetRoutes(backend: Backend): Route[] {
           ? api(request).preview(applicationIn(request), previewIn(request))
           : api(request).plan(applicationIn(request)),
     },
+    {
+      method: "GET",
+      path: `${ONE}/deletion`,
+      reply: (request) => api(request).deletion(applicationIn(request), { cascade: flag(request, "cascade") }),
+    },
     { method: "GET", path: `${ONE}/why`, reply: (request) => api(request).why(applicationIn(request)) },
     { method: "GET", path: `${ONE}/permissions`, reply: (request) => api(request).permissions(applicationIn(request)) },
     { method: "POST", path: `${ONE}/confirm`, reply: (request) => api(request).confirm(applicationIn(request)) },

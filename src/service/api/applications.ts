@@ -8,6 +8,7 @@ import {
   type ApplicationRef,
   type ArtifactDetails,
   type ChartDetails,
+  type DeletionView,
   type ItemList,
   type LogEntry,
   type LogQuery,
@@ -38,6 +39,7 @@ import { ACTION_RIGHTS, type ActionParameters, actionPatch, actionsOf } from "./
 import type { Backend } from "./backend.ts";
 import { changesOf } from "./changes.ts";
 import { compared, managedResources, manifestsOf, type RenderChoice, shownDiff } from "./compared.ts";
+import { deletionOf } from "./deletion.ts";
 import { create, type DeleteOptions, patched, remove, update } from "./editing.ts";
 import { factsOf } from "./facts.ts";
 import { withHookLogs } from "./hook-logs.ts";
@@ -133,6 +135,11 @@ export class ApplicationsApi {
     return remove(this.#visit, ref, options);
   }
 
+  /** What `delete` would do now. It writes nothing. */
+  async deletion(ref: ApplicationRef, { cascade = true }: Pick<DeleteOptions, "cascade"> = {}): Promise<DeletionView> {
+    return this.#visit.inspect(await this.#visit.find(ref), (inspection) => deletionOf(inspection, cascade));
+  }
+
   /** Hands the controller the operation, and does not wait for it. */
   sync(ref: ApplicationRef, request: SyncRequest = {}): Promise<Application> {
     return sync(this.#visit, ref, request);
@@ -146,7 +153,7 @@ export class ApplicationsApi {
     await this.#visit.change(ref, "sync", terminationOf);
   }
 
-  /** Approves the deletions that the running sync, or the application's own deletion, waits for. */
+  /** Approves the deletions that a sync, automation or the application's own deletion waits for. */
   confirm(ref: ApplicationRef): Promise<Application> {
     return confirm(this.#visit, ref);
   }

@@ -1,11 +1,13 @@
 import type { PlanView, SyncRequest } from "../../api/index.ts";
 import type { Inspection } from "../../controller/index.ts";
-import { previewSync, Refused, revisionsOf, shownState } from "../../engine/index.ts";
+import { diffReport, previewSync, Refused, revisionsOf, shownState } from "../../engine/index.ts";
 import {
   type Application,
+  isNotTaken,
   keyId,
   keyOfStatus,
   type OperationState,
+  type ResourceReport,
   type ResourceStatus,
   type SyncPhase,
   type SyncView,
@@ -96,6 +98,22 @@ export function planOf(application: Application, own: SyncView | undefined): Pla
   });
 }
 
+function withDoubts(waves: readonly WaveView[], resources: readonly ResourceReport[]): WaveView[] {
+  const doubts = new Map(
+    resources.flatMap((each) =>
+      each.restraint?.cause === "doubt" ? [[keyId(each), each.restraint.why] as const] : [],
+    ),
+  );
+  const marked = (task: TaskView): TaskView =>
+    task.action === "keep" ? { ...task, doubt: doubts.get(keyId(task)) } : task;
+  return waves.map((wave) => ({ ...wave, tasks: wave.tasks.map(marked) }));
+}
+
+const leftOutOf = (resources: readonly ResourceReport[]): PlanView["leftOut"] =>
+  resources
+    .filter((each) => isNotTaken(each) || each.restraint?.cause === "unseen")
+    .map((each) => ({ ...keyOfStatus(each), why: each.message ?? "" }));
+
 /** What a sync would do now, at Git's latest revision unless the request names one. */
 export async function previewOf(inspection: Inspection, request: SyncRequest): Promise<PlanView> {
   const operation = requestedOperation(inspection.application, request);
@@ -107,7 +125,14 @@ export async function previewOf(inspection: Inspection, request: SyncRequest): P
   const base = { attempt: 0, attempts: [], revisions: comparison.rendered.revisions };
   try {
     const { waves, confirmation } = previewSync(context, comparison, operation);
-    return { ...base, waves, message: confirmation ?? "preview", needsConfirmation: confirmation ? true : undefined };
+    const { resources } = diffReport(context, comparison);
+    return withoutCredentials({
+      ...base,
+      waves: request.prune ? withDoubts(waves, resources) : waves,
+      leftOut: leftOutOf(resources),
+      message: confirmation ?? "preview",
+      needsConfirmation: confirmation ? true : undefined,
+    });
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
     return { ...base, waves: [], message: error.message, refused: true };

@@ -1,5 +1,12 @@
 import { afterSync, childrenAmong, findProject, forecast, type Home } from "../../engine/index.ts";
-import { type Application, automationOf, describeKey, kindId, type PlannedResource } from "../../model/index.ts";
+import {
+  type Application,
+  automationOf,
+  describeKey,
+  kindId,
+  type PlannedResource,
+  yieldsToConfirmation,
+} from "../../model/index.ts";
 import type { Compared } from "../api/compared.ts";
 import { automationFor } from "./automation.ts";
 import { subjectsOf } from "./children.ts";
@@ -39,12 +46,18 @@ export async function lookAtChange(home: Home, subject: Subject, after: Compared
   const { context, comparison } = after;
   const { parent } = subject;
   const present = before?.context.server === context.server ? before.comparison : undefined;
-  const { refusal, warnings, ...found } = await forecast(context, { before: present, after: comparison });
-  const own = automationFor(context, comparison, home);
+  const { refusal, warnings, overLimit, ...found } = await forecast(context, { before: present, after: comparison });
+  const own = automationFor(context, comparison, home, overLimit);
+  const isAutomated = Boolean(automationOf(context.application.spec)?.prune);
+  const asks = (each: PlannedResource): boolean =>
+    each.restraint?.cause === "confirm" ||
+    (overLimit && each.action === "prune") ||
+    (isAutomated && !each.extraneous && yieldsToConfirmation(each));
+  const marked = (each: PlannedResource): PlannedResource => (asks(each) ? { ...each, needsConfirmation: true } : each);
   // What has long left Git is deleted because of the merge, if that sets off a sync that prunes.
-  const isSetOff = ({ action }: PlannedResource): boolean => own.prunes && action === "prune";
-  const changes = [...found.changes, ...found.drift.filter(isSetOff)];
-  const drift = found.drift.filter((each) => !isSetOff(each));
+  const isSetOff = (each: PlannedResource): boolean => own.prunes && each.action === "prune" && !asks(each);
+  const changes = [...found.changes, ...found.drift.filter(isSetOff)].map(marked);
+  const drift = found.drift.filter((each) => !isSetOff(each)).map(marked);
   const isFree = parent?.automatic ?? true;
   const [applies, prunes] = [isFree && own.applies, isFree && own.prunes];
   const wanted = comparison.targets

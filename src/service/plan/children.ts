@@ -43,9 +43,8 @@ export function subjectsOf({ parent: name, applies, prunes, wanted, unwanted, ch
     }),
     ...unwanted.map(
       (live): Subject =>
-        // A prune has a message where it needs confirmation.
-        changeTo(live)?.action === "prune"
-          ? { before: asApplication(live), parent: { name, automatic: prunes && !changeTo(live)?.message } }
+        changeTo(live)?.action === "prune" || changeTo(live)?.needsConfirmation
+          ? { before: asApplication(live), parent: { name, automatic: prunes && !changeTo(live)?.needsConfirmation } }
           : unchanged(asApplication(live)),
     ),
   ];

@@ -1,6 +1,6 @@
 import { dutiesOf } from "../../controller/index.ts";
 import { childrenAmong, type Peers } from "../../engine/index.ts";
-import { FINALIZER } from "../../model/index.ts";
+import { FINALIZER, yieldsToConfirmation } from "../../model/index.ts";
 import { previewDeletion } from "../deletion.ts";
 import { Session } from "../session.ts";
 import type { Workbench } from "../workbench.ts";
@@ -18,16 +18,14 @@ export async function lookAtRemoval(
   const { name: parent, automatic = false } = subject.parent ?? {};
   const { cascade, hooks = false } = dutiesOf(application) ?? {};
   const inspection = Session.on(workbench, application, peerRevisions).inspection();
-  const { context, comparison, resources: changes } = await previewDeletion(inspection, { cascade, hooks });
+  const { context, comparison, resources, warnings } = await previewDeletion(inspection, { cascade, hooks });
+  const changes = resources.map((each) => (yieldsToConfirmation(each) ? { ...each, needsConfirmation: true } : each));
   const sync = [
     automatic ? `${parent} would delete it by itself.` : `It would stay until someone has ${parent} delete it.`,
     cascade
-      ? "Its finalizer deletes its objects too."
+      ? `Its finalizer deletes its objects too${resources.some(({ restraint }) => restraint) ? ", except as noted" : ""}.`
       : `Its objects would stay, unmanaged: it lacks the finalizer ${FINALIZER.resources}.`,
   ].join(" ");
-  const warnings = comparison.warnings.flatMap(({ type, message }) =>
-    type === "UnseenResourceWarning" ? message : [],
-  );
   const unwanted = childrenAmong(
     comparison.extras.map(({ live }) => live),
     context,

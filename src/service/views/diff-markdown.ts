@@ -55,8 +55,8 @@ function objectSection(resource: ResourceReport, open: boolean, now: number | un
   const what = sign === "~" ? `differs in ${counted(fields.length, "field")}` : words;
   const summary = `<code>${escaped(nameOf(resource))}</code> ${what}${unconfirmed ? " (unconfirmed)" : ""}`;
   const lines = patchLines(resource, now);
-  // A deletion is never folded away.
-  return lines.length > 0 && sign !== "-"
+  // A deletion is never folded away, nor the reason why there is none.
+  return lines.length > 0 && sign !== "-" && sign !== "="
     ? details(summary, fenced("diff", lines), open || sign === "!" || sign === "?")
     : `<p>${summary}${message ? `. ${escaped(message)}` : ""}</p>`;
 }

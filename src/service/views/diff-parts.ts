@@ -1,5 +1,12 @@
 import { someOf } from "../../sync/index.ts";
-import { describeKey, type DiffReport, type Reason, type ResourceReport, shortRevisions } from "../../model/index.ts";
+import {
+  describeKey,
+  type DiffReport,
+  isNotTaken,
+  type Reason,
+  type ResourceReport,
+  shortRevisions,
+} from "../../model/index.ts";
 import { type Color, counted, groupBy, tally } from "./text.ts";
 import { isRefused } from "./wording.ts";
 
@@ -21,12 +28,16 @@ const FATES = {
   update: { sign: "~", color: "yellow", words: "differs", count: "to update" },
   create: { sign: "+", color: "green", words: "will be created", count: "to create" },
   prune: { sign: "-", color: "red", words: "has left Git: --prune deletes it", count: "to prune" },
+  taken: { sign: "=", color: "yellow", words: "is another application's", count: "not taken" },
+  handover: { sign: "=", color: "dim", words: "is handed over", count: "to hand over" },
   keep: { sign: "=", color: "dim", words: "is not pruned", count: "not pruned" },
   none: { sign: " ", color: "dim", words: "is in sync", count: "in sync" },
 } as const;
 
 export function fateOf(resource: ResourceReport): (typeof FATES)[keyof typeof FATES] {
   if (resource.status === "Unknown") return FATES.unknown;
+  if (isNotTaken(resource)) return FATES.taken;
+  if (resource.restraint?.cause === "handover") return FATES.handover;
   return isRefused(resource) ? FATES.refused : FATES[resource.action];
 }
 

@@ -1,4 +1,11 @@
-import { differencesOf, type DiffReport, type FieldReport, printable, type ResourceReport } from "../../model/index.ts";
+import {
+  differencesOf,
+  type DiffReport,
+  type FieldReport,
+  isNotTaken,
+  printable,
+  type ResourceReport,
+} from "../../model/index.ts";
 import { explained } from "./diff-explain.ts";
 import { otherFields } from "./diff-others.ts";
 import { countsOf, fateOf, notable, REASON_COLORS, unconfirmedNotes, versionOf } from "./diff-parts.ts";
@@ -70,7 +77,9 @@ function nextStep(report: DiffReport, { target }: DiffTextOptions): string | und
   if (isFight && differences.length > 0 && !does("create") && !does("prune")) {
     return "remove replicas from Git, since a sync would only fight the autoscaler";
   }
-  if (report.status === "Synced" || !(does("create") || does("update") || does("prune"))) return undefined;
+  if (report.status === "Synced") return undefined;
+  if (!(does("create") || does("update") || does("prune")))
+    return resources.some(isNotTaken) ? "remove what is another application's (=) from one of the two" : undefined;
   if (target === undefined) return "commit and push these files, then sync";
   return `tercet sync ${target}${does("prune") ? " --prune" : ""}`;
 }

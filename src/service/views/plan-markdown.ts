@@ -1,4 +1,4 @@
-import { type MergePlan, type PlannedApplication, type PlannedResource } from "../../model/index.ts";
+import { type MergePlan, type PlannedApplication, type PlannedResource, printable } from "../../model/index.ts";
 import { patchLines } from "./diff-markdown.ts";
 import { details, escaped, fenced, MOST_CHARACTERS } from "./markdown.ts";
 import {
@@ -33,7 +33,7 @@ const WRAPPED = styleOf({ width: 100 });
 
 const code = (text: string): string => `<code>${escaped(text)}</code>`;
 const objectLine = (resource: PlannedResource): string =>
-  `${plannedFate(resource).sign} ${nameOf(resource)} ${fateWords(resource)}`;
+  `${plannedFate(resource).sign} ${nameOf(resource)} ${fateWords(resource)}${resource.restraint ? `: ${printable(resource.restraint.why)}` : ""}`;
 const marked = (sign: string, text: string): string[] => prose(text, WRAPPED).map((line) => `${sign} ${line}`);
 
 function overview(application: PlannedApplication): string {

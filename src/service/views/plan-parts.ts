@@ -1,5 +1,6 @@
 import {
   isNamespace,
+  isNotTaken,
   type MergePlan,
   type PlannedApplication,
   type PlannedHook,
@@ -15,14 +16,25 @@ const FATES = {
   refused: { sign: "!", color: "red", words: "would be refused", count: "refused" },
   unknown: { sign: "?", color: "magenta", words: "cannot be compared", count: "unknown" },
   prune: { sign: "-", color: "red", words: "would be deleted", count: "to delete" },
+  held: {
+    sign: "-",
+    color: "yellow",
+    words: "would be deleted once that is confirmed",
+    count: "to delete if confirmed",
+  },
   recreate: { sign: "!", color: "red", words: "would be deleted and created again", count: "to replace" },
   update: { sign: "~", color: "yellow", words: "would change", count: "to change" },
   create: { sign: "+", color: "green", words: "would be created", count: "to create" },
+  taken: { sign: "=", color: "yellow", words: "would stay another application's", count: "not taken" },
+  handover: { sign: "=", color: "dim", words: "would be handed over", count: "to hand over" },
   keep: { sign: "=", color: "dim", words: "would stay", count: "left behind" },
 } as const;
 type Fate = (typeof FATES)[keyof typeof FATES];
 
 export function plannedFate(resource: PlannedResource): Fate {
+  if (resource.needsConfirmation) return FATES.held;
+  if (isNotTaken(resource)) return FATES.taken;
+  if (resource.restraint?.cause === "handover") return FATES.handover;
   if (resource.action === "none") return FATES.unknown;
   if (isRefused(resource)) return FATES.refused;
   return resource.recreated ? FATES.recreate : FATES[resource.action];
@@ -35,7 +47,7 @@ export const gravestFirst = (resources: readonly PlannedResource[]): PlannedReso
 
 export function fateWords(resource: PlannedResource): string {
   const immutable = resource.fields.some(({ detail }) => detail === "immutable") ? ": an immutable field changes" : "";
-  const contents = resource.action === "prune" && isNamespace(resource) ? ", with everything in it" : "";
+  const contents = plannedFate(resource).sign === "-" && isNamespace(resource) ? ", with everything in it" : "";
   return `${plannedFate(resource).words}${immutable}${contents}${resource.unconfirmed ? " (unconfirmed)" : ""}`;
 }
 

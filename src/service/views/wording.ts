@@ -4,6 +4,7 @@ import {
   type FieldReport,
   formatDuration,
   isDifference,
+  isNotTaken,
   type ResourceReport,
   type SyncStatus,
 } from "../../model/index.ts";
@@ -70,6 +71,7 @@ export const isRefused = ({ action, message }: ResourceReport): boolean =>
 
 /** What a sync does to a field that differs. */
 export function effectOf(field: FieldReport, resource: ResourceReport): string {
+  if (isNotTaken(resource)) return "Leaves it: the object is another application's.";
   if (field.detail === "immutable") return "Fails: the server does not let this field change.";
   if (isRefused(resource)) return "Fails: the server refuses the object's change as a whole.";
   if (field.detail === "order") return "Puts them in Git's order.";

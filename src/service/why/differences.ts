@@ -3,6 +3,7 @@ import {
   automationOf,
   describeKey,
   type FieldReport,
+  isNotTaken,
   keyOfStatus,
   type ObjectKey,
   type ResourceReport,
@@ -10,16 +11,17 @@ import {
 } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { type Answer, conditionOf, type Facts } from "./facts.ts";
+import { adviceOn } from "./spared.ts";
 import { awaitedDependency, closedWindow, reported } from "./standing.ts";
 import { appCommand, confirmation, gist, named, sentence, shownValue, stepFrom, syncStep, waitStep } from "./words.ts";
 
 const SHOWN = { objects: 3, fields: 3 };
 
-type Difference = ObjectKey & Pick<ResourceReport, "action" | "fields" | "message">;
+type Difference = ObjectKey & Pick<ResourceReport, "action" | "fields" | "message" | "restraint">;
 
 /** From the diff, or else as far as the status tells. */
 function differencesOf({ diff, application }: Facts): Difference[] {
-  if (diff) return diff.resources.filter(({ status }) => status === "OutOfSync");
+  if (diff) return diff.resources.filter(({ status, extraneous }) => status === "OutOfSync" && !extraneous);
   return (application.status?.resources ?? [])
     .filter(({ status }) => status === "OutOfSync")
     .map((each) => ({
@@ -47,13 +49,17 @@ const STANDING = {
   keep: "has left Git",
 };
 
+const ruleOf = ({ message = "It is kept." }: Difference): string =>
+  message.replace("has left Git, but is", "is").replace("has left Git, but ", "");
+
 export function stepsOf(differences: readonly Difference[]): WhyStep[] {
   const steps = differences.slice(0, SHOWN.objects).flatMap((each): WhyStep[] => {
     const object = keyOfStatus(each);
     const shown = each.action === "update" ? each.fields.slice(0, SHOWN.fields) : [];
     const more = shown.length > 0 && each.fields.length > shown.length ? ` in ${each.fields.length} fields` : "";
+    const restrained = each.restraint ? ` ${ruleOf(each)}` : "";
     return [
-      { kind: "resource", text: `${describeKey(each)} ${STANDING[each.action]}${more}.`, object },
+      { kind: "resource", text: `${describeKey(each)} ${STANDING[each.action]}${more}.${restrained}`, object },
       ...shown.map((field): WhyStep => ({ kind: "field", text: sentence(fieldSentence(field)), object, field })),
     ];
   });
@@ -81,22 +87,30 @@ const ruled = (state: Answer["state"], what: string, rule: string, next: NextSte
 
 const automated = (settings: object): string => toYaml({ syncPolicy: { automated: settings } });
 
+const haveLeft = (objects: readonly Difference[]): string =>
+  `${someOf(objects.map(named))} ${objects.length === 1 ? "has" : "have"} left Git.`;
+
+/** What needs someone comes before what passes by itself. */
+function spared(facts: Facts, kept: readonly Difference[]): Answer | undefined {
+  const advised = kept.map((each) => ({ each, ...adviceOn(facts, each, each.restraint?.cause ?? "mark") }));
+  const first = advised.find(({ state }) => state === "problem") ?? advised[0];
+  if (!first) return undefined;
+  const alike = kept.filter(({ message }) => message === first.each.message);
+  return { state: first.state, summary: `${haveLeft(alike)} ${ruleOf(first.each)}`, steps: [], next: first.next };
+}
+
+/** The status alone does not tell whether the owner still declares the object. */
+function sharing(facts: Facts, message: string): Answer {
+  if (!facts.diff || facts.diff.resources.some(isNotTaken))
+    return reported("resource", message, { text: "Remove it from one of the two applications." });
+  return reported("resource", message, syncStep(facts, "Sync it, to take the object over."));
+}
+
 function unpruned(facts: Facts, differences: readonly Difference[]): Answer {
-  const what = `${someOf(differences.map(named))} ${differences.length === 1 ? "has" : "have"} left Git.`;
-  const automation = automationOf(facts.application.spec);
-  if (differences.every(({ action }) => action === "keep")) {
-    const snippet = toYaml({ metadata: { annotations: { "argocd.argoproj.io/compare-options": "IgnoreExtraneous" } } });
-    const next = {
-      text: "Delete it by hand, put it back in Git, or annotate it so that it no longer counts.",
-      snippet,
-    };
-    return ruled(
-      "problem",
-      what,
-      differences[0]?.message?.replace("has left Git, but is", "is") ?? "It is kept.",
-      next,
-    );
-  }
+  const due = differences.filter(({ action }) => action === "prune");
+  const kept = due.length === 0 && spared(facts, differences);
+  if (kept) return kept;
+  const [what, automation] = [haveLeft(due), automationOf(facts.application.spec)];
   if (automation?.prune) return ruled("working", what, "Automated sync is about to prune.", waitStep(facts));
   return ruled(
     "problem",
@@ -134,11 +148,16 @@ function obstacle(facts: Facts, differences: readonly Difference[]): Answer {
   if (dependency) return awaitedDependency(dependency);
   const held = conditionOf(facts, "PruneConfirmationWarning");
   if (held) {
-    const { cause, next } = confirmation(held);
-    return { state: "problem", summary: gist(cause), steps: [stepFrom("policy", cause)], next };
+    const { cause, next } = confirmation(facts, held);
+    return {
+      state: "problem",
+      summary: gist(cause),
+      steps: [stepFrom("policy", cause)],
+      next: { ...next, text: `${next.text} If not, put the objects back in Git.` },
+    };
   }
   const shared = conditionOf(facts, "SharedResourceWarning");
-  if (shared) return reported("resource", shared, { text: "Remove it from one of the two applications." });
+  if (shared) return sharing(facts, shared);
   const conflict = conditionOf(facts, "FieldConflictWarning");
   const isHeld = ({ fields }: Difference): boolean =>
     fields.length > 0 && fields.every(({ reason }) => reason === "drifted");

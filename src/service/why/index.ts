@@ -1,2 +1,2 @@
 export { explain, headline } from "./explain.ts";
-export { awaitsConfirmation, type Evidence, type Facts, suspectOf } from "./facts.ts";
+export { awaitsConfirmation, confirmationCause, type Evidence, type Facts, suspectOf } from "./facts.ts";

@@ -65,7 +65,7 @@ function inProgress(facts: Facts, state: OperationState): Answer {
   if (state.phase === "Terminating")
     return { state: "working", summary: "The sync is being terminated.", steps: [start], next: waitStep(facts) };
   if (awaitsConfirmation(message)) {
-    const { cause, next } = confirmation(message);
+    const { cause, next } = confirmation(facts, message);
     return after({
       state: "problem",
       summary: `The sync waits for confirmation. ${gist(cause)}`,

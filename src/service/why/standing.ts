@@ -29,7 +29,7 @@ export function beingDeleted(facts: Facts): Answer | undefined {
     };
   }
   if (wait && awaitsConfirmation(wait)) {
-    const { cause, next } = confirmation(wait);
+    const { cause, next } = confirmation(facts, wait);
     return { state: "problem", summary: gist(cause), steps: [since, stepFrom("policy", cause)], next };
   }
   const held = wait ?? `waiting for the finalizer ${finalizers.join(", ")}`;

@@ -1,7 +1,7 @@
 import type { NextStep, WhyStep } from "../../api/index.ts";
 import type { Json, ObjectKey } from "../../model/index.ts";
 import { stringifyJson } from "../../model/index.ts";
-import type { Facts } from "./facts.ts";
+import { confirmationCause, type Facts } from "./facts.ts";
 
 const LONGEST_LINE = 240;
 const LONGEST_VALUE = 80;
@@ -49,8 +49,12 @@ export const syncStep = (facts: Facts, text: string): NextStep => ({
 
 export const waitStep = (facts: Facts): NextStep => ({ text: "Wait for it.", command: appCommand(facts, "wait") });
 
-/** The command in a message of the controller's that asks for confirmation, and the message without it. */
-export function confirmation(message: string): { cause: string; next: NextStep } {
-  const [cause = "", command] = message.split(/\s*To confirm: /);
-  return { cause, next: { text: "If these deletions are meant, confirm them.", command, action: "confirm" } };
-}
+/** What a message of the controller's asks to have confirmed, and how to do that. */
+export const confirmation = (facts: Facts, message: string): { cause: string; next: NextStep } => ({
+  cause: confirmationCause(message),
+  next: {
+    text: "If these deletions are meant, confirm them.",
+    command: appCommand(facts, "confirm-deletion"),
+    action: "confirm",
+  },
+});

@@ -4,13 +4,15 @@ import { useLocation } from "wouter";
 import { ARGO, appUrl, send, TERCET } from "../api/http.ts";
 import type { HistoryEntry } from "../api/types.ts";
 import { Dialog } from "../kit/Dialog.tsx";
-import { Check, Field } from "../kit/Fields.tsx";
+import { Check } from "../kit/Fields.tsx";
 import { Notice } from "../kit/States.tsx";
 import { SyncDialog } from "../sync/SyncDialog.tsx";
 import { counted } from "../text/format.ts";
 import { appPath } from "../text/links.ts";
 import { objectName } from "../text/objects.ts";
 import { type Question, useApp } from "./context.ts";
+import { DeleteDialog } from "./DeleteDialog.tsx";
+import { heldPrunesOf } from "./facts.ts";
 import { Commit } from "./History.tsx";
 
 type Closing = { onClose: () => void };
@@ -28,13 +30,31 @@ function Terminate({ onClose }: Closing): ReactNode {
 function Confirm({ onClose }: Closing): ReactNode {
   const { id, app } = useApp();
   const work = useMutation({ mutationFn: () => send("POST", appUrl(TERCET, id, "/confirm"), {}), onSuccess: onClose });
-  const { conditions, operationState } = app.status ?? {};
-  const waiting = app.metadata.deletionTimestamp
-    ? conditions?.find(({ type }) => type === "DeletionWarning")
-    : operationState;
+  const { conditions, operationState, resources = [] } = app.status ?? {};
+  const isHeld = !app.metadata.deletionTimestamp && !app.operation;
+  const question = app.metadata.deletionTimestamp
+    ? conditions?.find(({ type }) => type === "DeletionWarning")?.message
+    : isHeld
+      ? heldPrunesOf(app)
+      : operationState?.message;
+  const held = isHeld ? resources.filter((each) => each.requiresDeletionConfirmation) : [];
   return (
-    <Dialog title="Confirm the deletions?" verb="Confirm and delete" danger work={work} onClose={onClose}>
-      <Notice tone="warn">{waiting?.message?.replace(/\s*To confirm: .*/s, "")}</Notice>
+    <Dialog
+      title="Confirm the deletions?"
+      verb="Confirm and delete"
+      danger
+      disabled={!question}
+      work={work}
+      onClose={onClose}
+    >
+      <Notice tone="warn">
+        {question?.replace(/\s*To confirm: .*/s, "") ?? "Nothing waits for a confirmation any more."}
+      </Notice>
+      {held.length > 0 && (
+        <Notice tone="bad" title={`${counted(held.length, "object")} will be deleted from the cluster:`}>
+          <span className="doomed">{held.map(objectName).join("\n")}</span>
+        </Notice>
+      )}
       <p>These objects are deleted from the cluster. That cannot be undone.</p>
     </Dialog>
   );
@@ -71,41 +91,9 @@ function Rollback({ entry, onClose }: Closing & { entry: HistoryEntry }): ReactN
   );
 }
 
-function Delete({ onClose }: Closing): ReactNode {
-  const { id, app } = useApp();
-  const [cascade, setCascade] = useState(true);
-  const [typed, setTyped] = useState("");
-  const work = useMutation({ mutationFn: () => send("DELETE", appUrl(ARGO, id, "", { cascade })), onSuccess: onClose });
-  const objects = app.status?.resources ?? [];
-  return (
-    <Dialog
-      title={`Delete ${id.name}?`}
-      verb={cascade ? "Delete it and its objects" : "Delete only the Application"}
-      danger
-      disabled={typed !== id.name}
-      work={work}
-      onClose={onClose}
-    >
-      <Field label={`Type ${id.name} to go ahead`} value={typed} onChange={setTyped} />
-      <Check
-        checked={cascade}
-        onChange={setCascade}
-        hint="Otherwise they stay in the cluster, and nothing manages them."
-      >
-        Also delete its objects from the cluster
-      </Check>
-      {cascade && objects.length > 0 && (
-        <Notice tone="bad" title={`It manages ${counted(objects.length, "object")}:`}>
-          <span className="doomed">{objects.map(objectName).join("\n")}</span>
-        </Notice>
-      )}
-    </Dialog>
-  );
-}
-
 export function Questions({ question, onClose }: Closing & { question: Question }): ReactNode {
   if (question.kind === "sync") return <SyncDialog prune={question.prune} only={question.only} onClose={onClose} />;
   if (question.kind === "rollback") return <Rollback entry={question.entry} onClose={onClose} />;
-  const Asking = { terminate: Terminate, confirm: Confirm, delete: Delete }[question.kind];
+  const Asking = { terminate: Terminate, confirm: Confirm, delete: DeleteDialog }[question.kind];
   return <Asking onClose={onClose} />;
 }

@@ -35,6 +35,10 @@ export function linksOf({ metadata, spec, status }: Application): [string, strin
   ];
 }
 
+/** What automation asks, where it has prunes that wait for a confirmation. */
+export const heldPrunesOf = ({ status }: Application): string | undefined =>
+  status?.conditions?.find(({ type }) => type === "PruneConfirmationWarning")?.message;
+
 /** What both the user's rights and the application's state allow just now. */
 export function offersFor(
   app: Application,
@@ -47,7 +51,7 @@ export function offersFor(
     prune: may.sync && isIdle,
     rollback: may.rollback && isIdle && !isAutomated(app) && Boolean(app.status?.history?.length),
     terminate: may.sync && app.status?.operationState?.phase === "Running",
-    confirm: may.update && (isDeleting ? may.delete : may.sync && !isIdle),
+    confirm: may.update && (isDeleting ? may.delete : may.sync && (!isIdle || heldPrunesOf(app) !== undefined)),
     refresh: !isDeleting,
     edit: may.update && !isDeleting,
     delete: may.delete,

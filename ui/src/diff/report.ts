@@ -25,12 +25,16 @@ const FATES = {
   update: { tone: "warn", words: "differs" },
   create: { tone: "good", words: "will be created" },
   prune: { tone: "bad", words: "has left Git: pruning deletes it" },
+  taken: { tone: "warn", words: "is another application's" },
+  handover: { tone: "quiet", words: "is handed over" },
   keep: { tone: "quiet", words: "is not pruned" },
   none: { tone: "quiet", words: "is in sync" },
 } as const;
 
-export function fateOf({ status, action, message }: ResourceReport): (typeof FATES)[keyof typeof FATES] {
+export function fateOf({ status, action, message, restraint }: ResourceReport): (typeof FATES)[keyof typeof FATES] {
   if (status === "Unknown") return FATES.unknown;
+  if (restraint && action === "none") return FATES.taken;
+  if (restraint?.cause === "handover") return FATES.handover;
   return (action === "update" || action === "create") && message !== undefined ? FATES.refused : FATES[action];
 }
 

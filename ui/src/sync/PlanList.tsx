@@ -5,6 +5,7 @@ import type { Tone } from "../kit/Status.tsx";
 import { Some } from "../kit/Text.tsx";
 import { counted } from "../text/format.ts";
 import { objectId, objectName } from "../text/objects.ts";
+import { asSelected } from "./plan.ts";
 
 const ACTIONS: Readonly<Record<TaskView["action"], readonly [Tone, string]>> = {
   create: ["good", "create"],
@@ -22,12 +23,15 @@ interface PlanListProps {
 }
 
 function Planned({ task, selection, onSelect }: Omit<PlanListProps, "plan"> & { task: TaskView }): ReactNode {
-  const [[tone, verb], id] = [ACTIONS[task.action], objectId(task)];
+  const id = objectId(task);
+  const { action, message, doubt } = selection?.has(id) ? asSelected(task) : task;
+  const [tone, verb] = ACTIONS[action];
+  const note = action === "keep" && doubt ? `not pruned unless it is selected: ${doubt}` : message;
   const line = (
     <span className="planned">
       <span className={`tag ${tone}`}>{verb}</span>
       <span>
-        {objectName(task)} {task.action === "keep" && <small>{task.message}</small>}
+        {objectName(task)} {note && <small>{note}</small>}
       </span>
     </span>
   );

@@ -26,7 +26,14 @@ function Warnings({ plan, prunes }: { plan: PlanView; prunes: readonly TaskView[
     <>
       {prunes.length > 0 && (
         <Notice tone="bad" title={`${counted(prunes.length, "object")} will be deleted from the cluster:`}>
-          <span className="doomed">{prunes.map(objectName).join("\n")}</span>
+          <span className="doomed">
+            {prunes.map((task) => `${objectName(task)}${task.message ? `: ${task.message}` : ""}`).join("\n")}
+          </span>
+        </Notice>
+      )}
+      {plan.leftOut && plan.leftOut.length > 0 && (
+        <Notice tone="warn" title={`The sync leaves out ${counted(plan.leftOut.length, "object")}:`}>
+          <span className="doomed">{plan.leftOut.map((each) => `${objectName(each)}: ${each.why}`).join("\n")}</span>
         </Notice>
       )}
       {plan.needsConfirmation && (
@@ -63,7 +70,7 @@ export function SyncDialog({ only, onClose, ...given }: SyncDialogProps): ReactN
   const work = useMutation({
     async mutationFn() {
       const { data: latest } = await preview.refetch({ throwOnError: true });
-      if (!plan || !latest || !isAsAgreed(plan, latest))
+      if (!plan || !latest || !isAsAgreed(plan, latest, selection))
         throw new Error("The plan has just changed. Review it, and sync again.");
       await send("POST", appUrl(ARGO, id, "/sync"), {
         ...syncRequest(plan, prune, selection),

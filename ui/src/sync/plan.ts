@@ -3,18 +3,26 @@ import { objectId } from "../text/objects.ts";
 
 export const tasksOf = ({ waves }: PlanView): TaskView[] => waves.flatMap(({ tasks }) => tasks);
 
+/** Selecting an object settles the doubt that keeps it. */
+export const asSelected = (task: TaskView): TaskView =>
+  task.doubt ? { ...task, action: "prune", message: task.doubt } : task;
+
 /** The tasks that a sync carries out. A selective one runs no hooks. */
 export const chosenTasks = (plan: PlanView, selection?: ReadonlySet<string>): TaskView[] =>
-  tasksOf(plan).filter((task) => !selection || (task.action !== "hook" && selection.has(objectId(task))));
+  selection
+    ? tasksOf(plan)
+        .filter((task) => task.action !== "hook" && selection.has(objectId(task)))
+        .map(asSelected)
+    : tasksOf(plan);
 
 export const prunesOf = (tasks: readonly TaskView[]): TaskView[] => tasks.filter(({ action }) => action === "prune");
 
 /** Whether a later preview is still what the user agreed to: the same revisions, and no further deletion. */
-export function isAsAgreed(agreed: PlanView, latest: PlanView): boolean {
-  const prunes = new Set(prunesOf(tasksOf(agreed)).map(objectId));
+export function isAsAgreed(agreed: PlanView, latest: PlanView, selection?: ReadonlySet<string>): boolean {
+  const prunes = new Set(prunesOf(chosenTasks(agreed, selection)).map(objectId));
   return (
     String(agreed.revisions) === String(latest.revisions) &&
-    prunesOf(tasksOf(latest)).every((task) => prunes.has(objectId(task)))
+    prunesOf(chosenTasks(latest, selection)).every((task) => prunes.has(objectId(task)))
   );
 }
 
