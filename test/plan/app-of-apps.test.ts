@@ -41,6 +41,7 @@ test("children that a branch adds, changes or removes are followed to any depth"
   });
   expect(entry(result, "invalid").error).toContain('needs "server" or "name"');
   expect(entry(result, "db")).toMatchObject({ parent: team.metadata.name, automatic: true });
+  expect(result.applications.flatMap(({ changes }) => changes).filter((each) => each.needsConfirmation)).toEqual([]);
   expect(entry(result, "leaf")).toMatchObject({
     automatic: false,
     sync: expect.stringContaining("until someone syncs group"),
@@ -49,8 +50,8 @@ test("children that a branch adds, changes or removes are followed to any depth"
   expect(reader.writes()).toEqual([]);
 });
 
-test("a child that moves between parents is not removed, but the race is named", async () => {
-  const { repo, app, deploy, branch, plan, outline } = await site();
+test("a child that moves between parents is handed over, and not removed", async () => {
+  const { repo, app, deploy, branch, plan, outline, entry } = await site();
   const child = app("child", {}, cascading);
   repo.commit({
     "one/a.yaml": [configMap("one"), child],
@@ -61,7 +62,9 @@ test("a child that moves between parents is not removed, but the race is named",
   branch("topic", { "one/a.yaml": configMap("one"), "two/b.yaml": child });
   const result = await plan("topic");
   expect(Object.keys(outline(result))).toEqual(["one", "two"]);
-  expect(result.warnings).toEqual([expect.stringMatching(/moves from one.* to two.* deletes all its objects/)]);
+  expect(entry(result, "one").changes).toMatchObject([{ action: "keep", restraint: { cause: "handover" } }]);
+  expect(entry(result, "two")).toMatchObject({ automatic: true, changes: [{ action: "update" }] });
+  expect(result.warnings).toEqual([]);
 });
 
 test("a merge that only turns pruning on answers for what has long left Git", async () => {

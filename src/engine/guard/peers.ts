@@ -9,11 +9,13 @@ import {
   isNamespace,
   type Json,
   jsonEqual,
-  type KubeObject,
   keyId,
   keyOfStatus,
+  type KubeObject,
   type ObjectKey,
   sourcesOf,
+  trackedBy,
+  trackingOf,
 } from "../../model/index.ts";
 import { sleep, WOKEN } from "../../platform/index.ts";
 import { sameRepository } from "../../source/index.ts";
@@ -112,6 +114,8 @@ class Inquiry {
   readonly #namespaces: ReadonlySet<string>;
   readonly #shared = new Map<string, boolean>();
   readonly #planned = new Set<string>();
+  /** The keys of the children that each application declares, by its instance name. Only for those that could be read. */
+  readonly #broods = new Map<string, ReadonlySet<string>>();
   readonly #limit = pLimit(PARALLEL_REQUESTS);
   #sawSharedRepository = false;
 
@@ -141,8 +145,30 @@ class Inquiry {
     });
     const children = only ? [] : childrenAmong(objects, { server }, this.#reading.home);
     await Promise.all([...others.map((each) => this.#ask(each)), this.#askPlanned(children, true)]);
+    if (!only) this.#forgetAbandoned(children);
     // An object that goes there and back again is in one of the two at every commit.
     if (itself && this.#sawSharedRepository) await this.#ask(application);
+  }
+
+  /**
+   * A commit that removes a child mostly removes its folder too. That child cannot be read, but nothing has moved to it,
+   * nor to its own children.
+   */
+  #forgetAbandoned(own: readonly KubeObject[]): void {
+    this.#broods.set(this.#instanceOf(this.#question.application), new Set(own.map(applicationKey)));
+    const wanted = new Set([...this.#broods.values()].flatMap((brood) => [...brood]));
+    const byInstance = new Map([...this.#stored.values()].map((each) => [this.#instanceOf(each), each]));
+    const tracking = trackingOf(this.#reading.home.settings);
+    const isAbandoned = (child: Application | undefined, seen: readonly Application[] = []): boolean => {
+      if (!child || seen.includes(child) || wanted.has(applicationKey(child))) return false;
+      const name = trackedBy(child as unknown as KubeObject, tracking) ?? "";
+      const parent = byInstance.get(name);
+      return (
+        this.#broods.has(name) || Boolean(parent?.metadata.deletionTimestamp) || isAbandoned(parent, [...seen, child])
+      );
+    };
+    const counts = ({ kind, key }: PeerClaim): boolean => kind !== "unknown" || !isAbandoned(this.#stored.get(key));
+    for (const [id, claims] of this.claims) this.claims.set(id, claims.filter(counts));
   }
 
   #instanceOf(application: Application): string {
@@ -206,6 +232,7 @@ class Inquiry {
     const declared = await this.#limit(read);
     const { named, namespaces, children } = declared ?? last;
     const identity = { application: this.#instanceOf(peer), key: applicationKey(peer) };
+    if (declared) this.#broods.set(identity.application, new Set(children.map(applicationKey)));
     const kindOf = (key: ObjectKey, id: string): Claim["kind"] | undefined => {
       if (sharesCluster && named.has(id)) return "declares";
       if (sharesCluster && isNamespace(key) && namespaces.has(key.name)) return "inside";
