@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { tercet } from "../support/cli.ts";
+import { claim } from "../support/claims.ts";
 import { cluster } from "../support/cluster.ts";
 import { configMap, inNamespace, job, secret, service } from "../support/manifests.ts";
 import { repository } from "../support/repository.ts";
@@ -18,10 +19,14 @@ test("it tells what a branch does from drift, for the applications that follow i
   repo.git("tag", "v1");
   repo.git("branch", "staging");
   await deploy(app("shop", automated));
+  // In the same namespace, these would still declare what shop drops, or might.
+  const other = await cluster.namespace("plan");
   const others = [
     app("idle"),
-    ...["v1", "staging", repo.head()].map((targetRevision, n) => app(`pinned${n}`, { path: "shop", targetRevision })),
-    app("elsewhere", { repoURL: repository().url }),
+    ...["v1", "staging", repo.head()].map((targetRevision, n) =>
+      app(`pinned${n}`, { path: "shop", targetRevision, namespace: other }),
+    ),
+    app("elsewhere", { repoURL: repository().url, namespace: other }),
   ];
   await Promise.all(others.map((each) => cluster.create(each)));
   await cluster.patch(inNamespace(namespace, settings({})), { data: { size: "9" } });
@@ -50,6 +55,65 @@ test("it tells what a branch does from drift, for the applications that follow i
   expect(stdout).toContain("It affects 1 of 6 applications: 1 to delete, 2 to change, 1 to create.");
   expect(code).toBe(1);
   expect(reader.writes()).toEqual([]);
+});
+
+test("it says what waits for a confirmation, what is spared, handed over or not taken, and why", async () => {
+  const { repo, namespace, app, deploy, branch, plan, entry, reader, homeNamespace } = await site();
+  const kept = configMap("kept", {}, { annotations: { "helm.sh/resource-policy": "keep" } });
+  const data = claim("data");
+  repo.commit({
+    "shop/a.yaml": [configMap("a"), configMap("shared")],
+    "shop/b.yaml": [configMap("old"), configMap("moved"), kept],
+    "shop/data.yaml": data,
+    "next/a.yaml": configMap("next"),
+  });
+  await Promise.all([deploy(app("shop", automated)), deploy(app("next", automated))]);
+  await until("it is Bound", async () => (await cluster.get(inNamespace(namespace, data))).status.phase === "Bound");
+  branch("topic", {
+    "shop/b.yaml": null,
+    "shop/data.yaml": null,
+    "next/b.yaml": [configMap("moved"), configMap("shared")],
+  });
+  branch("data", { "shop/data.yaml": null });
+
+  const flags = ["plan", "--revision", "topic", "--repo", repo.url, "-n", homeNamespace];
+  const printed = async (...more: string[]) =>
+    (await tercet([...flags, ...more], { kubeconfig: reader.kubeconfig })).stdout
+      .replaceAll(new RegExp(`-${namespace}|${namespace}/`, "g"), "")
+      .replace(/\s+/g, " ");
+  const [text, markdown] = await Promise.all([printed(), printed("-o", "markdown")]);
+  for (const line of [
+    "It would sync by itself, but prune 1 object only once that is confirmed.",
+    "- PersistentVolumeClaim data would be deleted once that is confirmed",
+    "it is Bound, and may hold data",
+    "= ConfigMap moved would be handed over",
+    "the application next declares it",
+    "= ConfigMap shared would stay another application's",
+    "the application shop has it and declares it",
+    "it has helm.sh/resource-policy: keep",
+    "1 to delete, 1 to delete if confirmed, 1 to change, 1 not taken, 1 to hand over, 1 left behind.",
+  ]) {
+    expect(text).toContain(line);
+    expect(markdown).toContain(line);
+  }
+  expect(entry(await plan("data"), "shop")).toMatchObject({
+    automatic: false,
+    sync: "It would not sync by itself, and would prune 1 object only once that is confirmed.",
+    changes: [{ name: "data", needsConfirmation: true, restraint: { cause: "precaution" } }],
+  });
+  expect(reader.writes()).toEqual([]);
+});
+
+test("a sync over the prune limit is not called automatic", async () => {
+  const { repo, app, deploy, branch, plan, entry } = await site();
+  repo.commit({ "shop/a.yaml": configMap("a"), "shop/b.yaml": [configMap("b"), configMap("c")] });
+  await deploy(app("shop", automated, { annotations: { "tercet.dev/prune-limit": "1" } }));
+  branch("topic", { "shop/b.yaml": null });
+  expect(entry(await plan("topic"), "shop")).toMatchObject({
+    automatic: false,
+    sync: expect.stringContaining("write nothing until someone confirms"),
+    changes: [{ needsConfirmation: true }, { needsConfirmation: true }],
+  });
 });
 
 test("a branch or a working tree that is behind its base is merged first", async () => {

@@ -3,6 +3,7 @@ import type { Locator } from "playwright-core";
 import { afterAll, afterEach, beforeEach, describe, expect, test } from "vitest";
 import { apiClient } from "../support/api.ts";
 import { launchBrowser, openPage, signIn } from "../support/browser.ts";
+import { claim } from "../support/claims.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
 import { configMap, deployment, inNamespace, job, secret } from "../support/manifests.ts";
@@ -140,15 +141,16 @@ test("a sync shows its plan, is followed wave by wave, and is rolled back", asyn
   await button("Sync and prune 1").click();
 
   await shows(lane("Sync wave 0"), /Deployment \S+\/web.*waiting: /);
-  await shows(lane("Sync wave 1"), /0\/1.*to update/);
+  await shows(lane("Sync wave 1"), /0\/2.*to update.*\/old.*to prune/);
   expect(await version()).toBe("one");
+  expect(await app.live(configMap("old"))).toBeDefined();
   const pod = await until("web has a pod", async () => (await cluster.list("v1", "Pod", app.name))[0]);
   await cluster.patch(
     { ...pod, apiVersion: "v1", kind: "Pod" },
     { metadata: { annotations: { "tercet.dev/simulate": null } } },
   );
-  await shows(lane("Sync wave 1"), /1\/1.*updated/);
   await page.getByRole("heading", { name: "Succeeded" }).waitFor();
+  await shows(lane("Sync wave 1"), /2\/2.*updated.*pruned/);
   expect(await version()).toBe("two");
   expect(await app.live(configMap("old"))).toBeUndefined();
 
@@ -238,6 +240,69 @@ test("a prune that needs confirming waits for it", async () => {
   await button("Confirm and delete").click();
   await shows(why, "It is Synced and Healthy.");
   expect(await app.live(configMap("b"))).toBeUndefined();
+});
+
+test("a prune that automation holds is offered for confirmation, with its reason", async () => {
+  const files = { "a.yaml": configMap("a"), "data.yaml": claim("data") };
+  const app = await deploy(files, { syncPolicy: { automated: { prune: true } } });
+  await app.synced();
+  await until("it is Bound", async () => (await app.live(claim("data"))).status.phase === "Bound");
+  await app.push({ "data.yaml": null });
+  await app.condition("PruneConfirmationWarning");
+  await page.goto(pathOf(app));
+  await button("Sync…").click();
+  await dialog.getByLabel("Prune").check();
+  await shows(dialog.getByRole("alert"), /1 object will be deleted.*data: it is Bound, and may hold data/);
+  await button("Cancel").click();
+  await button("Confirm…", why).click();
+  await shows(dialog, /\/data \(it is Bound, and may hold data\).*1 object will be deleted/s);
+  await button("Confirm and delete").click();
+  await shows(why, "It is Synced and Healthy.");
+  expect(await app.live(claim("data"))).toBeUndefined();
+});
+
+test("the dialogs say what is spared, left out or in doubt, and a selection that prunes says so", async () => {
+  const kept = configMap("kept", {}, { annotations: { "helm.sh/resource-policy": "keep" } });
+  const hook = job("farewell", {}, annotated("hook", "PostDelete"));
+  const app = await synced({ "a.yaml": [configMap("a"), hook], "kept.yaml": kept });
+  const owner = await synced({ "b.yaml": configMap("b") }, { namespace: app.name });
+  await cluster.kubectl(["-n", app.name, "create", "configmap", "labelled", "--from-literal=a=1"]);
+  const label = `app.kubernetes.io/instance=${app.name}`;
+  await cluster.kubectl(["-n", app.name, "label", "configmap", "labelled", label, "--field-manager=argocd-controller"]);
+  await page.goto(pathOf(app));
+  await button("Delete…").click();
+  await shows(dialog, /1 object will be deleted: ConfigMap \S+\/a/);
+  await shows(dialog, /1 object will be kept: ConfigMap \S+\/kept: it has helm.sh\/resource-policy: keep/);
+  await shows(dialog, /once that is confirmed: ConfigMap \S+\/labelled: only the label/);
+  await shows(dialog, /1 hook will run: PostDelete: Job \S+\/farewell/);
+  await button("Cancel").click();
+
+  await app.push({ "kept.yaml": null, "b.yaml": configMap("b") });
+  await app.condition("SharedResourceWarning");
+  await tab("Diff");
+  await shows(page.getByRole("region", { name: `ConfigMap ${app.name}/b` }), "is another application's");
+  await button("Sync…").click();
+  await dialog.getByLabel("Prune").check();
+  await shows(dialog, new RegExp(`leaves out 1 object: ConfigMap \\S+/b: .* the application ${owner.name} has it`));
+  await shows(dialog, /\/kept not pruned: it has helm.sh/);
+  await shows(dialog, /\/labelled not pruned unless it is selected: only the label/);
+  await dialog.getByLabel("Only selected objects").check();
+  await dialog.getByLabel(`${app.name}/labelled`).check();
+  await shows(dialog.getByRole("alert"), /1 object will be deleted.*labelled: only the label/);
+  await button("Sync and prune 1").click();
+  await until("it is pruned", async () => !(await app.live(configMap("labelled"))));
+});
+
+test("an application whose deletion cannot be previewed can still be deleted", async () => {
+  const app = await deploy({ "a.yaml": configMap("a") }, { destination: { name: "absent" } });
+  await app.condition("InvalidSpecError");
+  await page.goto(pathOf(app));
+  await button("Delete…").click();
+  await shows(dialog.getByRole("alert"), /Could not load the list of what goes.*absent/s);
+  await dialog.getByLabel(`Type ${app.name}`).fill(app.name);
+  await button("Delete it and its objects").click();
+  await page.getByRole("heading", { name: `${app.name} is gone` }).waitFor();
+  expect(faults.splice(0).filter((fault) => !/40[03]/.test(fault))).toEqual([]);
 });
 
 test("an application is created, checked as it is typed, edited and deleted", async () => {

@@ -50,6 +50,15 @@ function placedPending(listed: ResourceStatus): Placed {
   return { phase: "Sync", wave: listed.syncWave ?? 0, task: { ...keyOfStatus(listed), action, state: "pending" } };
 }
 
+/** Prunes follow the writes, whatever their own wave. */
+function withPrunesLast(all: readonly Placed[]): Placed[] {
+  const isPrune = ({ task }: Placed): boolean => task.action === "prune";
+  const others = all.filter((each) => !isPrune(each));
+  const waves = others.flatMap(({ phase, wave, task }) => (phase === "Sync" && task.action !== "keep" ? wave : []));
+  const wave = waves.reduce((a, b) => Math.max(a, b), waves[0] ?? 0);
+  return [...others, ...all.filter(isPrune).map((each) => ({ ...each, wave }))];
+}
+
 /** The status has no hook's wave, and nothing of hooks that have yet to start. */
 function storedWaves({ status }: Application, { syncResult, phase, operation }: OperationState): WaveView[] {
   const listed = new Map(status?.resources?.map((resource) => [keyId(keyOfStatus(resource)), resource]));
@@ -57,10 +66,10 @@ function storedWaves({ status }: Application, { syncResult, phase, operation }: 
   const started = new Set(results.map(({ task }) => keyId(task.key)));
   const isUnfinished = phase !== "Succeeded" && syncResult && !operation.sync?.resources?.length;
   const pending = isUnfinished ? [...listed].filter(([id, each]) => !started.has(id) && !each.requiresPruning) : [];
-  const placed = [
+  const placed = withPrunesLast([
     ...results.map((result) => placedResult(result, listed.get(keyId(result.task.key)), phase === "Running")),
     ...pending.map(([, resource]) => placedPending(resource)),
-  ].sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase) || a.wave - b.wave);
+  ]).sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase) || a.wave - b.wave);
   const waves: (WaveView & { tasks: TaskView[] })[] = [];
   for (const { task, ...place } of placed) {
     const last = waves.at(-1);

@@ -93,7 +93,7 @@ const CASES = [
     operating(`Deleting Deployment shop/web needs confirmation. ${CONFIRM}`),
     "problem",
     "The sync waits for confirmation. Deleting Deployment shop/web needs confirmation.",
-    "kubectl annotate",
+    "tercet app confirm-deletion shop",
   ],
   [
     operating("waiting for wave 0: Deployment web: 0 of 1 ready"),
@@ -188,7 +188,7 @@ const CASES = [
     deleting({ DeletionWarning: `Deleting Namespace shop needs confirmation. ${CONFIRM}` }),
     "problem",
     "Deleting Namespace shop needs confirmation.",
-    "kubectl annotate",
+    "tercet app confirm-deletion shop",
   ],
   [
     deleting({ DeletionError: "The cluster is away.\nThe deletion is tried again." }),
@@ -203,6 +203,44 @@ test.each(CASES.map((row) => [row[2], ...row]))("%s", (_name, application, state
   expect([why.state, why.summary]).toEqual([state, expect.stringContaining(summary)]);
   expect(JSON.stringify(why.next)).toEqual(next && expect.stringContaining(next));
   expect(headline(application)).toBe(state === "problem" ? why.summary : undefined);
+});
+
+const spared = (cause: string, more = {}) => ({
+  ...WEB,
+  status: "OutOfSync",
+  action: "keep",
+  fields: [],
+  message: `It has left Git, but is not pruned: ${cause}.`,
+  restraint: { cause, why: cause },
+  ...more,
+});
+const whyOf = (...resources: object[]) => explain({ application: differing(leftGit), diff: { resources } });
+
+test.each([
+  ["mark", "problem", "Delete it by hand"],
+  ["handover", "working", "Sync the application that declares it"],
+  ["rollout", "working", "until the rollout has ended"],
+  ["going", "working", "finalizer"],
+  ["slip", "problem", "Correct the slip in Git"],
+  ["contents", "problem", "move out what it holds"],
+  ["forbidden", "problem", "permit it again"],
+  ["unseen", "problem", "Restore the controller's access"],
+  ["doubt", "problem", "tercet app sync shop --prune --resource apps:Deployment:shop/web"],
+])("an object that is spared for the cause %s gets advice of its own", (cause, state, advice) => {
+  const why = whyOf(spared(cause));
+  expect(why).toMatchObject({ state, summary: `Deployment web has left Git. It is not pruned: ${cause}.` });
+  expect(JSON.stringify(why.next)).toContain(advice);
+});
+
+test("nobody is told to delete a spared Namespace by hand", () => {
+  expect(whyOf(spared("mark", { group: "", kind: "Namespace", namespace: "" })).next.text).toMatch(
+    /^Put it back in Git, or annotate/,
+  );
+});
+
+test("among spared objects, one that needs someone comes first, unless it does not count", () => {
+  expect(whyOf(spared("handover"), spared("slip", { name: "db" })).summary).toMatch(/^Deployment db has left.*slip/);
+  expect(whyOf(spared("handover"), spared("mark", { extraneous: true })).state).toBe("working");
 });
 
 test("it runs from the commit to the pod and its event", () => {

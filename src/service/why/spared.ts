@@ -1,5 +1,5 @@
 import type { NextStep } from "../../api/index.ts";
-import { ANNOTATION, type ObjectKey, type Restraint, toYaml } from "../../model/index.ts";
+import { ANNOTATION, isNamespace, type ObjectKey, type Restraint, toYaml } from "../../model/index.ts";
 import type { Answer, Facts } from "./facts.ts";
 import { appCommand, waitStep } from "./words.ts";
 
@@ -48,6 +48,7 @@ export function adviceOn(
       });
     }
     default:
-      return problem(ignoring("Delete it by hand, put it back in Git"));
+      // Deleting a Namespace by hand would take along whatever Git still has in it.
+      return problem(ignoring(isNamespace(key) ? "Put it back in Git" : "Delete it by hand, put it back in Git"));
   }
 }

@@ -80,7 +80,7 @@ export function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
         Also delete its objects from the cluster
       </Check>
       {cascade && (
-        <Loaded query={preview} what="what would be deleted">
+        <Loaded query={preview} what="the list of what goes">
           {(view) => <Consequences view={view} />}
         </Loaded>
       )}

@@ -16,5 +16,8 @@ test("only what the rights and the state both allow is offered", () => {
   expect(offered({ operation: {}, status: { operationState: { phase: "Running" } } })).toBe(
     "terminate confirm refresh edit delete",
   );
+  expect(offered({ status: { conditions: [{ type: "PruneConfirmationWarning", message: "…" }] } })).toContain(
+    "confirm",
+  );
   expect(offered({ metadata: { deletionTimestamp: "now" } }, { sync: true })).toBe("");
 });
