@@ -235,6 +235,7 @@ export class Controller {
     const worker = this.#workers.get(key);
     if (worker && wanted && worker.uid === wanted.metadata.uid) worker.update(wanted);
     else {
+      if (worker?.uid !== application?.metadata.uid) worker?.reconciler.onGone();
       worker?.stop();
       this.#workers.delete(key);
       if (worker) this.#services.activity.onRelease?.(key);

@@ -93,6 +93,10 @@ export class OperationDriver {
     this.#stopping.abort(new Termination(why));
   }
 
+  giveUp(): void {
+    this.#stopping.abort(new Termination("The Application was deleted", { leavesHooks: true }));
+  }
+
   /** Has a paused sync look at its windows again. */
   reconsider(): void {
     this.#wake?.();

@@ -140,6 +140,11 @@ export class Reconciler {
     this.#deletion?.retryNow();
   }
 
+  /** The Application no longer exists, so nobody will resume its sync and take the finalizer off its hooks. */
+  onGone(): void {
+    this.#operation?.giveUp();
+  }
+
   close(): void {
     this.#comparer.close();
   }
@@ -157,7 +162,9 @@ export class Reconciler {
     if (deletionTimestamp) {
       if (this.#operation?.idle)
         this.#operation.terminate("The sync was ended because the Application is being deleted");
-      if (!this.#operation) return this.#delete();
+      // Without a cascade, nothing is deleted that a running hook could need.
+      const duties = dutiesOf(stored);
+      if (!this.#operation || (duties && !duties.cascade)) return this.#delete();
     }
     return this.#observe(stored);
   }

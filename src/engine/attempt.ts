@@ -64,8 +64,8 @@ export class Attempt {
     return previewOf(this.#run, this.#plan);
   }
 
-  abandon(): Promise<void> {
-    return this.#execution.abandon();
+  abandon(leavesHooks: boolean): Promise<void> {
+    return this.#execution.abandon(leavesHooks);
   }
 
   /** Gives why it failed, or nothing if it succeeded. */

@@ -20,6 +20,14 @@ function lastSynced({ status }: Application): Pinned | undefined {
   return holder && pinnedTo(holder, revisionsOf(holder));
 }
 
+/** Whether no sync has written anything, and none of Git's objects exists. */
+function hasDeployedNothing({ status }: Application): boolean {
+  const { history = [], resources = [], operationState } = status ?? {};
+  const results = operationState?.operation.sync?.dryRun ? [] : (operationState?.syncResult?.resources ?? []);
+  const hasWritten = history.length > 0 || results.some((each) => each.status === "Synced");
+  return !hasWritten && resources.length > 0 && resources.every(({ health }) => health?.status === "Missing");
+}
+
 /**
  * The hooks that deleting an application runs. Git's come first, so that a commit can mend one that fails, or take it out.
  * Where Git has none, as when the same commit removed the folder, those of the last sync run.
@@ -28,6 +36,8 @@ export async function deleteHooksFor(
   application: Application,
   { render, syncedOnly }: HookSearch,
 ): Promise<RenderedObject[]> {
+  // There is nothing to tear down, and perhaps no namespace to do it in.
+  if (hasDeployedNothing(application)) return [];
   const synced = lastSynced(application);
   const unlessBroken = (error: unknown): undefined => {
     if (!(error instanceof TercetError)) throw error;

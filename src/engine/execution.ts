@@ -96,8 +96,8 @@ export class Execution {
     }
   }
 
-  /** Deletes the hooks that still run, whatever their policy, and lets go of the others. */
-  async abandon(): Promise<void> {
+  /** Deletes the hooks that still run, whatever their policy, and lets go of the others. With `leavesHooks`, of all. */
+  async abandon(leavesHooks: boolean): Promise<void> {
     const { context } = this.#run;
     const stillRuns = async (live: KubeObject): Promise<boolean> => {
       const health = await assessHealth(live, context.settings, context.scripts);
@@ -105,7 +105,7 @@ export class Execution {
     };
     const hooks = tasksOf(this.#plan).filter(({ action }) => action === "hook");
     await this.#limit.map(hooks, async (task) => {
-      await tidyHook(this.#run, task, stillRuns, AbortSignal.timeout(LONGEST_WAIT_MS));
+      await tidyHook(this.#run, task, (live) => !leavesHooks && stillRuns(live), AbortSignal.timeout(LONGEST_WAIT_MS));
       const result = this.#progress.get(task.id);
       if (result?.state === "running")
         this.#progress.set(task.id, { ...result, state: "failed", message: "terminated" });

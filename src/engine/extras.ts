@@ -36,10 +36,10 @@ interface Found {
 /** The objects that the status says the application has had, by key id. */
 function deployedOf(
   { application: { status } }: Context,
-  inventory: Inventory | undefined,
+  { inventory, deleting }: Search,
 ): Map<string, Omit<OutOfSight, "why">> {
   const written = (status?.operationState?.syncResult?.resources ?? []).filter(
-    (each) => each.status === "Synced" && !each.hookType,
+    (each) => each.status === "Synced" && (deleting || !each.hookType),
   );
   // One that could never be read was never written, and its kind has not entered the inventory.
   const listed = (status?.resources ?? []).filter((each) =>
@@ -102,7 +102,7 @@ export async function findExtras(
   const isHidden = (key: ObjectKey): boolean => unseenKinds.has(kindId(key)) || discovery.brokenGroups.has(key.group);
   const outOfSight: OutOfSight[] = [];
   if (unseen.length > 0 || discovery.brokenGroups.size > 0 || reach?.namespaces.length) {
-    const deployed = deployedOf(context, inventory);
+    const deployed = deployedOf(context, search);
     for (const id of [...desired.named, ...listed.map(keyId)]) deployed.delete(id);
     await limit.map(deployed.values(), async (each) => {
       const { key } = each;

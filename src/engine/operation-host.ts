@@ -14,7 +14,15 @@ import type { Activity } from "./execution.ts";
 import type { Pinned } from "./pinned.ts";
 
 /** As the reason of an abort, it ends the operation for good. Any other reason leaves it to be resumed. */
-export class Termination extends Error {}
+export class Termination extends Error {
+  /** The hooks that run are let go of, and not deleted. */
+  readonly leavesHooks: boolean;
+
+  constructor(message: string, { leavesHooks = false } = {}) {
+    super(message);
+    this.leavesHooks = leavesHooks;
+  }
+}
 
 /** A closed sync window. */
 export interface Hold {

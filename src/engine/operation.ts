@@ -199,7 +199,7 @@ class OperationRun {
     }
   }
 
-  async #terminate({ message }: Termination): Promise<OperationState> {
+  async #terminate({ message, leavesHooks }: Termination): Promise<OperationState> {
     const last = this.#state.message ?? "";
     if (this.#retryAt !== undefined) {
       return this.#end(
@@ -207,15 +207,15 @@ class OperationRun {
         `${message}, while waiting for a retry. The last attempt:\n${last.replace(/\nRetry .*$/, "")}`,
       );
     }
-    const trouble = await this.#abandon();
+    const trouble = await this.#abandon(leavesHooks);
     const said = last.startsWith("waiting") ? `${message}, while ${last}` : `${message}.`;
     return this.#end(trouble ? "Error" : "Failed", said + trouble);
   }
 
   /** Stops the hooks, so that none is left holding our finalizer. Gives a line that tells of it if that fails. */
-  async #abandon(): Promise<string> {
+  async #abandon(leavesHooks = false): Promise<string> {
     try {
-      await this.#attempt?.abandon();
+      await this.#attempt?.abandon(leavesHooks);
     } catch (error) {
       return `\nIts hooks could not be stopped: ${messageOf(error)}`;
     }

@@ -1,6 +1,6 @@
 import { describeKey, keyId, trackingOf, type Warning } from "../model/index.ts";
 import { someOf } from "../sync/index.ts";
-import type { Comparison } from "./comparison.ts";
+import type { Comparison, Extra } from "./comparison.ts";
 import type { Target } from "./target.ts";
 import type { Context } from "./context.ts";
 import { type Census, FORBIDDEN } from "./live.ts";
@@ -42,12 +42,29 @@ function labelWarnings({ settings }: Context, targets: readonly Target[]): Warni
   return [{ type: "TrackingWarning", message }];
 }
 
+const undoneWarnings = ({ key, protection }: Extra): Warning[] =>
+  protection.kind === "keep" && protection.cause === "forbidden"
+    ? [
+        {
+          type: "PruneForbiddenWarning",
+          message: `${describeKey(key)} has left Git, but may not be pruned: ${protection.why}`,
+        },
+      ]
+    : [];
+
 export const ownershipWarnings = (
   context: Context,
-  { targets, held, unseen, blind }: Pick<Comparison, "targets" | "held" | "unseen"> & { readonly blind?: boolean },
+  {
+    targets,
+    extras,
+    held,
+    unseen,
+    blind,
+  }: Pick<Comparison, "targets" | "extras" | "held" | "unseen"> & { readonly blind?: boolean },
 ): Warning[] => [
   ...targets.flatMap((target) => sharingWarnings(target, held)),
   ...labelWarnings(context, targets),
+  ...extras.flatMap(undoneWarnings),
   ...unseenWarnings(unseen),
   ...(blind ? [BLIND] : []),
 ];

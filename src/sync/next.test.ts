@@ -177,6 +177,37 @@ describe("the plan", () => {
     ]);
   });
 
+  test.for([{ "sync-options": "PruneLast=true" }, { "sync-wave": -1 }])(
+    "keeps what a workload with %j uses until that is gone",
+    (mark) => {
+      const volumes = [{ persistentVolumeClaim: { claimName: "data" } }, { secret: { secretName: "key" } }];
+      const spec = { template: { spec: { containers: [{}], volumes } } };
+      const unwanted = [
+        { apiVersion: "v1", kind: "PersistentVolume", metadata: { name: "disk" } },
+        { ...object("data", {}, "PersistentVolumeClaim", "v1"), spec: { volumeName: "disk" } },
+        object("key", {}, "Secret", "v1"),
+        object("unused", {}, "Secret", "v1"),
+        { ...object("operator", mark, "Deployment", "apps/v1"), spec },
+      ].map((live) => dropped(live));
+      const steps = outline(planDeletion([], unwanted, occasion)).flatMap((wave) => wave.split(/: | > /).slice(1));
+      expect(steps).toEqual(["-unused", "-operator", "-disk, -data, -key"]);
+    },
+  );
+
+  test("deletes a custom resource that has a pod template before its operator", () => {
+    const spec = { template: { spec: { containers: [{}] } } };
+    const unwanted = [
+      object("operator", {}, "Deployment", "apps/v1"),
+      object("web", {}, "Service", "serving.knative.dev/v1"),
+    ];
+    const plan = planDeletion(
+      [],
+      unwanted.map((live) => dropped({ ...live, spec })),
+      occasion,
+    );
+    expect(outline(plan)).toEqual(["Sync 0: -web > -operator"]);
+  });
+
   test("of a deletion keeps a Namespace until its PostDelete hooks have run", () => {
     const unwanted = [dropped(object("shop", {}, "Namespace", "v1")), dropped(object("web"))];
     expect(outline(planDeletion([hook("after", "PostDelete")], unwanted, occasion))).toEqual([

@@ -1,5 +1,5 @@
 import { ANNOTATION, annotationList, isNamespace, type KubeObject, keyOf, kindId } from "../model/index.ts";
-import { runsPods } from "./guard/usage.ts";
+import { neededBy, referenceTo, runsPods } from "./guard/usage.ts";
 import { waveOf } from "./hooks.ts";
 import { isCustom } from "./kind-order.ts";
 
@@ -26,10 +26,37 @@ const USED_BY_OTHERS = [
 
 const isProject = (live: KubeObject): boolean => kindId(keyOf(live)) === "argoproj.io/AppProject";
 
+const TIER = { custom: 0, customWorkload: 1, most: 2, used: 3 };
+
 /** Custom resources may need an operator to go, and workloads need their settings and accounts while they stop. */
 function tierOf(live: KubeObject): number {
-  if (isCustom(keyOf(live))) return runsPods(live) ? 1 : 0;
-  return USED_BY_OTHERS.includes(live.kind) ? 2 : 1;
+  if (isCustom(keyOf(live))) return runsPods(live) ? TIER.customWorkload : TIER.custom;
+  return USED_BY_OTHERS.includes(live.kind) ? TIER.used : TIER.most;
+}
+
+type Place = readonly [stage: number, wave: number, tier: number];
+
+const byPlace = (a: Place, b: Place): number => a[0] - b[0] || a[1] - b[1] || a[2] - b[2];
+
+function ownPlaceOf(live: KubeObject): Place {
+  if (isNamespace(keyOf(live))) return [3, 0, 0];
+  const isLast = annotationList(live, ANNOTATION.syncOptions).includes("PruneLast=true");
+  return isProject(live) ? [2, 0, 0] : [Number(isLast), -waveOf(live), tierOf(live)];
+}
+
+/** What a later object uses follows that one. A claim in use would never be gone, and so hold up its own user. */
+function placesOf(objects: readonly KubeObject[]): (live: KubeObject) => Place {
+  const moved = new Map<string, Place>();
+  const placeOf = (live: KubeObject): Place => {
+    const [own, user] = [ownPlaceOf(live), moved.get(referenceTo(keyOf(live)))];
+    return user && byPlace(own, user) < 0 ? [user[0], user[1], TIER.used] : own;
+  };
+  // A claim's place is known only after the workloads, and its volume's after that.
+  for (const user of [...objects.filter(runsPods), ...objects.filter((each) => !runsPods(each))]) {
+    const place = placeOf(user);
+    for (const used of neededBy(user)) if (byPlace(moved.get(used) ?? place, place) <= 0) moved.set(used, place);
+  }
+  return placeOf;
 }
 
 /** Users go before what they use: from the highest wave down, then `PruneLast`, then projects, then Namespaces. */
@@ -39,24 +66,20 @@ export function pruneGroups<T extends { readonly object: KubeObject }>(
 ): PruneGroup<T>[] {
   const saysLast = ({ object }: T): boolean =>
     [...syncOptions, ...annotationList(object, ANNOTATION.syncOptions)].includes("PruneLast=true");
-  const marksItself = ({ object }: T): boolean =>
-    annotationList(object, ANNOTATION.syncOptions).includes("PruneLast=true");
-  const placeOf = (item: T): [stage: number, wave: number, tier: number] => {
-    if (isNamespace(keyOf(item.object))) return [3, 0, 0];
-    return isProject(item.object) ? [2, 0, 0] : [Number(marksItself(item)), -waveOf(item.object), tierOf(item.object)];
-  };
-  const groups = new Map<string, { place: ReturnType<typeof placeOf>; items: T[] }>();
+  const placeOf = placesOf(items.map(({ object }) => object));
+  const groups = new Map<string, { place: Place; items: T[] }>();
   for (const item of items) {
-    const place = placeOf(item);
+    const place = placeOf(item.object);
     const group = groups.get(String(place)) ?? { place, items: [] };
     groups.set(String(place), group).get(String(place))?.items.push(item);
   }
-  const sorted = [...groups.values()].sort(({ place: a }, { place: b }) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2]);
+  const sorted = [...groups.values()].sort((a, b) => byPlace(a.place, b.place));
   const firstLast = sorted.findIndex((group) => group.items.some(saysLast));
   return sorted.map(({ place: [stage, wave, tier], items: members }, index) => {
     const later = sorted.slice(index + 1);
     const endsWave = later.some(({ place }) => place[0] !== stage || place[1] !== wave);
-    const mayNeedOperator = tier === 0 && later.some((group) => group.items.some(({ object }) => runsPods(object)));
+    const mayNeedOperator =
+      tier < TIER.most && later.some((group) => group.items.some(({ object }) => runsPods(object)));
     return { items: members, isLast: firstLast >= 0 && index >= firstLast, gates: endsWave || mayNeedOperator };
   });
 }

@@ -114,8 +114,9 @@ async function usesOf(context: Context, basis: GuardBasis, keys: readonly Object
         .catch((error: unknown) => (isStatus(error, 403) ? undefined : Promise.reject(error))));
     if (!live) return;
     const pods = await activePodsOf(context, basis.discovery, live);
-    const mayBeRolling =
-      !pods && (await assessHealth(live, context.settings, context.scripts))?.status === "Progressing";
+    // A rollout that has failed or is paused keeps its old pods too.
+    const health = pods ? undefined : await assessHealth(live, context.settings, context.scripts);
+    const mayBeRolling = health !== undefined && health.status !== "Healthy";
     for (const key of dropped) {
       const by = uses(live, key) ? "template" : mayBeRolling || pods?.some((pod) => uses(pod, key)) ? "pod" : undefined;
       if (by) found.set(keyId(key), [...(found.get(keyId(key)) ?? []), { workload, by }]);

@@ -49,6 +49,17 @@ export const isNeededByPods = (key: ObjectKey): boolean =>
 export const uses = (user: KubeObject, key: ObjectKey): boolean =>
   user.metadata.namespace === key.namespace && referencesOf(user).includes(`${kindId(key)}/${key.name}`);
 
+/** The name under which `neededBy` lists an object. */
+export const referenceTo = (key: ObjectKey): string => `${key.namespace}${kindId(key)}/${key.name}`;
+
+/** What a workload's pods name, or a claim's volume. */
+export function neededBy(user: KubeObject): string[] {
+  const volume = user.kind === "PersistentVolumeClaim" && stringAt(user, "spec", "volumeName");
+  return volume
+    ? [`/PersistentVolume/${volume}`]
+    : referencesOf(user).map((each) => `${user.metadata.namespace}${each}`);
+}
+
 /** What the pods of a workload may have to have to themselves: its claims and its host ports. */
 export const exclusivesOf = (workload: KubeObject): string[] =>
   referencesOf(workload).flatMap((reference) => {

@@ -1,0 +1,80 @@
+// Deletions and prunes that could hang, or end with work undone.
+import { afterAll, describe, expect, test } from "vitest";
+import { cluster, uniqueName } from "../support/cluster.ts";
+import { home } from "../support/controller.ts";
+import { configMap, deployment, job } from "../support/manifests.ts";
+import { until } from "../support/until.ts";
+
+const { namespace, start, deploy } = await home();
+const running = await start();
+afterAll(running.stop);
+
+const pruning = { syncPolicy: { automated: { prune: true }, retry: { limit: 0 } } };
+const finalizers = ["resources-finalizer.argocd.argoproj.io"];
+const argo = (name, value) => ({ annotations: { [`argocd.argoproj.io/${name}`]: value } });
+const stays = configMap("stays");
+const gone = (app) => until("the Application is gone", async () => !(await app.read()));
+
+describe.concurrent("deleting an Application ends", () => {
+  test("where a workload marked PruneLast mounts a claim", async () => {
+    const name = uniqueName("disk");
+    const size = { accessModes: ["ReadWriteOnce"], storageClassName: "" };
+    const disk = { ...size, capacity: { storage: "1Gi" }, hostPath: { path: "/data" } };
+    const volume = { apiVersion: "v1", kind: "PersistentVolume", metadata: { name }, spec: disk };
+    const spec = { ...size, volumeName: name, resources: { requests: { storage: "1Gi" } } };
+    const claim = { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data" }, spec };
+    const operator = deployment("operator", {}, argo("sync-options", "PruneLast=true"));
+    Object.assign(operator.spec.template.spec, {
+      volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }],
+    });
+    const app = await deploy({ "all.yaml": [volume, claim, operator] }, pruning, { finalizers });
+    await app.reaches("is Healthy", ({ health, history }) => history && health.status === "Healthy");
+    await cluster.delete(app.manifest);
+    await gone(app);
+    expect([await app.live(claim), await cluster.get(volume)]).toEqual([undefined, undefined]);
+  });
+
+  test.for([{}, pruning])(
+    "where nothing was ever deployed, and its hook has no namespace, under %j",
+    async (policy) => {
+      const files = { "all.yaml": [stays, job("teardown", {}, argo("hook", "PreDelete"))] };
+      const app = await deploy(files, { namespace: uniqueName("missing"), ...policy }, { finalizers });
+      await app.reaches("is at rest", ({ sync, operationState }) =>
+        policy === pruning ? operationState?.finishedAt : sync,
+      );
+      await cluster.delete(app.manifest);
+      await gone(app);
+    },
+  );
+
+  test.for([[], [job("teardown", {}, argo("hook", "PreDelete"))]])(
+    "without a cascade while a sync's hook runs, which is left free to go (%#)",
+    async (more) => {
+      const migration = job("migrate", { simulate: "wait" }, argo("hook", "PreSync"));
+      const app = await deploy({ "all.yaml": [stays, migration, ...more] }, pruning);
+      await app.reaches("waits", ({ operationState }) => /waiting for .*migrate/.test(operationState?.message));
+      await cluster.delete(app.manifest);
+      await gone(app);
+      await until("the hook has no finalizer", async () => !(await app.live(migration)).metadata.finalizers);
+      expect(await app.live(stays)).toBeUndefined();
+    },
+  );
+});
+
+test("an object that has left Git, and that the project now forbids, is named", async () => {
+  const project = {
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "AppProject",
+    metadata: { name: "strict", namespace },
+    spec: { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*" }] },
+  };
+  await cluster.create(project);
+  const account = { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "robot" } };
+  const app = await deploy({ "a.yaml": stays, "b.yaml": account }, { ...pruning, project: "strict" });
+  await app.synced();
+  await cluster.patch(project, { spec: { namespaceResourceBlacklist: [{ group: "", kind: "ServiceAccount" }] } });
+  await app.condition("ComparisonError");
+  await app.push({ "b.yaml": null });
+  expect(await app.condition("PruneForbiddenWarning")).toMatch(/ServiceAccount \S+robot .*strict/);
+  expect((await app.read()).status.sync.status).toBe("OutOfSync");
+});
