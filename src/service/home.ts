@@ -66,8 +66,8 @@ export function peersAt(local: Cluster, home: Home, sources: Sources): Peers {
   };
 }
 
-export const lookupFor = ({ settings, repositories }: Home, application: Application, notBefore: number): Lookup => ({
-  application,
+export const lookupFor = ({ settings, repositories }: Home, project: string, notBefore: number): Lookup => ({
+  project,
   settings,
   repositories,
   notBefore,

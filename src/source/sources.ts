@@ -103,7 +103,7 @@ export class Sources {
     const { sources, revisions, localDir } = request;
     refuseUnsupported(request);
     checkReferences(sources);
-    const remotes = new Remotes(this.#stores, request);
+    const remotes = new Remotes(this.#stores, { ...request, project: request.application.spec.project });
     const naming = <T>(index: number, work: Promise<T>): Promise<T> =>
       work.catch((error: unknown) => {
         const which = sources.length > 1 ? `Source ${index + 1} (${displayUrl(sources[index]?.repoURL ?? "")}): ` : "";
@@ -138,7 +138,7 @@ export class Sources {
     return (await new Remotes(this.#stores, lookup).open(source, wanted)).revision;
   }
 
-  /** A Git repository, with the credentials that the application has for it. */
+  /** A Git repository, with the project's credentials: its revisions, folders, files and commits. */
   repository(lookup: Lookup, url: string): GitRepository {
     return new Remotes(this.#stores, lookup).repository(url);
   }

@@ -27,7 +27,25 @@ export interface Capabilities {
   readonly apiVersions: readonly string[];
 }
 
-export interface RenderRequest {
+/** What it takes to reach a repository. No Application is needed, only the project whose credentials may be used. */
+export interface Lookup {
+  /** Empty means `default`. */
+  readonly project: string;
+  readonly settings: Settings;
+  readonly repositories: RepositoryConfig;
+  /** A list of a repository's references, or a chart index, will do if it was asked for at or after this time. */
+  readonly notBefore: number;
+  /** Downloads and renders again, whatever the cache holds. */
+  readonly hard?: boolean;
+  /**
+   * Whether the project permits a repository. A chart's dependency or a remote base gets that repository's stored
+   * credentials only if so. Absent where no project applies.
+   */
+  readonly permitsRepository?: (url: string) => boolean;
+}
+
+/** The project is the application's. */
+export interface RenderRequest extends Omit<Lookup, "project"> {
   readonly application: Application;
   /** The name in tracking ids and `ARGOCD_APP_NAME`. */
   readonly instance: string;
@@ -35,28 +53,11 @@ export interface RenderRequest {
   readonly sources: readonly ApplicationSource[];
   /** For each source, a revision to use instead of its `targetRevision`. */
   readonly revisions?: readonly (string | undefined)[];
-  /** A list of a repository's references, or a chart index, will do if it was asked for at or after this time. */
-  readonly notBefore: number;
-  /** Renders again, whatever the cache holds. */
-  readonly hard?: boolean;
   /** A working tree that stands in for the Git source. */
   readonly localDir?: string;
-  readonly settings: Settings;
-  readonly repositories: RepositoryConfig;
-  /**
-   * Whether the application's project permits a repository. A chart's dependency or a remote base gets that repository's
-   * stored credentials only if so. Absent where no project applies.
-   */
-  readonly permitsRepository?: (url: string) => boolean;
   /** Called only by a render that needs it. Gives nothing where there is no cluster. */
   readonly capabilities: () => Promise<Capabilities | undefined>;
 }
-
-/** As much of a request as it takes to reach a repository. */
-export type Lookup = Pick<
-  RenderRequest,
-  "application" | "settings" | "repositories" | "notBefore" | "hard" | "permitsRepository"
->;
 
 export type SourceType = "Directory" | "Helm" | "Kustomize";
 

@@ -84,7 +84,7 @@ export class Declarations {
     const { server } = admit(home, { application, project, connectedTo }).cluster;
     const sources = sourcesOf(spec);
     const lookup = {
-      application,
+      project: spec.project,
       settings,
       repositories,
       notBefore,
@@ -107,7 +107,14 @@ export class Declarations {
     const declare = async (): Promise<Declaration> => {
       const instance = instanceName(application, home.namespace);
       const capabilities = (): ReturnType<typeof capabilitiesOf> => capabilitiesOf(cluster);
-      const rendered = await this.#sources.render({ ...lookup, instance, sources, revisions, capabilities });
+      const rendered = await this.#sources.render({
+        ...lookup,
+        application,
+        instance,
+        sources,
+        revisions,
+        capabilities,
+      });
       const placement = { application, instance, settings, server };
       const { resources, hooks, named } = desiredFrom(rendered.objects(), placement, await cluster.discover());
       const objects = [...resources, ...hooks].map(({ object }) => object);

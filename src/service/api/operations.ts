@@ -100,7 +100,11 @@ export async function sync(visit: Visit, ref: ApplicationRef, request: SyncReque
     const revisions = await visit.inspect(application, ({ sources: remote }) =>
       Promise.all(
         sources.map((source, index) =>
-          remote.resolve(lookupFor(home, application, askedAt), source, chosen[index] ?? source.targetRevision ?? ""),
+          remote.resolve(
+            lookupFor(home, application.spec.project, askedAt),
+            source,
+            chosen[index] ?? source.targetRevision ?? "",
+          ),
         ),
       ),
     );

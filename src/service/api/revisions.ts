@@ -25,7 +25,7 @@ async function ask<T>(visit: Visit, application: Application, query: RevisionQue
     throw new RequestRefused("invalid", "The application has no such source. Check sourceIndex and versionId.");
   const home = await visit.backend.home(projectOf(application));
   admitSources(requireProject(home, projectOf(application)), [source]);
-  const lookup = lookupFor(home, application, Date.now());
+  const lookup = lookupFor(home, application.spec.project, Date.now());
   return withoutCredentials(await visit.backend.withSources((sources) => question(sources, lookup, source, revision)));
 }
 

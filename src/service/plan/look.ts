@@ -31,7 +31,7 @@ interface Side {
 }
 
 export const lookupOf = ({ home, startedAt }: Workbench, application: Application): Lookup =>
-  lookupFor(home, application, startedAt);
+  lookupFor(home, application.spec.project, startedAt);
 
 /** The result, or what is wrong with the application. A cluster that these credentials cannot reach is not its fault. */
 async function orFault<T>(work: () => Promise<T> | T): Promise<T | TercetError> {

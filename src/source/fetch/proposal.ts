@@ -39,7 +39,7 @@ export class Proposal {
 
   /** The merge, made with the URL and credentials of one of the repository's sources. */
   merge(lookup: Lookup, { repoURL }: ApplicationSource): Promise<Merge> {
-    return remembered(this.#merges, `${lookup.application.spec.project} ${repoURL}`, () =>
+    return remembered(this.#merges, `${lookup.project} ${repoURL}`, () =>
       this.#merge(this.#sources.repository(lookup, repoURL), lookup.notBefore),
     );
   }

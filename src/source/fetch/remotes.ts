@@ -26,17 +26,17 @@ export const isGitSource = ({ repoURL, chart }: ApplicationSource): boolean => !
 /** By the Secrets' names, so that a rotated password does not render a chart again. */
 const accessKeyOf = (access: RepositoryAccess): string => access.secretNames.join(" ");
 
-/** Everything that one render fetches, with the credentials that its project may use. */
+/** Everything that one render or lookup fetches, with the credentials that its project may use. */
 export class Remotes {
   readonly #stores: Stores;
-  readonly #request: Lookup;
+  readonly #lookup: Lookup;
 
-  constructor(stores: Stores, request: Lookup) {
+  constructor(stores: Stores, lookup: Lookup) {
     this.#stores = stores;
-    this.#request = request;
+    this.#lookup = lookup;
   }
 
-  /** Resolves a revision of one of the application's sources. */
+  /** Resolves a revision of a source. */
   async open(source: ApplicationSource, wanted: string): Promise<Snapshot> {
     const { repoURL: url, chart } = source;
     const access = this.#accessFor(url);
@@ -53,7 +53,7 @@ export class Remotes {
   }
 
   repository(url: string): GitRepository {
-    return this.#stores.git.open(url, this.#accessFor(url), this.#request.settings.limits);
+    return this.#stores.git.open(url, this.#accessFor(url), this.#lookup.settings.limits);
   }
 
   async describe(source: ApplicationSource, wanted: string): Promise<Commit> {
@@ -61,7 +61,7 @@ export class Remotes {
     if (!isGitSource(source))
       throw new TercetError(`${displayUrl(url)} is not a Git repository, so it has no commits.`);
     const repository = this.repository(url);
-    return repository.commit(await repository.resolve(wanted, { notBefore: this.#request.notBefore, tagPrefix }));
+    return repository.commit(await repository.resolve(wanted, { notBefore: this.#lookup.notBefore, tagPrefix }));
   }
 
   async annotations(source: ApplicationSource, reference: string): Promise<Json | undefined> {
@@ -117,26 +117,26 @@ export class Remotes {
     const isOwn = Boolean(source.chart) && URL.canParse(url) && new URL(url).href.startsWith(folderOf(source.repoURL));
     const access = isOwn
       ? this.#accessFor(source.repoURL)
-      : accessFor(url, "", { ...this.#request.repositories, secrets: [] });
+      : accessFor(url, "", { ...this.#lookup.repositories, secrets: [] });
     return bodyOf(await httpGet(url, { authorization: authorizationOf(access) }, this.#connection(access)));
   }
 
   async #commit(url: string, access: RepositoryAccess, wanted: string, tagPrefix?: string): Promise<Snapshot> {
-    const repository = this.#stores.git.open(url, access, this.#request.settings.limits);
-    const revision = await repository.resolve(wanted, { notBefore: this.#request.notBefore, tagPrefix });
-    const submodules = setting(this.#request.settings.data, "reposerver.enable.git.submodule");
+    const repository = this.#stores.git.open(url, access, this.#lookup.settings.limits);
+    const revision = await repository.resolve(wanted, { notBefore: this.#lookup.notBefore, tagPrefix });
+    const submodules = setting(this.#lookup.settings.data, "reposerver.enable.git.submodule");
     // The same commit has other files without its submodules, so a cached render must not stand for both.
     const accessKey = accessKeyOf(access) + (submodules ? "" : " (no submodules)");
     return { revision, accessKey, tree: () => repository.tree(revision, { submodules }) };
   }
 
   #accessFor(url: string): RepositoryAccess {
-    return accessFor(url, this.#request.application.spec.project || "default", this.#request.repositories);
+    return accessFor(url, this.#lookup.project || "default", this.#lookup.repositories);
   }
 
   /** Stored credentials where the project permits the repository, else the source's own if the server is the same. */
   #indirectAccess(spellings: readonly [string, ...string[]], source: ApplicationSource): RepositoryAccess {
-    const { permitsRepository = () => true } = this.#request;
+    const { permitsRepository = () => true } = this.#lookup;
     for (const url of spellings.filter(permitsRepository)) {
       const access = this.#accessFor(url);
       if (access.secretNames.length > 0) return access;
@@ -152,18 +152,18 @@ export class Remotes {
   #withoutAlias(repository: string): string | undefined {
     const alias = /^(?:@|alias:)(.+)/.exec(repository)?.[1];
     if (!alias) return repository.includes("?") ? repository : withoutFinalSlashes(repository);
-    const secrets = this.#request.repositories.secrets.map(readRepositorySecret);
+    const secrets = this.#lookup.repositories.secrets.map(readRepositorySecret);
     const url = withoutFinalSlashes(secrets.find(({ fields }) => fields.name === alias)?.fields.url ?? "");
     if (!url) return undefined;
     return url.includes("://") ? url : `oci://${url}`;
   }
 
   #connection(access: RepositoryAccess): Connection {
-    return { access, limits: this.#request.settings.limits, signal: this.#stores.signal };
+    return { access, limits: this.#lookup.settings.limits, signal: this.#stores.signal };
   }
 
   #package(url: string, chart: string | undefined, access: RepositoryAccess, source: ApplicationSource): Package {
-    const { notBefore, hard } = this.#request;
+    const { notBefore, hard } = this.#lookup;
     const accessAt = (registry: string): RepositoryAccess =>
       this.#indirectAccess([registry, ...spellingsOf(registry)], source);
     const { passCredentials } = source.helm ?? {};
