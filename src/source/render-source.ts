@@ -1,3 +1,4 @@
+import { isSecret, keyOf } from "../model/index.ts";
 import type { CachedFailure, CachedRender } from "./render/cache.ts";
 import { detectTool, locate } from "./render/detect.ts";
 import { Job, type JobInput, type Located, ProgramRefusal, type ToolOutput } from "./render/job.ts";
@@ -14,7 +15,7 @@ const TOOLS: Readonly<Record<SourceType, (job: Job, located: Located) => Promise
   Kustomize: renderKustomize,
 };
 
-type Outcome = { render: CachedRender; ranProgram: boolean } | { failure: CachedFailure };
+type RenderResult = { render: CachedRender; ranProgram: boolean } | { failure: CachedFailure };
 
 /** Short, since a program can also fail for what the job does not see, such as a full disk. */
 const FAILURE_LIFE_MS = 5 * 60 * 1000;
@@ -26,12 +27,15 @@ async function runTool(job: Job): Promise<ToolOutput & { type: SourceType }> {
 }
 
 /** Renders one source from nothing. A failure that may pass by itself is thrown. */
-export async function renderSource(input: JobInput): Promise<Outcome> {
+export async function renderSource(input: JobInput): Promise<RenderResult> {
   const job = new Job(input);
   try {
     const { type, objects, unstable = [] } = await runTool(job);
     await settleNearMisses(job, objects, runTool);
-    const render = { type, objects: await packObjects(objects), unstable, slips: job.slips, ...job.basis };
+    // A value that a chart makes up is often a password.
+    job.sensitive ||= objects.some(({ object, generated }) => generated || isSecret(keyOf(object)));
+    const { sensitive, slips, basis } = job;
+    const render = { type, objects: await packObjects(objects), sensitive, unstable, slips, ...basis };
     return { render, ranProgram: job.ranProgram };
   } catch (error) {
     const { basis } = job;

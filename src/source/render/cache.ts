@@ -21,6 +21,8 @@ export interface Basis {
 export interface CachedRender extends Basis {
   readonly type: SourceType;
   readonly objects: PackedObjects;
+  /** It holds a secret value, so it is kept in memory only. */
+  readonly sensitive: boolean;
   readonly unstable: readonly UnstableObject[];
   readonly slips?: readonly Slip[];
 }
@@ -81,7 +83,7 @@ const decode = (stored: Buffer): CachedRender[] =>
   }));
 
 /**
- * Renders in memory. Those that ran a program are also on disk, for a cheap restart, unless they are confidential.
+ * Renders in memory. Those that ran a program are also on disk, for a cheap restart, unless they are sensitive.
  * Inline values may be secret wherever they land, so a file is sealed with its key, which covers them and is on no disk.
  */
 export class RenderCache {
@@ -110,9 +112,8 @@ export class RenderCache {
   async add(key: string, render: CachedRender, { persist }: { persist: boolean }): Promise<void> {
     const renders = [render, ...(this.#memory.get(key) ?? [])].slice(0, RENDERS_PER_SOURCE);
     this.#memory.set(key, renders);
-    if (!persist || render.objects.confidential) return;
-    const open = renders.filter(({ objects }) => !objects.confidential);
-    await this.#disk.set(nameFor(key), seal(key, encode(open)));
+    const storable = renders.filter(({ sensitive }) => !sensitive);
+    if (persist && storable.includes(render)) await this.#disk.set(nameFor(key), seal(key, encode(storable)));
   }
 
   async #load(key: string): Promise<readonly CachedRender[]> {

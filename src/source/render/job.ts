@@ -63,6 +63,8 @@ export class Job {
   readonly limits: Limits;
   /** Values that no error may show, beyond those that the scratch files and the source's spec reveal as such. */
   readonly secrets: string[] = [];
+  /** Keeps the render off the disk. Any step that handles a secret value sets it. */
+  sensitive = false;
   readonly slips: Slip[] = [];
   /** The messages of slips whose objects only a second render can tell. */
   readonly nearMisses = new Set<string>();

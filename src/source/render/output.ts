@@ -1,24 +1,14 @@
 import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { deflate, deflateSync, inflateSync } from "node:zlib";
-import {
-  canonicalJson,
-  isSecret,
-  keyOf,
-  type Limits,
-  overLimit,
-  parseJson,
-  stringifyJson,
-  withValuesAt,
-} from "../../model/index.ts";
+import { canonicalJson, type Limits, overLimit, parseJson, stringifyJson, withValuesAt } from "../../model/index.ts";
 import type { RenderedObject } from "../types.ts";
 
 /** The objects of one source, compressed: a controller keeps those of every application. */
 export interface PackedObjects {
   readonly digest: string;
   readonly count: number;
-  /** They hold a Secret, or a made-up value such as a password. */
-  readonly confidential: boolean;
+
   /** Before compression. */
   readonly bytes: number;
   /** One character a byte. Unlike a small Buffer, a string does not keep a larger allocation alive. */
@@ -34,12 +24,12 @@ export async function packObjects(objects: readonly RenderedObject[]): Promise<P
     const standIns = generated.map(({ path, standIn }) => ({ path, value: standIn ?? null }));
     hash.update(canonicalJson(withValuesAt(object, standIns)));
   }
-  const confidential = objects.some(({ object, generated }) => generated || isSecret(keyOf(object)));
+
   const text = Buffer.from(stringifyJson(objects));
   // A deflation in the background holds 256 KiB while it waits its turn, and a thousand renders may end at once.
   const packed = text.length > BACKGROUND_BYTES ? await promisify(deflate)(text) : deflateSync(text, SMALL_CHUNKS);
   const data = packed.toString("latin1");
-  return { digest: hash.digest("base64url"), count: objects.length, confidential, bytes: text.length, data };
+  return { digest: hash.digest("base64url"), count: objects.length, bytes: text.length, data };
 }
 
 export const unpackObjects = ({ data, bytes }: PackedObjects): RenderedObject[] =>
