@@ -138,8 +138,8 @@ export class Cluster {
   }
 
   /**
-   * Lets an answer serve these credentials for a second, so that a rush of syncs asks once. It is only for a look ahead,
-   * which the write that follows puts to the test anyway. The lack of an answer is not kept.
+   * Lets an answer serve these credentials for a second, so that many syncs at once ask only once. Use it only for a
+   * check ahead of a write, which the server checks again anyway. The lack of an answer is not kept.
    */
   async lately<T extends object | undefined>(question: string, ask: () => Promise<T>): Promise<T> {
     const key = JSON.stringify([this.#connection.impersonate, question]);

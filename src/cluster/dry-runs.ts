@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { apiVersionOf, type GroupVersionKind, valueAt } from "../model/index.ts";
+import { remembered } from "../platform/index.ts";
 import { isStatus } from "./errors.ts";
 import type { Requester } from "./transport/requester.ts";
 import type { Schemas } from "./schemas.ts";
@@ -26,20 +27,12 @@ export class DryRuns {
 
   async whyNot(gvk: GroupVersionKind): Promise<string | undefined> {
     if (BUILT_IN.test(gvk.group)) return undefined;
-    const server = await this.#serverOf(`${gvk.version}.${gvk.group}`);
+    const name = `${gvk.version}.${gvk.group}`;
+    const server = await remembered<Server>(this.#servers, name, () => this.#read(name));
     if (server === "local") return undefined;
     if (server === "aggregated") return `${apiVersionOf(gvk)} is an aggregated API, which may carry out a dry run`;
     if (await this.#schemas.isFromCrd(gvk)) return undefined;
     return `${apiVersionOf(gvk)} may be an aggregated API that carries out a dry run, and its APIService cannot be read`;
-  }
-
-  #serverOf(name: string): Promise<Server> {
-    const known = this.#servers.get(name);
-    if (known) return known;
-    const server = this.#read(name);
-    this.#servers.set(name, server);
-    server.catch(() => this.#servers.delete(name));
-    return server;
   }
 
   async #read(name: string): Promise<Server> {

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { hashJson, isObject, type Json, parseJson, stringifyJson, valueAt } from "../model/index.ts";
-import { cachePath } from "../platform/index.ts";
+import { hashJson, isObject, type Json, mapMembers, parseJson, stringifyJson, valueAt } from "../model/index.ts";
+import { cachePath, removeOlderThan } from "../platform/index.ts";
 
 const KEPT_MS = 14 * 24 * 3600 * 1000;
 
@@ -20,22 +20,16 @@ export const readSchemaFile = (server: string, url: string): Promise<Json | unde
 
 /** Caches a document's schemas without their descriptions, about a tenth of its size, and drops old files. */
 export async function writeSchemaFile(server: string, url: string, document: Json): Promise<void> {
-  const schemas = mapValues(valueAt(document, "components", "schemas"), undescribed);
+  const schemas = allUndescribed(valueAt(document, "components", "schemas"));
   const draft = join(folder(), `${randomUUID()}.tmp`);
   await mkdir(folder(), { recursive: true, mode: 0o700 });
   await writeFile(draft, stringifyJson({ info: valueAt(document, "info"), components: { schemas } }), { mode: 0o600 });
   await rename(draft, fileOf(server, url));
-  for (const name of await readdir(folder())) {
-    const file = join(folder(), name);
-    const written = await stat(file).catch(() => undefined);
-    if (written && Date.now() - written.mtimeMs > KEPT_MS) await rm(file, { force: true });
-  }
+  await removeOlderThan(KEPT_MS, folder(), await readdir(folder()));
 }
 
-function mapValues(object: Json | undefined, change: (value: Json | undefined) => Json | undefined): Json | undefined {
-  if (!isObject(object)) return undefined;
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
-}
+const allUndescribed = (schemas: Json | undefined): Json | undefined =>
+  mapMembers(schemas, (schema) => undescribed(schema as Json));
 
 /** Follows the schema's structure, since a field or a default may itself be named `description`. */
 function undescribed(node: Json | undefined): Json | undefined {
@@ -43,7 +37,7 @@ function undescribed(node: Json | undefined): Json | undefined {
   return {
     ...node,
     description: undefined,
-    properties: mapValues(node.properties, undescribed),
+    properties: allUndescribed(node.properties),
     items: undescribed(node.items),
     additionalProperties: undescribed(node.additionalProperties),
   };

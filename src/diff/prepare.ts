@@ -1,6 +1,7 @@
 import {
   ANNOTATION,
   annotationOf,
+  attempt,
   describeKey,
   didYouMean,
   type FieldSchema,
@@ -8,14 +9,14 @@ import {
   isSecret,
   type Json,
   type JsonObject,
-  type KubeObject,
   keyOf,
+  type KubeObject,
   own,
   type Path,
-  parseJson,
   setOwn,
   TercetError,
   toPointer,
+  tryParseJson,
 } from "../model/index.ts";
 import { isFreeForm, schemaOfField } from "./merge/site.ts";
 
@@ -149,14 +150,9 @@ export function lastAppliedOf(
   statusIsContent = false,
 ): JsonObject | undefined {
   const text = annotationOf(live, ANNOTATION.lastApplied);
-  if (!text) return undefined;
-  try {
-    const recorded = parseJson(text);
-    if (!isObject(recorded) || !isObject(own(recorded, "metadata"))) return undefined;
-    const manifest = { ...recorded, apiVersion: live.apiVersion, kind: live.kind } as KubeObject;
-    return contentOf(prepare(manifest, schema, statusIsContent).object, statusIsContent);
-  } catch {
-    // A damaged record is no record: nothing is deleted on its word, and the next sync replaces it.
-    return undefined;
-  }
+  const recorded = text && tryParseJson(text);
+  if (!isObject(recorded) || !isObject(own(recorded, "metadata"))) return undefined;
+  const manifest = { ...recorded, apiVersion: live.apiVersion, kind: live.kind } as KubeObject;
+  // A damaged record is no record: nothing is deleted on its word, and the next sync replaces it.
+  return attempt(() => contentOf(prepare(manifest, schema, statusIsContent).object, statusIsContent));
 }

@@ -1,4 +1,4 @@
-import { annotationOf, type KubeObject, parseJson, stringAt, valueAt } from "../model/index.ts";
+import { annotationOf, attempt, type KubeObject, parseJson, stringAt, valueAt } from "../model/index.ts";
 import {
   because,
   byConditions,
@@ -30,11 +30,7 @@ const V1_CONDITIONS = "autoscaling.alpha.kubernetes.io/conditions";
 
 function autoscalerConditions(object: KubeObject): Condition[] | undefined {
   if (object.apiVersion !== "autoscaling/v1") return conditionsOf(object);
-  try {
-    return conditionsIn({ conditions: parseJson(annotationOf(object, V1_CONDITIONS) ?? "[]") });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => conditionsIn({ conditions: parseJson(annotationOf(object, V1_CONDITIONS) ?? "[]") }));
 }
 
 const METRIC_FAILURES = [

@@ -1,3 +1,4 @@
+export * from "./attempt.ts";
 export * from "./duration.ts";
 export * from "./errors.ts";
 export * from "./kubernetes/field-schema.ts";

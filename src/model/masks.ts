@@ -1,4 +1,4 @@
-import { isObject, type Json, own, parseJson, stringifyJson } from "./json/json.ts";
+import { isObject, type Json, own, stringifyJson, tryParseJson } from "./json/json.ts";
 
 /** Stands in for a value. Where there is a number, the same number means the same value. */
 export const maskText = (number?: number): string => (number ? `<hidden ${number}>` : "<hidden>");
@@ -38,13 +38,8 @@ export const mapStrings = <T>(value: T, change: (text: string) => string): T =>
 
 /** Changes the copy of an object that an annotation holds as JSON. */
 export function mapRecord(text: string, change: (record: Json) => Json): string {
-  if (!text.startsWith("{")) return text;
-  let record: Json;
-  try {
-    record = parseJson(text);
-  } catch {
-    return text;
-  }
+  const record = text.startsWith("{") ? tryParseJson(text) : undefined;
+  if (record === undefined) return text;
   const changed = change(record);
   return changed === record ? text : stringifyJson(changed);
 }

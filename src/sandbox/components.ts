@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { TercetError } from "../model/index.ts";
+import { attempt, TercetError } from "../model/index.ts";
 import { sleep } from "../platform/index.ts";
 import { startTethered, type Tethered } from "./tethered.ts";
 
@@ -8,6 +8,9 @@ export const COMPONENTS = ["etcd", "kube-apiserver", "kube-controller-manager"] 
 export type ComponentName = (typeof COMPONENTS)[number];
 
 const READY_WITHIN_MS = 180_000;
+
+/** Someone took a port between our test of it and the program's start. */
+export class PortTakenError extends TercetError {}
 
 /** The running programs of one control plane. */
 export class Components {
@@ -58,12 +61,9 @@ export class Components {
   }
 
   #errorOf(name: ComponentName, what: string): TercetError {
-    let log: string;
-    try {
-      log = readFileSync(this.#logOf(name), "utf8").trimEnd().split("\n").slice(-8).join("\n");
-    } catch {
-      log = "(the log is gone)";
-    }
-    return new TercetError(`The sandbox's ${name} (${this.#paths[name]}) ${what}. Its log ends:\n${log}`);
+    const whole = attempt(() => readFileSync(this.#logOf(name), "utf8")) ?? "(the log is gone)";
+    const log = whole.trimEnd().split("\n").slice(-8).join("\n");
+    const Failure = log.includes("address already in use") ? PortTakenError : TercetError;
+    return new Failure(`The sandbox's ${name} (${this.#paths[name]}) ${what}. Its log ends:\n${log}`);
   }
 }

@@ -1,8 +1,7 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { messageOf } from "../model/index.ts";
 import { ensurePrograms, type OnProgress } from "../platform/index.ts";
-import { COMPONENTS, Components } from "./components.ts";
+import { COMPONENTS, Components, PortTakenError } from "./components.ts";
 import { type Credentials, kubeconfigText, writeCredentials } from "./credentials.ts";
 import { apiServerFlags, controllerManagerFlags, etcdFlags, loopbackUrl } from "./flags.ts";
 import { freePorts } from "./ports.ts";
@@ -86,8 +85,7 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       return await launch(components, dir, options);
     } catch (error) {
       await components.stop(...COMPONENTS);
-      // Someone may take a port between our test of it and the program's start.
-      if (tries === PORT_TRIES || !messageOf(error).includes("address already in use")) throw error;
+      if (tries === PORT_TRIES || !(error instanceof PortTakenError)) throw error;
     }
   }
 }

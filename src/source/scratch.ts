@@ -1,7 +1,8 @@
-import { lstat, mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type Limits, overLimit } from "../model/index.ts";
+import { removeOlderThan } from "../platform/index.ts";
 import type { SourceFiles, WalkedFile } from "./render/files.ts";
 import { joinWithin } from "./paths.ts";
 
@@ -11,12 +12,8 @@ const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 
 /** A process that is killed in a render leaves its folder behind, with the values that it was given. */
 export async function removeAbandonedScratches(): Promise<void> {
-  for (const name of (await readdir(tmpdir())).filter((each) => each.startsWith(PREFIX))) {
-    const path = join(tmpdir(), name);
-    const stats = await lstat(path).catch(() => undefined);
-    if (stats && stats.uid === process.getuid?.() && Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS)
-      await rm(path, { recursive: true, force: true });
-  }
+  const scratches = (await readdir(tmpdir())).filter((name) => name.startsWith(PREFIX));
+  await removeOlderThan(ABANDONED_AFTER_MS, tmpdir(), scratches);
 }
 
 /**

@@ -1,23 +1,15 @@
-import { type AppProject, TercetError } from "../../model/index.ts";
+import { type AppProject, unlessRefused } from "../../model/index.ts";
 import { append, type MatchMode, type Rule, type Rules, readRules } from "./rules.ts";
 
 /** The resources whose objects are written `PROJECT/…`. */
 export const PROJECT_SCOPED = ["applications", "applicationsets", "repositories", "clusters", "logs", "exec"];
 
-function linesOf(subject: string, lines: readonly string[], mode: MatchMode): Rules | undefined {
-  try {
-    return readRules([[subject, lines.join("\n")]], mode);
-  } catch (error) {
-    if (error instanceof TercetError) return undefined;
-    throw error;
-  }
-}
-
 function readRoles({ metadata: { name }, spec }: AppProject, mode: MatchMode): Rules {
   const [permissions, roles] = [new Map<string, Rule[]>(), new Map<string, string[]>()];
   const read = (spec.roles ?? []).map(({ name: role, groups = [], policies = [] }) => {
     const own = `proj:${name}:${role}`;
-    return { own, groups, rules: linesOf(own, [`p, ${own}, projects, get, ${name}, allow`, ...policies], mode) };
+    const text = [`p, ${own}, projects, get, ${name}, allow`, ...policies].join("\n");
+    return { own, groups, rules: unlessRefused(() => readRules([[own, text]], mode)) };
   });
   const isWhole = read.every(({ rules }) => rules);
   for (const { own, groups, rules } of read) {

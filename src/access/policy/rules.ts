@@ -1,5 +1,5 @@
 import { RE2JS } from "re2js";
-import { TercetError } from "../../model/index.ts";
+import { attempt, TercetError } from "../../model/index.ts";
 import { granting, refusing } from "../globs.ts";
 
 /** Nothing stands for a regular expression that does not compile. */
@@ -24,12 +24,8 @@ export type MatchMode = "glob" | "regex";
 
 function matcher(pattern: string, mode: MatchMode, allows: boolean): Matcher {
   if (mode === "glob") return (allows ? granting : refusing)(pattern);
-  try {
-    const expression = RE2JS.compile(pattern);
-    return (text) => expression.matcher(text).find();
-  } catch {
-    return undefined;
-  }
+  const expression = attempt(() => RE2JS.compile(pattern));
+  return expression && ((text) => expression.matcher(text).find());
 }
 
 /** The fields of one CSV line. A quoted one may hold commas, as LDAP group names do. A space before a comma counts. */

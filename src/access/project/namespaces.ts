@@ -1,4 +1,4 @@
-import { type Settings, setting } from "../../model/index.ts";
+import { attempt, setting, type Settings } from "../../model/index.ts";
 import { granting } from "../globs.ts";
 
 const isExpression = (pattern: string): boolean => /^\/.+\/$/.test(pattern);
@@ -7,11 +7,7 @@ const isExpression = (pattern: string): boolean => /^\/.+\/$/.test(pattern);
 export function matchesNamespace(patterns: readonly string[], namespace: string): boolean {
   return patterns.some((pattern) => {
     if (!isExpression(pattern)) return granting(pattern)(namespace);
-    try {
-      return new RegExp(pattern.slice(1, -1)).test(namespace);
-    } catch {
-      return false;
-    }
+    return attempt(() => new RegExp(pattern.slice(1, -1)))?.test(namespace);
   });
 }
 

@@ -1,5 +1,5 @@
 import { isatty } from "node:tty";
-import { formatDuration, messageOf, stringAt, stringifyJson, TercetError } from "../../model/index.ts";
+import { formatDuration, messageOf, stringAt, stringifyJson, TercetError, tryParseJson } from "../../model/index.ts";
 import { runAttended, runProgram } from "../../platform/index.ts";
 import type { Connection, ExecPlugin } from "../connection.ts";
 
@@ -57,12 +57,8 @@ function execInfo(plugin: ExecPlugin, connection: Connection, interactive: boole
 }
 
 function credentialOf(output: string, apiVersion: string, fail: (problem: string) => never): ExecCredential {
-  let printed: unknown;
-  try {
-    printed = JSON.parse(output);
-  } catch {
-    fail("did not print JSON.");
-  }
+  const printed = tryParseJson(output);
+  if (printed === undefined) fail("did not print JSON.");
   if (stringAt(printed, "kind") !== "ExecCredential" || stringAt(printed, "apiVersion") !== apiVersion) {
     fail(`did not print an ExecCredential of ${apiVersion}. Check exec.apiVersion.`);
   }

@@ -2,7 +2,7 @@ import { constants } from "node:buffer";
 import type { IncomingHttpHeaders } from "node:http";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import { DEFAULT_LIMITS, isObject, type JsonObject, overLimit, parseJson } from "../../model/index.ts";
+import { DEFAULT_LIMITS, isObject, type JsonObject, overLimit, stringAt, tryParseJson } from "../../model/index.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ApiError, BrokenError, codeOf, UnreachableError } from "../errors.ts";
 import type { Reply } from "./transport.ts";
@@ -70,19 +70,9 @@ export async function* readLines(reply: Reply, peer: Peer): AsyncGenerator<strin
   if (partial) yield partial;
 }
 
-function tryParse(text: string): JsonObject | undefined {
-  try {
-    const value = parseJson(text);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** The parser's own error is dropped, because it quotes the text, which may be a Secret's. */
 export function jsonOf(text: string, server: string): JsonObject {
-  const value = tryParse(text);
-  if (value) return value;
+  const value = tryParseJson(text);
+  if (isObject(value)) return value;
   throw new UnreachableError(`${server} did not answer with JSON. Check that it is a Kubernetes API server.`);
 }
 
@@ -91,8 +81,8 @@ export function errorOf({ status, headers, text }: Answer, server: string): Erro
     const message = `The cluster at ${server} refused the credentials (Unauthorized). Log in again, or renew them.`;
     return new ApiError(status, { message });
   }
-  const body = tryParse(text);
-  if (body?.kind === "Status") return new ApiError(status, body);
+  const body = tryParseJson(text);
+  if (stringAt(body, "kind") === "Status") return new ApiError(status, body);
   const excerpt = text.startsWith("<") ? "" : text.replace(/\s+/g, " ").trim().slice(0, TEXT_SHOWN);
   const message = `The cluster at ${server} answered ${status}${excerpt ? `: ${excerpt}` : "."}`;
   // A gateway in between says 502 or 504 when it does not know what became of the request. Its 404, which lacks the API

@@ -4,14 +4,14 @@ import {
   type FieldSchema,
   isSecret,
   type Json,
-  type KubeObject,
   keyOf,
+  type KubeObject,
   numberAt,
   own,
   type Path,
-  parseJson,
   stringAt,
   stringifyJson,
+  tryParseJson,
 } from "../../model/index.ts";
 import { siteId } from "../merge/decision.ts";
 import { siteAt } from "../merge/list-items.ts";
@@ -81,12 +81,8 @@ export const recordText = (marks: ReadonlyMap<string, Mark>): string =>
 
 /** A record that is damaged, or of a later version, is none: the values are then kept. */
 function recordOf(live: KubeObject | undefined): Json | undefined {
-  try {
-    const record = parseJson((live && annotationOf(live, ANNOTATION.generated)) ?? "null");
-    return own(record, "version") === RECORD_VERSION ? own(record, "fields") : undefined;
-  } catch {
-    return undefined;
-  }
+  const record = tryParseJson(live && annotationOf(live, ANNOTATION.generated));
+  return own(record, "version") === RECORD_VERSION ? own(record, "fields") : undefined;
 }
 
 const isSpan = (value: Json): boolean => Array.isArray(value) && value.length === 2 && value.every(Number.isInteger);

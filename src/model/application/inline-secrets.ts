@@ -1,3 +1,4 @@
+import { attempt } from "../attempt.ts";
 import { hashJson, stringsAt } from "../json/json.ts";
 import { scrubber } from "../masks.ts";
 import { ANNOTATION } from "../kubernetes/names.ts";
@@ -45,12 +46,8 @@ export function judgeInlineValues(spec: unknown, secretValues: () => readonly st
 type Annotated = { readonly metadata: { readonly annotations?: Readonly<Record<string, string>> } };
 
 function storedVerdicts({ metadata }: Annotated): InlineVerdicts {
-  try {
-    const state: unknown = JSON.parse(metadata.annotations?.[ANNOTATION.state] ?? "{}");
-    return { secret: stringsAt(state, "inline", "secret"), open: stringsAt(state, "inline", "open") };
-  } catch {
-    return { secret: [], open: [] };
-  }
+  const state: unknown = attempt(() => JSON.parse(metadata.annotations?.[ANNOTATION.state] ?? "{}"));
+  return { secret: stringsAt(state, "inline", "secret"), open: stringsAt(state, "inline", "open") };
 }
 
 /** What to store after a render. A place stays secret for as long as the Application has it, since its history has the old values. */

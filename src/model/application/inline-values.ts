@@ -1,4 +1,4 @@
-import { TercetError } from "../errors.ts";
+import { unlessRefused } from "../attempt.ts";
 import { isObject, type Json, jsonEqual, stringAt } from "../json/json.ts";
 import { escapedForRegExp, mapMembers } from "../masks.ts";
 import { parseYaml } from "../yaml/parse.ts";
@@ -39,14 +39,7 @@ function rewritten(text: string, changes: readonly (readonly [InlineValue, Inlin
   return done + rest;
 }
 
-function parsed(text: string): Json | undefined {
-  try {
-    return parseYaml(text, "values");
-  } catch (error) {
-    if (error instanceof TercetError) return undefined;
-    throw error;
-  }
-}
+const parsed = (text: string): Json | undefined => unlessRefused(() => parseYaml(text, "values"));
 
 /** Text that does not parse is one value. */
 export const UNPARSED = "(text)";

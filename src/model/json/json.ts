@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { attempt } from "../attempt.ts";
 
 /** A JSON value. Integers beyond 2^53 are `bigint`, and only those. */
 export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
@@ -76,6 +77,9 @@ export function parseJson(text: string): Json {
     typeof value === "string" && value.startsWith(MARK) ? BigInt(value.slice(MARK.length)) : value,
   ) as Json;
 }
+
+/** Nothing for text that is no JSON. The parser's error is dropped, since it quotes the text, which may be a Secret's. */
+export const tryParseJson = (text = ""): Json | undefined => attempt(() => parseJson(text));
 
 /** `JSON.stringify` that writes `bigint` as a number. */
 export function stringifyJson(value: unknown, indent?: number): string {

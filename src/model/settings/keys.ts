@@ -1,4 +1,5 @@
 // Every key of Argo CD's three ConfigMaps of settings, and Tercet's own. docs/settings.md is made from this table.
+import { attempt } from "../attempt.ts";
 import { isObject, type Json, valueAt } from "../json/json.ts";
 import { type Gap, honoured, lacking, needless, refused } from "./treatments.ts";
 import {
@@ -21,13 +22,7 @@ import {
 import { parseYaml } from "../yaml/parse.ts";
 
 /** Nothing for text that does not parse, which the key's reader reports. */
-function yamlOf(given: string): Json | undefined {
-  try {
-    return parseYaml(given, "argocd-cm");
-  } catch {
-    return undefined;
-  }
-}
+const yamlOf = (given: string): Json | undefined => attempt(() => parseYaml(given, "argocd-cm"));
 
 const note = (what: string, fix?: string): Gap<unknown> => ({ severity: "note", what, fix });
 

@@ -1,4 +1,5 @@
 import { type EventType, loadAll, type State } from "js-yaml";
+import { attempt } from "../attempt.ts";
 import type { Path } from "../json/pointer.ts";
 import { countLines } from "./fault.ts";
 import { isMergeMark, KUBECTL_SCHEMA } from "./scalars.ts";
@@ -30,12 +31,7 @@ function outline(text: string): Node | undefined {
     if (first && first.value === node.value) node.children = first.children;
     stack.at(-1)?.children.push(node);
   };
-  try {
-    loadAll(text, null, { schema: KUBECTL_SCHEMA, json: true, listener });
-  } catch {
-    return undefined;
-  }
-  return stack[0]?.children[0];
+  return attempt(() => loadAll(text, null, { schema: KUBECTL_SCHEMA, json: true, listener })) && stack[0]?.children[0];
 }
 
 const keyName = (key: unknown): string => (isMergeMark(String(key)) ? "<<" : String(key));

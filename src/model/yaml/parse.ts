@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { type EventType, loadAll, type Schema, type State } from "js-yaml";
-import { type Json, parseJson } from "../json/json.ts";
+import { type Json, tryParseJson } from "../json/json.ts";
 import { jsonExcess } from "../json/size.ts";
 import { DEFAULT_LIMITS, type Limits, overLimit } from "../limits.ts";
 import { decodeText } from "./decode.ts";
@@ -15,14 +15,6 @@ export interface Document {
   readonly value: Json;
   /** The text that it was read from. */
   readonly section: Section;
-}
-
-function tryJson(text: string): Json | undefined {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Stops the parser before it has built what the limits would refuse. It reports a node up to twice. */
@@ -68,7 +60,7 @@ function readSection(section: Section, reading: Reading, mayBeStream = true): Do
   const looksLikeJson = STARTS_AS_JSON.test(section.text);
   // Text with fewer bytes than the limit on values cannot break that.
   const fits = (): boolean => size <= limits.documentNodes || !jsonExcess(section.text, limits);
-  const json = looksLikeJson && size <= limits.documentBytes && fits() ? tryJson(section.text) : undefined;
+  const json = looksLikeJson && size <= limits.documentBytes && fits() ? tryParseJson(section.text) : undefined;
   const pieces = looksLikeJson && json === undefined && mayBeStream && streamIn(section, reading);
   if (pieces) return pieces.flatMap((piece) => readSection(piece, reading, false));
   if (size > limits.documentBytes) {

@@ -2,9 +2,11 @@
 // So installs need no lock, and nobody ever sees half of one.
 import { randomUUID } from "node:crypto";
 import { accessSync, constants, readlinkSync, statSync } from "node:fs";
-import { mkdir, readdir, rename, rm, stat, symlink } from "node:fs/promises";
+import { mkdir, readdir, rename, rm, symlink } from "node:fs/promises";
 import { delimiter, isAbsolute, join, relative } from "node:path";
+import { attempt } from "../../model/index.ts";
 import { cachePath } from "../paths.ts";
+import { removeOlderThan } from "../stale-files.ts";
 import { fileOf, isProgramName, pinnedProgram, type Program } from "./catalog.ts";
 
 const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
@@ -23,13 +25,7 @@ export function isExecutable(path: string): boolean {
   }
 }
 
-function linkTarget(path: string): string {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return "";
-  }
-}
+const linkTarget = (path: string): string => attempt(() => readlinkSync(path)) ?? "";
 
 /** Relative entries of PATH are passed over: the working folder may be someone else's repository. */
 const findOnSystem = (name: string): string | undefined =>
@@ -71,10 +67,6 @@ export async function publish(prefix: string, programs: readonly Program[]): Pro
 /** Removes what killed installs and older versions left. Recent folders may be installs under way. */
 export async function sweepStore(): Promise<void> {
   const linked = (await readdir(programsFolder())).map((name) => linkTarget(join(programsFolder(), name)));
-  for (const name of await readdir(storeFolder())) {
-    if (linked.some((target) => target.includes(`/${name}/`))) continue;
-    const prefix = join(storeFolder(), name);
-    const changed = (await stat(prefix).catch(() => undefined))?.mtimeMs ?? Date.now();
-    if (Date.now() - changed > ABANDONED_AFTER_MS) await rm(prefix, { recursive: true, force: true });
-  }
+  const unused = (await readdir(storeFolder())).filter((name) => !linked.some((path) => path.includes(`/${name}/`)));
+  await removeOlderThan(ABANDONED_AFTER_MS, storeFolder(), unused);
 }

@@ -1,8 +1,8 @@
 import { type ApplicationSource, displayUrl, TercetError } from "../../model/index.ts";
+import { remembered } from "../../platform/index.ts";
 import { sameRepository } from "./access/index.ts";
 import { commitWorkingTree, type GitRepository, type Merged, mergeCommits } from "./git/index.ts";
 import { isGitSource } from "./remotes.ts";
-import { remembered } from "./sharing.ts";
 import type { Sources } from "../sources.ts";
 import type { Lookup } from "../types.ts";
 

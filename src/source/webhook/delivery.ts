@@ -1,4 +1,4 @@
-import { DEFAULT_LIMITS, JSON_MEASURES, jsonExcess, type Limits, overLimit } from "../../model/index.ts";
+import { attempt, DEFAULT_LIMITS, JSON_MEASURES, jsonExcess, type Limits, overLimit } from "../../model/index.ts";
 import { PROVIDERS, type Provider, type Push, type WebhookRequest } from "./providers.ts";
 
 export type Delivery =
@@ -33,14 +33,6 @@ function jsonTextOf({ header, body }: WebhookRequest): string {
   return isForm ? (new URLSearchParams(text.split("&", 1)[0]).get("payload") ?? "") : text;
 }
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Verifies a webhook, and only then parses it. `secrets` is the decoded argocd-secret. */
 export function readWebhook(request: WebhookRequest, secrets: Secrets, limits: Limits = DEFAULT_LIMITS): Delivery {
   const provider = PROVIDERS.find(({ mark }) => request.header(mark) !== undefined);
@@ -57,7 +49,7 @@ export function readWebhook(request: WebhookRequest, secrets: Secrets, limits: L
   const excess = jsonExcess(text, limits);
   if (excess)
     return { outcome: "refused", reason: overLimit(`The body's ${JSON_MEASURES[excess]}`, limits, excess).message };
-  const { success, data: push } = provider.payload.safeParse(parsed(text));
+  const { success, data: push } = provider.payload.safeParse(attempt(() => JSON.parse(text)));
   if (!success) return { outcome: "refused", reason: `The body is not a ${provider.name} push event in JSON.` };
   if (!push) return ignored;
   if (push.urls.length <= MOST.urls && push.refs.length <= MOST.refs) return { outcome: "push", push };

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
-import { displayUrl, hashJson, TercetError, withoutFinalSlashes } from "../../../model/index.ts";
-import { remembered } from "../sharing.ts";
+import { displayUrl, hashJson, TercetError, tryParseJson, withoutFinalSlashes } from "../../../model/index.ts";
+import { remembered } from "../../../platform/index.ts";
 import { askServer } from "./http.ts";
 import { accessFrom, type GitHubApp, type RepositoryAccess } from "./lookup.ts";
 
@@ -27,11 +27,10 @@ async function exchange(url: string, app: GitHubApp, access: RepositoryAccess): 
         `GitHub answered ${method} ${path} with ${status}. Check the app's id and key, and that it is installed on the repository.`,
       );
     }
-    try {
-      return reply.parse(JSON.parse(body));
-    } catch {
-      return refuse(`the answer to ${method} ${path} is not GitHub's. Check githubAppEnterpriseBaseUrl.`);
-    }
+    const { success, data } = reply.safeParse(tryParseJson(body));
+    return success
+      ? data
+      : refuse(`the answer to ${method} ${path} is not GitHub's. Check githubAppEnterpriseBaseUrl.`);
   }
 
   const repository = new URL(url).pathname.replace(/(?:\.git)?\/?$/, "");

@@ -1,4 +1,4 @@
-import { displayUrl, normalizeUrl, TercetError, withoutFinalSlashes } from "../../../model/index.ts";
+import { attempt, displayUrl, normalizeUrl, TercetError, withoutFinalSlashes } from "../../../model/index.ts";
 
 /** Where a Git URL leads. */
 export interface GitLocation {
@@ -19,13 +19,7 @@ const SCP_LIKE = new RegExp(`^${USER_AND_HOST}:(?!//)[^:-]`);
 
 const withoutBrackets = (host: string): string => host.replace(/^\[|\]$/g, "").toLowerCase();
 
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
+const decoded = (text: string): string => attempt(() => decodeURIComponent(text)) ?? text;
 
 function httpLocation(text: string): GitLocation | undefined {
   if (!URL.canParse(text)) return undefined;

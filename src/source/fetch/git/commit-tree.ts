@@ -1,5 +1,5 @@
 import { type Limits, messageOf, overLimit, TercetError } from "../../../model/index.ts";
-import { remembered } from "../sharing.ts";
+import { remembered } from "../../../platform/index.ts";
 import type { SourceTree, TreeEntry } from "../../tree.ts";
 import type { GitEntry } from "./listing.ts";
 

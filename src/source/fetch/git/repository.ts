@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type Limits, TercetError, timestamp } from "../../../model/index.ts";
-import { Freshest, remembered } from "../sharing.ts";
+import { remembered } from "../../../platform/index.ts";
+import { Freshest } from "../sharing.ts";
 import type { SourceTree } from "../../tree.ts";
 import { type CommitFiles, CommitTree } from "./commit-tree.ts";
 import type { Listing } from "./listing.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Json, objectsAt, parseJson, stringAt, TercetError, valueAt } from "../../../model/index.ts";
+import { type Json, objectsAt, stringAt, stringsAt, TercetError, tryParseJson, valueAt } from "../../../model/index.ts";
 import { authorizationOf } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
 import { bodyOf, type Connection, httpGet, NoTls, type Reply, shown } from "./http.ts";
@@ -53,9 +53,7 @@ export class OciRepository {
       if (pages > MOST_TAG_PAGES)
         throw new TercetError(`${this.#name} has over ${MOST_TAG_PAGES} pages of tags. Use an exact version.`);
       const reply: Reply = await this.#get(page);
-      const tags = valueAt(this.#json(reply), "tags");
-      for (const tag of Array.isArray(tags) ? tags : [])
-        if (typeof tag === "string") versions.push(tag.replaceAll("_", "+"));
+      for (const tag of stringsAt(this.#json(reply), "tags")) versions.push(tag.replaceAll("_", "+"));
       const query = /\?([^>]*)>;\s*rel="?next/.exec(String(reply.headers.link))?.[1];
       page = query && `tags/list?${query}`;
     }
@@ -105,12 +103,9 @@ export class OciRepository {
   }
 
   #json(reply: Reply): Json {
-    const text = bodyOf(reply).toString();
-    try {
-      return parseJson(text);
-    } catch {
-      throw new TercetError(`${shown(reply.url)} does not answer as an OCI registry does. Check the URL.`);
-    }
+    const json = tryParseJson(bodyOf(reply).toString());
+    if (json !== undefined) return json;
+    throw new TercetError(`${shown(reply.url)} does not answer as an OCI registry does. Check the URL.`);
   }
 
   async #get(path: string): Promise<Reply> {

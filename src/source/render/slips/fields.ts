@@ -11,12 +11,12 @@ import {
   type JsonObject,
   normalizeUrl,
   own,
-  parseJson,
   type Path,
   type StrayField,
   strayFields,
   stringifyJson,
   TercetError,
+  tryParseJson,
   valueAt,
 } from "../../../model/index.ts";
 import type { RenderRequest } from "../../types.ts";
@@ -63,12 +63,7 @@ function droppedFields(
   spec: object,
   present: readonly StrayField[],
 ): StrayField[] {
-  let applied: Json | undefined;
-  try {
-    applied = own(parseJson(annotationOf(application, ANNOTATION.lastApplied) ?? "{}"), "spec");
-  } catch {
-    return [];
-  }
+  const applied = own(tryParseJson(annotationOf(application, ANNOTATION.lastApplied)), "spec");
   const seen = new Set(present.map(({ path }) => fieldName(path)));
   return strayFields({ spec: applied }).filter(
     ({ path, meant }) => !seen.has(fieldName(path)) && valueAt({ spec }, ...meant) === undefined,

@@ -6,17 +6,8 @@ import {
   type ObjectKey,
   parseYamlDocuments,
   readManifests,
-  TercetError,
+  unlessRefused,
 } from "../../../model/index.ts";
-
-function unlessRefused<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof TercetError) return undefined;
-    throw error;
-  }
-}
 
 /** Nothing for a file that does not parse. */
 export const documentsIn = (content: Buffer, limits: Limits): Json[] | undefined =>

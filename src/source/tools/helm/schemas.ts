@@ -2,14 +2,14 @@ import { pathToFileURL } from "node:url";
 import {
   isObject,
   type Json,
-  type JsonObject,
   jsonExcess,
+  type JsonObject,
   messageOf,
   overLimit,
-  parseJson,
   stringAt,
   stringifyJson,
   TercetError,
+  tryParseJson,
 } from "../../../model/index.ts";
 import { type ArchiveEntry, readArchive, type Unpacked, writeArchive } from "../../archive.ts";
 import type { Job } from "../../render/job.ts";
@@ -77,11 +77,9 @@ class Confinement {
     const text = content.toString().trim() || "{}";
     const excess = jsonExcess(text, limits);
     if (excess) throw overLimit(`${name}: the schema`, limits, excess);
-    try {
-      return parseJson(text);
-    } catch {
-      throw new TercetError(`${name} is not valid JSON. Fix it, ${OR_SKIP}.`);
-    }
+    const schema = tryParseJson(text);
+    if (schema === undefined) throw new TercetError(`${name} is not valid JSON. Fix it, ${OR_SKIP}.`);
+    return schema;
   }
 
   /** Changes the references in place, and says whether there were any. */
