@@ -2,7 +2,8 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { cluster, uniqueName } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
-import { configMap, deployment, job } from "../support/manifests.ts";
+import { application, configMap, deployment, job } from "../support/manifests.ts";
+import { repository } from "../support/repository.ts";
 import { until } from "../support/until.ts";
 
 const { namespace, start, deploy } = await home();
@@ -13,6 +14,12 @@ const pruning = { syncPolicy: { automated: { prune: true }, retry: { limit: 0 } 
 const finalizers = ["resources-finalizer.argocd.argoproj.io"];
 const argo = (name, value) => ({ annotations: { [`argocd.argoproj.io/${name}`]: value } });
 const stays = configMap("stays");
+const projectNamed = (name) => ({
+  apiVersion: "argoproj.io/v1alpha1",
+  kind: "AppProject",
+  metadata: { name, namespace },
+  spec: { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*" }] },
+});
 const gone = (app) => until("the Application is gone", async () => !(await app.read()));
 
 describe.concurrent("deleting an Application ends", () => {
@@ -47,6 +54,21 @@ describe.concurrent("deleting an Application ends", () => {
     },
   );
 
+  test("with its project gone, beside another application of that project", async () => {
+    const [project, shared] = [projectNamed("lost"), configMap("shared")];
+    await cluster.create(project);
+    const spec = { ...pruning, project: "lost" };
+    const app = await deploy({ "a.yaml": [stays, shared] }, spec, { finalizers });
+    await app.synced();
+    const other = await deploy({ "a.yaml": shared }, { ...spec, namespace: app.name });
+    await other.reaches("is compared", ({ resources }) => resources);
+    await cluster.delete(project);
+    await other.reaches("is Unknown", ({ sync }) => sync.status === "Unknown");
+    await cluster.delete(app.manifest);
+    await gone(app);
+    expect([await app.live(stays), await app.live(shared)]).toEqual([undefined, expect.anything()]);
+  });
+
   test.for([[], [job("teardown", {}, argo("hook", "PreDelete"))]])(
     "without a cascade while a sync's hook runs, which is left free to go (%#)",
     async (more) => {
@@ -61,13 +83,20 @@ describe.concurrent("deleting an Application ends", () => {
   );
 });
 
+test("a parent prunes a Namespace with its child, after the child's delete hook has run in it", async () => {
+  const target = uniqueName("team");
+  const space = { apiVersion: "v1", kind: "Namespace", metadata: { name: target } };
+  const repo = repository({ "all.yaml": [stays, job("teardown", {}, argo("hook", "PostDelete"))] });
+  const child = application(target, { repoURL: repo.url, namespace: target, ...pruning }, { namespace, finalizers });
+  const parent = await deploy({ "a.yaml": stays, "team.yaml": [space, child] }, pruning);
+  await until("the child has synced", async () => (await cluster.get(child))?.status?.history);
+  await parent.push({ "team.yaml": null });
+  await until("the Namespace goes", async () => (await cluster.get(space))?.status.phase !== "Active");
+  expect(cluster.writes(target)).toContainEqual(expect.objectContaining({ verb: "create", name: "teardown" }));
+});
+
 test("an object that has left Git, and that the project now forbids, is named", async () => {
-  const project = {
-    apiVersion: "argoproj.io/v1alpha1",
-    kind: "AppProject",
-    metadata: { name: "strict", namespace },
-    spec: { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*" }] },
-  };
+  const project = projectNamed("strict");
   await cluster.create(project);
   const account = { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "robot" } };
   const app = await deploy({ "a.yaml": stays, "b.yaml": account }, { ...pruning, project: "strict" });

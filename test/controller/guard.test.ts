@@ -93,6 +93,41 @@ describe.concurrent("an object that another application declares", () => {
     expect(await cluster.list("batch/v1", "Job", target)).toEqual([]);
   });
 
+  const clusterRole = () => ({
+    apiVersion: "rbac.authorization.k8s.io/v1",
+    kind: "ClusterRole",
+    metadata: { name: uniqueName("reader") },
+    rules: [],
+  });
+
+  test("is handed over to another repository and namespace, where it is cluster-scoped", async () => {
+    const role = clusterRole();
+    const [from, to] = await Promise.all([
+      deploy({ "a.yaml": stays, "role.yaml": role }, pruning),
+      deploy({ "a.yaml": stays }, pruning),
+    ]);
+    await Promise.all([from.synced(), to.synced()]);
+    const { uid } = (await cluster.get(role)).metadata;
+    to.repo.commit({ "role.yaml": role });
+    await from.synced(await from.push({ "role.yaml": null }));
+    const live = await cluster.get(role);
+    expect([live.metadata.uid, ownerOf(live)]).toEqual([uid, to.name]);
+  });
+
+  test("stays, where it is cluster-scoped, while the commit that moves it breaks its new application", async () => {
+    const role = clusterRole();
+    const from = await deploy({ "a/a.yaml": stays, "a/role.yaml": role, "b/a.yaml": stays }, { ...pruning, path: "a" });
+    const to = await deploy({ "README.md": "unused" }, { ...pruning, repoURL: from.repo.url, path: "b" });
+    await Promise.all([from.synced(), to.synced(from.repo.head())]);
+    const { uid } = (await cluster.get(role)).metadata;
+    from.repo.commit({ "a/role.yaml": null, "b/role.yaml": role, "b/slip.yaml": "kind: [" });
+    expect((await to.settled()).status.sync.status).toBe("Unknown");
+    await from.refresh();
+    expect(await from.condition("PruneConfirmationWarning")).toContain(to.name);
+    await from.synced(await from.push({ "b/slip.yaml": null }));
+    expect((await cluster.get(role)).metadata.uid).toBe(uid);
+  });
+
   test("keeps its Namespace", async () => {
     const name = uniqueName("common");
     const common = { apiVersion: "v1", kind: "Namespace", metadata: { name } };

@@ -20,6 +20,7 @@ import {
 import { sleep, WOKEN } from "../../platform/index.ts";
 import { sameRepository } from "../../source/index.ts";
 import { applicationKey, type Claim } from "../../sync/index.ts";
+import { findProject } from "../admission.ts";
 import { normalizeServer } from "../clusters.ts";
 import { PARALLEL_REQUESTS } from "../context.ts";
 import { resolveDestination } from "../destination.ts";
@@ -67,8 +68,8 @@ export interface Question {
 }
 
 const PATIENCE_MS = 20_000;
-/** One that is known to be broken seldom mends just now, and may be the kind that hangs. */
-const BROKEN_PATIENCE_MS = 3000;
+/** For one that is known to be broken, and so may be the kind that hangs, or that is unlikely to have the object. */
+const SHORT_PATIENCE_MS = 3000;
 
 async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
   const over = new AbortController();
@@ -112,6 +113,8 @@ class Inquiry {
   readonly #server: string | undefined;
   readonly #ids: readonly string[];
   readonly #namespaces: ReadonlySet<string>;
+  /** A cluster-scoped object has left Git, and no namespace tells where it may have gone. */
+  readonly #mayGoAnywhere: boolean;
   readonly #shared = new Map<string, boolean>();
   readonly #planned = new Set<string>();
   /** The keys of the children that each application declares, by its instance name. Only for those that could be read. */
@@ -133,6 +136,7 @@ class Inquiry {
     this.#stored = new Map(applications.map((each) => [applicationKey(each), each]));
     this.#server = this.#serverOf(application);
     this.#ids = keys.map(keyId);
+    this.#mayGoAnywhere = !application.metadata.deletionTimestamp && keys.some(({ namespace }) => !namespace);
     this.#namespaces = new Set(keys.map((key) => this.#placeOf(key)));
   }
 
@@ -220,13 +224,14 @@ class Inquiry {
       }),
     );
     const mayPlan = !only && server === IN_CLUSTER.server && isParent(peer) && (sharesRepository || isOwnParent);
-    if (!mayDeclare && !mayPlan) return;
+    const isBroken = peer.status?.sync?.status === "Unknown";
+    const isLikely = mayDeclare || mayPlan;
+    if (!isLikely && (!sharesCluster || isBroken || !this.#mayGoAnywhere)) return;
     this.#sawSharedRepository ||= sharesRepository;
 
-    const isBroken = peer.status?.sync?.status === "Unknown";
     const read = (): Promise<Declaration | undefined> =>
       within(
-        isBroken ? BROKEN_PATIENCE_MS : PATIENCE_MS,
+        isBroken || !isLikely ? SHORT_PATIENCE_MS : PATIENCE_MS,
         this.#peers.declarations.of(peer, sharesCluster ? cluster : this.#peers.local, this.#reading),
       );
     const declared = await this.#limit(read);
@@ -236,8 +241,10 @@ class Inquiry {
     const kindOf = (key: ObjectKey, id: string): Claim["kind"] | undefined => {
       if (sharesCluster && named.has(id)) return "declares";
       if (sharesCluster && isNamespace(key) && namespaces.has(key.name)) return "inside";
+      if (declared || !isLikely || this.#lostSameProject(peer)) return undefined;
       // One that is broken and far away must not hold up the prunes of a whole repository for as long as it stays so.
-      return !declared && (!isBroken || (sharesCluster && isNear(this.#placeOf(key)))) ? "unknown" : undefined;
+      const isClose = isNear(this.#placeOf(key)) || (sharesRepository && this.#mayGoAnywhere && !key.namespace);
+      return !isBroken || (sharesCluster && isClose) ? "unknown" : undefined;
     };
     let standing: string | undefined;
     for (const [index, key] of this.#question.keys.entries()) {
@@ -248,6 +255,14 @@ class Inquiry {
       this.claims.set(id, [...(this.claims.get(id) ?? []), { ...identity, kind, standing }]);
     }
     if (!only) await this.#askPlanned(children, !this.#isSettled(peer, declared));
+  }
+
+  /** With their project gone, neither can be rendered. Each is taken to declare what it did before, so that it can be deleted. */
+  #lostSameProject({ spec, status }: Application): boolean {
+    const { project } = this.#question.application.spec;
+    const { home } = this.#reading;
+    const isGone = home.projects.length > 0 && !findProject(home, project);
+    return isGone && spec.project === project && status?.resources !== undefined;
   }
 
   /** Whether a parent has nothing left to write, so that a child which differs from Git is meant to. */

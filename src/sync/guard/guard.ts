@@ -3,6 +3,7 @@ import {
   annotationList,
   closestWord,
   describeKey,
+  FINALIZER,
   type GroupKind,
   hasOnlyLabel,
   isCrd,
@@ -158,9 +159,14 @@ const labelOnly: Rule = (live, { instance, tracking }) =>
     ? hold("everyone", `only the label ${tracking.labelKey} marks it, which charts set too`)
     : undefined;
 
+/** A delete hook that is over stays behind when its application has gone, and nothing else would ever remove it. */
+const isSpentDeleteHook = (object: KubeObject): boolean =>
+  Boolean(hookPhasesOf(object)?.some((phase) => phase.endsWith("Delete"))) &&
+  !object.metadata.finalizers?.includes(FINALIZER.hook);
+
 /** What deleting a Namespace does to one object in it. */
 function takenAlong(object: KubeObject, facts: GuardFacts, deletion: Deletion, mayLose: boolean): Protection {
-  const stranger = strangerOf(object, facts);
+  const stranger = isSpentDeleteHook(object) ? undefined : strangerOf(object, facts);
   if (stranger !== undefined && !facts.leaving?.has(stranger) && !isDependent(object, facts.tracking))
     return keep("contents", `it holds ${describeKey(keyOf(object))} of the application ${stranger}`);
   // The application's options speak only of its own objects.
