@@ -56,15 +56,5 @@ export interface Connection {
   readonly consent?: ExecConsent;
 }
 
-/** A URL's host as sockets want it: an IPv6 address has no brackets. */
-export const hostOf = (url: URL): string => url.hostname.replace(/^\[|\]$/g, "");
-
-const DEFAULT_PORTS: Readonly<Record<string, number>> = { "http:": 80, "https:": 443 };
-const SOCKS_PORT = 1080;
-
-export const portOf = (url: URL): number => Number(url.port) || (DEFAULT_PORTS[url.protocol] ?? SOCKS_PORT);
-
-export const isLoopback = (url: URL): boolean => /^(localhost|127(\.\d+){3}|::1)$/.test(hostOf(url));
-
 export const basicAuthorization = (username: string, password: string): string =>
   `Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`;

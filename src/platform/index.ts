@@ -6,6 +6,7 @@ export * from "./process.ts";
 export * from "./programs/index.ts";
 export * from "./shell.ts";
 export * from "./run-attended.ts";
+export * from "./proxy.ts";
 export * from "./remembered.ts";
 export * from "./stale-files.ts";
 export * from "./trust.ts";

@@ -28,7 +28,9 @@ function call(lua: LuaWasm, { address }: LuaGlobal): Outcome {
   if (what === "health") return { outputs: [{ status: detail, message: text(-1) }] };
   if (what === "nothing") return { outputs: [null] };
   if (detail.endsWith(OUT_OF_MEMORY)) return { failure: "memory" };
-  return { failure: what === "syntax" ? "syntax" : "error", detail: detail.replace(/^script:(\d+):/, "line $1:") };
+  const [position = "", line] = /^script:(\d+): /.exec(detail) ?? [];
+  const failure = what === "syntax" ? "syntax" : "error";
+  return { failure, detail: detail.slice(position.length), line: line ? Number(line) : undefined };
 }
 
 /** Builds real tables: wasmoon's own conversion would hand the script proxies of JavaScript objects. */

@@ -14,7 +14,7 @@ export interface Run {
 /** `worker` is no fault of the script. Only the detail of an `error` may quote the input. */
 export type Failure =
   | { readonly failure: "time" | "memory" }
-  | { readonly failure: "syntax" | "error" | "worker"; readonly detail: string };
+  | { readonly failure: "syntax" | "error" | "worker"; readonly detail: string; readonly line?: number };
 
 /** One output for each input, or why there are none. */
 export type Outcome = { readonly outputs: readonly Json[] } | Failure;

@@ -16,6 +16,7 @@ import { ScriptQueue } from "./queue.ts";
 
 /** What a script says ends up in an Application's status, which has to stay small. */
 const MESSAGE_LENGTH = 1000;
+const WITHHELD = "(text withheld, as it may quote the Secret)";
 
 /** Runs users' jq and Lua, with no files, network or environment and within the limits on time and memory. */
 export class Scripts {
@@ -41,10 +42,15 @@ export class Scripts {
   /** A health script's verdict, or nothing if it gives no status. Throws a TercetError if the script fails. */
   async luaHealth(script: string, object: KubeObject, limits: Limits): Promise<Health | undefined> {
     const result = await this.#queue.submit("lua", script, object, limits);
-    const shown = (text: string): string => shortened(isSecret(gvkOf(object)) ? withoutValues(text, script) : text);
+    const hidden = isSecret(gvkOf(object));
+    // A script can cut up or decode a Secret's values, so only text that stands in the script itself is safe to show.
+    const safe = (text: string): string => (hidden && !script.includes(text) ? WITHHELD : text);
+    const shown = (text: string): string => shortened(safe(text));
     if ("failure" in result) {
       if (!("detail" in result)) throw overrun("The script", result, limits);
-      throw new TercetError(result.failure === "error" ? shown(result.detail) : shortened(result.detail));
+      // A script can raise any number as its line, so only a short one is shown for a Secret.
+      const where = result.line === undefined || (hidden && result.line > 9999) ? "" : `line ${result.line}: `;
+      throw new TercetError(shortened(where + (result.failure === "error" ? safe(result.detail) : result.detail)));
     }
     if (result.output === null) return undefined;
     const given = stringAt(result.output, "status") ?? "";
@@ -67,9 +73,3 @@ const overrun = (subject: string, { failure }: Failure, limits: Limits): TercetE
     : overLimit(`${subject}: its memory`, limits, "scriptBytes");
 
 const shortened = (text: string): string => (text.length > MESSAGE_LENGTH ? `${text.slice(0, MESSAGE_LENGTH)}…` : text);
-
-/** A script can cut up or decode a Secret's values, so only text that stands in the script itself is safe to show. */
-function withoutValues(text: string, script: string): string {
-  const [, line = "", rest = ""] = /^(line \d{1,4}: )?(.*)$/s.exec(text) ?? [];
-  return script.includes(rest) ? text : `${line}(text withheld, as it may quote the Secret)`;
-}

@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { connect, isIP, type Socket } from "node:net";
 import { type ConnectionOptions, checkServerIdentity, connect as connectTls } from "node:tls";
 import { formatDuration, messageOf } from "../../model/index.ts";
-import { trusting } from "../../platform/index.ts";
-import { hostOf, portOf } from "../connection.ts";
+import { hostOf, portOf, trusting } from "../../platform/index.ts";
 import { codeOf, UnreachableError } from "../errors.ts";
 import { tunnel } from "./tunnel.ts";
 

@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { TercetError, withoutFinalSlashes } from "../../model/index.ts";
-import { type Connection, isLoopback } from "../connection.ts";
+import { isLoopback, proxyFor } from "../../platform/index.ts";
+import { type Connection } from "../connection.ts";
 import { Credentials, type Identity } from "../credentials/credentials.ts";
 import { UnreachableError } from "../errors.ts";
-import { proxyFor } from "./tunnel.ts";
 import { Transport } from "./transport.ts";
 
 const DIAL_MS = 20_000;
@@ -42,7 +42,7 @@ export class Endpoint {
     this.limits = limits;
     this.#connection = connection;
     this.#url = new URL(connection.server);
-    this.#proxy = proxyFor(this.#url, connection.proxyUrl, process.env);
+    this.#proxy = proxyFor(this.#url, { proxy: connection.proxyUrl, rules: "go" });
     this.#timeoutMs = Math.min(requestMs, DIAL_MS);
     this.pathPrefix = withoutFinalSlashes(this.#url.pathname);
     this.server = this.#url.origin + this.pathPrefix;

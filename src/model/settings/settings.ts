@@ -42,7 +42,7 @@ export function valueIn({ configMap, type }: SettingRow, key: string, text: stri
   const value = type.read(text);
   if (value !== undefined) return value;
   throw new TercetError(
-    `${configMap}: ${key} cannot be read. It takes: ${type.name.replaceAll("`", "").replace(", else an error", "")}.`,
+    `${configMap}: ${key} cannot be read. It takes: ${type.takes ?? type.name.replaceAll("`", "")}.`,
   );
 }
 

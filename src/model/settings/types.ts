@@ -4,6 +4,8 @@ import { parseGoDuration } from "../duration.ts";
 export interface SettingType<T> {
   /** For the manual. */
   readonly name: string;
+  /** For the error about text that does not fit, where `name` would not do. */
+  readonly takes?: string;
   /** What an absent key stands for. */
   readonly default: string;
   /** Nothing where Argo CD fails on the text. */
@@ -31,11 +33,13 @@ export const onlyFalse = flag("off only for `false`", true, (text) => text !== "
 export const trueOrEmpty = flag("off for anything but `true`", true, (text) => text === "" || text === "true");
 
 /** `otherwise` is for text that is no boolean, which without it is an error. */
-export const goFlag = (byDefault: boolean, otherwise?: boolean): SettingType<boolean> =>
-  flag(`Go boolean, else ${otherwise ?? "an error"}`, byDefault, (text) => {
+export const goFlag = (byDefault: boolean, otherwise?: boolean): SettingType<boolean> => ({
+  ...flag(`Go boolean, else ${otherwise ?? "an error"}`, byDefault, (text) => {
     if (isTrue(text) || isFalse(text)) return isTrue(text);
     return otherwise ?? (text === "" ? byDefault : undefined);
-  });
+  }),
+  takes: "Go boolean",
+});
 
 export const anyCaseFlag = (byDefault: boolean): SettingType<boolean> =>
   flag("`true` or `false` in any case", byDefault, (text) =>

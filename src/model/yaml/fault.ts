@@ -5,8 +5,9 @@ export class FileError extends TercetError {
   readonly line: number;
   readonly what: string;
 
-  constructor(name: string, line: number, what: string) {
-    super(`${name}:${line}: ${what}`);
+  /** `orElse` is advice that fits only a file found in a directory source. */
+  constructor(name: string, line: number, what: string, orElse?: string) {
+    super(`${name}:${line}: ${what}${orElse ? ` ${orElse}` : ""}`);
     this.line = line;
     this.what = what;
   }

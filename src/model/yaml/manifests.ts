@@ -19,8 +19,8 @@ interface Origin {
   readonly lineOf: LineOf;
 }
 
-export const OR_EXCLUDE = "If the file is not a manifest, leave it out with directory.exclude.";
-const NO_KIND = `this looks like a manifest, but it has no "kind". Add it. ${OR_EXCLUDE}`;
+const OR_EXCLUDE = "If the file is not a manifest, leave it out with directory.exclude.";
+const NO_KIND = 'this looks like a manifest, but it has no "kind". Add it.';
 
 const isName = (value: Json | undefined): value is string => typeof value === "string" && value !== "";
 const hasName = (object: JsonObject): boolean =>
@@ -31,21 +31,23 @@ const manifestKeys = (value: Json): number =>
   isObject(value) ? Object.keys(value).filter((key) => /^(?:apiVersion|kind|metadata)$/i.test(key)).length : 0;
 
 /** Why a document without a kind cannot be skipped: it was meant as a manifest, whose object would be pruned. */
-function whyNotSkipped(value: Json, text: string): string | undefined {
+function whyNotSkipped(value: Json, text: string): [what: string, orElse?: string] | undefined {
   const isGarbled = typeof value === "string" || /^\s*\/[/*]/.test(text);
   if (isGarbled && /apiVersion["']?\s*:/.test(text)) {
-    return 'this manifest does not read as a map. Remove any "//" comment or text above it, and put a space after ":".';
+    return [
+      'this manifest does not read as a map. Remove any "//" comment or text above it, and put a space after ":".',
+    ];
   }
   if (Array.isArray(value)) {
     if (!value.some((item) => manifestKeys(item) === 3)) return undefined;
-    return `this is a bare list of manifests. Separate them with "---", or use "kind: List". ${OR_EXCLUDE}`;
+    return ['this is a bare list of manifests. Separate them with "---", or use "kind: List".', OR_EXCLUDE];
   }
   if (typeof value === "string" && value.startsWith("version https://git-lfs.")) {
-    return "this is a Git LFS pointer. Commit the file without LFS.";
+    return ["this is a Git LFS pointer. Commit the file without LFS."];
   }
   const meant = own(value, "apiVersion") !== undefined || own(value, "metadata") !== undefined;
   const holdsManifests = objectsAt(value, "items").some((item) => manifestKeys(item) === 3);
-  return meant || holdsManifests || manifestKeys(value) > 1 ? NO_KIND : undefined;
+  return meant || holdsManifests || manifestKeys(value) > 1 ? [NO_KIND, OR_EXCLUDE] : undefined;
 }
 
 /** Without a `---` between two manifests, the second one's keys would replace the first one's in silence. */
@@ -83,9 +85,11 @@ function isList(object: JsonObject, kind: string): boolean {
 function manifestsOf(object: Json, path: Path, origin: Origin): Manifest[] {
   const fault = (what: string, ...field: Path): FileError =>
     new FileError(origin.name, origin.lineOf([...path, ...field]), what);
+  const maybeNoManifest = (what: string, field: string): FileError =>
+    new FileError(origin.name, origin.lineOf([...path, field]), what, OR_EXCLUDE);
   if (!isObject(object)) throw fault("this item of a list is not a manifest. Remove it.");
   const { apiVersion, kind, items } = object;
-  if (!isName(kind)) throw fault(kind == null ? NO_KIND : `"kind" is not a kind's name. ${OR_EXCLUDE}`, "kind");
+  if (!isName(kind)) throw maybeNoManifest(kind == null ? NO_KIND : `"kind" is not a kind's name.`, "kind");
 
   if (isList(object, kind)) {
     if (items !== null && !Array.isArray(items)) throw fault('this list has no list of "items". Add it.', "items");
@@ -97,10 +101,10 @@ function manifestsOf(object: Json, path: Path, origin: Origin): Manifest[] {
     });
   }
 
-  if (!isName(apiVersion)) throw fault(`this manifest needs "apiVersion", as a string. ${OR_EXCLUDE}`, "apiVersion");
+  if (!isName(apiVersion)) throw maybeNoManifest('this manifest needs "apiVersion", as a string.', "apiVersion");
   const [field, what] = metadataFault(object.metadata) ?? [];
   if (field && what) throw fault(what, "metadata", ...field);
-  if (!hasName(object)) throw fault(`this manifest has no metadata.name. Add it. ${OR_EXCLUDE}`, "metadata");
+  if (!hasName(object)) throw maybeNoManifest("this manifest has no metadata.name. Add it.", "metadata");
   return [{ object: object as KubeObject, lineOf: (field) => origin.lineOf([...path, ...field]) }];
 }
 
@@ -117,7 +121,7 @@ export function locateManifests(
       return manifestsOf(value, [], { name, lineOf });
     }
     const reason = whyNotSkipped(value, section.text);
-    if (reason) throw new FileError(name, lineOf([]), reason);
+    if (reason) throw new FileError(name, lineOf([]), ...reason);
     return [];
   });
 }

@@ -12,6 +12,7 @@ import {
   type Slip,
   TercetError,
 } from "../../model/index.ts";
+import { withoutBoilerplate } from "../tool-messages.ts";
 import type { Basis } from "./cache.ts";
 import { expandVariables, type Facts } from "./facts.ts";
 import { SourceFiles } from "./files.ts";
@@ -262,8 +263,7 @@ export class Job {
     let text = stderr.replaceAll(`${scratch.root}/repo/`, "").replaceAll(`${scratch.root}/repo`, ".");
     text = text.replaceAll(`${scratch.root}/`, "").replaceAll(scratch.root, ".");
     for (const [path, name] of this.shownAs) text = text.replaceAll(path, () => name);
-    text = text.replace(/^Use --debug flag.*$/m, "").replace(/^Error: /m, "");
-    text = redact(text, secrets.flat()).trim();
+    text = redact(withoutBoilerplate(text), secrets.flat()).trim();
     return text.length > MOST_MESSAGE_CHARACTERS ? `...${text.slice(-MOST_MESSAGE_CHARACTERS)}` : text;
   }
 

@@ -1,6 +1,6 @@
 import { DEFAULT_LIMITS } from "../../limits.ts";
 import { FileError } from "../../yaml/fault.ts";
-import { locateManifests, OR_EXCLUDE } from "../../yaml/manifests.ts";
+import { locateManifests } from "../../yaml/manifests.ts";
 import { checkApplication } from "./check.ts";
 import type { Problem } from "./problem.ts";
 import type { Application } from "../types.ts";
@@ -28,8 +28,8 @@ export function checkApplicationFile(content: Uint8Array | string, name: string)
     }
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
-    // The advice about directory sources does not fit a file that was named on purpose.
-    checked.problems.push({ severity: "error", line: error.line, message: error.what.replace(` ${OR_EXCLUDE}`, "") });
+
+    checked.problems.push({ severity: "error", line: error.line, message: error.what });
   }
   if (checked.applications.length + checked.problems.length === 0) {
     checked.problems.push({ severity: "error", line: 1, message: 'no document in the file has "kind: Application".' });

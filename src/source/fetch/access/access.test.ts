@@ -3,7 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { displayUrl, normalizeUrl } from "../../../model/index.ts";
-import { askServer } from "./http.ts";
+import { send } from "./http.ts";
 import { accessFor, accessFrom, checkAddress, parseGitUrl, withGitEnvironment, withoutSecrets } from "./index.ts";
 
 const secret = (type, fields) => ({
@@ -187,5 +187,6 @@ test("a reply's character may lie across two chunks", async () => {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   const address = new URL(`http://127.0.0.1:${server.address().port}/`);
-  expect((await askServer(address, withFields({}), { method: "GET", headers: {} })).body).toBe("é");
+  const request = { method: "GET", signal: AbortSignal.timeout(30_000), maxBytes: 100, tooLarge: Error } as const;
+  expect((await send(address, withFields({}), request)).body.toString()).toBe("é");
 });

@@ -1,9 +1,19 @@
 import { LRUCache } from "lru-cache";
 import * as z from "zod";
-import { displayUrl, hashJson, TercetError, tryParseJson, withoutFinalSlashes } from "../../../model/index.ts";
+import {
+  displayUrl,
+  hashJson,
+  messageOf,
+  TercetError,
+  tryParseJson,
+  withoutFinalSlashes,
+} from "../../../model/index.ts";
 import { remembered } from "../../../platform/index.ts";
-import { askServer } from "./http.ts";
-import { accessFrom, type GitHubApp, type RepositoryAccess } from "./lookup.ts";
+import { send } from "./http.ts";
+import { accessFrom, type GitHubApp, type RepositoryAccess, withoutSecrets } from "./lookup.ts";
+
+const TIMEOUT_MS = 30_000;
+const LARGEST_REPLY = 1024 * 1024;
 
 // A token lasts an hour, and one fetched with must outlive the fetch.
 const tokens = new LRUCache<string, Promise<string>>({ max: 1000, ttl: 40 * 60_000 });
@@ -21,13 +31,25 @@ async function exchange(url: string, app: GitHubApp, access: RepositoryAccess): 
   const headers = { authorization: `Bearer ${jwt}`, accept: "application/vnd.github+json", "user-agent": "tercet" };
 
   async function call<T>(method: "GET" | "POST", path: string, reply: z.ZodType<T>): Promise<T> {
-    const { status, body } = await askServer(new URL(base + path), accessFrom(url, access, base), { method, headers });
+    const [target, signal] = [new URL(base + path), AbortSignal.timeout(TIMEOUT_MS)];
+    const request = {
+      method,
+      headers,
+      signal,
+      maxBytes: LARGEST_REPLY,
+      tooLarge: () => new Error("its answer is too large"),
+    };
+    const { status, body } = await send(target, accessFrom(url, access, base), request).catch((error: unknown) => {
+      if (error instanceof TercetError) throw error;
+      const cause = signal.aborted ? "it did not answer in time" : withoutSecrets(messageOf(error), access);
+      throw new TercetError(`${target.origin} cannot be reached: ${cause}.`);
+    });
     if (status >= 300) {
       refuse(
         `GitHub answered ${method} ${path} with ${status}. Check the app's id and key, and that it is installed on the repository.`,
       );
     }
-    const { success, data } = reply.safeParse(tryParseJson(body));
+    const { success, data } = reply.safeParse(tryParseJson(body.toString()));
     return success
       ? data
       : refuse(`the answer to ${method} ${path} is not GitHub's. Check githubAppEnterpriseBaseUrl.`);

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { TercetError } from "../../../model/index.ts";
 import { runProgram } from "../../../platform/index.ts";
 import { someOf } from "../../../sync/index.ts";
+import { lacksFlag } from "../../tool-messages.ts";
 import type { MirrorGit } from "./mirror.ts";
 
 export interface Merged {
@@ -47,9 +48,7 @@ export async function mergeCommits(git: MirrorGit, base: string, head: string, w
       `Cannot merge ${what}: there are conflicts in ${someOf(conflicts, ", ", 10)}. Resolve them first.`,
     );
   }
-  const cause = stderr.includes("usage:")
-    ? "that takes git 2.38 or later. Upgrade git, or rebase first."
-    : stderr.trim();
+  const cause = lacksFlag(stderr) ? "that takes git 2.38 or later. Upgrade git, or rebase first." : stderr.trim();
   throw new TercetError(`Cannot merge ${what}: ${cause}`);
 }
 

@@ -22,6 +22,8 @@ export type MirrorGit = (
 ) => Promise<{ readonly code: number; readonly stdout: Buffer; readonly stderr: string }>;
 
 const EVERYTHING = ["+refs/heads/*:refs/mirror/heads/*", "+refs/tags/*:refs/mirror/tags/*"];
+/** After these, a fetch of every branch and tag may still bring the commit. */
+const MAY_NEED_ALL: readonly GitFailure["reason"][] = [undefined, "no-commit", "unknown-commit"];
 const SIZE_CHECK_MS = 500;
 
 /** A bare repository in the cache. It fetches only what a reader lacks, and starts afresh when it is damaged. */
@@ -109,10 +111,10 @@ export class Mirror {
       await this.#fetch([`+${sha}:refs/mirror/commits/${sha.slice(0, 2)}`], limits);
       return false;
     } catch (error) {
-      if (!(error instanceof GitFailure) || (error.reason && error.reason !== "no-commit")) throw error;
+      if (!(error instanceof GitFailure) || !MAY_NEED_ALL.includes(error.reason)) throw error;
       // Some servers give out only the tips of their references.
       await this.#fetch(EVERYTHING, limits);
-      return error.message.includes("not our ref");
+      return error.reason === "unknown-commit";
     }
   }
 

@@ -1,5 +1,6 @@
 import { displayUrl, type Limits, overLimit, TercetError } from "../../../model/index.ts";
 import { type RunResult, runProgram } from "../../../platform/index.ts";
+import { redirectTarget, wasRedirected } from "../../tool-messages.ts";
 import { accessFrom, type GitPolicy, parseGitUrl, type RepositoryAccess, withGitEnvironment } from "../access/index.ts";
 import { explainFailure, gitMissing } from "./failures.ts";
 
@@ -34,7 +35,7 @@ interface Target {
 }
 
 const MOST_REDIRECTS = 5;
-const REDIRECTED = /The requested URL returned error: 30[12378]/;
+
 const TRACE_HEADERS = { GIT_TRACE_CURL: "1", GIT_TRACE_CURL_NO_DATA: "1" };
 
 /** A repository's server, as one set of credentials sees it. */
@@ -88,7 +89,7 @@ export class Remote {
       const result = await this.#run(target, exchange);
       if (result.ended !== "exit") throw this.#unfinished(result.ended, exchange);
       if (result.code === 0) return result.stdout;
-      const url = REDIRECTED.test(result.stderr) ? await this.#redirectOf(target, exchange) : undefined;
+      const url = wasRedirected(result.stderr) ? await this.#redirectOf(target, exchange) : undefined;
       if (!url) throw explainFailure(this.shown, parseGitUrl(target.url), target.access, result.stderr);
       target = { url, access: accessFrom(this.#origin.url, this.#origin.access, url) };
     }
@@ -99,7 +100,7 @@ export class Remote {
 
   async #redirectOf(target: Target, exchange: Exchange): Promise<string | undefined> {
     const { stderr } = await this.#run(target, exchange, TRACE_HEADERS);
-    const [, location] = /Recv header: location: *(\S+)/i.exec(stderr) ?? [];
+    const location = redirectTarget(stderr);
     const from = `${target.url.replace(/\/$/, "")}/info/refs`;
     if (!location || !URL.canParse(location, from)) return undefined;
     const { protocol, origin, pathname } = new URL(location, from);

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { displayUrl, TercetError } from "../../../model/index.ts";
 import { runProgram } from "../../../platform/index.ts";
+import { lastWords } from "../../tool-messages.ts";
 import { ISOLATED_GIT, parseGitUrl } from "../access/index.ts";
-import { lastWords } from "./failures.ts";
 
 export interface Submodule {
   readonly url: string | undefined;

@@ -1,25 +1,12 @@
-import type { Dispatcher } from "undici";
 import { displayUrl, type Limits, messageOf, overLimit, TercetError } from "../../../model/index.ts";
-import {
-  accessFrom,
-  authorizationOf,
-  dispatcherFor,
-  locationOf,
-  type RepositoryAccess,
-  withoutSecrets,
-} from "../access/index.ts";
+import { isCertificateFailure } from "../../tool-messages.ts";
+import { type Reply, send } from "../access/http.ts";
+import { accessFrom, authorizationOf, locationOf, type RepositoryAccess, withoutSecrets } from "../access/index.ts";
 
 export interface Connection {
   readonly access: RepositoryAccess;
   readonly limits: Limits;
   readonly signal: AbortSignal;
-}
-
-export interface Reply {
-  readonly url: string;
-  readonly status: number;
-  readonly headers: Dispatcher.ResponseData["headers"];
-  readonly body: Buffer;
 }
 
 /** `authorization` goes only to the origin of the first URL. */
@@ -30,33 +17,6 @@ export class NoTls extends TercetError {}
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-
-async function exchange(url: URL, headers: Headers, { access, limits, signal }: Connection): Promise<Reply> {
-  const dispatcher = await dispatcherFor(url, access);
-  try {
-    const silenceMs = limits.requestSeconds * 1000;
-    const response = await dispatcher.request({
-      origin: url.origin,
-      path: url.pathname + url.search,
-      method: "GET",
-      headers: { "user-agent": "tercet", ...headers },
-      headersTimeout: silenceMs,
-      bodyTimeout: silenceMs,
-      signal,
-    });
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of response.body as AsyncIterable<Buffer>) {
-      size += chunk.length;
-      if (size > limits.archiveBytes)
-        throw overLimit(`${shown(url.href)}: the download's size`, limits, "archiveBytes");
-      chunks.push(chunk);
-    }
-    return { url: url.href, status: response.statusCode, headers: response.headers, body: Buffer.concat(chunks) };
-  } finally {
-    await dispatcher.destroy();
-  }
-}
 
 /** A query may hold a token. */
 export const shown = (url: string): string => displayUrl(url).replace(/\?.*/s, "");
@@ -78,11 +38,18 @@ export async function httpGet(address: string, headers: Headers, connection: Con
   connection.signal.addEventListener("abort", abort);
   try {
     for (let [url, hops] = [first, 0]; hops <= MOST_REDIRECTS; hops++) {
-      const sent = { ...headers, authorization: url.origin === first.origin ? authorization : undefined };
-      const reply = await exchange(url, sent, {
-        access: accessFrom(first.href, access, url.href),
-        limits,
+      const reply = await send(url, accessFrom(first.href, access, url.href), {
+        method: "GET",
+        headers: {
+          "user-agent": "tercet",
+          ...headers,
+          authorization: url.origin === first.origin ? authorization : undefined,
+        },
+        headersTimeout: limits.requestSeconds * 1000,
+        bodyTimeout: limits.requestSeconds * 1000,
         signal: stop.signal,
+        maxBytes: limits.archiveBytes,
+        tooLarge: () => overLimit(`${shown(url.href)}: the download's size`, limits, "archiveBytes"),
       });
       const { location } = reply.headers;
       if (!REDIRECTS.has(reply.status) || typeof location !== "string") return reply;
@@ -102,7 +69,7 @@ export async function httpGet(address: string, headers: Headers, connection: Con
     if (/^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test(code))
       throw overLimit(`${shown(address)}: the server's silence`, limits, "requestSeconds");
     const cause = withoutSecrets(messageOf(error instanceof AggregateError ? error.errors[0] : error), access);
-    const fix = /certificate/i.test(cause) ? "Add its CA to argocd-tls-certs-cm." : "Check the URL and the server.";
+    const fix = isCertificateFailure(cause) ? "Add its CA to argocd-tls-certs-cm." : "Check the URL and the server.";
     throw new TercetError(`Cannot fetch ${shown(address)}: ${cause}. ${fix}`);
   } finally {
     clearTimeout(deadline);

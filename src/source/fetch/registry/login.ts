@@ -1,6 +1,7 @@
 import { TercetError } from "../../../model/index.ts";
+import type { Reply } from "../access/http.ts";
 import { accessFrom, authorizationOf, type RepositoryAccess, sameOrigin } from "../access/index.ts";
-import { type Connection, httpGet, type Reply, shown } from "./http.ts";
+import { type Connection, httpGet, shown } from "./http.ts";
 
 /** Where the API of an OCI registry starts. */
 export const apiRootOf = (host: string, access: RepositoryAccess): string =>

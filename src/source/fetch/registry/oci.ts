@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { type Json, objectsAt, stringAt, stringsAt, TercetError, tryParseJson, valueAt } from "../../../model/index.ts";
+import type { Reply } from "../access/http.ts";
 import { authorizationOf } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
-import { bodyOf, type Connection, httpGet, NoTls, type Reply, shown } from "./http.ts";
+import { bodyOf, type Connection, httpGet, NoTls, shown } from "./http.ts";
 import { apiRootOf, askForToken, asksForLogin, tokenServiceOf } from "./login.ts";
 
 export const DIGEST = /^sha256:[\da-f]{64}$/;

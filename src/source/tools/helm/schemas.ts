@@ -14,6 +14,7 @@ import {
 import { type ArchiveEntry, readArchive, type Unpacked, writeArchive } from "../../archive.ts";
 import type { Job } from "../../render/job.ts";
 import { shown } from "../../fetch/registry/http.ts";
+import { missingFileMessage } from "../../tool-messages.ts";
 import { checkDepth, pathIn, SUBCHART_ARCHIVE } from "./subcharts.ts";
 
 const SCHEMA_FILE = /(?:^|\/)values\.schema\.json$/;
@@ -134,7 +135,7 @@ class Confinement {
     } catch (error) {
       if (!(error instanceof TercetError)) throw error;
       // Helm may never need it, as in a subchart that is switched off. If it does, its message gets the cause.
-      this.#job.shownAs.set(`open ${path}: no such file or directory`, messageOf(error));
+      this.#job.shownAs.set(missingFileMessage(path), messageOf(error));
     }
     return path;
   }
