@@ -11,8 +11,15 @@ import { until } from "./support/until.ts";
 const automated = { syncPolicy: { automated: { selfHeal: true } } };
 const patchAs = (manager: string, { metadata }, patch: object) =>
   cluster.kubectl([
-    ...["-n", metadata.namespace, "patch", "application", metadata.name],
-    ...["--type=merge", `--field-manager=${manager}`, "-p", JSON.stringify(patch)],
+    "-n",
+    metadata.namespace,
+    "patch",
+    "application",
+    metadata.name,
+    "--type=merge",
+    `--field-manager=${manager}`,
+    "-p",
+    JSON.stringify(patch),
   ]);
 const verdict = () => ({ status: { reconciledAt: timestamp(Date.now() + 1000), sync: { status: "OutOfSync" } } });
 

@@ -75,5 +75,6 @@ export async function withCause(
   const log = result.task.action === "hook" && context.showsLogs ? await logTail(context, object) : [];
   const head =
     reason && !result.message.includes(reason) ? `${result.message.replace(/\.$/, "")} (${reason})` : result.message;
-  return { ...result, message: withLogTail(mask.text(head), log.map(mask.text)) };
+  const tail = log.map((line) => mask.text(line));
+  return { ...result, message: withLogTail(mask.text(head), tail) };
 }
