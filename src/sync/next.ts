@@ -1,3 +1,5 @@
+import { isClaim } from "./guard/guard.ts";
+import { uses } from "./guard/usage.ts";
 import { deletePoliciesOf } from "./hooks.ts";
 import { type Plan, type Task, tasksOf, type Wave } from "./plan.ts";
 import { hasStarted, isFinished, type Progress, type TaskResult } from "./progress.ts";
@@ -68,6 +70,10 @@ function tidying(
   return tasks.length ? { kind: "tidy", tasks, to } : undefined;
 }
 
+/** The pod of a finished hook keeps a claim from going for as long as it exists. */
+const pinsClaimOf = (hook: Task, batch: readonly Task[]): boolean =>
+  batch.some(({ key, turn }) => turn !== undefined && isClaim(key) && uses(hook.object, key));
+
 /** What a sync does next. It depends on its arguments alone, so a restarted sync goes on as it would have. */
 export function next(plan: Plan, progress: Progress, situation: Situation): Step {
   const { results, blockedBy, until } = assess(plan, progress, situation);
@@ -81,7 +87,8 @@ export function next(plan: Plan, progress: Progress, situation: Situation): Step
     const rolling = rolloutsBefore(batch, plan, progress, situation);
     if (rolling.blockedBy.length > 0) return { kind: "wait", ...rolling };
     const guarded = situation.deletionApproved ? [] : batch.filter(({ protection }) => protection?.kind === "confirm");
-    return guarded.length ? { kind: "confirm", tasks: guarded } : { kind: "run", tasks: batch };
+    if (guarded.length > 0) return { kind: "confirm", tasks: guarded };
+    return tidying(plan, progress, "removed", (hook) => pinsClaimOf(hook, batch)) ?? { kind: "run", tasks: batch };
   }
 
   const failures = failuresIn(progress);

@@ -15,7 +15,7 @@ import { hookName, hookPhasesOf, waveOf } from "./hooks.ts";
 import { kindRank } from "./kind-order.ts";
 import type { Protection } from "./guard/protection.ts";
 import { exclusivesOf } from "./guard/usage.ts";
-import { pruneGroups } from "./prune-order.ts";
+import { claimantOf, pruneGroups } from "./prune-order.ts";
 
 export interface Task {
   /** Unique in a plan, and the same after a restart. */
@@ -200,11 +200,15 @@ export function planDeletion(hooks: readonly KubeObject[], unwanted: readonly Un
     unwanted.filter(({ live }) => !started.has(keyId(keyOf(live)))),
     [],
     [],
-  ).map(
+  );
+  const isNeeded = (task: Task): boolean =>
+    isNamespace(task.key) && after.some(({ key }) => key.namespace === task.key.name);
+  const needed = new Set(prunes.filter(isNeeded).map(({ key }) => key.name));
+  const placed = prunes.map(
     (task): Task =>
-      isNamespace(task.key) && after.some(({ key }) => key.namespace === task.key.name)
+      isNeeded(task) || needed.has(claimantOf(task.object) ?? "")
         ? { ...task, phase: "PostDelete", wave: lastWave + 1 }
         : task,
   );
-  return { waves: intoWaves([...runs, ...prunes]), onFailure: undefined };
+  return { waves: intoWaves([...runs, ...placed]), onFailure: undefined };
 }

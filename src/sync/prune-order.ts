@@ -1,4 +1,4 @@
-import { ANNOTATION, annotationList, isNamespace, type KubeObject, keyOf, kindId } from "../model/index.ts";
+import { ANNOTATION, annotationList, isNamespace, type KubeObject, keyOf, kindId, stringAt } from "../model/index.ts";
 import { neededBy, referenceTo, runsPods } from "./guard/usage.ts";
 import { waveOf } from "./hooks.ts";
 import { isCustom } from "./kind-order.ts";
@@ -44,10 +44,21 @@ function ownPlaceOf(live: KubeObject): Place {
   return isProject(live) ? [2, 0, 0] : [Number(isLast), -waveOf(live), tierOf(live)];
 }
 
+/** The namespace of a volume's claim. One that a StatefulSet made goes only with that Namespace, and the volume after it. */
+export const claimantOf = (live: KubeObject): string | undefined =>
+  live.kind === "PersistentVolume" ? stringAt(live, "spec", "claimRef", "namespace") : undefined;
+
 /** What a later object uses follows that one. A claim in use would never be gone, and so hold up its own user. */
 function placesOf(objects: readonly KubeObject[]): (live: KubeObject) => Place {
   const moved = new Map<string, Place>();
+  const namespaces = new Set(
+    objects
+      .map(keyOf)
+      .filter(isNamespace)
+      .map(({ name }) => name),
+  );
   const placeOf = (live: KubeObject): Place => {
+    if (namespaces.has(claimantOf(live) ?? "")) return [3, 0, TIER.used];
     const [own, user] = [ownPlaceOf(live), moved.get(referenceTo(keyOf(live)))];
     return user && byPlace(own, user) < 0 ? [user[0], user[1], TIER.used] : own;
   };

@@ -2,7 +2,7 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { cluster, uniqueName } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
-import { application, configMap, deployment, job } from "../support/manifests.ts";
+import { application, configMap, deployment, inNamespace, job } from "../support/manifests.ts";
 import { repository } from "../support/repository.ts";
 import { until } from "../support/until.ts";
 
@@ -22,23 +22,44 @@ const projectNamed = (name) => ({
 });
 const gone = (app) => until("the Application is gone", async () => !(await app.read()));
 
+function storage() {
+  const name = uniqueName("disk");
+  const size = { accessModes: ["ReadWriteOnce"], storageClassName: "" };
+  const disk = { ...size, capacity: { storage: "1Gi" }, hostPath: { path: "/data" } };
+  const spec = { ...size, volumeName: name, resources: { requests: { storage: "1Gi" } } };
+  return {
+    volume: { apiVersion: "v1", kind: "PersistentVolume", metadata: { name }, spec: disk },
+    claim: { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data" }, spec },
+  };
+}
+
 describe.concurrent("deleting an Application ends", () => {
-  test("where a workload marked PruneLast mounts a claim", async () => {
-    const name = uniqueName("disk");
-    const size = { accessModes: ["ReadWriteOnce"], storageClassName: "" };
-    const disk = { ...size, capacity: { storage: "1Gi" }, hostPath: { path: "/data" } };
-    const volume = { apiVersion: "v1", kind: "PersistentVolume", metadata: { name }, spec: disk };
-    const spec = { ...size, volumeName: name, resources: { requests: { storage: "1Gi" } } };
-    const claim = { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data" }, spec };
-    const operator = deployment("operator", {}, argo("sync-options", "PruneLast=true"));
-    Object.assign(operator.spec.template.spec, {
+  test.for([
+    ["a workload marked PruneLast", deployment("operator", {}, argo("sync-options", "PruneLast=true"))],
+    ["a PreDelete hook", job("backup", {}, argo("hook", "PreDelete"))],
+  ])("where %s mounts a claim", async ([, user]) => {
+    const { volume, claim } = storage();
+    Object.assign(user.spec.template.spec, {
       volumes: [{ name: "data", persistentVolumeClaim: { claimName: "data" } }],
     });
-    const app = await deploy({ "all.yaml": [volume, claim, operator] }, pruning, { finalizers });
+    const app = await deploy({ "all.yaml": [volume, claim, user] }, pruning, { finalizers });
     await app.reaches("is Healthy", ({ health, history }) => history && health.status === "Healthy");
     await cluster.delete(app.manifest);
     await gone(app);
     expect([await app.live(claim), await cluster.get(volume)]).toEqual([undefined, undefined]);
+  });
+
+  test("where its volume has a claim that goes only with its Namespace", async () => {
+    const [{ volume, claim }, target] = [storage(), uniqueName("own")];
+    const space = { apiVersion: "v1", kind: "Namespace", metadata: { name: target } };
+    const objects = [space, volume, job("teardown", {}, argo("hook", "PostDelete"))];
+    const app = await deploy({ "all.yaml": objects }, { ...pruning, namespace: target }, { finalizers });
+    await app.synced();
+    await cluster.create(inNamespace(target, claim));
+    await until("the volume is Bound", async () => (await cluster.get(volume)).status.phase === "Bound");
+    await cluster.delete(app.manifest);
+    await gone(app);
+    expect([await cluster.get(space), await cluster.get(volume)]).toEqual([undefined, undefined]);
   });
 
   test.for([{}, pruning])(
