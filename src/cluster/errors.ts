@@ -1,11 +1,5 @@
 import { STATUS_CODES } from "node:http";
-import { messageOf, objectsAt, stringAt, TercetError } from "../model/index.ts";
-
-export interface StatusCause {
-  readonly field?: string;
-  readonly reason?: string;
-  readonly message?: string;
-}
+import { messageOf, objectsAt, type StatusCause, stringAt, TercetError } from "../model/index.ts";
 
 /** The server's own refusal. The message is the server's, and may quote the object that was sent. */
 export class ApiError extends TercetError {

@@ -1,9 +1,9 @@
-import { isObject, type Json, jsonEqual, own, type Path, valueAt } from "../model/index.ts";
+import { isObject, type Json, jsonEqual, own, type Path, type StatusCause, valueAt } from "../model/index.ts";
 import { locate } from "./merge/address.ts";
 import { differs, siteId } from "./merge/decision.ts";
 import type { Concessions, Prediction } from "./predict.ts";
 import { stays } from "./merge/reasons.ts";
-import { type Cause, isImmutable, pathOf, startsWith } from "./rejection.ts";
+import { isImmutable, pathOf, startsWith } from "./rejection.ts";
 import type { Site } from "./merge/site.ts";
 
 /** A value in the prediction that Git does not have. */
@@ -49,7 +49,7 @@ const SUSPECTS: readonly (readonly ["others" | "remains", Suspicion])[] = [
  * What to try next when the server has rejected a prediction: first to keep what the cluster assigned where Git has an
  * empty string, then to delete the likeliest cause that Git does not have. Nothing gives way to an immutable field.
  */
-export function furtherConcessions(prediction: Prediction, causes: readonly Cause[]): Concessions | undefined {
+export function furtherConcessions(prediction: Prediction, causes: readonly StatusCause[]): Concessions | undefined {
   const { content, decisions, concessions } = prediction;
   const clearsValue = decisions.some((it) => differs(it) && it.wanted === "" && it.site.live !== undefined);
   if (clearsValue && !concessions.keepAssigned && causes.some(isImmutable))

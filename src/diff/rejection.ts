@@ -1,22 +1,15 @@
-import type { Path } from "../model/index.ts";
+import type { Path, StatusCause } from "../model/index.ts";
 import { locate } from "./merge/address.ts";
 import { type Decision, differs } from "./merge/decision.ts";
 import type { Prediction } from "./predict.ts";
 
-/** One objection of the server, as its Status gives it. */
-export interface Cause {
-  readonly field?: string;
-  readonly reason?: string;
-  readonly message?: string;
-}
-
-export const isImmutable = ({ message = "" }: Cause): boolean =>
+export const isImmutable = ({ message = "" }: StatusCause): boolean =>
   /immutable|may not change|may not be changed|cannot change|can not be changed|updates to .* are forbidden|may not be updated/i.test(
     message,
   );
 
 /** `spec.containers[0].env` as a path. */
-export const pathOf = ({ field = "" }: Cause): string[] =>
+export const pathOf = ({ field = "" }: StatusCause): string[] =>
   [...field.matchAll(/\[([^\]]*)\]|([^.[]+)/g)].map(([, bracketed, plain]) => bracketed ?? plain ?? "");
 
 export const startsWith = (path: Path, prefix: Path): boolean =>
@@ -26,13 +19,13 @@ export const startsWith = (path: Path, prefix: Path): boolean =>
 export function markImmutable(
   decisions: readonly Decision[],
   { content }: Prediction,
-  causes: readonly Cause[],
+  causes: readonly StatusCause[],
 ): Decision[] {
   // The server speaks of a Service's address by its plural.
   const fixed = causes
     .filter(isImmutable)
     .flatMap((cause) => [cause, { ...cause, field: cause.field?.replace(/clusterIPs\[0\]$/, "clusterIP") }]);
-  const isFixed = (decision: Decision, cause: Cause): boolean => {
+  const isFixed = (decision: Decision, cause: StatusCause): boolean => {
     const { path } = locate(content, decision.site.address);
     // Some kinds name only `spec`, and list in the message what may change.
     const isExempt =

@@ -9,8 +9,8 @@ import {
   isObject,
   isSecret,
   type Json,
-  type KubeObject,
   keyOf,
+  type KubeObject,
   mapInlineValues,
   mapMembers,
   mapRecord,
@@ -18,18 +18,15 @@ import {
   maskText,
   maskUrls,
   type Path,
-  setting,
-  type Settings,
   scrubber,
   secretValuesOf,
+  setting,
+  type Settings,
+  type StatusCause,
 } from "../model/index.ts";
 import { lastAppliedOf } from "./prepare.ts";
-import type { Cause } from "./rejection.ts";
 
 const sensitiveAnnotations = fromSettings(({ data }) => setting(data, "resource.sensitive.mask.annotations"));
-
-/** It has short hashes of the text around the values that a chart made up. */
-const GENERATED = "tercet.dev/generated";
 
 /**
  * Hides what is secret in one object, in all its versions: a Secret's values, the password of a URL, and an Application's
@@ -41,7 +38,7 @@ export interface Mask {
   /** Text from elsewhere, such as a log. */
   text(text: string): string;
   /** The server's objection to a write. */
-  error(message: string, causes: readonly Cause[]): string;
+  error(message: string, causes: readonly StatusCause[]): string;
 }
 
 const withRecords = (objects: readonly KubeObject[]): Json[] =>
@@ -65,7 +62,8 @@ function isSensitive(path: Path, value: Json, settings: Settings, scrub: (text: 
   const isCopy = name === ANNOTATION.lastApplied || /"(?:data|stringData)"\s*:/.test(value);
   return (
     isCopy ||
-    name === GENERATED ||
+    // It has short hashes of the text around the values that a chart made up.
+    name === ANNOTATION.generated ||
     sensitiveAnnotations(settings).includes(name) ||
     (name !== ANNOTATION.trackingId && scrub(value) !== value)
   );
@@ -115,7 +113,7 @@ export function maskFor(versions: readonly (KubeObject | undefined)[], settings:
   };
 
   const text = (message: string): string => maskUrls(scrub()(message));
-  const error = (message: string, causes: readonly Cause[]): string => {
+  const error = (message: string, causes: readonly StatusCause[]): string => {
     if (secrets.length === 0) return text(message);
     const parts = causes.length ? causes.map(({ field, message: text }) => `${field}: ${text}`) : [message];
     // A parse or patch error quotes the body, of which only the last words say what is wrong.

@@ -83,13 +83,15 @@ export function waiting(conditions: readonly Condition[] = []): Health {
   );
 }
 
-/** A rule that looks only at `status.conditions`, and is Progressing where no clause is met. */
+/** As `decide`, and Progressing where no clause is met. */
+export const decideOrWait = (conditions: readonly Condition[], ...clauses: Clause[]): Health =>
+  decide(conditions, ...clauses) ?? waiting(conditions);
+
+/** A rule that looks only at `status.conditions`. */
 export const byConditions =
   (...clauses: Clause[]): Rule =>
-  (object) => {
-    const conditions = conditionsOf(object);
-    return decide(conditions, ...clauses) ?? waiting(conditions);
-  };
+  (object) =>
+    decideOrWait(conditionsOf(object), ...clauses);
 
 /** The status whose list holds this phase; Unknown if none does. */
 export function statusOfPhase(phases: Partial<Record<HealthStatus, readonly string[]>>, phase: string): HealthStatus {

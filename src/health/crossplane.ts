@@ -3,13 +3,12 @@ import {
   byConditions,
   type Clause,
   conditionsOf,
-  decide,
+  decideOrWait,
   type Health,
   is,
   notTrue,
   type Rule,
   verdict,
-  waiting,
 } from "./conditions.ts";
 
 const PROVIDER_CONFIGS = ["ProviderConfig", "ClusterProviderConfig"];
@@ -40,9 +39,7 @@ const upbound = managedResource(["Ready"], PROVIDER_KINDS);
 function provider(object: KubeObject): Health {
   const conditions = conditionsOf(object);
   if (["Installed", "Healthy"].every((type) => conditions.some(is(type, "True")))) return verdict("Healthy");
-  return (
-    decide(conditions, [notTrue("Installed"), "Degraded"], [notTrue("Healthy"), "Degraded"]) ?? waiting(conditions)
-  );
+  return decideOrWait(conditions, [notTrue("Installed"), "Degraded"], [notTrue("Healthy"), "Degraded"]);
 }
 
 /** Crossplane's providers bring thousands of kinds, so these rules go by the group's suffix. */

@@ -4,6 +4,7 @@ import {
   conditionsIn,
   conditionsOf,
   decide,
+  decideOrWait,
   type Health,
   is,
   notTrue,
@@ -62,13 +63,11 @@ function httpRoute(object: KubeObject): Health {
 function backendTlsPolicy(object: KubeObject): Health {
   const conditions = objectsAt(object, "status", "ancestors").flatMap(conditionsIn);
   if (conditions.some((condition) => isFromOtherGeneration(object, condition))) return NOT_OBSERVED;
-  return (
-    decide(
-      conditions,
-      [notTrue("Accepted"), "Degraded"],
-      [notTrue("ResolvedRefs"), "Degraded"],
-      [is("Accepted", "True"), "Healthy"],
-    ) ?? waiting(conditions)
+  return decideOrWait(
+    conditions,
+    [notTrue("Accepted"), "Degraded"],
+    [notTrue("ResolvedRefs"), "Degraded"],
+    [is("Accepted", "True"), "Healthy"],
   );
 }
 

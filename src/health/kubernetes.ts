@@ -8,6 +8,7 @@ import {
   conditionsOf,
   decide,
   decideInListOrder,
+  decideOrWait,
   type Health,
   is,
   notTrue,
@@ -45,14 +46,12 @@ const METRIC_FAILURES = [
 function autoscaler(object: KubeObject): Health {
   const conditions = autoscalerConditions(object);
   if (!conditions) return verdict("Unknown", `Its annotation ${V1_CONDITIONS} is not JSON`);
-  return (
-    decide(
-      conditions,
-      [because("AbleToScale", "FailedGetScale", "FailedUpdateScale"), "Degraded"],
-      [because("ScalingActive", ...METRIC_FAILURES), "Degraded"],
-      [is("AbleToScale", "True"), "Healthy"],
-      [is("ScalingLimited", "True"), "Healthy"],
-    ) ?? waiting(conditions)
+  return decideOrWait(
+    conditions,
+    [because("AbleToScale", "FailedGetScale", "FailedUpdateScale"), "Degraded"],
+    [because("ScalingActive", ...METRIC_FAILURES), "Degraded"],
+    [is("AbleToScale", "True"), "Healthy"],
+    [is("ScalingLimited", "True"), "Healthy"],
   );
 }
 

@@ -7,6 +7,7 @@ import {
   conditionsOf,
   decide,
   decideInListOrder,
+  decideOrWait,
   type Health,
   is,
   notTrue,
@@ -28,13 +29,11 @@ const ready = byConditions(...trueOrFalse("Ready"));
 function clusterExternalSecret(object: KubeObject): Health {
   // Its conditions are a history, with the present one last.
   const latest = conditionsOf(object).slice(-1);
-  return (
-    decide(
-      latest,
-      [is("Ready", "True"), "Healthy"],
-      [is("PartiallyReady", "True"), "Degraded"],
-      [is("NotReady", "True"), "Degraded"],
-    ) ?? waiting(latest)
+  return decideOrWait(
+    latest,
+    [is("Ready", "True"), "Healthy"],
+    [is("PartiallyReady", "True"), "Degraded"],
+    [is("NotReady", "True"), "Degraded"],
   );
 }
 
@@ -42,7 +41,7 @@ const keda =
   (...failures: Clause[]): Rule =>
   (object) => {
     const conditions = conditionsOf(object);
-    const health = decide(conditions, ...failures, [is("Ready", "True"), "Healthy"]) ?? waiting(conditions);
+    const health = decideOrWait(conditions, ...failures, [is("Ready", "True"), "Healthy"]);
     return health.status === "Healthy" ? (decide(conditions, [is("Paused", "True"), "Suspended"]) ?? health) : health;
   };
 

@@ -1,7 +1,7 @@
 export * from "./attempt.ts";
 export * from "./duration.ts";
 export * from "./errors.ts";
-export * from "./kubernetes/field-schema.ts";
+
 export * from "./glob.ts";
 export * from "./json/json.ts";
 export * from "./json/size.ts";
@@ -39,7 +39,7 @@ export { fieldName, type Problem } from "./application/check/problem.ts";
 export { type StrayField, strayFields } from "./application/check/strays.ts";
 export * from "./printable.ts";
 export * from "./url.ts";
-export { projectSchema } from "./project-schema.ts";
+
 export { labelSelector } from "./kubernetes/selector.ts";
 export type * from "./merge-plan.ts";
 export * from "./masks.ts";

@@ -12,9 +12,9 @@ import { checkRenderSize, unpackObjects } from "./render/output.ts";
 import { Registries } from "./fetch/registry/registries.ts";
 import { Remotes, type Stores } from "./fetch/remotes.ts";
 import { renderSource } from "./render-source.ts";
-import type { Snapshot } from "./snapshot.ts";
 import { Programs } from "./render/programs.ts";
 import { removeAbandonedScratches } from "./scratch.ts";
+import type { Snapshot } from "./tree.ts";
 import type { Lookup, Rendered, RenderRequest } from "./types.ts";
 import { unstableWarnings } from "./render/unstable.ts";
 

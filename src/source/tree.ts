@@ -20,3 +20,14 @@ export interface SourceTree {
   /** The content of files, in the order asked. A symlink's content is its target. */
   read(paths: readonly string[]): Promise<Buffer[]>;
 }
+
+/** One resolved revision of a source. Its files are fetched only when asked for. */
+export interface Snapshot {
+  /** A commit, a chart version or a digest. */
+  readonly revision: string;
+  /** Names the credentials that reach it. An exact revision opens with no request, so the cache must tell these apart. */
+  readonly accessKey?: string;
+  tree(): Promise<SourceTree>;
+  /** Removes what `tree` put on disk. */
+  release?(): Promise<void>;
+}

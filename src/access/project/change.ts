@@ -2,7 +2,7 @@ import { type AppProject, jsonEqual } from "../../model/index.ts";
 
 type Spec = AppProject["spec"];
 
-const KIND_LISTS = [
+export const KIND_LISTS = [
   "clusterResourceWhitelist",
   "clusterResourceBlacklist",
   "namespaceResourceWhitelist",

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type AppProject, fromSettings, parseYaml, type Settings, setting, TercetError } from "../../model/index.ts";
+import { KIND_LISTS } from "./change.ts";
 
 type Spec = AppProject["spec"];
 
@@ -56,16 +57,7 @@ function selects({ matchLabels, matchExpressions }: z.infer<typeof selector>, { 
   );
 }
 
-const INHERITED = [
-  "sourceRepos",
-  "destinations",
-  "clusterResourceWhitelist",
-  "clusterResourceBlacklist",
-  "namespaceResourceWhitelist",
-  "namespaceResourceBlacklist",
-  "syncWindows",
-  "destinationServiceAccounts",
-] as const;
+const INHERITED = ["sourceRepos", "destinations", ...KIND_LISTS, "syncWindows", "destinationServiceAccounts"] as const;
 
 /** A list that neither has stays absent: for `namespaceResourceWhitelist`, that is not the same as empty. */
 function extended(spec: Spec, more: Spec): Spec {

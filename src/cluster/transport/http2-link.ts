@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type ClientHttp2Session, connect, constants } from "node:http2";
 import type { Socket } from "node:net";
 import { BrokenError, DeadlineError } from "../errors.ts";
-import type { Exchange, Reply } from "./transport.ts";
+import type { Exchange, Reply } from "./exchange.ts";
 
 const MiB = 1024 * 1024;
 const MOST_STREAMS = 100;

@@ -5,7 +5,7 @@ import { gunzip } from "node:zlib";
 import { DEFAULT_LIMITS, isObject, type JsonObject, overLimit, stringAt, tryParseJson } from "../../model/index.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ApiError, BrokenError, codeOf, UnreachableError } from "../errors.ts";
-import type { Reply } from "./transport.ts";
+import type { Reply } from "./exchange.ts";
 
 /** A reply that has been read to its end. */
 export interface Answer {

@@ -8,8 +8,8 @@ import { unlessAborted } from "./dial.ts";
 import type { CallLimits, Endpoint, Lane } from "./endpoint.ts";
 import { BrokenError, UnreachableError } from "../errors.ts";
 import { impersonationHeaders } from "../credentials/impersonation.ts";
+import type { Reply } from "./exchange.ts";
 import { type Answer, errorOf, jsonOf, readAnswer, readLines, retryAfterMs } from "./reply.ts";
-import type { Reply } from "./transport.ts";
 
 /** One try of a request, for metrics. */
 export interface RequestInfo {

@@ -1,28 +1,10 @@
-import { Agent, type IncomingHttpHeaders, type OutgoingHttpHeaders, request } from "node:http";
+import { Agent, request } from "node:http";
 import type { Readable } from "node:stream";
 import type { TLSSocket } from "node:tls";
 import { dial, type Route, unlessAborted } from "./dial.ts";
 import { BrokenError, UnreachableError } from "../errors.ts";
+import type { Exchange, Reply } from "./exchange.ts";
 import { Http2Link } from "./http2-link.ts";
-
-export interface Exchange {
-  readonly method: string;
-  readonly path: string;
-  readonly headers: OutgoingHttpHeaders;
-  readonly body: Buffer | undefined;
-  /** Ends the exchange, also after its reply has begun. */
-  readonly signal: AbortSignal;
-  /** Called at the last moment before anything is sent. It may throw. */
-  readonly beforeSend: (() => void) | undefined;
-}
-
-export interface Reply {
-  readonly status: number;
-  readonly headers: IncomingHttpHeaders;
-  readonly body: Readable;
-  /** After the body's end: whether it was cut short, which Node does not always report as an error. */
-  cut(): boolean;
-}
 
 /** A pool of connections to one server: HTTP/2 where the server offers it, else HTTP/1.1. */
 export class Transport {

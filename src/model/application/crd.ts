@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { isObject, type JsonObject } from "../json/json.ts";
 import type { KubeObject } from "../kubernetes/object.ts";
-import { projectSchema } from "../project-schema.ts";
+import { projectSchema } from "../project.ts";
 import { applicationSchema } from "./schema.ts";
 
 /** Marks a CRD as Tercet's. Raise it whenever the CRDs change, so that an older Tercet leaves them alone. */

@@ -1,3 +1,4 @@
+import { isObject } from "../json/json.ts";
 import type { ObjectKey, ObjectMeta } from "../kubernetes/object.ts";
 import type { ApplicationSource, ApplicationSpec } from "./types.ts";
 
@@ -27,3 +28,10 @@ export const keyOfStatus = ({ group = "", kind = "", namespace = "", name = "" }
   namespace,
   name,
 });
+
+const isEmpty = (value: unknown): boolean =>
+  Array.isArray(value) ? value.length === 0 : isObject(value) ? Object.values(value).every(isEmpty) : !value;
+
+/** The tools that a source asks for by name. An empty block does not count. */
+export const namedTools = (source: ApplicationSource): ("helm" | "kustomize" | "directory")[] =>
+  (["helm", "kustomize", "directory"] as const).filter((block) => !isEmpty(source[block]));

@@ -104,3 +104,10 @@ export function withoutManagedFields<T extends Pick<KubeObject, "metadata">>(obj
   const { managedFields: _, ...metadata } = object.metadata;
   return { ...object, metadata };
 }
+
+/** One objection of the API server, as its Status gives it. */
+export interface StatusCause {
+  readonly field?: string;
+  readonly reason?: string;
+  readonly message?: string;
+}

@@ -2,8 +2,8 @@ import { symlink } from "node:fs/promises";
 import type { Limits } from "../../model/index.ts";
 import { type ArchiveEntry, readArchive } from "../archive.ts";
 import { parentOf } from "../paths.ts";
-import type { Snapshot } from "../snapshot.ts";
 import { Scratch } from "../scratch.ts";
+import type { Snapshot } from "../tree.ts";
 import { folderTree } from "./working-tree.ts";
 
 export interface Archive {

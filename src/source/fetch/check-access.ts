@@ -4,6 +4,7 @@ import { GitStore } from "./git/index.ts";
 import { fetchIndex } from "./registry/chart-repository.ts";
 import { bodyOf, type Connection, httpGet, shown } from "./registry/http.ts";
 import { apiRootOf, askForToken, asksForLogin, tokenServiceOf } from "./registry/login.ts";
+import { isOci } from "./registry/registries.ts";
 
 async function checkGit(url: string, { access, limits }: Connection, allowLocalRepos: boolean): Promise<void> {
   // The controller has none of the user's own credentials, so they must not make the check pass.
@@ -40,7 +41,5 @@ export function checkAccess(
 ): Promise<void> {
   const connection = { access, limits, signal: new AbortController().signal };
   if (access.type !== "helm" && access.type !== "oci") return checkGit(url, connection, allowLocalRepos);
-  return access.enableOCI || !/^https?:/i.test(url)
-    ? checkRegistry(url, connection)
-    : checkChartRepository(url, connection);
+  return isOci({ url, access }) ? checkRegistry(url, connection) : checkChartRepository(url, connection);
 }

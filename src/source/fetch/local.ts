@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { type ApplicationSource, TercetError } from "../../model/index.ts";
+import type { Snapshot } from "../tree.ts";
 import { sameRepository } from "./access/index.ts";
 import { remoteUrls } from "./checkout.ts";
 import { isGitSource } from "./remotes.ts";
-import type { Snapshot } from "../snapshot.ts";
 import { localTree, workingRoot } from "./working-tree.ts";
 
 /** A clone is also the repository that a source names by its path. */

@@ -6,13 +6,13 @@ import {
   TercetError,
   withoutFinalSlashes,
 } from "../../model/index.ts";
+import type { Snapshot } from "../tree.ts";
 import { accessFor, accessFrom, authorizationOf, readRepositorySecret, type RepositoryAccess } from "./access/index.ts";
 import { archiveSnapshot } from "./archive-snapshot.ts";
 import type { Commit, GitRepository, GitStore } from "./git/index.ts";
 import { folderOf } from "./registry/chart-repository.ts";
 import { bodyOf, type Connection, httpGet } from "./registry/http.ts";
 import type { Package, Registries } from "./registry/registries.ts";
-import type { Snapshot } from "../snapshot.ts";
 import type { Lookup } from "../types.ts";
 
 export interface Stores {

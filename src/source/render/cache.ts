@@ -1,9 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { type Slip, TercetError } from "../../model/index.ts";
+import type { Snapshot } from "../tree.ts";
 import type { Facts } from "./facts.ts";
 import { type Reads, readsHold } from "./files.ts";
 import type { PackedObjects } from "./output.ts";
-import type { Snapshot } from "../snapshot.ts";
 import type { SourceType } from "../types.ts";
 import type { UnstableObject } from "./unstable.ts";
 import type { DiskStore } from "../disk-store.ts";

@@ -5,6 +5,7 @@ import {
   decodeText,
   isObject,
   type Json,
+  namedTools,
   parseYaml,
   TercetError,
 } from "../../model/index.ts";
@@ -19,13 +20,6 @@ export const KUSTOMIZATION_FILES = ["kustomization.yaml", "kustomization.yml", "
 
 const TOOL_BLOCKS = { helm: "Helm", kustomize: "Kustomize", directory: "Directory" } as const;
 const INSTEAD_OF_PLUGIN = "Render the manifests in CI and commit them, or use Helm, Kustomize or Jsonnet.";
-
-const isEmpty = (value: unknown): boolean =>
-  Array.isArray(value) ? value.length === 0 : isObject(value) ? Object.values(value).every(isEmpty) : !value;
-
-/** The tools that a source asks for by name. An empty block does not count. */
-const namedTools = (source: ApplicationSource): (keyof typeof TOOL_BLOCKS)[] =>
-  (["helm", "kustomize", "directory"] as const).filter((block) => !isEmpty(source[block]));
 
 function refusePlugin({ plugin }: ApplicationSource): void {
   if (!plugin) return;

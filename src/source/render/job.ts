@@ -13,12 +13,12 @@ import {
   TercetError,
 } from "../../model/index.ts";
 import { withoutBoilerplate } from "../tool-messages.ts";
+import type { Snapshot } from "../tree.ts";
 import type { Basis } from "./cache.ts";
 import { expandVariables, type Facts } from "./facts.ts";
 import { SourceFiles } from "./files.ts";
 import type { Remotes } from "../fetch/remotes.ts";
 import { type Misread, misreadInSpec } from "./slips/fields.ts";
-import type { Snapshot } from "../snapshot.ts";
 import { CiphertextGuard } from "./sops.ts";
 import type { Program, Programs } from "./programs.ts";
 import { redact, sensitiveValues } from "./redact.ts";

@@ -6,6 +6,7 @@ import {
   type Limits,
   own,
   parseYamlDocuments,
+  secretValuesOf,
   stringAt,
   stringifyJson,
   TercetError,
@@ -34,16 +35,6 @@ const refusal = (what: string): TercetError =>
   new TercetError(
     `${what} is encrypted with SOPS, which Tercet does not decrypt. Leave it out of the source, or use a SopsSecret and its operator.`,
   );
-
-function secretValues({ kind, data, stringData }: KubeObject): string[] {
-  const textsOf = (map: Json | undefined): string[] =>
-    Object.values(isObject(map) ? map : {}).filter((value) => typeof value === "string");
-  if (kind !== "Secret") return [];
-  return [
-    ...textsOf(stringData),
-    ...textsOf(data).flatMap((value) => [value, Buffer.from(value, "base64").toString()]),
-  ];
-}
 
 /** Keeps the ciphertext of SOPS files out of one render's objects. */
 export class CiphertextGuard {
@@ -77,7 +68,7 @@ export class CiphertextGuard {
   /** For ciphertext that a tool has parted from its metadata. */
   refuseObject(object: KubeObject, origin: string): void {
     if (isOperators(object)) return;
-    const secrets = secretValues(object);
+    const secrets = object.kind === "Secret" ? secretValuesOf(object) : [];
     const texts = this.#inCharts.size > 0 ? [stringifyJson(object), ...secrets] : [];
     const [file] = texts.flatMap((text) => text.match(VALUE) ?? []).flatMap((value) => this.#inCharts.get(value) ?? []);
     if (file) throw refusal(`${file}, which ${object.kind} ${object.metadata.name} is made from,`);

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { isObject } from "../../json/json.ts";
 import { ANNOTATION } from "../../kubernetes/names.ts";
 import { annotationList } from "../../kubernetes/object.ts";
 import type { Path } from "../../json/pointer.ts";
@@ -7,7 +6,7 @@ import { didYouMean } from "../../suggest.ts";
 import { optionFault } from "../sync-options.ts";
 import { annotationProblems, durationFault, isObjectName } from "../options.ts";
 import { error, type Problem, warning } from "./problem.ts";
-import { ARGO_API_VERSION, hasMultipleSources } from "../spec.ts";
+import { ARGO_API_VERSION, hasMultipleSources, namedTools } from "../spec.ts";
 import type { Application, ApplicationSource } from "../types.ts";
 
 type Rule = (app: Application) => Iterable<Problem>;
@@ -26,10 +25,6 @@ function* destination({ spec }: Application): Iterable<Problem> {
   if (!server && !name) yield error(path, 'needs "server" or "name". For this cluster, write "name: in-cluster".');
 }
 
-/** A tool's block that holds only defaults does not choose the tool. */
-const saysSomething = (value: unknown): boolean =>
-  isObject(value) || Array.isArray(value) ? Object.values(value).some(saysSomething) : Boolean(value);
-
 function* oneSource(source: ApplicationSource, at: Path, amongSeveral: boolean): Iterable<Problem> {
   const { repoURL, path, chart, ref, targetRevision } = source;
   if (!repoURL.trim()) yield error([...at, "repoURL"], "is empty. Give the repository's URL.");
@@ -41,7 +36,7 @@ function* oneSource(source: ApplicationSource, at: Path, amongSeveral: boolean):
     yield error([...at, "path"], "leaves the repository. Write it relative to the repository's root.");
   }
   if (chart && !targetRevision) yield error([...at, "chart"], 'needs "targetRevision" beside it: the version to use.');
-  const tools = (["helm", "kustomize", "directory"] as const).filter((tool) => saysSomething(source[tool]));
+  const tools = namedTools(source);
   if (tools.length > 1) yield error(at, `sets ${tools.join(" and ")}, but a source has one tool. Keep one.`);
   if (source.plugin) {
     yield error([...at, "plugin"], "is not supported: Tercet runs no plugins. Commit the plugin's output instead.");
@@ -119,7 +114,7 @@ function pointerFault(pointer: string): string | undefined {
 function* ignoreRules({ spec }: Application): Iterable<Problem> {
   for (const [index, rule] of (spec.ignoreDifferences ?? []).entries()) {
     const at = ["spec", "ignoreDifferences", index];
-    if (!saysSomething([rule.jsonPointers, rule.jqPathExpressions, rule.managedFieldsManagers])) {
+    if (![rule.jsonPointers, rule.jqPathExpressions, rule.managedFieldsManagers].flat().some(Boolean)) {
       yield warning(at, "ignores nothing. Add jsonPointers, jqPathExpressions or managedFieldsManagers.");
     }
     for (const [item, pointer] of (rule.jsonPointers ?? []).entries()) {

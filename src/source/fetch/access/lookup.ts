@@ -1,5 +1,6 @@
 import {
   displayUrl,
+  isFalse,
   isTrue,
   type KubeObject,
   normalizeUrl,
@@ -128,10 +129,7 @@ export function accessFor(url: string, project: string, config: RepositoryConfig
   const isSet = (key: string): boolean => fields[key] !== undefined;
   const flag = (key: string): boolean => {
     const value = fields[key] ?? "false";
-    return (
-      isTrue(value) ||
-      (/^(?:false|False|FALSE|f|F|0)$/.test(value) ? false : refuse(`must have true or false in ${key}.`))
-    );
+    return isTrue(value) || isFalse(value) ? isTrue(value) : refuse(`must have true or false in ${key}.`);
   };
 
   if (flag("enableLfs"))

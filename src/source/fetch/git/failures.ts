@@ -1,4 +1,5 @@
-import { TercetError } from "../../../model/index.ts";
+import type { RunResult } from "../../../platform/index.ts";
+import { type Limits, overLimit, TercetError } from "../../../model/index.ts";
 import { type GitCause, gitCauseOf, lastWords, serverHungUp } from "../../tool-messages.ts";
 import type { GitLocation, RepositoryAccess } from "../access/index.ts";
 
@@ -12,8 +13,20 @@ export class GitFailure extends TercetError {
   }
 }
 
-export const gitMissing = (): TercetError =>
-  new TercetError("The git program is not on PATH. Install Git 2.32 or later, for example with `apt install git`.");
+/** The error for a git that did not run to its end. `output` names what it was printing. */
+export function unfinished(
+  ended: RunResult["ended"],
+  url: string,
+  limits: Limits,
+  output: string,
+  when: string,
+): Error {
+  if (ended === "too-much-output") return overLimit(`${url}: ${output}`, limits, "gitListingBytes");
+  if (ended !== "not-found") return new TercetError(`${url}: stopped ${when}.`);
+  return new TercetError(
+    "The git program is not on PATH. Install Git 2.32 or later, for example with `apt install git`.",
+  );
+}
 
 function adviceFor(cause: GitCause, { host, port, transport }: GitLocation, { secretNames }: RepositoryAccess): string {
   const credentials = secretNames.length

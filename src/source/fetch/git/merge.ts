@@ -25,11 +25,13 @@ const SIGNATURE = Object.fromEntries(
 const SEARCHED_COMMITS = "--max-count=100000";
 const LOCAL_GIT_MS = 120_000;
 
-async function output(git: MirrorGit, ...call: Parameters<MirrorGit>): Promise<string> {
+async function bytes(git: MirrorGit, ...call: Parameters<MirrorGit>): Promise<Buffer> {
   const { code, stdout, stderr } = await git(...call);
   if (code !== 0) throw new TercetError(`git ${call[0][0]} failed: ${stderr.trim()}`);
-  return stdout.toString().trim();
+  return stdout;
 }
+
+const output = async (...call: Parameters<typeof bytes>): Promise<string> => (await bytes(...call)).toString().trim();
 
 const commitOf = (git: MirrorGit, tree: string, parents: readonly string[]): Promise<string> =>
   output(git, ["commit-tree", "-m", "Plan", ...parents.flatMap((parent) => ["-p", parent]), tree], { env: SIGNATURE });
@@ -78,11 +80,7 @@ async function patchSince(root: string, since: string, scratch: string): Promise
   await cp(await own("index"), env.GIT_INDEX_FILE, { preserveTimestamps: true });
   await output(git, ["add", "--all"], { env });
   const tree = await output(git, ["write-tree"], { env });
-  const { code, stdout, stderr } = await git(["diff-tree", "-r", "-p", "--binary", "--full-index", since, tree], {
-    env,
-  });
-  if (code !== 0) throw new TercetError(`git diff-tree failed: ${stderr.trim()}`);
-  return stdout;
+  return bytes(git, ["diff-tree", "-r", "-p", "--binary", "--full-index", since, tree], { env });
 }
 
 /** A commit in the mirror with the files of a working tree, on top of the last commit that it shares with `base`. */

@@ -5,7 +5,7 @@ import { type Log, type RunOptions, runProgram } from "../../../platform/index.t
 import { ISOLATED_GIT } from "../access/index.ts";
 import { type Blob, BlobReader } from "./blobs.ts";
 import { bytesUnder, createMirror, markUsed, mirrorExists, removeMirror, removeStaleLocks } from "./disk.ts";
-import { GitFailure, gitMissing } from "./failures.ts";
+import { GitFailure, unfinished } from "./failures.ts";
 import { type Listing, parseListing } from "./listing.ts";
 import type { Remote } from "./remote.ts";
 
@@ -186,17 +186,8 @@ export class Mirror {
       ...options,
       env: { ...ISOLATED_GIT, ...options.env },
     });
-    switch (result.ended) {
-      case "exit":
-        return result;
-      case "not-found":
-        throw gitMissing();
-      case "timeout":
-        throw overLimit(`${shown}: the time to read its mirror`, limits, "fetchSeconds");
-      case "too-much-output":
-        throw overLimit(`${shown}: the list of a commit's files`, limits, "gitListingBytes");
-      default:
-        throw new TercetError(`${shown}: stopped while reading its mirror.`);
-    }
+    if (result.ended === "exit") return result;
+    if (result.ended === "timeout") throw overLimit(`${shown}: the time to read its mirror`, limits, "fetchSeconds");
+    throw unfinished(result.ended, shown, limits, "the list of a commit's files", "while reading its mirror");
   }
 }

@@ -2,7 +2,7 @@ import { displayUrl, type Limits, overLimit, TercetError } from "../../../model/
 import { type RunResult, runProgram } from "../../../platform/index.ts";
 import { redirectTarget, wasRedirected } from "../../tool-messages.ts";
 import { accessFrom, type GitPolicy, parseGitUrl, type RepositoryAccess, withGitEnvironment } from "../access/index.ts";
-import { explainFailure, gitMissing } from "./failures.ts";
+import { explainFailure, unfinished } from "./failures.ts";
 
 /** One finished exchange with a Git server, for metrics. */
 export interface GitRequest {
@@ -84,10 +84,14 @@ export class Remote {
 
   /** Redirects are followed here and not by git, so that each step's address is checked and gets only its own credentials. */
   async #followRedirects(exchange: Exchange): Promise<Buffer> {
+    const { limits, deadline } = exchange;
     let target = this.#origin;
     for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
       const result = await this.#run(target, exchange);
-      if (result.ended !== "exit") throw this.#unfinished(result.ended, exchange);
+      if (result.ended === "timeout")
+        throw overLimit(`${this.shown}: the server did not finish its answer. The wait`, limits, deadline);
+      if (result.ended !== "exit")
+        throw unfinished(result.ended, this.shown, limits, "the list of references", "before the server had answered");
       if (result.code === 0) return result.stdout;
       const url = wasRedirected(result.stderr) ? await this.#redirectOf(target, exchange) : undefined;
       if (!url) throw explainFailure(this.shown, parseGitUrl(target.url), target.access, result.stderr);
@@ -120,18 +124,5 @@ export class Remote {
       });
       return { ...result, stderr: redact(result.stderr) };
     });
-  }
-
-  #unfinished(ended: Exclude<RunResult["ended"], "exit">, { limits, deadline }: Exchange): TercetError {
-    switch (ended) {
-      case "not-found":
-        return gitMissing();
-      case "timeout":
-        return overLimit(`${this.shown}: the server did not finish its answer. The wait`, limits, deadline);
-      case "too-much-output":
-        return overLimit(`${this.shown}: the list of references`, limits, "gitListingBytes");
-      default:
-        return new TercetError(`${this.shown}: stopped before the server had answered.`);
-    }
   }
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { type Json, objectsAt, stringAt, stringsAt, TercetError, tryParseJson, valueAt } from "../../../model/index.ts";
+import { isLoopback } from "../../../platform/index.ts";
 import type { Reply } from "../access/http.ts";
 import { authorizationOf } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
@@ -17,7 +18,7 @@ const CONTENT_LAYERS = [
   "application/vnd.oci.image.layer.v1.tar",
   "application/vnd.oci.image.layer.v1.tar+gzip",
 ];
-const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?$/;
+
 const MOST_TAG_PAGES = 1000;
 
 const digestOf = (content: Buffer): string => `sha256:${createHash("sha256").update(content).digest("hex")}`;
@@ -114,7 +115,7 @@ export class OciRepository {
       httpGet(this.#base + path, { accept: MANIFEST_TYPES, authorization: this.#authorization }, this.#connection);
     const reply = await send().catch((error: unknown) => {
       // As with Helm 3 and Docker, a registry on this machine needs no TLS.
-      if (!(error instanceof NoTls) || !LOOPBACK.test(this.#host)) throw error;
+      if (!(error instanceof NoTls) || !isLoopback(new URL(this.#base))) throw error;
       this.#connection = { ...this.#connection, access: { ...this.#connection.access, insecureOCIForceHttp: true } };
       return send();
     });

@@ -23,7 +23,8 @@ export interface Package extends Connection {
 
 const REMEMBERED_LISTS = 2000;
 
-const isOci = ({ url, access }: Package): boolean => access.enableOCI || !/^https?:\/\//i.test(url);
+export const isOci = ({ url, access }: Pick<Package, "url" | "access">): boolean =>
+  access.enableOCI || !/^https?:\/\//i.test(url);
 
 function ociRepository(item: Package): OciRepository {
   const url = withoutFinalSlashes(item.url.replace(/^https?:\/\//i, ""));

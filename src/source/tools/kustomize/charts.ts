@@ -1,9 +1,12 @@
 import { hashJson, type JsonObject, TercetError } from "../../../model/index.ts";
 import { readArchive } from "../../archive.ts";
 import { childOf, joinWithin } from "../../paths.ts";
+import { Job } from "../../render/job.ts";
+import { Scratch } from "../../scratch.ts";
 import { copyChart } from "../helm/chart.ts";
-import type { KustomizeCheckout, Place } from "./checkout.ts";
-import { keysLike, valuesLike } from "./references.ts";
+
+import { ChartSurvey } from "../helm/survey.ts";
+import { keysLike, type Place, valuesLike } from "./references.ts";
 
 /** Removes a field under every casing, and gives its value. */
 function take(object: JsonObject, name: string): string {
@@ -14,7 +17,7 @@ function take(object: JsonObject, name: string): string {
 
 /** Puts a chart of `helmCharts` where Kustomize looks for it, and removes the fields with which it would fetch it. */
 export async function addChart(
-  checkout: KustomizeCheckout,
+  checkout: { job: Job; scratch: Scratch; survey: ChartSurvey; charts: string[] },
   chart: JsonObject,
   globals: readonly JsonObject[],
   place: Place,

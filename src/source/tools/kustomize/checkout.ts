@@ -22,28 +22,17 @@ import { addChart } from "./charts.ts";
 import {
   CHART_FIELDS,
   type Fields,
-  KUSTOMIZATION_FIELDS,
+  folderOf,
   keysLike,
-  PLUGIN_FIELDS,
+  KUSTOMIZATION_FIELDS,
   parseRemoteBase,
+  type Place,
+  PLUGIN_FIELDS,
   type RemoteBase,
   rewriteReferences,
   type Use,
   valuesLike,
 } from "./references.ts";
-
-/** A kustomization's directory in its repository. `mount` is that repository's folder in the scratch. */
-export interface Place {
-  readonly files: SourceFiles;
-  readonly mount: string;
-  readonly directory: string;
-  /** The folders of the kustomizations that led here. */
-  readonly ancestors: readonly string[];
-  /** Set where the resources configure plugins: the kustomization that runs those, from which their paths start. */
-  readonly pluginsOf?: Place | undefined;
-}
-
-export const folderOf = ({ mount, directory }: Place): string => (directory ? `${mount}/${directory}` : mount);
 
 const HTTP_URL = /^https?:\/\//i;
 const INLINE = /\n|^\s*\{/;

@@ -1,7 +1,8 @@
 import { isObject, type JsonObject, objectsAt, parseYaml, stringifyJson } from "../../../model/index.ts";
 import { KUSTOMIZATION_FILES } from "../../render/detect.ts";
 import { childOf } from "../../paths.ts";
-import { folderOf, type KustomizeCheckout, type Place } from "./checkout.ts";
+import { type KustomizeCheckout } from "./checkout.ts";
+import { folderOf, type Place } from "./references.ts";
 
 /** Of `name:tag`, `name@digest` or `name=other:tag`. A colon before the last slash belongs to a port. */
 const nameIn = (override: string): string =>

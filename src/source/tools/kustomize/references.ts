@@ -1,4 +1,18 @@
 import { isObject, type Json, type JsonObject } from "../../../model/index.ts";
+import { SourceFiles } from "../../render/files.ts";
+
+/** A kustomization's directory in its repository. `mount` is that repository's folder in the scratch. */
+export interface Place {
+  readonly files: SourceFiles;
+  readonly mount: string;
+  readonly directory: string;
+  /** The folders of the kustomizations that led here. */
+  readonly ancestors: readonly string[];
+  /** Set where the resources configure plugins: the kustomization that runs those, from which their paths start. */
+  readonly pluginsOf?: Place | undefined;
+}
+
+export const folderOf = ({ mount, directory }: Place): string => (directory ? `${mount}/${directory}` : mount);
 
 /**
  * How Kustomize uses a string: a `resource` is a manifest or a base, a `plugin` configures a generator or transformer,

@@ -7,9 +7,10 @@ import { renderWithGenerated } from "../helm/made-up.ts";
 import { capabilityArguments, findHelm } from "../helm/render.ts";
 import { confineSchemas } from "../helm/schemas.ts";
 import type { Program } from "../../render/programs.ts";
-import { folderOf, KustomizeCheckout } from "./checkout.ts";
+import { KustomizeCheckout } from "./checkout.ts";
 import { componentsOf } from "./components.ts";
 import { overrideRenamedImages } from "./images.ts";
+import { folderOf } from "./references.ts";
 
 type KustomizeOptions = NonNullable<ApplicationSource["kustomize"]>;
 
