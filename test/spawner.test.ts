@@ -75,7 +75,7 @@ test("the spawner and its programs end with a killed parent", async () => {
     "--input-type=module",
     "-e",
     code,
-    packagePath("src/platform/process.ts"),
+    packagePath("src/platform/process/run.ts"),
     script,
   ]);
   const started = await ids().finally(() => parent.kill("SIGKILL"));

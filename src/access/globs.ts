@@ -15,7 +15,7 @@ const readings = (pattern: string, options: GlobOptions): [strict: Matcher, plai
 ];
 
 /** For a pattern that allows something: no more than Argo CD would match. */
-export function granting(pattern: string, options: GlobOptions = {}): Matcher {
+export function allowGlob(pattern: string, options: GlobOptions = {}): Matcher {
   const [strict, plain, overlap] = readings(pattern, options);
   return (text) => strict(text) || (overlap(text) && plain(text));
 }
@@ -31,7 +31,7 @@ function closed(pattern: string): string {
 }
 
 /** For one that refuses something: all that Argo CD would match, and what it seems to say, as with `[a-z0-9]`. */
-export function refusing(pattern: string, options: GlobOptions = {}): Matcher {
+export function denyGlob(pattern: string, options: GlobOptions = {}): Matcher {
   const all = readings(closed(pattern), options);
   return (text) => all.some((matches) => matches(text));
 }

@@ -1,3 +1,5 @@
+// Who may do what: project/ has the rules of AppProjects, policy/ those of argocd-rbac-cm, and rbac/ derives the least
+// Kubernetes role that an application needs. It must only decide, and do no I/O.
 export * from "./rbac/index.ts";
 export { impersonatedUser } from "./project/impersonation.ts";
 export { applicationNamespaces, matchesNamespace } from "./project/namespaces.ts";

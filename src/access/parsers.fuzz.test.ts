@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect } from "vitest";
 import { holds, soup, withstands } from "../../test/support/fuzz.ts";
 import { readRules } from "./policy/rules.ts";
-import { phaseOf } from "./project/schedule.ts";
+import { stateOf } from "./project/schedule.ts";
 import { permitsRepository } from "./project/sources.ts";
 
 describe("the policy", () => {
@@ -37,7 +37,7 @@ describe("a project's repositories", () => {
 
 describe("sync windows", () => {
   const now = Date.UTC(2026, 2, 29, 0, 30);
-  const phase = (schedule, at = now, duration = "1h") => phaseOf({ kind: "deny", schedule, duration }, at);
+  const phase = (schedule, at = now, duration = "1h") => stateOf({ kind: "deny", schedule, duration }, at);
   withstands("schedules", phase, [..."*?,/-01 ".split(""), "31", "feb", "* * * * ", "0 0 "]);
   const field = (most) =>
     fc.oneof(

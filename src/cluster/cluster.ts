@@ -72,7 +72,7 @@ const ANSWER_KEPT_MS = 1000;
 const VERSION_KEPT_MS = 10 * 60_000;
 
 /** What is the same for every identity, and is asked for as the connection's own. */
-interface Catalog {
+interface SharedCaches {
   readonly discover: (freshness?: Freshness) => Promise<Discovery>;
   readonly version: (freshness?: Freshness) => Promise<string>;
   readonly schemas: Schemas;
@@ -81,7 +81,7 @@ interface Catalog {
   readonly answers: LRUCache<string, object>;
 }
 
-const catalogOf = (requester: Requester, schemas = new Schemas(requester)): Catalog => ({
+const cachesOf = (requester: Requester, schemas = new Schemas(requester)): SharedCaches => ({
   discover: refreshed(discoveryReader(requester)),
   version: refreshed(async () => {
     const gitVersion = stringAt(await requester.json({ path: "/version" }), "gitVersion") ?? "";
@@ -99,7 +99,7 @@ export class Cluster {
   readonly closed: AbortSignal;
   readonly #connection: Connection;
   readonly #requester: Requester;
-  readonly #catalog: Catalog;
+  readonly #caches: SharedCaches;
   readonly #ownsConnections: boolean;
 
   /** `parent` is for `as` and `fenced`. */
@@ -110,7 +110,7 @@ export class Cluster {
     this.closed = endpoint.closed;
     this.#connection = connection;
     this.#requester = new Requester(endpoint, options, connection.impersonate);
-    this.#catalog = parent ? parent.#catalog : catalogOf(this.#requester);
+    this.#caches = parent ? parent.#caches : cachesOf(this.#requester);
     this.#ownsConnections = !parent;
   }
 
@@ -119,34 +119,34 @@ export class Cluster {
   }
 
   discover(freshness?: Freshness): Promise<Discovery> {
-    return this.#catalog.discover(freshness);
+    return this.#caches.discover(freshness);
   }
 
   /** Such as `1.34.3`, without a vendor's suffix. */
   version({ notBefore = Date.now() - VERSION_KEPT_MS }: Freshness = {}): Promise<string> {
-    return this.#catalog.version({ notBefore });
+    return this.#caches.version({ notBefore });
   }
 
   /** The server publishes a CRD's schema a moment after the CRD is Established. */
   schemaOf(gvk: GroupVersionKind, freshness?: Freshness): Promise<FieldSchema | undefined> {
-    return this.#catalog.schemas.of(gvk, freshness);
+    return this.#caches.schemas.of(gvk, freshness);
   }
 
   /** Why a dry run of this kind might change the cluster. Every dry run of such a kind is refused here, unsent. */
   whyNoDryRun(gvk: GroupVersionKind): Promise<string | undefined> {
-    return this.#catalog.dryRuns.whyNot(gvk);
+    return this.#caches.dryRuns.whyNot(gvk);
   }
 
   /**
    * Lets an answer serve these credentials for a second, so that many syncs at once ask only once. Use it only for a
    * check ahead of a write, which the server checks again anyway. The lack of an answer is not kept.
    */
-  async lately<T extends object | undefined>(question: string, ask: () => Promise<T>): Promise<T> {
+  async cachedBriefly<T extends object | undefined>(question: string, ask: () => Promise<T>): Promise<T> {
     const key = JSON.stringify([this.#connection.impersonate, question]);
-    const known = this.#catalog.answers.get(key);
+    const known = this.#caches.answers.get(key);
     if (known) return known as T;
     const answer = await ask();
-    this.#catalog.answers.set(key, answer);
+    this.#caches.answers.set(key, answer);
     return answer;
   }
 

@@ -2,7 +2,7 @@ import { isObject, type KubeObject, numberAt, objectsAt, stringAt } from "../mod
 import { ApiError, isStatus, UnreachableError } from "./errors.ts";
 import { jsonOf } from "./transport/reply.ts";
 import type { Requester, StreamCall } from "./transport/requester.ts";
-import { collectionPath, labelled, type ResourceType, type Selection, withQuery } from "./resource.ts";
+import { collectionPath, withKind, type ResourceType, type Selection, withQuery } from "./resource.ts";
 
 export interface Page {
   /** A list whose snapshot expires starts again, with another first page. */
@@ -47,7 +47,7 @@ export async function* listPages(requester: Requester, type: ResourceType, optio
     if (list.items !== null && !Array.isArray(list.items)) {
       throw new UnreachableError(`${requester.endpoint.server} did not answer with a list of ${type.plural}.`);
     }
-    const items = objectsAt(list, "items").map((item) => labelled(item as KubeObject, type));
+    const items = objectsAt(list, "items").map((item) => withKind(item as KubeObject, type));
     yield { first: !token, items, resourceVersion: stringAt(list, "metadata", "resourceVersion") ?? "" };
     token = stringAt(list, "metadata", "continue");
     if (!token) return;
@@ -76,6 +76,6 @@ export async function* watchEvents(
     if (event.type === "ERROR" || !isObject(event.object) || !isObject(event.object.metadata)) {
       throw new ApiError(numberAt(event, "object", "code") ?? 500, event.object);
     }
-    yield { type: event.type as WatchEvent["type"], object: labelled(event.object as KubeObject, type) };
+    yield { type: event.type as WatchEvent["type"], object: withKind(event.object as KubeObject, type) };
   }
 }

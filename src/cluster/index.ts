@@ -1,3 +1,5 @@
+// The Kubernetes client: requests, discovery, schemas and watches, over credentials/ and transport/.
+// Objects stay plain JSON. It must know nothing of Applications, and repeat no write that may have happened.
 export { Cluster } from "./cluster.ts";
 export type { PatchType, WriteOptions } from "./cluster.ts";
 export type { Connection, ExecConsent, ExecPlugin } from "./connection.ts";

@@ -59,7 +59,7 @@ export function withQuery(path: string, query: Record<string, string | number | 
 }
 
 /** Items of built-in lists name no kind, and metadata-only ones name PartialObjectMetadata. */
-export function labelled(object: KubeObject, type: ResourceType): KubeObject {
+export function withKind(object: KubeObject, type: ResourceType): KubeObject {
   object.apiVersion = apiVersionOf(type);
   object.kind = type.kind;
   return object;

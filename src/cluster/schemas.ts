@@ -17,12 +17,12 @@ const ROOT = "/openapi/v3";
 const CRD_TITLE = "Kubernetes CRD Swagger";
 const RECHECK_MS = 2000;
 
-interface Described {
+interface GroupSchemas {
   readonly kinds: ReadonlyMap<string, FieldSchema>;
   readonly fromCrds: boolean;
 }
 
-const described = (document: Json): Described => ({
+const described = (document: Json): GroupSchemas => ({
   kinds: schemasOfDocument(document),
   fromCrds: stringAt(document, "info", "title") === CRD_TITLE,
 });
@@ -31,7 +31,7 @@ const described = (document: Json): Described => ({
 export class Schemas {
   readonly #requester: Requester;
   readonly #index = refreshed(() => this.#fetch(ROOT));
-  readonly #loaded = new Map<string, { hash: string; document: Promise<Described> }>();
+  readonly #loaded = new Map<string, { hash: string; document: Promise<GroupSchemas> }>();
 
   constructor(requester: Requester) {
     this.#requester = requester;
@@ -43,13 +43,13 @@ export class Schemas {
 
   /** Whether the cluster says that a CRD defines this kind. Any user may ask that. */
   async isFromCrd(gvk: GroupVersionKind): Promise<boolean> {
-    const says = (document?: Described): boolean => Boolean(document?.fromCrds && document.kinds.has(gvk.kind));
+    const says = (document?: GroupSchemas): boolean => Boolean(document?.fromCrds && document.kinds.has(gvk.kind));
     return (
       says(await this.#groupVersion(gvk)) || says(await this.#groupVersion(gvk, { notBefore: Date.now() - RECHECK_MS }))
     );
   }
 
-  async #groupVersion(gvk: GroupVersionKind, freshness?: Freshness): Promise<Described | undefined> {
+  async #groupVersion(gvk: GroupVersionKind, freshness?: Freshness): Promise<GroupSchemas | undefined> {
     const path = groupVersionPath(gvk);
     const url = stringAt(await this.#index(freshness), "paths", path.slice(1), "serverRelativeURL");
     if (url === undefined) return undefined;

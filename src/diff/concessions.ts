@@ -13,31 +13,31 @@ interface Leftover {
   readonly value: Json | undefined;
 }
 
-interface Objection {
+interface RejectedField {
   readonly path: Path;
   /** The predicted value at that path. */
   readonly value: Json | undefined;
   readonly reason: string | undefined;
 }
 
-type Suspicion = (leftover: Leftover, objection: Objection) => boolean;
+type MayHaveCaused = (leftover: Leftover, objection: RejectedField) => boolean;
 
 const parentOf = (path: Path): Path => path.slice(0, -1);
 const isChildOf = (path: Path, parent: Path): boolean =>
   parent.length > 0 && path.length === parent.length + 1 && startsWith(path, parent);
 
 /** A mount is also "not found" while its volume is invalid, so that objection is heeded last. */
-const isDangling = ({ reason }: Objection): boolean => reason === "FieldValueNotFound";
+const isDangling = ({ reason }: RejectedField): boolean => reason === "FieldValueNotFound";
 
-const holdsIt: Suspicion = ({ path }, objection) => startsWith(objection.path, path);
+const holdsIt: MayHaveCaused = ({ path }, objection) => startsWith(objection.path, path);
 
-const isItsDuplicate: Suspicion = ({ path, value }, objection) =>
+const isItsDuplicate: MayHaveCaused = ({ path, value }, objection) =>
   objection.reason === "FieldValueDuplicate" &&
   isChildOf(path, objection.path.slice(0, -2)) &&
   jsonEqual(own(value, String(objection.path.at(-1))), objection.value);
 
-/** In the order in which they give way: what others wrote, and what is left of a struct that Git dropped. */
-const SUSPECTS: readonly (readonly ["others" | "remains", Suspicion])[] = [
+/** In the order in which they are deleted: what others wrote, and what is left of a struct that Git dropped. */
+const LIKELY_CAUSES: readonly (readonly ["others" | "remains", MayHaveCaused])[] = [
   ["others", (it, objection) => (holdsIt(it, objection) && !isDangling(objection)) || isItsDuplicate(it, objection)],
   ["remains", (it, objection) => holdsIt(it, objection) || startsWith(it.path, parentOf(objection.path))],
   ["others", ({ path }, objection) => isObject(objection.value) && isChildOf(path, objection.path)],
@@ -67,8 +67,8 @@ export function furtherConcessions(prediction: Prediction, causes: readonly Stat
   const objections = causes
     .filter((cause) => !isImmutable(cause))
     .map((cause) => ({ path: pathOf(cause), value: valueAt(content, ...pathOf(cause)), reason: cause.reason }));
-  for (const [among, suspects] of SUSPECTS) {
-    const found = leftovers[among].filter((it) => objections.some((objection) => suspects(it, objection)));
+  for (const [among, mayHaveCaused] of LIKELY_CAUSES) {
+    const found = leftovers[among].filter((it) => objections.some((objection) => mayHaveCaused(it, objection)));
     if (found.length > 0) return { ...concessions, evicted: [...concessions.evicted, ...found.map(({ id }) => id)] };
   }
   return clearsValue && !concessions.keepAssigned ? { evicted: [], keepAssigned: true } : undefined;

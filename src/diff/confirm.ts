@@ -54,7 +54,7 @@ function isLikelyDefault(site: Site, hasLastApplied: boolean): boolean {
 }
 
 /** Whether a built-in kind is likely to store Git's value as the live one. */
-function isLikelyRespelt(site: Site, wanted: Json, hasLastApplied: boolean): boolean {
+function isLikelyNormalized(site: Site, wanted: Json, hasLastApplied: boolean): boolean {
   const { address, desired, lastApplied, live, schema, owners } = site;
   if (schema?.quantity) return sameQuantity(wanted, live);
   if (!wanted && !lastApplied && ASSIGNED.includes(address.at(-1))) return !hasRole(owners, "hand");
@@ -69,7 +69,7 @@ export function settledBySchema(prediction: Prediction): Settled {
   const builtIn = isBuiltIn(gvkOf(prediction.live).group);
   return idsWhere(prediction, ({ site, wanted, detail }) => {
     if (detail === "order") return false;
-    if (wanted !== undefined) return builtIn && isLikelyRespelt(site, wanted, hasLastApplied);
+    if (wanted !== undefined) return builtIn && isLikelyNormalized(site, wanted, hasLastApplied);
     return jsonEqual(site.schema?.default, site.live) || (builtIn && isLikelyDefault(site, hasLastApplied));
   });
 }

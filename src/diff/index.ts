@@ -1,3 +1,5 @@
+// Predicts what a sync would make of one object, with a reason for each field, and builds the write from that.
+// Start at predict.ts; merge/ is the three-way merge. It must do no I/O: the caller brings the server's answers.
 export { furtherConcessions } from "./concessions.ts";
 export { confirmed, questionOf, type Settled, settledBySchema, settledByServer, settledByWrite } from "./confirm.ts";
 export { type Decision, differs, siteId } from "./merge/decision.ts";

@@ -54,7 +54,7 @@ export interface Ignored {
 
 export const NOTHING_IGNORED: Ignored = { paths: [], managers: new Map() };
 
-/** What gives way after the server has rejected a prediction. */
+/** After a rejection by the server: the ids of others' fields to delete, and whether assigned values stay. */
 export interface Concessions {
   readonly evicted: readonly string[];
   readonly keepAssigned: boolean;

@@ -19,7 +19,7 @@ import { type Decision, differs } from "./merge/decision.ts";
 import { ourRole } from "./merge/owners.ts";
 import { type ApplyMode, lastAppliedText, type Prediction, type Subject } from "./predict.ts";
 import { contentOf, RECORDS, withoutNulls } from "./prepare.ts";
-import { hasTwin } from "./merge/twins.ts";
+import { isAccountField } from "./merge/service-account.ts";
 
 /** The annotations that record this apply. */
 function recordOf({ desired, autoscaled, generatedRecord }: Subject, mode: ApplyMode): Record<string, string> {
@@ -111,7 +111,8 @@ export const needsCorrectivePatch = (decisions: readonly Decision[]): boolean =>
   decisions
     .filter(differs)
     .some(
-      ({ site, wanted, detail }) => wanted == null || detail === "order" || site.within === "replaced" || hasTwin(site),
+      ({ site, wanted, detail }) =>
+        wanted == null || detail === "order" || site.within === "replaced" || isAccountField(site),
     );
 
 /** The JSON Patch that removes the other mode's record once this mode's is written; empty if there is none. */

@@ -16,7 +16,7 @@ export async function namespaceToCreate(run: Run, tasks: readonly Task[]): Promi
   const ref = { type: NAMESPACES, namespace: "", name };
   const exists = (): Promise<boolean> =>
     cluster
-      .lately(`namespace ${name}`, () => cluster.get(ref))
+      .cachedBriefly(`namespace ${name}`, () => cluster.get(ref))
       .then(Boolean, (error: unknown) => {
         // Credentials that may not read the namespace were made for one that exists.
         if (isStatus(error, 403)) return true;

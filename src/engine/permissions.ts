@@ -76,7 +76,7 @@ const NOTHING_LACKED: Lacks = { byTask: new Map(), all: [], missingNamespaces: [
 async function findLacks(run: Run, discovery: Discovery, writes: readonly Task[], coming?: string): Promise<Lacks> {
   const { cluster } = run.context;
   if (writes.length === 0 && !coming) return NOTHING_LACKED;
-  const everywhere = await cluster.lately("rules", () => heldIn(cluster, ""));
+  const everywhere = await cluster.cachedBriefly("rules", () => heldIn(cluster, ""));
   if (holdsEverything(everywhere)) return NOTHING_LACKED;
   const objectsOf = (prunes: boolean): Task["object"][] =>
     writes.filter(({ action }) => (action === "prune") === prunes).map(({ object }) => object);

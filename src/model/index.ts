@@ -1,3 +1,5 @@
+// What every folder shares: JSON with 64-bit integers, YAML, Kubernetes objects, the Application's schema and checks,
+// the table of settings, and errors. It must do no I/O and import no other folder.
 export * from "./attempt.ts";
 export * from "./duration.ts";
 export * from "./errors.ts";
@@ -21,7 +23,7 @@ export * from "./application/syncing.ts";
 export type * from "./application/types.ts";
 export * from "./project.ts";
 export { decodeText } from "./yaml/decode.ts";
-export { type Allowance, allowanceFor } from "./yaml/expand.ts";
+export { type AliasBudget, aliasBudgetFor } from "./yaml/expand.ts";
 export { readManifests } from "./yaml/manifests.ts";
 export { parseKustomizePlugins, parseYaml, parseYamlDocuments } from "./yaml/parse.ts";
 export { toYaml } from "./yaml/write.ts";

@@ -1,6 +1,6 @@
 import type { ObjectKey } from "./kubernetes/object.ts";
 
-/** Something in a source that was most likely meant to be read, and is not. It blocks the prunes that it would cause. */
+/** A typo in the name of a file or a field, which leaves manifests unread. It blocks the prunes that it would cause. */
 export interface Slip {
   /** Names the file or the field, the cause and the fix. */
   readonly message: string;

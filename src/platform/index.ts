@@ -1,11 +1,13 @@
+// The machine: processes, paths, the clock, proxies, and installing programs.
+// It must know nothing of Applications or clusters.
 export * from "./clock.ts";
 export * from "./heap.ts";
 export * from "./log.ts";
 export * from "./paths.ts";
-export * from "./process.ts";
+export * from "./process/run-attended.ts";
+export * from "./process/run.ts";
+export * from "./process/shell.ts";
 export * from "./programs/index.ts";
-export * from "./shell.ts";
-export * from "./run-attended.ts";
 export * from "./proxy.ts";
 export * from "./remembered.ts";
 export * from "./stale-files.ts";

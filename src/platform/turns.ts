@@ -4,12 +4,12 @@ import pLimit from "p-limit";
 
 const inLine = pLimit(1);
 
-/** For the many: of ten thousand applications that one answer has woken, one goes on in each turn of the event loop. */
+/** Waits for a turn of the event loop of its own, so that thousands of callers woken at once go on one by one. */
 export const ownTurn = (): Promise<void> => inLine(() => nextTurn());
 
 const SLICE_MS = 20;
 
-/** For the large: awaited between the parts of one long piece of work, the function gives way now and then. */
+/** Gives a function to await between the parts of a long computation. It yields to the event loop every 20 ms. */
 export function timeSlices(): () => Promise<void> | undefined {
   let endsAt = performance.now() + SLICE_MS;
   let pause: Promise<void> | undefined;

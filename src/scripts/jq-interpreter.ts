@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { type Json, stringifyJson } from "../model/index.ts";
-import type { Interpreter, Outcome } from "./protocol.ts";
+import type { Interpreter, ScriptResult } from "./protocol.ts";
 
 interface Memory {
   readonly buffer: ArrayBuffer;
@@ -38,8 +38,8 @@ export async function loadJqInterpreter(): Promise<Interpreter> {
   return ({ source, inputs, bytes }) => {
     Object.assign(heap, { allowance: bytes, refused: false });
     try {
-      const outcome = readResult(jq.raw(stringifyJson(inputs), program(source), ["-c"]), inputs.length);
-      return "failure" in outcome && heap.refused ? { failure: "memory" } : outcome;
+      const result = readResult(jq.raw(stringifyJson(inputs), program(source), ["-c"]), inputs.length);
+      return "failure" in result && heap.refused ? { failure: "memory" } : result;
     } catch (error) {
       if (heap.refused) return { failure: "memory" };
       throw error;
@@ -58,7 +58,7 @@ function cap(memory: Memory, heap: { allowance: number; refused: boolean }): voi
   };
 }
 
-function readResult(result: { stdout: string; stderr: string; exitCode: number }, count: number): Outcome {
+function readResult(result: { stdout: string; stderr: string; exitCode: number }, count: number): ScriptResult {
   if (result.exitCode === COMPILE_ERROR) {
     const detail = /^jq: error: (.*?)(?: at <top-level>.*)?$/m.exec(result.stderr)?.[1] ?? "it does not compile";
     return { failure: "syntax", detail };

@@ -1,7 +1,7 @@
 import wasmoon, { type LuaGlobal, type LuaWasm } from "wasmoon";
 import { isObject, type Json } from "../model/index.ts";
 import { LUA_PRELUDE } from "./lua-prelude.ts";
-import type { Interpreter, Outcome } from "./protocol.ts";
+import type { Interpreter, ScriptResult } from "./protocol.ts";
 
 const OUT_OF_MEMORY = "not enough memory";
 
@@ -15,13 +15,13 @@ export async function loadLuaInterpreter(): Promise<Interpreter> {
     lua.lua_pushstring(state.address, withLenientEscapes(source));
     push(lua, state.address, object);
     state.setMemoryMax(state.getMemoryUsed() + bytes);
-    const outcome = call(lua, state);
+    const result = call(lua, state);
     state.close();
-    return outcome;
+    return result;
   };
 }
 
-function call(lua: LuaWasm, { address }: LuaGlobal): Outcome {
+function call(lua: LuaWasm, { address }: LuaGlobal): ScriptResult {
   const text = (index: number): string => lua.lua_tolstring(address, index, null);
   const returned = lua.lua_pcallk(address, 2, 3, 0, 0, null) === 0;
   const [what, detail] = returned ? [text(-3), text(-2)] : ["error", text(-1)];

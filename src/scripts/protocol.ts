@@ -17,7 +17,7 @@ export type Failure =
   | { readonly failure: "syntax" | "error" | "worker"; readonly detail: string; readonly line?: number };
 
 /** One output for each input, or why there are none. */
-export type Outcome = { readonly outputs: readonly Json[] } | Failure;
+export type ScriptResult = { readonly outputs: readonly Json[] } | Failure;
 
 /** Runs synchronously. One that threw or was interrupted is never used again. */
-export type Interpreter = (run: Run) => Outcome;
+export type Interpreter = (run: Run) => ScriptResult;

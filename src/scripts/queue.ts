@@ -3,12 +3,12 @@ import type { Json, Limits } from "../model/index.ts";
 import type { Failure, Language, Run } from "./protocol.ts";
 import { ScriptWorker } from "./worker.ts";
 
-export type Result = { readonly output: Json } | Failure;
+export type ValueResult = { readonly output: Json } | Failure;
 
 /** The values that wait for one script. */
-interface Lane {
+interface Backlog {
   readonly script: Omit<Run, "inputs">;
-  readonly jobs: { readonly input: Json; readonly settle: (result: Result) => void }[];
+  readonly jobs: { readonly input: Json; readonly settle: (result: ValueResult) => void }[];
   batchSize: number;
   overruns: number;
 }
@@ -22,20 +22,20 @@ const CLOSED: Failure = { failure: "worker", detail: "Tercet is stopping" };
 /** Scripts take turns in the worker, so that a slow one with many values cannot starve the others. */
 export class ScriptQueue {
   readonly #worker = new ScriptWorker();
-  readonly #lanes = new Map<string, Lane>();
+  readonly #backlogs = new Map<string, Backlog>();
   #draining: Promise<void> | undefined;
 
-  submit(language: Language, source: string, input: Json, limits: Limits): Promise<Result> {
+  submit(language: Language, source: string, input: Json, limits: Limits): Promise<ValueResult> {
     const script = { language, source, seconds: limits.scriptSeconds, bytes: limits.scriptBytes };
     const key = Object.values(script).join("\0");
-    const lane = this.#lanes.get(key) ?? { script, jobs: [], batchSize: BATCH_SIZE[language], overruns: 0 };
-    this.#lanes.set(key, lane);
+    const backlog = this.#backlogs.get(key) ?? { script, jobs: [], batchSize: BATCH_SIZE[language], overruns: 0 };
+    this.#backlogs.set(key, backlog);
     this.#draining ??= this.#drain();
-    return new Promise((settle) => lane.jobs.push({ input, settle }));
+    return new Promise((settle) => backlog.jobs.push({ input, settle }));
   }
 
   async close(): Promise<void> {
-    for (const lane of this.#lanes.values()) failWaiting(lane, CLOSED);
+    for (const backlog of this.#backlogs.values()) failWaiting(backlog, CLOSED);
     await this.#draining;
     await this.#worker.stop();
   }
@@ -43,32 +43,32 @@ export class ScriptQueue {
   async #drain(): Promise<void> {
     // Lets calls that are made together form one batch.
     await setImmediate();
-    for (const [key, lane] of this.#lanes) {
-      if (lane.jobs.length > 0) await this.#takeTurn(lane);
-      this.#lanes.delete(key);
-      if (lane.jobs.length > 0) this.#lanes.set(key, lane);
+    for (const [key, backlog] of this.#backlogs) {
+      if (backlog.jobs.length > 0) await this.#takeTurn(backlog);
+      this.#backlogs.delete(key);
+      if (backlog.jobs.length > 0) this.#backlogs.set(key, backlog);
     }
     this.#draining = undefined;
   }
 
-  async #takeTurn(lane: Lane): Promise<void> {
-    const jobs = lane.jobs.splice(0, lane.batchSize);
-    const outcome = await this.#worker.run({ ...lane.script, inputs: jobs.map(({ input }) => input) });
-    if ("outputs" in outcome) {
-      lane.overruns = 0;
-      for (const [index, { settle }] of jobs.entries()) settle({ output: outcome.outputs[index] ?? null });
-    } else if (jobs.length > 1 && outcome.failure !== "syntax") {
+  async #takeTurn(backlog: Backlog): Promise<void> {
+    const jobs = backlog.jobs.splice(0, backlog.batchSize);
+    const result = await this.#worker.run({ ...backlog.script, inputs: jobs.map(({ input }) => input) });
+    if ("outputs" in result) {
+      backlog.overruns = 0;
+      for (const [index, { settle }] of jobs.entries()) settle({ output: result.outputs[index] ?? null });
+    } else if (jobs.length > 1 && result.failure !== "syntax") {
       // The limits are for one value, and only the value at fault may fail.
-      lane.batchSize = 1;
-      lane.jobs.unshift(...jobs);
+      backlog.batchSize = 1;
+      backlog.jobs.unshift(...jobs);
     } else {
-      for (const { settle } of jobs) settle(outcome);
-      lane.overruns = outcome.failure === "syntax" || outcome.failure === "error" ? 0 : lane.overruns + 1;
-      if (lane.overruns >= MAX_OVERRUNS) failWaiting(lane, outcome);
+      for (const { settle } of jobs) settle(result);
+      backlog.overruns = result.failure === "syntax" || result.failure === "error" ? 0 : backlog.overruns + 1;
+      if (backlog.overruns >= MAX_OVERRUNS) failWaiting(backlog, result);
     }
   }
 }
 
-function failWaiting(lane: Lane, failure: Failure): void {
-  for (const { settle } of lane.jobs.splice(0)) settle(failure);
+function failWaiting(backlog: Backlog, failure: Failure): void {
+  for (const { settle } of backlog.jobs.splice(0)) settle(failure);
 }

@@ -1,7 +1,7 @@
 import { createContext, Script } from "node:vm";
 import { parentPort } from "node:worker_threads";
 import { messageOf } from "../model/index.ts";
-import type { Interpreter, Language, Outcome, Run } from "./protocol.ts";
+import type { Interpreter, Language, ScriptResult, Run } from "./protocol.ts";
 
 const LOADERS: Record<Language, () => Promise<Interpreter>> = {
   jq: async () => (await import("./jq-interpreter.ts")).loadJqInterpreter(),
@@ -16,15 +16,15 @@ console.error = () => {};
 const timed = createContext({});
 const callWork = new Script("work()");
 
-async function perform(run: Run): Promise<Outcome> {
+async function perform(run: Run): Promise<ScriptResult> {
   const interpret = interpreters.get(run.language) ?? (await LOADERS[run.language]());
   interpreters.delete(run.language);
   timed.work = () => interpret(run);
   try {
-    const outcome = callWork.runInContext(timed, { timeout: Math.ceil(run.seconds * 1000) }) as Outcome;
+    const result = callWork.runInContext(timed, { timeout: Math.ceil(run.seconds * 1000) }) as ScriptResult;
     // A heap never shrinks, so one that ran full is dropped.
-    if ("outputs" in outcome || outcome.failure !== "memory") interpreters.set(run.language, interpret);
-    return outcome;
+    if ("outputs" in result || result.failure !== "memory") interpreters.set(run.language, interpret);
+    return result;
   } catch (error) {
     const timedOut = (error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
     return timedOut ? { failure: "time" } : { failure: "error", detail: messageOf(error) };
@@ -32,4 +32,4 @@ async function perform(run: Run): Promise<Outcome> {
 }
 
 // A rejection, which only loading can cause, ends the worker and so reaches the caller.
-parentPort?.on("message", (run: Run) => void perform(run).then((outcome) => parentPort?.postMessage(outcome)));
+parentPort?.on("message", (run: Run) => void perform(run).then((result) => parentPort?.postMessage(result)));

@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../model/index.ts";
 import { packagePath, sideEntry } from "../platform/index.ts";
-import type { Outcome, Run } from "./protocol.ts";
+import type { ScriptResult, Run } from "./protocol.ts";
 
 const IDLE_MS = 60_000;
 
@@ -20,7 +20,7 @@ export class ScriptWorker {
   #thread: Worker | undefined;
   #idle: NodeJS.Timeout | undefined;
 
-  async run(run: Run): Promise<Outcome> {
+  async run(run: Run): Promise<ScriptResult> {
     clearTimeout(this.#idle);
     const thread = (this.#thread ??= this.#start());
     const ended = new AbortController();
@@ -28,8 +28,8 @@ export class ScriptWorker {
     thread.once("exit", onExit).ref();
     try {
       thread.postMessage(run);
-      const [outcome] = await once(thread, "message", { signal: ended.signal });
-      return outcome as Outcome;
+      const [result] = await once(thread, "message", { signal: ended.signal });
+      return result as ScriptResult;
     } catch (error) {
       await this.stop();
       return { failure: "worker", detail: messageOf(ended.signal.reason ?? error) };

@@ -1,3 +1,6 @@
+// Turns sources into objects: fetch/ reaches Git, chart repositories and registries; render/ holds what
+// every render shares, and its cache; tools/ runs Helm, Kustomize and Jsonnet, or reads a directory. A new type of
+// source is a row in render-source.ts. It must not talk to a cluster, or let a tool read beyond its source's files.
 export { type Push, pushAffects, readWebhook } from "./webhook/index.ts";
 export type { GitRequest } from "./fetch/git/index.ts";
 export { Sources, type SourcesOptions } from "./sources.ts";

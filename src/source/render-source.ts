@@ -1,7 +1,7 @@
 import { isSecret, keyOf } from "../model/index.ts";
 import type { CachedFailure, CachedRender } from "./render/cache.ts";
 import { detectTool, locate } from "./render/detect.ts";
-import { Job, type JobInput, type Located, ProgramRefusal, type ToolOutput } from "./render/job.ts";
+import { Job, type JobInput, type LocatedSource, ProgramRefusal, type ToolOutput } from "./render/job.ts";
 import { packObjects } from "./render/output.ts";
 import { settleNearMisses } from "./render/slips/near-misses.ts";
 import { renderDirectory } from "./tools/directory.ts";
@@ -9,7 +9,7 @@ import { renderHelm } from "./tools/helm/render.ts";
 import { renderKustomize } from "./tools/kustomize/render.ts";
 import type { SourceType } from "./types.ts";
 
-const TOOLS: Readonly<Record<SourceType, (job: Job, located: Located) => Promise<ToolOutput>>> = {
+const TOOLS: Readonly<Record<SourceType, (job: Job, located: LocatedSource) => Promise<ToolOutput>>> = {
   Directory: renderDirectory,
   Helm: renderHelm,
   Kustomize: renderKustomize,
@@ -26,7 +26,7 @@ async function runTool(job: Job): Promise<ToolOutput & { type: SourceType }> {
   return { type, ...(await TOOLS[type](job, located)) };
 }
 
-/** Renders one source from nothing. A failure that may pass by itself is thrown. */
+/** Renders one source without the cache. A failure that may be temporary is thrown. */
 export async function renderSource(input: JobInput): Promise<RenderResult> {
   const job = new Job(input);
   try {
@@ -34,13 +34,13 @@ export async function renderSource(input: JobInput): Promise<RenderResult> {
     await settleNearMisses(job, objects, runTool);
     // A value that a chart makes up is often a password.
     job.sensitive ||= objects.some(({ object, generated }) => generated || isSecret(keyOf(object)));
-    const { sensitive, slips, basis } = job;
-    const render = { type, objects: await packObjects(objects), sensitive, unstable, slips, ...basis };
+    const { sensitive, slips, inputs } = job;
+    const render = { type, objects: await packObjects(objects), sensitive, unstable, slips, ...inputs };
     return { render, ranProgram: job.ranProgram };
   } catch (error) {
-    const { basis } = job;
-    if (!(error instanceof ProgramRefusal) || basis.expires !== undefined) throw error;
-    return { failure: { ...basis, message: error.message, expires: Date.now() + FAILURE_LIFE_MS } };
+    const { inputs } = job;
+    if (!(error instanceof ProgramRefusal) || inputs.expires !== undefined) throw error;
+    return { failure: { ...inputs, message: error.message, expires: Date.now() + FAILURE_LIFE_MS } };
   } finally {
     await job.finish();
   }

@@ -182,18 +182,18 @@ export class Sources {
     const { revision } = snapshots.get("") as Snapshot;
     const programs = this.#programs;
     const facts = factsOf(request, source, revision, { programs, remotes });
-    const fromNothing = async (key?: string): Promise<CachedRender> => {
+    const renderAnew = async (key?: string): Promise<CachedRender> => {
       const environment = buildEnvironment(request, source, revision);
-      const outcome = await renderSource({ request, source, snapshots, facts, environment, remotes, programs });
+      const result = await renderSource({ request, source, snapshots, facts, environment, remotes, programs });
       this.#options.onRender?.(source);
-      if ("failure" in outcome) {
-        if (key) this.#cache.addFailure(key, outcome.failure);
-        throw new TercetError(outcome.failure.message);
+      if ("failure" in result) {
+        if (key) this.#cache.addFailure(key, result.failure);
+        throw new TercetError(result.failure.message);
       }
-      if (key) await this.#cache.add(key, outcome.render, { persist: outcome.ranProgram });
-      return outcome.render;
+      if (key) await this.#cache.add(key, result.render, { persist: result.ranProgram });
+      return result.render;
     };
-    if (request.localDir !== undefined) return fromNothing();
+    if (request.localDir !== undefined) return renderAnew();
 
     const { metadata, spec } = request.application;
     const references = request.sources.flatMap(({ ref, repoURL }) => (ref ? [ref, repoURL] : []));
@@ -207,16 +207,16 @@ export class Sources {
     ];
     const accessKeys = [...snapshots.values()].map(({ accessKey }) => accessKey ?? "");
     const key = hashJson([context, accessKeys, { ...source, targetRevision: undefined }]);
-    const flight = `${key} ${[...snapshots.values()].map((snapshot) => snapshot.revision).join(" ")}`;
+    const runningKey = `${key} ${[...snapshots.values()].map((snapshot) => snapshot.revision).join(" ")}`;
     for (;;) {
       const cached = request.hard ? undefined : await this.#cache.find(key, { snapshots, facts });
       if (cached) return cached;
-      const running = this.#rendering.get(flight);
+      const running = this.#rendering.get(runningKey);
       if (!running) break;
       await running;
     }
-    const render = fromNothing(key).finally(() => this.#rendering.delete(flight));
-    this.#rendering.set(flight, render);
+    const render = renderAnew(key).finally(() => this.#rendering.delete(runningKey));
+    this.#rendering.set(runningKey, render);
     return render;
   }
 }

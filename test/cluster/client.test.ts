@@ -69,7 +69,8 @@ test("reads schemas, and gives a CRD the metadata that the server serves", async
 });
 
 test("lets a recent answer serve the same credentials, but no others, and never the lack of one", async () => {
-  const get = (who, name: string) => who.lately(`${namespace} ${name}`, () => who.get({ type, namespace, name }));
+  const get = (who, name: string) =>
+    who.cachedBriefly(`${namespace} ${name}`, () => who.get({ type, namespace, name }));
   const namespace = await cluster.namespace();
   expect(await get(client, "a")).toBeUndefined();
   await client.create(type, namespace, configMap("a"));

@@ -1,6 +1,6 @@
 import { RE2JS } from "re2js";
 import { attempt, TercetError } from "../../model/index.ts";
-import { granting, refusing } from "../globs.ts";
+import { allowGlob, denyGlob } from "../globs.ts";
 
 /** Nothing stands for a regular expression that does not compile. */
 type Matcher = ((text: string) => boolean) | undefined;
@@ -23,7 +23,7 @@ export interface Rules {
 export type MatchMode = "glob" | "regex";
 
 function matcher(pattern: string, mode: MatchMode, allows: boolean): Matcher {
-  if (mode === "glob") return (allows ? granting : refusing)(pattern);
+  if (mode === "glob") return (allows ? allowGlob : denyGlob)(pattern);
   const expression = attempt(() => RE2JS.compile(pattern));
   return expression && ((text) => expression.matcher(text).find());
 }

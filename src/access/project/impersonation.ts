@@ -1,14 +1,18 @@
 import { matchesGlob, type Settings, setting, TercetError, withoutFinalSlashes } from "../../model/index.ts";
 import type { Project } from "./project.ts";
-import type { Placing } from "./rules.ts";
+import type { Placement } from "./rules.ts";
 
 const SETTING = "application.sync.impersonation";
 const ACCOUNT = /^(?:([a-z\d][a-z\d-]*):)?([a-z\d][a-z\d.-]*)$/;
 
 /** The user that an application's writes are made as; nothing for the cluster's own credentials. */
-export function impersonatedUser({ name, spec }: Project, placing: Placing, { data }: Settings): string | undefined {
+export function impersonatedUser(
+  { name, spec }: Project,
+  placement: Placement,
+  { data }: Settings,
+): string | undefined {
   if (!setting(data, `${SETTING}.enabled`)) return undefined;
-  const { application, cluster, homeNamespace } = placing;
+  const { application, cluster, homeNamespace } = placement;
   const destination = application.spec.destination.namespace ?? "";
   const entry = spec.destinationServiceAccounts?.find(
     ({ server, namespace = "" }) =>

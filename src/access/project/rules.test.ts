@@ -11,7 +11,7 @@ const project = (spec: AppProject["spec"]) => ({ name: "team", spec });
 const cluster = { server: "https://prod.example.com", name: "prod", namespaces: [] };
 const key = (group: string, kind: string, namespace = "", name = "one") => ({ group, kind, namespace, name });
 
-function placing(namespace = "shop", from = "argocd") {
+function placement(namespace = "shop", from = "argocd") {
   const spec = { project: "team", source: { repoURL: "https://host/a" }, destination: { name: "prod", namespace } };
   const application = { metadata: { name: "shop", namespace: from }, spec } as Application;
   return { application, cluster, homeNamespace: "argocd" };
@@ -79,13 +79,13 @@ describe("destinations", () => {
     [[ANY, { server: "*", namespace: "!shop" }], false],
     [[ANY, { name: "prod", namespace: "!shop" }], true],
   ])("%j permits shop on prod: %s", (destinations, permitted) => {
-    expect(projectViolations(project({ sourceRepos: ["*"], destinations }), placing()).length === 0).toBe(permitted);
+    expect(projectViolations(project({ sourceRepos: ["*"], destinations }), placement()).length === 0).toBe(permitted);
   });
 
   test("permitOnlyProjectScopedClusters needs the cluster to name the project", () => {
     const strict = project({ sourceRepos: ["*"], destinations: [ANY], permitOnlyProjectScopedClusters: true });
-    expect(projectViolations(strict, placing())[0]).toContain("Set project: team in that cluster's Secret.");
-    expect(projectViolations(strict, { ...placing(), cluster: { ...cluster, project: "team" } })).toEqual([]);
+    expect(projectViolations(strict, placement())[0]).toContain("Set project: team in that cluster's Secret.");
+    expect(projectViolations(strict, { ...placement(), cluster: { ...cluster, project: "team" } })).toEqual([]);
   });
 
   test("a cluster-scoped object needs the Application's own destination", () => {
@@ -93,8 +93,8 @@ describe("destinations", () => {
       destinations: [{ ...ANY, namespace: "shop" }],
       clusterResourceWhitelist: [{ group: "*", kind: "*" }],
     });
-    expect(objectViolation(rules, placing(), key("", "Namespace"))).toBeUndefined();
-    expect(objectViolation(rules, placing("other"), key("", "Namespace"))).toContain("spec.destinations");
+    expect(objectViolation(rules, placement(), key("", "Namespace"))).toBeUndefined();
+    expect(objectViolation(rules, placement("other"), key("", "Namespace"))).toContain("spec.destinations");
   });
 });
 
@@ -131,7 +131,7 @@ test.each([
 });
 
 test("an Application from a namespace that is not let in learns nothing else", () => {
-  expect(projectViolations(project({}), placing("shop", "tenant"))).toEqual([
+  expect(projectViolations(project({}), placement("shop", "tenant"))).toEqual([
     expect.stringContaining("spec.sourceNamespaces"),
   ]);
   expect(["team-*", "/^te.m/", "/(/", "team"].map((pattern) => matchesNamespace([pattern], "team-a"))).toEqual([
@@ -189,17 +189,17 @@ describe("impersonation", () => {
     });
 
   test("takes the first account that matches, and only when it is enabled", () => {
-    expect(impersonatedUser(accounts("a", "b"), placing(), readSettings(on))).toBe("system:serviceaccount:shop:a");
-    expect(impersonatedUser(accounts("ops:a"), placing(), readSettings(on))).toBe("system:serviceaccount:ops:a");
-    expect(impersonatedUser(accounts("a"), placing(), readSettings({}))).toBeUndefined();
+    expect(impersonatedUser(accounts("a", "b"), placement(), readSettings(on))).toBe("system:serviceaccount:shop:a");
+    expect(impersonatedUser(accounts("ops:a"), placement(), readSettings(on))).toBe("system:serviceaccount:ops:a");
+    expect(impersonatedUser(accounts("a"), placement(), readSettings({}))).toBeUndefined();
   });
 
   test("without an account falls back only where it is not enforced", () => {
-    expect(() => impersonatedUser(accounts(), placing(), readSettings(on))).toThrow("has no service account");
+    expect(() => impersonatedUser(accounts(), placement(), readSettings(on))).toThrow("has no service account");
     const lax = readSettings({ ...on, "application.sync.impersonation.enforced": "false" });
-    expect(impersonatedUser(accounts(), placing(), lax)).toBeUndefined();
+    expect(impersonatedUser(accounts(), placement(), lax)).toBeUndefined();
     for (const name of [" ", "*", "a:b:c"])
-      expect(() => impersonatedUser(accounts(name), placing(), lax)).toThrow("Write NAME");
+      expect(() => impersonatedUser(accounts(name), placement(), lax)).toThrow("Write NAME");
   });
 });
 

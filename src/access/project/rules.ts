@@ -6,14 +6,14 @@ import {
   sourcesOf,
   withoutFinalSlashes,
 } from "../../model/index.ts";
-import { granting, refusing } from "../globs.ts";
+import { allowGlob, denyGlob } from "../globs.ts";
 import { matchesNamespace } from "./namespaces.ts";
 import type { Project, ProjectCluster } from "./project.ts";
 import { sourceViolations } from "./sources.ts";
 
 const isNegated = (pattern = ""): boolean => pattern.startsWith("!");
 const fits = (pattern: string | undefined, text: string): boolean =>
-  pattern?.startsWith("!") ? !refusing(pattern.slice(1))(text) : granting(pattern ?? "")(text);
+  pattern?.startsWith("!") ? !denyGlob(pattern.slice(1))(text) : allowGlob(pattern ?? "")(text);
 
 function judge(entry: Destination, cluster: ProjectCluster, namespace: string): "grant" | "veto" | undefined {
   const server = Boolean(entry.server) && fits(withoutFinalSlashes(entry.server ?? ""), cluster.server);
@@ -58,7 +58,7 @@ export function kindViolation({ name, spec }: Project, key: ObjectKey): string |
 }
 
 /** Where an application stands. */
-export interface Placing {
+export interface Placement {
   readonly application: Application;
   /** The cluster that its destination resolves to. */
   readonly cluster: ProjectCluster;
@@ -68,7 +68,7 @@ export interface Placing {
 /** Why an application may not write or delete an object. */
 export function objectViolation(
   project: Project,
-  { application, cluster }: Placing,
+  { application, cluster }: Placement,
   key: ObjectKey,
 ): string | undefined {
   const namespace = key.namespace || (application.spec.destination.namespace ?? "");
@@ -78,7 +78,7 @@ export function objectViolation(
 /** Why an Application may not use the project at all, from the namespace that it is in. */
 export function membershipViolation(
   { name, spec }: Project,
-  { application, homeNamespace }: Omit<Placing, "cluster">,
+  { application, homeNamespace }: Omit<Placement, "cluster">,
 ): string | undefined {
   const namespace = application.metadata.namespace || homeNamespace;
   if (namespace === homeNamespace || matchesNamespace(spec.sourceNamespaces ?? [], namespace)) return undefined;
@@ -86,11 +86,11 @@ export function membershipViolation(
 }
 
 /** Everything that the project has against an Application. An update must pass with its old value and its new. */
-export function projectViolations(project: Project, placing: Placing): string[] {
-  const { spec } = placing.application;
-  const foreign = membershipViolation(project, placing);
+export function projectViolations(project: Project, placement: Placement): string[] {
+  const { spec } = placement.application;
+  const foreign = membershipViolation(project, placement);
   // An outsider learns nothing more of the project's rules.
   if (foreign) return [foreign];
-  const destination = destinationViolation(project, placing.cluster, spec.destination.namespace ?? "");
+  const destination = destinationViolation(project, placement.cluster, spec.destination.namespace ?? "");
   return [...sourceViolations(project, sourcesOf(spec)), ...(destination ? [destination] : [])];
 }

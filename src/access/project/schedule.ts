@@ -5,7 +5,7 @@ import { readSchedule } from "./cron.ts";
 export type SyncWindow = NonNullable<AppProject["spec"]["syncWindows"]>[number];
 
 /** Whether a window is active at some moment, and how long that holds at the least. */
-export interface Phase {
+export interface WindowState {
   readonly active: boolean;
   readonly until: number;
 }
@@ -37,7 +37,7 @@ function sameOffsetUntil(offsetAt: (at: number) => number, from: number, to: num
 }
 
 /** As in Argo CD, a window goes by the clock on the wall: one that ends at 08:00 does so also after the clocks change. */
-function phaseFrom({ kind, schedule = "", duration = "", timeZone }: SyncWindow, now: number): Phase {
+function stateAt({ kind, schedule = "", duration = "", timeZone }: SyncWindow, now: number): WindowState {
   const ms = parseGoDuration(duration);
   if (kind !== "allow" && kind !== "deny") throw new TercetError("its kind must be allow or deny");
   if (ms === undefined) throw new TercetError(`"${duration}" is no duration. Write one such as 1h30m`);
@@ -58,14 +58,14 @@ function phaseFrom({ kind, schedule = "", duration = "", timeZone }: SyncWindow,
   return { active, until: sameOffsetUntil(offsetAt, now, active ? end : Math.min(...firings(second, "next"))) };
 }
 
-const phases = new WeakMap<SyncWindow, { readonly from: number; readonly phase: Phase }>();
+const phases = new WeakMap<SyncWindow, { readonly from: number; readonly phase: WindowState }>();
 
 /** A window's phase, or what is wrong with the window. Cron is slow, so an answer serves for as long as it holds. */
-export function phaseOf(window: SyncWindow, now: number): Phase | string {
+export function stateOf(window: SyncWindow, now: number): WindowState | string {
   const known = phases.get(window);
   if (known && known.from <= now && now < known.phase.until) return known.phase;
   try {
-    const phase = phaseFrom(window, now);
+    const phase = stateAt(window, now);
     phases.set(window, { from: now, phase });
     return phase;
   } catch (error) {

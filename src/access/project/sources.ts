@@ -1,5 +1,5 @@
 import { type ApplicationSource, displayUrl, normalizeUrl, withoutFinalSlashes } from "../../model/index.ts";
-import { granting, refusing } from "../globs.ts";
+import { allowGlob, denyGlob } from "../globs.ts";
 import type { Project } from "./project.ts";
 
 const DEFAULT_PORT = /^(https:\/\/[^/]+):443(?=\/|$)|^(http:\/\/[^/]+):80(?=\/|$)/;
@@ -10,11 +10,11 @@ const plain = (url: string): string => normalizeUrl(withoutFinalSlashes(displayU
 
 const SEGMENTS = { segments: true };
 
-const allows = (pattern: string, url: string): boolean => pattern === "*" || granting(plain(pattern), SEGMENTS)(url);
+const allows = (pattern: string, url: string): boolean => pattern === "*" || allowGlob(plain(pattern), SEGMENTS)(url);
 
 /** As in Argo CD, `a/**` covers `a/`, though not `a`. */
 const refuses = (pattern: string, url: string, given: string): boolean =>
-  pattern === "*" || [url, ...(given.trim().endsWith("/") ? [`${url}/`] : [])].some(refusing(plain(pattern), SEGMENTS));
+  pattern === "*" || [url, ...(given.trim().endsWith("/") ? [`${url}/`] : [])].some(denyGlob(plain(pattern), SEGMENTS));
 
 /** `!P` refuses what matches P, wherever it stands, and allows everything else. */
 export function permitsRepository({ spec }: Project, repoUrl: string): boolean {

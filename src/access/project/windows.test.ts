@@ -17,8 +17,8 @@ const window = (kind: string, schedule: string, more: SyncWindow = {}) => ({
 });
 
 function blockAt(time: string, syncWindows: SyncWindow[], { manual = false, startedAt = "" } = {}) {
-  const occasion = { manual, now: at(time), startedAt: startedAt ? at(startedAt) : undefined };
-  return windowBlock({ name: "team", spec: { syncWindows } }, application, occasion);
+  const sync = { manual, now: at(time), startedAt: startedAt ? at(startedAt) : undefined };
+  return windowBlock({ name: "team", spec: { syncWindows } }, application, sync);
 }
 
 test.each([

@@ -1,9 +1,9 @@
 import { type Application, matchesGlob, timestamp } from "../../model/index.ts";
 import type { Project } from "./project.ts";
-import { type Phase, phaseOf, type SyncWindow } from "./schedule.ts";
+import { type WindowState, stateOf, type SyncWindow } from "./schedule.ts";
 
 /** A sync that is asked for, or under way. */
-export interface SyncOccasion {
+export interface SyncAttempt {
   readonly manual: boolean;
   readonly now: number;
   /** Of a sync that is under way. */
@@ -17,10 +17,10 @@ export interface WindowBlock {
   readonly until?: number;
 }
 
-type Timed = Phase & { readonly window: SyncWindow };
+type WindowWithState = WindowState & { readonly window: SyncWindow };
 
 /** Windows that follow each other without a gap may do so for ever. */
-const LOOKS_AHEAD = 64;
+const MOST_STEPS = 64;
 
 function selects(window: SyncWindow, { metadata, spec: { destination } }: Application): boolean {
   const criteria: [string[] | undefined, (string | undefined)[]][] = [
@@ -36,14 +36,14 @@ function selects(window: SyncWindow, { metadata, spec: { destination } }: Applic
   return verdicts.includes(true) && !(window.andOperator && verdicts.includes(false));
 }
 
-const timed = (windows: readonly SyncWindow[], now: number): Timed[] =>
+const withStates = (windows: readonly SyncWindow[], now: number): WindowWithState[] =>
   windows.flatMap((window) => {
-    const phase = phaseOf(window, now);
+    const phase = stateOf(window, now);
     return typeof phase === "string" ? [] : { ...phase, window };
   });
 
 /** The active deny windows, or else the allow windows if none of them is active. */
-function blockers(windows: readonly Timed[], manual: boolean): Timed[] {
+function blockers(windows: readonly WindowWithState[], manual: boolean): WindowWithState[] {
   const denying = windows.filter(({ window, active }) => window.kind === "deny" && active);
   const allowing = windows.filter(({ window }) => window.kind === "allow");
   const closed = denying.length > 0 || allowing.some(({ active }) => active) ? denying : allowing;
@@ -58,8 +58,8 @@ interface Opening {
 
 function searchOpening(windows: readonly SyncWindow[], manual: boolean, now: number): Opening {
   let at = now;
-  for (let looks = 0; looks < LOOKS_AHEAD; looks++) {
-    const all = timed(windows, at);
+  for (let steps = 0; steps < MOST_STEPS; steps++) {
+    const all = withStates(windows, at);
     const blocking = blockers(all, manual);
     if (blocking.length === 0) return { at, found: true };
     at = blocking[0]?.active
@@ -72,7 +72,7 @@ function searchOpening(windows: readonly SyncWindow[], manual: boolean, now: num
 const openings = new WeakMap<Project, Map<string, Opening & { readonly from: number }>>();
 
 /** The applications that the same windows select share one search. */
-function nextOpening(project: Project, windows: readonly SyncWindow[], { manual, now }: SyncOccasion): Opening {
+function nextOpening(project: Project, windows: readonly SyncWindow[], { manual, now }: SyncAttempt): Opening {
   const known = openings.get(project) ?? new Map<string, Opening & { from: number }>();
   const id = JSON.stringify([windows, manual]);
   const last = known.get(id);
@@ -88,25 +88,21 @@ function describe({ kind, schedule, duration, timeZone, description }: SyncWindo
 }
 
 /** Why the project's sync windows keep a sync from starting, or from going on. */
-export function windowBlock(
-  project: Project,
-  application: Application,
-  occasion: SyncOccasion,
-): WindowBlock | undefined {
-  const { manual, now, startedAt } = occasion;
+export function windowBlock(project: Project, application: Application, sync: SyncAttempt): WindowBlock | undefined {
+  const { manual, now, startedAt } = sync;
   const windows = (project.spec.syncWindows ?? []).filter((window) => selects(window, application));
   const intro = `The project "${project.name}" blocks ${manual ? "every" : "automated"} sync`;
   for (const window of windows) {
-    const phase = phaseOf(window, now);
+    const phase = stateOf(window, now);
     if (typeof phase === "string")
       return { message: `${intro}, because one of its spec.syncWindows is wrong: ${phase}.` };
   }
-  const blocking = blockers(timed(windows, now), manual);
+  const blocking = blockers(withStates(windows, now), manual);
   if (blocking.length === 0) return undefined;
   const mayOverrun = startedAt !== undefined && blocking.every(({ window }) => window.syncOverrun);
-  if (mayOverrun && blockers(timed(windows, startedAt), manual).length === 0) return undefined;
+  if (mayOverrun && blockers(withStates(windows, startedAt), manual).length === 0) return undefined;
 
-  const { at, found } = nextOpening(project, windows, occasion);
+  const { at, found } = nextOpening(project, windows, sync);
   const causes = blocking.map(({ window, active }) => `its ${describe(window)} is ${active ? "active" : "not active"}`);
   const byHand = !manual && blocking.every(({ window }) => window.manualSync);
   const fix = byHand ? "A sync by hand is allowed." : "To sync by hand, set manualSync on the window.";

@@ -6,7 +6,7 @@ import { grantedBy, isRole, needsEscalate, roleBoundBy } from "./roles.ts";
 const ADMISSION = "admissionregistration.k8s.io";
 
 /** Rights from which an administrator's can be had, the most telling first. */
-const WAYS_UP: readonly (readonly [verb: string, group: string, resource: string, what: string])[] = [
+const ESCALATIONS: readonly (readonly [verb: string, group: string, resource: string, what: string])[] = [
   ["*", "*", "*", "do everything"],
   ["escalate", RBAC_GROUP, "clusterroles", "write roles beyond its own"],
   ["bind", RBAC_GROUP, "clusterroles", "bind any role"],
@@ -29,7 +29,7 @@ const WAYS_UP: readonly (readonly [verb: string, group: string, resource: string
 
 /** What makes these permissions as good as an administrator's of the whole cluster, if anything does. */
 export const wayToAdmin = (held: readonly Permission[]): string | undefined =>
-  WAYS_UP.find(([verb, group, resource]) =>
+  ESCALATIONS.find(([verb, group, resource]) =>
     held.some((each) => covers(each, { namespace: "", verb, group, resource })),
   )?.[3];
 

@@ -4,7 +4,7 @@ import { basicAuthorization, type Connection } from "../connection.ts";
 import { codeOf } from "../errors.ts";
 import { runExecPlugin } from "./exec-plugin.ts";
 
-export interface Identity {
+export interface Login {
   readonly authorization?: string;
   readonly cert?: string;
   readonly key?: string;
@@ -17,8 +17,8 @@ const REREAD_MS = 60_000;
 export class Credentials {
   readonly #connection: Connection;
   readonly #limits: { timeoutMs: number; signal: AbortSignal };
-  #identity: Identity | undefined;
-  #loading: Promise<Identity> | undefined;
+  #login: Login | undefined;
+  #loading: Promise<Login> | undefined;
 
   constructor(connection: Connection, limits: { timeoutMs: number; signal: AbortSignal }) {
     this.#connection = connection;
@@ -26,13 +26,13 @@ export class Credentials {
   }
 
   /** The identity, if it can be had without waiting. */
-  get valid(): Identity | undefined {
-    return this.#identity && Date.now() < this.#identity.expiresAt ? this.#identity : undefined;
+  get valid(): Login | undefined {
+    return this.#login && Date.now() < this.#login.expiresAt ? this.#login : undefined;
   }
 
-  load(): Promise<Identity> {
+  load(): Promise<Login> {
     this.#loading ??= this.#fetch()
-      .then((identity) => (this.#identity = identity))
+      .then((login) => (this.#login = login))
       .finally(() => {
         this.#loading = undefined;
       });
@@ -40,19 +40,19 @@ export class Credentials {
   }
 
   /** After a 401: whether there are now other credentials than the refused ones. */
-  async renew(refused: Identity): Promise<boolean> {
-    if (this.#identity === refused) this.#identity = { ...refused, expiresAt: 0 };
+  async renew(refused: Login): Promise<boolean> {
+    if (this.#login === refused) this.#login = { ...refused, expiresAt: 0 };
     const { authorization, cert } = this.valid ?? (await this.load());
     return authorization !== refused.authorization || cert !== refused.cert;
   }
 
-  async #fetch(): Promise<Identity> {
+  async #fetch(): Promise<Login> {
     const { exec, token, tokenFile, username, password = "", cert, certFile, key, keyFile } = this.#connection;
     if (exec && !(token || tokenFile || username || cert || certFile)) {
       const { token: issued, ...rest } = await runExecPlugin(exec, this.#connection, this.#limits);
       return { ...rest, authorization: bearer(issued) };
     }
-    const last = this.#identity;
+    const last = this.#login;
     const fixed = bearer(token) ?? (username ? basicAuthorization(username, password) : undefined);
     return {
       authorization: tokenFile ? await reread(tokenFile, last?.authorization ?? fixed, bearer) : fixed,

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { TercetError, withoutFinalSlashes } from "../../model/index.ts";
 import { isLoopback, proxyFor } from "../../platform/index.ts";
 import { type Connection } from "../connection.ts";
-import { Credentials, type Identity } from "../credentials/credentials.ts";
+import { Credentials, type Login } from "../credentials/credentials.ts";
 import { UnreachableError } from "../errors.ts";
 import { Transport } from "./transport.ts";
 
@@ -56,7 +56,7 @@ export class Endpoint {
   }
 
   /** A client certificate is bound to its connection, so a new certificate gets new connections. */
-  transport(lane: Lane, { cert, key }: Identity): Transport {
+  transport(lane: Lane, { cert, key }: Login): Transport {
     if (!this.#pools || this.#pools.cert !== cert || this.#pools.key !== key) {
       for (const transport of Object.values(this.#pools?.lanes ?? {})) transport.retire();
       const { ca, insecure, tlsServerName } = this.#connection;

@@ -3,7 +3,7 @@ import { type JsonObject, type KubeObject, stringifyJson, TercetError } from "..
 import { jitteredBackoff, type Log, sleep } from "../../platform/index.ts";
 import { CallScope } from "./call-scope.ts";
 import type { Impersonation } from "../connection.ts";
-import type { Identity } from "../credentials/credentials.ts";
+import type { Login } from "../credentials/credentials.ts";
 import { unlessAborted } from "./dial.ts";
 import type { CallLimits, Endpoint, Lane } from "./endpoint.ts";
 import { BrokenError, UnreachableError } from "../errors.ts";
@@ -131,10 +131,10 @@ export class Requester {
     };
     let renewed = false;
     for (let tries = 1; ; tries++) {
-      const identity = credentials.valid ?? (await afterLogin(credentials.load()));
+      const login = credentials.valid ?? (await afterLogin(credentials.load()));
       let refusal: Answer;
       try {
-        const reply = await this.#send(call, identity, lane, signal);
+        const reply = await this.#send(call, login, lane, signal);
         if (reply.status < 300 || reply.status === 304) return await read(reply);
         refusal = await readAnswer(reply, this.endpoint);
       } catch (error) {
@@ -146,7 +146,7 @@ export class Requester {
       }
       if (refusal.status === 401 && !renewed) {
         renewed = true;
-        if (await afterLogin(credentials.renew(identity))) continue;
+        if (await afterLogin(credentials.renew(login))) continue;
       }
       const wait = waitBeforeRetry(call, refusal, tries);
       if (wait === undefined || wait >= scope.msLeft) throw errorOf(refusal, server);
@@ -154,14 +154,14 @@ export class Requester {
     }
   }
 
-  async #send(call: Call, identity: Identity, lane: Lane, signal: AbortSignal): Promise<Reply> {
+  async #send(call: Call, login: Login, lane: Lane, signal: AbortSignal): Promise<Reply> {
     const { method = "GET", path } = call;
     const { log, readOnly, beforeWrite, onRequest } = this.options;
     if (readOnly && call.writes) throw new TercetError(`Tercet runs read-only, so it did not send ${method} ${path}.`);
     const body = call.body === undefined ? undefined : Buffer.from(stringifyJson(call.body));
     const headers = {
       ...this.#headers,
-      ...(identity.authorization && { authorization: identity.authorization }),
+      ...(login.authorization && { authorization: login.authorization }),
       ...(this.endpoint.compress && lane === "requests" && { "accept-encoding": "gzip" }),
       ...(body && { "content-type": "application/json", "content-length": body.length }),
       ...call.headers,
@@ -171,7 +171,7 @@ export class Requester {
     const started = performance.now();
     let code = 0;
     try {
-      const reply = await this.endpoint.transport(lane, identity).send(exchange);
+      const reply = await this.endpoint.transport(lane, login).send(exchange);
       code = reply.status;
       return reply;
     } finally {

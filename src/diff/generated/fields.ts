@@ -30,7 +30,7 @@ import {
   textOf,
 } from "./text.ts";
 
-/** A rendered object with made-up values, and what the cluster has of it. */
+/** A rendered object with values that its chart generates anew each time, and what the cluster has of it. */
 export interface Holder {
   readonly object: KubeObject;
   /** Each with the value that it has when nothing is left to chance, where that is known. */

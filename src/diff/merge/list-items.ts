@@ -22,7 +22,7 @@ export interface Item {
 }
 
 /** How the items of one list are told apart. */
-interface Identity {
+interface ItemKeys {
   /** One id for each item; equal keys are numbered. */
   ids(list: readonly Json[], side?: "desired" | "live"): string[];
   /** The fields that name an item; none where it is a scalar or has only its index. */
@@ -56,7 +56,7 @@ const hasUniqueNames = (list: readonly Json[]): boolean =>
 export const pairsByName = ({ desired, live }: Site): boolean =>
   hasUniqueNames(asList(desired)) && hasUniqueNames(asList(live));
 
-function identityOf(site: Site): Identity {
+function identityOf(site: Site): ItemKeys {
   const { schema } = site;
   if (isKeyedList(schema)) {
     const keys = schema?.listType === "map" ? (schema.listKeys ?? []) : [];
@@ -73,7 +73,7 @@ function identityOf(site: Site): Identity {
 
 const repeats = ({ schema }: Site, id: string): boolean => isKeyedList(schema) && !id.endsWith("#1");
 
-function stepTo(site: Site, identity: Identity, id: string, item: Json, index: number): ItemStep {
+function stepTo(site: Site, identity: ItemKeys, id: string, item: Json, index: number): ItemStep {
   const find = (list: readonly Json[]): number => identity.ids(list).indexOf(id);
   const keys = identity.keys.filter((key) => own(item, key) !== undefined);
   const text = (value: Json | undefined): string => (typeof value === "string" ? value : stringifyJson(value));

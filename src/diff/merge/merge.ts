@@ -6,9 +6,9 @@ import { type Item, itemsOf, pairsByName } from "./list-items.ts";
 import { arrange, isInOrder, orders } from "./list-order.ts";
 import { controllerOwnsItem, hasRole, latestOther, onlyWeApplied } from "./owners.ts";
 import { withoutNulls } from "../prepare.ts";
-import { leftoverVerdict, type MergePolicy, reasonOfDifference, stays, type Why } from "./reasons.ts";
+import { leftoverVerdict, type MergePolicy, reasonOfDifference, stays, type Verdict } from "./reasons.ts";
 import { fieldNames, fieldOf, isAtomic, isEmpty, isItem, isStruct, type Site } from "./site.ts";
-import { withoutStaleTwin } from "./twins.ts";
+import { withoutStaleAlias } from "./service-account.ts";
 
 /** A site after a sync. */
 export interface Merged {
@@ -102,7 +102,7 @@ export class Merge {
   }
 
   /** Why a live value stays although Git has another. */
-  #whyHeld(site: Site): Why | undefined {
+  #whyHeld(site: Site): Verdict | undefined {
     const policy = this.#policy;
     const { desired, lastApplied, live, owners } = site;
     if (desired === live) return undefined;
@@ -157,7 +157,7 @@ export class Merge {
   }
 
   /** Deletes what is ours in a leftover value, and keeps what others added to it. */
-  #dismantle(site: Site, why: Why): Merged {
+  #dismantle(site: Site, why: Verdict): Merged {
     const start = this.decisions.length;
     const { value, sent } = this.#children(isStruct(site) ? { ...site, dropped: site } : site);
     const othersRemain = this.decisions.slice(start).some(({ reason }) => reason === "foreign" || reason === "ignored");
@@ -182,7 +182,7 @@ export class Merge {
       if (merged.value !== undefined) setOwn(value, name, merged.value);
       if (merged.sent !== undefined) setOwn(sent, name, merged.sent);
     }
-    return { value: withoutStaleTwin(site, value), sent };
+    return { value: withoutStaleAlias(site, value), sent };
   }
 
   #list(site: Site): Merged {
@@ -216,12 +216,12 @@ export class Merge {
     this.decisions.push({ site, reason, detail: "order", wanted: shown.desired, shown });
   }
 
-  #keep(site: Site, why: Why): Merged {
+  #keep(site: Site, why: Verdict): Merged {
     this.decisions.push({ site, ...why });
     return { value: site.live, sent: why.reason === "defaulted" ? undefined : ourPart(site) };
   }
 
-  #remove(site: Site, why: Why): Merged {
+  #remove(site: Site, why: Verdict): Merged {
     if (site.within !== "atomic" && hasRole(site.owners, "applied")) this.applyEntryCurrent = false;
     this.decisions.push({ site, ...why });
     return GONE;

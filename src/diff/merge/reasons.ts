@@ -23,9 +23,9 @@ export interface MergePolicy {
   readonly keepAssigned: boolean;
 }
 
-export type Why = Pick<Decision, "reason" | "detail" | "rule">;
+export type Verdict = Pick<Decision, "reason" | "detail" | "rule">;
 
-export const stays = ({ reason }: Why): boolean => reason === "foreign" || reason === "defaulted";
+export const stays = ({ reason }: Verdict): boolean => reason === "foreign" || reason === "defaulted";
 
 /** Why the cluster lacks Git's value. */
 export function reasonOfDifference(site: Site, policy: MergePolicy): Reason {
@@ -43,7 +43,7 @@ const isInDroppedItem = ({ dropped }: Site): boolean =>
   dropped !== undefined && (isItem(dropped) || isInDroppedItem(dropped));
 
 /** Whose a value is that the cluster has and Git lacks: `foreign` and `defaulted` ones stay. */
-export function leftoverVerdict(site: Site, policy: MergePolicy): Why {
+export function leftoverVerdict(site: Site, policy: MergePolicy): Verdict {
   const { owners } = site;
   const byController = hasRole(owners, "controller");
   const other = latestOther(owners);

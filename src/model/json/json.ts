@@ -78,7 +78,7 @@ export function parseJson(text: string): Json {
   ) as Json;
 }
 
-/** Nothing for text that is no JSON. The parser's error is dropped, since it quotes the text, which may be a Secret's. */
+/** Nothing for text that is no JSON. The parser's error is dropped, since it may quote a Secret. */
 export const tryParseJson = (text = ""): Json | undefined => attempt(() => parseJson(text));
 
 /** `JSON.stringify` that writes `bigint` as a number. */

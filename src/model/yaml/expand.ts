@@ -8,22 +8,22 @@ import { isMergeMark } from "./scalars.ts";
 import type { Section } from "./split.ts";
 
 /** What aliases may still add to all the files of one render, so that many small bombs fail too. */
-export interface Allowance {
+export interface AliasBudget {
   nodes: number;
   characters: number;
 }
 
-export const allowanceFor = (limits: Limits): Allowance => ({
+export const aliasBudgetFor = (limits: Limits): AliasBudget => ({
   nodes: limits.documentNodes,
   characters: limits.renderBytes,
 });
 
 /** One file being read. */
-export interface Reading {
+export interface FileContext {
   readonly schema: Schema;
   readonly name: string;
   readonly limits: Limits;
-  readonly allowance: Allowance;
+  readonly aliasBudget: AliasBudget;
   charactersLeft: number;
   documents: number;
 }
@@ -37,7 +37,7 @@ const MEASURES = {
   renderObjects: "the file's number of documents",
 };
 
-export const excess = ({ name, limits }: Reading, section: Section, limit: keyof typeof MEASURES): FileError =>
+export const excess = ({ name, limits }: FileContext, section: Section, limit: keyof typeof MEASURES): FileError =>
   new FileError(name, startLine(section), overLimit(MEASURES[limit], limits, limit).message);
 
 /** kubectl holds a number as an int64, or else as a float. */
@@ -50,21 +50,21 @@ function asStored(value: number | bigint): number | bigint {
 
 /** Turns what a parser gave into a plain tree: copies aliased nodes, applies `<<`, and enforces the limits. */
 export class Expansion {
-  readonly #reading: Reading;
+  readonly #context: FileContext;
   readonly #section: Section;
   readonly #path: (string | number)[] = [];
   #nodes = 0;
   #characters = 0;
 
-  constructor(reading: Reading, section: Section) {
-    this.#reading = reading;
+  constructor(context: FileContext, section: Section) {
+    this.#context = context;
     this.#section = section;
   }
 
   copy(value: unknown): Json {
-    const { limits } = this.#reading;
-    if (++this.#nodes > limits.documentNodes || --this.#reading.allowance.nodes < 0) {
-      throw excess(this.#reading, this.#section, "documentNodes");
+    const { limits } = this.#context;
+    if (++this.#nodes > limits.documentNodes || --this.#context.aliasBudget.nodes < 0) {
+      throw excess(this.#context, this.#section, "documentNodes");
     }
     if (typeof value === "string") return isMergeMark(value) ? "<<" : this.#counted(value);
     if (typeof value === "number" && !Number.isFinite(value)) {
@@ -72,7 +72,7 @@ export class Expansion {
     }
     if (typeof value === "number" || typeof value === "bigint") return asStored(value);
     if (typeof value !== "object" || value === null) return typeof value === "boolean" ? value : null;
-    if (this.#path.length >= limits.nesting) throw excess(this.#reading, this.#section, "nesting");
+    if (this.#path.length >= limits.nesting) throw excess(this.#context, this.#section, "nesting");
     return isObject(value) ? this.#map(value) : (value as unknown[]).map((item, index) => this.#child(index, item));
   }
 
@@ -110,17 +110,17 @@ export class Expansion {
 
   #counted(text: string): string {
     this.#characters += text.length;
-    this.#reading.charactersLeft -= text.length;
-    this.#reading.allowance.characters -= text.length;
-    if (this.#characters > this.#reading.limits.documentBytes) {
-      throw excess(this.#reading, this.#section, "documentBytes");
+    this.#context.charactersLeft -= text.length;
+    this.#context.aliasBudget.characters -= text.length;
+    if (this.#characters > this.#context.limits.documentBytes) {
+      throw excess(this.#context, this.#section, "documentBytes");
     }
-    if (this.#reading.charactersLeft < 0) throw excess(this.#reading, this.#section, "fileBytes");
-    if (this.#reading.allowance.characters < 0) throw excess(this.#reading, this.#section, "renderBytes");
+    if (this.#context.charactersLeft < 0) throw excess(this.#context, this.#section, "fileBytes");
+    if (this.#context.aliasBudget.characters < 0) throw excess(this.#context, this.#section, "renderBytes");
     return text;
   }
 
   #fault(what: string, ...below: Path): FileError {
-    return new FileError(this.#reading.name, lineFinder(this.#section)([...this.#path, ...below]), what);
+    return new FileError(this.#context.name, lineFinder(this.#section)([...this.#path, ...below]), what);
   }
 }

@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonObject, objectsAt, own, valueAt } from ".
 import { DEFAULT_LIMITS, type Limits } from "../limits.ts";
 import type { KubeObject } from "../kubernetes/object.ts";
 import type { Path } from "../json/pointer.ts";
-import type { Allowance } from "./expand.ts";
+import type { AliasBudget } from "./expand.ts";
 import { countLines, FileError } from "./fault.ts";
 import { type LineOf, lineFinder } from "./locate.ts";
 import { readDocuments } from "./parse.ts";
@@ -112,9 +112,9 @@ export function locateManifests(
   content: Uint8Array | string,
   name: string,
   limits: Limits,
-  allowance?: Allowance,
+  aliasBudget?: AliasBudget,
 ): Manifest[] {
-  return readDocuments(content, name, limits, allowance).flatMap(({ value, section }) => {
+  return readDocuments(content, name, limits, aliasBudget).flatMap(({ value, section }) => {
     const lineOf = lineFinder(section);
     if (own(value, "kind") !== undefined) {
       refuseJoinedManifests(section, name);
@@ -134,6 +134,6 @@ export const readManifests = (
   content: Uint8Array | string,
   name: string,
   limits: Limits = DEFAULT_LIMITS,
-  allowance?: Allowance,
+  aliasBudget?: AliasBudget,
 ): { object: KubeObject; line: number }[] =>
-  locateManifests(content, name, limits, allowance).map(({ object, lineOf }) => ({ object, line: lineOf([]) }));
+  locateManifests(content, name, limits, aliasBudget).map(({ object, lineOf }) => ({ object, line: lineOf([]) }));

@@ -4,7 +4,7 @@ import { type Json, tryParseJson } from "../json/json.ts";
 import { jsonExcess } from "../json/size.ts";
 import { DEFAULT_LIMITS, type Limits, overLimit } from "../limits.ts";
 import { decodeText } from "./decode.ts";
-import { type Allowance, allowanceFor, Expansion, excess, type Reading } from "./expand.ts";
+import { type AliasBudget, aliasBudgetFor, Expansion, excess, type FileContext } from "./expand.ts";
 import { FileError } from "./fault.ts";
 import { startLine } from "./locate.ts";
 import { isMergeMark, KUBECTL_SCHEMA, KUSTOMIZE_SCHEMA } from "./scalars.ts";
@@ -18,61 +18,61 @@ export interface Document {
 }
 
 /** Stops the parser before it has built what the limits would refuse. It reports a node up to twice. */
-function meter(section: Section, reading: Reading): (event: EventType, state: State) => void {
-  const { documentNodes, documentBytes } = reading.limits;
+function meter(section: Section, context: FileContext): (event: EventType, state: State) => void {
+  const { documentNodes, documentBytes } = context.limits;
   let [collections, characters, last]: [number, number, unknown] = [0, 0, undefined];
   return (event, { result }) => {
     if (event === "open") return;
     if (typeof result === "string" && !isMergeMark(result)) characters += result.length;
     else if (typeof result === "object" && result && result !== last) collections++;
     last = result;
-    if (collections > documentNodes) throw excess(reading, section, "documentNodes");
-    if (characters > 2 * documentBytes) throw excess(reading, section, "documentBytes");
+    if (collections > documentNodes) throw excess(context, section, "documentNodes");
+    if (characters > 2 * documentBytes) throw excess(context, section, "documentBytes");
   };
 }
 
-function loadYaml(section: Section, reading: Reading): unknown[] {
+function loadYaml(section: Section, context: FileContext): unknown[] {
   // The parser counts scalars, and flow collections twice. The exact limit is applied afterwards.
-  const maxDepth = reading.limits.nesting + 2;
+  const maxDepth = context.limits.nesting + 2;
   try {
-    const options = { schema: reading.schema, json: true, maxDepth, listener: meter(section, reading) };
+    const options = { schema: context.schema, json: true, maxDepth, listener: meter(section, context) };
     return loadAll(section.text, null, options);
   } catch (error) {
-    throw error instanceof FileError ? error : syntaxError(error, section, reading);
+    throw error instanceof FileError ? error : syntaxError(error, section, context);
   }
 }
 
 const STARTS_AS_JSON = /^\s*[{[]/;
 
 /** The JSON values that follow each other in a section, if it holds several and nothing else. */
-function streamIn(section: Section, reading: Reading): Section[] | undefined {
+function streamIn(section: Section, context: FileContext): Section[] | undefined {
   const pieces: Section[] = [];
   for (const piece of splitJsonStream(section)) {
     if (!STARTS_AS_JSON.test(piece.text)) return undefined;
-    if (pieces.push(piece) > reading.limits.renderObjects) throw excess(reading, piece, "renderObjects");
+    if (pieces.push(piece) > context.limits.renderObjects) throw excess(context, piece, "renderObjects");
   }
   return pieces.length > 1 ? pieces : undefined;
 }
 
-function readSection(section: Section, reading: Reading, mayBeStream = true): Document[] {
-  const { name, limits } = reading;
+function readSection(section: Section, context: FileContext, mayBeStream = true): Document[] {
+  const { name, limits } = context;
   const size = Buffer.byteLength(section.text);
   const looksLikeJson = STARTS_AS_JSON.test(section.text);
   // Text with fewer bytes than the limit on values cannot break that.
   const fits = (): boolean => size <= limits.documentNodes || !jsonExcess(section.text, limits);
   const json = looksLikeJson && size <= limits.documentBytes && fits() ? tryParseJson(section.text) : undefined;
-  const pieces = looksLikeJson && json === undefined && mayBeStream && streamIn(section, reading);
-  if (pieces) return pieces.flatMap((piece) => readSection(piece, reading, false));
+  const pieces = looksLikeJson && json === undefined && mayBeStream && streamIn(section, context);
+  if (pieces) return pieces.flatMap((piece) => readSection(piece, context, false));
   if (size > limits.documentBytes) {
     const { message } = overLimit("the document's size", limits, "documentBytes", size);
     throw new FileError(name, startLine(section), message);
   }
-  const values = json === undefined ? loadYaml(section, reading) : [json];
-  reading.documents += Math.max(1, values.length);
+  const values = json === undefined ? loadYaml(section, context) : [json];
+  context.documents += Math.max(1, values.length);
   // One more, for a comment at either end of the file.
-  if (reading.documents > limits.renderObjects + 1) throw excess(reading, section, "renderObjects");
+  if (context.documents > limits.renderObjects + 1) throw excess(context, section, "renderObjects");
   return values
-    .map((parsed) => ({ value: new Expansion(reading, section).copy(parsed), section }))
+    .map((parsed) => ({ value: new Expansion(context, section).copy(parsed), section }))
     .filter(({ value }) => value !== null);
 }
 
@@ -81,7 +81,7 @@ export function readDocuments(
   content: Uint8Array | string,
   name: string,
   limits: Limits,
-  allowance: Allowance = allowanceFor(limits),
+  aliasBudget: AliasBudget = aliasBudgetFor(limits),
   schema: Schema = KUBECTL_SCHEMA,
 ): Document[] {
   const size = Buffer.byteLength(content);
@@ -91,9 +91,9 @@ export function readDocuments(
     // Files that were joined keep their byte-order marks.
     .replace(/(^|\n)\uFEFF/g, "$1");
   refuseConflictMarkers(text, name);
-  allowance.nodes += size;
-  const reading = { name, limits, schema, allowance, charactersLeft: limits.fileBytes, documents: 0 };
-  return Array.from(splitAtSeparators(text, name), (section) => readSection(section, reading)).flat();
+  aliasBudget.nodes += size;
+  const context = { name, limits, schema, aliasBudget, charactersLeft: limits.fileBytes, documents: 0 };
+  return Array.from(splitAtSeparators(text, name), (section) => readSection(section, context)).flat();
 }
 
 /** Reads YAML or JSON as kubectl does, skipping empty documents. `name` is the file's name in errors. */
@@ -106,7 +106,7 @@ export const parseYamlDocuments = (
 
 /** Reads the configuration of Kustomize's generators and transformers as Kustomize does. */
 export const parseKustomizePlugins = (text: string, name: string, limits: Limits): Json[] =>
-  readDocuments(text, name, limits, allowanceFor(limits), KUSTOMIZE_SCHEMA).map(({ value }) => value);
+  readDocuments(text, name, limits, aliasBudgetFor(limits), KUSTOMIZE_SCHEMA).map(({ value }) => value);
 
 /** Reads a text that holds one document. An empty one gives `null`. */
 export function parseYaml(text: string, name: string, limits: Limits = DEFAULT_LIMITS): Json {

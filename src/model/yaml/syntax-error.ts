@@ -1,6 +1,6 @@
 import { YAMLException } from "js-yaml";
 import { overLimit } from "../limits.ts";
-import type { Reading } from "./expand.ts";
+import type { FileContext } from "./expand.ts";
 import { countLines, FileError } from "./fault.ts";
 import { startLine } from "./locate.ts";
 import type { Section } from "./split.ts";
@@ -38,7 +38,7 @@ export function refuseConflictMarkers(text: string, name: string): void {
 }
 
 /** Says in plain words why the parser refused a section. */
-export function syntaxError(error: unknown, section: Section, { name, limits }: Reading): FileError {
+export function syntaxError(error: unknown, section: Section, { name, limits }: FileContext): FileError {
   if (error instanceof YAMLException ? error.reason.startsWith("nesting exceeded") : error instanceof RangeError) {
     return new FileError(name, startLine(section), overLimit("the document's nesting", limits, "nesting").message);
   }

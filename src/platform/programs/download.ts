@@ -4,7 +4,7 @@ import { chmod, mkdir, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { messageOf, TercetError, withoutFinalSlashes } from "../../model/index.ts";
-import { runProgram } from "../process.ts";
+import { runProgram } from "../process/run.ts";
 import type { Release } from "./catalog.ts";
 
 /** A mirror holds `https://HOST/PATH` at `MIRROR/HOST/PATH`. */

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf, TercetError } from "../../model/index.ts";
-import { runProgram } from "../process.ts";
+import { runProgram } from "../process/run.ts";
 import { findProgram, isExecutable, locate, newPrefix, programsFolder, publish, sweepStore } from "./cache.ts";
 import { fileOf, pinnedProgram, type Program, type ProgramName, type Target, targetOf } from "./catalog.ts";
 import { downloadRelease } from "./download.ts";

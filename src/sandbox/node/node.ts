@@ -3,9 +3,9 @@ import type { AddressInfo } from "node:net";
 import { Cluster, type ResourceType } from "../../cluster/index.ts";
 import type { ControlPlane } from "../control-plane.ts";
 import { METRICS_SERVICE } from "../credentials.ts";
-import { giveAddresses, NODE_NAME, provisionVolumes, runPods } from "./duties.ts";
+import { giveAddresses, NODE_NAME, provisionVolumes, runPods } from "./controllers.ts";
 import { createNodeServer, METRICS_API } from "./server.ts";
-import { AS_NODE, keep, typeOf } from "./tend.ts";
+import { AS_NODE, startController, typeOf } from "./reconcile.ts";
 
 const SERVICES = typeOf("", "Service", "services");
 
@@ -34,13 +34,20 @@ async function register(cluster: Cluster, port: number, ca: string): Promise<voi
 export async function startNode(plane: ControlPlane): Promise<() => void> {
   const cluster = new Cluster({ server: plane.server, ca: plane.ca, token: plane.token });
   try {
-    const server = createNodeServer(plane, await keep(cluster, typeOf("", "Pod", "pods"), runPods(cluster, plane)));
+    const server = createNodeServer(
+      plane,
+      await startController(cluster, typeOf("", "Pod", "pods"), runPods(cluster, plane)),
+    );
     cluster.closed.addEventListener("abort", () => server.close().closeAllConnections());
     await once(server.listen(0, "127.0.0.1"), "listening");
     await register(cluster, (server.address() as AddressInfo).port, plane.ca);
-    await keep(cluster, typeOf("", "PersistentVolumeClaim", "persistentvolumeclaims"), provisionVolumes(cluster));
-    await keep(cluster, SERVICES, giveAddresses(cluster));
-    await keep(cluster, typeOf("networking.k8s.io", "Ingress", "ingresses"), giveAddresses(cluster));
+    await startController(
+      cluster,
+      typeOf("", "PersistentVolumeClaim", "persistentvolumeclaims"),
+      provisionVolumes(cluster),
+    );
+    await startController(cluster, SERVICES, giveAddresses(cluster));
+    await startController(cluster, typeOf("networking.k8s.io", "Ingress", "ingresses"), giveAddresses(cluster));
   } catch (error) {
     cluster.close();
     throw error;

@@ -2,11 +2,11 @@ import { type Limits, TercetError } from "../../model/index.ts";
 import { authorizationOf, type RepositoryAccess } from "./access/index.ts";
 import { GitStore } from "./git/index.ts";
 import { fetchIndex } from "./registry/chart-repository.ts";
-import { bodyOf, type Connection, httpGet, shown } from "./registry/http.ts";
+import { bodyOf, type HttpContext, httpGet, shown } from "./registry/http.ts";
 import { apiRootOf, askForToken, asksForLogin, tokenServiceOf } from "./registry/login.ts";
 import { isOci } from "./registry/registries.ts";
 
-async function checkGit(url: string, { access, limits }: Connection, allowLocalRepos: boolean): Promise<void> {
+async function checkGit(url: string, { access, limits }: HttpContext, allowLocalRepos: boolean): Promise<void> {
   // The controller has none of the user's own credentials, so they must not make the check pass.
   const store = new GitStore({ allowLocalRepos, ambientCredentials: false });
   await store
@@ -15,13 +15,13 @@ async function checkGit(url: string, { access, limits }: Connection, allowLocalR
     .finally(() => store.close());
 }
 
-async function checkChartRepository(url: string, connection: Connection): Promise<void> {
+async function checkChartRepository(url: string, connection: HttpContext): Promise<void> {
   if (/\bentries"?\s*:/.test(await fetchIndex(url, connection))) return;
   throw new TercetError(`${shown(url)}/index.yaml is not a chart repository's index. Check the URL.`);
 }
 
 /** The URL may be a mere prefix of repositories, so this logs in to the registry and asks for none of them. */
-async function checkRegistry(url: string, connection: Connection): Promise<void> {
+async function checkRegistry(url: string, connection: HttpContext): Promise<void> {
   const { access } = connection;
   const host = url.replace(/^\w+:\/\/|\/.*/g, "");
   const [root, authorization] = [apiRootOf(host, access), authorizationOf(access)];

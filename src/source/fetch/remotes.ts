@@ -11,7 +11,7 @@ import { accessFor, accessFrom, authorizationOf, readRepositorySecret, type Repo
 import { archiveSnapshot } from "./archive-snapshot.ts";
 import type { Commit, GitRepository, GitStore } from "./git/index.ts";
 import { folderOf } from "./registry/chart-repository.ts";
-import { bodyOf, type Connection, httpGet } from "./registry/http.ts";
+import { bodyOf, type HttpContext, httpGet } from "./registry/http.ts";
 import type { Package, Registries } from "./registry/registries.ts";
 import type { Lookup } from "../types.ts";
 
@@ -158,7 +158,7 @@ export class Remotes {
     return url.includes("://") ? url : `oci://${url}`;
   }
 
-  #connection(access: RepositoryAccess): Connection {
+  #connection(access: RepositoryAccess): HttpContext {
     return { access, limits: this.#lookup.settings.limits, signal: this.#stores.signal };
   }
 

@@ -10,7 +10,7 @@ import type { DiskStore } from "../disk-store.ts";
 import { nameFor, seal, unseal } from "./seal.ts";
 
 /** Everything that a render depended on beyond the source's spec. */
-export interface Basis {
+export interface RenderInputs {
   readonly facts: readonly (readonly [name: string, value: string])[];
   readonly repositories: readonly RepositoryUse[];
   /** Set where something was fetched that can change by itself. */
@@ -18,7 +18,7 @@ export interface Basis {
 }
 
 /** One render of one source. */
-export interface CachedRender extends Basis {
+export interface CachedRender extends RenderInputs {
   readonly type: SourceType;
   readonly objects: PackedObjects;
   /** It holds a secret value, so it is kept in memory only. */
@@ -27,7 +27,7 @@ export interface CachedRender extends Basis {
   readonly slips?: readonly Slip[];
 }
 
-export interface CachedFailure extends Basis {
+export interface CachedFailure extends RenderInputs {
   readonly message: string;
 }
 
@@ -40,8 +40,8 @@ interface RepositoryUse {
   readonly reads?: Reads;
 }
 
-/** What a cached render is held against. */
-export interface Present {
+/** What the inputs of a cached render are compared with. */
+export interface CurrentInputs {
   readonly snapshots: ReadonlyMap<string, Snapshot>;
   readonly facts: Facts;
 }
@@ -51,7 +51,7 @@ const RENDERS_PER_SOURCE = 2;
 const REVISIONS_PER_RENDER = 3;
 const MOST_FAILURES = 1000;
 
-async function stillHolds(render: Basis, { snapshots, facts }: Present): Promise<boolean> {
+async function stillHolds(render: RenderInputs, { snapshots, facts }: CurrentInputs): Promise<boolean> {
   if (render.expires !== undefined && render.expires < Date.now()) return false;
   for (const [name, value] of render.facts) if ((await facts(name)) !== value) return false;
   for (const use of render.repositories) {
@@ -97,7 +97,7 @@ export class RenderCache {
   }
 
   /** Throws again what a program said of the same input. */
-  async find(key: string, present: Present): Promise<CachedRender | undefined> {
+  async find(key: string, present: CurrentInputs): Promise<CachedRender | undefined> {
     const renders = this.#memory.get(key) ?? (await this.#load(key));
     for (const render of renders) if (await stillHolds(render, present)) return render;
     const failure = this.#failures.get(key);

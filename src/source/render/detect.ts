@@ -10,9 +10,9 @@ import {
   TercetError,
 } from "../../model/index.ts";
 import type { Found, SourceFiles } from "./files.ts";
-import type { Job, Located } from "./job.ts";
+import type { Job, LocatedSource } from "./job.ts";
 import { joinWithin } from "../paths.ts";
-import { mended, type Misread, misreadInOverride } from "./slips/fields.ts";
+import { corrected, type IgnoredField, ignoredInOverride } from "./slips/fields.ts";
 import { refuseMisnamed } from "./slips/tool-files.ts";
 import type { RenderRequest, SourceType } from "../types.ts";
 
@@ -49,13 +49,13 @@ export function refuseUnsupported({ application, sources }: Pick<RenderRequest, 
 export const isOnlyReference = (source: ApplicationSource): boolean =>
   Boolean(source.ref) && !source.path && !source.chart;
 
-/** The source with its misspelt fields in their places, in the render that reads it as it was meant. */
-function noteMisread(job: Job, source: ApplicationSource, misread: readonly Misread[]): ApplicationSource {
-  for (const { message, fix } of misread) {
+/** Notes misspelt fields. The corrected render gets the source with those fields in their places. */
+function noteIgnored(job: Job, source: ApplicationSource, ignored: readonly IgnoredField[]): ApplicationSource {
+  for (const { message, fix } of ignored) {
     if (fix) job.nearMiss(message);
     else job.slips.push({ message });
   }
-  return job.isAsMeant && misread.length > 0 ? mended(source, misread) : source;
+  return job.isCorrected && ignored.length > 0 ? corrected(source, ignored) : source;
 }
 
 async function overrideFile(job: Job, files: SourceFiles, directory: string, stem: string): Promise<Found | undefined> {
@@ -65,8 +65,8 @@ async function overrideFile(job: Job, files: SourceFiles, directory: string, ste
 }
 
 /** Finds the source's directory, and applies the override files in it. */
-export async function locate(job: Job): Promise<Located> {
-  let source = noteMisread(job, job.input.source, await job.misreadInSpec());
+export async function locate(job: Job): Promise<LocatedSource> {
+  let source = noteIgnored(job, job.input.source, await job.ignoredInSpec());
   const { repoURL, path, chart, targetRevision } = source;
   const files = await job.files();
   const what = `The path "${path}"`;
@@ -79,13 +79,13 @@ export async function locate(job: Job): Promise<Located> {
     if (!isObject(patch)) throw new TercetError(`${file.path} must be a map of a source's fields, such as helm.`);
     const patched = applyMergePatch(source as Json, patch) as object;
     source = checkSource({ ...patched, repoURL, path, chart, targetRevision }, file.path);
-    source = noteMisread(job, source, misreadInOverride(patch, file.path));
+    source = noteIgnored(job, source, ignoredInOverride(patch, file.path));
     refusePlugin(source);
   }
   return { source, files, directory, limits: job.limits };
 }
 
-export async function detectTool(located: Located): Promise<SourceType> {
+export async function detectTool(located: LocatedSource): Promise<SourceType> {
   const { source, files, directory } = located;
   const [named, ...others] = namedTools(source);
   if (others.length > 0) throw new TercetError(`The source sets ${[named, ...others].join(" and ")}. Keep only one.`);

@@ -1,6 +1,6 @@
 import { type ApplicationSource, hashJson, settingText } from "../../model/index.ts";
 import type { Remotes } from "../fetch/remotes.ts";
-import { misreadInSpec } from "./slips/fields.ts";
+import { ignoredInSpec } from "./slips/fields.ts";
 import type { Programs } from "./programs.ts";
 import type { Capabilities, RenderRequest } from "../types.ts";
 
@@ -66,8 +66,8 @@ export function factsOf(
     if (kind === "variable") return buildEnvironment(request, source, revision).get(subject) ?? "";
     if (kind === "setting") return settingText(request.settings.data, subject);
     if (kind === "spec") {
-      const misread = misreadInSpec(request, source);
-      return misread.length > 0 ? hashJson(misread) : "";
+      const ignored = ignoredInSpec(request, source);
+      return ignored.length > 0 ? hashJson(ignored) : "";
     }
     if (kind === "program") return (await programs.find(subject))?.version ?? "";
     if (kind === "base") return remotes.baseAccessKey(subject, source);

@@ -1,6 +1,6 @@
 import {
-  type Allowance,
-  allowanceFor,
+  type AliasBudget,
+  aliasBudgetFor,
   type ApplicationSource,
   type Limits,
   overLimit,
@@ -14,11 +14,11 @@ import {
 } from "../../model/index.ts";
 import { withoutBoilerplate } from "../tool-messages.ts";
 import type { Snapshot } from "../tree.ts";
-import type { Basis } from "./cache.ts";
+import type { RenderInputs } from "./cache.ts";
 import { expandVariables, type Facts } from "./facts.ts";
 import { SourceFiles } from "./files.ts";
 import type { Remotes } from "../fetch/remotes.ts";
-import { type Misread, misreadInSpec } from "./slips/fields.ts";
+import { type IgnoredField, ignoredInSpec } from "./slips/fields.ts";
 import { CiphertextGuard } from "./sops.ts";
 import type { Program, Programs } from "./programs.ts";
 import { redact, sensitiveValues } from "./redact.ts";
@@ -26,7 +26,7 @@ import { Scratch } from "../scratch.ts";
 import type { Capabilities, RenderedObject, RenderRequest } from "../types.ts";
 import type { UnstableObject } from "./unstable.ts";
 
-/** Everything that the render of one source may draw on. */
+/** Everything that the render of one source may read. */
 export interface JobInput {
   readonly request: RenderRequest;
   readonly source: ApplicationSource;
@@ -39,7 +39,7 @@ export interface JobInput {
 }
 
 /** A source after its override files, and its directory after symlinks. */
-export interface Located {
+export interface LocatedSource {
   readonly source: ApplicationSource;
   readonly files: SourceFiles;
   readonly directory: string;
@@ -67,14 +67,14 @@ export class Job {
   /** Keeps the render off the disk. Any step that handles a secret value sets it. */
   sensitive = false;
   readonly slips: Slip[] = [];
-  /** The messages of slips whose objects only a second render can tell. */
+  /** Typos whose cost in objects only a second render, with the typos corrected, can tell. */
   readonly nearMisses = new Set<string>();
-  /** That second render, which reads each near miss as what it stands for. Nothing of it is deployed. */
-  readonly isAsMeant: boolean;
+  /** Whether this is that second render. Nothing of it is deployed. */
+  readonly isCorrected: boolean;
   readonly ciphertext: CiphertextGuard;
   /** What errors call a file or folder of the scratch. */
   readonly shownAs = new Map<string, string>();
-  readonly #allowance: Allowance;
+  readonly #aliasBudget: AliasBudget;
   #objects = 0;
   readonly #facts: Map<string, string>;
   readonly #files: Map<string, SourceFiles>;
@@ -86,11 +86,11 @@ export class Job {
 
   constructor(input: JobInput, asWritten?: Job) {
     this.input = input;
-    this.isAsMeant = asWritten !== undefined;
+    this.isCorrected = asWritten !== undefined;
     this.#facts = asWritten ? asWritten.#facts : new Map();
     this.#files = asWritten ? asWritten.#files : new Map();
     this.limits = input.request.settings.limits;
-    this.#allowance = allowanceFor(this.limits);
+    this.#aliasBudget = aliasBudgetFor(this.limits);
     this.ciphertext = new CiphertextGuard(this.limits);
   }
 
@@ -98,8 +98,8 @@ export class Job {
     return this.#ranProgram;
   }
 
-  /** What the job has drawn on so far. */
-  get basis(): Basis {
+  /** What the job has read so far. */
+  get inputs(): RenderInputs {
     return {
       facts: [...this.#facts],
       repositories: [...this.#files].map(([ref, files]) => ({
@@ -111,14 +111,14 @@ export class Job {
     };
   }
 
-  /** Notes a near miss, and says whether to read it as what it stands for. */
+  /** Notes a typo, and says whether to correct it in this render. */
   nearMiss(message: string): boolean {
     this.nearMisses.add(message);
-    return this.isAsMeant;
+    return this.isCorrected;
   }
 
-  /** Runs a second render, as the source was meant. What that draws on counts for this one. */
-  async asMeant<T>(render: (job: Job) => Promise<T>): Promise<T> {
+  /** Runs the second render. Its inputs count as inputs of this one. */
+  async renderCorrected<T>(render: (job: Job) => Promise<T>): Promise<T> {
     const job = new Job(this.input, this);
     try {
       return await render(job);
@@ -129,9 +129,9 @@ export class Job {
   }
 
   /** The misspelt and misplaced fields of the Application that bear on this source. */
-  async misreadInSpec(): Promise<Misread[]> {
+  async ignoredInSpec(): Promise<IgnoredField[]> {
     await this.#fact("spec:strays");
-    return misreadInSpec(this.input.request, this.input.source);
+    return ignoredInSpec(this.input.request, this.input.source);
   }
 
   /** A Git repository that a kustomization names. */
@@ -175,7 +175,7 @@ export class Job {
   /** The objects in a file or a program's output. All that a job reads counts towards the same limits. */
   manifests(content: Buffer | string, name: string): ReturnType<typeof readManifests> {
     this.ciphertext.refuseManifests(content, name);
-    const found = readManifests(content, name, this.limits, this.#allowance);
+    const found = readManifests(content, name, this.limits, this.#aliasBudget);
     for (const { object } of found) this.ciphertext.refuseObject(object, name);
     this.#objects += found.length;
     if (this.#objects > this.limits.renderObjects)
@@ -185,7 +185,7 @@ export class Job {
 
   /** Starts those counts again, for a second render that is only compared with the first. */
   recount(): void {
-    Object.assign(this.#allowance, allowanceFor(this.limits));
+    Object.assign(this.#aliasBudget, aliasBudgetFor(this.limits));
     this.#objects = 0;
   }
 
@@ -245,7 +245,7 @@ export class Job {
     if (result.ended !== "exit")
       throw new TercetError(`${program.name} could not be run. Check that ${program.path} works.`);
     throw new ProgramRefusal(
-      `${program.name} failed: ${(await this.#presentable(result.stderr)) || `exit code ${result.code}`}`,
+      `${program.name} failed: ${(await this.#safeMessage(result.stderr)) || `exit code ${result.code}`}`,
     );
   }
 
@@ -253,7 +253,7 @@ export class Job {
     await (await this.#scratch)?.remove();
   }
 
-  async #presentable(stderr: string): Promise<string> {
+  async #safeMessage(stderr: string): Promise<string> {
     const scratch = await this.scratch();
     const secrets = [this.secrets, sensitiveValues(this.input.source)];
     for await (const { name, content } of scratch.contents()) {

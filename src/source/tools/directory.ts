@@ -1,7 +1,7 @@
 import { compileGlob, TercetError } from "../../model/index.ts";
 import { ownTurn } from "../../platform/index.ts";
 import type { WalkedFile } from "../render/files.ts";
-import type { Job, Located, ToolOutput } from "../render/job.ts";
+import type { Job, LocatedSource, ToolOutput } from "../render/job.ts";
 import { childOf } from "../paths.ts";
 import { looseGlob, meantNames, noteUnreadFiles, SKIP_MARKER } from "../render/slips/directory-files.ts";
 import { hasNoEnding } from "../render/slips/names.ts";
@@ -21,7 +21,7 @@ function withoutAliases(files: readonly WalkedFile[], directory: string): Walked
 }
 
 /** The files to read. Those that only a slip leaves out are noted. */
-async function chooseFiles(job: Job, located: Located): Promise<WalkedFile[]> {
+async function chooseFiles(job: Job, located: LocatedSource): Promise<WalkedFile[]> {
   const { source, files, directory } = located;
   const { recurse, include, exclude, disableExtensionFilter } = source.directory ?? {};
   const [isIncluded, isNearlyIncluded] = [compileGlob(include || "*"), looseGlob(include || "*")];
@@ -63,7 +63,7 @@ function checkSize(job: Job, files: readonly WalkedFile[]): void {
 }
 
 /** Plain manifests, read straight from the source's tree. */
-export async function renderDirectory(job: Job, located: Located): Promise<ToolOutput> {
+export async function renderDirectory(job: Job, located: LocatedSource): Promise<ToolOutput> {
   const chosen = await chooseFiles(job, located);
   checkSize(job, chosen);
   const contents = await located.files.read(chosen);

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isObject, parseJson, stringifyJson, TercetError } from "../../model/index.ts";
 import { requireEnabled } from "../render/detect.ts";
 import type { SourceFiles } from "../render/files.ts";
-import type { Job, Located } from "../render/job.ts";
+import type { Job, LocatedSource } from "../render/job.ts";
 import { joinWithin, parentOf } from "../paths.ts";
 import type { RenderedObject } from "../types.ts";
 import { type JsonnetImport, jsonnetImports } from "./jsonnet-imports.ts";
@@ -70,7 +70,7 @@ function toObjects(output: Buffer, file: string, job: Job): RenderedObject[] {
 
 export async function evaluateJsonnet(
   job: Job,
-  { source, files, directory }: Located,
+  { source, files, directory }: LocatedSource,
   file: string,
 ): Promise<RenderedObject[]> {
   requireEnabled(job, "jsonnet");

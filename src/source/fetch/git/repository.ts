@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type Limits, TercetError, timestamp } from "../../../model/index.ts";
 import { remembered } from "../../../platform/index.ts";
-import { Freshest } from "../sharing.ts";
+import { SharedCall } from "../shared-call.ts";
 import type { SourceTree } from "../../tree.ts";
 import { type CommitFiles, CommitTree } from "./commit-tree.ts";
 import type { Listing } from "./listing.ts";
@@ -52,7 +52,7 @@ const DEEPEST_SUBMODULE = 10;
 /** What all users of one URL and one set of credentials share. */
 export class SharedRepository {
   readonly #parts: RepositoryParts;
-  readonly #refs = new Freshest<Refs>();
+  readonly #refs = new SharedCall<Refs>();
   #lastRefs: Refs | undefined;
   /** By the list of references, so that an unknown prefix costs one fetch for each list. */
   readonly #expansions = new WeakMap<Refs, Map<string, Promise<string | undefined>>>();

@@ -23,7 +23,7 @@ export interface GitStoreOptions extends GitPolicy {
 const OPEN_REPOSITORIES = 10_000;
 const LISTED_ENTRIES = 60_000;
 const STARTING_EXCHANGES = 16;
-/** An exchange that takes longer gives up its place, so that hanging servers hold up nobody else. */
+/** An exchange that takes longer frees its slot, so that hanging servers block no other repository. */
 const PLACE_HELD_MS = 250;
 const TIDY_EVERY_MS = 600_000;
 
@@ -115,15 +115,15 @@ export class GitStore {
   }
 
   #admit<T>(exchange: () => Promise<T>): Promise<T> {
-    const outcome = new Promise<T>((resolve) => {
+    const result = new Promise<T>((resolve) => {
       void this.#places(() => {
         const ended = new AbortController();
         resolve(exchange().finally(() => ended.abort()));
         return sleep(PLACE_HELD_MS, ended.signal);
       });
-    }).finally(() => this.#exchanges.delete(outcome));
-    this.#exchanges.add(outcome);
-    return outcome;
+    }).finally(() => this.#exchanges.delete(result));
+    this.#exchanges.add(result);
+    return result;
   }
 
   #tidy(mirror: Mirror, limits: Limits): void {

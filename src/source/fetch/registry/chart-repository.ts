@@ -9,7 +9,7 @@ import {
   withoutFinalSlashes,
 } from "../../../model/index.ts";
 import { accessFrom, authorizationOf } from "../access/index.ts";
-import { bodyOf, type Connection, httpGet, shown } from "./http.ts";
+import { bodyOf, type HttpContext, httpGet, shown } from "./http.ts";
 
 export interface ChartRelease {
   readonly version: string;
@@ -50,7 +50,7 @@ function urlIn(repository: string, reference: string): string {
   return url.href;
 }
 
-export async function fetchIndex(repository: string, connection: Connection): Promise<string> {
+export async function fetchIndex(repository: string, connection: HttpContext): Promise<string> {
   const headers = { authorization: authorizationOf(connection.access) };
   return bodyOf(await httpGet(urlIn(repository, "index.yaml"), headers, connection)).toString();
 }
@@ -62,7 +62,7 @@ export async function fetchIndex(repository: string, connection: Connection): Pr
 export async function fetchRelease(
   repository: string,
   release: ChartRelease,
-  connection: Connection,
+  connection: HttpContext,
   passCredentials: boolean,
 ): Promise<Buffer> {
   const url = urlIn(repository, release.url);

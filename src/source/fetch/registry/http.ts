@@ -3,7 +3,7 @@ import { isCertificateFailure } from "../../tool-messages.ts";
 import { type Reply, send } from "../access/http.ts";
 import { accessFrom, authorizationOf, locationOf, type RepositoryAccess, withoutSecrets } from "../access/index.ts";
 
-export interface Connection {
+export interface HttpContext {
   readonly access: RepositoryAccess;
   readonly limits: Limits;
   readonly signal: AbortSignal;
@@ -28,7 +28,7 @@ function parseHttpUrl(text: string, base?: URL): URL {
 }
 
 /** Fetches a URL and follows redirects, within the limits. A reply of any status is returned. */
-export async function httpGet(address: string, headers: Headers, connection: Connection): Promise<Reply> {
+export async function httpGet(address: string, headers: Headers, connection: HttpContext): Promise<Reply> {
   const { access, limits } = connection;
   const first = parseHttpUrl(address);
   const authorization = headers.authorization ?? authorizationOf(locationOf(first.href)?.login ?? {});

@@ -1,7 +1,7 @@
 import { TercetError } from "../../../model/index.ts";
 import type { Reply } from "../access/http.ts";
 import { accessFrom, authorizationOf, type RepositoryAccess, sameOrigin } from "../access/index.ts";
-import { type Connection, httpGet, shown } from "./http.ts";
+import { type HttpContext, httpGet, shown } from "./http.ts";
 
 /** Where the API of an OCI registry starts. */
 export const apiRootOf = (host: string, access: RepositoryAccess): string =>
@@ -23,7 +23,7 @@ export function tokenServiceOf({ headers }: Reply, access: RepositoryAccess): UR
 }
 
 /** Sends a registry's credentials to its token service. `name` stands for the registry in errors. */
-export async function askForToken(service: URL, root: string, name: string, connection: Connection): Promise<Reply> {
+export async function askForToken(service: URL, root: string, name: string, connection: HttpContext): Promise<Reply> {
   const { access } = connection;
   if (service.protocol !== "https:" && !access.insecureOCIForceHttp) {
     throw new TercetError(

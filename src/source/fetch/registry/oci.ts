@@ -4,7 +4,7 @@ import { isLoopback } from "../../../platform/index.ts";
 import type { Reply } from "../access/http.ts";
 import { authorizationOf } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
-import { bodyOf, type Connection, httpGet, NoTls, shown } from "./http.ts";
+import { bodyOf, type HttpContext, httpGet, NoTls, shown } from "./http.ts";
 import { apiRootOf, askForToken, asksForLogin, tokenServiceOf } from "./login.ts";
 
 export const DIGEST = /^sha256:[\da-f]{64}$/;
@@ -28,10 +28,10 @@ export class OciRepository {
   readonly #name: string;
   readonly #host: string;
   readonly #path: string;
-  #connection: Connection;
+  #connection: HttpContext;
   #authorization: string | undefined;
 
-  constructor(url: string, connection: Connection) {
+  constructor(url: string, connection: HttpContext) {
     const [, host, path] = /^(?:oci:\/\/)?([\w.:[\]-]+)\/((?:\w[\w.-]*\/)*\w[\w.-]*)\/*$/.exec(url) ?? [];
     if (!host || !path)
       throw new TercetError(

@@ -3,14 +3,14 @@ import { hashJson, type Json, TercetError, withoutFinalSlashes } from "../../../
 import type { RepositoryAccess } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
 import type { DiskStore } from "../../disk-store.ts";
-import { Freshest } from "../sharing.ts";
+import { SharedCall } from "../shared-call.ts";
 import { highestMatch, isRange } from "../version-range.ts";
 import { type ChartRelease, fetchIndex, fetchRelease, inRegistry, releasesIn } from "./chart-repository.ts";
-import { type Connection, shown } from "./http.ts";
+import { type HttpContext, shown } from "./http.ts";
 import { DIGEST, OciRepository } from "./oci.ts";
 
 /** A chart of a chart repository or an OCI registry, or with no `chart` an OCI artifact. */
-export interface Package extends Connection {
+export interface Package extends HttpContext {
   readonly url: string;
   readonly chart?: string | undefined;
   /** A list of versions will do if it was asked for at or after this time. */
@@ -46,7 +46,7 @@ function noMatch(item: Package, wanted: string, versions: readonly string[]): Te
 /** Versions and archives from chart repositories and OCI registries. */
 export class Registries {
   readonly #archives: DiskStore;
-  readonly #answers = new LRUCache<string, Freshest<unknown>>({ max: REMEMBERED_LISTS });
+  readonly #answers = new LRUCache<string, SharedCall<unknown>>({ max: REMEMBERED_LISTS });
   readonly #running = new Map<string, Promise<unknown>>();
 
   constructor(archives: DiskStore) {
@@ -112,9 +112,9 @@ export class Registries {
 
   #recent<T>(item: Package, question: string, notBefore: number, ask: () => Promise<T>): Promise<T> {
     const key = keyOf(item, question);
-    const answers = this.#answers.get(key) ?? new Freshest();
+    const answers = this.#answers.get(key) ?? new SharedCall();
     this.#answers.set(key, answers);
-    return (answers as Freshest<T>).get(notBefore, ask);
+    return (answers as SharedCall<T>).get(notBefore, ask);
   }
 
   #once<T>(key: string, start: () => Promise<T>): Promise<T> {

@@ -13,7 +13,7 @@ const PARTS: Readonly<Record<string, (name: string) => boolean>> = {
 };
 const IN_CHART = /^((?:charts\/[^/]+\/)*)([^/]+)(.*)$/s;
 
-/** Notes the parts of a chart and its subcharts that have nearly the right name. The render as meant gets them renamed. */
+/** Notes the parts of a chart and its subcharts that have nearly the right name. The corrected render gets them renamed. */
 export function noteMisnamedInChart(job: Job, directory: string, files: readonly WalkedFile[]): WalkedFile[] {
   const partsOf = (name: string): string[] => IN_CHART.exec(name)?.slice(1) ?? [];
   const present = new Set(files.map(({ name }) => partsOf(name).slice(0, 2).join("")));

@@ -1,7 +1,7 @@
 import { compileGlob, type ObjectKey } from "../../../model/index.ts";
 import { ownTurn } from "../../../platform/index.ts";
 import type { WalkedFile } from "../files.ts";
-import type { Job, Located } from "../job.ts";
+import type { Job, LocatedSource } from "../job.ts";
 import { childOf } from "../../paths.ts";
 import { hasNoEnding, spellingsOfEnding } from "./names.ts";
 import { objectsUnread } from "./unread.ts";
@@ -31,7 +31,7 @@ function objectsOf(job: Job, name: string, content: Buffer): ObjectKey[] | undef
 /** Notes the files that a slip leaves unread. One that holds no manifest does no harm. */
 export async function noteUnreadFiles(
   job: Job,
-  { files, directory }: Located,
+  { files, directory }: LocatedSource,
   unread: readonly WalkedFile[],
   cureFor: (name: string) => string,
 ): Promise<void> {

@@ -22,7 +22,7 @@ import {
 import type { RenderRequest } from "../../types.ts";
 
 /** A field that is ignored, and was meant to decide what is read or deleted. */
-export interface Misread {
+export interface IgnoredField {
   readonly message: string;
   /** Where in the source its value belongs. Absent where no render of this source can show what it would change. */
   readonly fix?: { readonly at: Path; readonly value: Json };
@@ -49,7 +49,7 @@ function withinSource([root, field, ...rest]: Path): { index: number; rest: Path
   return field === "sources" ? { index: Number(rest[0]), rest: rest.slice(1) } : undefined;
 }
 
-function misreadOf({ meant, value }: StrayField, message: string, isOfThisSource: boolean): Misread[] {
+function ignoredFieldOf({ meant, value }: StrayField, message: string, isOfThisSource: boolean): IgnoredField[] {
   const at = withinSource(meant)?.rest ?? [];
   const field = String(at[0]);
   if (TOOL_BLOCK.test(field)) return isOfThisSource ? [{ message, fix: { at, value } }] : [];
@@ -70,36 +70,36 @@ function droppedFields(
   );
 }
 
-function shadowedSource({ spec }: RenderRequest["application"]): Misread[] {
+function shadowedSource({ spec }: RenderRequest["application"]): IgnoredField[] {
   const placeOf = ({ repoURL, path, chart }: ApplicationSource): string => `${normalizeUrl(repoURL)} ${chart || path}`;
   if (!spec.source || !hasMultipleSources(spec) || spec.sources?.map(placeOf).includes(placeOf(spec.source))) return [];
   return [{ message: "spec.source is not read, because spec.sources is set. Move it there, or remove it." }];
 }
 
-/** What the Application misspells or misplaces for one of its sources. The first to render also answers for the whole. */
-export function misreadInSpec({ application, sources }: RenderRequest, source: ApplicationSource): Misread[] {
+/** What the Application misspells or misplaces for one of its sources. The first source also gets those outside any source. */
+export function ignoredInSpec({ application, sources }: RenderRequest, source: ApplicationSource): IgnoredField[] {
   const isMultiple = hasMultipleSources(application.spec) || sources.length > 1;
   const spec = { ...application.spec, source: undefined, ...(isMultiple ? { sources } : { source }) };
   const present = strayFields({ spec } as Json);
   const strays = [...present, ...droppedFields(application, spec, present)];
   const isFirst = source === sources.find(({ path, chart }) => path || chart);
-  const misread = strays.flatMap((stray) => {
+  const ignored = strays.flatMap((stray) => {
     const [written, meant] = [fieldName(stray.path), fieldName(stray.meant)];
     const message = present.includes(stray)
       ? `${written} is ignored. Write it as ${meant}, or remove it.`
       : `${written} was dropped when the Application was applied. Write it as ${meant}, or remove it, and apply again.`;
     const owner = withinSource(stray.path);
-    return misreadOf(stray, message, !owner || sources[owner.index] === source);
+    return ignoredFieldOf(stray, message, !owner || sources[owner.index] === source);
   });
-  return isFirst ? [...misread, ...shadowedSource(application)] : misread.filter(({ fix }) => fix);
+  return isFirst ? [...ignored, ...shadowedSource(application)] : ignored.filter(({ fix }) => fix);
 }
 
 /** The same for an .argocd-source file. */
-export const misreadInOverride = (override: JsonObject, file: string): Misread[] =>
+export const ignoredInOverride = (override: JsonObject, file: string): IgnoredField[] =>
   strayFields({ spec: { source: override } }).flatMap((stray) => {
     const meant = withinSource(stray.meant)?.rest;
     const cure = meant ? `Write it as ${fieldName(meant)}` : "Put the source's fields at the top";
-    return misreadOf(stray, `${file}: ${fieldName(stray.path.slice(2))} is ignored. ${cure}, or remove it.`, true);
+    return ignoredFieldOf(stray, `${file}: ${fieldName(stray.path.slice(2))} is ignored. ${cure}, or remove it.`, true);
   });
 
 function withValue(target: Json | undefined, [step, ...rest]: Path, value: Json): Json {
@@ -112,8 +112,8 @@ function withValue(target: Json | undefined, [step, ...rest]: Path, value: Json)
 }
 
 /** The source as it was meant. Throws where that cannot be told. */
-export function mended(source: ApplicationSource, misread: readonly Misread[]): ApplicationSource {
-  const fixes = misread.flatMap(({ fix }) => fix ?? []);
+export function corrected(source: ApplicationSource, ignored: readonly IgnoredField[]): ApplicationSource {
+  const fixes = ignored.flatMap(({ fix }) => fix ?? []);
   for (const { at, value } of fixes) {
     if (strayFields({ spec: { source: withValue({}, at, value) } }).length > 0)
       throw new TercetError(`${fieldName(at)} holds further unknown fields.`);

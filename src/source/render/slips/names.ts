@@ -1,4 +1,4 @@
-// When one file's name is a slip for another's. A name such as `b.yaml.bak` or `b.yaml~` is chosen to be passed over.
+// Whether one file's name is a typo for another's. A name such as `b.yaml.bak` or `b.yaml~` is meant to be skipped.
 import { posix } from "node:path";
 import { isTypoOf } from "../../../model/index.ts";
 

@@ -12,7 +12,7 @@ async function missingObjects(
 ): Promise<ObjectKey[] | undefined> {
   const present = new Set(objects.map(({ object }) => keyId(keyOf(object))));
   try {
-    return await job.asMeant(async (meant) => {
+    return await job.renderCorrected(async (meant) => {
       const keys = (await render(meant)).objects.map(({ object }) => keyOf(object));
       const unread = meant.slips.flatMap((slip) => slip.objects ?? []);
       return [...keys, ...unread].filter((key) => !present.has(keyId(key)));

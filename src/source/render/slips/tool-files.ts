@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, stringAt, TercetError } from "../../../model/index.ts";
-import type { Located } from "../job.ts";
+import type { LocatedSource } from "../job.ts";
 import { childOf } from "../../paths.ts";
 import { KUSTOMIZATION_FIELDS } from "../../tools/kustomize/references.ts";
 import { isNearName } from "./names.ts";
@@ -23,7 +23,7 @@ const TOOL_FILES = {
 
 /** Without the file that chooses its tool, a folder would be read as plain files, and give other objects. */
 export async function refuseMisnamed(
-  { files, directory, limits }: Located,
+  { files, directory, limits }: LocatedSource,
   wanted: keyof typeof TOOL_FILES,
 ): Promise<void> {
   const { names, fits } = TOOL_FILES[wanted];

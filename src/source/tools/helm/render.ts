@@ -1,11 +1,11 @@
 import { TercetError } from "../../../model/index.ts";
 import { requireEnabled } from "../../render/detect.ts";
-import type { Job, Located, ToolOutput } from "../../render/job.ts";
+import type { Job, LocatedSource, ToolOutput } from "../../render/job.ts";
 import { childOf } from "../../paths.ts";
 import type { RenderedObject } from "../../types.ts";
 import type { Program } from "../../render/programs.ts";
 import { checkOutChart } from "./chart.ts";
-import { renderWithGenerated } from "./made-up.ts";
+import { renderWithGenerated } from "./generated.ts";
 import { confineSchemas } from "./schemas.ts";
 import { ChartSurvey } from "./survey.ts";
 import { type HelmOptions, valueArguments } from "./values.ts";
@@ -48,7 +48,7 @@ function objectsOf(output: Buffer, directory: string | undefined, job: Job): Ren
     });
 }
 
-export async function renderHelm(job: Job, located: Located): Promise<ToolOutput> {
+export async function renderHelm(job: Job, located: LocatedSource): Promise<ToolOutput> {
   requireEnabled(job, "helm");
   const { source, files, directory } = located;
   const { application } = job.input.request;

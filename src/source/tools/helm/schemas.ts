@@ -42,7 +42,7 @@ function* objectsIn(value: Json | undefined, outer: string): Generator<[JsonObje
  * Helm loads whatever a schema refers to, from any address and any file. So each document is fetched here, under the
  * rules for addresses and sizes, and the reference is pointed at a copy in the scratch.
  */
-class Confinement {
+class SchemaCopier {
   readonly #job: Job;
   readonly #unpacked: Unpacked = { bytes: 0, entries: 0 };
   readonly #fetched = new Map<string, string>();
@@ -143,11 +143,11 @@ class Confinement {
 
 /** Leaves the charts in these folders of the scratch with no schema that leads out of it. Nothing may be added later. */
 export async function confineSchemas(job: Job, folders: readonly string[]): Promise<void> {
-  const [scratch, confinement] = [await job.scratch(), new Confinement(job)];
+  const [scratch, copier] = [await job.scratch(), new SchemaCopier(job)];
   const isWanted = (name: string): boolean =>
     (SCHEMA_FILE.test(name) || SUBCHART_ARCHIVE.test(name)) && folders.some((folder) => name.startsWith(`${folder}/`));
   for await (const { name, content } of scratch.contents(isWanted)) {
-    const replaced = await confinement.file(name, content);
+    const replaced = await copier.file(name, content);
     if (replaced) await scratch.write(name, replaced);
   }
 }

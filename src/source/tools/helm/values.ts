@@ -7,7 +7,7 @@ import {
   TercetError,
 } from "../../../model/index.ts";
 import type { Found, SourceFiles } from "../../render/files.ts";
-import type { Job, Located } from "../../render/job.ts";
+import type { Job, LocatedSource } from "../../render/job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
 import { spellingsOfEnding } from "../../render/slips/names.ts";
 
@@ -76,7 +76,7 @@ function expandPath(job: Job, text: string): string {
 
 async function resolve(
   job: Job,
-  located: Located,
+  located: LocatedSource,
   written: string,
   mode: { globs: boolean; optional: boolean },
 ): Promise<ValueFile[]> {
@@ -146,7 +146,7 @@ const byName = <T extends { name?: string }>(items: readonly T[]): T[] => [
   ...new Map(items.filter((item) => item.name).map((item) => [item.name, item])).values(),
 ];
 
-async function fileParameterArguments(job: Job, located: Located, helm: HelmOptions): Promise<string[]> {
+async function fileParameterArguments(job: Job, located: LocatedSource, helm: HelmOptions): Promise<string[]> {
   const args: string[] = [];
   for (const { name = "", path = "" } of byName(helm.fileParameters ?? [])) {
     if (/[=,\\]/.test(name.replace(/\\[\s\S]/g, ""))) {
@@ -164,7 +164,7 @@ async function fileParameterArguments(job: Job, located: Located, helm: HelmOpti
 }
 
 /** The arguments that give a chart its values. Helm's own order among its flags is the precedence that Argo CD has. */
-export async function valueArguments(job: Job, located: Located, helm: HelmOptions): Promise<string[]> {
+export async function valueArguments(job: Job, located: LocatedSource, helm: HelmOptions): Promise<string[]> {
   const mode = { globs: true, optional: helm.ignoreMissingValueFiles === true };
   const files: ValueFile[] = [];
   for (const written of helm.valueFiles ?? []) files.push(...(await resolve(job, located, written, mode)));

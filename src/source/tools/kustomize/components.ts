@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type ApplicationSource, compileGlob } from "../../../model/index.ts";
 import type { SourceFiles } from "../../render/files.ts";
-import type { Located } from "../../render/job.ts";
+import type { LocatedSource } from "../../render/job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
 import { parseRemoteBase } from "./references.ts";
 
@@ -27,7 +27,7 @@ async function directoriesLike(files: SourceFiles, pattern: string): Promise<str
 
 /** The source's components, as `kustomize edit add component` lists them. */
 export async function componentsOf(
-  { files, directory }: Located,
+  { files, directory }: LocatedSource,
   { components = [], ignoreMissingComponents }: NonNullable<ApplicationSource["kustomize"]>,
 ): Promise<string[]> {
   const listed: string[] = [];

@@ -1,9 +1,9 @@
 import { type ApplicationSource, type Json, type JsonObject, TercetError } from "../../../model/index.ts";
 import { requireEnabled } from "../../render/detect.ts";
-import type { Job, Located, ToolOutput } from "../../render/job.ts";
+import type { Job, LocatedSource, ToolOutput } from "../../render/job.ts";
 import { childOf } from "../../paths.ts";
 import type { RenderedObject } from "../../types.ts";
-import { renderWithGenerated } from "../helm/made-up.ts";
+import { renderWithGenerated } from "../helm/generated.ts";
 import { capabilityArguments, findHelm } from "../helm/render.ts";
 import { confineSchemas } from "../helm/schemas.ts";
 import type { Program } from "../../render/programs.ts";
@@ -88,7 +88,7 @@ async function helmArguments(
   return [...(helm ? [`--helm-command=${helm.path}`] : []), ...capabilities];
 }
 
-export async function renderKustomize(job: Job, located: Located): Promise<ToolOutput> {
+export async function renderKustomize(job: Job, located: LocatedSource): Promise<ToolOutput> {
   requireEnabled(job, "kustomize");
   const { source, files, directory } = located;
   const options = source.kustomize ?? {};

@@ -61,7 +61,7 @@ export async function renderWithGenerated(
   render: Render,
 ): Promise<ToolOutput> {
   const objects = await render((argument) => argument);
-  if (!varies || job.isAsMeant) return { objects };
+  if (!varies || job.isCorrected) return { objects };
   const again: Render = (rewrite) => {
     job.recount();
     return render(rewrite);

@@ -16,16 +16,20 @@ export const typeOf = (group: string, kind: string, plural: string, namespaced =
 });
 
 /** Acts on one object. It may return a time in milliseconds after which to be called again. */
-export type Tend = (object: KubeObject, ref: ObjectRef) => Promise<number | undefined>;
+export type Reconcile = (object: KubeObject, ref: ObjectRef) => Promise<number | undefined>;
 
-/** Tends every object of a type whenever it changes. Returns the live objects by uid, once they are listed. */
-export async function keep(cluster: Cluster, type: ResourceType, tend: Tend): Promise<Map<string, KubeObject>> {
+/** Reconciles every object of a type whenever it changes. Returns the live objects by uid, once they are listed. */
+export async function startController(
+  cluster: Cluster,
+  type: ResourceType,
+  reconcile: Reconcile,
+): Promise<Map<string, KubeObject>> {
   const objects = new Map<string, KubeObject>();
   async function visit(object: KubeObject): Promise<void> {
     const { uid = "", namespace = "", name = "" } = object.metadata;
     while (objects.get(uid) === object && !cluster.closed.aborted) {
       // After a conflict or a deletion, a newer event is on its way.
-      const again = await tend(object, { type, namespace, name }).catch((error: unknown) =>
+      const again = await reconcile(object, { type, namespace, name }).catch((error: unknown) =>
         isStatus(error, 404, 409) ? undefined : RETRY_MS,
       );
       if (again === undefined) return;

@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { TercetError } from "../model/index.ts";
-import { sideEntry } from "./paths.ts";
+import { TercetError } from "../../model/index.ts";
+import { sideEntry } from "../paths.ts";
 import { killGroup, type RunOptions, type RunResult } from "./run-here.ts";
 
 export type SpawnerRequest =

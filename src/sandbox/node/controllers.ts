@@ -3,7 +3,7 @@ import type { Cluster, ObjectRef } from "../../cluster/index.ts";
 import { type KubeObject, objectsAt, stringAt, valueAt } from "../../model/index.ts";
 import { answers, type Endpoint } from "../probe.ts";
 import { delayMsOf, hasEnded, nextStatus, stageOf } from "./pod-status.ts";
-import { AS_NODE, RETRY_MS, type Tend, typeOf } from "./tend.ts";
+import { AS_NODE, RETRY_MS, type Reconcile, typeOf } from "./reconcile.ts";
 
 export const NODE_NAME = "simulated-node";
 const VOLUMES = typeOf("", "PersistentVolume", "persistentvolumes", false);
@@ -20,7 +20,7 @@ function release(endpoint: Endpoint, { metadata: { namespace, name, uid } }: Kub
 }
 
 export const runPods =
-  (cluster: Cluster, endpoint: Endpoint): Tend =>
+  (cluster: Cluster, endpoint: Endpoint): Reconcile =>
   async (pod, ref) => {
     const { name, uid, deletionTimestamp } = pod.metadata;
     if (!stringAt(pod, "spec", "nodeName")) {
@@ -43,7 +43,7 @@ export const runPods =
 
 /** Makes a volume to measure; the real volume controller then binds the two. */
 export const provisionVolumes =
-  (cluster: Cluster): Tend =>
+  (cluster: Cluster): Reconcile =>
   async (claim, { namespace, name }) => {
     const { uid, deletionTimestamp } = claim.metadata;
     if (deletionTimestamp || stringAt(claim, "spec", "volumeName")) return;
@@ -61,7 +61,7 @@ export const provisionVolumes =
   };
 
 export const giveAddresses =
-  (cluster: Cluster): Tend =>
+  (cluster: Cluster): Reconcile =>
   async (object, ref) => {
     if (ref.type.kind === "Service" && stringAt(object, "spec", "type") !== "LoadBalancer") return;
     if (objectsAt(object, "status", "loadBalancer", "ingress").length > 0) return;

@@ -1,9 +1,9 @@
 import { setImmediate as turn } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { Freshest } from "./sharing.ts";
+import { SharedCall } from "./shared-call.ts";
 
 test("callers who need a fresher answer than the running call's share the next one", async () => {
-  const [freshest, finish] = [new Freshest(), []];
+  const [freshest, finish] = [new SharedCall(), []];
   const call = () => new Promise((resolve) => finish.push(resolve));
   const early = [freshest.get(0, call), freshest.get(0, call)];
   await turn();
