@@ -6,13 +6,15 @@ const rows = [
   ["service"],
   ["controller"],
   ["engine", "sandbox"],
+  ["home"],
   ["source", "cluster", "scripts"],
   ["platform"],
+  ["policy"],
   ["sync", "access"],
   ["diff", "health", "api"],
   ["model"],
 ];
-const pure = rows.slice(rows.findIndex((row) => row.includes("sync"))).flat();
+const pure = rows.slice(rows.findIndex((row) => row.includes("policy"))).flat();
 const within = (folders) => `^src/(${folders.join("|")})/`;
 
 const layers = rows.flatMap((row, index) =>

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { Cluster, loadKubeconfig } from "../src/cluster/index.ts";
 import { Replica } from "../src/controller/index.ts";
-import { CONFIG_MAPS } from "../src/engine/index.ts";
+import { CONFIG_MAPS } from "../src/home/index.ts";
 import { apiProxy } from "./support/api-proxy.ts";
 import { tercet } from "./support/cli.ts";
 import { cluster } from "./support/cluster.ts";

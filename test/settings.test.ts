@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { Cluster, loadKubeconfig } from "../src/cluster/index.ts";
-import { readHome } from "../src/engine/index.ts";
+import { readHome } from "../src/home/index.ts";
 import { startServer } from "../src/server/index.ts";
 import { apiServer } from "./support/api.ts";
 import { tercet } from "./support/cli.ts";

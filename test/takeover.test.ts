@@ -2,9 +2,9 @@
 import { decodeJwt } from "jose";
 import { afterAll, describe, expect, test } from "vitest";
 import { Cluster, loadKubeconfig } from "../src/cluster/index.ts";
-import { CONFIG_MAPS } from "../src/engine/index.ts";
-import { ANNOTATION, FINALIZER } from "../src/model/index.ts";
+import { CONFIG_MAPS } from "../src/home/index.ts";
 import { applicationSchema } from "../src/model/application/schema.ts";
+import { ANNOTATION, FINALIZER } from "../src/model/index.ts";
 import { passwordKeys } from "../src/server/auth/accounts.ts";
 import { startServer } from "../src/server/index.ts";
 import { watchForArgo } from "../src/service/index.ts";
@@ -258,18 +258,14 @@ describe.concurrent("an Application of an ApplicationSet", () => {
     expect((await app.settled()).status.history).toHaveLength(2);
   });
 
-  test("nor when an older one removes the PreDelete finalizer", async () => {
+  test("has the PreDelete finalizer for as long as Git has such a hook", async () => {
     const app = await generated(hook("farewell", "PreDelete"));
     for (const finalizers of [undefined, [FINALIZER.preDelete]]) {
       app.repo.commit({ "all.yaml": [configMap("c"), ...(finalizers ? [hook("farewell", "PreDelete")] : [])] });
       expect((await app.settled()).metadata.finalizers).toEqual(finalizers);
     }
     await cluster.patch(app.path, { metadata: { finalizers: null } });
-    const { metadata, status } = await app.settled();
-    expect([metadata.finalizers, status.conditions[0].message]).toEqual([
-      undefined,
-      expect.stringContaining("template"),
-    ]);
+    expect((await app.settled()).metadata.finalizers).toEqual([FINALIZER.preDelete]);
   });
 });
 

@@ -1,42 +1,34 @@
 import { applicationNamespaces } from "../access/index.ts";
 import { type Cluster, isStatus } from "../cluster/index.ts";
-import { Declarations, type Home, type RegisteredCluster, resolveDestination } from "../engine/index.ts";
-import {
-  ANNOTATION,
-  annotationOf,
-  type Application,
-  isTrue,
-  messageOf,
-  type ObjectKey,
-  TercetError,
-} from "../model/index.ts";
+import { Declarations } from "../engine/index.ts";
+import { type Application, applicationKey, messageOf, type ObjectKey, TercetError } from "../model/index.ts";
 import { type Clock, type Log, silentLog, systemClock } from "../platform/index.ts";
+import { isSkipped } from "../policy/index.ts";
 import { Scripts } from "../scripts/index.ts";
-import { Sources } from "../source/index.ts";
-import { applicationKey } from "../sync/index.ts";
-import type { ActivityListener } from "./activity.ts";
-import { Applications } from "./applications.ts";
-import { type ClusterStatus, Destinations } from "./destinations.ts";
-import { Events } from "./events.ts";
-import { HomeWatch, limitHome } from "./home-watch.ts";
+import { type GitRequest, Sources } from "../source/index.ts";
+import { ApplicationWorker } from "./application/worker.ts";
+import { type ControllerListener, EventStream } from "./events.ts";
+import { KubernetesEvents } from "./kubernetes-events.ts";
+import { Applications } from "./stores/applications.ts";
+import { type ClusterStatus, Destinations } from "./cache/destinations.ts";
+import { type Home, HomeWatch, limitHome, type RegisteredCluster, resolveDestination } from "../home/index.ts";
 import { Inspector } from "./inspection.ts";
-import { ObservedApplications } from "./observed-applications.ts";
-import { releaseProjects } from "./project-finalizers.ts";
-import { RefreshRequests } from "./refresh-requests.ts";
-import type { Services } from "./services.ts";
+import { ObservedApplications } from "./stores/observed-applications.ts";
+import { releaseProjects } from "./stores/project-finalizers.ts";
+import { RefreshRequests } from "./stores/refresh-requests.ts";
+import { keptComparisons, type Services } from "./services.ts";
 import { type Leadership, SOLE_LEADER } from "./sharding/leadership.ts";
-import { Worker } from "./worker.ts";
 
 export interface ControllerOptions {
   /** The cluster that holds the Applications. Closing it is the caller's job. A read-only one makes the controller only compare. */
   readonly cluster: Cluster;
   readonly namespace: string;
-  /** The longest time between two looks at Git. */
+  /** The longest time between two questions to Git. */
   readonly intervalMs: number;
   readonly allowLocalRepos: boolean;
   /** Without it, the controller takes no lease and leads every application. */
   readonly leadership?: Leadership;
-  readonly activity?: ActivityListener;
+  readonly onEvent?: ControllerListener;
   readonly log?: Log;
   readonly clock?: Clock;
 }
@@ -46,6 +38,7 @@ const TIDY_MS = 60_000;
 /** Keeps every Application compared and synced. */
 export class Controller {
   readonly applications: Applications;
+  readonly events = new EventStream();
   readonly inspector: Inspector;
   readonly allowLocalRepos: boolean;
   readonly #cluster: Cluster;
@@ -53,7 +46,8 @@ export class Controller {
   readonly #services: Services;
   readonly #leadership: Leadership;
   readonly #refreshRequests: RefreshRequests;
-  readonly #workers = new Map<string, Worker>();
+  readonly #kubernetesEvents: KubernetesEvents;
+  readonly #workers = new Map<string, ApplicationWorker>();
   readonly #startedAt = Date.now();
   /** The projects that have changed, and "" for any other part of the configuration. */
   readonly #changed = new Set<string>();
@@ -66,7 +60,7 @@ export class Controller {
     intervalMs,
     allowLocalRepos,
     leadership = SOLE_LEADER,
-    activity = {},
+    onEvent,
     log = silentLog,
     clock = systemClock,
   }: ControllerOptions) {
@@ -80,14 +74,18 @@ export class Controller {
     this.applications = new (cluster.readOnly ? ObservedApplications : Applications)(cluster, namespace, {
       onChange: (key, application) => {
         this.#onChange(key, application);
-        this.inspector.announce(key, application);
+        this.events.emit({ type: "changed", key, application });
       },
       onContested: (error) => log.error({}, error.message),
       onError,
     });
     this.#leadership = leadership;
     this.#refreshRequests = new RefreshRequests(cluster.fenced(leadership.fence), this.applications, log);
-    const sources = new Sources({ allowLocalRepos, ambientCredentials: false, log, onRequest: activity.onGitRequest });
+    this.#kubernetesEvents = new KubernetesEvents(cluster.fenced(leadership.fence), log);
+    this.events.subscribe((event) => this.#kubernetesEvents.record(event));
+    if (onEvent) this.events.subscribe(onEvent);
+    const onRequest = (request: GitRequest): void => this.events.emit({ type: "gitRequest", request });
+    const sources = new Sources({ allowLocalRepos, ambientCredentials: false, log, onRequest });
     this.#services = {
       applications: this.applications,
       destinations: new Destinations(cluster),
@@ -95,8 +93,8 @@ export class Controller {
       declarations: new Declarations(sources),
       local: cluster,
       scripts: new Scripts(),
-      events: new Events(cluster.fenced(leadership.fence), log),
-      activity,
+      events: this.events,
+      comparisons: keptComparisons(),
       fence: leadership.fence,
       clock,
       log,
@@ -110,7 +108,7 @@ export class Controller {
       refresh: (key) => this.#requestRefresh(key, Date.now()),
     };
     this.allowLocalRepos = allowLocalRepos;
-    this.inspector = new Inspector(this.#services, (key, at) => this.#workers.get(key)?.reconciler.syncView(at));
+    this.inspector = new Inspector(this.#services, (key, at) => this.#workers.get(key)?.syncView(at));
   }
 
   /** Resolves once the Applications and the settings have been read. */
@@ -167,7 +165,7 @@ export class Controller {
 
   /** The orphaned objects in an application's namespace, where its project asks for them and this replica leads it. */
   orphansOf(application: Application): readonly ObjectKey[] {
-    return this.#workers.get(applicationKey(application))?.reconciler.orphans ?? [];
+    return this.#workers.get(applicationKey(application))?.state.orphans ?? [];
   }
 
   /** How many applications have a pass waiting or running. */
@@ -175,7 +173,7 @@ export class Controller {
     return [...this.#workers.values()].filter(({ busy }) => busy).length;
   }
 
-  /** Has the selected applications look at Git at once, whichever replica leads them. */
+  /** Has the selected applications ask Git at once, whichever replica leads them. */
   refreshEverywhere(selects: (application: Application) => boolean): void {
     const now = Date.now();
     for (const application of this.applications.all().filter(selects))
@@ -187,7 +185,7 @@ export class Controller {
     const now = Date.now();
     for (const [key, worker] of this.#workers) {
       const application = this.applications.get(key);
-      if (application && selects(application)) worker.refresh(now);
+      if (application && selects(application)) worker.invalidate({ kind: "git", notBefore: now });
     }
   }
 
@@ -198,7 +196,8 @@ export class Controller {
     for (const worker of this.#workers.values()) worker.stop();
     this.#workers.clear();
     this.#refreshRequests.stop();
-    for (const part of [this.applications, this.#home, this.#services.destinations, this.#services.events]) part.stop();
+    for (const part of [this.applications, this.#home, this.#services.destinations, this.#kubernetesEvents])
+      part.stop();
     await Promise.all([this.#services.sources.close(), this.#services.scripts.close()]);
   }
 
@@ -224,7 +223,7 @@ export class Controller {
   }
 
   #requestRefresh(key: string, notBefore: number): void {
-    if (this.#leadership.fenceOf(key)) this.#workers.get(key)?.refresh(notBefore);
+    if (this.#leadership.fenceOf(key)) this.#workers.get(key)?.invalidate({ kind: "git", notBefore });
     else this.#refreshRequests.add(key);
   }
 
@@ -233,13 +232,13 @@ export class Controller {
     const fence = this.#leadership.fenceOf(key);
     const wanted = fence && application && !this.#isSkipped(application) ? application : undefined;
     const worker = this.#workers.get(key);
-    if (worker && wanted && worker.uid === wanted.metadata.uid) worker.update(wanted);
+    if (worker && wanted && worker.record.uid === wanted.metadata.uid) worker.update(wanted);
     else {
-      if (worker?.uid !== application?.metadata.uid) worker?.reconciler.onGone();
-      worker?.stop();
+      worker?.stop({ isGone: worker.record.uid !== application?.metadata.uid });
       this.#workers.delete(key);
-      if (worker) this.#services.activity.onRelease?.(key);
-      if (fence && wanted) this.#workers.set(key, new Worker({ ...this.#services, fence }, key, wanted, notBefore));
+      if (worker) this.events.emit({ type: "released", key });
+      if (fence && wanted)
+        this.#workers.set(key, new ApplicationWorker({ ...this.#services, fence }, key, wanted, notBefore));
     }
     for (const waiting of this.#services.waiting) if (waiting !== worker) waiting.onPeerChange(key);
     if (!application) void this.#followHome();
@@ -254,11 +253,7 @@ export class Controller {
   }
 
   #isSkipped(application: Application): boolean {
-    return (
-      this.applications.isContested(application) ||
-      isTrue(annotationOf(application, ANNOTATION.skipReconcile)) ||
-      Boolean(this.#clusterOf(application)?.skipReconcile)
-    );
+    return this.applications.isContested(application) || isSkipped(application, this.#clusterOf(application));
   }
 
   /** Changes that come together, as those of a list do, are taken in together. */

@@ -1,106 +1,43 @@
-import { randomBytes } from "node:crypto";
-import pLimit from "p-limit";
-import type { Cluster } from "../cluster/index.ts";
-import { EVENTS, revisionsOf } from "../engine/index.ts";
-import { type Application, messageOf, type OperationState, shortRevisions, timestamp } from "../model/index.ts";
-import type { Log } from "../platform/index.ts";
+import type { Application, OperationState } from "../model/index.ts";
+import type { GitRequest } from "../source/index.ts";
 
-export interface ApplicationEvent {
-  readonly reason: "OperationStarted" | "OperationCompleted" | "ResourceUpdated" | "ResourceDeleted";
-  readonly message: string;
-  readonly warning?: boolean;
-}
+/** What happens in the controller. Kubernetes events, metrics and the UI's streams all follow this. */
+export type ControllerEvent =
+  /** Any change to an Application, whoever leads it. There is no application after a deletion. */
+  | { readonly type: "changed"; readonly key: string; readonly application: Application | undefined }
+  | { readonly type: "statusStored"; readonly before: Application; readonly application: Application }
+  | {
+      readonly type: "syncStarted";
+      readonly application: Application;
+      readonly state: OperationState;
+      readonly resumed: boolean;
+    }
+  | { readonly type: "syncEnded"; readonly application: Application; readonly state: OperationState }
+  | {
+      readonly type: "deleted";
+      readonly application: Application;
+      readonly objects: "deleted" | "left" | "unregistered";
+    }
+  /** `server` is the destination's address as Applications write it. */
+  | { readonly type: "passEnded"; readonly application: Application; readonly server: string; readonly ms: number }
+  /** The application is gone, or another replica leads it. */
+  | { readonly type: "released"; readonly key: string }
+  | { readonly type: "renderStarted" | "renderEnded"; readonly repoURLs: readonly string[] }
+  | { readonly type: "gitRequest"; readonly request: GitRequest };
 
-const LONGEST_BACKLOG = 25_000;
-const LONGEST_MESSAGE = 1000;
-const PARALLEL_EVENTS = 4;
-/** A server that takes longer over an event has more urgent work, and gets them one at a time. */
-const BUSY_MS = 50;
+/** It is called at once, so it must neither throw nor take long. */
+export type ControllerListener = (event: ControllerEvent) => void;
 
-/** Writes Kubernetes events and log lines. Events go out in the background, and a lost one fails nothing. */
-export class Events {
-  readonly #cluster: Cluster;
-  readonly #log: Log;
-  readonly #limit = pLimit(PARALLEL_EVENTS);
+export class EventStream {
+  readonly #listeners = new Set<ControllerListener>();
 
-  constructor(cluster: Cluster, log: Log) {
-    this.#cluster = cluster;
-    this.#log = log;
+  subscribe(listener: ControllerListener, signal?: AbortSignal): void {
+    if (signal?.aborted) return;
+    this.#listeners.add(listener);
+    signal?.addEventListener("abort", () => this.#listeners.delete(listener));
   }
 
-  record(
-    { apiVersion, kind, metadata: { name, namespace = "", uid } }: Application,
-    { reason, message, warning }: ApplicationEvent,
-  ): void {
-    this.#log[warning ? "warn" : "info"]({ application: name }, message);
-    if (this.#cluster.readOnly || this.#limit.pendingCount >= LONGEST_BACKLOG) return;
-    const now = timestamp(Date.now());
-    const event = {
-      apiVersion: "v1",
-      kind: "Event",
-      // The time in the name keeps the events of one second in order.
-      metadata: { name: `${name.slice(0, 200)}.${Date.now().toString(16)}${randomBytes(3).toString("hex")}` },
-      involvedObject: { apiVersion, kind, name, namespace, uid },
-      type: warning ? "Warning" : "Normal",
-      reason,
-      message: message.slice(0, LONGEST_MESSAGE),
-      source: { component: "tercet" },
-      firstTimestamp: now,
-      lastTimestamp: now,
-      count: 1,
-    };
-    this.#limit(() => this.#write(namespace, event)).catch((error: unknown) =>
-      this.#log.debug({ application: name }, `An event was not recorded: ${messageOf(error)}`),
-    );
+  emit(event: ControllerEvent): void {
+    for (const listener of this.#listeners) listener(event);
   }
-
-  stop(): void {
-    this.#limit.clearQueue();
-  }
-
-  async #write(namespace: string, event: object): Promise<void> {
-    const startedAt = performance.now();
-    await this.#cluster.create(EVENTS, namespace, event);
-    this.#limit.concurrency = performance.now() - startedAt > BUSY_MS ? 1 : PARALLEL_EVENTS;
-  }
-}
-
-/** The events that tell of a change of status. */
-export function transitions(before: Application, after: Application): ApplicationEvent[] {
-  const change = (
-    what: string,
-    from: string | undefined,
-    to: string | undefined,
-    cause?: string,
-  ): ApplicationEvent[] =>
-    from === to || (from === undefined && !cause)
-      ? []
-      : [
-          {
-            reason: "ResourceUpdated",
-            message: `Updated ${what} status: ${from ?? "none"} -> ${to}${cause ? `: ${cause}` : ""}`,
-            warning: Boolean(cause),
-          },
-        ];
-  const { sync, health, conditions } = after.status ?? {};
-  const error = conditions?.find(({ type }) => type.endsWith("Error"))?.message;
-  return [
-    ...change("sync", before.status?.sync?.status, sync?.status, sync?.status === "Unknown" ? error : undefined),
-    ...change(
-      "health",
-      before.status?.health?.status,
-      health?.status,
-      health?.status === "Degraded" ? health.message : undefined,
-    ),
-  ];
-}
-
-export function completion({ phase, message, syncResult }: OperationState): ApplicationEvent {
-  const revision = shortRevisions(revisionsOf(syncResult));
-  const end = phase === "Succeeded" ? "succeeded" : `failed: ${message}`;
-  return {
-    reason: "OperationCompleted",
-    message: `Sync operation${revision && ` to ${revision}`} ${end}`,
-    warning: phase !== "Succeeded",
-  };
 }

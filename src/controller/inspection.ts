@@ -1,13 +1,13 @@
 import { LRUCache } from "lru-cache";
-import { type Context, type Pinned, pinnedTo, VerdictMemory } from "../engine/index.ts";
-import type { Application, Inventory, ObjectKey, SyncView } from "../model/index.ts";
+import { type Context, VerdictMemory } from "../engine/index.ts";
+import { type Application, applicationKey, type Inventory, type ObjectKey, type SyncView } from "../model/index.ts";
 import type { Rendered, Sources } from "../source/index.ts";
-import { applicationKey } from "../sync/index.ts";
-import { Comparer } from "./comparer.ts";
-import { findOrphans } from "./orphans.ts";
+import type { Pinned } from "../sync/index.ts";
+import { Connection, type WatchedContext } from "./application/connection.ts";
+import { findOrphans } from "./application/orphans.ts";
 import type { Services } from "./services.ts";
 
-/** One application, open to be looked at. Each method throws what the project or the destination has against it. */
+/** One application, open to be read. Each method throws what the project or the destination has against it. */
 export interface Inspection {
   readonly application: Application;
   readonly sources: Sources;
@@ -19,36 +19,22 @@ export interface Inspection {
   orphans(): Promise<readonly ObjectKey[]>;
 }
 
-/** There is no application after a deletion. */
-export type ApplicationListener = (key: string, application: Application | undefined) => void;
-
 const VERDICTS_KEPT = { max: 100, ttl: 30_000 };
 
 /** Lets others read through a controller's caches, without disturbing its work. It needs no lease. */
 export class Inspector {
   readonly #services: Services;
   readonly #viewOf: (key: string, startedAt: string) => SyncView | undefined;
-  readonly #listeners = new Set<ApplicationListener>();
   readonly #verdicts = new LRUCache<string, VerdictMemory>(VERDICTS_KEPT);
 
   constructor(services: Services, viewOf: (key: string, startedAt: string) => SyncView | undefined) {
     // What a user does by hand is no part of any replica's leadership.
-    this.#services = { ...services, fence: { beforeWrite() {} }, refresh() {} };
+    this.#services = { ...services, fence: { beforeWrite() {} } };
     this.#viewOf = viewOf;
   }
 
   get sources(): Sources {
     return this.#services.sources;
-  }
-
-  subscribe(listener: ApplicationListener, signal: AbortSignal): void {
-    if (signal.aborted) return;
-    this.#listeners.add(listener);
-    signal.addEventListener("abort", () => this.#listeners.delete(listener));
-  }
-
-  announce(key: string, application: Application | undefined): void {
-    for (const listener of this.#listeners) listener(key, application);
   }
 
   syncView(application: Application): SyncView | undefined {
@@ -57,26 +43,21 @@ export class Inspector {
   }
 
   async inspect<T>(application: Application, use: (inspection: Inspection) => Promise<T>): Promise<T> {
-    const { spec, status } = application;
-    const comparer = new Comparer(this.#services, applicationKey(application));
-    const context = (): Context => ({ ...comparer.contextFor(application), memory: this.#memoryOf(application) });
+    const connection = new Connection(this.#services);
+    const context = (): WatchedContext =>
+      connection.open(application, { verdicts: this.#memoryOf(application), gitNotBefore: Date.now() });
     const inspection: Inspection = {
       application,
       sources: this.sources,
       context,
-      render: async ({ hard, ...pinned }) =>
-        comparer.render(application, { ...pinnedTo(spec), ...pinned }, { notBefore: Date.now(), hard }),
-      inventory: (rendered) => comparer.inventoryFor(application, rendered),
-      orphans: async () => {
-        const [{ project }, { cache }] = [comparer.tenancy.admit(application), comparer.contextFor(application).live];
-        const findings = { resources: status?.resources ?? [] };
-        return findOrphans(this.#services, { application, project, findings, cache, notBefore: undefined });
-      },
+      render: (options) => connection.render(application, { ...options, notBefore: Date.now() }),
+      inventory: (rendered) => connection.inventory(application, rendered),
+      orphans: async () => findOrphans(this.#services, context(), application.status?.resources ?? []),
     };
     try {
       return await use(inspection);
     } finally {
-      comparer.close();
+      connection.close();
     }
   }
 

@@ -1,6 +1,6 @@
 import { type Log, sleep } from "../platform/index.ts";
 import type { Controller } from "./controller.ts";
-import { RefreshRequests } from "./refresh-requests.ts";
+import { RefreshRequests } from "./stores/refresh-requests.ts";
 
 /** A controller that is too busy to answer by then gives itself away by its other writes. */
 const ANSWER_MS = 5000;

@@ -1,13 +1,30 @@
+import { LRUCache } from "lru-cache";
 import { Cluster, type Fence } from "../cluster/index.ts";
-import { Declarations, type Home } from "../engine/index.ts";
+import { type Comparison, Declarations } from "../engine/index.ts";
+import type { Home } from "../home/index.ts";
 import type { Application } from "../model/index.ts";
 import type { Clock, Log } from "../platform/index.ts";
 import type { Scripts } from "../scripts/index.ts";
 import type { Sources } from "../source/index.ts";
-import type { ActivityListener } from "./activity.ts";
-import type { Applications } from "./applications.ts";
-import type { Destinations } from "./destinations.ts";
-import type { Events } from "./events.ts";
+import { EventStream } from "./events.ts";
+import type { Applications } from "./stores/applications.ts";
+import type { Destinations } from "./cache/destinations.ts";
+
+/** A comparison, and the worker's spec and generation that it was made for. */
+interface KeptComparison {
+  readonly spec: unknown;
+  readonly generation: number;
+  readonly comparison: Comparison;
+}
+
+/** They hold every object, so they are kept within a limit for all, and only for a few minutes. */
+export const keptComparisons = (): Services["comparisons"] =>
+  new LRUCache({
+    maxSize: 10_000,
+    sizeCalculation: ({ comparison }) => comparison.targets.length,
+    ttl: 300_000,
+    ttlAutopurge: true,
+  });
 
 /** What the work on every application shares. */
 export interface Services {
@@ -18,8 +35,9 @@ export interface Services {
   readonly declarations: Declarations;
   /** The cluster that holds the Applications. */
   readonly local: Cluster;
-  readonly events: Events;
-  readonly activity: ActivityListener;
+  readonly events: EventStream;
+  /** The last comparisons of large applications that are changing, by their keys. */
+  readonly comparisons: LRUCache<string, KeptComparison>;
   /** Every write passes it. Each worker is given that of its application. */
   readonly fence: Fence;
   readonly clock: Clock;
@@ -34,7 +52,7 @@ export interface Services {
   /** It throws a TercetError that says what is wrong with the settings. */
   home(): Home;
   serverOf(application: Application): string;
-  /** Has another application look at Git again. */
+  /** Has another application ask Git again. */
   refresh(key: string): void;
   /** Drops the work on an application, and takes it up again from what is stored. */
   restart(key: string): void;

@@ -42,7 +42,14 @@ async function startTercet(sandbox: ControlPlane, log: Log, defer: Defer): Promi
   defer(() => cluster.close());
   await installCrds(cluster, HOME);
   const metrics = new Metrics({ namespace: HOME });
-  const options = { cluster, namespace: HOME, intervalMs: INTERVAL_MS, allowLocalRepos: true, activity: metrics, log };
+  const options = {
+    cluster,
+    namespace: HOME,
+    intervalMs: INTERVAL_MS,
+    allowLocalRepos: true,
+    onEvent: metrics.onEvent,
+    log,
+  };
   const controller = await Controller.start(options);
   defer(() => controller.stop());
   const server = await startServer(controller, { host: "127.0.0.1", port: 0, metrics });

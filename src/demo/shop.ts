@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Cluster, ObjectRef, ResourceType } from "../cluster/index.ts";
-import { APPLICATIONS } from "../engine/index.ts";
+import { APPLICATIONS } from "../home/index.ts";
 import {
   ANNOTATION,
   type Application,

@@ -1,11 +1,18 @@
 import type { Cluster } from "../cluster/index.ts";
-import type { Application, ObjectKey, Settings } from "../model/index.ts";
+import {
+  type Application,
+  describeKey,
+  keyOf,
+  type KubeObject,
+  type ObjectKey,
+  type Settings,
+} from "../model/index.ts";
 import type { Clock } from "../platform/index.ts";
 import type { Scripts } from "../scripts/index.ts";
-import type { Reach } from "./clusters.ts";
+import type { Reach } from "../home/index.ts";
 import type { Peers } from "./guard/peers.ts";
-import type { LiveState } from "./live.ts";
-import type { VerdictMemory } from "./verdict-memory.ts";
+import type { LiveState } from "./live/live.ts";
+import type { VerdictMemory } from "./compare/verdict-memory.ts";
 
 /** One application and its destination: all that a comparison or a sync works with. */
 export interface Context {
@@ -37,3 +44,12 @@ export interface Context {
 
 /** How many requests one application has under way at a time. */
 export const PARALLEL_REQUESTS = 16;
+
+/** A sentence for each of these objects that may not be written. */
+export function refusalsOf({ forbidden }: Context, objects: readonly KubeObject[]): string[] {
+  return objects.flatMap((object) => {
+    const key = { ...keyOf(object), name: object.metadata.name ?? object.metadata.generateName ?? "" };
+    const why = forbidden?.(key);
+    return why ? `${describeKey(key)}: ${why}` : [];
+  });
+}

@@ -1,6 +1,6 @@
 import type { ResourceReport, Restraint } from "../model/index.ts";
-import { countsAsDifference } from "./compare.ts";
-import type { Extra, OutOfSight } from "./comparison.ts";
+import { countsAsDifference } from "./compare/compare.ts";
+import type { Extra, OutOfSight } from "./compare/comparison.ts";
 
 const withoutStop = (text: string): string => text.replace(/\.$/, "");
 

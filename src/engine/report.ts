@@ -12,8 +12,8 @@ import {
   type ResourceReport,
 } from "../model/index.ts";
 import { isPermissionDenied, missingNamespaceOf } from "../sync/index.ts";
-import type { Comparison } from "./comparison.ts";
-import type { Target } from "./target.ts";
+import type { Comparison } from "./compare/comparison.ts";
+import type { Target } from "./compare/target.ts";
 import type { Context } from "./context.ts";
 import { extraReport } from "./extra-report.ts";
 import { masked } from "./secrets.ts";

@@ -10,9 +10,9 @@ import {
   type Settings,
   secretValuesOf,
 } from "../model/index.ts";
-import type { Comparison } from "./comparison.ts";
+import type { Comparison } from "./compare/comparison.ts";
 import type { Context } from "./context.ts";
-import type { Target } from "./target.ts";
+import type { Target } from "./compare/target.ts";
 
 /** A manifest that may be shown. Its live version knows which of an Application's inline values are secret. */
 export const masked = (object: KubeObject, settings: Settings, live?: KubeObject): KubeObject =>

@@ -1,4 +1,4 @@
-import type { Duties, Inspection } from "../controller/index.ts";
+import type { Inspection } from "../controller/index.ts";
 import {
   AwaitsConfirmation,
   compareForDeletion,
@@ -20,6 +20,7 @@ import {
   timestamp,
   yieldsToConfirmation,
 } from "../model/index.ts";
+import type { Duties } from "../policy/index.ts";
 import type { RenderedObject } from "../source/index.ts";
 
 export interface DeletionPreview {

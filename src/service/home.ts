@@ -1,15 +1,7 @@
 import { applicationNamespaces, matchesNamespace } from "../access/index.ts";
 import { type Cluster, isStatus } from "../cluster/index.ts";
-import {
-  APPLICATIONS,
-  CONFIG_MAPS,
-  Declarations,
-  type Home,
-  type Peers,
-  PROJECTS,
-  readHome,
-  SECRETS,
-} from "../engine/index.ts";
+import { Declarations, type Peers } from "../engine/index.ts";
+import { APPLICATIONS, CONFIG_MAPS, type Home, PROJECTS, readHome, SECRETS } from "../home/index.ts";
 import { type Application, SECRET_TYPE_LABEL } from "../model/index.ts";
 import { type Lookup, Sources } from "../source/index.ts";
 

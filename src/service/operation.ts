@@ -1,5 +1,4 @@
 import { userInfo } from "node:os";
-import { ALLOW_EMPTY } from "../engine/index.ts";
 import {
   type ApplicationSpec,
   hasMultipleSources,
@@ -7,6 +6,7 @@ import {
   type Operation,
   REGENERATE,
 } from "../model/index.ts";
+import { ALLOW_EMPTY } from "../policy/index.ts";
 
 /** What someone who asks for a sync may choose. */
 export interface SyncChoices {

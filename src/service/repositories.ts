@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Cluster, isStatus } from "../cluster/index.ts";
-import { type Home, SECRETS } from "../engine/index.ts";
+import { type Home, SECRETS } from "../home/index.ts";
 import {
   didYouMean,
   displayUrl,

@@ -1,6 +1,6 @@
 import { RequestRefused } from "../api/index.ts";
 import { type Cluster, isStatus } from "../cluster/index.ts";
-import { APPLICATIONS, revisionsOf } from "../engine/index.ts";
+import { APPLICATIONS } from "../home/index.ts";
 import {
   type Application,
   automationOf,
@@ -10,6 +10,7 @@ import {
   type Operation,
   sourcesOf,
 } from "../model/index.ts";
+import { revisionsOf } from "../sync/index.ts";
 
 export interface RollbackOptions extends Pick<Operation, "initiatedBy" | "info"> {
   readonly prune?: boolean;

@@ -3,34 +3,36 @@ import { type Project, windowBlock } from "../access/index.ts";
 import { type Cluster, isStatus } from "../cluster/index.ts";
 import type { Inspection } from "../controller/index.ts";
 import {
-  admit,
-  admitSources,
-  APPLICATIONS,
   capabilitiesOf,
   compare,
-  type Comparison,
-  connectTo,
   type Context,
   desiredFrom,
   diffReport,
   directLiveState,
-  findProject,
   type Hold,
-  type Home,
-  homeFrom,
   masked,
+  openApplication,
   type Peers,
-  type Pinned,
-  pinnedTo,
-  readHome,
-  resolveDestination,
+  type Prepared,
+  renderApplication,
   runOperation,
   syncTimeoutOf,
-  UnregisteredCluster,
   VerdictMemory,
 } from "../engine/index.ts";
 import {
+  admit,
+  APPLICATIONS,
+  connectTo,
+  findProject,
+  type Home,
+  homeFrom,
+  readHome,
+  resolveDestination,
+  UnregisteredCluster,
+} from "../home/index.ts";
+import {
   type Application,
+  applicationKey,
   applicationOptions,
   type DiffReport,
   IN_CLUSTER,
@@ -39,16 +41,16 @@ import {
   type Operation,
   type OperationState,
   regenerates,
-  sourcesOf,
   type SyncView,
   TercetError,
   timestamp,
   type Warning,
 } from "../model/index.ts";
 import { sleep, systemClock } from "../platform/index.ts";
+import { dependenciesOf, unmetDependency } from "../policy/index.ts";
 import { Scripts } from "../scripts/index.ts";
 import type { Rendered, Sources } from "../source/index.ts";
-import { applicationKey, dependenciesOf, unmetDependency } from "../sync/index.ts";
+import { type Pinned, pinnedTo } from "../sync/index.ts";
 import { peersAt } from "./home.ts";
 import { ownSources } from "./own-sources.ts";
 import type { Workbench } from "./workbench.ts";
@@ -143,7 +145,7 @@ export class Session {
   /** Runs one operation, with its retries. It throws if that cannot start. */
   async sync(operation: Operation, options: SyncOptions): Promise<OperationState> {
     const { wait, timeoutMs, deletionApproved = false, signal, onWarnings, onProgress } = options;
-    const prepare = async (pinned?: Pinned): Promise<{ context: Context; comparison: Comparison }> => {
+    const prepare = async (pinned?: Pinned): Promise<Prepared> => {
       const context = this.#context();
       const rendered = await this.#render(pinned, regenerates(operation.sync?.syncOptions));
       return {
@@ -237,20 +239,12 @@ export class Session {
   async #render(pinned?: Pinned, hard?: boolean): Promise<Rendered> {
     const cluster = this.#describedBy();
     const { revisions, localDir } = this.#options;
-    const { namespace, settings, repositories } = this.#home;
-    const application = this.#application;
-    const sources = pinned?.sources ?? sourcesOf(application.spec);
-    return this.#sources.render({
-      application,
-      instance: instanceName(application, namespace),
-      sources,
+    return renderApplication(this.#home, this.#sources, this.#application, {
+      sources: pinned?.sources,
       revisions: (localDir ? undefined : pinned?.revisions) ?? revisions,
       notBefore: this.#workbench?.startedAt ?? Date.now(),
       hard,
       localDir,
-      settings,
-      repositories,
-      permitsRepository: admitSources(this.#project, sources),
       capabilities: async () => cluster && capabilitiesOf(cluster),
     });
   }
@@ -266,14 +260,8 @@ export class Session {
     const application = this.#application;
     const admitted = admit(this.#home, { application, project: this.#project, connectedTo: cluster.server });
     const client = this.#destination(cluster);
-    return {
-      application,
-      instance: instanceName(application, this.#home.namespace),
-      settings: this.#home.settings,
-      server: admitted.cluster.server,
-      cluster: admitted.user ? client.as(admitted.user) : client,
-      reach: admitted.cluster,
-      forbidden: admitted.forbidden,
+    return openApplication(this.#home, application, admitted, {
+      cluster: client,
       live: this.#workbench?.liveOf(client) ?? directLiveState(client),
       peers: this.#peersIn(cluster),
       cannotAsk: this.#workbench?.cannotAsk,
@@ -281,6 +269,6 @@ export class Session {
       scripts: this.#scripts,
       memory: this.#memory,
       clock: systemClock,
-    };
+    });
   }
 }

@@ -1,12 +1,6 @@
 import type { Cluster } from "../cluster/index.ts";
-import {
-  connectTo,
-  type Home,
-  type LiveState,
-  type Peers,
-  type RegisteredCluster,
-  snapshotLiveState,
-} from "../engine/index.ts";
+import { type LiveState, type Peers, snapshotLiveState } from "../engine/index.ts";
+import { connectTo, type Home, type RegisteredCluster } from "../home/index.ts";
 import { Scripts } from "../scripts/index.ts";
 import type { Sources } from "../source/index.ts";
 import { peersAt } from "./home.ts";

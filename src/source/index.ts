@@ -3,7 +3,7 @@
 // source is a row in render-source.ts. It must not talk to a cluster, or let a tool read beyond its source's files.
 export { type Push, pushAffects, readWebhook } from "./webhook/index.ts";
 export type { GitRequest } from "./fetch/git/index.ts";
-export { Sources, type SourcesOptions } from "./sources.ts";
+export { Sources } from "./sources.ts";
 export type * from "./types.ts";
 export {
   accessFor,

@@ -1,3 +1,4 @@
+// The plan of one sync or deletion, its next step, and the guard that decides every deletion. It does no I/O.
 export {
   DELETE_POLICIES,
   deletePoliciesOf,
@@ -39,4 +40,4 @@ export { isPassing, keep, type Protection } from "./guard/protection.ts";
 export { isNeededByPods, runsPods, uses } from "./guard/usage.ts";
 export { retryDelay } from "./retry.ts";
 export { awaited, type Blocker, observed, type Patience } from "./waiting.ts";
-export { applicationKey, dependenciesOf, type Unmet, unmetDependency } from "./dependencies.ts";
+export { type Pinned, pinnedBy, pinnedTo, revisionsOf, syncResultFor } from "./pinned.ts";

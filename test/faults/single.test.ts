@@ -2,7 +2,8 @@
 import { renameSync } from "node:fs";
 import { afterAll, describe, test } from "vitest";
 import { Cluster, ObjectStore } from "../../src/cluster/index.ts";
-import { CONFIG_MAPS, listMetadata } from "../../src/engine/index.ts";
+import { listMetadata } from "../../src/engine/index.ts";
+import { CONFIG_MAPS } from "../../src/home/index.ts";
 import { apiProxy } from "../support/api-proxy.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ALLOW_EMPTY } from "../../src/engine/index.ts";
+import { ALLOW_EMPTY } from "../../src/policy/index.ts";
 import { cluster, uniqueName } from "../support/cluster.ts";
 import { configMap, deployment, inNamespace, job } from "../support/manifests.ts";
 import { until } from "../support/until.ts";

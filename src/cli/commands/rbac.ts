@@ -1,5 +1,5 @@
 import { type Cluster, NoClusterError } from "../../cluster/index.ts";
-import { homeFrom, readHome } from "../../engine/index.ts";
+import { homeFrom, readHome } from "../../home/index.ts";
 import { TercetError } from "../../model/index.ts";
 import { deriveRole, withOwnSources } from "../../service/index.ts";
 import { applicationsInFiles } from "../application-file.ts";

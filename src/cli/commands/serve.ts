@@ -46,7 +46,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
       intervalMs,
       allowLocalRepos,
       leadership: replica,
-      activity: metrics,
+      onEvent: metrics.onEvent,
       log,
     });
     checkSoleWriter();

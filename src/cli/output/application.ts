@@ -1,5 +1,4 @@
 import type { ResourceNode, ResourceTree, Why } from "../../api/index.ts";
-import { revisionsOf } from "../../engine/index.ts";
 import {
   type Application,
   type ApplicationSpec,
@@ -11,6 +10,7 @@ import {
   sourcesOf,
 } from "../../model/index.ts";
 import { labelled, prose, type Style } from "../../service/index.ts";
+import { revisionsOf } from "../../sync/index.ts";
 import { printableTable } from "./table.ts";
 
 const clusterOf = ({ destination }: ApplicationSpec): string | undefined => destination.name ?? destination.server;

@@ -118,7 +118,7 @@ export class CachedLiveState implements LiveState, Observer {
   }
 
   /** Runs a comparison that reads all that matters now, and then stops watching whatever it did not read. */
-  async refocus<T>(comparison: () => Promise<T>): Promise<T> {
+  async watchingOnly<T>(comparison: () => Promise<T>): Promise<T> {
     const before = this.#interests;
     this.#interests = new Interests();
     this.unwatched = false;

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Cluster } from "../../cluster/index.ts";
-import type { Reach } from "../../engine/index.ts";
+import type { Reach } from "../../home/index.ts";
 import { type GroupKind, kindId, type Settings, trackingOf } from "../../model/index.ts";
 import { sleep, WOKEN } from "../../platform/index.ts";
 import { Survey } from "./survey.ts";
@@ -30,10 +30,10 @@ export class ClusterCache {
   readonly specs: Watches<WatchedSpecs>;
   readonly survey: Survey;
   readonly unowned: Unowned;
-  /** Each cluster has its own, so that a slow one holds up no other. */
-  readonly slots = pLimit(PARALLEL_APPLICATIONS);
   /** Who to tell when an object of an application changes, by its instance name. */
   readonly owners = new Map<string, Observer>();
+  /** Each cluster has its own, so that a slow one holds up no other. */
+  readonly #slots = pLimit(PARALLEL_APPLICATIONS);
   readonly #endingSlots = pLimit(PARALLEL_APPLICATIONS);
   readonly #since = Date.now();
   readonly #events = new Map<string, GroupKind & { count: number }>();
@@ -72,12 +72,13 @@ export class ClusterCache {
   }
 
   /**
-   * A slot for storing the end of a sync. In a rush it waits its turn, by when the new objects have a status and one write
-   * tells all. It waits only so long, since the whole sync stays in memory and looks unfinished until then.
+   * Runs a comparison once it has a slot. One that `endsSync` waits its turn too, by when the new objects have a status and
+   * one write tells all. But it waits only so long, since the whole sync stays in memory and looks unfinished until then.
    */
-  async endingSlot<T>(work: () => Promise<T>): Promise<T> {
+  async inTurn<T>(endsSync: boolean, work: () => Promise<T>): Promise<T> {
+    if (!endsSync) return this.#slots(work);
     const turn = new AbortController();
-    void this.slots(() => turn.abort(WOKEN));
+    void this.#slots(() => turn.abort(WOKEN));
     await sleep(LONGEST_ENDING_MS, turn.signal);
     return this.#endingSlots(work);
   }

@@ -1,8 +1,9 @@
 import { type Cluster, type Freshness, type ResourceType, refreshed } from "../../cluster/index.ts";
-import { FORBIDDEN, inventoryOf, keysOf, listMetadata, type Reach, scopesOf } from "../../engine/index.ts";
+import { FORBIDDEN, inventoryOf, keysOf, listMetadata, scopesOf } from "../../engine/index.ts";
+import type { Reach } from "../../home/index.ts";
 import { foundBy, type Inventory, keyOf, type KubeObject, type Settings, trackingOf } from "../../model/index.ts";
 
-interface Sighting {
+interface SearchResult {
   readonly inventories: ReadonlyMap<string, Inventory>;
   readonly forbidden: readonly ResourceType[];
   /** Kinds whose list failed, and which may hold any application's objects. */
@@ -10,11 +11,11 @@ interface Sighting {
 }
 
 interface Search {
-  readonly find: (freshness?: Freshness) => Promise<Sighting>;
-  latest?: Promise<Sighting>;
+  readonly find: (freshness?: Freshness) => Promise<SearchResult>;
+  latest?: Promise<SearchResult>;
 }
 
-/** Finds the kinds in which applications have objects, for the first look at one. Those that wait share one search. */
+/** Finds the kinds in which applications have objects, for the first comparison of one. Those that wait share one search. */
 export class Survey {
   readonly #cluster: Cluster;
   readonly #place: { readonly settings: Settings; readonly server: string; readonly reach: Reach };
@@ -39,16 +40,16 @@ export class Survey {
   }
 
   /** One search runs at a time, so that a stream of new applications does not start one each. */
-  async #searched(namespace: string, notBefore: number): Promise<Sighting> {
+  async #searched(namespace: string, notBefore: number): Promise<SearchResult> {
     const search: Search = this.#searches.get(namespace) ?? { find: refreshed(() => this.#list(namespace)) };
     this.#searches.set(namespace, search);
     await search.latest?.catch(() => {});
-    const findings = search.find({ notBefore });
-    search.latest = findings;
-    return findings;
+    const result = search.find({ notBefore });
+    search.latest = result;
+    return result;
   }
 
-  async #list(namespace: string): Promise<Sighting> {
+  async #list(namespace: string): Promise<SearchResult> {
     const tracking = trackingOf(this.#place.settings);
     const scopes = namespace
       ? (await this.#searched("", 0)).forbidden

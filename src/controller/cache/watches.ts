@@ -1,5 +1,6 @@
 import { type Informer, isStatus, type ResourceType } from "../../cluster/index.ts";
-import { isTransient, type Reach } from "../../engine/index.ts";
+import { isTransient } from "../../engine/index.ts";
+import type { Reach } from "../../home/index.ts";
 import { kindId } from "../../model/index.ts";
 import type { Observer } from "./watched-kind.ts";
 
@@ -10,7 +11,7 @@ const FAILED_MS = 5000;
 interface Slot<Store> {
   readonly store: Store;
   /** Never rejects: it gives the error that the first list met. */
-  readonly outcome: Promise<Error | undefined>;
+  readonly listed: Promise<Error | undefined>;
   readonly users: Set<Observer>;
   retryAt?: number;
 }
@@ -47,7 +48,7 @@ export class Watches<Store extends { readonly informer: Informer }> {
     const use = async (scope: string | undefined): Promise<Slot<Store> | Error> => {
       const slot = this.#slot(type, scope);
       used.add(slot.users.add(user));
-      return (await slot.outcome) ?? slot.store.informer.failure ?? slot;
+      return (await slot.listed) ?? slot.store.informer.failure ?? slot;
     };
     const { namespaces, clusterResources } = this.#options.reach;
     const confined = namespaces.length > 0;
@@ -98,7 +99,7 @@ export class Watches<Store extends { readonly informer: Informer }> {
         this.#options.onKindGone();
         this.#stop(id);
       } else if (isStatus(error, 403)) {
-        // The right was taken away. The users look again, and narrow the watch to their namespaces.
+        // The right was taken away. The users read again, and narrow the watch to their namespaces.
         store.informer.stop();
         slot.retryAt = Date.now() + FORBIDDEN_MS;
         for (const user of slot.users) user.touch();
@@ -115,7 +116,7 @@ export class Watches<Store extends { readonly informer: Informer }> {
     };
     const slot: Slot<Store> = {
       store,
-      outcome: store.informer.ready.then(() => undefined, failed),
+      listed: store.informer.ready.then(() => undefined, failed),
       users: known?.users ?? new Set(),
     };
     this.#slots.set(id, slot);

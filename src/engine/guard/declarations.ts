@@ -2,23 +2,24 @@ import { LRUCache } from "lru-cache";
 import { applicationNamespaces, matchesNamespace } from "../../access/index.ts";
 import type { Cluster } from "../../cluster/index.ts";
 import { isApplicationKind } from "../../health/index.ts";
+import { admit, admitSources, findProject, type Home, requireProject } from "../../home/index.ts";
 import {
   type Application,
+  applicationKey,
   type ApplicationSource,
   gvkOf,
   IN_CLUSTER,
   instanceName,
   jsonEqual,
-  type KubeObject,
   keyId,
   keyOf,
+  type KubeObject,
   sourcesOf,
 } from "../../model/index.ts";
 import type { Sources } from "../../source/index.ts";
-import { applicationKey, hookPhasesOf } from "../../sync/index.ts";
-import { admit, admitSources, findProject, requireProject } from "../admission.ts";
-import { desiredFrom } from "../desired.ts";
-import type { Home } from "../home.ts";
+import { hookPhasesOf } from "../../sync/index.ts";
+import { desiredFrom } from "../compare/desired.ts";
+import { renderApplication } from "../open.ts";
 import { capabilitiesOf } from "../render.ts";
 
 /** What an application's sources hold. */
@@ -107,12 +108,9 @@ export class Declarations {
     const declare = async (): Promise<Declaration> => {
       const instance = instanceName(application, home.namespace);
       const capabilities = (): ReturnType<typeof capabilitiesOf> => capabilitiesOf(cluster);
-      const rendered = await this.#sources.render({
-        ...lookup,
-        application,
-        instance,
-        sources,
+      const rendered = await renderApplication(home, this.#sources, application, {
         revisions,
+        notBefore,
         capabilities,
       });
       const placement = { application, instance, settings, server };

@@ -25,7 +25,7 @@ import {
 } from "../../sync/index.ts";
 import { type Context, PARALLEL_REQUESTS } from "../context.ts";
 import { assessHealth } from "../health.ts";
-import { scopesOf } from "../inventory.ts";
+import { scopesOf } from "../live/inventory.ts";
 import { claimsOn, type PeerClaim, type Question } from "./peers.ts";
 
 /** What a comparison knows without asking, and hands to the deletions that follow it. */

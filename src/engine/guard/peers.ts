@@ -1,7 +1,9 @@
 import pLimit from "p-limit";
 import type { Cluster } from "../../cluster/index.ts";
+import { findProject, type Home, normalizeServer, resolveDestination } from "../../home/index.ts";
 import {
   type Application,
+  applicationKey,
   checkApplication,
   hashJson,
   IN_CLUSTER,
@@ -19,12 +21,8 @@ import {
 } from "../../model/index.ts";
 import { sleep, WOKEN } from "../../platform/index.ts";
 import { sameRepository } from "../../source/index.ts";
-import { applicationKey, type Claim } from "../../sync/index.ts";
-import { findProject } from "../admission.ts";
-import { normalizeServer } from "../clusters.ts";
+import type { Claim } from "../../sync/index.ts";
 import { PARALLEL_REQUESTS } from "../context.ts";
-import { resolveDestination } from "../destination.ts";
-import type { Home } from "../home.ts";
 import { childrenAmong, type Declaration, type Declarations, type Reading } from "./declarations.ts";
 
 /** Where the other applications are found. */

@@ -1,6 +1,6 @@
 import { isCrd, type KubeObject, keyId, trackedBy, trackingOf } from "../../model/index.ts";
 import type { Context } from "../context.ts";
-import type { Target } from "../target.ts";
+import type { Target } from "../compare/target.ts";
 import { claimsOn, type PeerClaim } from "./peers.ts";
 
 /** The other application that has a target's object. Any number may share a CRD or a destination namespace. */

@@ -35,3 +35,7 @@ const isEmpty = (value: unknown): boolean =>
 /** The tools that a source asks for by name. An empty block does not count. */
 export const namedTools = (source: ApplicationSource): ("helm" | "kustomize" | "directory")[] =>
   (["helm", "kustomize", "directory"] as const).filter((block) => !isEmpty(source[block]));
+
+/** `namespace/name`. */
+export const applicationKey = ({ metadata }: { metadata: { namespace?: string; name?: string } }): string =>
+  `${metadata.namespace ?? ""}/${metadata.name ?? ""}`;

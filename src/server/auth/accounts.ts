@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { compare, hash } from "bcryptjs";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
-import { dataOf, SECRETS } from "../../engine/index.ts";
+import { dataOf, SECRETS } from "../../home/index.ts";
 import { isObject, setting, TercetError, timestamp } from "../../model/index.ts";
 import type { Data, Directory } from "./directory.ts";
 

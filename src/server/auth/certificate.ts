@@ -1,5 +1,5 @@
 import { ObjectStore } from "../../cluster/index.ts";
-import { dataOf, SECRETS } from "../../engine/index.ts";
+import { dataOf, SECRETS } from "../../home/index.ts";
 import type { Certificate } from "../http/listener.ts";
 import type { Data, Directory } from "./directory.ts";
 import { tlsOptions } from "./tls-options.ts";

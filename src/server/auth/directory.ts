@@ -1,6 +1,7 @@
 import { type Policy, readPolicy } from "../../access/index.ts";
 import { type Cluster, ObjectStore, type ResourceType } from "../../cluster/index.ts";
-import { CONFIG_MAPS, dataOf, KeptObject, PROJECTS, persist, SECRETS } from "../../engine/index.ts";
+import { persist } from "../../engine/index.ts";
+import { CONFIG_MAPS, dataOf, KeptObject, PROJECTS, SECRETS } from "../../home/index.ts";
 import {
   type AppProject,
   type JsonObject,

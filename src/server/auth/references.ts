@@ -1,5 +1,5 @@
 import { type Cluster, ObjectStore } from "../../cluster/index.ts";
-import { dataOf, SECRETS } from "../../engine/index.ts";
+import { dataOf, SECRETS } from "../../home/index.ts";
 import { messageOf } from "../../model/index.ts";
 import type { Log } from "../../platform/index.ts";
 

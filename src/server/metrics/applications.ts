@@ -1,14 +1,14 @@
 import { Counter, Gauge, Registry } from "prom-client";
+import type { Controller } from "../../controller/index.ts";
 import {
   type Application,
+  applicationKey,
   automationOf,
   displayUrl,
   normalizeUrl,
   type OperationState,
   sourcesOf,
 } from "../../model/index.ts";
-import { type Controller } from "../../controller/index.ts";
-import { applicationKey } from "../../sync/index.ts";
 
 /** What adds series for every application, and so has to be asked for. */
 export interface MetricsChoices {

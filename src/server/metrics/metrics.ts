@@ -1,8 +1,6 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import type { RequestInfo } from "../../cluster/index.ts";
-import type { ActivityListener, ClusterStatus, Controller, Replica } from "../../controller/index.ts";
-import type { Application, OperationState } from "../../model/index.ts";
-import type { GitRequest } from "../../source/index.ts";
+import type { ClusterStatus, Controller, ControllerEvent, Replica } from "../../controller/index.ts";
 import { ApplicationMetrics, type MetricsChoices } from "./applications.ts";
 import { clusterMetrics } from "./clusters.ts";
 import { RepositoryMetrics } from "./repositories.ts";
@@ -26,8 +24,8 @@ function clustersOf(controller: Controller): ClusterStatus[] {
   }
 }
 
-/** Under Argo CD's names, so that its dashboards and alerts keep working. Give it to the controller as `activity`. */
-export class Metrics implements ActivityListener {
+/** Under Argo CD's names, so that its dashboards and alerts keep working. Give `onEvent` to the controller. */
+export class Metrics {
   readonly contentType = Registry.PROMETHEUS_CONTENT_TYPE;
   readonly #options: MetricsOptions;
   readonly #applications: ApplicationMetrics;
@@ -49,26 +47,21 @@ export class Metrics implements ActivityListener {
     collectDefaultMetrics({ register: this.#registry, eventLoopMonitoringPrecision: 250 });
   }
 
-  readonly onGitRequest = (request: GitRequest): void => this.#repositories.countRequest(request);
-
-  onRenderStart(repoURLs: readonly string[]): () => void {
-    return this.#repositories.startRender(repoURLs);
-  }
+  readonly onEvent = (event: ControllerEvent): void => {
+    if (event.type === "gitRequest") this.#repositories.countRequest(event.request);
+    else if (event.type === "renderStarted") this.#repositories.countPending(event.repoURLs, 1);
+    else if (event.type === "renderEnded") this.#repositories.countPending(event.repoURLs, -1);
+    else if (event.type === "syncEnded") this.#applications.countSync(event.application, event.state);
+    else if (event.type === "released") this.#applications.forget(event.key);
+    else if (event.type === "passEnded")
+      this.#passes.observe(
+        { namespace: event.application.metadata.namespace ?? "", dest_server: event.server },
+        event.ms / 1000,
+      );
+  };
 
   countRequest(server: string, request: RequestInfo): void {
     this.#requests.inc({ namespace: this.#options.namespace ?? "", server, ...requestLabels(request) });
-  }
-
-  onPass({ metadata: { namespace = "" } }: Application, server: string, ms: number): void {
-    this.#passes.observe({ namespace, dest_server: server }, ms / 1000);
-  }
-
-  onSyncEnd(application: Application, state: OperationState): void {
-    this.#applications.countSync(application, state);
-  }
-
-  onRelease(key: string): void {
-    this.#applications.forget(key);
   }
 
   /** In Prometheus's text format. */

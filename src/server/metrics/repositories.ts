@@ -25,15 +25,11 @@ export class RepositoryMetrics {
     if (failed && type === "fetch") this.#failures.inc({ repo });
   }
 
-  startRender(repoURLs: readonly string[]): () => void {
-    const change = (by: number): void => {
-      for (const repo of repoURLs.map(displayUrl)) {
-        this.#usedAt.set(repo, Date.now());
-        this.#pending.inc({ repo }, by);
-      }
-    };
-    change(1);
-    return () => change(-1);
+  countPending(repoURLs: readonly string[], by: number): void {
+    for (const repo of repoURLs.map(displayUrl)) {
+      this.#usedAt.set(repo, Date.now());
+      this.#pending.inc({ repo }, by);
+    }
   }
 
   forgetIdle(now: number): void {

@@ -1,19 +1,16 @@
 import type { ConnectionState } from "../../api/index.ts";
 import { type Cluster, ObjectStore } from "../../cluster/index.ts";
-import {
-  type ApplicationListener,
-  type Controller,
-  type Inspection,
-  ObservedApplications,
-} from "../../controller/index.ts";
-import { APPLICATIONS, type Home, readHome } from "../../engine/index.ts";
-import type { Application, SyncView } from "../../model/index.ts";
+import { type Controller, type Inspection, ObservedApplications } from "../../controller/index.ts";
+import { APPLICATIONS, type Home, readHome } from "../../home/index.ts";
+import { type Application, applicationKey, type SyncView } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
 import type { Sources } from "../../source/index.ts";
-import { applicationKey } from "../../sync/index.ts";
 import { listClusters } from "../clusters/registry.ts";
 import { withOwnSources } from "../own-sources.ts";
 import { Session } from "../session.ts";
+
+/** There is no application after a deletion. */
+type ApplicationListener = (key: string, application: Application | undefined) => void;
 
 /** Where the handlers read. They write to `cluster`. */
 export interface Backend {
@@ -57,7 +54,11 @@ export function controllerBackend(controller: Controller): Backend {
     application: async (namespace, name) => applications.get(`${namespace}/${name}`),
     catchUp: (application) => applications.reread(applicationKey(application)),
     askRefresh: applications instanceof ObservedApplications ? applications.ask.bind(applications) : undefined,
-    subscribe: async (listener, signal) => inspector.subscribe(listener, signal),
+    subscribe: async (listener, signal) =>
+      controller.events.subscribe(
+        (event) => event.type === "changed" && listener(event.key, event.application),
+        signal,
+      ),
     inspect: (application, use) => inspector.inspect(application, use),
     syncView: (application) => inspector.syncView(application),
   };

@@ -1,6 +1,5 @@
 import type { ApplicationChange } from "../../api/index.ts";
-import { type Application, jsonEqual } from "../../model/index.ts";
-import { applicationKey } from "../../sync/index.ts";
+import { type Application, applicationKey, jsonEqual } from "../../model/index.ts";
 import type { Backend } from "./backend.ts";
 
 export interface Watching<T> {

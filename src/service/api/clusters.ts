@@ -7,14 +7,14 @@ import {
   type ItemList,
   RequestRefused,
 } from "../../api/index.ts";
+import { capabilitiesOf } from "../../engine/index.ts";
 import {
-  capabilitiesOf,
   dataOf,
   knownClusters,
   normalizeServer,
   type RegisteredCluster,
   registeredClusters,
-} from "../../engine/index.ts";
+} from "../../home/index.ts";
 import {
   IN_CLUSTER,
   jsonEqual,

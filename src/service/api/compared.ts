@@ -1,29 +1,24 @@
 import pLimit from "p-limit";
 import type { ManagedResource, ResourceQuery, RevisionChoice } from "../../api/index.ts";
 import { isStatus } from "../../cluster/index.ts";
-import { deploymentId, type Inspection } from "../../controller/index.ts";
+import type { Inspection } from "../../controller/index.ts";
 import { foldStringData, maskFor } from "../../diff/index.ts";
-import {
-  APPLICATIONS,
-  type Comparison,
-  type Context,
-  compare,
-  desiredFrom,
-  diffReport,
-  revisionsOf,
-} from "../../engine/index.ts";
+import { compare, type Comparison, type Context, desiredFrom, diffReport } from "../../engine/index.ts";
+import { APPLICATIONS } from "../../home/index.ts";
 import {
   type Application,
   type DiffReport,
   inlineValuesOf,
-  type KubeObject,
   keyOf,
   kindId,
+  type KubeObject,
   type ObjectKey,
   stringifyJson,
   withoutManagedFields,
 } from "../../model/index.ts";
+import { deploymentId } from "../../policy/index.ts";
 import type { Rendered } from "../../source/index.ts";
+import { revisionsOf } from "../../sync/index.ts";
 import { chosenRevisions } from "./operations.ts";
 import { shownChild, shownObject, withoutCredentials } from "./redact.ts";
 

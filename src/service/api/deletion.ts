@@ -1,6 +1,7 @@
 import type { DeletionView } from "../../api/index.ts";
-import { type Duties, dutiesOf, type Inspection } from "../../controller/index.ts";
+import type { Inspection } from "../../controller/index.ts";
 import { type Application, FINALIZER, keyOfStatus, yieldsToConfirmation } from "../../model/index.ts";
+import { type Duties, dutiesOf } from "../../policy/index.ts";
 import { previewDeletion } from "../deletion.ts";
 import { hooksOf } from "../plan/outcome.ts";
 import { withoutCredentials } from "./redact.ts";

@@ -8,8 +8,7 @@ import {
 } from "../../access/index.ts";
 import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
 import { isStatus } from "../../cluster/index.ts";
-import { withoutOurFinalizers } from "../../controller/index.ts";
-import { APPLICATIONS, findProject, type Home, requireProject, resolveDestination } from "../../engine/index.ts";
+import { APPLICATIONS, findProject, type Home, requireProject, resolveDestination } from "../../home/index.ts";
 import {
   ANNOTATION,
   type Application,
@@ -26,6 +25,7 @@ import {
   stringifyJson,
   TercetError,
 } from "../../model/index.ts";
+import { withoutOurFinalizers } from "../../policy/index.ts";
 import { change, validated } from "../requests.ts";
 import { parsePatch, refusing } from "./input.ts";
 import { denied, projectOf, type Visit } from "./visit.ts";

@@ -1,4 +1,4 @@
-import { logTail, revisionsOf } from "../../engine/index.ts";
+import { logTail } from "../../engine/index.ts";
 import { podTrouble } from "../../health/index.ts";
 import {
   type Application,
@@ -9,6 +9,7 @@ import {
   stringAt,
   TercetError,
 } from "../../model/index.ts";
+import { revisionsOf } from "../../sync/index.ts";
 import { type Evidence, type Facts, suspectOf } from "../why/index.ts";
 import { compared, shownDiff } from "./compared.ts";
 import { isPod } from "./nodes.ts";

@@ -1,5 +1,4 @@
 import type { ApplicationFilter, ApplicationPage, ApplicationQuery, ApplicationSummary } from "../../api/index.ts";
-import { revisionsOf } from "../../engine/index.ts";
 import {
   type Application,
   automationOf,
@@ -9,6 +8,7 @@ import {
   normalizeUrl,
   sourcesOf,
 } from "../../model/index.ts";
+import { revisionsOf } from "../../sync/index.ts";
 import { headline } from "../why/index.ts";
 import { perVersion, withoutCredentials, withoutSecretValues } from "./redact.ts";
 import { projectOf } from "./visit.ts";

@@ -6,7 +6,7 @@ import {
   type RollbackRequest,
   type SyncRequest,
 } from "../../api/index.ts";
-import { admit, admitSources, type Home, requireProject } from "../../engine/index.ts";
+import { admit, admitSources, type Home, requireProject } from "../../home/index.ts";
 import {
   ANNOTATION,
   annotationOf,

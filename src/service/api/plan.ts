@@ -1,6 +1,6 @@
 import type { PlanView, SyncRequest } from "../../api/index.ts";
 import type { Inspection } from "../../controller/index.ts";
-import { diffReport, previewSync, Refused, revisionsOf, shownState } from "../../engine/index.ts";
+import { diffReport, previewSync, Refused, shownState } from "../../engine/index.ts";
 import {
   type Application,
   isNotTaken,
@@ -14,7 +14,7 @@ import {
   type TaskView,
   type WaveView,
 } from "../../model/index.ts";
-import { fromResults, retryDelay, type TaskResult } from "../../sync/index.ts";
+import { fromResults, retryDelay, revisionsOf, type TaskResult } from "../../sync/index.ts";
 import { awaitsConfirmation } from "../why/index.ts";
 import { compared } from "./compared.ts";
 import { requestedOperation } from "./operations.ts";

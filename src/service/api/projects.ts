@@ -1,6 +1,6 @@
 import { type Caller, destinationViolation, permitsRepository, roleLineFault, touchedBy } from "../../access/index.ts";
 import { type DetailedProject, type ItemList, RequestRefused } from "../../api/index.ts";
-import { type Home, PROJECTS, resolveDestination } from "../../engine/index.ts";
+import { type Home, PROJECTS, resolveDestination } from "../../home/index.ts";
 import {
   type Application,
   type AppProject,

@@ -6,7 +6,7 @@ import {
   type RepositoryItem,
   RequestRefused,
 } from "../../api/index.ts";
-import type { Home } from "../../engine/index.ts";
+import type { Home } from "../../home/index.ts";
 import { displayUrl, jsonEqual, type KubeObject, messageOf, own, stringAt, timestamp } from "../../model/index.ts";
 import { isFor, type NewRepository, Repositories, type RepositoryKey, viewOf } from "../repositories.ts";
 import { type Backend, homeShows } from "./backend.ts";

@@ -1,7 +1,7 @@
 import { RequestRefused, type ResourceQuery } from "../../api/index.ts";
 import { type Cluster, isStatus, type ObjectRef, type PatchType } from "../../cluster/index.ts";
 import { maskFor } from "../../diff/index.ts";
-import { EVENTS } from "../../engine/index.ts";
+import { EVENTS } from "../../home/index.ts";
 import {
   describeKey,
   gvkOf,

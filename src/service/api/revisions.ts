@@ -1,5 +1,5 @@
 import { type ArtifactDetails, type ChartDetails, RequestRefused, type RevisionMetadata } from "../../api/index.ts";
-import { admitSources, requireProject } from "../../engine/index.ts";
+import { admitSources, requireProject } from "../../home/index.ts";
 import { type Application, objectsAt, parseYaml, sourcesOf, stringAt } from "../../model/index.ts";
 import type { Sources } from "../../source/index.ts";
 import { lookupFor } from "../home.ts";

@@ -1,4 +1,4 @@
-import type { Home } from "../../engine/index.ts";
+import type { Home } from "../../home/index.ts";
 import { displayUrl, parseYaml, setting, stringAt, trackingOf, valueAt } from "../../model/index.ts";
 
 const CUSTOMIZATION = /^resource\.customizations\.(health|ignoreDifferences|actions)\.(.+)$/;

@@ -1,6 +1,6 @@
 import { MADE_BY_TERCET, RBAC_GROUP } from "../../access/index.ts";
 import type { Cluster, ObjectRef } from "../../cluster/index.ts";
-import { dataOf } from "../../engine/index.ts";
+import { dataOf } from "../../home/index.ts";
 import {
   annotationOf,
   describeKey,

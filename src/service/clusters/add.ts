@@ -6,7 +6,7 @@ import {
   normalizeServer,
   type RegisteredCluster,
   registeredClusters,
-} from "../../engine/index.ts";
+} from "../../home/index.ts";
 import {
   type Application,
   describeKey,

@@ -10,7 +10,8 @@ import {
 } from "../../access/index.ts";
 import type { ClusterAudit, OldBinding, PlacedRule } from "../../api/index.ts";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
-import { connectTo, heldIn, lackedOf, type RegisteredCluster, userOf } from "../../engine/index.ts";
+import { heldIn, lackedOf, userOf } from "../../engine/index.ts";
+import { connectTo, type RegisteredCluster } from "../../home/index.ts";
 import {
   type Application,
   setting,

@@ -1,5 +1,5 @@
 import type { Cluster } from "../../cluster/index.ts";
-import { connectTo, type RegisteredCluster } from "../../engine/index.ts";
+import { connectTo, type RegisteredCluster } from "../../home/index.ts";
 import type { Limits } from "../../model/index.ts";
 
 /** A look at many clusters must not hang on a dead one. */

@@ -1,5 +1,6 @@
 import { RequestRefused } from "../../api/index.ts";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
+import { userOf } from "../../engine/index.ts";
 import {
   type Home,
   knownClusters,
@@ -7,8 +8,7 @@ import {
   type RegisteredCluster,
   resolveDestination,
   SECRETS,
-  userOf,
-} from "../../engine/index.ts";
+} from "../../home/index.ts";
 import {
   annotationOf,
   type Application,

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type Cluster, type Connection, isStatus } from "../../cluster/index.ts";
-import { dataOf, SECRETS } from "../../engine/index.ts";
+import { dataOf, SECRETS } from "../../home/index.ts";
 import { type KubeObject, SECRET_TYPE_LABEL, TercetError } from "../../model/index.ts";
 import { ACCOUNT_ANNOTATION } from "./registry.ts";
 import type { Account } from "../rbac/role.ts";

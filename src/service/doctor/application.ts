@@ -1,13 +1,11 @@
-import { windowBlock } from "../../access/index.ts";
 import type { Finding } from "../../api/index.ts";
-import { findingsOf } from "../../controller/index.ts";
 import { maskFor } from "../../diff/index.ts";
-import { findProject, type Home, revisionsOf } from "../../engine/index.ts";
+import { summarize } from "../../engine/index.ts";
+import { findProject, type Home } from "../../home/index.ts";
 import {
   ANNOTATION,
   annotationOf,
   type Application,
-  automationOf,
   describeKey,
   differencesOf,
   type DiffReport,
@@ -20,6 +18,8 @@ import {
   type SyncStatus,
   TercetError,
 } from "../../model/index.ts";
+import { decide } from "../../policy/index.ts";
+import { revisionsOf } from "../../sync/index.ts";
 import { type Compared, compared, isComparedToSpec, shownDiff } from "../api/compared.ts";
 import { evidenceAbout } from "../api/facts.ts";
 import { planOf } from "../api/plan.ts";
@@ -69,7 +69,7 @@ async function diffAsStored(
 /** The facts for "why": Tercet's own verdicts beside the stored operation, less the objects that are told of elsewhere. */
 function factsFor(home: Home, { context, comparison }: Compared, whole: DiffReport, told: ReadonlySet<string>): Facts {
   const { application, settings } = context;
-  const own = findingsOf(context, comparison);
+  const own = summarize(context, comparison);
   const manifests = comparison.targets.flatMap(({ manifest, live }) => [manifest, live]);
   const mask = maskFor([...manifests, ...comparison.extras.map(({ live }) => live)], settings);
   const open = whole.resources
@@ -79,8 +79,8 @@ function factsFor(home: Home, { context, comparison }: Compared, whole: DiffRepo
   const resources = own.resources.filter((each) => each.status !== "Unknown");
   const ailing = resources.find((each) => each.health?.status === "Degraded")?.health;
   const isUnjudged = whole.status === "Unknown" || (own.health.status === "Missing" && status === "Synced");
-  const project = automationOf(application.spec) && findProject(home, application.spec.project);
-  const closed = project && windowBlock(project, application, { manual: false, now: Date.now() });
+  const project = findProject(home, application.spec.project);
+  const decision = decide({ application, summary: { ...own, status }, project, now: Date.now() });
   const { conditions = [], operationState } = application.status ?? {};
   const judged: Application = {
     ...application,
@@ -94,7 +94,7 @@ function factsFor(home: Home, { context, comparison }: Compared, whole: DiffRepo
           .filter(({ type }) => REMEMBERED.test(type))
           .map((each) => ({ ...each, message: storedText(each.message, mask) })),
         ...(status === "OutOfSync" ? own.conditions.filter(({ type }) => type === "UnsyncableResourceWarning") : []),
-        ...(status === "OutOfSync" && closed ? [{ type: "SyncWindowWarning", message: closed.message }] : []),
+        ...decision.conditions.filter(({ type }) => type === "SyncWindowWarning"),
       ],
     },
   };

@@ -1,7 +1,8 @@
 import { wayToAdmin } from "../../access/index.ts";
 import type { Finding } from "../../api/index.ts";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
-import { heldIn, type RegisteredCluster } from "../../engine/index.ts";
+import { heldIn } from "../../engine/index.ts";
+import type { RegisteredCluster } from "../../home/index.ts";
 import { type Limits, messageOf } from "../../model/index.ts";
 import { shellQuoted } from "../../platform/index.ts";
 import { probing } from "../clusters/probe.ts";

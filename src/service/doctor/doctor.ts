@@ -8,9 +8,8 @@ import {
   RequestRefused,
 } from "../../api/index.ts";
 import { isStatus } from "../../cluster/index.ts";
-import { APPLICATIONS, type Home } from "../../engine/index.ts";
-import { type Application, didYouMean, TercetError } from "../../model/index.ts";
-import { applicationKey } from "../../sync/index.ts";
+import { APPLICATIONS, type Home } from "../../home/index.ts";
+import { type Application, applicationKey, didYouMean, TercetError } from "../../model/index.ts";
 import type { Backend } from "../api/backend.ts";
 import { policyName } from "../api/clusters.ts";
 import { refusing } from "../api/input.ts";

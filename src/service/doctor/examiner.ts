@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { ApplicationFindings, Finding } from "../../api/index.ts";
 import { UnreachableError } from "../../cluster/index.ts";
-import { type RegisteredCluster, requireProject, resolveDestination, UnregisteredCluster } from "../../engine/index.ts";
+import { type RegisteredCluster, requireProject, resolveDestination, UnregisteredCluster } from "../../home/index.ts";
 import { type Application, checkApplication, type Json, messageOf, sourcesOf, TercetError } from "../../model/index.ts";
 import { withoutCredentials } from "../api/redact.ts";
 import { projectOf, Visit } from "../api/visit.ts";

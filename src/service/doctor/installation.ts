@@ -1,6 +1,6 @@
 import type { Finding } from "../../api/index.ts";
 import { type Cluster, isStatus, type ResourceType } from "../../cluster/index.ts";
-import { APPLICATIONS, CONFIG_MAPS, dataOf, type Home } from "../../engine/index.ts";
+import { APPLICATIONS, CONFIG_MAPS, dataOf, type Home } from "../../home/index.ts";
 import type { Application, KubeObject } from "../../model/index.ts";
 import { accessFor, readRepositorySecret } from "../../source/index.ts";
 import { WORKLOADS } from "../argo-controller.ts";

@@ -1,6 +1,6 @@
 import { readPolicy } from "../../access/index.ts";
 import type { Finding } from "../../api/index.ts";
-import { settingsFaults } from "../../engine/index.ts";
+import { settingsFaults } from "../../home/index.ts";
 import {
   messageOf,
   type Remark,

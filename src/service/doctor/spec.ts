@@ -1,6 +1,6 @@
 import { sourceViolations } from "../../access/index.ts";
 import type { Finding } from "../../api/index.ts";
-import { findProject, type Home } from "../../engine/index.ts";
+import { findProject, type Home } from "../../home/index.ts";
 import {
   ANNOTATION,
   annotationOf,

@@ -1,7 +1,7 @@
-import { windowBlock } from "../../access/index.ts";
-import { findingsOf, planAutomation } from "../../controller/index.ts";
-import { type Comparison, type Context, findProject, type Home } from "../../engine/index.ts";
-import { ANNOTATION, annotationOf, type Application, automationOf, isTrue, stateOf } from "../../model/index.ts";
+import { type Comparison, type Context, summarize } from "../../engine/index.ts";
+import { findProject, type Home } from "../../home/index.ts";
+import { ANNOTATION, type Application, automationOf, isUnderWay, stateOf } from "../../model/index.ts";
+import { closedWindowFor, decide } from "../../policy/index.ts";
 import { counted } from "../views/text.ts";
 
 /** What the controller would do by itself. */
@@ -17,31 +17,40 @@ const waits = (words: string): Automation => ({ applies: false, prunes: false, w
 export function automationFor(context: Context, comparison: Comparison, home: Home, overLimit: boolean): Automation {
   const { application, clock } = context;
   const automated = automationOf(application.spec);
-  const isClusterSkipped = home.clusters.some(
-    ({ server, skipReconcile }) => skipReconcile && server === context.server,
-  );
-  if (isClusterSkipped || isTrue(annotationOf(application, ANNOTATION.skipReconcile))) {
+  const cluster = home.clusters.find(({ server, skipReconcile }) => skipReconcile && server === context.server);
+  const summary = summarize(context, comparison);
+  // A sync that runs now will be over by then.
+  const { operationState, ...rest } = application.status ?? {};
+  const idle = { ...application, operation: undefined, status: isUnderWay(operationState) ? rest : application.status };
+  const situation = {
+    application: idle,
+    summary,
+    project: findProject(home, application.spec.project),
+    cluster,
+    now: clock.now(),
+  };
+  const { due, blocker, conditions } = decide(situation);
+  if (blocker?.gate === "skipped")
     return waits(
-      `It would not sync by itself: ${isClusterSkipped ? "its cluster" : "it"} has the annotation ${ANNOTATION.skipReconcile}.`,
+      `It would not sync by itself: ${cluster ? "its cluster" : "it"} has the annotation ${ANNOTATION.skipReconcile}.`,
     );
-  }
   if (!automated) return waits("It would not sync by itself: its sync is manual.");
-  const findings = findingsOf(context, comparison);
-  const plan = planAutomation(application, findings, new Map(), clock.now());
-  const isPruneLeft = !automated.prune && findings.pending.some(({ prune }) => prune);
-  const asking = automated.prune ? findings.resources.filter((each) => each.requiresDeletionConfirmation).length : 0;
+  const isPruneLeft = !automated.prune && summary.pending.some(({ prune }) => prune);
+  const asking = automated.prune ? summary.resources.filter((each) => each.requiresDeletionConfirmation).length : 0;
   const held = `${counted(asking, "object")} only once that is confirmed`;
-  if (plan.kind === "rest") {
-    const blocker = plan.conditions?.find(({ type }) => type !== "PruneConfirmationWarning")?.message;
-    if (!blocker && asking > 0) return waits(`It would not sync by itself, and would prune ${held}.`);
-    const idle = isPruneLeft
+  if (due.kind === "none" || (blocker && !blocker.defers)) {
+    const said = conditions.find(
+      ({ type }) => type !== "PruneConfirmationWarning" && type !== "SyncWindowWarning",
+    )?.message;
+    if (!said && asking > 0) return waits(`It would not sync by itself, and would prune ${held}.`);
+    const otherwise = isPruneLeft
       ? "Its automated sync does not prune."
-      : findings.pending.length > 0
+      : summary.pending.length > 0
         ? "Its automated sync does not revert drift."
-        : findings.status === "OutOfSync"
+        : summary.status === "OutOfSync"
           ? "It would have nothing to write or to prune."
           : "No object would differ, and hooks alone start no sync.";
-    return waits(`It would not sync by itself. ${blocker ?? idle}`);
+    return waits(`It would not sync by itself. ${said ?? otherwise}`);
   }
   if (overLimit) return waits("Its automated sync would write nothing until someone confirms what it prunes.");
   const but = isPruneLeft
@@ -49,8 +58,7 @@ export function automationFor(context: Context, comparison: Comparison, home: Ho
     : asking > 0
       ? `, but prune ${held}`
       : "";
-  const project = findProject(home, application.spec.project);
-  const closed = project && windowBlock(project, application, { manual: false, now: clock.now() });
+  const closed = blocker?.gate === "window" && closedWindowFor(situation);
   const words = [
     `It would sync by itself${but}.`,
     ...(closed ? [`A sync window holds it back for now. ${closed.message}`] : []),

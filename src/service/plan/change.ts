@@ -1,4 +1,5 @@
-import { afterSync, childrenAmong, findProject, forecast, type Home } from "../../engine/index.ts";
+import { afterSync, childrenAmong, forecast } from "../../engine/index.ts";
+import { findProject, type Home } from "../../home/index.ts";
 import {
   type Application,
   automationOf,

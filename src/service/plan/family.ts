@@ -1,5 +1,4 @@
-import { type Application, hashJson, TercetError } from "../../model/index.ts";
-import { applicationKey } from "../../sync/index.ts";
+import { type Application, applicationKey, hashJson, TercetError } from "../../model/index.ts";
 
 /** An Application as it is now and as it would be after the merge. An added one has no `before`, a removed one no `after`. */
 export interface Subject {

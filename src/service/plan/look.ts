@@ -1,8 +1,8 @@
 import { UnreachableError } from "../../cluster/index.ts";
-import { childrenAmong, compare, desiredFrom, UnregisteredCluster } from "../../engine/index.ts";
-import { type Application, gvkOf, jsonEqual, sourcesOf, TercetError } from "../../model/index.ts";
+import { childrenAmong, compare, desiredFrom } from "../../engine/index.ts";
+import { UnregisteredCluster } from "../../home/index.ts";
+import { type Application, applicationKey, gvkOf, jsonEqual, sourcesOf, TercetError } from "../../model/index.ts";
 import type { Lookup, Merge, Proposal, Rendered } from "../../source/index.ts";
-import { applicationKey } from "../../sync/index.ts";
 import type { Compared } from "../api/compared.ts";
 import { lookupFor } from "../home.ts";
 import { validated } from "../requests.ts";

@@ -1,18 +1,19 @@
 import pLimit from "p-limit";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
-import { readHome } from "../../engine/index.ts";
+import { readHome } from "../../home/index.ts";
 import {
   type Application,
+  applicationKey,
   displayUrl,
   kindId,
-  type PlannedApplication,
-  type MergePlan,
   matchesGlob,
+  type MergePlan,
+  type PlannedApplication,
   sourcesOf,
   TercetError,
 } from "../../model/index.ts";
 import { type Merge, Proposal, type ProposalOptions, Sources, serverOf } from "../../source/index.ts";
-import { applicationKey, someOf } from "../../sync/index.ts";
+import { someOf } from "../../sync/index.ts";
 import { withoutCredentials } from "../api/redact.ts";
 import { applicationsAt, hiddenIn } from "../home.ts";
 import { planVerdict } from "../views/plan-parts.ts";

@@ -1,6 +1,6 @@
-import { dutiesOf } from "../../controller/index.ts";
 import { childrenAmong, type Peers } from "../../engine/index.ts";
 import { FINALIZER, yieldsToConfirmation } from "../../model/index.ts";
+import { dutiesOf } from "../../policy/index.ts";
 import { previewDeletion } from "../deletion.ts";
 import { Session } from "../session.ts";
 import type { Workbench } from "../workbench.ts";

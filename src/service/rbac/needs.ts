@@ -8,18 +8,15 @@ import {
 } from "../../access/index.ts";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
 import {
-  APPLICATIONS,
-  admitSources,
   capabilitiesOf,
   desiredFrom,
   directLiveState,
   findExtras,
-  findProject,
-  type Home,
   keysOf,
-  knownClusters,
+  renderApplication,
   VerdictMemory,
 } from "../../engine/index.ts";
+import { APPLICATIONS, findProject, type Home, knownClusters } from "../../home/index.ts";
 import {
   type Application,
   describeKey,
@@ -28,7 +25,6 @@ import {
   kindId,
   messageOf,
   type ObjectKey,
-  sourcesOf,
   stateOf,
   TercetError,
 } from "../../model/index.ts";
@@ -90,16 +86,12 @@ async function survey(
   { cluster, server }: RoleTarget,
   application: Application,
 ): Promise<Survey> {
-  const { namespace, settings, repositories } = workplace.home;
+  const { namespace, settings } = workplace.home;
   const placement = { application, instance: instanceName(application, namespace), settings, server };
   const project = findProject(workplace.home, application.spec.project);
   const permits = permittedBy(project, { home: workplace.home, server, application });
-  const rendered = await workplace.sources.render({
-    ...placement,
-    sources: sourcesOf(application.spec),
+  const rendered = await renderApplication(workplace.home, workplace.sources, application, {
     notBefore: Date.now(),
-    repositories,
-    permitsRepository: admitSources(project, sourcesOf(application.spec)),
     capabilities: async () => cluster && capabilitiesOf(cluster),
   });
   const discovery = await cluster?.discover();

@@ -1,6 +1,6 @@
 import { MADE_BY_TERCET, namespaceManifest, type Permission, rbacYaml } from "../../access/index.ts";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
-import { connectTo, resolveDestination } from "../../engine/index.ts";
+import { connectTo, resolveDestination } from "../../home/index.ts";
 import {
   type Application,
   gvkOf,

@@ -1,5 +1,5 @@
-import { revisionsOf } from "../../engine/index.ts";
 import { type HistoryEntry, printable, shortRevisions, sourcesOf } from "../../model/index.ts";
+import { revisionsOf } from "../../sync/index.ts";
 import { pad, type Style, widthOf } from "./text.ts";
 
 function cellsOf(entry: HistoryEntry): string[] {

@@ -1,4 +1,3 @@
-import { revisionsOf } from "../../engine/index.ts";
 import {
   formatDuration,
   type OperationState,
@@ -6,7 +5,7 @@ import {
   type SyncPhase,
   type TaskView,
 } from "../../model/index.ts";
-import { fromResults, type TaskResult } from "../../sync/index.ts";
+import { fromResults, revisionsOf, type TaskResult } from "../../sync/index.ts";
 import { planText, type ShownSync } from "./sync-tree.ts";
 import { atMost, counted, groupBy, indent, inset, nameOf, prose, type Style, tally } from "./text.ts";
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { conflictWarning, EMPTY_RENDER } from "../../engine/index.ts";
+import { conflictWarning, EMPTY_RENDER } from "../../policy/index.ts";
 import { explain, headline } from "./index.ts";
 
 const REVISION = "a1b2c3d".padEnd(40, "0");

@@ -1,6 +1,6 @@
 import type { Why, WhyStep } from "../../api/index.ts";
-import { revisionsOf } from "../../engine/index.ts";
 import { type Application, shortRevisions } from "../../model/index.ts";
+import { revisionsOf } from "../../sync/index.ts";
 import { outOfSync } from "./differences.ts";
 import type { Answer, Facts } from "./facts.ts";
 import { unhealthy } from "./health.ts";

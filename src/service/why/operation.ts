@@ -1,6 +1,6 @@
 import type { NextStep, WhyStep } from "../../api/index.ts";
-import { EMPTY_RENDER } from "../../engine/index.ts";
 import { describeKey, keyOfStatus, type OperationState, timestamp, toYaml } from "../../model/index.ts";
+import { EMPTY_RENDER } from "../../policy/index.ts";
 import { type Answer, awaitsConfirmation, blockingTask, conditionOf, type Facts, failureMatters } from "./facts.ts";
 import { evidenceAdvice, evidenceSteps } from "./health.ts";
 import { awaitedDependency, closedWindow, reported } from "./standing.ts";

@@ -1,6 +1,5 @@
 import type { NextStep, WhyStep } from "../../api/index.ts";
-import type { Json, ObjectKey } from "../../model/index.ts";
-import { stringifyJson } from "../../model/index.ts";
+import { type Json, type ObjectKey, stringifyJson } from "../../model/index.ts";
 import { confirmationCause, type Facts } from "./facts.ts";
 
 const LONGEST_LINE = 240;

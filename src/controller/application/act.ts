@@ -1,0 +1,77 @@
+import { type Prepared, refreshRecords } from "../../engine/index.ts";
+import { automationOf, operationNote, shortRevisions } from "../../model/index.ts";
+import { sleep } from "../../platform/index.ts";
+import { afterHealing, type ComparisonSummary, isOvertaken } from "../../policy/index.ts";
+import type { Followup } from "../keyed-worker.ts";
+import { runningSync, type Worker, type WorkerState } from "./state.ts";
+import type { Stored } from "./store.ts";
+import { endIfIdle, startSync } from "./sync.ts";
+
+/** How long a sync that writes may keep its cluster's slot, which stops a thousand of them from starting at once. */
+const SLOT_MS = 2000;
+
+export interface PassResult extends Followup {
+  readonly awaits?: WorkerState["awaits"];
+}
+
+/** Has other applications look at Git, once for each occasion. */
+function refreshOnce(
+  { state, services }: Worker,
+  what: "peers" | "dependency",
+  occasion: unknown,
+  keys: readonly string[],
+): void {
+  const id = JSON.stringify([occasion, keys]);
+  if (id !== state.doneFor[what]) for (const key of keys) services.refresh(key);
+  state.doneFor[what] = id;
+}
+
+async function refreshRecordsOnce(
+  { state }: Worker,
+  { fingerprint }: ComparisonSummary,
+  { context, comparison }: Prepared,
+): Promise<void> {
+  // What Argo CD has deployed is left untouched until Git changes it.
+  if (fingerprint === state.foundWith && !operationNote(context.application)) return;
+  const id = `${fingerprint} ${String(comparison.syncOptions)}`;
+  if (state.doneFor.records !== id && (await refreshRecords(context, comparison))) state.doneFor.records = id;
+}
+
+/** Carries out a decision that has been stored, and says when the next pass is needed. */
+export async function act(worker: Worker, stored: Stored | undefined, fresh?: Prepared): Promise<PassResult> {
+  if (!stored) return {};
+  const { state, services, record } = worker;
+  const { application, summary, decision } = stored;
+  const sync = runningSync(state);
+  if (stored.started && decision) {
+    const { due } = decision;
+    if (due.kind === "heal") state.heals = afterHealing(state.heals, due.healed, services.clock.now());
+    const paused = startSync(worker, application, { prepared: due.kind === "rollback" ? undefined : fresh });
+    await sleep(SLOT_MS, paused, services.clock);
+    return {};
+  }
+  if (summary && decision && sync?.automated && automationOf(application.spec) && isOvertaken(application, summary))
+    endIfIdle(sync, `The sync was replaced by that of ${shortRevisions(summary.revisions)}`);
+  if (application.operation || application.metadata.deletionTimestamp)
+    return { at: stored.ended ? services.clock.now() : undefined };
+  if (!summary) return {};
+
+  if (fresh && decision?.refreshesRecords) await refreshRecordsOnce(worker, summary, fresh);
+  // One of two applications on the same branch has not seen its latest commit.
+  const behind = decision?.unmet?.behind;
+  if (behind)
+    refreshOnce(
+      worker,
+      "dependency",
+      [summary.revisions, services.applications.get(behind)?.status?.sync],
+      [behind, record.key],
+    );
+  // Nor, perhaps, has one that is to take an object.
+  const peers = [...new Set(summary.claims.map(({ key }) => key))].sort();
+  refreshOnce(worker, "peers", summary.fingerprint, peers);
+  return {
+    at: decision?.until,
+    awaits: decision?.unmet ? "any" : peers.length > 0 ? peers : undefined,
+    failed: summary.status === "Unknown" || summary.provisional,
+  };
+}

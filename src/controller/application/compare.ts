@@ -1,0 +1,68 @@
+import { orphanWarnings } from "../../access/index.ts";
+import { compare, type Comparison, type Prepared, standingOf, summarize } from "../../engine/index.ts";
+import type { Application, Inventory, OperationState } from "../../model/index.ts";
+import { ownTurn } from "../../platform/index.ts";
+import type { ComparisonSummary } from "../../policy/index.ts";
+import type { Rendered } from "../../source/index.ts";
+import { reaching } from "../cache/destination.ts";
+import type { WatchedContext } from "./connection.ts";
+import { findOrphans } from "./orphans.ts";
+import type { Worker } from "./state.ts";
+
+/** To compare a smaller application anew costs too little to be worth the memory. */
+const KEPT_FROM_OBJECTS = 100;
+
+/** Whether the last comparison holds for as long as Git stays as it is. */
+export function isCurrent({ state: { compared, spec }, connection, services }: Worker): boolean {
+  if (!compared || compared.spec !== spec || compared.changes !== connection.live?.changes) return false;
+  return compared.summary.claims.every(({ key, standing }) => standingOf(services.applications.get(key)) === standing);
+}
+
+async function compareNow(
+  worker: Worker,
+  context: WatchedContext,
+  rendered: Rendered,
+  inventory: Inventory,
+  isAlone: boolean,
+): Promise<{ summary: ComparisonSummary; fresh: Prepared }> {
+  const { state, services, record } = worker;
+  const [{ live }, { spec, generation }] = [context, state];
+  const { changes } = live;
+  const kept = services.comparisons.get(record.key);
+  const previous = kept && kept.spec === spec && kept.generation === generation ? kept.comparison : undefined;
+  state.compared = undefined;
+  const run = (): Promise<Comparison> => compare(context, rendered, { inventory, previous });
+  const comparison = await (isAlone ? live.watchingOnly(run) : run());
+  const found = summarize(context, comparison);
+  const summary = { ...found, volatile: found.volatile || found.status === "Unknown" || live.unwatched };
+  if (state.generation === generation) state.compared = { summary, spec, digest: rendered.digest, changes };
+  if (comparison.targets.length >= KEPT_FROM_OBJECTS)
+    services.comparisons.set(record.key, { spec, generation, comparison });
+  return { summary, fresh: { context, comparison } };
+}
+
+/** The summary of the application as it is. `fresh` is absent where nothing had changed, so that no comparison was made. */
+export async function compareIfChanged(
+  worker: Worker,
+  application: Application,
+  rendered: Rendered,
+  inventory: Inventory,
+  ended: OperationState | undefined,
+): Promise<{ summary: ComparisonSummary; fresh?: Prepared }> {
+  const { state, connection } = worker;
+  await ownTurn();
+  const context = connection.open(application, state);
+  return reaching(context.destination, async () => {
+    const last = state.compared?.digest === rendered.digest && isCurrent(worker) ? state.compared.summary : undefined;
+    // A running sync reads through the same watches, which must then all stay.
+    const { summary, fresh } = last
+      ? { summary: { ...last, revisions: rendered.revisions }, fresh: undefined }
+      : await compareNow(worker, context, rendered, inventory, !state.running || ended !== undefined);
+    state.orphans = await findOrphans(worker.services, context, summary.resources);
+    const conditions = [
+      ...summary.conditions,
+      ...(context.project ? orphanWarnings(context.project, state.orphans) : []),
+    ];
+    return { summary: { ...summary, conditions, provisional: summary.provisional || context.live.failing }, fresh };
+  });
+}

@@ -1,0 +1,217 @@
+import type { Project } from "../../access/index.ts";
+import {
+  capabilitiesOf,
+  type Context,
+  inventoryOf,
+  keysOf,
+  openApplication,
+  type Peers,
+  renderApplication,
+  type RenderOptions,
+  type VerdictMemory,
+} from "../../engine/index.ts";
+import {
+  type Admission,
+  admit,
+  findProject,
+  requireProject,
+  resolveDestination,
+  UnregisteredCluster,
+} from "../../home/index.ts";
+import {
+  afterArgo,
+  type Application,
+  instanceName,
+  type Inventory,
+  isUnderWay,
+  jsonEqual,
+  keyOfStatus,
+  messageOf,
+  sourcesOf,
+  stateOf,
+  TercetError,
+} from "../../model/index.ts";
+import type { Rendered } from "../../source/index.ts";
+import { CachedLiveState } from "../cache/cached-live-state.ts";
+import { type Destination, reaching, type Tenant } from "../cache/destination.ts";
+import type { Services } from "../services.ts";
+import { InvalidSpec } from "./spec.ts";
+
+/** What has changed: a watched object, the rules, whether the cluster answers, or its Secret, which closes it. */
+type Listener = (what: "input" | "rules" | "connection" | "closed") => void;
+
+export interface WatchedContext extends Context {
+  readonly live: CachedLiveState;
+  readonly project: Project | undefined;
+  readonly destination: Destination;
+}
+
+interface Caches {
+  readonly verdicts: VerdictMemory;
+  readonly gitNotBefore: number;
+  readonly clusterNotBefore?: number;
+}
+
+/** One application's way to its cluster and its sources, under rules that may change at any time. It must be closed. */
+export class Connection implements Tenant {
+  /** What the application has read of its cluster, and so is told about. */
+  live: CachedLiveState | undefined;
+  readonly #services: Services;
+  readonly #listener: Listener | undefined;
+  /** Whatever was deployed before this time is found by a search that starts after it. */
+  readonly #openedAt = Date.now();
+  /** The present destination, and the one that a running sync began on. */
+  readonly #joined = new Set<Destination>();
+  #rules: unknown;
+  #closed = false;
+
+  /** Without a listener it only reads, and the application's worker goes on hearing of changes. */
+  constructor(services: Services, listener?: Listener) {
+    this.#services = services;
+    this.#listener = listener;
+  }
+
+  onConnectionChange(): void {
+    this.#listener?.("connection");
+  }
+
+  onClose(): void {
+    this.#listener?.("closed");
+  }
+
+  /** It throws an InvalidSpec for an Application that may not deploy. */
+  admit(application: Application): Admission & { readonly destination: Destination } {
+    if (this.#closed) throw new TercetError("The controller has let go of the application.");
+    const { limits } = this.#services.home().settings;
+    let admitted: ReturnType<Connection["admit"]> | undefined;
+    try {
+      const admission = this.#admission(application);
+      admitted = { ...admission, destination: this.#services.destinations.join(admission.cluster, limits, this) };
+      this.#joined.add(admitted.destination);
+      return admitted;
+    } catch (error) {
+      throw error instanceof TercetError ? new InvalidSpec(error.message) : error;
+    } finally {
+      const isBusy = isUnderWay(application.status?.operationState) || application.metadata.deletionTimestamp;
+      if (!isBusy) this.#leaveAllBut(admitted?.destination);
+      const rules = admitted && [admitted.project, admitted.user, admitted.cluster.name, admitted.cluster.project];
+      if (!jsonEqual(rules, this.#rules)) this.#listener?.("rules");
+      this.#rules = rules;
+    }
+  }
+
+  open(application: Application, caches: Caches, gitNotBefore = caches.gitNotBefore): WatchedContext {
+    const { applications, declarations, local, scripts, clock, fence } = this.#services;
+    const [home, admitted, listener] = [this.#services.home(), this.admit(application), this.#listener];
+    const { project, destination } = admitted;
+    const cache = destination.cacheUnder(home.settings);
+    let { live } = this;
+    if (live?.cache !== cache) {
+      live?.close();
+      live = this.live = new CachedLiveState(
+        cache,
+        instanceName(application, home.namespace),
+        clock,
+        listener && (() => listener("input")),
+      );
+      listener?.("rules");
+    }
+    const peers: Peers = {
+      local,
+      declarations,
+      notBefore: gitNotBefore,
+      home: () => this.#services.home(),
+      applications: (fresh) =>
+        fresh && applications.failure ? Promise.reject(applications.failure) : Promise.resolve(applications.all()),
+    };
+    const forbidden = this.#forbidden(application, admitted);
+    const access = { cluster: cache.cluster.fenced(fence), forbidden, live, peers, scripts, clock };
+    const context = openApplication(home, application, admitted, {
+      ...access,
+      memory: caches.verdicts,
+      notBefore: caches.clusterNotBefore,
+    });
+    return { ...context, live, project, destination };
+  }
+
+  async render(application: Application, options: Omit<RenderOptions, "capabilities">): Promise<Rendered> {
+    const { sources, events } = this.#services;
+    const { destination } = this.admit(application);
+    const capabilities = (): ReturnType<typeof capabilitiesOf> =>
+      reaching(destination, () => capabilitiesOf(destination.client, options.notBefore));
+    const rendering = renderApplication(this.#services.home(), sources, application, { ...options, capabilities });
+    const repoURLs = (options.sources ?? sourcesOf(application.spec)).map(({ repoURL }) => repoURL);
+    events.emit({ type: "renderStarted", repoURLs });
+    return rendering.finally(() => events.emit({ type: "renderEnded", repoURLs }));
+  }
+
+  /** The kinds to search for the application's objects. Where none are stored or `known`, the whole cluster is searched. */
+  async inventory(
+    application: Application,
+    rendered?: Pick<Rendered, "objects">,
+    known?: Inventory,
+  ): Promise<Inventory> {
+    const [{ destination }, home] = [this.admit(application), this.#services.home()];
+    const { inventory } = stateOf(application);
+    // Argo CD may have had the Application in the meantime, and has then listed what it deployed.
+    const isOwnList = inventory && !this.#services.readOnly && afterArgo(application) === application;
+    const listed = (application.status?.resources ?? [])
+      .filter(({ status }) => !isOwnList || status !== "Unknown")
+      .map(keyOfStatus);
+    if (inventory ?? known) return inventoryOf(listed, inventory ?? known);
+    const named = rendered?.objects().map(({ object }) => object.metadata.namespace) ?? [];
+    const namespaces = [...new Set([application.spec.destination.namespace, ...named])].flatMap(
+      (namespace) => namespace || [],
+    );
+    const { survey } = destination.cacheUnder(home.settings);
+    const found = await reaching(destination, () =>
+      survey.inventory(instanceName(application, home.namespace), namespaces, this.#openedAt),
+    );
+    return inventoryOf([...listed, ...keysOf(found)]);
+  }
+
+  /** Whether nothing is registered for the destination, so that nothing there can be deleted. */
+  isUnregistered({ spec }: Application): boolean {
+    try {
+      resolveDestination(this.#services.home(), spec.destination, this.#services.local.server);
+      return false;
+    } catch (error) {
+      return error instanceof UnregisteredCluster;
+    }
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.live?.close();
+    this.#leaveAllBut(undefined);
+  }
+
+  #leaveAllBut(kept: Destination | undefined): void {
+    for (const destination of this.#joined)
+      if (destination !== kept && this.#joined.delete(destination)) destination.tenants.delete(this);
+  }
+
+  #admission(application: Application): Admission {
+    const home = this.#services.home();
+    const deleting = Boolean(application.metadata.deletionTimestamp);
+    // With its project gone, an application may still take away what it has deployed.
+    const project = (deleting ? findProject : requireProject)(home, application.spec.project);
+    return admit(home, { application, project, connectedTo: this.#services.local.server, deleting });
+  }
+
+  /** Judges by the rules of the moment, so that they bind a sync that began under others. */
+  #forbidden(application: Application, admitted: Admission): Admission["forbidden"] {
+    // A deletion may take its own project along, and must still finish.
+    if (application.metadata.deletionTimestamp) return admitted.forbidden;
+    let [home, { forbidden }] = [this.#services.home(), admitted];
+    return (key) => {
+      try {
+        if (home !== this.#services.home())
+          [{ forbidden }, home] = [this.#admission(application), this.#services.home()];
+        return forbidden(key);
+      } catch (error) {
+        return messageOf(error);
+      }
+    };
+  }
+}

@@ -1,0 +1,70 @@
+import { type Application, isUnderWay, messageOf, TercetError } from "../../model/index.ts";
+import { dutiesOf } from "../../policy/index.ts";
+import { act, type PassResult } from "./act.ts";
+import { compareIfChanged } from "./compare.ts";
+import { startDeletion } from "./deletion.ts";
+import { refreshRequestOf } from "./inputs.ts";
+import { renderAt, resolve } from "./resolve.ts";
+import { checked, InvalidSpec } from "./spec.ts";
+import { runningSync, type Worker } from "./state.ts";
+import { store } from "./store.ts";
+import { adoptSync, endedSync, endIfIdle } from "./sync.ts";
+
+/** One pass over an Application: see to the sync or the deletion that it asks for, or else reconcile it. */
+export async function pass(worker: Worker, stored: Application): Promise<PassResult> {
+  const { state, services } = worker;
+  const [sync, isDeleted] = [runningSync(state), Boolean(stored.metadata.deletionTimestamp)];
+  if (services.readOnly) return reconcile(worker, stored);
+  if (sync?.end === "interrupted") {
+    state.running = undefined;
+    return { failed: true };
+  }
+  // While a sync writes, every comparison is out of date at once.
+  if (sync && !sync.end && sync.activity === "writing") return {};
+  if (sync && isDeleted) endIfIdle(sync, "The sync was ended because the Application is being deleted");
+  const duties = dutiesOf(stored);
+  const asksForSync = isUnderWay(stored.status?.operationState) || (stored.operation && !isDeleted);
+  if (!state.running && asksForSync) await adoptSync(worker, stored);
+  // Without a cascade, nothing is deleted that a running hook could need.
+  else if (isDeleted && (!sync || (duties && !duties.cascade))) await startDeletion(worker);
+  else return reconcile(worker, stored);
+  return {};
+}
+
+/** Compares, stores the status with the decision, and starts what is due. */
+async function reconcile(worker: Worker, stored: Application): Promise<PassResult> {
+  const { state, connection } = worker;
+  // A sync that ends during the comparison has written what that did not see, so it waits for the next pass.
+  const ended = endedSync(state);
+  const request = refreshRequestOf(stored);
+  let [answers, step] = [request, "admit"];
+  try {
+    const application = checked(state, stored);
+    const { cache } = connection.open(application, state).live;
+    const resolution = await resolve(worker, application, { waits: ended !== undefined });
+    answers = resolution && !resolution.precedesRefresh ? request : undefined;
+    if (!resolution) return await act(worker, await store(worker, { stored, ended, answers }));
+    step = "render";
+    const rendered = await renderAt(worker, application, resolution);
+    step = "compare";
+    const inventory = await connection.inventory(application, rendered, state.compared?.summary.inventory);
+    return await cache.inTurn(ended !== undefined, async () => {
+      const { summary, fresh } = await compareIfChanged(worker, application, rendered, inventory, ended);
+      if (resolution.outdated) return {};
+      return act(worker, await store(worker, { stored, ended, answers, application, summary }), fresh);
+    });
+  } catch (error) {
+    if (worker.signal.aborted) return {};
+    if (!(error instanceof TercetError))
+      worker.services.log.error({ application: stored.metadata.name, err: error }, messageOf(error));
+    const type = error instanceof InvalidSpec ? "InvalidSpecError" : "ComparisonError";
+    // A render that fails says nothing about health.
+    await store(worker, {
+      stored,
+      ended,
+      answers,
+      failure: { type, message: messageOf(error), keepsHealth: step === "render" },
+    });
+    return { failed: type === "ComparisonError" };
+  }
+}

@@ -1,0 +1,82 @@
+import pLimit from "p-limit";
+import {
+  ANNOTATION,
+  annotationOf,
+  type Application,
+  objectsAt,
+  type Settings,
+  type Warning,
+} from "../../model/index.ts";
+import type { Services } from "../services.ts";
+
+const PRESERVED = "applicationsetcontroller.global.preserved.annotations";
+const STRIPPED: Warning = {
+  type: "ApplicationSetWarning",
+  message: `The ApplicationSet controller removes the annotation ${ANNOTATION.state}, so a restart of Tercet would forget a held rollback and the results of delete hooks. Add ${ANNOTATION.state} to ${PRESERVED} in argocd-cmd-params-cm, and restart that controller.`,
+};
+
+function withStateText(application: Application, text: string | undefined): Application {
+  const { [ANNOTATION.state]: _, ...others } = application.metadata.annotations ?? {};
+  const all = text === undefined ? others : { ...others, [ANNOTATION.state]: text };
+  const annotations = Object.keys(all).length > 0 ? all : undefined;
+  return { ...application, metadata: { ...application.metadata, annotations } };
+}
+
+/**
+ * One Application object, whose writes go out one after another. Argo CD's ApplicationSet controller removes every annotation
+ * that its template lacks. So that the two never fight, this holds on to the state of a generated Application, and writes
+ * it back only once it has changed.
+ */
+export class ApplicationRecord {
+  readonly key: string;
+  readonly uid: string | undefined;
+  readonly #services: Services;
+  readonly #signal: AbortSignal;
+  readonly #inTurn = pLimit(1);
+  #stateText: string | undefined;
+  #wasStripped = false;
+
+  constructor(services: Services, key: string, uid: string | undefined, signal: AbortSignal) {
+    this.key = key;
+    this.uid = uid;
+    this.#services = services;
+    this.#signal = signal;
+  }
+
+  get current(): Application | undefined {
+    const application = this.#services.applications.get(this.key);
+    return application && application.metadata.uid === this.uid ? this.#restored(application) : undefined;
+  }
+
+  /** Another replica's last progress may not have come through the watch yet, and older progress would repeat hooks. */
+  async latest(): Promise<Application | undefined> {
+    return (await this.#services.applications.reread(this.key)) ? this.current : undefined;
+  }
+
+  update(change: (current: Application) => Application): Promise<Application | undefined> {
+    const { applications, fence } = this.#services;
+    const toStore = (stored: Application): Application => {
+      const current = this.#restored(stored);
+      const changed = change(current);
+      const isSame = annotationOf(changed, ANNOTATION.state) === annotationOf(current, ANNOTATION.state);
+      return current !== stored && isSame ? withStateText(changed, undefined) : changed;
+    };
+    return this.#inTurn(async () => {
+      const written = await applications.update(this.key, this.uid, toStore, this.#signal, fence);
+      return written && this.#restored(written);
+    });
+  }
+
+  warningsUnder({ data }: Settings): readonly Warning[] {
+    return this.#wasStripped && !data[PRESERVED]?.includes(ANNOTATION.state) ? [STRIPPED] : [];
+  }
+
+  #restored(stored: Application): Application {
+    if (!objectsAt(stored, "metadata", "ownerReferences").some(({ kind }) => kind === "ApplicationSet")) return stored;
+    const text = annotationOf(stored, ANNOTATION.state);
+    this.#stateText = text ?? this.#stateText;
+    if (text === this.#stateText) return stored;
+    this.#wasStripped = true;
+    return withStateText(stored, this.#stateText);
+  }
+}

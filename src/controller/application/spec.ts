@@ -1,0 +1,38 @@
+import {
+  type Application,
+  checkApplication,
+  type Json,
+  jsonEqual,
+  TercetError,
+  type Warning,
+} from "../../model/index.ts";
+import { inputsOf } from "./inputs.ts";
+
+/** The Application itself is at fault, not its repository or cluster. */
+export class InvalidSpec extends TercetError {}
+
+export interface CheckedSpec {
+  /** As `inputsOf` gives them. */
+  readonly inputs: unknown;
+  /** Nothing where it is invalid. */
+  readonly spec?: Application["spec"];
+  readonly faults: readonly string[];
+  readonly warnings: readonly Warning[];
+}
+
+function check(application: Application, inputs: unknown): CheckedSpec {
+  const { apiVersion, kind, metadata, spec } = application;
+  const { application: valid, problems } = checkApplication({ apiVersion, kind, metadata, spec } as Json);
+  const messages = (severity: string): string[] =>
+    problems.filter((problem) => problem.severity === severity).map(({ message }) => message);
+  const warnings = messages("warning").map((message) => ({ type: "SpecWarning", message }));
+  return { inputs, spec: jsonEqual(valid?.spec, spec) ? spec : valid?.spec, faults: messages("error"), warnings };
+}
+
+/** The application with a spec that can be trusted to have its types. It throws an InvalidSpec. */
+export function checked(state: { spec?: CheckedSpec }, application: Application): Application {
+  const inputs = inputsOf(application);
+  if (!state.spec || !jsonEqual(inputs, state.spec.inputs)) state.spec = check(application, inputs);
+  if (!state.spec.spec) throw new InvalidSpec(state.spec.faults.join("\n"));
+  return { ...application, spec: state.spec.spec };
+}

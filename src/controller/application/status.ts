@@ -1,0 +1,166 @@
+import type { Health } from "../../health/index.ts";
+import {
+  type Application,
+  type ApplicationStatus,
+  type Condition,
+  type HistoryEntry,
+  hasMultipleSources,
+  type OperationState,
+  stringifyJson,
+  timestamp,
+  type Warning,
+} from "../../model/index.ts";
+import { type ComparisonSummary, isFullSync } from "../../policy/index.ts";
+import { revisionsOf } from "../../sync/index.ts";
+
+/** An Application must fit etcd's 1.5 MiB, so each of its long lists gets a share of that. */
+const LIST_BYTES = 400_000;
+const SUMMARY_BYTES = 50_000;
+const CONDITIONS = 40;
+const LONGEST_MESSAGE = 4000;
+
+const clipped = (text: string): string => (text.length > LONGEST_MESSAGE ? `${text.slice(0, LONGEST_MESSAGE)}…` : text);
+
+function fitting<T>(items: readonly T[], limit = LIST_BYTES): T[] {
+  let bytes = 0;
+  return items.filter((item) => {
+    bytes += Buffer.byteLength(stringifyJson(item));
+    return bytes <= limit;
+  });
+}
+
+/** Each condition keeps the time at which it first held. Errors come first. */
+export function conditionsFrom(
+  previous: ApplicationStatus | undefined,
+  found: readonly Warning[],
+  now: number,
+): Condition[] | undefined {
+  const sorted = found.toSorted((a, b) => Number(b.type.endsWith("Error")) - Number(a.type.endsWith("Error")));
+  const cut = {
+    type: "TruncatedStatusWarning",
+    message: `${sorted.length - CONDITIONS} more conditions are left out. "tercet diff" shows all.`,
+  };
+  const conditions = (sorted.length > CONDITIONS ? [...sorted.slice(0, CONDITIONS), cut] : sorted).map(
+    ({ type, message }) => {
+      const before = previous?.conditions?.find((other) => other.type === type && other.message === clipped(message));
+      return { type, message: clipped(message), lastTransitionTime: before?.lastTransitionTime ?? timestamp(now) };
+    },
+  );
+  return conditions.length > 0 ? conditions : undefined;
+}
+
+function healthFrom(
+  previous: ApplicationStatus | undefined,
+  { status, message }: Health,
+  now: number,
+): ApplicationStatus["health"] {
+  const since = previous?.health?.status === status ? previous.health.lastTransitionTime : undefined;
+  return { status, message: message && clipped(message), lastTransitionTime: since ?? timestamp(now) };
+}
+
+function comparedTo({ spec }: Application): NonNullable<ApplicationStatus["sync"]>["comparedTo"] {
+  const { source, sources, destination, ignoreDifferences } = spec;
+  return { ...(hasMultipleSources(spec) ? { sources } : { source }), destination, ignoreDifferences };
+}
+
+export function statusFrom(
+  application: Application,
+  summary: ComparisonSummary,
+  more: readonly Warning[],
+  now: number,
+): ApplicationStatus {
+  const { status: previous, spec } = application;
+  const { revisions, sourceTypes, overview } = summary;
+  const multiple = hasMultipleSources(spec);
+  const isWell = ({ status, health }: ComparisonSummary["resources"][number]): number =>
+    Number(status === "Synced" && (health?.status ?? "Healthy") === "Healthy");
+  const whole = fitting(summary.resources).length === summary.resources.length;
+  const resources = whole
+    ? [...summary.resources]
+    : fitting(summary.resources.toSorted((a, b) => isWell(a) - isWell(b)));
+  const cut = `status.resources lists ${resources.length} of ${summary.resources.length} objects, problems first, to keep the Application small. All are compared and synced.`;
+  const conditions = [
+    ...more,
+    ...(whole ? [] : [{ type: "TruncatedStatusWarning", message: cut }]),
+    ...summary.conditions,
+  ];
+  return {
+    ...previous,
+    sync: {
+      status: summary.status,
+      ...(multiple ? { revisions: [...revisions] } : { revision: revisions[0] }),
+      comparedTo: comparedTo(application),
+    },
+    health: healthFrom(previous, summary.health, now),
+    resources: resources.length > 0 ? resources : undefined,
+    resourceHealthSource: undefined,
+    conditions: conditionsFrom(previous, conditions, now),
+    summary: {
+      ...overview,
+      images: overview.images && fitting(overview.images, SUMMARY_BYTES),
+      externalURLs: overview.externalURLs && fitting(overview.externalURLs, SUMMARY_BYTES),
+    },
+    sourceType: multiple ? undefined : sourceTypes[0],
+    sourceTypes: multiple ? [...sourceTypes] : undefined,
+  };
+}
+
+/** A comparison that could not be made. A failed render says nothing about health, which then stays as last seen. */
+export interface Failure {
+  readonly type: "InvalidSpecError" | "ComparisonError";
+  readonly message: string;
+  readonly keepsHealth?: boolean;
+}
+
+export function unknownStatus(
+  application: Application,
+  failure: Failure,
+  more: readonly Warning[],
+  now: number,
+): ApplicationStatus {
+  const { status: previous } = application;
+  const keeps = failure.keepsHealth && previous?.health?.status;
+  return {
+    ...previous,
+    sync: { status: "Unknown", comparedTo: comparedTo(application) },
+    health: keeps ? previous.health : healthFrom(previous, { status: "Unknown" }, now),
+    resources: previous?.resources?.map((resource) => ({ ...resource, status: "Unknown" })),
+    conditions: conditionsFrom(previous, [failure, ...more], now),
+  };
+}
+
+/** An operation's state as it is stored. Results beyond the cap belong to tasks that are safe to repeat. */
+export function storable(state: OperationState): OperationState {
+  const all = state.syncResult?.resources?.map((result) => ({
+    ...result,
+    message: result.message && clipped(result.message),
+  }));
+  const resources = all && fitting(all);
+  const cut =
+    all && resources && resources.length < all.length
+      ? `\nsyncResult lists ${resources.length} of ${all.length} objects.`
+      : "";
+  return {
+    ...state,
+    message: clipped(state.message ?? "") + cut,
+    syncResult: state.syncResult && { ...state.syncResult, resources },
+  };
+}
+
+const HISTORY_LIMIT = 10;
+
+export function historyAfter({ spec, status }: Application, ended: OperationState): HistoryEntry[] | undefined {
+  const { syncResult, operation, startedAt, finishedAt = startedAt } = ended;
+  if (ended.phase !== "Succeeded" || !isFullSync(ended) || !revisionsOf(syncResult) || !syncResult)
+    return status?.history;
+  const { revision, revisions, source, sources } = syncResult;
+  const entry: HistoryEntry = {
+    id: (status?.history?.at(-1)?.id ?? -1) + 1,
+    ...(sources ? { revisions, sources } : { revision, source }),
+    deployStartedAt: startedAt,
+    deployedAt: finishedAt,
+    initiatedBy: operation.initiatedBy,
+  };
+  const limit = Math.max(0, spec.revisionHistoryLimit ?? HISTORY_LIMIT);
+  return limit === 0 ? undefined : fitting([...(status?.history ?? []), entry].slice(-limit).toReversed()).toReversed();
+}

@@ -1,0 +1,246 @@
+import { randomUUID } from "node:crypto";
+import {
+  compare,
+  fingerprintOf,
+  inventoryOf,
+  keysOf,
+  literalRender,
+  type OperationHost,
+  type Prepared,
+  Refused,
+  runOperation,
+  syncTimeoutOf,
+  Termination,
+} from "../../engine/index.ts";
+import { requireProject } from "../../home/index.ts";
+import {
+  type Application,
+  isUnderWay,
+  jsonEqual,
+  messageOf,
+  operationNote,
+  type OperationState,
+  regenerates,
+  stateOf,
+  TercetError,
+  withState,
+} from "../../model/index.ts";
+import { sleep, WOKEN } from "../../platform/index.ts";
+import { closedWindowFor, hasMoved, howToApprove, isApprovedSince, unmetDependency } from "../../policy/index.ts";
+import type { Pinned } from "../../sync/index.ts";
+import { withFingerprint, withProgress, withStarted } from "./operation-state.ts";
+import { askGit, resolvedFor } from "./resolve.ts";
+import { checked } from "./spec.ts";
+import { runningSync, type RunningSync, type Worker, type WorkerState } from "./state.ts";
+
+/** A wait shorter than this is not worth a write of the status. */
+const PROGRESS_DELAY_MS = 300;
+const DEPENDENCY_CHECK_MS = 500;
+
+export const newOperationId = (): string => randomUUID().slice(0, 13);
+
+export function endedSync(state: WorkerState): OperationState | undefined {
+  const end = runningSync(state)?.end;
+  return end === "interrupted" ? undefined : end;
+}
+
+/** Terminates a sync if that cuts no hook short. */
+export function endIfIdle({ end, activity, stop }: RunningSync, why: string): void {
+  if (!end && (activity === "waiting" || activity === "confirming")) stop.abort(new Termination(why));
+}
+
+export function superviseSync({ stop }: RunningSync, { operation, status }: Application): void {
+  const isWanted = operation && isUnderWay(status?.operationState) && status.operationState.phase !== "Terminating";
+  if (!isWanted) stop.abort(new Termination("The sync was terminated"));
+}
+
+/** Starts a requested operation, or resumes one that was under way. */
+export async function adoptSync(worker: Worker, stored: Application): Promise<void> {
+  const { record, services } = worker;
+  if (!(await record.latest())) return;
+  const start = { id: newOperationId(), now: services.clock.now() };
+  const application = await record.update((current) =>
+    current.operation && !current.metadata.deletionTimestamp
+      ? withStarted(current, { ...start, operation: current.operation })
+      : current,
+  );
+  if (application) startSync(worker, application, { resumed: isUnderWay(stored.status?.operationState) });
+}
+
+/** Renders and compares for one attempt, and stores what a restart must know before its first write. */
+async function prepare(worker: Worker, { operation }: OperationState, pinned: Pinned): Promise<Prepared> {
+  const { services, record, connection, state } = worker;
+  const stored = record.current;
+  if (!stored) throw new TercetError("The Application no longer exists.");
+  const application = checked(state, stored);
+  if (!operation.sync) throw new Refused("The operation has no sync field, so it asks for nothing.");
+  if (hasMoved(stored)) throw new Refused("The destination has changed since this sync began. Sync again.");
+  const unmet = operation.initiatedBy?.automated
+    ? undefined
+    : unmetDependency(application, (key) => services.applications.get(key));
+  if (unmet?.cycle) throw new TercetError(unmet.message);
+
+  const { manifests, syncOptions = [], dryRun } = operation.sync;
+  const notBefore = Date.now();
+  const rendered = manifests?.length
+    ? literalRender(manifests, services.home().settings)
+    : await connection.render(application, { ...pinned, notBefore, hard: regenerates(syncOptions) });
+  // It has asked Git for itself, and may have found a commit that the passes do not know yet.
+  if (!jsonEqual(resolvedFor(state, application)?.revisions, rendered.revisions)) {
+    worker.invalidate({ kind: "sources", notBefore });
+    askGit(worker, application);
+  }
+  const inventory = await connection.inventory(application, rendered, state.compared?.summary.inventory);
+  const context = connection.open(application, state, notBefore);
+  const comparison = await compare(context, rendered, { inventory, syncOptions });
+  // The inventory must name a kind before its first object exists, or a crash would leave that object unknown.
+  const extended = (current: Application): Application =>
+    withState(current, { inventory: inventoryOf(keysOf(comparison.inventory), stateOf(current).inventory) });
+  const fingerprint = fingerprintOf(application, rendered.digest);
+  if (!dryRun) await record.update((current) => withFingerprint(extended(current), fingerprint, stored));
+  return { context, comparison };
+}
+
+/** An automated sync has had its dependencies checked before it began, and a resumed one before its first write. */
+async function awaitDependencies(
+  { services, record }: Worker,
+  sync: RunningSync,
+  state: OperationState,
+  onPause: () => void,
+): Promise<void> {
+  const { signal } = sync.stop;
+  if (sync.automated || state.syncResult || state.operation.sync?.dryRun) return;
+  while (!signal.aborted) {
+    const unmet = record.current && unmetDependency(record.current, (key) => services.applications.get(key));
+    if (!unmet || unmet.cycle) break;
+    if (sync.activity !== "waiting") onPause();
+    sync.activity = "waiting";
+    await record.update((current) => withProgress(current, { ...state, message: unmet.message }));
+    await sleep(DEPENDENCY_CHECK_MS, signal, services.clock);
+  }
+  sync.activity = "writing";
+}
+
+function timeoutOf({ services }: Worker, application: Application): number | undefined {
+  try {
+    return syncTimeoutOf(application, services.home().settings);
+  } catch {
+    // Unreadable settings fail the attempt itself, with their message.
+    return undefined;
+  }
+}
+
+/** What the engine needs of the controller to run an operation. */
+function hostFor(
+  worker: Worker,
+  sync: RunningSync,
+  application: Application,
+  state: OperationState,
+  given: Prepared | undefined,
+  onPause: () => void,
+): OperationHost {
+  const { services, record } = worker;
+  const [{ clock }, note] = [services, operationNote(application)];
+  let [prepared, compared, isSaveDue]: [Prepared | undefined, Application | undefined, boolean] = [
+    given,
+    undefined,
+    false,
+  ];
+  const withLatestProgress = (current: Application): Application => {
+    const latest = sync.end ? undefined : sync.progress?.state();
+    return isUnderWay(latest) ? withProgress(current, latest) : current;
+  };
+  return {
+    id: note?.id ?? state.startedAt,
+    inherited: note?.inherited ?? !note,
+    // A sync that has waited takes its sources from the spec that also gives its destination.
+    get application() {
+      return record.current ?? application;
+    },
+    clock,
+    signal: sync.stop.signal,
+    timeoutMs: timeoutOf(worker, application),
+    patience: "as-needed",
+    approval: {
+      waits: true,
+      how: howToApprove(application),
+      given: () => isApprovedSince(record.current, state.startedAt),
+    },
+    hold() {
+      const current = compared ?? (record.current && checked(worker.state, record.current));
+      const project = current && requireProject(services.home(), current.spec.project);
+      const closed = current && closedWindowFor({ application: current, project, now: clock.now() }, state);
+      if (!closed) return undefined;
+      // What was compared before the wait may be long out of date after it.
+      [prepared, sync.woken] = [undefined, new AbortController()];
+      const waitMs = (closed.until ?? Number.POSITIVE_INFINITY) - clock.now();
+      return {
+        message: closed.message,
+        changed: (signal) => sleep(waitMs, AbortSignal.any([signal, sync.woken.signal]), clock),
+      };
+    },
+    async prepare(pinned) {
+      const result = prepared ?? (await prepare(worker, state, pinned));
+      [prepared, compared] = [undefined, result.context.application];
+      return result;
+    },
+    async save(latest) {
+      await record.update((current) => withProgress(current, latest));
+    },
+    onProgress(progress) {
+      const isNewWait = progress.activity !== "writing" && progress.activity !== sync.activity;
+      [sync.progress, sync.activity] = [progress, progress.activity];
+      if (isNewWait) onPause();
+      if (progress.activity === "writing" || isSaveDue) return;
+      isSaveDue = true;
+      clock.after(PROGRESS_DELAY_MS, () => {
+        isSaveDue = false;
+        // The next report or the final state makes up for a write that fails.
+        if (!sync.end) record.update(withLatestProgress).catch(() => {});
+      });
+    },
+  };
+}
+
+/**
+ * Runs the operation that the Application's status holds, beside the passes. `prepared` is a comparison that has just been
+ * made of the very revision to sync. The signal that it gives aborts once the sync first waits, or ends.
+ */
+export function startSync(
+  worker: Worker,
+  application: Application,
+  { prepared, resumed = false }: { prepared?: Prepared; resumed?: boolean },
+): AbortSignal {
+  const { services, signal } = worker;
+  const state = application.status?.operationState;
+  if (!isUnderWay(state) || signal.aborted) return AbortSignal.abort(WOKEN);
+  const [stop, woken, paused] = [new AbortController(), new AbortController(), new AbortController()];
+  const sync: RunningSync = {
+    kind: "sync",
+    automated: Boolean(state.operation.initiatedBy?.automated),
+    activity: "writing",
+    stop,
+    woken,
+  };
+  const onPause = (): void => {
+    paused.abort(WOKEN);
+    worker.invalidate({ kind: "input" });
+  };
+  const run = async (host: OperationHost): Promise<void> => {
+    try {
+      await awaitDependencies(worker, sync, state, onPause);
+      sync.end = await runOperation(host, state);
+    } catch (error) {
+      if (!signal.aborted)
+        services.log.error({ application: application.metadata.name }, `The sync was broken off: ${messageOf(error)}`);
+      sync.end = "interrupted";
+    }
+    onPause();
+  };
+  const host = hostFor(worker, sync, application, state, prepared, onPause);
+  worker.state.running = sync;
+  services.events.emit({ type: "syncStarted", application, state, resumed });
+  superviseSync(sync, application);
+  void run(host);
+  return paused.signal;
+}

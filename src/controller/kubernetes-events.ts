@@ -1,0 +1,130 @@
+import { randomBytes } from "node:crypto";
+import pLimit from "p-limit";
+import type { Cluster } from "../cluster/index.ts";
+import { EVENTS } from "../home/index.ts";
+import { type Application, messageOf, type OperationState, shortRevisions, timestamp } from "../model/index.ts";
+import type { Log } from "../platform/index.ts";
+import { revisionsOf } from "../sync/index.ts";
+import type { ControllerEvent } from "./events.ts";
+
+interface KubernetesEvent {
+  readonly reason: "OperationStarted" | "OperationCompleted" | "ResourceUpdated" | "ResourceDeleted";
+  readonly message: string;
+  readonly warning?: boolean;
+}
+
+const LONGEST_BACKLOG = 25_000;
+const LONGEST_MESSAGE = 1000;
+const PARALLEL_EVENTS = 4;
+/** A server that takes longer over an event has more urgent work, and gets them one at a time. */
+const BUSY_MS = 50;
+
+/** Writes Kubernetes events and log lines. Events go out in the background, and a lost one fails nothing. */
+export class KubernetesEvents {
+  readonly #cluster: Cluster;
+  readonly #log: Log;
+  readonly #limit = pLimit(PARALLEL_EVENTS);
+
+  constructor(cluster: Cluster, log: Log) {
+    this.#cluster = cluster;
+    this.#log = log;
+  }
+
+  record(event: ControllerEvent): void {
+    if ("application" in event && event.application)
+      for (const each of eventsFor(event)) this.#add(event.application, each);
+  }
+
+  #add(
+    { apiVersion, kind, metadata: { name, namespace = "", uid } }: Application,
+    { reason, message, warning }: KubernetesEvent,
+  ): void {
+    this.#log[warning ? "warn" : "info"]({ application: name }, message);
+    if (this.#cluster.readOnly || this.#limit.pendingCount >= LONGEST_BACKLOG) return;
+    const now = timestamp(Date.now());
+    const event = {
+      apiVersion: "v1",
+      kind: "Event",
+      // The time in the name keeps the events of one second in order.
+      metadata: { name: `${name.slice(0, 200)}.${Date.now().toString(16)}${randomBytes(3).toString("hex")}` },
+      involvedObject: { apiVersion, kind, name, namespace, uid },
+      type: warning ? "Warning" : "Normal",
+      reason,
+      message: message.slice(0, LONGEST_MESSAGE),
+      source: { component: "tercet" },
+      firstTimestamp: now,
+      lastTimestamp: now,
+      count: 1,
+    };
+    this.#limit(() => this.#write(namespace, event)).catch((error: unknown) =>
+      this.#log.debug({ application: name }, `An event was not recorded: ${messageOf(error)}`),
+    );
+  }
+
+  stop(): void {
+    this.#limit.clearQueue();
+  }
+
+  async #write(namespace: string, event: object): Promise<void> {
+    const startedAt = performance.now();
+    await this.#cluster.create(EVENTS, namespace, event);
+    this.#limit.concurrency = performance.now() - startedAt > BUSY_MS ? 1 : PARALLEL_EVENTS;
+  }
+}
+
+/** The events that tell of a change of status. */
+function transitions(before: Application, after: Application): KubernetesEvent[] {
+  const change = (what: string, from: string | undefined, to: string | undefined, cause?: string): KubernetesEvent[] =>
+    from === to || (from === undefined && !cause)
+      ? []
+      : [
+          {
+            reason: "ResourceUpdated",
+            message: `Updated ${what} status: ${from ?? "none"} -> ${to}${cause ? `: ${cause}` : ""}`,
+            warning: Boolean(cause),
+          },
+        ];
+  const { sync, health, conditions } = after.status ?? {};
+  const error = conditions?.find(({ type }) => type.endsWith("Error"))?.message;
+  return [
+    ...change("sync", before.status?.sync?.status, sync?.status, sync?.status === "Unknown" ? error : undefined),
+    ...change(
+      "health",
+      before.status?.health?.status,
+      health?.status,
+      health?.status === "Degraded" ? health.message : undefined,
+    ),
+  ];
+}
+
+function completion({ phase, message, syncResult }: OperationState): KubernetesEvent {
+  const revision = shortRevisions(revisionsOf(syncResult));
+  const end = phase === "Succeeded" ? "succeeded" : `failed: ${message}`;
+  return {
+    reason: "OperationCompleted",
+    message: `Sync operation${revision && ` to ${revision}`} ${end}`,
+    warning: phase !== "Succeeded",
+  };
+}
+
+const DELETED = {
+  deleted: "Deleted the application",
+  left: "Deleted the application, and left its objects",
+  unregistered: "Deleted the application, but none of its objects: its cluster is not registered",
+};
+
+function eventsFor(event: ControllerEvent): KubernetesEvent[] {
+  if (event.type === "statusStored") return transitions(event.before, event.application);
+  if (event.type === "syncEnded") return [completion(event.state)];
+  if (event.type === "deleted") return [{ reason: "ResourceDeleted", message: DELETED[event.objects] }];
+  if (event.type !== "syncStarted") return [];
+  const { sync, initiatedBy } = event.state.operation;
+  const what = `${initiatedBy?.automated ? "automated " : ""}${sync?.resources?.length ? "partial " : ""}sync`;
+  const revision = shortRevisions(revisionsOf(sync));
+  return [
+    {
+      reason: "OperationStarted",
+      message: `${event.resumed ? "Resumed" : "Initiated"} ${what}${revision && ` to ${revision}`}`,
+    },
+  ];
+}

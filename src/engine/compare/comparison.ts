@@ -1,0 +1,53 @@
+import type { Discovery, ObjectRef } from "../../cluster/index.ts";
+import type { Health } from "../../health/index.ts";
+import type { Inventory, KubeObject, ObjectKey, SyncStatus, Warning } from "../../model/index.ts";
+import type { Rendered } from "../../source/index.ts";
+import type { Protection } from "../../sync/index.ts";
+import type { Context } from "../context.ts";
+import type { Desired } from "./desired.ts";
+import type { GuardBasis } from "../guard/facts.ts";
+import type { PeerClaim } from "../guard/peers.ts";
+import type { Census } from "../live/live.ts";
+import type { Compared, Target } from "./target.ts";
+
+/** An object of the application that Git no longer has. */
+export interface Extra extends Compared {
+  readonly ref: ObjectRef;
+  readonly live: KubeObject;
+  readonly protection: Protection;
+}
+
+/** An object that the application has deployed and Git no longer has, and that can be neither listed nor read. */
+export interface OutOfSight {
+  readonly key: ObjectKey;
+  readonly version: string;
+  readonly why: string;
+}
+
+/** Git and the cluster, side by side. It holds Secret values: only reports made from it may leave the engine. */
+export interface Comparison {
+  readonly rendered: Pick<Rendered, "revisions" | "sourceTypes" | "counts" | "digest">;
+  readonly syncOptions: readonly string[];
+  readonly discovery: Discovery;
+  readonly desired: Desired;
+  readonly targets: readonly Target[];
+  readonly extras: readonly Extra[];
+  readonly outOfSight: readonly OutOfSight[];
+  /** By key id, the targets that no sync takes, since the application that has them still declares them. */
+  readonly held: ReadonlyMap<string, PeerClaim>;
+  /** The other applications that have a say in an extra or a target. */
+  readonly claims: readonly PeerClaim[];
+  readonly guardBasis: GuardBasis;
+  readonly unseen: Census["unseen"];
+  readonly status: SyncStatus;
+  readonly health: Health;
+  readonly warnings: readonly Warning[];
+  /** Covers what Git has, what is still to be pruned, and the kinds that could not be seen. */
+  readonly inventory: Inventory;
+}
+
+/** A comparison with what it was made in, ready to be synced. */
+export interface Prepared {
+  readonly context: Context;
+  readonly comparison: Comparison;
+}

@@ -1,0 +1,156 @@
+import { isStatus } from "../../cluster/index.ts";
+import type { ComparisonSummary, Pending } from "../../policy/index.ts";
+import { type Context, refusalsOf } from "../context.ts";
+import {
+  type Application,
+  describeKey,
+  type FieldReport,
+  hashJson,
+  keyId,
+  kindId,
+  type KubeObject,
+  type ObjectKey,
+  type ResourceReport,
+  type ResourceStatus,
+  valueAt,
+  type Warning,
+} from "../../model/index.ts";
+import { hookPhasesOf, isPassing, waveOf } from "../../sync/index.ts";
+import { emptySourcesOf } from "../guard/empty-sources.ts";
+import { isTransient } from "../live/persist.ts";
+import { wouldPruneEverything } from "../operation/work.ts";
+import { diffReport } from "../report.ts";
+import { inlineVerdictsOf } from "../secrets.ts";
+import { countsAsDifference } from "./compare.ts";
+import type { Comparison, Extra } from "./comparison.ts";
+import { overviewOf } from "./overview.ts";
+import type { Target } from "./target.ts";
+
+export const fingerprintOf = ({ spec }: Application, digest: string): string =>
+  hashJson([
+    digest,
+    spec.destination,
+    spec.syncPolicy?.managedNamespaceMetadata,
+    spec.syncPolicy?.automated?.prune ?? false,
+  ]).slice(0, 16);
+
+const isHeld = ({ reason, detail }: FieldReport): boolean => reason === "drifted" && detail === "autoscaled";
+
+const hasExpired = ({ key, live, manifest }: Target): boolean =>
+  !live && kindId(key) === "batch/Job" && typeof valueAt(manifest, "spec", "ttlSecondsAfterFinished") === "number";
+
+function pendingOf(report: ResourceReport, target: Target | undefined): Pending[] {
+  const { group, kind, namespace, name, action, fields } = report;
+  if (action === "none" || action === "keep" || (fields.length > 0 && fields.every(isHeld))) return [];
+  const drifted = fields
+    .filter((field) => field.reason === "drifted" && !isHeld(field))
+    .map(({ path, label, reason, manager, ignoreEntry }) => ({ path, label, reason, manager, ignoreEntry }));
+  const [shared, expired] = [Boolean(target?.sharedWith), target !== undefined && hasExpired(target)];
+  return [{ key: { group, kind, namespace, name }, prune: action === "prune", shared, expired, drifted }];
+}
+
+function problemsOf(report: ResourceReport): Warning[] {
+  if (!report.message || report.requiresPruning) return [];
+  const type = report.status === "Unknown" ? "ComparisonError" : "UnsyncableResourceWarning";
+  return [{ type, message: `${describeKey(report)}: ${report.message}` }];
+}
+
+const entryOf = ({ group, kind, namespace, name }: ObjectKey, version: string): ResourceStatus => ({
+  group: group || undefined,
+  version,
+  kind,
+  namespace: namespace || undefined,
+  name,
+});
+
+const outOfSightWarning = ({ key, why }: Comparison["outOfSight"][number]): Warning => ({
+  type: "UnseenResourceWarning",
+  message: `${describeKey(key)} has left Git, but cannot be looked for: ${why.replace(/\.?$/, ".")}`,
+});
+
+/** No watch tells when pods have stopped, a Namespace is empty, or another application's source is mended. */
+const liftsUnseen = ({ protection }: Extra): boolean =>
+  protection.kind === "keep" && (protection.cause === "rollout" || protection.cause === "contents");
+
+export function summarize(context: Context, comparison: Comparison): ComparisonSummary {
+  const { targets, extras, outOfSight, held, claims, rendered, desired, status, health, warnings, inventory } =
+    comparison;
+  const reports = diffReport(context, comparison).resources.filter((report) => !held.has(keyId(report)));
+  const staying = extras.filter(({ live }) => !live.metadata.deletionTimestamp);
+  const heldPrunes = staying.flatMap(({ key, live, protection }) =>
+    protection.kind === "hold" && countsAsDifference({ live })
+      ? { key, uid: live.metadata.uid, why: protection.why }
+      : [],
+  );
+  const heldIds = new Set(heldPrunes.map(({ key }) => keyId(key)));
+  const startsNoSync = new Set(
+    extras
+      .filter((extra) => extra.protection.kind === "hold" || !countsAsDifference(extra))
+      .map(({ key }) => keyId(key)),
+  );
+  const defers = held.size > 0 || staying.some(({ protection }) => isPassing(protection));
+  const targetsById = new Map(targets.map((target) => [keyId(target.key), target]));
+  const statusOf = (resource: Target | Extra, object: KubeObject): ResourceStatus => ({
+    ...entryOf(resource.key, resource.version),
+    status: resource.status,
+    health: resource.health
+      ? { status: resource.health.status, message: resource.health.message }
+      : !resource.live && resource.status === "OutOfSync"
+        ? { status: "Missing" }
+        : undefined,
+    syncWave: waveOf(object) || undefined,
+  });
+  const phases = desired.hooks.flatMap(({ object }) => hookPhasesOf(object) ?? []);
+  const forbiddenHooks = refusalsOf(
+    context,
+    desired.hooks.map(({ object }) => object),
+  ).map((message) => ({ type: "ComparisonError", message }));
+  return {
+    revisions: rendered.revisions,
+    sourceTypes: rendered.sourceTypes,
+    fingerprint: fingerprintOf(context.application, rendered.digest),
+    status,
+    health,
+    resources: [
+      ...targets.map((target) => statusOf(target, target.manifest)),
+      ...extras.map((extra) => ({
+        ...statusOf(extra, extra.live),
+        requiresPruning: true,
+        requiresDeletionConfirmation: extra.protection.kind === "confirm" || heldIds.has(keyId(extra.key)) || undefined,
+      })),
+      ...outOfSight.map(({ key, version }) => ({
+        ...entryOf(key, version),
+        status: "OutOfSync" as const,
+        requiresPruning: true,
+      })),
+    ],
+    conditions: [...reports.flatMap(problemsOf), ...forbiddenHooks, ...outOfSight.map(outOfSightWarning), ...warnings],
+    overview: overviewOf([...targets, ...extras].flatMap(({ live }) => live ?? [])),
+    inventory,
+    inline: inlineVerdictsOf(context, comparison),
+    pending: reports
+      .filter((report) => !startsNoSync.has(keyId(report)))
+      .flatMap((report) => pendingOf(report, targetsById.get(keyId(report)))),
+    heldPrunes,
+    defers,
+    claims,
+    emptySources: emptySourcesOf(context.application, rendered),
+    onlyHooks:
+      targets.every(({ implied }) => implied) &&
+      phases.some((phase) => ["PreSync", "Sync", "PostSync"].includes(phase)),
+    forbidden: forbiddenHooks.length > 0 || targets.some(({ key, problem }) => problem && context.forbidden?.(key)),
+    empty: wouldPruneEverything(comparison),
+    deleteHooks: (["PreDelete", "PostDelete"] as const).filter((phase) => phases.includes(phase)),
+    volatile:
+      defers ||
+      outOfSight.length > 0 ||
+      targets.some(
+        ({ ref, verdict, unknownFields }) =>
+          !ref || verdict?.rejection || verdict?.unconfirmed || unknownFields?.length,
+      ),
+    provisional:
+      staying.some(liftsUnseen) ||
+      claims.some(({ kind }) => kind === "unknown") ||
+      targets.some(({ verdict }) => isTransient(verdict?.unconfirmed) || isStatus(verdict?.unconfirmed, 409)),
+  };
+}

@@ -1,0 +1,174 @@
+import pLimit from "p-limit";
+import { type Discovery, isStatus, UnreachableError } from "../../cluster/index.ts";
+import { differs, maskFor, type Subject } from "../../diff/index.ts";
+import {
+  gvkOf,
+  hasOnlyLabel,
+  isCrd,
+  jsonEqual,
+  keyId,
+  keyOf,
+  kindId,
+  type KubeObject,
+  messageOf,
+  TercetError,
+  trackingOf,
+  withOnlyLabel,
+} from "../../model/index.ts";
+import { timeSlices } from "../../platform/index.ts";
+import type { RenderedObject } from "../../source/index.ts";
+import { autoscaling } from "./autoscaling.ts";
+import { otherOwnerOf } from "../guard/sharing.ts";
+import type { DesiredObject, Target } from "./target.ts";
+import { type Context, PARALLEL_REQUESTS } from "../context.ts";
+import type { Desired } from "./desired.ts";
+import { assessHealth } from "../health.ts";
+import { ignoredIn } from "./ignored.ts";
+import { Schemas, servedVersions, whyUnserved } from "./kinds.ts";
+import { optionFor, subjectOf } from "./subject.ts";
+import { whyInvalid } from "./warnings/unknown-fields.ts";
+import { judge, type Question, type Verdict } from "./verdict.ts";
+
+export const NAMESPACE_ORIGIN = "spec.syncPolicy.managedNamespaceMetadata";
+
+/** The verdict on an object of a kind or version that the cluster does not serve. */
+function unserved(
+  manifest: KubeObject,
+  discovery: Discovery,
+  { definitions }: Desired,
+  syncOptions: readonly string[],
+): Pick<Target, "status" | "problem" | "awaitsCrd"> {
+  const gvk = gvkOf(manifest);
+  const comes = servedVersions(definitions.get(kindId(gvk))).includes(gvk.version);
+  const isMistaken = discovery.preferred(gvk) || discovery.brokenGroups.has(gvk.group);
+  const excused = comes || (!isMistaken && optionFor(manifest, syncOptions, "SkipDryRunOnMissingResource") === "true");
+  if (excused) return { status: "OutOfSync", awaitsCrd: true };
+  return { status: isMistaken ? "Unknown" : "OutOfSync", problem: whyUnserved(gvk, discovery), awaitsCrd: false };
+}
+
+/** The verdict on an object that is just as Git has it, had label tracking marked it. */
+async function inSyncAsLabelled(context: Context, question: Question): Promise<Verdict | undefined> {
+  const [{ instance }, { subject, live }, how] = [context, question, trackingOf(context.settings)];
+  if (!hasOnlyLabel(live, instance, how)) return undefined;
+  const desired = withOnlyLabel(subject.desired, instance, how);
+  const verdict = await judge(context, { ...question, subject: { ...subject, desired } });
+  return verdict.differs ? undefined : { ...verdict, prediction: { ...verdict.prediction, recordCurrent: false } };
+}
+
+/** Whether an earlier verdict stands for the same manifest. One that the server refused or did not confirm is asked for again. */
+function stands(
+  before: Target,
+  now: Pick<Target, "manifest" | "origin" | "awaitsCrd" | "live"> & Pick<Subject, "schema" | "autoscaled">,
+): boolean {
+  const { subject, verdict, problem, health, live } = before;
+  if (!subject || problem || verdict?.rejection || verdict?.unconfirmed || health?.status === "Unknown") return false;
+  return (
+    live?.metadata.resourceVersion === now.live?.metadata.resourceVersion &&
+    subject.schema === now.schema &&
+    subject.autoscaled === now.autoscaled &&
+    before.awaitsCrd === now.awaitsCrd &&
+    before.origin === now.origin &&
+    jsonEqual(before.manifest, now.manifest)
+  );
+}
+
+function targetComparer(
+  context: Context,
+  discovery: Discovery,
+  desired: Desired,
+  syncOptions: readonly string[],
+  previous: readonly Target[],
+): (item: RenderedObject, awaitsCrd?: boolean) => Promise<Target> {
+  const schemas = new Schemas(context, desired.definitions);
+  const earlier = new Map(previous.map((target) => [keyId(target.key), target]));
+  const isAutoscaled = autoscaling(
+    context,
+    discovery,
+    desired.resources.map(({ object }) => object),
+  );
+
+  const compareOne = async (item: DesiredObject, awaitsCrd: boolean): Promise<Target> => {
+    const { object: manifest, origin, completed, kept, problem } = item;
+    if (problem) throw new TercetError(problem);
+    const [key, gvk] = [keyOf(manifest), gvkOf(manifest)];
+    const implied = origin === NAMESPACE_ORIGIN;
+    const base = { key, version: gvk.version, manifest, completed, origin, implied, awaitsCrd };
+    const refusal = context.forbidden?.(key);
+    if (refusal) return { ...base, status: "Unknown", problem: refusal };
+    const type = discovery.find(gvk);
+    if (!type) {
+      const verdict = unserved(manifest, discovery, desired, syncOptions);
+      const { subject } = await subjectOf(context, schemas, manifest, syncOptions);
+      return { ...base, ...verdict, problem: verdict.problem ?? whyInvalid(subject) };
+    }
+
+    const ref = { type, namespace: key.namespace, name: key.name };
+    const [live, schema] = await Promise.all([context.live.get(ref), schemas.of(manifest)]);
+    const autoscaled = await isAutoscaled(manifest, live);
+    // The values that a chart makes up depend on other objects too.
+    const before = item.generated?.length ? undefined : earlier.get(keyId(key));
+    if (before && stands(before, { ...base, live, schema, autoscaled })) return before;
+
+    const prepared = await subjectOf(context, schemas, manifest, syncOptions);
+    // Whatever others applied to the destination namespace is theirs.
+    const own = implied ? { keepOthersRecord: true, revertHandEdits: false } : {};
+    const subject = { ...prepared.subject, ...own, autoscaled, kept };
+    const found = { ...base, ref, subject, unknownFields: subject.unknownFields, problem: whyInvalid(subject) };
+    if (!live) return { ...found, status: "OutOfSync" };
+
+    const ignored = await ignoredIn(context, subject.desired, live);
+    const cannotAsk = awaitsCrd ? "the same sync changes its CRD" : undefined;
+    const question = { ref, subject, live, ignored, cannotAsk };
+    const asLabelled = implied ? undefined : await inSyncAsLabelled(context, question);
+    const verdict = asLabelled ?? (await judge(context, question));
+    return {
+      ...found,
+      live,
+      ignored,
+      verdict,
+      labelOnly: asLabelled !== undefined,
+      status: verdict.differs || found.problem ? "OutOfSync" : "Synced",
+      health: await assessHealth(live, context.settings, context.scripts),
+      sharedWith: otherOwnerOf(context, base, live),
+    };
+  };
+
+  /** One object that cannot be compared leaves the others their verdicts. A cluster that is gone does not. */
+  return async (item: RenderedObject, awaitsCrd = false): Promise<Target> => {
+    try {
+      return await compareOne(item, awaitsCrd);
+    } catch (error) {
+      if (error instanceof UnreachableError) throw error;
+      const { object: manifest, origin } = item;
+      const problem = maskFor([manifest], context.settings).error(
+        messageOf(error),
+        isStatus(error) ? error.causes : [],
+      );
+      return { key: keyOf(manifest), version: gvkOf(manifest).version, manifest, origin, status: "Unknown", problem };
+    }
+  };
+}
+
+const changesSchema = (crd: Target | undefined): boolean =>
+  crd?.verdict?.decisions.some((decision) => differs(decision) && decision.site.address[0] === "spec") ?? false;
+
+/** Compares each object that Git has. CRDs go first: while one is about to change, the server cannot judge its objects. */
+export async function compareTargets(
+  context: Context,
+  discovery: Discovery,
+  desired: Desired,
+  syncOptions: readonly string[],
+  previous: readonly Target[] = [],
+): Promise<Target[]> {
+  const compareTarget = targetComparer(context, discovery, desired, syncOptions, previous);
+  const limit = pLimit(PARALLEL_REQUESTS);
+  const crdItems = desired.resources.filter(({ object }) => isCrd(gvkOf(object)));
+  const crds = new Map(await limit.map(crdItems, async (item) => [item.object, await compareTarget(item)] as const));
+  const slice = timeSlices();
+  return limit.map(desired.resources, async (item) => {
+    await slice();
+    const definition = desired.definitions.get(kindId(gvkOf(item.object)));
+    const crd = [...crds.values()].find(({ key }) => key.name === definition?.metadata.name);
+    return crds.get(item.object) ?? compareTarget(item, changesSchema(crd));
+  });
+}

@@ -1,0 +1,148 @@
+import { describeKey, type Operation, type ResourceResult, sourcesOf, type WaveView } from "../../model/index.ts";
+import {
+  describeFailures,
+  due,
+  type Plan,
+  prunedMeanwhile,
+  someOf,
+  type TaskResult,
+  tasksOf,
+} from "../../sync/index.ts";
+import type { Comparison } from "../compare/comparison.ts";
+import type { Context } from "../context.ts";
+import { Execution, type Report, type Supervisor } from "./execution.ts";
+import { createNamespace, namespaceToCreate } from "./tasks/namespace.ts";
+import { PermissionCheck } from "./permissions.ts";
+import { Preflight } from "./preflight.ts";
+import { Run, type RunOptions } from "./run.ts";
+import { previewOf, wavesOf } from "./view.ts";
+import { overPruneLimit, planFor, Refused } from "./work.ts";
+
+export interface AttemptRequest {
+  readonly operation: Operation;
+  readonly attemptId: string;
+  readonly startedAt: number;
+  readonly inherited?: RunOptions["inherited"];
+  /** Filled in as the attempt goes. Results already in it are those of before a restart. */
+  readonly progress: Map<string, TaskResult>;
+  /** Whether to wait for a confirmation that is missing, or to give up before the first write. */
+  readonly waitsForApproval: boolean;
+  readonly signal: AbortSignal;
+}
+
+/** One try at an operation: plan, check, and carry out. */
+export class Attempt {
+  readonly #comparison: Comparison;
+  readonly #request: AttemptRequest;
+  readonly #supervisor: Supervisor;
+  readonly #run: Run;
+  readonly #plan: Plan;
+  readonly #overLimit: string | undefined;
+  readonly #execution: Execution;
+
+  constructor(context: Context, comparison: Comparison, request: AttemptRequest, supervisor: Supervisor) {
+    const { operation, attemptId, inherited, progress, signal } = request;
+    const { apply, hook } = operation.sync?.syncStrategy ?? {};
+    this.#comparison = comparison;
+    this.#request = request;
+    this.#supervisor = supervisor;
+    this.#overLimit = overPruneLimit(context, comparison, operation);
+    // In the controller an approval may have been meant for something else, unless this sync has asked for it.
+    const confirmed = request.waitsForApproval
+      ? Boolean(this.#overLimit) && (progress.size === 0 || supervisor.deletionApproved())
+      : supervisor.deletionApproved();
+    this.#plan = planFor(context, comparison, { ...request, confirmed });
+    this.#run = new Run(context, comparison, {
+      attemptId,
+      inherited,
+      force: Boolean(apply?.force || hook?.force),
+      automated: Boolean(operation.initiatedBy?.automated),
+      followsGit: operation.initiatedBy?.automated && sourcesOf(operation.sync ?? {}).length === 0,
+      deletion: "prune",
+      signal,
+    });
+    this.#execution = new Execution(this.#run, this.#plan, progress, supervisor);
+  }
+
+  waves(report?: Report): WaveView[] {
+    return wavesOf(this.#run, this.#plan, this.#request.progress, this.#supervisor.patience, report?.blockedBy);
+  }
+
+  preview(): ResourceResult[] {
+    return previewOf(this.#run, this.#plan);
+  }
+
+  abandon(leavesHooks: boolean): Promise<void> {
+    return this.#execution.abandon(leavesHooks);
+  }
+
+  /** Gives why it failed, or nothing if it succeeded. */
+  async finish(): Promise<string | undefined> {
+    const { operation, progress, signal } = this.#request;
+    signal.throwIfAborted();
+    if (operation.sync?.dryRun) return this.#check({ dryRun: true });
+    if (progress.size === 0) {
+      await this.#awaitApproval();
+      await this.#supervisor.pause?.();
+      const refusal = await this.#check({ dryRun: false });
+      if (refusal) return refusal;
+      await this.#announce();
+    }
+    for (const result of prunedMeanwhile(this.#plan, progress)) progress.set(result.task.id, result);
+    const failures = await this.#execution.finish();
+    return failures.length > 0 ? describeFailures(failures) : undefined;
+  }
+
+  /** Stores the tasks that a new comparison would leave out once they are carried out. */
+  async #announce(): Promise<void> {
+    const skipsSynced = this.#run.syncOptions.includes("ApplyOutOfSyncOnly=true");
+    const fleeting = tasksOf(this.#plan).filter(
+      (task) => this.#run.willWrite(task) && (task.action === "prune" || (skipsSynced && task.action === "apply")),
+    );
+    for (const task of fleeting) this.#request.progress.set(task.id, due(task));
+    if (fleeting.length > 0) await this.#supervisor.save();
+  }
+
+  async #awaitApproval(): Promise<void> {
+    const { context } = this.#run;
+    const { waitsForApproval, signal } = this.#request;
+    const guarded = tasksOf(this.#plan).filter(({ protection }) => protection?.kind === "confirm");
+    const early =
+      !waitsForApproval &&
+      guarded.length > 0 &&
+      `Pruning ${someOf(guarded.map(({ key }) => describeKey(key)))} needs confirmation.`;
+    const why = this.#overLimit ?? early;
+    while (why && !this.#supervisor.deletionApproved()) {
+      const message = `${why} ${this.#supervisor.howToApprove}`;
+      if (!waitsForApproval) throw new Refused(message);
+      this.#supervisor.report({ activity: "confirming", message });
+      await context.live.changed(30_000, signal);
+      signal.throwIfAborted();
+    }
+  }
+
+  /** The server cannot validate an object until its namespace exists, so those are checked once more after it is made. */
+  async #check({ dryRun }: { dryRun: boolean }): Promise<string | undefined> {
+    const [run, tasks] = [this.#run, tasksOf(this.#plan)];
+    this.#supervisor.report({ activity: "writing", message: "checking with the server" });
+    // A prune goes early where it is in the way of a write, so each may cure a refusal.
+    const prunesFirst = tasks.toSorted((a, b) => Number(b.action === "prune") - Number(a.action === "prune"));
+    const preflight = new Preflight(run, this.#comparison.discovery, prunesFirst);
+    const comingNamespace = await namespaceToCreate(run, tasks);
+    const permissions = await PermissionCheck.of(run, this.#comparison.discovery, tasks, comingNamespace);
+    if (!preflight.isNeeded && !permissions.lacksAny && !comingNamespace && !dryRun) return undefined;
+    const refusal = async (failed: readonly TaskResult[], outcome: string): Promise<string | undefined> =>
+      this.#refusal(failed, outcome)?.concat(await permissions.remedy(failed));
+    const failures = permissions.with(await preflight.failures({ comingNamespace }));
+    if (failures.length > 0 || !comingNamespace || dryRun) return refusal(failures, "no object was written");
+    run.options.signal.throwIfAborted();
+    await createNamespace(run, comingNamespace);
+    return refusal(await preflight.failures({ onlyIn: comingNamespace }), "only the namespace was created");
+  }
+
+  #refusal(failures: readonly TaskResult[], outcome: string): string | undefined {
+    if (failures.length === 0) return undefined;
+    for (const result of failures) this.#request.progress.set(result.task.id, result);
+    return `The check before the first write failed, so ${outcome}.\n${describeFailures(failures)}`;
+  }
+}

@@ -1,0 +1,272 @@
+import {
+  describeKey,
+  FINALIZER,
+  formatDuration,
+  messageOf,
+  type OperationPhase,
+  type OperationState,
+  type SyncView,
+  timestamp,
+} from "../../model/index.ts";
+import { jitteredBackoff, sleep } from "../../platform/index.ts";
+import {
+  fromResults,
+  type Pinned,
+  pinnedBy,
+  retryDelay,
+  revisionsOf,
+  runningHooks,
+  someOf,
+  syncResultFor,
+  type TaskResult,
+  toResults,
+} from "../../sync/index.ts";
+import { Attempt } from "./attempt.ts";
+import type { Report } from "./execution.ts";
+import { type OperationHost, Termination } from "./host.ts";
+import { Refused } from "./work.ts";
+
+const RESUME_PATIENCE_MS = 5 * 60_000;
+
+/** A sync may be retried without end. */
+const ATTEMPTS_KEPT = 20;
+
+interface Outcome {
+  readonly phase: OperationPhase;
+  readonly message: string;
+  /** No retry would change it. */
+  readonly final?: boolean;
+}
+
+/** One operation with its retries. Its whole memory is the OperationState, so another process can resume it. */
+class OperationRun {
+  readonly #host: OperationHost;
+  readonly #stopping = new AbortController();
+  #state: OperationState;
+  #progress: Map<string, TaskResult>;
+  #attempt: Attempt | undefined;
+  #retryAt: number | undefined;
+  #attempts: SyncView["attempts"];
+  #attemptStartedAt: string | undefined;
+
+  constructor(host: OperationHost, state: OperationState) {
+    this.#host = host;
+    this.#state = state;
+    this.#attemptStartedAt = state.retryCount ? undefined : state.startedAt;
+    this.#progress = fromResults(state.syncResult?.resources ?? [], host.clock.now());
+  }
+
+  async finish(): Promise<OperationState> {
+    const { signal, clock, timeoutMs } = this.#host;
+    const stop = (reason: unknown = signal.reason): void => this.#stopping.abort(reason);
+    const onAbort = (): void => stop();
+    signal.addEventListener("abort", onAbort);
+    if (signal.aborted) stop();
+    const expire = (): void => stop(new Termination(`The sync timed out after ${formatDuration(timeoutMs ?? 0)}`));
+    // `startedAt` is cut to the second, which must not shorten the limit.
+    const elapsed = Math.max(0, clock.now() - Date.parse(this.#state.startedAt) - 1000);
+    const cancelTimeout = timeoutMs ? clock.after(Math.max(0, timeoutMs - elapsed), expire) : undefined;
+    try {
+      return await this.#withRetries();
+    } catch (error) {
+      const reason: unknown = this.#stopping.signal.aborted ? this.#stopping.signal.reason : error;
+      if (reason instanceof Termination) return await this.#terminate(reason);
+      throw reason;
+    } finally {
+      cancelTimeout?.();
+      signal.removeEventListener("abort", onAbort);
+    }
+  }
+
+  async #withRetries(): Promise<OperationState> {
+    let failedAt = this.#state.finishedAt ? Date.parse(this.#state.finishedAt) : undefined;
+    for (;;) {
+      if (failedAt !== undefined) await this.#awaitRetry(failedAt);
+      const { phase, message, final } = await this.#tryOnce();
+      if (phase === "Succeeded") return this.#end(phase, message);
+      this.#stopping.signal.throwIfAborted();
+      const { operation, retryCount = 0 } = this.#state;
+      let delay: number | undefined;
+      try {
+        delay = final || operation.sync?.dryRun ? undefined : retryDelay(operation.retry, retryCount + 1);
+      } catch (error) {
+        return this.#end("Error", `${message}\nIt cannot be retried: ${messageOf(error)}`);
+      }
+      const retried = retryCount === 1 ? "once" : `${retryCount} times`;
+      if (delay === undefined) return this.#end(phase, retryCount ? `${message}\nIt was retried ${retried}.` : message);
+      failedAt = this.#host.clock.now();
+      await this.#announceRetry(message, failedAt, delay);
+    }
+  }
+
+  /** Between attempts the phase stays Running, with `finishedAt` set. */
+  #announceRetry(failure: string, failedAt: number, delay: number): Promise<void> {
+    const retryCount = (this.#state.retryCount ?? 0) + 1;
+    const limit = this.#state.operation.retry?.limit ?? 0;
+    const count = limit < 0 ? retryCount : `${retryCount} of ${limit}`;
+    const message = `${failure}\nRetry ${count} starts at ${timestamp(failedAt + delay)}, after ${formatDuration(delay)}.`;
+    const times = { startedAt: this.#attemptStartedAt, finishedAt: timestamp(failedAt) };
+    const failed = { attempt: retryCount - 1, ...times, message: failure };
+    this.#attempts = [...(this.#attempts ?? []), failed].slice(-ATTEMPTS_KEPT);
+    this.#state = { ...this.#state, message, finishedAt: timestamp(failedAt), retryCount };
+    return this.#save();
+  }
+
+  async #awaitRetry(failedAt: number): Promise<void> {
+    const { clock } = this.#host;
+    const { operation, retryCount = 1, syncResult, message = "" } = this.#state;
+    this.#retryAt = failedAt + (retryDelay(operation.retry, retryCount) ?? 0);
+    this.#report({ activity: "waiting", message });
+    await sleep(this.#retryAt - clock.now(), this.#stopping.signal, clock);
+    this.#stopping.signal.throwIfAborted();
+    [this.#retryAt, this.#attempt, this.#progress] = [undefined, undefined, new Map()];
+    this.#attemptStartedAt = timestamp(clock.now());
+    this.#state = {
+      ...this.#state,
+      finishedAt: undefined,
+      syncResult: operation.retry?.refresh ? undefined : syncResult,
+    };
+    this.#report({ activity: "writing", message: `starting retry ${retryCount}` });
+    await this.#save();
+  }
+
+  /** Failing an attempt that is half done would start its hooks again, so after a restart a repository gets some time. */
+  async #compare(pinned: Pinned): ReturnType<OperationHost["prepare"]> {
+    const { clock } = this.#host;
+    const { signal } = this.#stopping;
+    const deadline = clock.now() + (this.#progress.size > 0 ? RESUME_PATIENCE_MS : 0);
+    for (let failures = 1; ; failures++) {
+      try {
+        return await this.#host.prepare(pinned);
+      } catch (error) {
+        if (signal.aborted || error instanceof Refused || clock.now() >= deadline) throw error;
+        const activity = runningHooks(this.#progress).length > 0 ? "hook" : "waiting";
+        this.#report({ activity, message: `waiting to resume: ${messageOf(error)}` });
+        await sleep(jitteredBackoff(failures, 1000, 30_000), signal, clock);
+      }
+    }
+  }
+
+  async #pause(): Promise<boolean> {
+    const { signal } = this.#stopping;
+    let hold = this.#state.operation.sync?.dryRun ? undefined : this.#host.hold?.();
+    if (!hold) return false;
+    const hookRuns = runningHooks(this.#progress).length > 0;
+    for (; hold; hold = this.#host.hold?.()) {
+      this.#report({ activity: hookRuns ? "hook" : "waiting", message: `waiting for a sync window. ${hold.message}` });
+      await hold.changed(signal);
+      signal.throwIfAborted();
+    }
+    this.#report({ activity: "writing", message: "syncing" });
+    return true;
+  }
+
+  async #prepare(): Promise<Attempt> {
+    // A resumed sync needs its plan first, or terminating it could not stop its hooks.
+    if (this.#progress.size === 0) await this.#pause();
+    const { id, approval, patience } = this.#host;
+    const pinned = pinnedBy(this.#state, this.#host.application);
+    const { context, comparison } = await this.#compare(pinned);
+    const { operation, startedAt, retryCount = 0, syncResult: before } = this.#state;
+    const { revisions } = comparison.rendered;
+    const { managedNamespaceMetadata } = context.application.spec.syncPolicy ?? {};
+    this.#state = {
+      ...this.#state,
+      syncResult: { ...syncResultFor({ ...pinned, revisions }), managedNamespaceMetadata },
+    };
+    if (String(revisionsOf(before)) !== String(revisions)) await this.#save();
+    const request = {
+      operation,
+      attemptId: `${id}/${retryCount}`,
+      startedAt: Date.parse(startedAt),
+      inherited: this.#host.inherited ? { startedAt: Date.parse(startedAt), isFirstAttempt: !retryCount } : undefined,
+      progress: this.#progress,
+      waitsForApproval: approval.waits,
+      signal: this.#stopping.signal,
+    };
+    this.#attempt = new Attempt(context, comparison, request, {
+      patience,
+      deletionApproved: () => approval.given(),
+      howToApprove: approval.how,
+      save: () => this.#save(),
+      report: (report) => this.#report(report),
+      pause: () => this.#pause(),
+    });
+    return this.#attempt;
+  }
+
+  async #tryOnce(): Promise<Outcome> {
+    try {
+      const failure = await (await this.#prepare()).finish();
+      const success = this.#state.operation.sync?.dryRun
+        ? "dry run: the server accepts the plan"
+        : "successfully synced";
+      return failure ? { phase: "Failed", message: failure } : { phase: "Succeeded", message: success };
+    } catch (error) {
+      this.#stopping.signal.throwIfAborted();
+      const trouble = this.#progress.size > 0 ? await this.#abandon() : "";
+      return { phase: "Error", message: messageOf(error) + trouble, final: error instanceof Refused };
+    }
+  }
+
+  async #terminate({ message, leavesHooks }: Termination): Promise<OperationState> {
+    const last = this.#state.message ?? "";
+    if (this.#retryAt !== undefined) {
+      return this.#end(
+        "Failed",
+        `${message}, while waiting for a retry. The last attempt:\n${last.replace(/\nRetry .*$/, "")}`,
+      );
+    }
+    const trouble = await this.#abandon(leavesHooks);
+    const said = last.startsWith("waiting") ? `${message}, while ${last}` : `${message}.`;
+    return this.#end(trouble ? "Error" : "Failed", said + trouble);
+  }
+
+  /** Stops the hooks, so that none is left holding our finalizer. Gives a line that tells of it if that fails. */
+  async #abandon(leavesHooks = false): Promise<string> {
+    try {
+      await this.#attempt?.abandon(leavesHooks);
+    } catch (error) {
+      return `\nIts hooks could not be stopped: ${messageOf(error)}`;
+    }
+    const left = someOf(runningHooks(this.#progress).map(describeKey));
+    return left && `\nThese hooks could not be stopped, and keep the finalizer ${FINALIZER.hook}: ${left}.`;
+  }
+
+  #end(phase: OperationPhase, message: string): OperationState {
+    this.#retryAt = undefined;
+    this.#state = { ...this.#state, phase, finishedAt: timestamp(this.#host.clock.now()) };
+    this.#report({ activity: "writing", message });
+    return this.#current();
+  }
+
+  #current(): OperationState {
+    const { syncResult, operation, phase, finishedAt } = this.#state;
+    const preview = operation.sync?.dryRun && phase === "Succeeded" ? this.#attempt?.preview() : undefined;
+    // Tasks that never started are of use only to a restart.
+    const resources = preview ?? toResults(this.#progress).filter(({ hookPhase }) => hookPhase || !finishedAt);
+    return { ...this.#state, syncResult: syncResult && { ...syncResult, resources } };
+  }
+
+  #save(): Promise<void> {
+    return this.#host.save(this.#current());
+  }
+
+  #report(report: Report): void {
+    const { activity, message } = report;
+    this.#state = { ...this.#state, message };
+    const view = (): SyncView => ({
+      // The count is raised when a retry is announced, while the waves are still those of the attempt before.
+      attempt: (this.#state.retryCount ?? 0) - (this.#retryAt === undefined ? 0 : 1),
+      waves: this.#attempt?.waves(report) ?? [],
+      message,
+      retryAt: this.#retryAt,
+      attempts: this.#attempts,
+    });
+    this.#host.onProgress({ activity, state: () => this.#current(), view });
+  }
+}
+
+/** Runs or resumes an operation to its end, and gives its final state, which the caller stores. */
+export const runOperation = (host: OperationHost, state: OperationState): Promise<OperationState> =>
+  new OperationRun(host, state).finish();

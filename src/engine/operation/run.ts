@@ -1,0 +1,119 @@
+import { isStatus, type ObjectRef } from "../../cluster/index.ts";
+import { type Mask, maskFor, type Subject } from "../../diff/index.ts";
+import { keyId, type KubeObject, messageOf, TercetError } from "../../model/index.ts";
+import {
+  type Deletion,
+  type GuardFacts,
+  guard,
+  type Protection,
+  type Task,
+  type TaskResult,
+} from "../../sync/index.ts";
+import type { Comparison } from "../compare/comparison.ts";
+import type { Target } from "../compare/target.ts";
+import type { Context } from "../context.ts";
+import { type GuardBasis, gatherFacts } from "../guard/facts.ts";
+import { awaitType, Schemas } from "../compare/kinds.ts";
+import { describeRefusal } from "../report.ts";
+import { subjectOf } from "../compare/subject.ts";
+
+export interface RunOptions {
+  /** Names this attempt of this operation, also after a restart. */
+  readonly attemptId: string;
+  /** Of an operation that Argo CD began: when it did, and whether this is still its first attempt. */
+  readonly inherited?: { readonly startedAt: number; readonly isFirstAttempt: boolean };
+  /** Delete and create again what cannot be changed. */
+  readonly force: boolean;
+  /** An automated sync leaves autoscaled replicas alone. */
+  readonly automated: boolean;
+  /** It syncs what a branch had, and so must not delete what the branch has again. */
+  readonly followsGit?: boolean;
+  /** What its prune tasks are. */
+  readonly deletion: "prune" | "cascade";
+  readonly signal: AbortSignal;
+}
+
+/** What the tasks of one attempt share. */
+export class Run {
+  readonly context: Context;
+  readonly options: RunOptions;
+  readonly syncOptions: readonly string[];
+  /** Hides the values of every Secret in the application. */
+  readonly mask: Mask;
+  readonly #targets: ReadonlyMap<string, Target>;
+  readonly #definitions: ReadonlyMap<string, KubeObject>;
+  readonly #guardBasis: GuardBasis;
+
+  constructor(context: Context, { targets, desired, syncOptions, guardBasis }: Comparison, options: RunOptions) {
+    this.context = context;
+    this.options = options;
+    this.syncOptions = syncOptions;
+    this.#guardBasis = guardBasis;
+    this.#targets = new Map(targets.map((target) => [keyId(target.key), target]));
+    this.#definitions = desired.definitions;
+    const objects = [
+      ...targets.flatMap(({ manifest, live }) => [manifest, live]),
+      ...desired.hooks.map(({ object }) => object),
+    ];
+    this.mask = maskFor(objects, context.settings);
+  }
+
+  /** How the comparison found the object of an `apply` task. */
+  targetOf({ action, key }: Task): Target | undefined {
+    return action === "apply" ? this.#targets.get(keyId(key)) : undefined;
+  }
+
+  /** Whether a task will write, as far as the comparison could tell. */
+  willWrite(task: Task): boolean {
+    if (task.action !== "apply") return task.protection?.kind !== "keep";
+    const target = this.targetOf(task);
+    return target?.status !== "Synced" || !target.verdict?.prediction.recordCurrent;
+  }
+
+  /** What the guard needs to know for a batch of prunes, found out anew. */
+  factsFor(tasks: readonly Task[]): Promise<GuardFacts> {
+    const objects = tasks.filter((task) => task.action === "prune" && this.willWrite(task)).map(({ object }) => object);
+    const { deletion, followsGit } = this.options;
+    return gatherFacts(this.context, this.#guardBasis, objects, deletion, { fresh: true, itself: followsGit });
+  }
+
+  /** The guard's objection to deleting one object for a hook or a replacement, if it has one. */
+  async objectionTo(live: KubeObject, deletion: Deletion): Promise<Extract<Protection, { why: string }> | undefined> {
+    const facts = await gatherFacts(this.context, this.#guardBasis, [live], deletion, { fresh: true });
+    const protection = guard(live, facts, deletion);
+    return protection.kind === "keep" || (protection.kind === "hold" && this.options.automated)
+      ? protection
+      : undefined;
+  }
+
+  failure(task: Task, error: unknown): TaskResult {
+    const message = isStatus(error) ? describeRefusal(task.key, error, this.mask) : this.mask.text(messageOf(error));
+    return { task, state: "failed", status: "SyncFailed", message };
+  }
+
+  /** Waits a little for a kind that an earlier task has installed. */
+  async refOf(task: Task): Promise<ObjectRef> {
+    const { key, version } = task;
+    const known = this.targetOf(task)?.ref;
+    return known ?? { ...key, type: await awaitType(this.context, { ...key, version }, this.options.signal) };
+  }
+
+  /** The rules may have changed since the comparison, and a kind that was not served then shows its true scope only now. */
+  async checkPermitted(task: Task): Promise<void> {
+    if (!this.context.forbidden || task.protection?.kind === "keep") return;
+    const { type } = await this.refOf(task);
+    const refusal = this.context.forbidden({ ...task.key, namespace: type.namespaced ? task.key.namespace : "" });
+    if (refusal) throw new TercetError(refusal);
+  }
+
+  async subjectOf(task: Task, manifest = task.object): Promise<Subject> {
+    const target = this.targetOf(task);
+    // A kind that was not yet served had no schema then, so this looks anew.
+    const schemas = new Schemas(this.context, this.#definitions);
+    const prepared =
+      target?.subject && !target.completed
+        ? target.subject
+        : (await subjectOf(this.context, schemas, target?.completed ?? manifest, this.syncOptions)).subject;
+    return { ...target?.subject, ...prepared, holdReplicas: this.options.automated };
+  }
+}

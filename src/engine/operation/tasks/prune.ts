@@ -1,0 +1,56 @@
+import { optionValue } from "../../../model/index.ts";
+import { type GuardFacts, guard, pruned, type Task, type TaskResult, whyInUse } from "../../../sync/index.ts";
+import { persist } from "../../live/persist.ts";
+import { hasHookFinalizer, releaseFinalizer } from "./release.ts";
+import type { Run } from "../run.ts";
+
+export function propagationOf(syncOptions: readonly string[]): "Foreground" | "Background" | "Orphan" {
+  const policy = optionValue(syncOptions, "PrunePropagationPolicy");
+  return policy === "background" ? "Background" : policy === "orphan" ? "Orphan" : "Foreground";
+}
+
+/** After this many conflicts the object's status is taken to be restless, and its uid alone guards the deletion. */
+const VERSION_GUARDS = 5;
+
+/** Deletes an object only if the guard allows it for the server's latest version, and for what was found out just now. */
+export async function pruneObject(run: Run, task: Task, facts: GuardFacts): Promise<TaskResult> {
+  const { context, options } = run;
+  const planned = task.protection;
+  const skipped = (why: string): TaskResult => ({
+    task,
+    state: "succeeded",
+    status: "PruneSkipped",
+    message: `not pruned: ${why}`,
+  });
+  if (planned?.kind === "keep") return skipped(planned.why);
+  const ref = await run.refOf(task);
+  return persist(async (tries): Promise<TaskResult> => {
+    const live = await context.cluster.get(ref);
+    if (!live) return pruned(task);
+    const { uid, resourceVersion, deletionTimestamp } = live.metadata;
+    if (uid !== task.object.metadata.uid) return skipped("another object has taken its name");
+    const protection = guard(live, facts, options.deletion);
+    // A confirmation covers what was known when it was asked for.
+    const isConfirmed =
+      protection.kind === "hold" &&
+      (protection.binds === "automation"
+        ? !options.automated || planned?.kind === "hold" || planned?.kind === "confirm"
+        : planned?.kind === "hold" && planned.binds === "everyone");
+    if (protection.kind === "hold" && !isConfirmed) {
+      // A deletion that skipped it would end with its work undone, and one that fails is tried again.
+      return options.deletion === "cascade" ? run.failure(task, protection.why) : skipped(protection.why);
+    }
+    if (protection.kind === "keep") return skipped(protection.why);
+    if (protection.kind === "none" && protection.after) return skipped(whyInUse(protection.after));
+    if (protection.kind === "confirm" && planned?.kind !== "confirm") return skipped("it now needs confirmation");
+
+    await releaseFinalizer(context, ref, live);
+    const precondition = {
+      uid,
+      resourceVersion: hasHookFinalizer(live) || tries >= VERSION_GUARDS ? undefined : resourceVersion,
+    };
+    if (!deletionTimestamp)
+      await context.cluster.delete(ref, { ...precondition, propagation: propagationOf(run.syncOptions) });
+    return { ...pruned(task), state: "running", uid, changedAt: context.clock.now() };
+  }, options.signal);
+}

@@ -1,0 +1,10 @@
+// The home namespace: settings, projects, and the Secrets of clusters and repositories, read once or kept current.
+// It says where an application may deploy. It knows nothing of comparing or syncing.
+export { type Admission, admit, admitSources, findProject, requireProject } from "./admission.ts";
+export { normalizeServer, type Reach, type RegisteredCluster, registeredClusters } from "./clusters.ts";
+export { connectTo, knownClusters, resolveDestination, UnregisteredCluster } from "./destination.ts";
+export { type Home, homeFrom, readHome } from "./home.ts";
+export { KeptObject } from "./kept-object.ts";
+export { APPLICATIONS, CONFIG_MAPS, dataOf, EVENTS, NAMESPACES, PROJECTS, SECRETS } from "./resources.ts";
+export { settingsFaults } from "./settings-faults.ts";
+export { HomeWatch, limitHome } from "./watch.ts";
