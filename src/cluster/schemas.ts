@@ -1,21 +1,27 @@
 import {
   type FieldSchema,
   type GroupVersionKind,
+  hashJson,
+  isObject,
   type Json,
-  messageOf,
+  mapMembers,
+  parseJson,
   schemasOfDocument,
   stringAt,
+  stringifyJson,
+  valueAt,
 } from "../model/index.ts";
+import { cachePath, DiskStore, silentLog } from "../platform/index.ts";
 import { isStatus } from "./errors.ts";
 import { type Freshness, refreshed } from "./refreshed.ts";
 import type { Requester } from "./transport/requester.ts";
 import { groupVersionPath } from "./resource.ts";
-import { readSchemaFile, writeSchemaFile } from "./schema-files.ts";
 
 const ROOT = "/openapi/v3";
 /** The API server gives this title to the documents that it makes from CRDs. */
 const CRD_TITLE = "Kubernetes CRD Swagger";
 const RECHECK_MS = 2000;
+const CACHE_BYTES = 128 * 1024 * 1024;
 
 interface GroupSchemas {
   readonly kinds: ReadonlyMap<string, FieldSchema>;
@@ -30,11 +36,13 @@ const described = (document: Json): GroupSchemas => ({
 /** The cluster's schemas, fetched one group-version at a time, and again only when its hash changes. */
 export class Schemas {
   readonly #requester: Requester;
+  readonly #disk: DiskStore;
   readonly #index = refreshed(() => this.#fetch(ROOT));
   readonly #loaded = new Map<string, { hash: string; document: Promise<GroupSchemas> }>();
 
   constructor(requester: Requester) {
     this.#requester = requester;
+    this.#disk = new DiskStore(cachePath("openapi"), CACHE_BYTES, requester.options.log ?? silentLog);
   }
 
   async of(gvk: GroupVersionKind, freshness?: Freshness): Promise<FieldSchema | undefined> {
@@ -65,15 +73,18 @@ export class Schemas {
 
   async #document(path: string, hash: string): Promise<Json> {
     if (!hash) return this.#fetch(path);
-    const { endpoint, options } = this.#requester;
+
     const url = `${path}?hash=${hash}`;
-    const cached = await readSchemaFile(endpoint.server, url);
-    if (cached) return cached;
+    // The server is part of the key: a cluster chooses its hashes, and must not choose another cluster's schemas.
+    const key = `${hashJson([this.#requester.endpoint.server, url])}.v3`;
+    const cached = await this.#disk.get(key);
+    if (cached) return parseJson(cached.toString());
     try {
       const document = await this.#fetch(url);
-      await writeSchemaFile(endpoint.server, url, document).catch((error: unknown) => {
-        options.log?.debug({ error: messageOf(error) }, "Cannot cache a schema on disk");
-      });
+      // Without their descriptions, the schemas are about a tenth of the document.
+      const schemas = allUndescribed(valueAt(document, "components", "schemas"));
+      const kept = { info: valueAt(document, "info"), components: { schemas } };
+      if (isObject(schemas)) await this.#disk.set(key, Buffer.from(stringifyJson(kept)));
       return document;
     } catch (error) {
       // The hash went out of date. The current document serves, but does not belong under that hash on disk.
@@ -90,4 +101,19 @@ export class Schemas {
       throw error;
     }
   }
+}
+
+const allUndescribed = (schemas: Json | undefined): Json | undefined =>
+  mapMembers(schemas, (schema) => undescribed(schema as Json));
+
+/** Follows the schema's structure, since a field or a default may itself be named `description`. */
+function undescribed(node: Json | undefined): Json | undefined {
+  if (!isObject(node)) return node;
+  return {
+    ...node,
+    description: undefined,
+    properties: allUndescribed(node.properties),
+    items: undescribed(node.items),
+    additionalProperties: undescribed(node.additionalProperties),
+  };
 }

@@ -1,6 +1,7 @@
 // The machine: processes, paths, the clock, proxies, and installing programs.
 // It must know nothing of Applications or clusters.
 export * from "./clock.ts";
+export * from "./disk-store.ts";
 export * from "./heap.ts";
 export * from "./log.ts";
 export * from "./paths.ts";

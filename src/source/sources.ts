@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { rm } from "node:fs/promises";
 import { type ApplicationSource, displayUrl, hashJson, type Json, messageOf, TercetError } from "../model/index.ts";
 import { cachePath, type Log, ownTurn, packageVersion, silentLog } from "../platform/index.ts";
-import { DiskStore } from "./disk-store.ts";
+import { DiskStore } from "../platform/index.ts";
 import { type CachedRender, RenderCache } from "./render/cache.ts";
 import { isOnlyReference, refuseUnsupported } from "./render/detect.ts";
 import { buildEnvironment, factsOf } from "./render/facts.ts";

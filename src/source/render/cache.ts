@@ -6,7 +6,7 @@ import { type Reads, readsHold } from "./files.ts";
 import type { PackedObjects } from "./output.ts";
 import type { SourceType } from "../types.ts";
 import type { UnstableObject } from "./unstable.ts";
-import type { DiskStore } from "../disk-store.ts";
+import type { DiskStore } from "../../platform/index.ts";
 import { nameFor, seal, unseal } from "./seal.ts";
 
 /** Everything that a render depended on beyond the source's spec. */

@@ -1,6 +1,6 @@
 export { checkAddress } from "./address.ts";
 export { type GitPolicy, ISOLATED_GIT, withGitEnvironment } from "./git-environment.ts";
-export { type Reply, send } from "./http.ts";
+
 export {
   accessFor,
   accessFrom,

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { hashJson, type Json, TercetError, withoutFinalSlashes } from "../../../model/index.ts";
 import type { RepositoryAccess } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
-import type { DiskStore } from "../../disk-store.ts";
+import type { DiskStore } from "../../../platform/index.ts";
 import { SharedCall } from "../shared-call.ts";
 import { highestMatch, isRange } from "../version-range.ts";
 import { type ChartRelease, fetchIndex, fetchRelease, inRegistry, releasesIn } from "./chart-repository.ts";

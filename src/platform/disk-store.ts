@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { chmod, mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../model/index.ts";
-import type { Log } from "../platform/index.ts";
+import type { Log } from "./log.ts";
 
 const CHECKSUM_BYTES = 32;
 const checksum = (key: string, content: Buffer): Buffer => createHash("sha256").update(key).update(content).digest();

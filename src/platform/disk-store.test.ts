@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { silentLog } from "../platform/index.ts";
+import { silentLog } from "./index.ts";
 import { DiskStore } from "./disk-store.ts";
 
 test("the store stays within its size", async () => {
