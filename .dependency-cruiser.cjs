@@ -3,18 +3,20 @@ const rows = [
   ["cli", "library"],
   ["demo"],
   ["server"],
+  ["explain"],
   ["service"],
-  ["controller"],
+  ["controller", "setup"],
   ["engine", "sandbox"],
   ["home"],
   ["source", "cluster", "scripts"],
   ["platform"],
+  ["why", "views"],
   ["policy"],
   ["sync", "access"],
   ["diff", "health", "api"],
   ["model"],
 ];
-const pure = rows.slice(rows.findIndex((row) => row.includes("policy"))).flat();
+const pure = rows.slice(rows.findIndex((row) => row.includes("why"))).flat();
 const within = (folders) => `^src/(${folders.join("|")})/`;
 
 const layers = rows.flatMap((row, index) =>

@@ -2,13 +2,13 @@
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Command, Help } from "commander";
-import { withServerFlags } from "../src/cli/definitions/server.ts";
-import { withClusterFlags } from "../src/cli/definitions/shared.ts";
-import { withNewSpecFlags } from "../src/cli/definitions/spec.ts";
-import { withRevisionFlags } from "../src/cli/definitions/target.ts";
+import { withServerFlags } from "../src/cli/flags/server.ts";
+import { withClusterFlags } from "../src/cli/flags/shared.ts";
+import { withNewSpecFlags } from "../src/cli/flags/spec.ts";
+import { withRevisionFlags } from "../src/cli/flags/target.ts";
 import { createProgram } from "../src/cli/program.ts";
 
-const INTRODUCTION = `<!-- Generated from src/cli/definitions by "npm run generate:commands". -->
+const INTRODUCTION = `<!-- Generated from src/cli/*/command.ts by "npm run generate:commands". -->
 # Commands
 
 This is what \`tercet COMMAND --help\` prints. [The command line](cli.md) covers what the commands share: the choice of

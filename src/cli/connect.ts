@@ -5,8 +5,8 @@ import { readApplication, Session } from "../service/index.ts";
 import { readApplicationFile } from "./application-file.ts";
 import { serverFor } from "./client/login.ts";
 import { execConsent } from "./consent.ts";
-import { type ClusterFlags, DEFAULT_HOME } from "./definitions/shared.ts";
-import type { TargetFlags } from "./definitions/target.ts";
+import { type ClusterFlags, DEFAULT_HOME } from "./flags/shared.ts";
+import type { TargetFlags } from "./flags/target.ts";
 import { note, warn } from "./output/terminal.ts";
 import { revisionsFrom } from "./revisions.ts";
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { messageOf, printableLines, TercetError } from "../model/index.ts";
-import { withGoStyleSwitches } from "./definitions/switches.ts";
+import { withGoStyleSwitches } from "./flags/switches.ts";
 import { createProgram } from "./program.ts";
 
 // A reader that has seen enough, such as `head`, is no error.

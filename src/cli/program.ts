@@ -1,28 +1,28 @@
 import { Command } from "commander";
 import { packageVersion } from "../platform/index.ts";
-import { defineApp, defineWhy } from "./definitions/app.ts";
-import { defineCluster } from "./definitions/cluster.ts";
-import { defineCompletion } from "./definitions/completion.ts";
-import { defineDemo } from "./definitions/demo.ts";
-import { defineDiff } from "./definitions/diff.ts";
-import { defineDoctor } from "./definitions/doctor.ts";
-import { defineHealth } from "./definitions/health.ts";
-import { defineHistory, defineRollback, defineTerminate } from "./definitions/history.ts";
-import { defineInit } from "./definitions/init.ts";
-import { defineInstall } from "./definitions/install.ts";
-import { defineLogin } from "./definitions/login.ts";
-import { definePlan } from "./definitions/plan.ts";
-import { defineProj } from "./definitions/proj.ts";
-import { defineRbac } from "./definitions/rbac.ts";
-import { defineRender } from "./definitions/render.ts";
-import { defineRepo } from "./definitions/repo.ts";
-import { defineSandbox } from "./definitions/sandbox.ts";
-import { defineSync } from "./definitions/sync.ts";
-import { defineServe } from "./definitions/serve.ts";
-import { defineTrack } from "./definitions/track.ts";
-import { defineValidate } from "./definitions/validate.ts";
+import { defineApp, defineWhy } from "./app/command.ts";
+import { defineCluster } from "./cluster/command.ts";
+import { defineCompletion } from "./completion/command.ts";
+import { defineDemo } from "./demo/command.ts";
+import { defineDiff } from "./diff/command.ts";
+import { defineDoctor } from "./doctor/command.ts";
+import { defineHealth } from "./health/command.ts";
+import { defineHistory, defineRollback, defineTerminate } from "./history/command.ts";
+import { defineInit } from "./init/command.ts";
+import { defineInstall } from "./install/command.ts";
+import { defineLogin } from "./login/command.ts";
+import { definePlan } from "./plan/command.ts";
+import { defineProj } from "./proj/command.ts";
+import { defineRbac } from "./rbac/command.ts";
+import { defineRender } from "./render/command.ts";
+import { defineRepo } from "./repo/command.ts";
+import { defineSandbox } from "./sandbox/command.ts";
+import { defineSync } from "./sync/command.ts";
+import { defineServe } from "./serve/command.ts";
+import { defineTrack } from "./track/command.ts";
+import { defineValidate } from "./validate/command.ts";
 
-/** Each command declares its flags in `definitions/`, and loads its code from `commands/` only when it runs. */
+/** Each command declares its flags in `<command>/command.ts`, which loads the rest of that folder only when it runs. */
 export function createProgram(): Command {
   const program = new Command("tercet")
     .description("Keeps a Kubernetes cluster equal to Git, and says why each field differs.")

@@ -1,6 +1,6 @@
 import type { RevisionChoice } from "../api/index.ts";
 import { type ApplicationSpec, didYouMean, sourcesOf, TercetError } from "../model/index.ts";
-import type { TargetFlags } from "./definitions/target.ts";
+import type { TargetFlags } from "./flags/target.ts";
 
 type RevisionFlags = Pick<TargetFlags, "revision" | "revisions" | "sourcePositions" | "sourceNames" | "local">;
 

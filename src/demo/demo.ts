@@ -8,7 +8,7 @@ import { Controller } from "../controller/index.ts";
 import { ensurePrograms, type Log, type OnProgress, programsFolder, silentLog } from "../platform/index.ts";
 import { type ControlPlane, startSandbox } from "../sandbox/index.ts";
 import { createLogger, firstPassword, Metrics, startServer } from "../server/index.ts";
-import { installCrds } from "../service/index.ts";
+import { installCrds } from "../setup/index.ts";
 import { Narrator, type Screen } from "./narrator.ts";
 import { addNeighbours } from "./neighbours.ts";
 import { suggestNextSteps } from "./next-steps.ts";

@@ -1,5 +1,5 @@
 import { sleep } from "../platform/index.ts";
-import { labelled, prose, type ShownSync, type Style } from "../service/index.ts";
+import { labelled, prose, type ShownSync, type Style } from "../views/index.ts";
 
 /** Where the tour is shown. */
 export interface Screen {

@@ -10,7 +10,7 @@ import {
   stringAt,
   TercetError,
 } from "../model/index.ts";
-import { diffText, labelled, type ShownSync, storedView } from "../service/index.ts";
+import { diffText, labelled, type ShownSync, storedView } from "../views/index.ts";
 import type { Narrator } from "./narrator.ts";
 import { SHOP, type Shop } from "./shop.ts";
 

@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { holds, soup, withstands } from "../../test/support/fuzz.ts";
 import { localPath } from "./auth/sign-on.ts";
 import { tokenOf } from "./http/cookies.ts";
-import { fieldFilter } from "./http/fields.ts";
+import { fieldFilter } from "./rest/fields.ts";
 
 const FIELDS = ["a", "b", "__proto__", ".", ",", "-"];
 withstands("field selections", (text) => fieldFilter(text)({ a: [{ b: 1 }] }), FIELDS, [["", "a.", ""]]);

@@ -1,6 +1,7 @@
 import { afterAll } from "vitest";
 import { Cluster, loadKubeconfig } from "../../src/cluster/index.ts";
-import { planMerge, Session } from "../../src/service/index.ts";
+import { planMerge } from "../../src/explain/index.ts";
+import { Session } from "../../src/service/index.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
 import { application } from "../support/manifests.ts";

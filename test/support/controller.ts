@@ -1,6 +1,6 @@
 import { Cluster, loadKubeconfig } from "../../src/cluster/index.ts";
 import { Controller, type ControllerOptions } from "../../src/controller/index.ts";
-import { installCrds } from "../../src/service/index.ts";
+import { installCrds } from "../../src/setup/index.ts";
 import { cluster as shared, type TestCluster, uniqueName } from "./cluster.ts";
 import { application } from "./manifests.ts";
 import { repository } from "./repository.ts";

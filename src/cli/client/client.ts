@@ -1,10 +1,11 @@
 import { unrestricted } from "../../access/index.ts";
 import type { ApplicationRef, DoctorProgress, DoctorQuery } from "../../api/index.ts";
 import { TercetError } from "../../model/index.ts";
-import { ApplicationsApi, directBackend, examine, initiator, ProjectsApi } from "../../service/index.ts";
+import { ApplicationsApi, directBackend, initiator, ProjectsApi } from "../../service/index.ts";
+import { examine } from "../../explain/index.ts";
 import { withCluster } from "../connect.ts";
-import type { SelectionFlags } from "../definitions/app.ts";
-import type { ServerFlags } from "../definitions/server.ts";
+import type { SelectionFlags } from "../app/command.ts";
+import type { ServerFlags } from "../flags/server.ts";
 import { serverFor } from "./login.ts";
 import { remoteClient } from "./remote.ts";
 

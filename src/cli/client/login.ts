@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf, stringAt, TercetError } from "../../model/index.ts";
 import { configPath } from "../../platform/index.ts";
-import type { ServerFlags } from "../definitions/server.ts";
-import { DEFAULT_HOME } from "../definitions/shared.ts";
+import type { ServerFlags } from "../flags/server.ts";
+import { DEFAULT_HOME } from "../flags/shared.ts";
 
 /** How to reach a Tercet server. */
 export interface Server {

@@ -1,5 +1,5 @@
 import { type Operation, type OperationState, TercetError } from "../../model/index.ts";
-import { FRAME_MS, type ShownSync, SyncLog, syncResultText, syncTree } from "../../service/index.ts";
+import { FRAME_MS, type ShownSync, SyncLog, syncResultText, syncTree } from "../../views/index.ts";
 import { isAsking } from "../ask.ts";
 import { isTerminal, note, noteLines, say, styleFor, warn, warningLines } from "./terminal.ts";
 

@@ -1,4 +1,4 @@
-import { labelled, prose, type Style, styleOf } from "../../service/index.ts";
+import { labelled, prose, type Style, styleOf } from "../../views/index.ts";
 
 /** Whether the stream is a terminal that can move its cursor. */
 export const isTerminal = (stream: NodeJS.WriteStream): boolean => Boolean(stream.isTTY) && process.env.TERM !== "dumb";

@@ -1,7 +1,7 @@
 import { RE2JS } from "re2js";
 import { RequestRefused } from "../../api/index.ts";
 import { setting, stringAt } from "../../model/index.ts";
-import type { Route, RouteRequest } from "../http/route.ts";
+import type { Route, RouteRequest } from "../rest/route.ts";
 import { type Account, accountNames, accountOf, changeTokens, passwordKeys } from "./accounts.ts";
 import type { Directory } from "./directory.ts";
 import type { PasswordCheck } from "./password-check.ts";

@@ -1,6 +1,6 @@
 import { RequestRefused } from "../../api/index.ts";
 import type { AppProject } from "../../model/index.ts";
-import type { Route, RouteRequest } from "../http/route.ts";
+import type { Route, RouteRequest } from "../rest/route.ts";
 import { DENIED } from "./account-routes.ts";
 import type { Directory } from "./directory.ts";
 import { requestedToken, withToken } from "./token-requests.ts";

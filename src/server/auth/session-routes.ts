@@ -1,6 +1,6 @@
 import type { LoginOptions, UserInfo } from "../../api/index.ts";
 import { stringAt } from "../../model/index.ts";
-import type { Route, RouteRequest } from "../http/route.ts";
+import type { Route, RouteRequest } from "../rest/route.ts";
 import { accountNames, accountOf, mayLogIn } from "./accounts.ts";
 import type { Authenticator } from "./authenticator.ts";
 import type { PasswordCheck } from "./password-check.ts";

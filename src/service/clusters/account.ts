@@ -12,7 +12,7 @@ import {
   TercetError,
 } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
-import { type Account, roleNameOf } from "../rbac/role.ts";
+import { type Account, roleNameOf } from "../../setup/index.ts";
 
 const ACCOUNT_NAME = "kubernetes.io/service-account.name";
 const TOKEN_WITHIN_MS = 30_000;

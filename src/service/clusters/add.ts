@@ -11,20 +11,19 @@ import {
   type Application,
   describeKey,
   jsonEqual,
-  type KubeObject,
   keyOf,
+  type KubeObject,
   messageOf,
   TercetError,
   toYaml,
 } from "../../model/index.ts";
+import { absentOf, groundsOf, needsOf, roleNameOf } from "../../setup/index.ts";
 import type { Sources } from "../../source/index.ts";
 import { someOf } from "../../sync/index.ts";
-import { deploysTo } from "./registry.ts";
-import { adminBinding, awaitToken, type Change, carryOut, roleChanges, storedToken, tokenManifest } from "./account.ts";
-import { clusterSecret, type Registration, storeSecret } from "./secret.ts";
 import { applicationsAt, readHomeWithSecrets } from "../home.ts";
-import { absentOf, groundsOf, roleNameOf } from "../rbac/role.ts";
-import { needsOf } from "../rbac/needs.ts";
+import { adminBinding, awaitToken, carryOut, type Change, roleChanges, storedToken, tokenManifest } from "./account.ts";
+import { deploysTo } from "./registry.ts";
+import { clusterSecret, type Registration, storeSecret } from "./secret.ts";
 
 export interface NewCluster extends Omit<Registration, "name" | "server"> {
   /** An administrator's way to the cluster. It is used now, and not stored. */

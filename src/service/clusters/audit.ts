@@ -14,20 +14,19 @@ import { heldIn, lackedOf, userOf } from "../../engine/index.ts";
 import { connectTo, type RegisteredCluster } from "../../home/index.ts";
 import {
   type Application,
-  setting,
-  type KubeObject,
   keyOf,
+  type KubeObject,
   messageOf,
   objectsAt,
+  setting,
   TercetError,
 } from "../../model/index.ts";
+import { absentOf, groundsOf, needsOf, roleNameOf, type Workplace } from "../../setup/index.ts";
 import type { Sources } from "../../source/index.ts";
-import { clusterCalled, deploysTo } from "./registry.ts";
-import { listRbac } from "./account.ts";
+import { validated } from "../applications/requests.ts";
 import { applicationsAt, readHomeWithSecrets } from "../home.ts";
-import { absentOf, groundsOf, roleNameOf } from "../rbac/role.ts";
-import { needsOf, type Workplace } from "../rbac/needs.ts";
-import { validated } from "../requests.ts";
+import { listRbac } from "./account.ts";
+import { clusterCalled, deploysTo } from "./registry.ts";
 
 /** What Kubernetes allows every service account. */
 const isCommon = ({ verb, group, resource }: Permission): boolean =>

@@ -3,7 +3,7 @@ import { type Cluster, type Connection, isStatus } from "../../cluster/index.ts"
 import { dataOf, SECRETS } from "../../home/index.ts";
 import { type KubeObject, SECRET_TYPE_LABEL, TercetError } from "../../model/index.ts";
 import { ACCOUNT_ANNOTATION } from "./registry.ts";
-import type { Account } from "../rbac/role.ts";
+import type { Account } from "../../setup/index.ts";
 import { base64, secretData } from "../secret-data.ts";
 
 /** What a cluster Secret says, but for its token. */

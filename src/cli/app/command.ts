@@ -1,0 +1,204 @@
+import { type Command, Option } from "commander";
+import { defineDiff } from "../diff/command.ts";
+import { defineHistory, defineRollback, defineTerminate } from "../history/command.ts";
+import type { RenderFlags } from "../render/command.ts";
+import { type ServerFlags, withServerFlags } from "../flags/server.ts";
+import { outputFlag } from "../flags/shared.ts";
+import { type SpecFlags, withSpecFlags } from "../flags/spec.ts";
+import { withSwitch } from "../flags/switches.ts";
+import { defineSync, withSelectionFlags } from "../sync/command.ts";
+import { withRevisionFlags } from "../flags/target.ts";
+import { durationFlag, filled, integerFlag, type Pair, pairFlag, repeated } from "../flags/values.ts";
+
+export interface SelectionFlags extends ServerFlags {
+  readonly selector?: string;
+  readonly project?: readonly string[];
+}
+
+export interface ListFlags extends SelectionFlags {
+  readonly repo?: string;
+  readonly cluster?: string;
+  readonly output: "wide" | "name" | "json" | "yaml";
+}
+
+export interface GetFlags extends ServerFlags {
+  readonly refresh?: boolean;
+  readonly hardRefresh?: boolean;
+  readonly showOperation?: boolean;
+  readonly showParams?: boolean;
+  readonly output: "wide" | "tree" | "json" | "yaml";
+}
+
+export interface EditFlags extends ServerFlags, SpecFlags {
+  readonly validate?: boolean;
+  readonly file?: string;
+  readonly upsert?: boolean;
+  readonly label?: readonly Pair[];
+  readonly annotations?: readonly Pair[];
+  readonly setFinalizer?: boolean;
+}
+
+export interface WaitFlags extends SelectionFlags {
+  readonly sync?: boolean;
+  readonly health?: boolean;
+  readonly operation?: boolean;
+  readonly suspended?: boolean;
+  readonly degraded?: boolean;
+  readonly delete?: boolean;
+  readonly resource?: readonly string[];
+  readonly timeout?: number;
+}
+
+export interface DeleteFlags extends SelectionFlags {
+  readonly cascade?: boolean;
+  readonly propagationPolicy: "foreground" | "background";
+  readonly yes?: boolean;
+  readonly wait?: boolean;
+}
+
+export interface LogsFlags extends ServerFlags {
+  readonly follow?: boolean;
+  readonly tail?: number;
+  readonly container?: string;
+  readonly group?: string;
+  readonly kind?: string;
+  readonly name?: string;
+  readonly resourceNamespace?: string;
+  readonly sinceSeconds?: number;
+  readonly filter?: string;
+  readonly previous?: boolean;
+}
+
+export interface WhyFlags extends ServerFlags {
+  readonly output: "text" | "json" | "yaml";
+}
+
+const reading = (): Promise<typeof import("./read.ts")> => import("./read.ts");
+const editing = (): Promise<typeof import("./edit.ts")> => import("./edit.ts");
+
+const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  tercet ${line}`).join("\n")}`;
+
+function defineReading(app: Command): void {
+  withServerFlags(withSelectionFlags(app.command("list"), "-p, "))
+    .description("List applications")
+    .option("-r, --repo <url>", "only those of this repository")
+    .option("-c, --cluster <name>", "only those of this cluster, by name or address")
+    .addOption(outputFlag("wide", "name", "json", "yaml"))
+    .action(async (flags: ListFlags) => (await reading()).list(flags));
+  withServerFlags(app.command("get").argument("<name>"))
+    .description("Show an application and its objects")
+    .option("--refresh", "have the controller compare first")
+    .option("--hard-refresh", "have it render anew too")
+    .option("--show-operation", "show the last sync")
+    .option("--show-params", "show Helm parameters and Kustomize images")
+    .addOption(outputFlag("wide", "tree", "json", "yaml"))
+    .addHelpText("after", examples("app get shop -o tree"))
+    .action(async (name: string, flags: GetFlags) => (await reading()).get(name, flags));
+  withServerFlags(withRevisionFlags(app.command("manifests").argument("<name>")))
+    .description("Print an application's objects, with Secret values masked")
+    .addOption(
+      new Option("--source <source>", "as Git has them, or the cluster").choices(["git", "live"]).default("git"),
+    )
+    .addOption(outputFlag("yaml", "json"))
+    .action(async (name: string, flags: RenderFlags) => (await import("../render/run.ts")).render(name, flags));
+  withServerFlags(app.command("logs").argument("<name>"))
+    .description("Print the logs of an application's pods")
+    .option("-f, --follow", "go on as lines are written")
+    .option("--tail <n>", "only the last lines of each pod", integerFlag)
+    .option("--since-seconds <n>", "only lines this recent", integerFlag)
+    .option("-c, --container <name>", "the container")
+    .option("--group <group>", "only the pods below objects of this API group")
+    .option("--kind <kind>", "only the pods below objects of this kind")
+    .option("--name <name>", "only the pods below objects of this name")
+    .option("--resource-namespace <name>", "only the pods in this namespace")
+    .option("--filter <text>", "only lines with this text, or after ! without it")
+    .option("-p, --previous", "of the container before its last restart")
+    .action(async (name: string, flags: LogsFlags) => (await reading()).logs(name, flags));
+}
+
+function defineEditing(app: Command): void {
+  withServerFlags(withSpecFlags(app.command("create").argument("[name]")))
+    .description("Create an application from flags or a file")
+    .option("-f, --file <file>", "an Application manifest, or - for standard input; flags override it")
+    .option("--upsert", "replace an existing application that differs")
+    .option("-l, --label <name=value>", "a label (repeatable)", repeated(pairFlag))
+    .option("--annotations <name=value>", "an annotation (repeatable)", repeated(pairFlag))
+    .option("--set-finalizer", "delete its objects also when the Application is deleted with kubectl")
+    .addHelpText(
+      "after",
+      examples(
+        "app create shop --repo URL --path deploy --dest-name in-cluster --dest-namespace shop",
+        "app create -f app.yaml --upsert",
+      ),
+    )
+    .action(async (name: string | undefined, flags: EditFlags) => (await editing()).create(name, flags));
+  withServerFlags(withSpecFlags(app.command("set").argument("<name>")))
+    .description("Change an application's spec")
+    .addHelpText(
+      "after",
+      examples("app set shop --sync-policy automated --self-heal", "app set shop --helm-set image.tag=2"),
+    )
+    .action(async (name: string, flags: EditFlags) => (await editing()).set(name, flags));
+  withServerFlags(
+    withSwitch(
+      withSelectionFlags(app.command("delete").argument("[names...]")),
+      "cascade",
+      "delete its objects too (default; --cascade=false leaves them)",
+    ),
+  )
+    .description("Delete applications, after saying what will go")
+    .addOption(
+      new Option("-p, --propagation-policy <policy>", "how objects are deleted")
+        .choices(["foreground", "background"])
+        .default("foreground"),
+    )
+    .option("-y, --yes", "do not ask")
+    .option("--wait", "wait until they are gone")
+    .action(async (names: string[], flags: DeleteFlags) => (await import("./delete.ts")).remove(names, flags));
+  withServerFlags(app.command("confirm-deletion").argument("<name>"))
+    .description("Confirm the prunes or the deletion that an application waits with")
+    .addHelpText("after", '\n"tercet why NAME" names the objects. Exits with 2 if nothing waits.')
+    .action(async (name: string, flags: ServerFlags) => (await import("./delete.ts")).confirmDeletion(name, flags));
+}
+
+const WAIT_HELP = `
+With no condition it waits for --sync, --health and --operation.
+Exits with 0 once they hold, 1 on a timeout, a failed sync or a turn to Degraded, and 2 on an error.`;
+
+function defineWait(app: Command): void {
+  withServerFlags(withSelectionFlags(app.command("wait").argument("[names...]")))
+    .description("Wait until applications are Synced and Healthy")
+    .option("--sync", "until Synced")
+    .option("--health", "until Healthy")
+    .option("--suspended", "until Suspended; with --health, until either")
+    .option("--degraded", "until Degraded; with --health, until either")
+    .option("--operation", "until no sync is under way")
+    .option("--delete", "until deleted")
+    .option("--resource <object>", "look only at GROUP:KIND:[NAMESPACE/]NAME (repeatable)", repeated(filled))
+    .option("--timeout <duration>", "give up after this long, such as 300 or 5m", durationFlag)
+    .addHelpText("after", WAIT_HELP)
+    .action(async (names: string[], flags: WaitFlags) => (await import("./wait.ts")).wait(names, flags));
+}
+
+export function defineApp(program: Command): void {
+  const app = program.command("app").description("Create, inspect, sync and delete applications, with argocd's flags");
+  for (const define of [
+    defineReading,
+    defineEditing,
+    defineDiff,
+    defineSync,
+    defineWait,
+    defineHistory,
+    defineRollback,
+  ])
+    define(app);
+  defineTerminate(app, "terminate-op");
+}
+
+export function defineWhy(program: Command): void {
+  withServerFlags(program.command("why").argument("<name>", "an Application in the cluster"))
+    .description("Say why an application is not Synced and Healthy, and what to do next")
+    .addOption(outputFlag("text", "json", "yaml"))
+    .addHelpText("after", "\nExits with 0 if all is well, 1 if not, and 2 on an error.")
+    .action(async (name: string, flags: WhyFlags) => (await reading()).why(name, flags));
+}

@@ -1,0 +1,86 @@
+import type { ApplicationRef } from "../../api/index.ts";
+import { type Application, printable, printableLines, TercetError } from "../../model/index.ts";
+import { awaitsConfirmation, confirmationCause } from "../../why/index.ts";
+import { ask } from "../ask.ts";
+import { type Client, selected, withClient } from "../client/client.ts";
+import { isGone } from "../client/poll.ts";
+import { refOf } from "../connect.ts";
+import type { DeleteFlags } from "./command.ts";
+import type { ServerFlags } from "../flags/server.ts";
+import { deletionLines } from "./deletion-output.ts";
+import { say } from "../output/terminal.ts";
+import { awaitDeletion } from "./wait.ts";
+
+/** A broken source or cluster must not keep anyone from deleting an application. */
+async function consequences(
+  { applications, address }: Client,
+  ref: ApplicationRef,
+  cascade: boolean,
+): Promise<string[]> {
+  const { metadata } = await applications.get(ref);
+  const head = printable(`Deleting the application ${metadata.name} on ${address}`);
+  if (!cascade) return [`${head} leaves its objects in the cluster, unmanaged, and runs no hook.`];
+  try {
+    return deletionLines(head, await applications.deletion(ref));
+  } catch (error) {
+    if (!(error instanceof TercetError)) throw error;
+    return [
+      `${head} deletes its objects too. Which ones could not be found out:`,
+      ...printableLines(error.message).map((line) => `  ${line}`),
+    ];
+  }
+}
+
+/** Another controller's finalizer may hold it. */
+const exists = ({ applications }: Client, ref: ApplicationRef): Promise<boolean> =>
+  applications.get(ref).then(
+    () => true,
+    (error: unknown) => !isGone(error),
+  );
+
+async function confirm(client: Client, refs: readonly ApplicationRef[], flags: DeleteFlags): Promise<void> {
+  for (const ref of refs) say(await consequences(client, ref, flags.cascade ?? true));
+  if (flags.yes) return;
+  const answer = await ask("Delete? [y/N] ", "Nothing was deleted. There is no terminal to ask on: pass --yes.");
+  if (!/^y(?:es)?$/i.test(answer.trim())) throw new TercetError("Nothing was deleted.");
+}
+
+/** What the controller asks, in its own words. */
+function questionOf({ metadata, operation, status }: Application): string | undefined {
+  const type = metadata.deletionTimestamp ? "DeletionWarning" : "PruneConfirmationWarning";
+  const message =
+    operation && !metadata.deletionTimestamp
+      ? status?.operationState?.message
+      : status?.conditions?.find((each) => each.type === type)?.message;
+  return message && awaitsConfirmation(message) ? confirmationCause(message) : undefined;
+}
+
+export function confirmDeletion(name: string, flags: ServerFlags): Promise<void> {
+  const ref = refOf(name, flags);
+  return withClient(flags, async ({ applications }) => {
+    const question = questionOf(await applications.get(ref));
+    if (!question) throw new TercetError(`${name} has no prune or deletion that waits to be confirmed.`);
+    await applications.confirm(ref);
+    say(printableLines(question));
+    process.stdout.write(`application '${ref.name}': the deletions are confirmed\n`);
+  });
+}
+
+export function remove(names: readonly string[], flags: DeleteFlags): Promise<void> {
+  const named = names.map((name) => refOf(name, flags));
+  return withClient(flags, async (client) => {
+    const refs = await selected(client, named, flags);
+    await confirm(client, refs, flags);
+    const cascade = flags.cascade ?? true;
+    for (const ref of refs)
+      await client.applications.delete(ref, {
+        cascade,
+        propagationPolicy: cascade ? flags.propagationPolicy : undefined,
+      });
+    for (const ref of refs) {
+      if (flags.wait) await awaitDeletion(client, ref);
+      const isDeleted = flags.wait || !(await exists(client, ref));
+      process.stdout.write(`application '${ref.name}' ${isDeleted ? "deleted" : "is being deleted"}\n`);
+    }
+  });
+}

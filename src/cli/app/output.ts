@@ -1,0 +1,146 @@
+import type { ResourceNode, ResourceTree, Why } from "../../api/index.ts";
+import {
+  type Application,
+  type ApplicationSpec,
+  automationOf,
+  printable,
+  printableLines,
+  type ResourceStatus,
+  shortRevisions,
+  sourcesOf,
+} from "../../model/index.ts";
+import { labelled, prose, type Style } from "../../views/index.ts";
+import { revisionsOf } from "../../sync/index.ts";
+import { printableTable } from "../output/table.ts";
+
+const clusterOf = ({ destination }: ApplicationSpec): string | undefined => destination.name ?? destination.server;
+
+function policyOf(spec: ApplicationSpec): string {
+  const automated = automationOf(spec);
+  if (!automated) return "Manual";
+  return ["Auto", ...(automated.prune ? ["Prune"] : []), ...(automated.selfHeal ? ["Heal"] : [])].join("-");
+}
+
+export const applicationTable = (applications: readonly Application[]): string =>
+  printableTable([
+    ["NAME", "PROJECT", "STATUS", "HEALTH", "POLICY", "CLUSTER", "NAMESPACE", "REPO", "PATH", "TARGET", "CONDITIONS"],
+    ...applications.map(({ metadata, spec, status }) => {
+      const [source] = sourcesOf(spec);
+      const conditions = [...new Set(status?.conditions?.map(({ type }) => type))].join(",");
+      const state = [status?.sync?.status ?? "Unknown", status?.health?.status ?? "Unknown", policyOf(spec)];
+      const origin = [source?.repoURL, source?.chart ?? source?.path, source?.targetRevision || "HEAD"];
+      return [
+        metadata.name,
+        spec.project,
+        ...state,
+        clusterOf(spec),
+        spec.destination.namespace,
+        ...origin,
+        conditions,
+      ];
+    }),
+  ]);
+
+function detailRows(
+  { metadata, spec, status }: Application,
+  show: { operation?: boolean; params?: boolean },
+): (string | undefined)[][] {
+  const { sync, health, operationState: last } = status ?? {};
+  const sources = sourcesOf(spec).flatMap(({ repoURL, path, chart, targetRevision, helm, kustomize }) => [
+    ["Source:", `${repoURL}, ${chart ?? path ?? "no path"} at ${targetRevision || "HEAD"}`],
+    ...((show.params && helm?.parameters?.map(({ name, value }) => ["  Parameter:", `${name}=${value}`])) || []),
+    ...((show.params && kustomize?.images?.map((image) => ["  Image:", image])) || []),
+  ]);
+  const at = shortRevisions(revisionsOf(sync) ?? []);
+  const operation = last && (show.operation || !last.finishedAt || last.phase !== "Succeeded");
+  return [
+    ["Name:", `${metadata.namespace}/${metadata.name}`],
+    ["Project:", spec.project],
+    ...sources,
+    ["Destination:", [clusterOf(spec), spec.destination.namespace].filter(Boolean).join(", ")],
+    ["Sync policy:", policyOf(spec)],
+    ["Sync status:", `${sync?.status ?? "not compared yet"}${at && ` at ${at}`}`],
+    ["Health:", [health?.status, health?.message].filter(Boolean).join(": ")],
+    ...(operation ? [["Last sync:", `${last.phase}, started ${last.startedAt}: ${last.message}`]] : []),
+  ];
+}
+
+export function applicationText(
+  application: Application,
+  style: Style,
+  show: { operation?: boolean; params?: boolean },
+): string {
+  const conditions = (application.status?.conditions ?? []).flatMap(({ type, message }) =>
+    labelled(`${printable(type)}: `, type.endsWith("Error") ? "red" : "yellow", message, style),
+  );
+  return printableTable(detailRows(application, show)) + (conditions.length ? `\n${conditions.join("\n")}\n` : "");
+}
+
+const statusCell = (resource: ResourceStatus | undefined): string =>
+  resource?.requiresPruning
+    ? `OutOfSync (prune${resource.requiresDeletionConfirmation ? ", asks first" : ""})`
+    : (resource?.status ?? "");
+
+export const resourceTable = (resources: readonly ResourceStatus[]): string =>
+  printableTable([
+    ["GROUP", "KIND", "NAMESPACE", "NAME", "STATUS", "HEALTH", "MESSAGE"],
+    ...resources.map((each) => [
+      each.group,
+      each.kind,
+      each.namespace,
+      each.name,
+      statusCell(each),
+      each.health?.status,
+      each.health?.message,
+    ]),
+  ]);
+
+/** The application's objects with what they own, down to pods. Objects that do not exist yet are listed too. */
+export function treeTable(resources: readonly ResourceStatus[], { nodes }: ResourceTree): string {
+  const idOf = ({ group, kind, namespace, name }: Partial<ResourceNode> | ResourceStatus): string =>
+    [group, kind, namespace, name].join("/");
+  const statuses = new Map(resources.map((resource) => [idOf(resource), resource]));
+  const known = new Set(nodes.map(idOf));
+  const children = new Map<string | undefined, ResourceNode[]>();
+  for (const node of nodes) {
+    const parent = node.parentRefs?.map(idOf).find((id) => known.has(id));
+    children.set(parent, [...(children.get(parent) ?? []), node]);
+  }
+  const rowsOf = (node: ResourceNode, lead: string, below: string): (string | undefined)[][] => [
+    [
+      `${lead}${node.kind}/${node.name}`,
+      statusCell(statuses.get(idOf(node))),
+      node.health?.status,
+      node.health?.message,
+    ],
+    ...(children.get(idOf(node)) ?? []).flatMap((child, index, all) =>
+      index === all.length - 1
+        ? rowsOf(child, `${below}└─ `, `${below}   `)
+        : rowsOf(child, `${below}├─ `, `${below}│  `),
+    ),
+  ];
+  const missing = resources.filter((resource) => !known.has(idOf(resource)));
+  return printableTable([
+    ["KIND/NAME", "STATUS", "HEALTH", "MESSAGE"],
+    ...(children.get(undefined) ?? []).flatMap((root) => rowsOf(root, "", "")),
+    ...missing.map((each) => [
+      `${each.kind}/${each.name}`,
+      statusCell(each),
+      each.health?.status,
+      each.health?.message,
+    ]),
+  ]);
+}
+
+export function whyText({ state, summary, steps, next }: Why, style: Style): string {
+  const { colors } = style;
+  const block = (text: string | undefined): string[] =>
+    text ? printableLines(text.trimEnd()).map((line) => `      ${line}`) : [];
+  const color = { well: colors.green, working: colors.yellow, problem: colors.red }[state];
+  const parts = [
+    prose(summary, style).map((line) => colors.bold(color(line))),
+    steps.flatMap(({ text, detail }) => [...labelled("  → ", "dim", text, style), ...block(detail)]),
+    next ? [...labelled("Next: ", "bold", next.text, style), ...block(next.snippet), ...block(next.command)] : [],
+  ];
+  return `${parts.flatMap((lines) => (lines.length ? lines.join("\n") : [])).join("\n\n")}\n`;
+}

@@ -1,0 +1,80 @@
+import { printable } from "../../model/index.ts";
+import { withClient } from "../client/client.ts";
+import { refOf } from "../connect.ts";
+import type { GetFlags, ListFlags, LogsFlags, WhyFlags } from "./command.ts";
+import { applicationTable, applicationText, resourceTable, treeTable, whyText } from "./output.ts";
+import { printedAsData } from "../output/data.ts";
+import { note, styleFor } from "../output/terminal.ts";
+
+export async function list(flags: ListFlags): Promise<void> {
+  const { selector, project: projects, repo, cluster, appNamespace, output } = flags;
+  const { items } = await withClient(flags, ({ applications }) =>
+    applications.list({ selector, projects, repo, appNamespace }),
+  );
+  const found = items.filter(
+    ({ spec: { destination } }) => !cluster || [destination.name, destination.server].includes(cluster),
+  );
+  if (printedAsData(found, output)) return;
+  if (output === "name")
+    process.stdout.write(found.map(({ metadata }) => `${metadata.namespace}/${metadata.name}\n`).join(""));
+  else if (found.length > 0) process.stdout.write(applicationTable(found));
+  else note('No applications. "tercet app create" makes one.');
+}
+
+export function get(name: string, flags: GetFlags): Promise<void> {
+  const ref = refOf(name, flags);
+  return withClient(flags, async ({ applications }) => {
+    const application = await applications.get(ref, {
+      refresh: flags.hardRefresh ? "hard" : flags.refresh ? "normal" : undefined,
+    });
+    if (printedAsData(application, flags.output)) return;
+    const { resources = [], sync, health } = application.status ?? {};
+    const objects =
+      flags.output === "tree" ? treeTable(resources, await applications.resourceTree(ref)) : resourceTable(resources);
+    const details = applicationText(application, styleFor(process.stdout), {
+      operation: flags.showOperation,
+      params: flags.showParams,
+    });
+    process.stdout.write(resources.length > 0 ? `${details}\n${objects}` : details);
+    if (sync?.status !== "Synced" || health?.status !== "Healthy") note(`\nFor the cause: tercet why ${name}`);
+  });
+}
+
+export async function why(name: string, flags: WhyFlags): Promise<void> {
+  const answer = await withClient(flags, ({ applications }) => applications.why(refOf(name, flags)));
+  if (!printedAsData(answer, flags.output)) process.stdout.write(whyText(answer, styleFor(process.stdout)));
+  process.exitCode = answer.state === "well" ? 0 : 1;
+}
+
+export function logs(name: string, flags: LogsFlags): Promise<void> {
+  const {
+    follow,
+    tail: tailLines,
+    container,
+    group,
+    kind,
+    name: resourceName,
+    resourceNamespace: namespace,
+    sinceSeconds,
+    filter,
+    previous,
+  } = flags;
+  const query = { follow, tailLines, container, group, kind, resourceName, namespace, sinceSeconds, filter, previous };
+  return withClient(flags, async ({ applications }) => {
+    const ending = new AbortController();
+    // A reader that has seen enough, such as `head`, ends a log that is being followed.
+    process.stdout.once("error", () => ending.abort());
+    const { colors } = styleFor(process.stdout);
+    for await (const { content, podName = "", last } of await applications.logs(
+      refOf(name, flags),
+      query,
+      ending.signal,
+    )) {
+      if (last) break;
+      process.stdout.write(
+        process.stdout.isTTY ? `${colors.dim(printable(podName))} ${printable(content)}\n` : `${content}\n`,
+      );
+    }
+    ending.abort();
+  });
+}

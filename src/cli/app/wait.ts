@@ -1,0 +1,72 @@
+import type { ApplicationRef } from "../../api/index.ts";
+import { formatDuration } from "../../model/index.ts";
+import { type Client, selected, withClient } from "../client/client.ts";
+import { isGone, polling } from "../client/poll.ts";
+import { refOf } from "../connect.ts";
+import type { WaitFlags } from "./command.ts";
+import { note } from "../output/terminal.ts";
+import { standingOf } from "./waiting.ts";
+
+/** Gives a function that says each new reason once. */
+function telling({ name }: ApplicationRef): (why: string) => void {
+  let told = "";
+  return (why) => {
+    if (why !== told) note(`${name}: ${why}`);
+    told = why;
+  };
+}
+
+/** Gives what it still waited for when the deadline came, or nothing once the application is gone. */
+export async function awaitDeletion(
+  client: Client,
+  ref: ApplicationRef,
+  deadline = Infinity,
+): Promise<string | undefined> {
+  const [next, tell] = [polling(client, ref), telling(ref)];
+  for (;;) {
+    const application = await next().catch((error: unknown) => (isGone(error) ? undefined : Promise.reject(error)));
+    if (!application) return undefined;
+    const why =
+      application.status?.conditions?.find(({ type }) => type.startsWith("Deletion"))?.message ?? "it still exists";
+    if (Date.now() > deadline) return why;
+    tell(why);
+  }
+}
+
+async function awaitState(
+  client: Client,
+  ref: ApplicationRef,
+  flags: WaitFlags,
+  deadline: number,
+): Promise<string | undefined> {
+  const [next, tell] = [polling(client, ref), telling(ref)];
+  let application = await client.applications.get(ref);
+  let degraded = application.status?.health?.status === "Degraded";
+  for (; ; application = await next()) {
+    degraded &&= application.status?.health?.status === "Degraded";
+    const standing = standingOf(application, flags, degraded);
+    if (standing.reached) return undefined;
+    if (standing.hopeless || Date.now() > deadline) return standing.why;
+    tell(standing.why);
+  }
+}
+
+export function wait(names: readonly string[], flags: WaitFlags): Promise<void> {
+  const named = names.map((name) => refOf(name, flags));
+  const deadline = flags.timeout ? Date.now() + flags.timeout : Infinity;
+  return withClient(flags, async (client) => {
+    for (const ref of await selected(client, named, flags)) {
+      const why = await (flags.delete
+        ? awaitDeletion(client, ref, deadline)
+        : awaitState(client, ref, flags, deadline));
+      if (why === undefined)
+        process.stdout.write(`application '${ref.name}' ${flags.delete ? "is deleted" : "is ready"}\n`);
+      else {
+        note(
+          `${ref.name}: ${Date.now() > deadline ? `timed out after ${formatDuration(flags.timeout ?? 0)}` : "gave up"}: ${why}`,
+        );
+        process.exitCode = 1;
+      }
+    }
+  });
+}

@@ -1,0 +1,60 @@
+import {
+  ANNOTATION,
+  type Application,
+  annotationOf,
+  type HealthStatus,
+  type ResourceStatus,
+} from "../../model/index.ts";
+import { someOf } from "../../sync/index.ts";
+import type { WaitFlags } from "./command.ts";
+
+export type Wanted = Pick<WaitFlags, "sync" | "health" | "operation" | "suspended" | "degraded" | "resource">;
+
+/** `hopeless` means that more waiting will not help. */
+export type Standing =
+  { readonly reached: true } | { readonly reached: false; readonly why: string; readonly hopeless?: boolean };
+
+const notYet = (why: string, hopeless?: boolean): Standing => ({ reached: false, why, hopeless });
+
+const isNamed = (texts: readonly string[], { group = "", kind, namespace, name }: ResourceStatus): boolean =>
+  [`${group}:${kind}:${name}`, `${group}:${kind}:${namespace}/${name}`].some((text) => texts.includes(text));
+
+const named = (resources: readonly ResourceStatus[], why: (resource: ResourceStatus) => string): string =>
+  resources.length > 0
+    ? `: ${someOf(
+        resources.map((each) => `${each.kind} ${each.name}${why(each)}`),
+        "; ",
+      )}`
+    : "";
+
+/** How far an application is from what is waited for. One that is Degraded from the start gets time to recover. */
+export function standingOf(application: Application, flags: Wanted, startedDegraded = false): Standing {
+  const all = !(flags.sync || flags.health || flags.operation || flags.suspended || flags.degraded);
+  const { operation, status } = application;
+  const { sync, health, operationState: last } = status ?? {};
+  if (!sync || annotationOf(application, ANNOTATION.refresh)) return notYet("it has not been compared yet");
+  if (operation && (all || flags.operation))
+    return notYet(`its sync is under way${last?.message ? `: ${last.message}` : ""}`);
+
+  const { resource: only } = flags;
+  const resources = (status?.resources ?? []).filter((each) => !only || isNamed(only, each));
+  const absent = only?.find((text) => !resources.some((each) => isNamed([text], each)));
+  if (absent) return notYet(`it has no ${absent}`, true);
+
+  const unsynced = resources.filter((each) => each.status !== "Synced");
+  if ((all || flags.sync) && (only ? unsynced.length > 0 : sync.status !== "Synced")) {
+    const stopped = operation ? undefined : status?.conditions?.find(({ type }) => type === "SyncError");
+    return notYet(stopped?.message ?? `it is ${sync.status}${named(unsynced, () => "")}`, Boolean(stopped));
+  }
+  const options: [boolean | undefined, HealthStatus][] = [
+    [all || flags.health, "Healthy"],
+    [flags.suspended, "Suspended"],
+    [flags.degraded, "Degraded"],
+  ];
+  const accepted = options.flatMap(([wanted, state]) => (wanted ? state : []));
+  const unwell = resources.filter((each) => each.health?.status && !accepted.includes(each.health.status));
+  const state = only ? unwell[0]?.health?.status : (health?.status ?? "Unknown");
+  if (accepted.length === 0 || !state || accepted.includes(state)) return { reached: true };
+  const causes = named(unwell, (each) => `: ${each.health?.message || each.health?.status}`);
+  return notYet(`it is ${state}${causes}`, state === "Degraded" && !startedDegraded);
+}

@@ -1,0 +1,21 @@
+import { Argument, type Command } from "commander";
+
+const load = (): Promise<typeof import("./run.ts")> => import("./run.ts");
+
+export type Shell = "bash" | "zsh" | "fish";
+
+export function defineCompletion(program: Command): void {
+  program
+    .command("completion")
+    .addArgument(new Argument("<shell>").choices(["bash", "zsh", "fish"]))
+    .description("Print the script that completes commands, flags and application names")
+    .addHelpText(
+      "after",
+      "\nExamples:\n  source <(tercet completion bash)\n  tercet completion fish | source\n\nOnly the script for bash is tested.",
+    )
+    .action(async (shell: Shell) => (await load()).printScript(shell));
+  program
+    .command("__complete", { hidden: true })
+    .argument("[words...]")
+    .action(async (words: string[]) => (await load()).complete(program, words));
+}

@@ -1,0 +1,56 @@
+import { type KubeObject, toYaml } from "../../model/index.ts";
+import {
+  clusterAdminBinding,
+  controllerManifests,
+  crdManifests,
+  defaultImage,
+  homeManifests,
+  type Installed,
+  installController,
+  installCrds,
+} from "../../setup/index.ts";
+import { withCluster } from "../connect.ts";
+import type { InstallFlags } from "./command.ts";
+
+const OUTCOMES: Readonly<Record<Installed["outcome"], string>> = {
+  created: "created",
+  upgraded: "upgraded",
+  updated: "updated",
+  unchanged: "unchanged",
+  foreign: "left as it is: this version of Tercet did not install it",
+};
+
+const print = (manifests: readonly KubeObject[]): void =>
+  void process.stdout.write(manifests.map(toYaml).join("---\n"));
+
+function report(installed: readonly Installed[]): void {
+  for (const { object, outcome } of installed) process.stdout.write(`${object} ${OUTCOMES[outcome]}\n`);
+}
+
+function advise(namespace: string, { image = defaultImage(), clusterAdmin }: Partial<InstallFlags>): void {
+  const unpublished = `No image is published. Unless your nodes already have ${image}, build one from Tercet's Dockerfile, push it,
+and install with --image:
+  docker build -t REGISTRY/${image} . && docker push REGISTRY/${image}`;
+  const admin = `warning: the controller is cluster-admin. Whoever can write an Application in ${namespace}, or push to a repository
+that one names, can do anything in this cluster. To take that back:
+  kubectl delete clusterrolebinding ${clusterAdminBinding(namespace).metadata.name}`;
+  const rights = `This install lets the controller deploy nothing. Grant it what each application needs:
+  tercet rbac -f APPLICATION.yaml --service-account ${namespace}/tercet | kubectl apply -f -`;
+  const notes = [...(image === defaultImage() ? [unpublished] : []), clusterAdmin ? admin : rights];
+  process.stderr.write(`\n${notes.join("\n\n")}\n`);
+}
+
+export async function install(flags: InstallFlags): Promise<void> {
+  const { namespace, crdsOnly } = flags;
+  if (flags.print) {
+    if (crdsOnly) return print(crdManifests(namespace));
+    print([...homeManifests(namespace), ...controllerManifests(flags)]);
+    return advise(namespace, flags);
+  }
+  await withCluster(flags, async (cluster) => {
+    if (crdsOnly) return report(await installCrds(cluster, namespace));
+    const installation = await installController(cluster, flags);
+    report(installation.objects);
+    advise(namespace, installation);
+  });
+}

@@ -1,0 +1,31 @@
+import type { Command } from "commander";
+import { type ServerFlags, withTransportFlags } from "../flags/server.ts";
+
+export interface LoginFlags extends ServerFlags {
+  readonly username?: string;
+  readonly password?: string;
+  readonly passwordStdin?: boolean;
+}
+
+const load = (): Promise<typeof import("./run.ts")> => import("./run.ts");
+
+const EXAMPLES = `
+Examples:
+  tercet login 127.0.0.1:8080 --username admin
+  tercet login tercet.example.com --auth-token "$TOKEN"    An API token, or an ID token of the sign-on provider
+
+From then on, commands that take an application's name go through that server, unless they have --core.`;
+
+export function defineLogin(program: Command): void {
+  withTransportFlags(program.command("login").argument("<server>"))
+    .description("Log in to a Tercet server")
+    .option("--username <name>", "the account")
+    .option("--password <password>", "its password; asked for if it is not given")
+    .option("--password-stdin", "read the password from standard input")
+    .addHelpText("after", EXAMPLES)
+    .action(async (address: string, flags: LoginFlags) => (await load()).login(address, flags));
+  program
+    .command("logout")
+    .description("End the saved login, and go back to the kubeconfig")
+    .action(async () => (await load()).logout());
+}

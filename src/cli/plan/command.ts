@@ -1,0 +1,45 @@
+import type { Command } from "commander";
+import { type ClusterFlags, outputFlag, withClusterFlags } from "../flags/shared.ts";
+import { withSwitch } from "../flags/switches.ts";
+import { filled, repeated } from "../flags/values.ts";
+
+export interface PlanFlags extends ClusterFlags {
+  readonly revision?: string;
+  readonly local?: string;
+  readonly base?: string;
+  readonly repo?: string;
+  readonly file?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly exitCode?: boolean;
+  readonly output: "text" | "json" | "markdown";
+}
+
+const EXAMPLES = `
+Examples:
+  tercet plan --revision topic                  What would merging this pushed branch do?
+  tercet plan --local .                         The same for what I have not pushed or committed
+  tercet plan --revision topic -f root.yaml     Start at a root Application's file
+  tercet plan --revision topic -o markdown      A comment for a pull request
+
+Changes nothing. Exits with 0 if no application is affected, 1 if one is, 2 on an error or if one
+could not be checked, and 3 if one would fail to render or sync.`;
+
+export function definePlan(program: Command): void {
+  const command = program
+    .command("plan")
+    .description("Show what merging a branch would do to every application")
+    .option("--revision <revision>", "the pushed branch, tag or commit to merge", filled)
+    .option("--local <dir>", "a checkout whose files to merge, committed or not", filled)
+    .option("--base <branch>", "the branch to merge into (default: the repository's default branch)", filled)
+    .option("--repo <url>", "the repository (default: the checkout's remote)", filled)
+    .option("-f, --file <files...>", "Application manifests to start at, in place of the cluster's Applications")
+    .option("--exclude <glob>", "leave out the applications whose names match (repeatable)", repeated(filled))
+    .addOption(outputFlag("text", "json", "markdown"));
+  withSwitch(
+    withClusterFlags(command),
+    "exit-code",
+    "exit with 1 if an application is affected (default; --exit-code=false gives 0)",
+  )
+    .addHelpText("after", EXAMPLES)
+    .action(async (flags: PlanFlags) => (await import("./run.ts")).plan(flags));
+}

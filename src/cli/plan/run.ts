@@ -1,0 +1,41 @@
+import { pathToFileURL } from "node:url";
+import { TercetError } from "../../model/index.ts";
+import { planMarkdown, planText } from "../../views/index.ts";
+import { planMerge } from "../../explain/index.ts";
+import { type ProposalOptions, parseGitUrl, readCheckout } from "../../source/index.ts";
+import { applicationsInFiles } from "../application-file.ts";
+import { withClusterAlone } from "../connect.ts";
+import type { PlanFlags } from "./command.ts";
+import { printedAsData } from "../output/data.ts";
+import { styleFor } from "../output/terminal.ts";
+
+async function proposalOf({ revision, local, repo, base = "HEAD" }: PlanFlags): Promise<ProposalOptions> {
+  if ((revision === undefined) === (local === undefined)) {
+    throw new TercetError("Say what to merge: give either --revision BRANCH or --local DIR.");
+  }
+  if (revision === "HEAD") {
+    throw new TercetError("To the server, HEAD is the default branch. For this checkout, write: --local .");
+  }
+  const checkout = await readCheckout(local ?? ".");
+  if (local !== undefined && !checkout)
+    throw new TercetError(`${local} is not in a Git checkout. Give --local a clone's folder.`);
+  const repository = repo ?? checkout?.remote ?? (checkout && pathToFileURL(checkout.root).href);
+  if (!repository) throw new TercetError("This folder is not in a Git checkout. Name the repository with --repo URL.");
+  parseGitUrl(repository);
+  return { repository, base, head: revision === undefined ? { local: checkout?.root ?? "" } : { revision } };
+}
+
+export async function plan(flags: PlanFlags): Promise<void> {
+  const { file, namespace, exclude, output } = flags;
+  const proposal = await proposalOf(flags);
+  const roots = file && (await applicationsInFiles(file));
+  const result = await withClusterAlone(flags, (cluster) =>
+    planMerge({ ...proposal, cluster, namespace, roots, exclude }),
+  );
+  if (!printedAsData(result, output)) {
+    process.stdout.write(output === "markdown" ? planMarkdown(result) : planText(result, styleFor(process.stdout)));
+  }
+  process.exitCode = { unchanged: 0, changes: flags.exitCode === false ? 0 : 1, incomplete: 2, fails: 3 }[
+    result.verdict
+  ];
+}

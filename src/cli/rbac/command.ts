@@ -1,0 +1,50 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { type ClusterFlags, withClusterFlags } from "../flags/shared.ts";
+import { namespaceFlag } from "../flags/values.ts";
+
+export interface AccountFlag {
+  readonly namespace?: string;
+  readonly name: string;
+}
+
+export interface RbacFlags extends ClusterFlags {
+  readonly file?: readonly string[];
+  readonly serviceAccount: Required<AccountFlag>;
+  readonly name?: string;
+}
+
+/** `NAMESPACE/NAME`, or `NAME`. */
+export function accountFlag(text: string): AccountFlag {
+  const [, namespace, name] = /^(?:([^/]*)\/)?([a-z\d](?:[a-z\d.-]{0,200}[a-z\d])?)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("Write NAMESPACE/NAME, such as kube-system/deployer.");
+  return { namespace: namespace === undefined ? undefined : namespaceFlag(namespace), name };
+}
+
+function fullAccount(text: string): AccountFlag {
+  const account = accountFlag(text);
+  if (!account.namespace) throw new InvalidArgumentError(`Give its namespace too, such as kube-system/${text}.`);
+  return account;
+}
+
+function roleName(text: string): string {
+  if (/^\w[\w.:-]*$/.test(text)) return text;
+  throw new InvalidArgumentError('Use letters, digits, ".", ":" and "-".');
+}
+
+const EXAMPLES = `
+Examples:
+  tercet rbac -f app.yaml --service-account kube-system/deployer > role.yaml
+  tercet rbac shop billing --service-account argocd/tercet | kubectl apply -f -
+
+Changes nothing. Read the warnings before you apply the result: a manifest can ask for any right.`;
+
+export function defineRbac(program: Command): void {
+  withClusterFlags(program.command("rbac"))
+    .description("Print the least roles that can compare, sync, watch and prune applications")
+    .argument("[names...]", "Applications in the cluster")
+    .option("-f, --file <files...>", "files of Application manifests, or - for standard input")
+    .requiredOption("--service-account <namespace/name>", "who gets the roles", fullAccount)
+    .option("--name <name>", "of the roles and bindings (default: after the account and the applications)", roleName)
+    .addHelpText("after", EXAMPLES)
+    .action(async (names: string[], flags: RbacFlags) => (await import("./run.ts")).rbac(names, flags));
+}

@@ -1,0 +1,31 @@
+import { type Cluster, NoClusterError } from "../../cluster/index.ts";
+import { homeFrom, readHome } from "../../home/index.ts";
+import { TercetError } from "../../model/index.ts";
+import { deriveRole } from "../../setup/index.ts";
+import { withOwnSources } from "../../service/index.ts";
+import { applicationsInFiles } from "../application-file.ts";
+import { applicationsNamed, withCluster } from "../connect.ts";
+import type { RbacFlags } from "./command.ts";
+import { warn } from "../output/terminal.ts";
+
+export async function rbac(names: readonly string[], flags: RbacFlags): Promise<void> {
+  const given = await applicationsInFiles(flags.file);
+  if (given.length + names.length === 0) {
+    throw new TercetError("Say which Applications: give their manifests with -f FILE, or their names in the cluster.");
+  }
+  const derive = async (local?: Cluster): Promise<void> => {
+    const home = local ? await readHome(local, flags.namespace) : homeFrom(flags.namespace, [], []);
+    const applications = [...given, ...(local ? await applicationsNamed(local, names, flags) : [])];
+    const options = { account: flags.serviceAccount, name: flags.name };
+    const { yaml, warnings } = await withOwnSources((sources) =>
+      deriveRole({ local, home, sources }, applications, options),
+    );
+    for (const { message } of home.warnings) warn(message);
+    for (const warning of warnings) warn(warning);
+    process.stdout.write(yaml);
+  };
+  await withCluster(flags, derive).catch((error: unknown) => {
+    if (error instanceof NoClusterError && names.length === 0) return derive();
+    throw error;
+  });
+}

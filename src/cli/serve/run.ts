@@ -1,0 +1,85 @@
+import { once } from "node:events";
+import { Cluster, loadKubeconfig } from "../../cluster/index.ts";
+import { Controller, probeForSecondWriter, Replica } from "../../controller/index.ts";
+import { IN_CLUSTER } from "../../model/index.ts";
+import { keepHeapSmall, stopSpawner, useSpawner } from "../../platform/index.ts";
+import { createLogger, Metrics, startServer } from "../../server/index.ts";
+import { watchForArgo } from "../../setup/index.ts";
+import type { ServeFlags } from "./command.ts";
+
+export async function serve(flags: ServeFlags): Promise<void> {
+  keepHeapSmall();
+  const { namespace, interval: intervalMs, allowLocalRepos = false, readOnly } = flags;
+  const log = createLogger({
+    level: flags.logLevel,
+    format: flags.logFormat ?? (process.stderr.isTTY ? "text" : "json"),
+  });
+  // A read-only run is a trial on the user's own machine. The controller itself trusts its home namespace.
+  const connection = { ...(await loadKubeconfig(flags)), consent: async () => !readOnly || Boolean(flags.allowExec) };
+  const replica = readOnly ? undefined : new Replica({ connection, namespace, leaseMs: flags.leaseDuration, log });
+  const metrics = new Metrics({
+    namespace,
+    replica,
+    applicationLabels: flags.metricsApplicationLabels,
+    applicationConditions: flags.metricsApplicationConditions,
+  });
+  let argo: AbortSignal | undefined;
+  let controller: Controller | undefined;
+  const checkSoleWriter = (): void => {
+    argo?.throwIfAborted();
+    controller?.applications.displaced.throwIfAborted();
+  };
+  const cluster: Cluster = new Cluster(connection, {
+    log,
+    readOnly,
+    beforeWrite: checkSoleWriter,
+    onRequest: (request) =>
+      metrics.countRequest(request.server === cluster.server ? IN_CLUSTER.server : request.server, request),
+  });
+  try {
+    if (!readOnly) argo = await watchForArgo(cluster, namespace, "serve with --read-only", log);
+    checkSoleWriter();
+    useSpawner();
+    controller = await Controller.start({
+      cluster,
+      namespace,
+      intervalMs,
+      allowLocalRepos,
+      leadership: replica,
+      onEvent: metrics.onEvent,
+      log,
+    });
+    checkSoleWriter();
+    const displaced = [argo, controller.applications.displaced].flatMap((signal) =>
+      signal ? once(signal, "abort") : [],
+    );
+    const stopped = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT"), ...displaced]);
+    const stopping = new AbortController();
+    void stopped.then(() => stopping.abort());
+    const server = await startServer(controller, {
+      ...flags.listen,
+      insecure: flags.insecure,
+      metrics,
+      metricsListen: flags.metricsListen,
+      log,
+    });
+    try {
+      if (!readOnly) await probeForSecondWriter(controller, log, stopping.signal);
+      if (!stopping.signal.aborted) {
+        await replica?.join();
+        const what = `the Applications in ${namespace} on ${cluster.server}${readOnly ? ", read-only" : ""}`;
+        if (server.metricsUrl) log.info({}, `Metrics are at ${server.metricsUrl}/metrics`);
+        log.info({}, `Watching ${what}, and listening on ${server.url}`);
+      }
+      await stopped;
+      log.info({}, "Stopping");
+    } finally {
+      await Promise.all([replica?.leave(), server.close()]);
+    }
+    checkSoleWriter();
+  } finally {
+    await controller?.stop();
+    cluster.close();
+    await stopSpawner();
+  }
+}

@@ -1,0 +1,25 @@
+import type { SyncRequest } from "../../api/index.ts";
+import type { ApplicationSpec, Operation } from "../../model/index.ts";
+import { operationFor } from "../../service/index.ts";
+import type { SyncFlags } from "./command.ts";
+import { revisionChoice, revisionsFrom } from "../revisions.ts";
+
+/** The operation that the flags of `tercet sync` ask for. */
+export const operationFrom = (spec: ApplicationSpec, flags: SyncFlags): Operation =>
+  operationFor(spec, { ...flags, revisions: revisionsFrom(spec, flags) });
+
+/** The same, as the API takes it. */
+export function requestFrom(spec: ApplicationSpec, flags: SyncFlags): SyncRequest {
+  const { sync = {}, info: infos, retry: retryStrategy } = operationFrom(spec, flags);
+  const { prune, dryRun, syncStrategy: strategy, resources, syncOptions: items } = sync;
+  return {
+    ...revisionChoice(spec, flags),
+    prune,
+    dryRun,
+    strategy,
+    resources,
+    syncOptions: { items },
+    retryStrategy,
+    infos,
+  };
+}

@@ -1,0 +1,79 @@
+import { Termination } from "../../engine/index.ts";
+import { type Application, TercetError } from "../../model/index.ts";
+import type { Session } from "../../service/index.ts";
+import type { ShownSync } from "../../views/index.ts";
+import { selected, withClient } from "../client/client.ts";
+import { serverFor } from "../client/login.ts";
+import { refOf, withSession } from "../connect.ts";
+import type { SyncFlags } from "./command.ts";
+import { follow } from "./follow.ts";
+import { onInterrupt } from "./interrupt.ts";
+import { operationFrom, requestFrom } from "./operation.ts";
+import { noteSkippedHooks, reportEnd, SILENT, startProgress } from "../output/progress.ts";
+
+async function syncHere(session: Session, { metadata, spec }: Application, flags: SyncFlags): Promise<void> {
+  const operation = operationFrom(spec, flags);
+  noteSkippedHooks(operation);
+  const startedAt = Date.now();
+  const progress = flags.dryRun ? SILENT : await startProgress("comparing Git with the cluster");
+  const interruption = new AbortController();
+  const interrupt = (): void => {
+    progress.tell("Terminating the sync and its hooks. Press Ctrl-C again to exit at once.");
+    interruption.abort(new Termination("The sync was interrupted"));
+  };
+  let latest = (): ShownSync => ({ attempt: 0, waves: [], message: "" });
+  let release: (() => void) | undefined;
+  try {
+    const state = await session.sync(operation, {
+      wait: flags.wait,
+      timeoutMs: flags.timeout,
+      deletionApproved: flags.confirm,
+      signal: interruption.signal,
+      onWarnings(warnings) {
+        for (const { message } of warnings) progress.warn(message);
+        // Until now nothing was written, so Ctrl-C could simply end the process.
+        release = onInterrupt(interrupt);
+      },
+      onProgress(view, ended) {
+        latest = view;
+        if (!ended) progress.update(view);
+      },
+    });
+    progress.close(latest());
+    reportEnd(metadata.name, state, latest(), Date.now() - startedAt);
+  } finally {
+    release?.();
+    progress.close();
+  }
+}
+
+function askController(names: readonly string[], flags: SyncFlags): Promise<void> {
+  if (flags.local !== undefined) {
+    throw new TercetError("The controller cannot read a local directory. To sync one, give the Application with -f.");
+  }
+  const named = names.map((name) => refOf(name, flags));
+  return withClient(flags, async (client) => {
+    for (const ref of await selected(client, named, flags)) {
+      const asked = await client.applications.sync(ref, requestFrom((await client.applications.get(ref)).spec, flags));
+      if (flags.async) process.stdout.write(`The sync of ${ref.name} is requested.\n`);
+      else await follow(client, ref, flags, asked);
+      // A later application may need this one.
+      if (process.exitCode) return;
+    }
+  });
+}
+
+export function sync(names: readonly string[], flags: SyncFlags): Promise<void> {
+  const [name, another] = names;
+  const several = another !== undefined || flags.selector !== undefined || flags.project !== undefined;
+  if (flags.file !== undefined && (several || flags.async))
+    throw new TercetError(
+      "With -f, one application is synced here: leave out the names, --selector, --project and --async.",
+    );
+  // With a kubeconfig a dry run stays here, where it has the whole plan and leaves the last operation's state alone.
+  const staysHere =
+    flags.file !== undefined || (!several && (name === undefined || (flags.dryRun && !serverFor(flags))));
+  return staysHere
+    ? withSession(name, flags, (session, application) => syncHere(session, application, flags))
+    : askController(names, flags);
+}

@@ -1,0 +1,24 @@
+import type { Command } from "commander";
+
+export interface ValidateFlags {
+  readonly file: readonly string[];
+  readonly strict?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  tercet validate -f app.yaml
+  tercet validate --strict -f apps/*.yaml
+  kubectl -n argocd get applications -o yaml | tercet validate -f -
+
+Exits with 0 if every Application is valid, 1 if one is not, and 2 if a file cannot be read.`;
+
+export function defineValidate(program: Command): void {
+  program
+    .command("validate")
+    .description("Check Application manifests, without a cluster")
+    .requiredOption("-f, --file <files...>", "YAML or JSON files of Applications, or - for standard input")
+    .option("--strict", "fail on warnings too")
+    .addHelpText("after", EXAMPLES)
+    .action(async (flags: ValidateFlags) => (await import("./run.ts")).validate(flags));
+}

@@ -1,0 +1,16 @@
+import { checkFile, fileLabel, problemLine } from "../application-file.ts";
+import type { ValidateFlags } from "./command.ts";
+
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export async function validate(flags: ValidateFlags): Promise<void> {
+  for (const path of flags.file) {
+    const { applications, problems } = await checkFile(path);
+    const errors = problems.filter(({ severity }) => severity === "error").length;
+    const warnings = problems.length - errors;
+    const verdict = errors > 0 ? counted(errors, "error") : counted(applications.length, "valid Application");
+    const summary = `${fileLabel(path)}: ${verdict}${warnings > 0 ? `, ${counted(warnings, "warning")}` : ""}`;
+    process.stdout.write(`${[...problems.map((problem) => problemLine(path, problem)), summary].join("\n")}\n`);
+    if (errors > 0 || (flags.strict && warnings > 0)) process.exitCode = 1;
+  }
+}

@@ -1,0 +1,86 @@
+import type { Finding } from "../../api/index.ts";
+import { type Application, type KubeObject, objectsAt, type Settings, stringAt } from "../../model/index.ts";
+import { someOf } from "../../sync/index.ts";
+import { isArgoController } from "../../setup/index.ts";
+import { counted } from "../../views/index.ts";
+
+/** What lies in the home namespace, besides the settings. */
+export interface Surroundings {
+  readonly applications: readonly Application[];
+  readonly applicationSets: readonly KubeObject[];
+  /** Absent where they may not be listed. */
+  readonly workloads?: readonly KubeObject[];
+  readonly notifications: Settings["data"];
+  readonly settings: Settings;
+}
+
+const annotated = (applications: readonly Application[], prefix: string): Application[] =>
+  applications.filter(({ metadata }) => Object.keys(metadata.annotations ?? {}).some((key) => key.startsWith(prefix)));
+
+const note = (message: string, fix: string): Finding[] => [{ severity: "note", check: "argo-cd", message, fix }];
+
+function applicationSets({ applicationSets: sets, applications }: Surroundings): Finding[] {
+  const owners = applications.flatMap(({ metadata }) =>
+    objectsAt(metadata as object, "ownerReferences").filter(({ kind }) => kind === "ApplicationSet"),
+  );
+  const names = new Set([
+    ...sets.map(({ metadata }) => metadata.name),
+    ...owners.map((each) => stringAt(each, "name")),
+  ]);
+  if (names.size === 0) return [];
+  return note(
+    `ApplicationSets (${someOf([...names].map(String))}) own ${counted(owners.length, "application")}. Tercet syncs those, but generates none.`,
+    "Keep argocd-applicationset-controller running, and argocd-repo-server for Git generators. Do not delete an ApplicationSet or its CRD: its applications would go with it.",
+  );
+}
+
+function notifications({ applications, notifications: data }: Surroundings): Finding[] {
+  const subscribed = annotated(applications, "notifications.argoproj.io/subscribe");
+  if (subscribed.length === 0 && !Object.keys(data).some((key) => /^(?:service\.|subscriptions$)/.test(key))) return [];
+  return note(
+    "Notifications are set up, and Tercet sends none.",
+    "Keep argocd-notifications-controller running, and argocd-repo-server if templates use repo functions.",
+  );
+}
+
+function imageUpdater({ applications }: Surroundings): Finding[] {
+  const { length } = annotated(applications, "argocd-image-updater.argoproj.io/");
+  if (length === 0) return [];
+  return note(
+    `Argo CD Image Updater is set up for ${counted(length, "application")}. It has not been tried with Tercet.`,
+    "Have it use the Kubernetes API, since Tercet does not speak gRPC.",
+  );
+}
+
+const UNKNOWN_VERSION: Finding = {
+  severity: "unchecked",
+  check: "access",
+  message: "These credentials may not list Argo CD's workloads, so its version and its way of tracking are not known.",
+  fix: "Run it again with credentials that may list StatefulSets and Deployments, or set application.resourceTrackingMethod in argocd-cm.",
+};
+
+/** Before version 3, Argo CD tracked by label unless told otherwise. Tercet's default is the annotation. */
+function oldTracking({ workloads, settings }: Surroundings): Finding[] {
+  if (settings.data["application.resourceTrackingMethod"]?.trim()) return [];
+  if (!workloads) return [UNKNOWN_VERSION];
+  const images = workloads
+    .filter(isArgoController)
+    .flatMap((each) => objectsAt(each, "spec", "template", "spec", "containers"))
+    .map((container) => stringAt(container, "image") ?? "");
+  const isOld = images.some((image) => /argo-?cd[^/]*:v?[12]\.\d/.test(image));
+  if (!isOld) return [];
+  return [
+    {
+      severity: "blocker",
+      check: "setting",
+      message:
+        "This Argo CD is older than version 3 and tracks objects by label. Tercet would track by annotation, and miss what is left to prune.",
+      fix: "Say so in argocd-cm, which changes nothing for Argo CD.",
+      snippet: "application.resourceTrackingMethod: label\n",
+    },
+  ];
+}
+
+/** The parts of Argo CD that are in use besides its application controller, and what its version implies. */
+export const argoFindings = (surroundings: Surroundings): Finding[] =>
+  [oldTracking, applicationSets, notifications, imageUpdater].flatMap((check) => check(surroundings));

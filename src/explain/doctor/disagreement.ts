@@ -1,0 +1,177 @@
+import type { Finding } from "../../api/index.ts";
+import {
+  type Application,
+  automationOf,
+  describeKey,
+  differencesOf,
+  type DiffReport,
+  type FieldReport,
+  type HealthStatus,
+  isCrd,
+  keyId,
+  keyOfStatus,
+  type ObjectKey,
+  type ResourceReport,
+  type ResourceStatus,
+} from "../../model/index.ts";
+import { someOf } from "../../sync/index.ts";
+import { appCommand, named, shownValue, stepsOf } from "../../why/index.ts";
+import { statusOwner } from "./stored.ts";
+
+const storedOutOfSync = ({ status }: Application): ResourceStatus[] =>
+  (status?.resources ?? []).filter((each) => each.status === "OutOfSync");
+
+const isRespelt = ({ reason, desired }: FieldReport): boolean => reason === "defaulted" && desired !== undefined;
+
+const BUILT_IN_GROUP = /^(?:[a-z]*|(?:networking|rbac\.authorization|storage|admissionregistration)\.k8s\.io)$/;
+
+/** Argo CD knows no defaults or merge keys for these lists, so it trips over what others put inside one. */
+const isInOpaqueList = ({ group }: ObjectKey, { path }: FieldReport): boolean =>
+  BUILT_IN_GROUP.test(group)
+    ? path.startsWith("/spec/volumeClaimTemplates/")
+    : /^\/(?!metadata\/).*\/\d+(?:\/|$)/.test(path);
+
+/** The likeliest reason that Argo CD sees a difference in an object that a sync would leave as it is. */
+function likelyCause(stored: ResourceStatus, resource: ResourceReport | undefined, diff: DiffReport): string {
+  const key = keyOfStatus(stored);
+  if (!resource) {
+    if (!stored.requiresPruning) return "Tercet does not find it in Git";
+    return isCrd(key)
+      ? "Tercet never prunes a CRD"
+      : "it is gone, or was made by another controller, so nothing is pruned";
+  }
+  const { fields } = resource;
+  const unknown = diff.warnings
+    .filter(({ type, message }) => type === "UnknownFieldWarning" && message.startsWith(`${describeKey(key)} `))
+    .flatMap(({ message }) => /the field (\S+),/.exec(message)?.[1] ?? []);
+  if (unknown.length > 0) return `the server drops the unknown field ${someOf(unknown)}`;
+  const respelt = fields.find(isRespelt);
+  if (respelt) {
+    const { label, desired, live } = respelt;
+    return `Git has ${shownValue(desired)} for ${label}, which the server ${live === undefined ? "leaves out" : `stores as ${shownValue(live)}`}`;
+  }
+  const added = fields.find((field) => field.reason !== "ignored" && isInOpaqueList(key, field));
+  if (added) return `${added.manager ?? "the server"} has filled in ${added.label}, which a sync leaves alone`;
+  const isAggregated = key.kind === "ClusterRole" && fields.some(({ path }) => path.startsWith("/rules"));
+  return isAggregated
+    ? "the control plane fills in its rules"
+    : "no field that Git sets differs, so the status may be out of date";
+}
+
+/** Where the stored status says OutOfSync of what a sync would not change. `diff` explains every field. */
+export function falseOutOfSync(application: Application, diff: DiffReport, homeNamespace: string): Finding[] {
+  if (application.status?.sync?.status !== "OutOfSync") return [];
+  const resources = new Map(diff.resources.map((each) => [keyId(each), each]));
+  const unseen = diff.warnings.some(({ type }) => type === "UnseenResourceWarning");
+  const wrong = storedOutOfSync(application).filter((stored) => {
+    const resource = resources.get(keyId(keyOfStatus(stored)));
+    return resource ? resource.status === "Synced" : !unseen;
+  });
+  const isUnlisted = storedOutOfSync(application).length === 0 && diff.status === "Synced";
+  if (wrong.length === 0 && !isUnlisted) return [];
+  const causes = wrong.map((stored) => {
+    const key = keyOfStatus(stored);
+    return `${describeKey(key)}: ${likelyCause(stored, resources.get(keyId(key)), diff)}.`;
+  });
+  const what =
+    diff.status === "Synced"
+      ? "a sync would change nothing"
+      : `a sync would not change ${someOf(wrong.map(keyOfStatus).map(named))}`;
+  return [
+    {
+      severity: "problem",
+      check: "false-out-of-sync",
+      message: `${statusOwner(application)} says OutOfSync, but ${what}.`,
+      details: causes,
+      fix: "Tercet needs no change. To quiet Argo CD, write the field in Git as the cluster has it, or ignore it.",
+      command: diffCommand(application, homeNamespace),
+    },
+  ];
+}
+
+const diffCommand = (application: Application, homeNamespace: string): string =>
+  appCommand({ application, homeNamespace }, "diff", "--explain");
+
+/** The objects that Tercet would write or prune, though the stored status does not ask for that. */
+export function unexpectedChanges(application: Application, diff: DiffReport): ResourceReport[] {
+  const { sync: { status: stored } = {}, resources: listed = [] } = application.status ?? {};
+  if (!stored || (stored === "OutOfSync" && listed.length === 0) || diff.status === "Synced") return [];
+  const toPrune = new Map(
+    storedOutOfSync(application).map((each) => [keyId(keyOfStatus(each)), Boolean(each.requiresPruning)]),
+  );
+  // An object that Argo CD would only change is no licence to prune it, nor the other way round.
+  const isKnown = (each: ResourceReport): boolean => toPrune.get(keyId(each)) === (each.action === "prune");
+  const isHeld = (resource: ResourceReport): boolean => {
+    const differences = differencesOf(resource);
+    return (
+      differences.length > 0 &&
+      differences.every(({ reason, detail }) => reason === "drifted" && detail === "autoscaled")
+    );
+  };
+  return diff.resources.filter(
+    (each) => ["create", "update", "prune"].includes(each.action) && !isKnown(each) && !isHeld(each),
+  );
+}
+
+export function wouldChange(
+  application: Application,
+  changes: readonly ResourceReport[],
+  homeNamespace: string,
+): Finding[] {
+  if (changes.length === 0) return [];
+  const automation = automationOf(application.spec);
+  const atOnce = automation && changes.some(({ action }) => action !== "prune" || automation.prune);
+  const stored = application.status?.sync?.status;
+  const says =
+    stored === "Unknown"
+      ? "has no verdict on it"
+      : stored === "Synced"
+        ? "says Synced"
+        : "does not list these differences";
+  const deeds = (["prune", "update", "create"] as const).flatMap((action) => {
+    const names = changes.filter((each) => each.action === action).map(named);
+    return names.length > 0 ? `${action} ${someOf(names)}` : [];
+  });
+  const differences = changes.map((each) => ({ ...each, fields: differencesOf(each) }));
+  const unconfirmed = changes.find((each) => each.unconfirmed)?.unconfirmed;
+  return [
+    {
+      severity: atOnce ? "blocker" : "problem",
+      check: "would-change",
+      message: `${statusOwner(application)} ${says}, but ${atOnce ? "Tercet's automated sync" : "a sync by Tercet"} would ${deeds.join("; ")}.`,
+      details: [
+        ...stepsOf(differences).map(({ text }) => text),
+        ...changes.flatMap((each) => (each.message ? `${describeKey(each)}: ${each.message}` : [])),
+        ...(unconfirmed ? [`The server has not confirmed this: ${unconfirmed.replace(/\.$/, "")}.`] : []),
+      ],
+      fix: `If a refresh does not settle it, make Git and the cluster agree${atOnce ? ", or turn automated sync off for the move" : ""}.`,
+      command: diffCommand(application, homeNamespace),
+    },
+  ];
+}
+
+/** What the stored status complains of, and Tercet does not find. An error's text may quote a tool's arguments, and is left out. */
+export function unsharedComplaints(
+  application: Application,
+  sync: DiffReport["status"],
+  health: HealthStatus,
+): Finding[] {
+  const { conditions = [], health: stored } = application.status ?? {};
+  const error = conditions.find(({ type }) => /^(?:Comparison|InvalidSpec|Unknown)Error$/.test(type));
+  const findings: Finding[] = [];
+  if (error && sync !== "Unknown")
+    findings.push({
+      severity: "problem",
+      check: "comparison",
+      message: `${statusOwner(application)} reports ${error.type}, which keeps it from syncing. Tercet can compare it, and finds it ${sync}.`,
+      fix: "Read the error in status.conditions.",
+    });
+  if (stored?.status === "Degraded" && health === "Healthy")
+    findings.push({
+      severity: "problem",
+      check: "health",
+      message: `${statusOwner(application)} says Degraded, and Tercet finds it Healthy. Tercet may lack a health rule for the object at fault.`,
+      fix: "Look that object up, and add a health script for its kind to argocd-cm.",
+    });
+  return findings;
+}

@@ -1,0 +1,247 @@
+import { describe, expect, test } from "vitest";
+import { maskFor } from "../../diff/index.ts";
+import { DEFAULT_SETTINGS, readSettings } from "../../model/index.ts";
+import { doctorText, styleOf } from "../../views/index.ts";
+import { argoFindings } from "./argo.ts";
+import { falseOutOfSync, unexpectedChanges, unsharedComplaints, wouldChange } from "./disagreement.ts";
+import { failureFinding } from "./failure.ts";
+import { fightOver, repeatedHeals } from "./fights.ts";
+import { objectFindings, warningFindings } from "./objects.ts";
+import { keyFindings, refusedSettings } from "./settings.ts";
+import { specWarnings } from "./spec.ts";
+import { storedText } from "./stored.ts";
+import { concluded } from "./verdict.ts";
+
+const app = (status = {}, spec = {}, metadata = {}) => ({
+  apiVersion: "argoproj.io/v1alpha1",
+  kind: "Application",
+  metadata: { name: "shop", namespace: "argocd", ...metadata },
+  spec: { project: "default", source: { repoURL: "r", path: "." }, destination: { name: "in-cluster" }, ...spec },
+  status,
+});
+const says = (status: string, resources = []) => ({ sync: { status }, resources });
+const WEB = { group: "apps", kind: "Deployment", namespace: "shop", name: "web" };
+const field = (path: string, more: object) => ({ path, label: path.slice(1).replaceAll("/", "."), ...more });
+const kinds = (findings) => findings.map(({ severity, check }) => `${severity} ${check}`);
+const automated = (settings = {}) => ({ syncPolicy: { automated: settings } });
+const controller = (image: string) => ({
+  kind: "StatefulSet",
+  metadata: { name: "argocd-application-controller" },
+  spec: { replicas: 1, template: { spec: { containers: [{ image }] } } },
+});
+
+describe("settings", () => {
+  test.each([
+    [{ "dex.config": "connectors: []" }, ["blocker unsupported"]],
+    [{ "dex.config": "connectors: []", "oidc.config": "issuer: x" }, []],
+    [{ "oidc.config": "enableUserInfoGroups: true" }, ["blocker unsupported"]],
+    [{ "exec.enabled": "false", "timeout.reconciliation": "180s", "timeout.hard.reconciliation": "0s" }, []],
+    [{ "timeout.reconciliation": "0" }, ["note unsupported"]],
+    [{ "resource.customizations": "apps/Deployment:\n  actions: x" }, ["note unsupported"]],
+    [{ "resource.customizations.health.Widget": "x", "redis.server": "x", "controller.status.processors": "9" }, []],
+    [{ "resource.exclusion": "x" }, ["problem setting"]],
+    [{ "ui.bannercontent": "x", "ga.trackingid": "x" }, []],
+    [{ "a.key.of.a.later.release": "x" }, ["unchecked setting"]],
+    [{ "users.anonymous.enabled": "True", "server.insecure": "true" }, ["problem setting", "problem setting"]],
+    [{ "server.maxPodLogsToRender": "ten" }, ["blocker setting"]],
+  ])("%j", (data, expected) => expect(kinds(keyFindings("argocd-cm", data))).toEqual(expected));
+
+  test.each([
+    [{ "server.rootpath": "/argo", "server.basehref": "/" }, ["blocker unsupported"]],
+    [{ "server.rootpath": "", "server.disable.auth": "false", "server.listen.address": "0.0.0.0" }, []],
+    [{ "server.listen.address": "127.0.0.1" }, ["blocker unsupported"]],
+    [{ "reposerver.oci.layer.media.types": "application/vnd.oci.image.layer.v1.tar" }, ["blocker unsupported"]],
+    [{ "reposerver.max.combined.directory.manifests.size": "1M", "server.sync.replace.allowed": "false" }, []],
+  ])("the parameters %j", (data, expected) =>
+    expect(kinds(keyFindings("argocd-cmd-params-cm", data))).toEqual(expected),
+  );
+
+  test("a value that Tercet refuses blocks a move", () => {
+    const settings = readSettings({ "application.resourceTrackingMethod": "labels" });
+    expect(refusedSettings(settings, { "policy.matchMode": "exact" }).map(({ message }) => message)).toEqual([
+      expect.stringContaining('Did you mean "label"?'),
+      expect.stringContaining("policy.matchMode"),
+    ]);
+    expect(refusedSettings(DEFAULT_SETTINGS, {})).toEqual([]);
+  });
+
+  test("Argo CD 2 must say that it tracks by label", () => {
+    const found = (tag: string, data = {}) =>
+      argoFindings({
+        applications: [],
+        applicationSets: [],
+        notifications: {},
+        workloads: [controller(`registry.example/argoproj/argocd:${tag}`)],
+        settings: readSettings(data),
+      });
+    expect(kinds(found("v2.14.3"))).toEqual(["blocker setting"]);
+    expect([...found("v3.2.1"), ...found("v2.14.3", { "application.resourceTrackingMethod": "label" })]).toEqual([]);
+  });
+
+  test("where Argo CD's version cannot be seen, its tracking is unchecked", () => {
+    const found = (data) =>
+      kinds(argoFindings({ applications: [], applicationSets: [], notifications: {}, settings: readSettings(data) }));
+    expect([found({}), found({ "application.resourceTrackingMethod": "label" })]).toEqual([["unchecked access"], []]);
+  });
+});
+
+describe("a false OutOfSync", () => {
+  const ROUTE = { ...WEB, group: "gateway.networking.k8s.io", kind: "HTTPRoute" };
+  const cause = (key: object, fields: object[], warnings = []) => {
+    const diff = { status: "Synced", resources: [{ ...key, status: "Synced", fields }], warnings };
+    return falseOutOfSync(app(says("OutOfSync", [{ ...key, status: "OutOfSync" }])), diff, "argocd")[0].details[0];
+  };
+
+  test("gets its likeliest cause", () => {
+    const weight = field("/spec/rules/0/weight", { reason: "defaulted", live: 1 });
+    expect(cause(ROUTE, [weight])).toContain("the server has filled in spec.rules.0.weight");
+    expect(cause(WEB, [weight])).toContain("may be out of date");
+    expect(cause(WEB, [field("/spec/paused", { reason: "defaulted", desired: false })])).toContain("leaves out");
+    const message =
+      "Deployment shop/web (a.yaml:1): the server does not know the field /spec/replica, so it is left out.";
+    expect(cause(WEB, [], [{ type: "UnknownFieldWarning", message }])).toContain("unknown field /spec/replica");
+  });
+
+  test("is not claimed of an object that could not be looked for", () => {
+    const stored = app(says("OutOfSync", [{ ...WEB, status: "OutOfSync", requiresPruning: true }]));
+    const diff = { status: "Synced", resources: [], warnings: [{ type: "UnseenResourceWarning", message: "" }] };
+    expect(falseOutOfSync(stored, diff, "argocd")).toEqual([]);
+  });
+});
+
+test.each([
+  ["Synced", automated(), "update", ["blocker would-change"]],
+  ["Unknown", automated(), "create", ["blocker would-change"]],
+  ["Synced", automated(), "prune", ["problem would-change"]],
+  ["Synced", automated({ prune: true }), "prune", ["blocker would-change"]],
+  ["Synced", automated({ prune: true }), "keep", []],
+  ["Synced", {}, "update", ["problem would-change"]],
+  ["OutOfSync", automated(), "update", []],
+])("stored as %s with %j, a change that is %s", (status, spec, action, expected) => {
+  const application = app(says(status), spec);
+  const diff = { status: "OutOfSync", resources: [{ ...WEB, action, fields: [] }] };
+  expect(kinds(wouldChange(application, unexpectedChanges(application, diff), "argocd"))).toEqual(expected);
+});
+
+test.each([
+  [{ status: "OutOfSync" }, "update", 0],
+  [{ status: "OutOfSync" }, "prune", 1],
+  [{ status: "OutOfSync", requiresPruning: true }, "prune", 0],
+  [{ status: "OutOfSync", requiresPruning: true }, "update", 1],
+  [{ status: "Synced" }, "prune", 1],
+])("an object listed as %j, which Tercet would %s", (listed, action, count) => {
+  const diff = { status: "OutOfSync", resources: [{ ...WEB, action, fields: [] }] };
+  expect(unexpectedChanges(app(says("OutOfSync", [{ ...WEB, ...listed }])), diff)).toHaveLength(count);
+});
+
+test.each([
+  ["Synced", "helm failed: a template is wrong", "blocker comparison"],
+  ["Unknown", "helm failed: a template is wrong", "problem comparison"],
+  [
+    "Unknown",
+    "The value file x needs a Helm plugin for secrets://, and those are not supported.",
+    "blocker unsupported",
+  ],
+  ["Synced", "This source needs the program helm, which is not installed.", "unchecked access"],
+  ["Synced", 'secrets "db" is forbidden: User "ada" cannot get resource', "unchecked access"],
+])("stored as %s, the failure %j", (status, message, expected) => {
+  expect(kinds([failureFinding(app(says(status)), message)])).toEqual([expected]);
+});
+
+test("an error or ill health that Tercet does not share is reported, without the error's text", () => {
+  const stored = app({
+    conditions: [{ type: "ComparisonError", message: "--set key=hunter2" }],
+    health: { status: "Degraded" },
+  });
+  const findings = unsharedComplaints(stored, "Synced", "Healthy");
+  expect(kinds(findings)).toEqual(["problem comparison", "problem health"]);
+  expect(JSON.stringify(findings)).not.toContain("hunter2");
+  expect(unsharedComplaints(stored, "Unknown", "Degraded")).toEqual([]);
+});
+
+test("many warnings of one type make one finding", () => {
+  const warnings = ["a.", "b.", "c.", "d."].map((message) => ({ type: "SharedResourceWarning", message }));
+  expect(warningFindings(app(), warnings)).toMatchObject([{ check: "field-fight", details: ["b.", "c.", "d."] }]);
+});
+
+describe("fights", () => {
+  test("a person's edit is none", () => {
+    const by = (manager?: string) =>
+      fightOver(app(), { ...WEB, fields: [field("/a", { reason: "drifted", manager })] });
+    expect([...by("kubectl-edit"), ...by("argocd-server"), ...by()]).toEqual([]);
+    expect(kinds(by("operator"))).toEqual(["problem field-fight"]);
+  });
+
+  test("recent self-heals in a row tell of one", () => {
+    const startedAt = "2026-01-01T00:00:00Z";
+    const healed = (count: number, minutesAgo: number) => {
+      const operation = { sync: { autoHealAttemptsCount: count, resources: [WEB] } };
+      return repeatedHeals(
+        app({ operationState: { operation, startedAt } }),
+        Date.parse(startedAt) + minutesAgo * 60_000,
+      );
+    };
+    expect(healed(7, 5)[0].message).toContain("Deployment web 7 times in a row");
+    expect([...healed(1, 5), ...healed(7, 90)]).toEqual([]);
+  });
+});
+
+test("an automated application that deploys Argo CD's controller blocks a move", () => {
+  const key = { group: "apps", kind: "StatefulSet", namespace: "argocd", name: "argocd-application-controller" };
+  const found = (spec: object, server = "https://kubernetes.default.svc") => {
+    const comparison = { targets: [{ key, manifest: controller("argocd") }], desired: { hooks: [] } };
+    return kinds(objectFindings({ context: { application: app({}, spec), server }, comparison }, "argocd"));
+  };
+  expect([found(automated()), found({}), found(automated(), "https://far")]).toEqual([
+    ["blocker argo-cd"],
+    ["note argo-cd"],
+    [],
+  ]);
+});
+
+test("a misspelt field that the server has dropped is found in the last applied copy", () => {
+  const annotations = {
+    "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(app({}, automated({ selfheal: true }))),
+  };
+  expect(specWarnings(app({}, automated(), { annotations }))[0].message).toContain('Did you mean "selfHeal"?');
+});
+
+test("a stored message gives away no Secret", () => {
+  const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "db" }, stringData: { password: "hunter2!" } };
+  const mask = maskFor([secret], DEFAULT_SETTINGS);
+  expect(storedText("the hook printed hunter2!", mask)).toBe("the hook printed <hidden>");
+  expect(storedText('error when applying patch: {"stringData":{"old":"former"}}', mask)).not.toContain("former");
+});
+
+describe("the report", () => {
+  const finding = (severity: string, message = severity) => ({ severity, check: "option", message });
+  const report = (...lists: object[][]) =>
+    concluded({
+      namespace: "argocd",
+      complete: true,
+      installation: [],
+      applications: lists.map((findings, index) => ({ name: `app${index}`, namespace: "argocd", findings })),
+    });
+
+  test("is Safe only where nothing blocks and everything was checked", () => {
+    const verdicts = [
+      ["note", "problem"],
+      ["problem", "unchecked"],
+      ["unchecked", "blocker"],
+    ].map((severities) => report(severities.map((each) => finding(each))).verdict);
+    expect(verdicts).toEqual(["Safe", "Unknown", "Unsafe"]);
+  });
+
+  test("stays short for a thousand applications, and cannot steer a terminal", () => {
+    const many = report(
+      ...Array.from({ length: 1000 }, (_, index) => [
+        finding("unchecked", "dead\x1b[2J"),
+        finding("problem", `own ${index}`),
+      ]),
+    );
+    const text = doctorText(many, styleOf());
+    expect(text).toContain("app0, app1, app2, app3, app4, and 995 more [option]\n    dead\\u001b[2J\n");
+    expect(text).toContain("… and 985 more. --all lists them.");
+    expect(doctorText(many, styleOf(), { all: true })).toContain("own 999");
+  });
+});

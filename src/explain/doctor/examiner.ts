@@ -1,0 +1,103 @@
+import pLimit from "p-limit";
+import type { ApplicationFindings, Finding } from "../../api/index.ts";
+import { UnreachableError } from "../../cluster/index.ts";
+import { type RegisteredCluster, requireProject, resolveDestination, UnregisteredCluster } from "../../home/index.ts";
+import { type Application, checkApplication, type Json, messageOf, sourcesOf, TercetError } from "../../model/index.ts";
+import { type Hidden, projectOf, Session, Visit, withoutCredentials, type Workbench } from "../../service/index.ts";
+import { diagnose } from "./application.ts";
+import { type Probe, probe } from "./clusters.ts";
+import { failureFinding, isSilence } from "./failure.ts";
+import { specWarnings, unsupportedIn } from "./spec.ts";
+import { gravestFirst } from "./verdict.ts";
+
+type Outcome = Pick<ApplicationFindings, "sync" | "findings">;
+
+const AT_ONCE = { applications: 8, probes: 32 };
+
+const unknown = (...findings: Finding[]): Outcome => ({ sync: "Unknown", findings });
+
+/** Looks at the applications of one run. No failure of one reaches another, and what is dead is waited for once. */
+export class Examiner {
+  readonly #visit: Visit;
+  readonly #workbench: Workbench;
+  readonly #hidden: Hidden;
+  readonly #signal: AbortSignal;
+  readonly #turns = pLimit(AT_ONCE.applications);
+  readonly #probeTurns = pLimit(AT_ONCE.probes);
+  readonly #probes = new Map<RegisteredCluster, Promise<Probe>>();
+  /** Why a cluster, or a project's way to some repositories, has failed. */
+  readonly #silent = new Map<RegisteredCluster | string, string>();
+
+  constructor({ backend, caller }: Visit, workbench: Workbench, hidden: Hidden, signal: AbortSignal) {
+    this.#visit = new Visit(
+      { ...backend, inspect: (each, use) => use(Session.on(workbench, each).inspection()) },
+      caller,
+    );
+    this.#workbench = workbench;
+    this.#hidden = hidden;
+    this.#signal = signal;
+  }
+
+  probe(registered: RegisteredCluster): Promise<Probe> {
+    const { cluster, home } = this.#workbench;
+    const known =
+      this.#probes.get(registered) ??
+      this.#probeTurns(() => (this.#signal.aborted ? {} : probe(registered, cluster, home.settings.limits)));
+    this.#probes.set(registered, known);
+    return known;
+  }
+
+  /** It never throws. */
+  async examine(application: Application): Promise<ApplicationFindings> {
+    const { name, namespace = "" } = application.metadata;
+    const { sync, findings } = await this.#outcome(application).catch((error: unknown) => {
+      const isUnseen = error instanceof UnregisteredCluster && this.#hidden.secrets;
+      const message = isUnseen ? "Its cluster's Secret may not be read with these credentials." : messageOf(error);
+      // A repository's Secret may be what permits it in a project.
+      const mayBeAllowed = this.#hidden.secrets && message.includes("does not permit the repository");
+      const unchecked =
+        isUnseen || mayBeAllowed || error instanceof UnreachableError || !(error instanceof TercetError);
+      return unknown(failureFinding(application, message, { unchecked }));
+    });
+    const distinct = new Map([...findings, ...specWarnings(application)].map((each) => [each.message, each]));
+    return withoutCredentials({
+      name,
+      namespace,
+      project: projectOf(application),
+      sync,
+      storedSync: application.status?.sync?.status,
+      findings: gravestFirst([...distinct.values()]),
+    });
+  }
+
+  async #outcome(stored: Application): Promise<Outcome> {
+    const { home, cluster: local } = this.#workbench;
+    const unsupported = unsupportedIn(stored, home);
+    if (unsupported.length > 0) return unknown(...unsupported);
+    const { application, problems } = checkApplication(stored as Json);
+    const errors = problems.filter(({ severity }) => severity === "error");
+    if (!application) return unknown(...errors.map(({ message }) => failureFinding(stored, message)));
+    // A server acts for others, and so never without the project's rules.
+    if (this.#visit.backend.shared || !this.#hidden.projects) requireProject(home, application.spec.project);
+
+    const destination = resolveDestination(home, application.spec.destination, local.server);
+    const { failure } = await this.probe(destination);
+    if (failure) throw new UnreachableError(`Its cluster ${destination.name} cannot be used from here. ${failure}`);
+    return this.#turns(() => this.#diagnose(application, destination));
+  }
+
+  async #diagnose(application: Application, destination: RegisteredCluster): Promise<Outcome> {
+    this.#signal.throwIfAborted();
+    const way = JSON.stringify([projectOf(application), sourcesOf(application.spec).map(({ repoURL }) => repoURL)]);
+    const known = this.#silent.get(destination) ?? this.#silent.get(way);
+    if (known) throw new UnreachableError(known);
+    try {
+      return await diagnose(this.#visit, this.#workbench.home, application);
+    } catch (error) {
+      const message = messageOf(error);
+      if (error instanceof UnreachableError) this.#silent.set(destination, message);
+      else if (isSilence(message)) this.#silent.set(way, message);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import { afterSync, childrenAmong, forecast } from "../../engine/index.ts";
+import { findProject, type Home } from "../../home/index.ts";
+import {
+  type Application,
+  automationOf,
+  describeKey,
+  kindId,
+  type PlannedResource,
+  yieldsToConfirmation,
+} from "../../model/index.ts";
+import { type Compared, hooksOf } from "../../service/index.ts";
+import { automationFor } from "./automation.ts";
+import { subjectsOf } from "./children.ts";
+import type { Subject } from "./family.ts";
+import { entryOf, type Outcome } from "./outcome.ts";
+
+function notesOn(
+  { before: present, parent }: Subject,
+  after: Compared,
+  before: Compared | undefined,
+  changes: readonly PlannedResource[],
+): string[] {
+  const notes = [
+    before &&
+      before.context.server !== after.context.server &&
+      `Its destination changes. Its objects in ${before.context.server} stay there, unmanaged.`,
+    present && !before && "It cannot be compared without the merge, so every difference is put down to the merge.",
+    parent?.automatic === false &&
+      present &&
+      automationOf(present.spec) &&
+      `Until ${parent.name} is synced, it goes on syncing by itself with its present spec, merged files included.`,
+    ...changes
+      .filter((each) => kindId(each) === "argoproj.io/ApplicationSet")
+      .map((each) => `The Applications that ${describeKey(each)} generates may change too. They are not planned.`),
+  ];
+  return notes.filter((note) => typeof note === "string");
+}
+
+/** Where no project can be read, none is missed. */
+const projectNotes = (home: Home, { spec }: Application): string[] =>
+  home.projects.length === 0 || findProject(home, spec.project)
+    ? []
+    : [`The project "${spec.project}" is not in the cluster, and no controller syncs the application until it is.`];
+
+/** What a sync would do to an application that the merge adds or changes. */
+export async function lookAtChange(home: Home, subject: Subject, after: Compared, before?: Compared): Promise<Outcome> {
+  const { context, comparison } = after;
+  const { parent } = subject;
+  const present = before?.context.server === context.server ? before.comparison : undefined;
+  const { refusal, warnings, overLimit, ...found } = await forecast(context, { before: present, after: comparison });
+  const own = automationFor(context, comparison, home, overLimit);
+  const isAutomated = Boolean(automationOf(context.application.spec)?.prune);
+  const asks = (each: PlannedResource): boolean =>
+    each.restraint?.cause === "confirm" ||
+    (overLimit && each.action === "prune") ||
+    (isAutomated && !each.extraneous && yieldsToConfirmation(each));
+  const marked = (each: PlannedResource): PlannedResource => (asks(each) ? { ...each, needsConfirmation: true } : each);
+  // What has long left Git is deleted because of the merge, if that sets off a sync that prunes.
+  const isSetOff = (each: PlannedResource): boolean => own.prunes && each.action === "prune" && !asks(each);
+  const changes = [...found.changes, ...found.drift.filter(isSetOff)].map(marked);
+  const drift = found.drift.filter((each) => !isSetOff(each)).map(marked);
+  const isFree = parent?.automatic ?? true;
+  const [applies, prunes] = [isFree && own.applies, isFree && own.prunes];
+  const wanted = comparison.targets
+    .filter(({ manifest }) => childrenAmong([manifest], context, home).length > 0)
+    .map((target) => ({ after: afterSync(target), live: target.live }));
+  const unwanted = childrenAmong(
+    comparison.extras.map(({ live }) => live),
+    context,
+    home,
+  );
+  return {
+    planned: entryOf(subject, {
+      automatic: applies,
+      sync: isFree
+        ? own.words
+        : `This waits until someone syncs ${parent?.name}. ${own.words.replace(/^It/, "Then it")}`,
+      error: refusal,
+      changes,
+      drift,
+      hooks: hooksOf(comparison, present, "sync"),
+      warnings: [...projectNotes(home, context.application), ...notesOn(subject, after, before, changes), ...warnings],
+    }),
+    children: subjectsOf({
+      parent: context.application.metadata.name,
+      applies,
+      prunes,
+      wanted,
+      unwanted,
+      changes,
+      drift,
+    }),
+  };
+}

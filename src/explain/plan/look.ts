@@ -1,0 +1,133 @@
+import { UnreachableError } from "../../cluster/index.ts";
+import { childrenAmong, compare, desiredFrom } from "../../engine/index.ts";
+import { UnregisteredCluster } from "../../home/index.ts";
+import { type Application, applicationKey, gvkOf, jsonEqual, sourcesOf, TercetError } from "../../model/index.ts";
+import { type Compared, lookupFor, Session, validated, type Workbench } from "../../service/index.ts";
+import type { Lookup, Merge, Proposal, Rendered } from "../../source/index.ts";
+import { setOffByAnyCommit } from "./automation.ts";
+import { lookAtChange } from "./change.ts";
+import { asApplication, isApplication, unchanged } from "./children.ts";
+import type { Subject } from "./family.ts";
+import { entryOf, type Outcome } from "./outcome.ts";
+import { lookAtRemoval } from "./removal.ts";
+
+export interface Surroundings {
+  readonly workbench: Workbench;
+  readonly proposal: Proposal;
+  /** The cluster's Applications, by their keys. */
+  readonly stored: ReadonlyMap<string, Application>;
+  /** Whether applications that the merge leaves alone are rendered too, since nothing else lists their children. */
+  readonly searches: boolean;
+}
+
+/** An application on one side of the merge. Its destination is needed only if the merge affects it. */
+interface Side {
+  readonly session: Session;
+  readonly rendered: Rendered;
+}
+
+export const lookupOf = ({ home, startedAt }: Workbench, application: Application): Lookup =>
+  lookupFor(home, application.spec.project, startedAt);
+
+/** The result, or what is wrong with the application. A cluster that these credentials cannot reach is not its fault. */
+async function orFault<T>(work: () => Promise<T> | T): Promise<T | TercetError> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof UnreachableError || error instanceof UnregisteredCluster) throw error;
+    if (error instanceof TercetError) return error;
+    throw error;
+  }
+}
+
+const isFault = (value: unknown): value is TercetError => value instanceof TercetError;
+
+const mergesOf = ({ proposal, workbench }: Surroundings, application: Application): Promise<(Merge | undefined)[]> =>
+  Promise.all(sourcesOf(application.spec).map((source) => proposal.mergeFor(lookupOf(workbench, application), source)));
+
+export const followsBase = (around: Surroundings, application: Application): Promise<boolean> =>
+  mergesOf(around, application).then(
+    (merges) => merges.some(Boolean),
+    () => true,
+  );
+
+const revisionsAt =
+  (around: Surroundings, at: "base" | "commit") =>
+  async (application: Application): Promise<(string | undefined)[]> =>
+    (await mergesOf(around, application)).map((merge) => merge?.[at]);
+
+async function sideOf(
+  around: Surroundings,
+  application: Application,
+  at: "base" | "commit",
+): Promise<Side | TercetError> {
+  const checked = await orFault(() => validated(application));
+  if (isFault(checked)) return checked;
+  const revisions = await revisionsAt(around, at)(checked);
+  const session = Session.on(around.workbench, checked, revisionsAt(around, at));
+  return orFault(async () => ({ session, rendered: await session.inspection().render({ revisions }) }));
+}
+
+async function comparedOf(side: Side | TercetError): Promise<Compared | TercetError> {
+  if (isFault(side)) return side;
+  return orFault(async () => {
+    const context = side.session.inspection().context();
+    return { context, comparison: await compare(context, side.rendered) };
+  });
+}
+
+function untouched({ workbench, stored }: Surroundings, { session, rendered }: Side): Outcome {
+  const found = rendered.objects().filter(({ object }) => isApplication(gvkOf(object)));
+  if (found.length === 0) return { children: [] };
+  const context = session.inspection().context();
+  const objects = desiredFrom(found, context).resources.map(({ object }) => object);
+  const children = childrenAmong(objects, context, workbench.home).map(asApplication);
+  return { children: children.map((child) => unchanged(stored.get(applicationKey(child)) ?? child)) };
+}
+
+const withoutCommits = ({ message }: Error): string => message.replace(/\b[\da-f]{7,40}\b/g, "");
+
+/** A fault counts against the merge only if it is new. */
+function failed(subject: Subject, fault: TercetError, before: unknown): Outcome {
+  if (isFault(before) && withoutCommits(before) === withoutCommits(fault)) {
+    throw new TercetError(`It has this error without the merge too: ${fault.message}`);
+  }
+  if (subject.before?.metadata.ownerReferences?.some(({ kind }) => kind === "ApplicationSet")) {
+    throw new TercetError(`${fault.message}\nIts ApplicationSet may change or delete it after the merge.`);
+  }
+  return { planned: entryOf(subject, { error: fault.message }), children: [] };
+}
+
+async function lookAtStaying(around: Surroundings, subject: Subject, application: Application): Promise<Outcome> {
+  const isMoved =
+    subject.parent || (await mergesOf(around, application)).some((merge) => merge?.commit !== merge?.base);
+  if (!isMoved && !around.searches) return { children: [] };
+  // One after the other: where no file that it reads has changed, the second render is the first, random values and all.
+  const before = subject.before && (await sideOf(around, subject.before, "base"));
+  const after = before && !isMoved ? before : await sideOf(around, application, "commit");
+  if (isFault(after)) {
+    const warning = `${application.metadata.name} could not be searched for child Applications: ${after.message}`;
+    return isMoved ? failed(subject, after, before) : { children: [], warning };
+  }
+  const rendersAlike = before && !isFault(before) && before.rendered.digest === after.rendered.digest;
+  if (rendersAlike && jsonEqual(subject.before?.spec, application.spec)) {
+    const stored = around.stored.get(applicationKey(application));
+    return { ...untouched(around, after), warning: isMoved && stored ? setOffByAnyCommit(stored) : undefined };
+  }
+
+  const [now, then] = await Promise.all([before && comparedOf(before), comparedOf(after)]);
+  if (isFault(then)) return failed(subject, then, now);
+  return lookAtChange(around.workbench.home, subject, then, isFault(now) ? undefined : now);
+}
+
+/** What the merge does to one application. One that cannot be checked leaves the others their answers. */
+export async function lookAt(around: Surroundings, subject: Subject): Promise<Outcome> {
+  try {
+    return await (subject.after
+      ? lookAtStaying(around, subject, subject.after)
+      : lookAtRemoval(around.workbench, subject, revisionsAt(around, "commit")));
+  } catch (error) {
+    if (!(error instanceof TercetError)) throw error;
+    return { planned: entryOf(subject, { change: "unknown", error: error.message }), children: [] };
+  }
+}

@@ -1,0 +1,43 @@
+import { childrenAmong, type Peers } from "../../engine/index.ts";
+import { FINALIZER, yieldsToConfirmation } from "../../model/index.ts";
+import { dutiesOf } from "../../policy/index.ts";
+import { hooksOf, previewDeletion, Session, type Workbench } from "../../service/index.ts";
+import { subjectsOf } from "./children.ts";
+import { applicationOf, type Subject } from "./family.ts";
+import { entryOf, type Outcome } from "./outcome.ts";
+
+/** What goes with an Application that its parent deletes. The finalizers in the cluster decide, not those in Git. */
+export async function lookAtRemoval(
+  workbench: Workbench,
+  subject: Subject,
+  peerRevisions: Peers["revisionsOf"],
+): Promise<Outcome> {
+  const application = applicationOf(subject);
+  const { name: parent, automatic = false } = subject.parent ?? {};
+  const { cascade, hooks = false } = dutiesOf(application) ?? {};
+  const inspection = Session.on(workbench, application, peerRevisions).inspection();
+  const { context, comparison, resources, warnings } = await previewDeletion(inspection, { cascade, hooks });
+  const changes = resources.map((each) => (yieldsToConfirmation(each) ? { ...each, needsConfirmation: true } : each));
+  const sync = [
+    automatic ? `${parent} would delete it by itself.` : `It would stay until someone has ${parent} delete it.`,
+    cascade
+      ? `Its finalizer deletes its objects too${resources.some(({ restraint }) => restraint) ? ", except as noted" : ""}.`
+      : `Its objects would stay, unmanaged: it lacks the finalizer ${FINALIZER.resources}.`,
+  ].join(" ");
+  const unwanted = childrenAmong(
+    comparison.extras.map(({ live }) => live),
+    context,
+    workbench.home,
+  );
+  const brood = { parent: application.metadata.name, applies: false, prunes: automatic, wanted: [], unwanted, changes };
+  return {
+    planned: entryOf(subject, {
+      automatic,
+      sync,
+      changes,
+      hooks: hooksOf(comparison, undefined, "deletion"),
+      warnings,
+    }),
+    children: subjectsOf(brood),
+  };
+}

@@ -1,0 +1,340 @@
+import type { Caller } from "../../access/index.ts";
+import {
+  type ApplicationChange,
+  type ApplicationFilter,
+  type ApplicationPage,
+  type ApplicationPermissions,
+  type ApplicationQuery,
+  type ApplicationRef,
+  type ArtifactDetails,
+  type ChartDetails,
+  type DeletionView,
+  type ItemList,
+  type LogEntry,
+  type LogQuery,
+  type ManagedResource,
+  type PlanView,
+  RequestRefused,
+  type ResourceAction,
+  type ResourceQuery,
+  type ResourceTree,
+  type RevisionMetadata,
+  type RollbackRequest,
+  type SummaryChange,
+  type SyncRequest,
+  type Why,
+} from "../../api/index.ts";
+import { isNewer, type PatchType } from "../../cluster/index.ts";
+import {
+  type Application,
+  type ApplicationSpec,
+  type DiffReport,
+  type JsonObject,
+  type KubeObject,
+  setting,
+} from "../../model/index.ts";
+import { terminationOf } from "./requests.ts";
+import { explain } from "../../why/index.ts";
+import { ACTION_RIGHTS, type ActionParameters, actionPatch, actionsOf } from "../resources/actions.ts";
+import type { Backend } from "../backend.ts";
+import { changesOf } from "./changes.ts";
+import { compared, managedResources, manifestsOf, type RenderChoice, shownDiff } from "./compared.ts";
+import { deletionOf } from "./deletion.ts";
+import { create, type DeleteOptions, patched, remove, update } from "./editing.ts";
+import { factsOf } from "./facts.ts";
+import { withHookLogs } from "../resources/hook-logs.ts";
+import { parsePatch, refusing } from "../input.ts";
+import { byName, filterBy, pageOf, summaryOf } from "./listing.ts";
+import { logsOf } from "../resources/logs.ts";
+import { shownTree } from "../resources/nodes.ts";
+import { confirm, refreshed, rollback, rollbackAction, sync } from "./operations.ts";
+import { planOf, previewOf } from "./plan.ts";
+import { withoutCredentials, withoutLogs, withoutSecretValues } from "../redact.ts";
+import { deleteResource, eventsOf, getResource, patchResource } from "../resources/resources.ts";
+import { artifactDetails, chartDetails, type RevisionQuery, revisionMetadata } from "./revisions.ts";
+import { keyIn, objectIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
+import { denied, Visit } from "./visit.ts";
+
+const versionOf = ({ metadata }: Application): string => metadata.resourceVersion ?? "";
+
+/** What a caller can ask of applications. Each method checks the caller's rights, and gives only what may be shown. */
+export class ApplicationsApi {
+  readonly #visit: Visit;
+
+  constructor(backend: Backend, caller: Caller) {
+    this.#visit = new Visit(backend, caller);
+  }
+
+  async list(filter: ApplicationFilter = {}): Promise<ItemList<Application>> {
+    const found = (await this.#visible(filter.appNamespace))
+      .filter(await refusing("invalid", () => filterBy(filter)))
+      .sort((a, b) => byName(a.metadata, b.metadata));
+    const resourceVersion = found.map(versionOf).reduce((a, b) => (isNewer(a, b) ? a : b), "");
+    return { metadata: { resourceVersion }, items: found.map((each) => this.#visit.shown(each)) };
+  }
+
+  async page(query: ApplicationQuery = {}): Promise<ApplicationPage> {
+    return pageOf(await this.#visible(), query);
+  }
+
+  /** Opens with the current state, less what a list at `resourceVersion` already had. It ends with the signal. */
+  async watch(
+    filter: ApplicationFilter & { resourceVersion?: string },
+    signal: AbortSignal,
+  ): Promise<AsyncIterable<ApplicationChange>> {
+    const [selects, listedAt] = [
+      await refusing("invalid", () => filterBy(filter)),
+      // A verdict that is not stored changes no version.
+      filter.name || this.#visit.backend.cluster.readOnly ? undefined : filter.resourceVersion,
+    ];
+    return changesOf(this.#visit.backend, {
+      isVisible: (application) => selects(application) && this.#visit.may("get", application),
+      isKnown: (application) => Boolean(listedAt) && !isNewer(versionOf(application), listedAt ?? ""),
+      show: (application) => this.#visit.shown(application),
+      namespace: filter.appNamespace,
+      signal,
+    });
+  }
+
+  /** Tells only of changes that show in a summary. With `initial`, it opens with every application. */
+  watchSummaries({ initial }: { initial?: boolean }, signal: AbortSignal): Promise<AsyncIterable<SummaryChange>> {
+    const isVisible = (application: Application): boolean => this.#visit.may("get", application);
+    return changesOf(this.#visit.backend, { isVisible, isKnown: () => !initial, show: summaryOf, signal });
+  }
+
+  /** With `refresh`, it waits until a controller has compared again. */
+  async get(
+    ref: ApplicationRef,
+    options: { refresh?: "normal" | "hard"; signal?: AbortSignal } = {},
+  ): Promise<Application> {
+    const { refresh, signal } = options;
+    return refresh ? refreshed(this.#visit, ref, refresh, signal) : this.#visit.shown(await this.#visit.find(ref));
+  }
+
+  /** `validate`, which is on unless switched off, renders the sources first. The project's rules always bind. */
+  create(application: object, options: { upsert?: boolean; validate?: boolean } = {}): Promise<Application> {
+    return create(this.#visit, application, options);
+  }
+
+  update(ref: ApplicationRef, application: object, options: { validate?: boolean } = {}): Promise<Application> {
+    return update(this.#visit, ref, () => application, options);
+  }
+
+  async updateSpec(ref: ApplicationRef, spec: object, options: { validate?: boolean } = {}): Promise<ApplicationSpec> {
+    return (await update(this.#visit, ref, (shown) => ({ ...shown, spec }), options)).spec;
+  }
+
+  async patch(ref: ApplicationRef, patch: string, patchType: "json" | "merge" = "json"): Promise<Application> {
+    await this.#visit.find(ref);
+    return update(this.#visit, ref, (shown) => patched(shown, patch, patchType));
+  }
+
+  /** Returns at once. The controller then deletes the objects, unless `cascade` is false. */
+  async delete(ref: ApplicationRef, options: DeleteOptions = {}): Promise<void> {
+    await this.#visit.find(ref);
+    return remove(this.#visit, ref, options);
+  }
+
+  /** What `delete` would do now. It writes nothing. */
+  async deletion(ref: ApplicationRef, { cascade = true }: Pick<DeleteOptions, "cascade"> = {}): Promise<DeletionView> {
+    return this.#visit.inspect(await this.#visit.find(ref), (inspection) => deletionOf(inspection, cascade));
+  }
+
+  /** Hands the controller the operation, and does not wait for it. */
+  sync(ref: ApplicationRef, request: SyncRequest = {}): Promise<Application> {
+    return sync(this.#visit, ref, request);
+  }
+
+  rollback(ref: ApplicationRef, request: RollbackRequest = {}): Promise<Application> {
+    return rollback(this.#visit, ref, request);
+  }
+
+  async terminate(ref: ApplicationRef): Promise<void> {
+    await this.#visit.change(ref, "sync", terminationOf);
+  }
+
+  /** Approves the deletions that a sync, automation or the application's own deletion waits for. */
+  confirm(ref: ApplicationRef): Promise<Application> {
+    return confirm(this.#visit, ref);
+  }
+
+  async permissions(ref: ApplicationRef): Promise<ApplicationPermissions> {
+    const application = await this.#visit.find(ref);
+    const { readOnly } = this.#visit.backend.cluster;
+    const may = (action: string): boolean => !readOnly && this.#visit.may(action, application);
+    return {
+      sync: may("sync"),
+      rollback: may(rollbackAction(await this.#visit.backend.home())),
+      update: may("update"),
+      delete: may("delete"),
+      logs: this.#visit.may("get", application, "logs"),
+      actions: ACTION_RIGHTS.some(may),
+    };
+  }
+
+  async why(ref: ApplicationRef): Promise<Why> {
+    return withoutCredentials(explain(await factsOf(this.#visit, await this.#visit.find(ref))));
+  }
+
+  async diff(ref: ApplicationRef, options: RenderChoice & { explain?: boolean } = {}): Promise<DiffReport> {
+    return this.#visit.inspect(await this.#visit.find(ref), async (inspection) =>
+      shownDiff(await compared(inspection, options), options.explain ?? false),
+    );
+  }
+
+  /** The running or last operation. */
+  async plan(ref: ApplicationRef): Promise<PlanView> {
+    const application = await this.#visit.find(ref);
+    const plan = planOf(withoutSecretValues(application), this.#visit.backend.syncView(application));
+    return withHookLogs(this.#visit, application, this.#visit.told(application, plan));
+  }
+
+  /** What a sync would do now. It writes nothing. */
+  async preview(ref: ApplicationRef, request: Omit<SyncRequest, "manifests"> = {}): Promise<PlanView> {
+    return this.#visit.inspect(await this.#visit.find(ref), (inspection) => previewOf(inspection, request));
+  }
+
+  async manifests(ref: ApplicationRef, choice: RenderChoice = {}): Promise<{ manifests: string[]; revision?: string }> {
+    return this.#visit.inspect(await this.#visit.find(ref), (inspection) =>
+      manifestsOf(inspection, { latest: true, ...choice }),
+    );
+  }
+
+  async managedResources(ref: ApplicationRef, query: ResourceQuery = {}): Promise<{ items: ManagedResource[] }> {
+    return this.#visit.inspect(await this.#visit.find(ref), async (inspection) => ({
+      items: managedResources(await compared(inspection, {}), query),
+    }));
+  }
+
+  async revisionMetadata(ref: ApplicationRef, query: RevisionQuery): Promise<RevisionMetadata> {
+    return revisionMetadata(this.#visit, await this.#visit.find(ref), query);
+  }
+
+  async chartDetails(ref: ApplicationRef, query: RevisionQuery): Promise<ChartDetails> {
+    return chartDetails(this.#visit, await this.#visit.find(ref), query);
+  }
+
+  async artifactDetails(ref: ApplicationRef, query: RevisionQuery): Promise<ArtifactDetails> {
+    return artifactDetails(this.#visit, await this.#visit.find(ref), query);
+  }
+
+  async resourceTree(ref: ApplicationRef): Promise<ResourceTree> {
+    return withTree(this.#visit, await this.#visit.find(ref), shownTree);
+  }
+
+  /** Of one object of the tree, or with no query, of the Application. */
+  async events(
+    ref: ApplicationRef,
+    {
+      resourceName,
+      resourceNamespace,
+      resourceUID,
+    }: { resourceName?: string; resourceNamespace?: string; resourceUID?: string } = {},
+  ): Promise<ItemList<KubeObject>> {
+    const application = await this.#visit.find(ref);
+    if (!resourceName && !resourceUID)
+      return {
+        metadata: {},
+        items: this.#visit.told(application, await eventsOf(this.#visit.backend.cluster, application)),
+      };
+    return withTree(this.#visit, application, async (tree) => {
+      const objects = tree.objects.filter(({ metadata: { uid, name, namespace } }) =>
+        resourceUID
+          ? uid === resourceUID
+          : name === resourceName && (!resourceNamespace || namespace === resourceNamespace),
+      );
+      if (objects.length === 0) throw outsideTree(tree, resourceName || `The object ${resourceUID}`);
+      const lists = objects.map((object) =>
+        eventsOf(tree.context.cluster, object, (text) => withoutLogs(tree.mask.text(text))),
+      );
+      return { metadata: {}, items: (await Promise.all(lists)).flat() };
+    });
+  }
+
+  /** Ends with an empty entry that has `last`, or once the caller has lost the right to read. */
+  async logs(ref: ApplicationRef, query: LogQuery, signal: AbortSignal): Promise<AsyncIterable<LogEntry>> {
+    const visit = this.#visit;
+    const application = await visit.find(ref);
+    let latest = application;
+    const check = (): void => {
+      if (!visit.may("get", latest) || !visit.may("get", latest, "logs")) throw denied();
+    };
+    check();
+    // The application may move to a project whose logs the caller may not read.
+    if (visit.backend.shared)
+      await visit.backend.subscribe((_key, changed) => {
+        if (changed && changed.metadata.uid === application.metadata.uid) latest = changed;
+      }, signal);
+    return logsOf((use) => withTree(visit, application, use), query, { signal, check });
+  }
+
+  async resource(ref: ApplicationRef, query: ResourceQuery): Promise<{ manifest: string }> {
+    return withTree(this.#visit, await this.#visit.find(ref), (tree) => getResource(tree, query));
+  }
+
+  patchResource(
+    ref: ApplicationRef,
+    query: ResourceQuery,
+    patch: string,
+    type: Exclude<PatchType, "apply">,
+  ): Promise<{ manifest: string }> {
+    return this.#write(ref, query, "update", (tree) => patchResource(tree, query, type, parsePatch(patch, type)));
+  }
+
+  deleteResource(
+    ref: ApplicationRef,
+    query: ResourceQuery,
+    options: { force?: boolean; orphan?: boolean } = {},
+  ): Promise<void> {
+    return this.#write(ref, query, "delete", (tree) => deleteResource(tree, query, options));
+  }
+
+  async actions(ref: ApplicationRef, query: ResourceQuery): Promise<{ actions: ResourceAction[] }> {
+    return withTree(this.#visit, await this.#visit.find(ref), async (tree) => ({
+      actions: actionsOf(objectIn(tree, query), tree.context.settings),
+    }));
+  }
+
+  async runAction(
+    ref: ApplicationRef,
+    query: ResourceQuery,
+    name: string,
+    parameters: ActionParameters = {},
+  ): Promise<void> {
+    const { group, kind } = keyIn(query);
+    const application = await this.#visit.find(ref, `action/${group}/${kind}/${name}`);
+    const run = (tree: Tree): Promise<unknown> =>
+      patchResource(
+        tree,
+        query,
+        "merge",
+        actionPatch(objectIn(tree, query), tree.context.settings, name, parameters) as JsonObject,
+      );
+    await withTree(this.#visit, application, run, { writes: true });
+  }
+
+  /** The right to change an Application extends to its objects only where argocd-cm says so. */
+  async #write<T>(
+    ref: ApplicationRef,
+    query: ResourceQuery,
+    verb: string,
+    write: (tree: Tree) => Promise<T>,
+  ): Promise<T> {
+    const { group, kind, namespace, name } = keyIn(query);
+    const { settings } = await this.#visit.backend.home();
+    const inherits = !setting(settings.data, "server.rbac.disableApplicationFineGrainedRBACInheritance");
+    const application = await this.#visit
+      .find(ref, `${verb}/${group}/${kind}/${namespace}/${name}`)
+      .catch((error: unknown) => {
+        if (inherits && error instanceof RequestRefused) return this.#visit.find(ref, verb);
+        throw error;
+      });
+    return withTree(this.#visit, application, write, { writes: true });
+  }
+
+  async #visible(namespace?: string): Promise<Application[]> {
+    return (await this.#visit.backend.applications(namespace)).filter((application) =>
+      this.#visit.may("get", application),
+    );
+  }
+}

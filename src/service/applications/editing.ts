@@ -1,0 +1,237 @@
+import { applyPatch, type Operation as PatchStep } from "rfc6902";
+import {
+  applicationNamespaces,
+  matchesNamespace,
+  membershipViolation,
+  projectViolations,
+  sourceViolations,
+} from "../../access/index.ts";
+import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
+import { isStatus } from "../../cluster/index.ts";
+import { APPLICATIONS, findProject, type Home, requireProject, resolveDestination } from "../../home/index.ts";
+import {
+  ANNOTATION,
+  type Application,
+  ARGO_API_VERSION,
+  annotationOf,
+  applyMergePatch,
+  FINALIZER,
+  type Json,
+  jsonEqual,
+  maskIn,
+  parseJson,
+  sourcesOf,
+  stringAt,
+  stringifyJson,
+  TercetError,
+} from "../../model/index.ts";
+import { withoutOurFinalizers } from "../../policy/index.ts";
+import { change, validated } from "./requests.ts";
+import { parsePatch, refusing } from "../input.ts";
+import { denied, projectOf, type Visit } from "./visit.ts";
+import { refuseMasks, withHiddenValues } from "./write-back.ts";
+
+/** The parts that a client may write. The controller's own memory is not among them: it says what may be pruned. */
+function writable(given: object, place: { name: string; namespace?: string }, stored?: Application): Application {
+  const { spec, metadata } = given as Partial<Application>;
+  const { [ANNOTATION.state]: _state, ...own } = metadata?.annotations ?? {};
+  const state = stored && annotationOf(stored, ANNOTATION.state);
+  // Without its record, or with an older one, Argo CD's notifications controller would send its messages again.
+  const notified = stored && annotationOf(stored, ANNOTATION.notified);
+  const all = {
+    ...own,
+    ...(state && { [ANNOTATION.state]: state }),
+    ...(notified && { [ANNOTATION.notified]: notified }),
+  };
+  const annotations = Object.keys(all).length > 0 ? all : undefined;
+  return {
+    apiVersion: ARGO_API_VERSION,
+    kind: "Application",
+    metadata: { ...place, labels: metadata?.labels, annotations, finalizers: metadata?.finalizers },
+    spec: { ...spec, project: spec?.project || "default" } as Application["spec"],
+  };
+}
+
+function violationsOf({ backend }: Visit, home: Home, application: Application): string[] {
+  const cluster = resolveDestination(home, application.spec.destination, backend.cluster.server);
+  const project = requireProject(home, projectOf(application));
+  return projectViolations(project, { application, cluster, homeNamespace: home.namespace });
+}
+
+/** To a caller who may not list every cluster, one that is refused looks like one that does not exist. */
+function shownViolationsOf(visit: Visit, home: Home, application: Application): string[] {
+  if (visit.caller.may("clusters", "get", "*")) return violationsOf(visit, home, application);
+  const project = requireProject(home, projectOf(application));
+  const foreign = membershipViolation(project, { application, homeNamespace: home.namespace });
+  if (foreign) return [foreign];
+  const ofSources = sourceViolations(project, sourcesOf(application.spec));
+  try {
+    if (violationsOf(visit, home, application).length === ofSources.length) return ofSources;
+  } catch (error) {
+    if (!(error instanceof TercetError)) throw error;
+  }
+  return [
+    ...ofSources,
+    `The project "${project.name}" does not permit that destination, or its cluster is not registered. Use one of the project's spec.destinations.`,
+  ];
+}
+
+/** Only someone who could change the project's rules may touch an application that breaks them. */
+function checkOld(visit: Visit, home: Home, stored: Application): void {
+  const project = projectOf(stored);
+  if (!findProject(home, project) || visit.caller.may("projects", "update", project)) return;
+  let violations: string[] = [];
+  try {
+    violations = violationsOf(visit, home, stored);
+  } catch {
+    // A destination that names no cluster breaks no rule, and must be open to repair.
+  }
+  if (violations.length === 0) return;
+  const intro = `${stored.metadata.name} breaks its project's rules, so only someone who may update the project can change it.`;
+  throw new RequestRefused("denied", [intro, ...violations].join("\n"));
+}
+
+async function admit(
+  visit: Visit,
+  wanted: Application,
+  stored: Application | undefined,
+  render: boolean,
+): Promise<void> {
+  const { namespace, shared } = visit.backend;
+  const home = await visit.backend.home(projectOf(wanted));
+  const inside = wanted.metadata.namespace ?? namespace;
+  if (shared && inside !== namespace && !matchesNamespace(applicationNamespaces(home.settings), inside)) {
+    throw new RequestRefused(
+      "denied",
+      `The namespace ${inside} may not hold Applications. Use ${namespace}, or add it to application.namespaces.`,
+    );
+  }
+  if (stored) checkOld(visit, home, stored);
+  await refusing("invalid", async () => {
+    const violations = shownViolationsOf(visit, home, wanted);
+    if (violations.length > 0) throw new RequestRefused("invalid", violations.join("\n"));
+    const inputs = (application?: Application): unknown =>
+      application && [sourcesOf(application.spec), projectOf(application)];
+    if (!render || jsonEqual(inputs(wanted), inputs(stored))) return;
+    await visit.inspect(wanted, async (inspection) => (await inspection.render({})).objects());
+  });
+}
+
+/** Replaces the spec, labels, annotations and finalizers with those that `edit` gives for the shown application. */
+export function update(
+  visit: Visit,
+  ref: ApplicationRef,
+  edit: (shown: Application) => object,
+  { validate = true } = {},
+): Promise<Application> {
+  return visit.change(ref, "update", async (stored) => {
+    const place = { name: stored.metadata.name, namespace: stored.metadata.namespace };
+    const shown = visit.shown(stored);
+    const wanted = validated(withHiddenValues(writable(edit(shown), place, stored), shown, stored));
+    refuseMasks({ spec: wanted.spec });
+    const moves = projectOf(wanted) !== projectOf(stored);
+    if (moves && !(visit.may("create", wanted) && visit.may("update", wanted))) throw denied();
+    await admit(visit, wanted, stored, validate);
+    // A merge patch could not write a null, which is a value to Helm.
+    const { labels = {}, annotations = {}, finalizers = [] } = wanted.metadata;
+    const parts = {
+      "/spec": wanted.spec,
+      "/metadata/labels": labels,
+      "/metadata/annotations": annotations,
+      "/metadata/finalizers": finalizers,
+    };
+    return Object.entries(parts).map(([path, value]) => ({ op: "add", path, value }));
+  });
+}
+
+export async function create(
+  visit: Visit,
+  given: object,
+  { upsert = false, validate = true } = {},
+): Promise<Application> {
+  const { cluster, namespace: home } = visit.backend;
+  const [name, namespace] = [
+    stringAt(given, "metadata", "name") ?? "",
+    stringAt(given, "metadata", "namespace") || home,
+  ];
+  if (!visit.may("create", { metadata: { name, namespace }, spec: { project: stringAt(given, "spec", "project") } }))
+    throw denied();
+  const wanted = validated(writable(given, { name, namespace }));
+  const ref = { name, appNamespace: namespace };
+  // Only an Application that exists has the values that masks stand for.
+  if (upsert && maskIn(wanted.spec) !== undefined)
+    return update(visit, ref, (latest) => withMetadataOf(latest, wanted), { validate });
+  refuseMasks({ spec: wanted.spec });
+  await admit(visit, wanted, undefined, validate);
+  try {
+    return await visit.shownAfterWrite(
+      (await cluster.create(APPLICATIONS, namespace, wanted)) as unknown as Application,
+    );
+  } catch (error) {
+    if (!isStatus(error, 409)) throw error;
+  }
+  await visit.backend.catchUp(wanted);
+  const stored = await visit.find(ref, "create");
+  const shown = visit.shown(stored);
+  // A caller who may not update it must not learn whether a guess at a hidden value is right.
+  const known = visit.may("update", stored) ? [shown, stored] : [shown];
+  if (known.some((each) => jsonEqual(writable(each, { name }), writable(withMetadataOf(each, wanted), { name }))))
+    return shown;
+  if (upsert) return update(visit, ref, (latest) => withMetadataOf(latest, wanted), { validate: false });
+  throw new RequestRefused("invalid", `The Application ${name} exists, and is different. To replace it, use upsert.`);
+}
+
+/** Other tools keep labels and annotations on an Application, which an upsert leaves alone. */
+function withMetadataOf({ metadata }: Application, wanted: Application): Application {
+  const { labels, annotations, finalizers = metadata.finalizers } = wanted.metadata;
+  const merged = {
+    labels: labels ? { ...metadata.labels, ...labels } : metadata.labels,
+    annotations: { ...metadata.annotations, ...annotations },
+  };
+  return { ...wanted, metadata: { ...metadata, ...merged, finalizers } };
+}
+
+/** The patch works on what the caller is shown, so that it cannot test for what is hidden. */
+export function patched(shown: Application, text: string, type: string): object {
+  const patch = parsePatch(text, type);
+  if (!Array.isArray(patch)) return applyMergePatch(shown as Json, patch) as object;
+  const document = parseJson(stringifyJson(shown)) as object;
+  const steps = patch as unknown as PatchStep[];
+  const failed = applyPatch(document, steps).findIndex(Boolean);
+  if (failed < 0) return document;
+  const step = `${stringAt(patch, failed, "op")} ${stringAt(patch, failed, "path")}`;
+  throw new RequestRefused("invalid", `Step ${failed + 1} of the patch (${step}) does not apply.`);
+}
+
+export interface DeleteOptions {
+  readonly cascade?: boolean;
+  readonly propagationPolicy?: string;
+}
+
+export async function remove(visit: Visit, ref: ApplicationRef, options: DeleteOptions): Promise<void> {
+  const { cascade = true, propagationPolicy = "" } = options;
+  const released = (latest: Application): object => ({
+    metadata: { finalizers: withoutOurFinalizers(latest).metadata.finalizers },
+  });
+  const { metadata } = await visit.change(ref, "delete", (latest) => {
+    const { finalizers = [], deletionTimestamp } = latest.metadata;
+    if (!(cascade ? ["", "foreground", "background"] : [""]).includes(propagationPolicy)) {
+      throw new RequestRefused("invalid", "propagationPolicy is foreground or background, and needs cascade.");
+    }
+    if (!cascade) return released(latest);
+    const others = finalizers.filter((finalizer) => finalizer.split("/")[0] !== FINALIZER.resources);
+    // Kubernetes takes no new finalizer once a deletion has begun.
+    if (deletionTimestamp || (!propagationPolicy && others.length < finalizers.length)) return {};
+    const finalizer = FINALIZER.resources + (propagationPolicy === "background" ? "/background" : "");
+    return { metadata: { finalizers: [...others, finalizer] } };
+  });
+  const { namespace = "", name, uid } = metadata;
+  await visit.backend.cluster.delete({ type: APPLICATIONS, namespace, name }, { uid });
+  if (cascade) return;
+  // The controller may have put a hook's finalizer back in between.
+  await change(visit.backend.cluster, namespace, name, (latest) =>
+    latest.metadata.uid === uid ? released(latest) : {},
+  ).catch((error: unknown) => {
+    if (!isStatus(error, 404) && !(error instanceof RequestRefused)) throw error;
+  });
+}

@@ -1,0 +1,176 @@
+import { windowBlock } from "../../access/index.ts";
+import {
+  type ApplicationRef,
+  RequestRefused,
+  type RevisionChoice,
+  type RollbackRequest,
+  type SyncRequest,
+} from "../../api/index.ts";
+import { admit, admitSources, type Home, requireProject } from "../../home/index.ts";
+import {
+  ANNOTATION,
+  annotationOf,
+  type Application,
+  hasMultipleSources,
+  isTrue,
+  type Operation,
+  setting,
+  sourcesOf,
+  stateOf,
+  timestamp,
+} from "../../model/index.ts";
+import { sleep } from "../../platform/index.ts";
+import { lookupFor } from "../home.ts";
+import { checkSyncRequest, rollbackOperation, validated } from "./requests.ts";
+import { denied, projectOf, type Visit } from "./visit.ts";
+
+/** For each source, the revision that was asked for. */
+export function chosenRevisions({ spec }: Application, choice: RevisionChoice): (string | undefined)[] {
+  const { revision, revisions = [], sourcePositions = [] } = choice;
+  const sources = sourcesOf(spec);
+  const isPlaced =
+    revisions.length === sourcePositions.length && sourcePositions.every((at) => at >= 1 && at <= sources.length);
+  if (!isPlaced || (revision && sources.length > 1)) {
+    const how = `Give revisions, and for each a place in sourcePositions from 1 to ${sources.length}.`;
+    throw new RequestRefused("invalid", `It is not clear which source a revision is for. ${how}`);
+  }
+  return sources.map((_, index) => revisions[sourcePositions.indexOf(index + 1)] || revision || undefined);
+}
+
+const pinned = ({ spec }: Application, revisions: readonly (string | undefined)[]): Operation["sync"] =>
+  hasMultipleSources(spec) ? { revisions: revisions.map((each) => each ?? "") } : { revision: revisions[0] };
+
+export function requestedOperation(application: Application, request: SyncRequest): Operation {
+  const { prune, dryRun, strategy, resources, syncOptions, retryStrategy, infos, manifests } = request;
+  const { syncPolicy } = application.spec;
+  const sync = {
+    ...pinned(application, chosenRevisions(application, request)),
+    prune: prune || undefined,
+    dryRun: dryRun || undefined,
+    syncStrategy: strategy,
+    resources: resources?.length ? resources : undefined,
+    syncOptions: syncOptions ? [...(syncOptions.items ?? [])] : syncPolicy?.syncOptions,
+    manifests: manifests?.length ? [...manifests] : undefined,
+  };
+  return { sync, retry: retryStrategy ?? syncPolicy?.retry, info: infos };
+}
+
+/** Throws unless the project and the application's state allow the operation now. */
+function checkOperation({ backend }: Visit, home: Home, application: Application, operation: Operation): void {
+  const project = requireProject(home, projectOf(application));
+  admit(home, { application, project, connectedTo: backend.cluster.server });
+  admitSources(project, sourcesOf(operation.sync ?? {}));
+  const closed = windowBlock(project, application, { manual: true, now: Date.now() });
+  // Argo CD's server refuses a dry run too. With a kubeconfig, the caller could make one anyway.
+  if (closed && (backend.shared || !operation.sync?.dryRun)) throw new RequestRefused("denied", closed.message);
+  checkSyncRequest(application, operation);
+}
+
+const requested = ({ caller }: Visit, operation: Operation): object => ({
+  operation: { ...operation, initiatedBy: { username: caller.name || undefined } },
+  status: { operationState: null },
+});
+
+function checkReplace({ settings }: Home, { sync: asked }: Operation): void {
+  const replaces = asked?.syncOptions?.includes("Replace=true");
+  if (!replaces || setting(settings.data, "server.sync.replace.allowed")) return;
+  throw new RequestRefused(
+    "state",
+    "A sync with Replace=true is turned off by server.sync.replace.allowed in argocd-cmd-params-cm. Sync without that option.",
+  );
+}
+
+export async function sync(visit: Visit, ref: ApplicationRef, request: SyncRequest): Promise<Application> {
+  const askedAt = Date.now();
+  await visit.find(ref, "get");
+  return visit.change(ref, "sync", async (stored) => {
+    const [home, application] = [await visit.backend.home(projectOf(stored)), validated(stored)];
+    const [sources, chosen] = [sourcesOf(application.spec), chosenRevisions(application, request)];
+    const departs = sources.some(
+      ({ targetRevision }, index) => chosen[index] && chosen[index] !== (targetRevision || "HEAD"),
+    );
+    const guardsRevisions = setting(home.settings.data, "application.sync.requireOverridePrivilegeForRevisionSync");
+    const overrides = Boolean(request.manifests?.length) || (departs && guardsRevisions);
+    if (overrides && !visit.may("override", application)) throw denied();
+    const operation = requestedOperation(application, request);
+    checkOperation(visit, home, application, operation);
+    checkReplace(home, operation);
+    // With only a kubeconfig, the caller may have no way to the repository, so the controller resolves the revision.
+    if (operation.sync?.manifests || !visit.backend.shared) return requested(visit, operation);
+    const revisions = await visit.inspect(application, ({ sources: remote }) =>
+      Promise.all(
+        sources.map((source, index) =>
+          remote.resolve(
+            lookupFor(home, application.spec.project, askedAt),
+            source,
+            chosen[index] ?? source.targetRevision ?? "",
+          ),
+        ),
+      ),
+    );
+    return requested(visit, { ...operation, sync: { ...operation.sync, ...pinned(application, revisions) } });
+  });
+}
+
+export const rollbackAction = ({ settings }: Home): string =>
+  setting(settings.data, "server.rbac.rollback.enforce.enable") ? "rollback" : "sync";
+
+export async function rollback(visit: Visit, ref: ApplicationRef, request: RollbackRequest): Promise<Application> {
+  return visit.change(ref, rollbackAction(await visit.backend.home()), async (stored) => {
+    const [home, application] = [await visit.backend.home(projectOf(stored)), validated(stored)];
+    const operation = rollbackOperation(application, request.id, { prune: request.prune, dryRun: request.dryRun });
+    checkOperation(visit, home, application, operation);
+    return requested(visit, operation);
+  });
+}
+
+/** An approval counts for what began before it, by the controller's clock. In Argo CD it is an edit, so it takes `update` too. */
+export function confirm(visit: Visit, ref: ApplicationRef): Promise<Application> {
+  return visit.change(ref, "update", (latest) => {
+    const { metadata, status, operation } = latest;
+    if (!["get", metadata.deletionTimestamp ? "delete" : "sync"].every((action) => visit.may(action, latest)))
+      throw denied();
+    const since =
+      metadata.deletionTimestamp ?? (operation ? status?.operationState?.startedAt : stateOf(latest).awaiting?.since);
+    if (!since)
+      throw new RequestRefused("state", `${metadata.name} has no prune or deletion that waits to be confirmed.`);
+    return {
+      metadata: { annotations: { [ANNOTATION.deletionApproved]: timestamp(Math.max(Date.now(), Date.parse(since))) } },
+    };
+  });
+}
+
+const REFRESH = { pollMs: 100, longestMs: 120_000 };
+
+/** Has the controller compare, and gives the application once it has. */
+export async function refreshed(
+  visit: Visit,
+  ref: ApplicationRef,
+  kind: "normal" | "hard",
+  signal?: AbortSignal,
+): Promise<Application> {
+  const request = (latest: Application): Record<string, string> => {
+    if (isTrue(annotationOf(latest, ANNOTATION.skipReconcile)))
+      throw new RequestRefused("state", `${ref.name} has the annotation ${ANNOTATION.skipReconcile}. Remove it first.`);
+    const strongest = annotationOf(latest, ANNOTATION.refresh) === "hard" ? "hard" : kind;
+    return { [ANNOTATION.refresh]: strongest, [ANNOTATION.refreshTimestamp]: new Date().toISOString() };
+  };
+  const { askRefresh } = visit.backend;
+  const found = await visit.find(ref);
+  askRefresh?.(found, request(found));
+  let application = await (askRefresh
+    ? visit.find(ref)
+    : visit.change(ref, "get", (latest) => ({ metadata: { annotations: request(latest) } })));
+  const deadline = Date.now() + REFRESH.longestMs;
+  // No comparison is made of an application that is being deleted.
+  while (annotationOf(application, ANNOTATION.refresh) && !application.metadata.deletionTimestamp && !signal?.aborted) {
+    if (Date.now() > deadline)
+      throw new RequestRefused(
+        "unavailable",
+        `No controller has refreshed ${ref.name} in two minutes. Is "tercet serve" running?`,
+      );
+    await sleep(REFRESH.pollMs, signal);
+    application = await visit.find(ref);
+  }
+  return visit.shown(application);
+}

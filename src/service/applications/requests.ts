@@ -1,0 +1,124 @@
+import { RequestRefused } from "../../api/index.ts";
+import { type Cluster, isStatus } from "../../cluster/index.ts";
+import { APPLICATIONS } from "../../home/index.ts";
+import {
+  type Application,
+  automationOf,
+  checkApplication,
+  type HistoryEntry,
+  type Json,
+  type Operation,
+  sourcesOf,
+} from "../../model/index.ts";
+import { revisionsOf } from "../../sync/index.ts";
+
+export interface RollbackOptions extends Pick<Operation, "initiatedBy" | "info"> {
+  readonly prune?: boolean;
+  readonly dryRun?: boolean;
+}
+
+/** The Application as it is stored, unchecked. */
+export async function getApplication(cluster: Cluster, namespace: string, name: string): Promise<Application> {
+  const found: unknown = await cluster.get({ type: APPLICATIONS, namespace, name });
+  if (found) return found as Application;
+  throw new RequestRefused("missing", `There is no Application ${name} in the namespace ${namespace}.`);
+}
+
+/** The application, if it is valid. */
+export function validated(stored: Application): Application {
+  const { application, problems } = checkApplication(stored as Json);
+  if (application) return application;
+  const errors = problems.filter(({ severity }) => severity === "error").map(({ message }) => message);
+  throw new RequestRefused("invalid", [`The Application ${stored.metadata.name} is not valid.`, ...errors].join("\n"));
+}
+
+export const readApplication = async (cluster: Cluster, namespace: string, name: string): Promise<Application> =>
+  validated(await getApplication(cluster, namespace, name));
+
+const TURN_OFF = "which would undo it. Change Git instead, or first set syncPolicy.automated.enabled to false.";
+
+/** Throws unless the application can take this operation now. */
+export function checkSyncRequest(application: Application, { sync = {} }: Operation): void {
+  const { metadata, spec, operation } = application;
+  const refuse = (why: string): never => {
+    throw new RequestRefused("state", `Cannot sync ${metadata.name}: ${why}`);
+  };
+  if (metadata.deletionTimestamp) refuse("the application is being deleted.");
+  if (operation) refuse("another operation is already in progress. Wait for it, or terminate it.");
+  if (!automationOf(application.spec) || sync.dryRun) return;
+  const targets = sourcesOf(spec).map(({ targetRevision }) => targetRevision || "HEAD");
+  const other = revisionsOf(sync)?.find((revision, index) => revision && revision !== targets[index]);
+  if (other) refuse(`${other} is not the target revision, and automated sync is on, ${TURN_OFF}`);
+  if (sync.manifests?.length) refuse(`these are local manifests, and automated sync is on, ${TURN_OFF}`);
+}
+
+function historyEntry({ metadata: { name }, status }: Application, id: number | undefined): HistoryEntry {
+  const history = status?.history ?? [];
+  const entry = id === undefined ? history.at(-2) : history.find((each) => each.id === id);
+  if (entry && sourcesOf(entry).length > 0) return entry;
+  if (entry) throw new RequestRefused("state", `Entry ${entry.id} of ${name} names no source. Sync to its revision.`);
+  if (id === undefined) throw new RequestRefused("invalid", `${name} has no earlier sync to roll back to.`);
+  const known = history.length > 0 ? `It has ${history.map((each) => each.id).join(", ")}.` : "It is empty.";
+  throw new RequestRefused("invalid", `The history of ${name} has no entry ${id}. ${known}`);
+}
+
+/** The operation that restores an entry of the history; with no id, the one before the latest. It runs no hooks. */
+export function rollbackOperation(application: Application, id?: number, options: RollbackOptions = {}): Operation {
+  const { metadata, spec } = application;
+  const { prune, dryRun, initiatedBy, info } = options;
+  if (automationOf(application.spec)) {
+    throw new RequestRefused("state", `Cannot roll back ${metadata.name}: automated sync is on, ${TURN_OFF}`);
+  }
+  const { revision, revisions, source, sources } = historyEntry(application, id);
+  const from = sources?.length ? { sources, revisions } : { source, revision };
+  const { syncOptions } = spec.syncPolicy ?? {};
+  return { sync: { ...from, prune, dryRun, syncOptions, syncStrategy: { apply: {} } }, initiatedBy, info };
+}
+
+const TRIES = 8;
+
+/** Writes the merge patch or JSON patch that `decide` makes of the latest version, and only if that is still the latest. */
+export async function change(
+  cluster: Cluster,
+  namespace: string,
+  name: string,
+  decide: (application: Application) => object | Promise<object>,
+): Promise<Application> {
+  for (let tries = 1; ; tries++) {
+    const application = await getApplication(cluster, namespace, name);
+    const wanted: { metadata?: object } | object[] = await decide(application);
+    const { resourceVersion } = application.metadata;
+    const ref = { type: APPLICATIONS, namespace, name };
+    try {
+      const written: unknown = await (Array.isArray(wanted)
+        ? cluster.patch(ref, "json", [
+            ...wanted,
+            { op: "add", path: "/metadata/resourceVersion", value: resourceVersion },
+          ])
+        : cluster.patch(ref, "merge", { ...wanted, metadata: { ...wanted.metadata, resourceVersion } }));
+      return written as Application;
+    } catch (error) {
+      if (!isStatus(error, 409) || tries === TRIES) throw error;
+    }
+  }
+}
+
+/** The patch that ends the running operation. One that the controller has not yet started is withdrawn. */
+export function terminationOf({ metadata, operation, status }: Application): { status: object } | { operation: null } {
+  const phase = status?.operationState?.phase;
+  if (phase === "Running" || phase === "Terminating") return { status: { operationState: { phase: "Terminating" } } };
+  if (operation) return { operation: null };
+  throw new RequestRefused("invalid", `Cannot terminate: no operation of ${metadata.name} is in progress.`);
+}
+
+/** Sets an annotation that speaks to the controller, such as a refresh or an approval. */
+export async function annotate(
+  cluster: Cluster,
+  namespace: string,
+  name: string,
+  annotations: Readonly<Record<string, string>>,
+): Promise<Application> {
+  const patch = { metadata: { annotations } };
+  const written: unknown = await cluster.patch({ type: APPLICATIONS, namespace, name }, "merge", patch);
+  return written as Application;
+}

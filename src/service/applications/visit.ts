@@ -1,0 +1,93 @@
+import type { Caller } from "../../access/index.ts";
+import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
+import type { Inspection } from "../../controller/index.ts";
+import type { Application } from "../../model/index.ts";
+import { change, validated } from "./requests.ts";
+import type { Backend } from "../backend.ts";
+import { shownApplication, withoutLogs } from "../redact.ts";
+
+export const denied = (): RequestRefused => new RequestRefused("denied", "permission denied");
+
+type Named = { readonly metadata: { name: string; namespace?: string }; readonly spec?: { project?: string } };
+
+export const projectOf = ({ spec }: Named): string => spec?.project || "default";
+
+const NAME = /^[a-z\d][a-z\d.-]*$/;
+
+/** One caller at one backend. Every handler gets its application from here, so none can skip the check. */
+export class Visit {
+  readonly backend: Backend;
+  readonly caller: Caller;
+
+  constructor(backend: Backend, caller: Caller) {
+    this.backend = backend;
+    this.caller = caller;
+  }
+
+  require(resource: string, action: string, object: string): void {
+    if (!this.caller.may(resource, action, object)) throw denied();
+  }
+
+  /** Whether the caller could give themselves any right anyway. */
+  get isAdministrator(): boolean {
+    return ["accounts", "projects", "clusters", "repositories"].every((each) => this.caller.may(each, "update", "*"));
+  }
+
+  may(action: string, application: Named, resource = "applications"): boolean {
+    const { name, namespace } = application.metadata;
+    const inside = !namespace || namespace === this.backend.namespace ? "" : `${namespace}/`;
+    return this.caller.may(resource, action, `${projectOf(application)}/${inside}${name}`);
+  }
+
+  /** The application, if the caller may do `action` with it. It is not yet fit to be shown. */
+  async find(ref: ApplicationRef, action = "get"): Promise<Application> {
+    const { backend } = this;
+    const metadata = { name: ref.name, namespace: ref.appNamespace || backend.namespace };
+    if (ref.project && !this.may(action, { metadata, spec: { project: ref.project } })) throw denied();
+    const isNamed = NAME.test(metadata.name) && NAME.test(metadata.namespace);
+    const found = isNamed ? await backend.application(metadata.namespace, metadata.name) : undefined;
+    if (found && (!ref.project || ref.project === projectOf(found))) return this.#permitted(found, action);
+    if (!ref.project && backend.shared) throw denied();
+    const where = ref.project ? `the project ${ref.project}` : `the namespace ${metadata.namespace}`;
+    throw new RequestRefused("missing", `There is no Application ${ref.name} in ${where}.`);
+  }
+
+  /** Writes the patch that `decide` makes of the latest version, which the caller's rights must still cover. */
+  async change(
+    ref: ApplicationRef,
+    action: string,
+    decide: (latest: Application) => object | Promise<object>,
+  ): Promise<Application> {
+    const { namespace = "", name } = (await this.find(ref, action)).metadata;
+    const written = await change(this.backend.cluster, namespace, name, (latest) =>
+      decide(this.#permitted(latest, action)),
+    );
+    return this.shownAfterWrite(written);
+  }
+
+  async shownAfterWrite(written: Application): Promise<Application> {
+    await this.backend.catchUp(written);
+    return this.shown(written);
+  }
+
+  shown(application: Application): Application {
+    const [update, logs] = [this.may("update", application), this.may("get", application, "logs")];
+    return shownApplication(application, { update, logs });
+  }
+
+  /** Something that tells of an application's syncs, with its hooks' logs only where the caller may read those. */
+  told<T>(application: Application, value: T): T {
+    return this.may("get", application, "logs") ? value : withoutLogs(value);
+  }
+
+  /** It throws where the spec is invalid, or the project refuses it. */
+  inspect<T>(application: Application, use: (inspection: Inspection) => Promise<T>): Promise<T> {
+    return this.backend.inspect(validated(application), use);
+  }
+
+  #permitted(application: Application, action: string): Application {
+    if (this.may(action, application)) return application;
+    if (!this.may("get", application)) throw denied();
+    throw new RequestRefused("denied", `permission denied: applications, ${action}, ${application.metadata.name}`);
+  }
+}

@@ -1,0 +1,236 @@
+import type { Caller } from "../../access/index.ts";
+import {
+  type ClusterAudit,
+  type ClusterInput,
+  type ClusterItem,
+  type ConnectionState,
+  type ItemList,
+  RequestRefused,
+} from "../../api/index.ts";
+import { capabilitiesOf } from "../../engine/index.ts";
+import {
+  dataOf,
+  knownClusters,
+  normalizeServer,
+  type RegisteredCluster,
+  registeredClusters,
+} from "../../home/index.ts";
+import {
+  IN_CLUSTER,
+  jsonEqual,
+  type KubeObject,
+  messageOf,
+  own,
+  SECRET_TYPE_LABEL,
+  stringifyJson,
+  timestamp,
+} from "../../model/index.ts";
+import { checkAddress } from "../../source/index.ts";
+import { probing } from "./probe.ts";
+import { deploysTo, removeCluster } from "./registry.ts";
+import { auditClusters } from "./audit.ts";
+import { secretNameOf, storeSecret } from "./secret.ts";
+import { secretData } from "../secret-data.ts";
+import { type Backend, homeShows } from "../backend.ts";
+import { refusing } from "../input.ts";
+import { byName } from "../applications/listing.ts";
+import { textWithoutCredentials } from "../redact.ts";
+import { denied, Visit } from "../applications/visit.ts";
+
+/** A cluster's address, or its name. */
+export type ClusterId = string;
+
+interface Contact {
+  readonly connection: ConnectionState;
+  readonly version?: string;
+  readonly apiVersions?: readonly string[];
+}
+
+export const policyName = ({ project, server }: { project?: string; server: string }): string =>
+  project ? `${project}/${server}` : server;
+const shownConfig = ({ connection }: RegisteredCluster): ClusterItem["config"] => ({
+  tlsClientConfig: { insecure: connection?.insecure ?? false },
+});
+
+/** A client that sends back the config it was shown, or none, keeps the stored credentials. */
+const keepsConfig = ({ config }: ClusterInput, known: RegisteredCluster | undefined): boolean =>
+  known !== undefined && (!config || jsonEqual(config, shownConfig(known)));
+
+function secretOf(input: ClusterInput, namespace: string, known: RegisteredCluster | undefined): KubeObject {
+  const { server, name, project, namespaces = [], clusterResources, labels, config = {} } = input;
+  const stored = dataOf(known?.secret);
+  const fields = {
+    ...stored,
+    server,
+    name,
+    project,
+    namespaces: namespaces.join(","),
+    clusterResources: clusterResources ? "true" : "",
+    config: keepsConfig(input, known) ? stored.config : stringifyJson(config),
+  };
+  const metadata = known?.secret?.metadata ?? { name: secretNameOf(server), namespace };
+  return {
+    apiVersion: "v1",
+    kind: "Secret",
+    type: known?.secret?.type ?? "Opaque",
+    metadata: { ...metadata, labels: { ...(labels ?? metadata.labels), [SECRET_TYPE_LABEL]: "cluster" } },
+    data: secretData(fields),
+  };
+}
+
+async function checkAddresses({ server, connection }: RegisteredCluster): Promise<void> {
+  for (const url of [server, connection?.proxyUrl])
+    if (url && URL.canParse(url)) await checkAddress(new URL(url).hostname);
+}
+
+export class ClustersApi {
+  readonly #visit: Visit;
+
+  constructor(backend: Backend, caller: Caller) {
+    this.#visit = new Visit(backend, caller);
+  }
+
+  async list({ server, name }: { server?: string; name?: string } = {}): Promise<ItemList<ClusterItem>> {
+    const { backend, caller } = this.#visit;
+    const [home, contacts] = await Promise.all([backend.home(), backend.clusters()]);
+    const items = knownClusters(home)
+      .filter((each) => caller.may("clusters", "get", policyName(each)))
+      .filter((each) => (!server || each.server === normalizeServer(server)) && (!name || each.name === name))
+      .sort(byName)
+      .map((each) =>
+        this.#itemOf(
+          each,
+          contacts.find((contact) => contact.server === each.server),
+        ),
+      );
+    return { metadata: {}, items: await Promise.all(items) };
+  }
+
+  /** It contacts the cluster. */
+  async get(id: ClusterId): Promise<ClusterItem> {
+    const cluster = await this.#find(id, "get");
+    return this.#itemOf(cluster, await this.#contact(cluster));
+  }
+
+  /** It stores nothing unless the cluster takes the credentials. */
+  async create(input: ClusterInput, { upsert = false } = {}): Promise<ClusterItem> {
+    const server = normalizeServer(input.server);
+    this.#visit.require("clusters", "create", policyName({ ...input, server }));
+    const known = knownClusters(await this.#visit.backend.home()).find((each) => each.server === server);
+    if (known) this.#visit.require("clusters", "update", policyName(known));
+    return this.#store({ ...input, server }, known, upsert);
+  }
+
+  /** With `fields`, all others stay as they are. */
+  async update(
+    id: ClusterId,
+    given: Omit<ClusterInput, "server">,
+    fields: readonly string[] = [],
+  ): Promise<ClusterItem> {
+    const known = await this.#find(id, "update");
+    const { name, project, namespaces, clusterResources } = known;
+    const changed = Object.fromEntries(fields.map((field) => [field, own(given, field)]));
+    const input = fields.length > 0 ? { name, project, namespaces, clusterResources, ...changed } : given;
+    this.#visit.require("clusters", "update", policyName({ ...input, server: known.server }));
+    return this.#store({ ...input, server: known.server }, known, true);
+  }
+
+  /** Forgets a cluster. Nothing on it is touched. */
+  async delete(id: ClusterId): Promise<void> {
+    const { backend } = this.#visit;
+    const { server } = await this.#find(id, "delete");
+    for (const each of (await backend.home()).clusters)
+      if (each.server === server) this.#visit.require("clusters", "delete", policyName(each));
+    await removeCluster(backend.cluster, backend.namespace, server, { force: true });
+    await homeShows(backend, ({ clusters }) => clusters.every((each) => each.server !== server));
+  }
+
+  /** The audit names all of a cluster's applications and their objects, so the caller must be allowed to see each. */
+  async audit(id: ClusterId): Promise<ClusterAudit | undefined> {
+    const { cluster: local, namespace } = this.#visit.backend;
+    const cluster = await this.#find(id, "get");
+    const users = (await this.#visit.backend.applications()).filter((each) => deploysTo(each, cluster, local));
+    if (!users.every((each) => this.#visit.may("get", each))) throw denied();
+    return (
+      await this.#visit.backend.withSources((sources) => auditClusters({ local, namespace, sources }, cluster.server))
+    )[0];
+  }
+
+  async #find(id: ClusterId, action: string): Promise<RegisteredCluster> {
+    const { backend, caller } = this.#visit;
+    const known = knownClusters(await backend.home());
+    const found = known.find(({ server }) => server === normalizeServer(id)) ?? known.find(({ name }) => name === id);
+    if (found && caller.may("clusters", action, policyName(found))) return found;
+    throw found || backend.shared
+      ? denied()
+      : new RequestRefused("missing", `No cluster ${normalizeServer(id)} is registered.`);
+  }
+
+  async #store(input: ClusterInput, known: RegisteredCluster | undefined, upsert: boolean): Promise<ClusterItem> {
+    const { backend, isAdministrator } = this.#visit;
+    const { server, config } = input;
+    if (!/^https?:\/\//i.test(server) || !URL.canParse(server))
+      throw new RequestRefused("invalid", "server is no http or https URL. Give the API server's address.");
+    const runsProgram = Boolean(config?.execProviderConfig ?? config?.awsAuthConfig);
+    if (
+      !isAdministrator &&
+      (runsProgram || [IN_CLUSTER.server, normalizeServer(backend.cluster.server)].includes(server))
+    ) {
+      const what = runsProgram ? "a cluster whose login runs a program" : "the local cluster";
+      throw new RequestRefused(
+        "denied",
+        `Only an administrator may register ${what}, which acts with Tercet's own rights.`,
+      );
+    }
+    const secret = secretOf(input, backend.namespace, known);
+    const [wanted] = registeredClusters([secret]) as [RegisteredCluster];
+    if (wanted.problem) throw new RequestRefused("invalid", wanted.problem);
+    if (knownClusters(await backend.home()).some((each) => each.name === wanted.name && each.server !== server))
+      throw new RequestRefused("exists", `Another cluster is named ${wanted.name}. Choose another name.`);
+    if (known?.secret && !upsert && !jsonEqual(secret.data, known.secret.data))
+      throw new RequestRefused("invalid", `${server} is registered with other settings. To replace them, use upsert.`);
+    if (!isAdministrator) await refusing("invalid", () => checkAddresses(wanted));
+    const contact = await this.#contact(wanted);
+    if (contact.connection.status === "Failed" && !keepsConfig(input, known))
+      throw new RequestRefused("invalid", `The cluster was not stored. ${contact.connection.message}`);
+    await storeSecret(backend.cluster, secret);
+    await homeShows(backend, ({ clusters }) => clusters.some((each) => jsonEqual(each.secret?.data, secret.data)));
+    return this.#itemOf(wanted, contact);
+  }
+
+  async #contact(registered: RegisteredCluster): Promise<Contact> {
+    const { backend } = this.#visit;
+    const { limits } = (await backend.home()).settings;
+    const attemptedAt = timestamp(Date.now());
+    try {
+      const { kubeVersion: version, apiVersions } = await probing(registered, backend.cluster, limits, capabilitiesOf);
+      return { connection: { status: "Successful", attemptedAt }, version, apiVersions };
+    } catch (error) {
+      return { connection: { status: "Failed", message: messageOf(error), attemptedAt } };
+    }
+  }
+
+  async #itemOf(cluster: RegisteredCluster, contact: Contact | undefined): Promise<ClusterItem> {
+    const { backend } = this.#visit;
+    const { server, name, project, namespaces, clusterResources, secret } = cluster;
+    const { [SECRET_TYPE_LABEL]: _type, ...labels } = secret?.metadata.labels ?? {};
+    const { status = "Unknown", message, attemptedAt } = contact?.connection ?? {};
+    const connectionState = { status, message: message && textWithoutCredentials(message), attemptedAt };
+    const { version: serverVersion, apiVersions } = contact ?? {};
+    const users = (await backend.applications()).filter(
+      (each) => deploysTo(each, cluster, backend.cluster) && this.#visit.may("get", each),
+    );
+    return {
+      server,
+      name,
+      project,
+      namespaces,
+      clusterResources,
+      labels,
+      connectionState,
+      serverVersion,
+      config: shownConfig(cluster),
+      info: { connectionState, serverVersion, applicationsCount: users.length, cacheInfo: {}, apiVersions },
+    };
+  }
+}

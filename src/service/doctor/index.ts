@@ -1,1 +1,0 @@
-export { examine, reportOf } from "./doctor.ts";

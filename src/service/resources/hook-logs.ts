@@ -1,0 +1,29 @@
+import type { PlanView } from "../../api/index.ts";
+import { withLogTail, withoutLogTail } from "../../engine/index.ts";
+import type { Application, TaskView } from "../../model/index.ts";
+import { evidenceAbout } from "../applications/facts.ts";
+import type { Visit } from "../applications/visit.ts";
+
+const MOST_FETCHED = 5;
+
+/** Adds the end of each failed hook's log, which is stored nowhere, for a caller who may read logs. */
+export async function withHookLogs(visit: Visit, application: Application, plan: PlanView): Promise<PlanView> {
+  if (!visit.may("get", application, "logs")) return plan;
+  const failed = plan.waves
+    .flatMap(({ tasks }) => tasks)
+    .filter(
+      ({ action, state, message = "" }) =>
+        action === "hook" && state === "failed" && withoutLogTail(message) === message,
+    );
+  const told = new Map<TaskView, string>();
+  let { message } = plan;
+  for (const task of failed.slice(0, MOST_FETCHED)) {
+    const log = (await evidenceAbout(visit, application, task, true))?.pod?.log;
+    if (!log || !task.message) continue;
+    const whole = withLogTail(task.message, log.split("\n"));
+    told.set(task, whole);
+    message = message.replace(`${task.name} failed: ${task.message}`, () => `${task.name} failed: ${whole}`);
+  }
+  const withLog = (task: TaskView): TaskView => ({ ...task, message: told.get(task) ?? task.message });
+  return { ...plan, message, waves: plan.waves.map((wave) => ({ ...wave, tasks: wave.tasks.map(withLog) })) };
+}

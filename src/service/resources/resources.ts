@@ -1,0 +1,128 @@
+import { RequestRefused, type ResourceQuery } from "../../api/index.ts";
+import { type Cluster, isStatus, type ObjectRef, type PatchType } from "../../cluster/index.ts";
+import { maskFor } from "../../diff/index.ts";
+import { EVENTS } from "../../home/index.ts";
+import {
+  describeKey,
+  gvkOf,
+  isObject,
+  isSecret,
+  type JsonObject,
+  type KubeObject,
+  keyOf,
+  type Settings,
+  stringAt,
+  stringifyJson,
+  withoutManagedFields,
+} from "../../model/index.ts";
+import { shownObject, withoutCredentials } from "../redact.ts";
+import { objectIn, outsideTree, type Tree } from "./tree.ts";
+import { refuseMasks } from "../applications/write-back.ts";
+
+/** A write through the API is an edit by hand, and must not pass for something that a sync applied. */
+const FIELD_MANAGER = "kubectl-tercet";
+
+async function refTo({ context }: Tree, object: KubeObject, version?: string): Promise<ObjectRef> {
+  const gvk = gvkOf(object);
+  const type = (await context.cluster.discover()).find({ ...gvk, version: version || gvk.version });
+  if (type) return { ...keyOf(object), type };
+  throw new RequestRefused("invalid", `The cluster does not serve ${gvk.kind} in version ${version}.`);
+}
+
+/** The tree also shows what its objects have made, of kinds that the project may forbid. */
+function writableIn(tree: Tree, query: ResourceQuery): KubeObject {
+  const object = objectIn(tree, query);
+  const refusal = tree.context.forbidden?.(keyOf(object));
+  if (refusal) throw new RequestRefused("denied", `${describeKey(keyOf(object))}: ${refusal}`);
+  return object;
+}
+
+export async function getResource(tree: Tree, query: ResourceQuery): Promise<{ manifest: string }> {
+  const object = objectIn(tree, query);
+  const live = await tree.context.cluster.get(await refTo(tree, object, query.version));
+  if (!live || live.metadata.uid !== object.metadata.uid) throw outsideTree(tree, describeKey(keyOf(object)));
+  return { manifest: stringifyJson(shownObject(live, tree.context.settings)) };
+}
+
+type Patch = JsonObject | JsonObject[];
+
+const pathsOf = (patch: Patch): string[] =>
+  Array.isArray(patch)
+    ? patch.map((step) => stringAt(step, "path") ?? "")
+    : Object.entries(patch).flatMap(([key, value]) =>
+        key === "metadata" && isObject(value) ? Object.keys(value).map((below) => `/${key}/${below}`) : `/${key}`,
+      );
+
+/** Whether a patch succeeds, and what its reply hides, must not depend on a value that the caller may not read. */
+function whyRevealing(object: KubeObject, patch: Patch, settings: Settings): string | undefined {
+  const key = keyOf(object);
+  const reads = Array.isArray(patch) && patch.some(({ op }) => op !== "add" && op !== "replace" && op !== "remove");
+  if (reads && (isSecret(key) || shownObject(object, settings) !== object)) return "use only add, replace and remove";
+  if (!isSecret(key)) return undefined;
+  const open = object.immutable
+    ? /^\/metadata\/(?:labels|finalizers)(?:\/|$)/
+    : /^\/(?:data|stringData|metadata\/(?:labels|finalizers))(?:\/|$)/;
+  const fields = `${object.immutable ? "" : "data, stringData, "}labels and finalizers`;
+  return pathsOf(patch).every((path) => open.test(path)) ? undefined : `change only its ${fields}`;
+}
+
+/** The uid keeps a patch from reaching another object that has taken the name. */
+const guarded = (patch: Patch, uid: string | undefined): object =>
+  Array.isArray(patch)
+    ? [{ op: "test", path: "/metadata/uid", value: uid }, ...patch]
+    : { ...patch, metadata: { ...(isObject(patch.metadata) && patch.metadata), uid } };
+
+export async function patchResource(
+  tree: Tree,
+  query: ResourceQuery,
+  type: PatchType,
+  patch: Patch,
+): Promise<{ manifest: string }> {
+  const { cluster, settings } = tree.context;
+  const object = writableIn(tree, query);
+  const name = describeKey(keyOf(object));
+  const rule = whyRevealing(object, patch, settings);
+  if (rule) throw new RequestRefused("invalid", `${name} may hold hidden values, so a patch may ${rule}.`);
+  refuseMasks({ patch });
+  const ref = await refTo(tree, object, query.version);
+  try {
+    const written = await cluster.patch(ref, type, guarded(patch, object.metadata.uid), {
+      fieldManager: FIELD_MANAGER,
+    });
+    tree.context.live.written(ref, written);
+    return { manifest: stringifyJson(shownObject(written, settings)) };
+  } catch (error) {
+    if (!isStatus(error) || !isSecret(keyOf(object))) throw error;
+    // The server may quote the whole patched object in any encoding, so none of its text is passed on.
+    const fields = error.causes.flatMap(({ field }) => field ?? []).join(", ");
+    const where = fields && `, at ${maskFor([object], settings).text(fields)}`;
+    throw new RequestRefused("invalid", `The cluster refuses this patch of ${name} (${error.reason}${where}).`);
+  }
+}
+
+export async function deleteResource(
+  tree: Tree,
+  query: ResourceQuery,
+  { force, orphan }: { force?: boolean; orphan?: boolean },
+): Promise<void> {
+  const object = writableIn(tree, query);
+  const propagation = orphan ? "Orphan" : force ? "Background" : "Foreground";
+  await tree.context.cluster.delete(await refTo(tree, object), { uid: object.metadata.uid, propagation });
+}
+
+const timeOf = (event: KubeObject): string =>
+  stringAt(event, "lastTimestamp") ?? stringAt(event, "eventTime") ?? event.metadata.creationTimestamp ?? "";
+
+/** The events of one object, the oldest first. */
+export async function eventsOf(
+  cluster: Cluster,
+  { metadata: { uid, namespace } }: Pick<KubeObject, "metadata">,
+  hide = (text: string): string => text,
+): Promise<KubeObject[]> {
+  const { items } = await cluster.list(EVENTS, { namespace, fieldSelector: `involvedObject.uid=${uid}` });
+  return items
+    .map((event) =>
+      withoutCredentials({ ...withoutManagedFields(event), message: hide(stringAt(event, "message") ?? "") }),
+    )
+    .sort((a, b) => timeOf(a).localeCompare(timeOf(b)));
+}

@@ -1,0 +1,175 @@
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import { RequestRefused, type ResourceQuery } from "../../api/index.ts";
+import { isStatus, type ResourceType } from "../../cluster/index.ts";
+import type { Inspection } from "../../controller/index.ts";
+import { type Mask, maskFor } from "../../diff/index.ts";
+import { type Context, scopesOf } from "../../engine/index.ts";
+import {
+  type Application,
+  exclusionOf,
+  isDependent,
+  type KubeObject,
+  keyId,
+  keyOf,
+  kindId,
+  type ObjectKey,
+  trackingOf,
+} from "../../model/index.ts";
+import type { Backend } from "../backend.ts";
+import type { Visit } from "../applications/visit.ts";
+
+const PARALLEL_READS = 16;
+const CHILDREN_KEPT_MS = 1000;
+
+/** The kinds that a built-in kind makes. Any other group's kinds may make all of these. */
+const CHILD_KINDS: Readonly<Record<string, readonly string[]>> = {
+  "apps/Deployment": ["apps/ReplicaSet"],
+  "apps/ReplicaSet": ["/Pod"],
+  "apps/StatefulSet": ["/Pod", "apps/ControllerRevision"],
+  "apps/DaemonSet": ["/Pod", "apps/ControllerRevision"],
+  "batch/CronJob": ["batch/Job"],
+  "batch/Job": ["/Pod"],
+  "/ReplicationController": ["/Pod"],
+  "/Service": ["discovery.k8s.io/EndpointSlice"],
+};
+const OF_OPERATORS = ["/Pod", "/PersistentVolumeClaim", ...Object.keys(CHILD_KINDS)];
+
+const childKindsOf = (key: ObjectKey): readonly string[] =>
+  CHILD_KINDS[kindId(key)] ?? (key.group.includes(".") && !key.group.endsWith(".k8s.io") ? OF_OPERATORS : []);
+
+/** Shared by all requests of one backend, so that many viewers of one namespace cost one list. */
+class ChildLists {
+  readonly #lists = new LRUCache<string, Promise<KubeObject[]>>({
+    max: 500,
+    ttl: CHILDREN_KEPT_MS,
+    ttlAutopurge: true,
+  });
+
+  /** Nothing where the kind may not be listed. A project may act as an account of its own, so it shares with no other. */
+  of({ cluster, server, application }: Context, type: ResourceType, namespace: string): Promise<KubeObject[]> {
+    const id = [server, application.spec.project, application.spec.destination.namespace, kindId(type), namespace].join(
+      " ",
+    );
+    const known = this.#lists.get(id);
+    if (known) return known;
+    const list = cluster.list(type, { namespace }).then(
+      ({ items }) => items,
+      (error: unknown) => (isStatus(error, 403, 404) ? [] : Promise.reject(error)),
+    );
+    this.#lists.set(id, list);
+    return list;
+  }
+
+  forget(): void {
+    this.#lists.clear();
+  }
+}
+
+/** An application's live objects with all that they own. It holds Secret values. */
+export interface Tree {
+  readonly inspection: Inspection;
+  readonly context: Context;
+  readonly objects: readonly KubeObject[];
+  /** What the status lists, and the cluster lacks. */
+  readonly missing: readonly (ObjectKey & { readonly version: string })[];
+  /** Hides the values of the application's Secrets in logs and events. */
+  readonly mask: Mask;
+}
+
+async function rootsOf(inspection: Inspection, context: Context): Promise<Pick<Tree, "objects" | "missing">> {
+  const { application, live, instance, settings, cluster, forbidden } = context;
+  const [discovery, tracking] = [await cluster.discover(), trackingOf(settings)];
+  const scopes = scopesOf(context, discovery, await inspection.inventory(), [
+    application.spec.destination.namespace ?? "",
+  ]);
+  const tracked = (await live.census(instance, tracking, scopes)).objects.filter(
+    (each) => !isDependent(each, tracking),
+  );
+  const listed = (application.status?.resources ?? []).map(
+    ({ group = "", version = "", kind = "", namespace = "", name = "" }) => ({ group, version, kind, namespace, name }),
+  );
+  const all = [...tracked.map((object) => ({ ...keyOf(object), version: "" })), ...listed];
+  const keys = [...new Map(all.map((key) => [keyId(key), key])).values()].filter((key) => !forbidden?.(key));
+  const found = await pLimit(PARALLEL_READS).map(keys, async (key) => {
+    const type = discovery.find(key) ?? discovery.preferred(key);
+    const unlessForbidden = (error: unknown): Promise<undefined> | undefined =>
+      isStatus(error, 403) ? undefined : Promise.reject(error);
+    return type && live.get({ type, namespace: key.namespace, name: key.name }).catch(unlessForbidden);
+  });
+  return {
+    objects: found.flatMap((object) => object ?? []),
+    missing: keys.filter(({ version }, index) => version && !found[index]),
+  };
+}
+
+const isOwnedBy = (uids: ReadonlySet<string | undefined>, { metadata }: KubeObject): boolean =>
+  metadata.ownerReferences?.some(({ uid }) => uids.has(uid)) ?? false;
+
+async function childrenOf(context: Context, lists: ChildLists, parents: readonly KubeObject[]): Promise<KubeObject[]> {
+  const { types } = await context.cluster.discover();
+  const places = new Set(
+    parents.map(keyOf).flatMap((key) => (key.namespace ? childKindsOf(key).map((id) => `${id} ${key.namespace}`) : [])),
+  );
+  const candidates = await pLimit(PARALLEL_READS).map(places, (place) => {
+    const [id, namespace = ""] = place.split(" ");
+    const type = types.find((each) => kindId(each) === id);
+    return type && !exclusionOf(context.settings, type, context.server) ? lists.of(context, type, namespace) : [];
+  });
+  const uids = new Set(parents.map(({ metadata }) => metadata.uid));
+  return candidates.flat().filter((object) => isOwnedBy(uids, object));
+}
+
+async function treeOf(inspection: Inspection, lists: ChildLists): Promise<Tree> {
+  const context = inspection.context();
+  const { objects: roots, missing } = await rootsOf(inspection, context);
+  const objects = new Map<string | undefined, KubeObject>();
+  for (let level = roots; level.length > 0; ) {
+    for (const object of level) objects.set(object.metadata.uid, object);
+    level = (await childrenOf(context, lists, level)).filter(({ metadata }) => !objects.has(metadata.uid));
+  }
+  return { inspection, context, objects: [...objects.values()], missing, mask: maskFor(roots, context.settings) };
+}
+
+const listsByBackend = new WeakMap<Backend, ChildLists>();
+
+/** The tree's clients stay open while `use` runs. After a write, the next tree is read anew. */
+export function withTree<T>(
+  visit: Visit,
+  application: Application,
+  use: (tree: Tree) => Promise<T>,
+  { writes = false } = {},
+): Promise<T> {
+  const lists = listsByBackend.get(visit.backend) ?? new ChildLists();
+  listsByBackend.set(visit.backend, lists);
+  return visit.inspect(application, async (inspection) =>
+    use(await treeOf(inspection, lists)).finally(() => writes && lists.forget()),
+  );
+}
+
+/** These objects, with everything below them. */
+export function below({ objects }: Tree, tops: readonly KubeObject[]): KubeObject[] {
+  const uids = new Set(tops.map(({ metadata }) => metadata.uid));
+  for (let size = 0; size < uids.size; ) {
+    size = uids.size;
+    for (const object of objects) if (isOwnedBy(uids, object)) uids.add(object.metadata.uid);
+  }
+  return objects.filter(({ metadata }) => uids.has(metadata.uid));
+}
+
+export const keyIn = ({ group = "", kind = "", namespace = "", resourceName = "" }: ResourceQuery): ObjectKey => ({
+  group,
+  kind,
+  namespace,
+  name: resourceName,
+});
+
+export const outsideTree = ({ context }: Tree, what: string): RequestRefused =>
+  new RequestRefused("invalid", `${what} is not part of the application ${context.application.metadata.name}.`);
+
+export function objectIn(tree: Tree, query: ResourceQuery): KubeObject {
+  const key = keyIn(query);
+  const found = tree.objects.find((object) => keyId(keyOf(object)) === keyId(key));
+  if (found) return found;
+  throw outsideTree(tree, `${key.group ? kindId(key) : key.kind} ${key.namespace}/${key.name}`);
+}

@@ -1,0 +1,274 @@
+import { randomUUID } from "node:crypto";
+import { type Project, windowBlock } from "../../access/index.ts";
+import { type Cluster, isStatus } from "../../cluster/index.ts";
+import type { Inspection } from "../../controller/index.ts";
+import {
+  capabilitiesOf,
+  compare,
+  type Context,
+  desiredFrom,
+  diffReport,
+  directLiveState,
+  type Hold,
+  masked,
+  openApplication,
+  type Peers,
+  type Prepared,
+  renderApplication,
+  runOperation,
+  syncTimeoutOf,
+  VerdictMemory,
+} from "../../engine/index.ts";
+import {
+  admit,
+  APPLICATIONS,
+  connectTo,
+  findProject,
+  type Home,
+  homeFrom,
+  readHome,
+  resolveDestination,
+  UnregisteredCluster,
+} from "../../home/index.ts";
+import {
+  type Application,
+  applicationKey,
+  applicationOptions,
+  type DiffReport,
+  IN_CLUSTER,
+  instanceName,
+  type KubeObject,
+  type Operation,
+  type OperationState,
+  regenerates,
+  type SyncView,
+  TercetError,
+  timestamp,
+  type Warning,
+} from "../../model/index.ts";
+import { sleep, systemClock } from "../../platform/index.ts";
+import { dependenciesOf, unmetDependency } from "../../policy/index.ts";
+import { Scripts } from "../../scripts/index.ts";
+import type { Rendered, Sources } from "../../source/index.ts";
+import { type Pinned, pinnedTo } from "../../sync/index.ts";
+import { peersAt } from "../home.ts";
+import { ownSources } from "./own-sources.ts";
+import type { Workbench } from "./workbench.ts";
+
+export interface SessionOptions {
+  /** Nothing for a render without a cluster. */
+  readonly cluster: Cluster | undefined;
+  readonly namespace: string;
+  /** For each source, a revision in place of its `targetRevision`. */
+  readonly revisions?: readonly (string | undefined)[];
+  /** The same for the other applications. */
+  readonly peerRevisions?: Peers["revisionsOf"];
+  readonly localDir?: string;
+}
+
+export interface SyncOptions {
+  /** Whether the last wave, too, must become Healthy. */
+  readonly wait?: boolean;
+  readonly timeoutMs?: number;
+  readonly deletionApproved?: boolean;
+  /** Abort it with a `Termination`. */
+  readonly signal: AbortSignal;
+  /** Called once, after the comparison and before any write. */
+  readonly onWarnings?: (warnings: readonly Warning[]) => void;
+  /** Called often. `view` costs nothing until it is called. */
+  readonly onProgress?: (view: () => SyncView, ended: boolean) => void;
+}
+
+/**
+ * Works on one Application in this process, with the user's own credentials or those of a cluster Secret that
+ * they can read. It needs nothing installed, and follows the project where there is one.
+ */
+export class Session {
+  readonly #application: Application;
+  readonly #options: SessionOptions;
+  readonly #home: Home;
+  readonly #project: Project | undefined;
+  readonly #workbench: Workbench | undefined;
+  readonly #sources: Sources;
+  readonly #scripts: Scripts;
+  readonly #memory = new VerdictMemory();
+  #client: Cluster | undefined;
+  #peers: Peers | undefined;
+
+  private constructor(application: Application, options: SessionOptions, home: Home, workbench?: Workbench) {
+    this.#application = application;
+    this.#options = options;
+    this.#home = home;
+    this.#project = findProject(home, application.spec.project);
+    this.#workbench = workbench;
+    this.#sources = workbench?.sources ?? ownSources();
+    this.#scripts = workbench?.scripts ?? new Scripts();
+  }
+
+  /** One of many that only read. It holds nothing of its own, so it needs no closing. */
+  static on(workbench: Workbench, application: Application, peerRevisions?: Peers["revisionsOf"]): Session {
+    const { cluster, home } = workbench;
+    return new Session(application, { cluster, namespace: home.namespace, peerRevisions }, home, workbench);
+  }
+
+  static async open(application: Application, options: SessionOptions): Promise<Session> {
+    const { cluster, namespace } = options;
+    const [home] = await Promise.all([
+      cluster ? readHome(cluster, namespace, application.spec.project) : homeFrom(namespace, [], []),
+      cluster?.discover(),
+    ]);
+    return new Session(application, options, home);
+  }
+
+  /** What could not be read of the settings. */
+  get warnings(): readonly Warning[] {
+    return this.#home.warnings;
+  }
+
+  /** The desired objects, hooks included, with Secret values masked. */
+  async manifests(): Promise<{ objects: KubeObject[]; warnings: readonly Warning[] }> {
+    const [rendered, discovery] = await Promise.all([this.#render(), this.#describedBy()?.discover()]);
+    const { settings, namespace } = this.#home;
+    const application = this.#application;
+    const server = application.spec.destination.server ?? IN_CLUSTER.server;
+    const placement = { application, instance: instanceName(application, namespace), settings, server };
+    const { resources, hooks, warnings } = desiredFrom(rendered.objects(), placement, discovery);
+    const objects = [...resources, ...hooks].map(({ object }) => masked(object, settings));
+    return { objects, warnings: [...rendered.warnings, ...warnings] };
+  }
+
+  async diff({ explain = false, hard = false } = {}): Promise<DiffReport> {
+    const context = this.#context();
+    return diffReport(context, await compare(context, await this.#render(undefined, hard)), { explain });
+  }
+
+  /** Runs one operation, with its retries. It throws if that cannot start. */
+  async sync(operation: Operation, options: SyncOptions): Promise<OperationState> {
+    const { wait, timeoutMs, deletionApproved = false, signal, onWarnings, onProgress } = options;
+    const prepare = async (pinned?: Pinned): Promise<Prepared> => {
+      const context = this.#context();
+      const rendered = await this.#render(pinned, regenerates(operation.sync?.syncOptions));
+      return {
+        context,
+        comparison: await compare(context, rendered, { syncOptions: operation.sync?.syncOptions ?? [] }),
+      };
+    };
+    const startedAt = Date.now();
+    const closed = operation.sync?.dryRun ? undefined : this.#hold(startedAt);
+    if (closed) throw new TercetError(closed.message);
+    if (!operation.sync?.dryRun) await this.#checkDependencies();
+    const first = [await prepare()];
+    onWarnings?.(first[0]?.comparison.warnings ?? []);
+    return runOperation(
+      {
+        id: randomUUID().slice(0, 13),
+        application: this.#application,
+        clock: systemClock,
+        signal,
+        timeoutMs: timeoutMs ?? syncTimeoutOf(this.#application, this.#home.settings),
+        patience: wait ? "last-wave-too" : "as-needed",
+        approval: { waits: false, how: "If that is meant, sync again with --confirm.", given: () => deletionApproved },
+        prepare: async (pinned) => first.pop() ?? prepare(pinned),
+        hold: () => this.#hold(startedAt),
+        save: async () => {},
+        onProgress: (progress) => onProgress?.(() => progress.view(), progress.state().phase !== "Running"),
+      },
+      { operation, phase: "Running", startedAt: timestamp(Date.now()) },
+    );
+  }
+
+  /** Only a controller looks for orphans. */
+  inspection(): Inspection {
+    return {
+      application: this.#application,
+      sources: this.#sources,
+      context: () => this.#context(),
+      render: ({ hard: _, ...pinned }) => this.#render({ ...pinnedTo(this.#application.spec), ...pinned }),
+      inventory: async () => undefined,
+      orphans: async () => [],
+    };
+  }
+
+  async close(): Promise<void> {
+    if (this.#workbench) return;
+    if (this.#client !== this.#options.cluster) this.#client?.close();
+    await Promise.all([this.#sources.close(), this.#scripts.close()]);
+  }
+
+  /** A command cannot wait for other applications as the controller does, so it refuses to start. */
+  async #checkDependencies(): Promise<void> {
+    const { cluster, namespace: home } = this.#options;
+    const { namespace = home } = this.#application.metadata;
+    if (!cluster || applicationOptions(this.#application).dependsOn.length === 0) return;
+    const application = { ...this.#application, metadata: { ...this.#application.metadata, namespace } };
+    const namespaces = new Set(dependenciesOf(application).map((key) => key.slice(0, key.indexOf("/"))));
+    const lists = [...namespaces].map((each) =>
+      cluster
+        .list(APPLICATIONS, { namespace: each })
+        .catch((error: unknown) => (isStatus(error, 404) ? { items: [] } : Promise.reject(error))),
+    );
+    const known = (await Promise.all(lists)).flatMap(({ items }) => items) as unknown as Application[];
+    const unmet = unmetDependency(application, (key) => known.find((other) => applicationKey(other) === key));
+    if (unmet) throw new TercetError(unmet.cycle ? unmet.message : `The sync cannot start: it is ${unmet.message}.`);
+  }
+
+  #hold(startedAt: number): Hold | undefined {
+    const occasion = { manual: true, now: Date.now(), startedAt };
+    const block = this.#project && windowBlock(this.#project, this.#application, occasion);
+    const waitMs = (block?.until ?? Number.POSITIVE_INFINITY) - occasion.now;
+    return block && { message: block.message, changed: (signal) => sleep(waitMs, signal) };
+  }
+
+  #destination(local: Cluster): Cluster {
+    const registered = resolveDestination(this.#home, this.#application.spec.destination, local.server);
+    this.#client ??= this.#workbench?.clientOf(registered) ?? connectTo(registered, local, this.#home.settings.limits);
+    return this.#client;
+  }
+
+  /** The cluster whose kinds a render goes by. Until the destination is registered, the user's own stands in. */
+  #describedBy(): Cluster | undefined {
+    const { cluster } = this.#options;
+    try {
+      return cluster && this.#destination(cluster);
+    } catch (error) {
+      if (error instanceof UnregisteredCluster) return cluster;
+      throw error;
+    }
+  }
+
+  async #render(pinned?: Pinned, hard?: boolean): Promise<Rendered> {
+    const cluster = this.#describedBy();
+    const { revisions, localDir } = this.#options;
+    return renderApplication(this.#home, this.#sources, this.#application, {
+      sources: pinned?.sources,
+      revisions: (localDir ? undefined : pinned?.revisions) ?? revisions,
+      notBefore: this.#workbench?.startedAt ?? Date.now(),
+      hard,
+      localDir,
+      capabilities: async () => cluster && capabilitiesOf(cluster),
+    });
+  }
+
+  #peersIn(cluster: Cluster): Peers {
+    const peers = this.#workbench?.peers ?? (this.#peers ??= peersAt(cluster, this.#home, this.#sources));
+    return { ...peers, revisionsOf: this.#options.peerRevisions };
+  }
+
+  #context(): Context {
+    const { cluster } = this.#options;
+    if (!cluster) throw new Error("This session was opened without a cluster.");
+    const application = this.#application;
+    const admitted = admit(this.#home, { application, project: this.#project, connectedTo: cluster.server });
+    const client = this.#destination(cluster);
+    return openApplication(this.#home, application, admitted, {
+      cluster: client,
+      live: this.#workbench?.liveOf(client) ?? directLiveState(client),
+      peers: this.#peersIn(cluster),
+      cannotAsk: this.#workbench?.cannotAsk,
+      showsLogs: true,
+      scripts: this.#scripts,
+      memory: this.#memory,
+      clock: systemClock,
+    });
+  }
+}

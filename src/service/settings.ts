@@ -1,0 +1,44 @@
+import type { Home } from "../home/index.ts";
+import { displayUrl, parseYaml, setting, stringAt, trackingOf, valueAt } from "../model/index.ts";
+
+const CUSTOMIZATION = /^resource\.customizations\.(health|ignoreDifferences|actions)\.(.+)$/;
+
+function resourceOverrides({ settings }: Home): Record<string, Record<string, string | undefined>> {
+  const overrides = new Map<string, Record<string, string | undefined>>();
+  for (const [key, text] of Object.entries(settings.data)) {
+    const [, field, kind] = CUSTOMIZATION.exec(key) ?? [];
+    const id = kind === "all" ? "*/*" : kind?.replace("_", "/");
+    if (id && field) overrides.set(id, { ...overrides.get(id), [field === "health" ? "healthLua" : field]: text });
+  }
+  return Object.fromEntries(overrides);
+}
+
+function oidcConfig({ settings }: Home): object | undefined {
+  let config: unknown;
+  try {
+    config = parseYaml(setting(settings.data, "oidc.config"), "oidc.config");
+  } catch {
+    // The parser's message would quote the client's secret. The login page says what is wrong.
+    return undefined;
+  }
+  const named = ["name", "issuer", "clientID", "cliClientID"].map((key) => [key, stringAt(config, key)] as const);
+  return config ? { ...Object.fromEntries(named), scopes: valueAt(config, "requestedScopes") } : undefined;
+}
+
+/** `GET /api/v1/settings`, from named keys only. Someone who has not logged in gets no scripts. */
+export function publicSettings(home: Home, { loggedIn }: { loggedIn: boolean }): object {
+  const { data } = home.settings;
+  const { method, labelKey, installationId } = trackingOf(home.settings);
+  return {
+    url: data.url && displayUrl(data.url),
+    appLabelKey: labelKey,
+    trackingMethod: method,
+    installationID: installationId || undefined,
+    controllerNamespace: loggedIn ? home.namespace : undefined,
+    appsInAnyNamespaceEnabled: setting(data, "application.namespaces").length > 0 || undefined,
+    impersonationEnabled: setting(data, "application.sync.impersonation.enabled") || undefined,
+    syncWithReplaceAllowed: setting(data, "server.sync.replace.allowed") || undefined,
+    oidcConfig: oidcConfig(home),
+    resourceOverrides: loggedIn ? resourceOverrides(home) : undefined,
+  };
+}

@@ -1,2 +1,0 @@
-export { explain, headline } from "./explain.ts";
-export { awaitsConfirmation, confirmationCause, type Evidence, type Facts, suspectOf } from "./facts.ts";

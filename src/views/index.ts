@@ -1,0 +1,13 @@
+// Reports as text for a terminal, or as Markdown for a pull request. It decides nothing, and does no I/O.
+export { diffMarkdown } from "./diff/markdown.ts";
+export { diffText } from "./diff/text.ts";
+export { verdictOf, withWords } from "./diff/wording.ts";
+export { doctorText } from "./doctor.ts";
+export { historyText } from "./history.ts";
+export { planMarkdown } from "./plan/markdown.ts";
+export { planVerdict } from "./plan/parts.ts";
+export { planText } from "./plan/text.ts";
+export { SyncLog } from "./sync/log.ts";
+export { storedView, syncResultText } from "./sync/result.ts";
+export { FRAME_MS, type ShownSync, syncTree } from "./sync/tree.ts";
+export { counted, groupBy, labelled, prose, type Style, styleOf } from "./text.ts";

@@ -1,0 +1,76 @@
+import type { Why, WhyStep } from "../api/index.ts";
+import { type Application, shortRevisions } from "../model/index.ts";
+import { revisionsOf } from "../sync/index.ts";
+import { outOfSync } from "./differences.ts";
+import type { Answer, Facts } from "./facts.ts";
+import { unhealthy } from "./health.ts";
+import { failedSync, syncing } from "./operation.ts";
+import { beingDeleted, heldRollback, unattended, uncomparable } from "./standing.ts";
+import { appCommand, stepFrom } from "./words.ts";
+
+/** What is broken comes before what differs, though the sync that is due may be what mends it. */
+function troubled(facts: Facts): Answer | undefined {
+  const [differing, ailing] = [outOfSync(facts), unhealthy(facts)];
+  if (!differing || !ailing || facts.application.status?.health?.status !== "Degraded") return differing ?? ailing;
+  return {
+    ...differing,
+    state: "problem",
+    summary: `${ailing.summary} ${differing.summary}`,
+    steps: [...ailing.steps, ...differing.steps],
+  };
+}
+
+function unjudged(facts: Facts): Answer | undefined {
+  if (facts.application.status?.sync?.status === "Synced") return undefined;
+  const next = {
+    text: "Have it compared again.",
+    command: appCommand(facts, "get", "--refresh"),
+    action: "refresh",
+  } as const;
+  return { state: "working", summary: "It is not yet known whether the cluster matches Git.", steps: [], next };
+}
+
+/** The first that applies is the cause: each one keeps those after it from mattering. */
+const CAUSES = [beingDeleted, unattended, uncomparable, syncing, heldRollback, failedSync, troubled, unjudged];
+
+function answerFor(facts: Facts): Answer {
+  for (const cause of CAUSES) {
+    const answer = cause(facts);
+    if (answer) return answer;
+  }
+  return { state: "well", summary: "It is Synced and Healthy.", steps: [] };
+}
+
+function commitSteps({ application, plan, commit }: Facts): WhyStep[] {
+  const revisions = (application.operation && plan?.revisions) ?? revisionsOf(application.status?.sync);
+  if (!revisions || application.metadata.deletionTimestamp) return [];
+  const described =
+    commit && `, "${commit.message.split("\n")[0]}", by ${commit.author.replace(/ <.*/, "")} at ${commit.date}`;
+  return [{ kind: "commit", text: `The revision is ${shortRevisions(revisions)}${described ?? ""}.` }];
+}
+
+/** The conditions that the causes read. Any other blocks nothing, and is only mentioned. */
+const BLOCKING =
+  /(?<!^Settings)Error$|^(?:Deletion|Dependency|FieldConflict|PruneConfirmation|Rollback|SharedResource|SyncWindow|UnsyncableResource)Warning$/;
+const MOST_NOTES = 3;
+
+const notes = ({ application }: Facts, { state }: Answer): WhyStep[] =>
+  (application.status?.conditions ?? [])
+    .filter(({ type }) => state === "well" || !BLOCKING.test(type))
+    .slice(0, MOST_NOTES)
+    .map(({ type, message }) =>
+      stepFrom(/^(?:Spec|SyncOption|IgnoreRule)/.test(type) ? "spec" : "resource", `Also: ${message}`),
+    );
+
+/** Why an application is not Synced and Healthy, and what to do about it. */
+export function explain(facts: Facts): Why {
+  const answer = answerFor(facts);
+  const steps = [...commitSteps(facts), ...answer.steps, ...notes(facts, answer)];
+  return { application: facts.application.metadata.name, ...answer, steps };
+}
+
+/** What is wrong, in one line and from the status alone. */
+export function headline(application: Application): string | undefined {
+  const { state, summary } = answerFor({ application });
+  return state === "problem" ? summary : undefined;
+}
