@@ -4,7 +4,7 @@ import type {
   HealthStatus,
   ObjectKey,
   OperationPhase,
-  Restraint,
+  ResourceBlocker,
   SyncStatus,
 } from "../model/index.ts";
 
@@ -112,7 +112,7 @@ export interface Why {
 export interface DeletedObject extends ObjectKey {
   /** With `confirm`, it goes once someone has confirmed that. */
   readonly action: "delete" | "confirm" | "keep";
-  readonly restraint?: Restraint;
+  readonly blocker?: ResourceBlocker;
 }
 
 /** What deleting an application would do: `GET /api/tercet/v1/applications/{name}/deletion`. */

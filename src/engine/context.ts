@@ -42,9 +42,6 @@ export interface Context {
   readonly notBefore?: number;
 }
 
-/** How many requests one application has under way at a time. */
-export const PARALLEL_REQUESTS = 16;
-
 /** A sentence for each of these objects that may not be written. */
 export function refusalsOf({ forbidden }: Context, objects: readonly KubeObject[]): string[] {
   return objects.flatMap((object) => {

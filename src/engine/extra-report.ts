@@ -1,17 +1,16 @@
-import type { ResourceReport, Restraint } from "../model/index.ts";
-import { countsAsDifference } from "./compare/compare.ts";
-import type { Extra, OutOfSight } from "./compare/comparison.ts";
+import type { ResourceReport, ResourceBlocker } from "../model/index.ts";
+import { countsAsDifference, type Extra, type UnseenExtra } from "./compare/comparison.ts";
 
 const withoutStop = (text: string): string => text.replace(/\.$/, "");
 
 /** The guard's answer about an object that is due to be deleted. */
-export function restraintOn(extra: Extra | OutOfSight): Restraint | undefined {
+export function blockerOn(extra: Extra | UnseenExtra): ResourceBlocker | undefined {
   if ("why" in extra) return { cause: "unseen", why: withoutStop(extra.why) };
   const { live, protection } = extra;
   if (live.metadata.deletionTimestamp) {
     const finalizers = live.metadata.finalizers?.join(", ");
     return {
-      cause: "going",
+      cause: "terminating",
       why: `it is being deleted${finalizers ? `, and waits for the finalizer ${finalizers}` : ""}`,
     };
   }
@@ -19,21 +18,21 @@ export function restraintOn(extra: Extra | OutOfSight): Restraint | undefined {
   if (protection.kind === "confirm") return { cause: "confirm", why: "it is marked to ask first" };
   const why = withoutStop(protection.why);
   if (protection.kind === "keep") return { cause: protection.cause, why };
-  return { cause: protection.binds === "automation" ? "precaution" : "doubt", why };
+  return { cause: protection.binds === "automation" ? "confirm-automated" : "uncertain", why };
 }
 
-function remarkOn({ cause, why }: Restraint): string {
+function remarkOn({ cause, why }: ResourceBlocker): string {
   if (cause === "unseen") return `It has left Git, but cannot be looked for: ${why}.`;
-  if (cause === "going") return `${why.replace(/^i/, "I")}.`;
+  if (cause === "terminating") return `${why.replace(/^i/, "I")}.`;
   if (cause === "confirm") return "Pruning it needs confirmation (Prune=confirm).";
-  if (cause === "precaution") return `An automated sync prunes it only once that is confirmed: ${why}.`;
-  if (cause === "doubt") return `It is pruned only once that is confirmed: ${why}.`;
+  if (cause === "confirm-automated") return `An automated sync prunes it only once that is confirmed: ${why}.`;
+  if (cause === "uncertain") return `It is pruned only once that is confirmed: ${why}.`;
   return `It has left Git, but is not pruned: ${why}.`;
 }
 
-export function extraReport(extra: Extra | OutOfSight): ResourceReport {
-  const restraint = restraintOn(extra);
-  const goes = !restraint || restraint.cause === "confirm" || restraint.cause === "precaution";
+export function extraReport(extra: Extra | UnseenExtra): ResourceReport {
+  const blocker = blockerOn(extra);
+  const goes = !blocker || blocker.cause === "confirm" || blocker.cause === "confirm-automated";
   return {
     ...extra.key,
     version: extra.version,
@@ -41,8 +40,8 @@ export function extraReport(extra: Extra | OutOfSight): ResourceReport {
     requiresPruning: true,
     fields: [],
     action: goes ? "prune" : "keep",
-    message: restraint && remarkOn(restraint),
-    restraint,
+    message: blocker && remarkOn(blocker),
+    blocker,
     extraneous: ("live" in extra && !countsAsDifference(extra)) || undefined,
   };
 }

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { beyond, type Permission, permissionsOf } from "../access/index.ts";
 import { type Cluster, isStatus } from "../cluster/index.ts";
 import { objectsAt, stringAt } from "../model/index.ts";
-import { PARALLEL_REQUESTS } from "./context.ts";
+import { PARALLEL_REQUESTS } from "./live/persist.ts";
 
 /** A review of rules needs a namespace. No namespace can have this name, so only what holds everywhere is listed. */
 const NO_NAMESPACE = "tercet.cluster-wide";

@@ -1,26 +1,26 @@
 // Opens an application, compares it with its cluster, and carries out a sync or a deletion. Commands, the controller and
 // the API all run this code. It stores nothing and does not decide when to sync. Secret values leave it only in a Comparison.
-export { openApplication, type RenderOptions, renderApplication } from "./open.ts";
+export { openApplication } from "./open.ts";
 export { fingerprintOf, summarize } from "./compare/summary.ts";
-export { compare, countsAsDifference } from "./compare/compare.ts";
-export type { Comparison, Extra, Prepared } from "./compare/comparison.ts";
+export { compare } from "./compare/compare.ts";
+export { type Comparison, countsAsDifference, type Extra, type Prepared } from "./compare/comparison.ts";
 export type { Target } from "./compare/target.ts";
 export { type Context, refusalsOf } from "./context.ts";
 export { AwaitsConfirmation, compareForDeletion, deleteApplication, livesOn } from "./operation/deletion.ts";
 export { deleteHooksFor } from "./operation/delete-hooks.ts";
 export { childrenAmong, Declarations } from "./guard/declarations.ts";
 export { emptySourcesOf } from "./guard/empty-sources.ts";
-export { type Peers, standingOf } from "./guard/peers.ts";
+export { type Peers, declarationsId } from "./guard/peers.ts";
 export { desiredFrom } from "./compare/desired.ts";
 export type { Activity } from "./operation/execution.ts";
 export { assessHealth } from "./health.ts";
 export { inventoryOf, keysOf, scopesOf } from "./live/inventory.ts";
-export { type Census, directLiveState, FORBIDDEN, type LiveState, listMetadata, type Scope } from "./live/live.ts";
+export { type Listing, directLiveState, FORBIDDEN, type LiveState, listMetadata, type Scope } from "./live/live.ts";
 export { snapshotLiveState } from "./live/snapshot.ts";
 export { runOperation } from "./operation/operation.ts";
 export { type Hold, type OperationHost, type OperationProgress, syncTimeoutOf, Termination } from "./operation/host.ts";
-export { capabilitiesOf, literalRender } from "./render.ts";
-export { restraintOn } from "./extra-report.ts";
+export { capabilitiesOf, literalRender, type RenderOptions, renderApplication } from "./render.ts";
+export { blockerOn } from "./extra-report.ts";
 export { diffReport } from "./report.ts";
 export { inlineVerdictsOf, masked } from "./secrets.ts";
 export { VerdictMemory } from "./compare/verdict-memory.ts";

@@ -1,6 +1,39 @@
 import type { Cluster } from "../cluster/index.ts";
-import { apiVersionOf, hashJson, readManifests, type Settings } from "../model/index.ts";
-import type { Capabilities, Rendered } from "../source/index.ts";
+import { admitSources, findProject, type Home } from "../home/index.ts";
+import {
+  apiVersionOf,
+  type Application,
+  hashJson,
+  instanceName,
+  readManifests,
+  type Settings,
+  sourcesOf,
+} from "../model/index.ts";
+import { type Capabilities, type Rendered, type RenderRequest, Sources } from "../source/index.ts";
+import type { Pinned } from "../sync/index.ts";
+
+export interface RenderOptions
+  extends Partial<Pinned>,
+    Pick<RenderRequest, "notBefore" | "hard" | "localDir" | "capabilities"> {}
+
+/** Renders an application's sources, or those that an operation brings, as far as its project permits them. */
+export function renderApplication(
+  home: Home,
+  renderer: Sources,
+  application: Application,
+  options: RenderOptions,
+): Promise<Rendered> {
+  const { sources = sourcesOf(application.spec), multiple: _, ...request } = options;
+  return renderer.render({
+    ...request,
+    application,
+    sources,
+    instance: instanceName(application, home.namespace),
+    settings: home.settings,
+    repositories: home.repositories,
+    permitsRepository: admitSources(findProject(home, application.spec.project), sources),
+  });
+}
 
 /** What a chart may ask of a cluster. */
 export async function capabilitiesOf(cluster: Cluster, notBefore?: number): Promise<Capabilities> {

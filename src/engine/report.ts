@@ -71,7 +71,7 @@ function targetReport({ settings }: Context, target: Target, explain: boolean): 
 
 /** What may be shown of a comparison. `explain` adds the fields that are no difference. */
 export function diffReport(context: Context, comparison: Comparison, { explain = false } = {}): DiffReport {
-  const { rendered, targets, extras, outOfSight, held, status, warnings } = comparison;
+  const { rendered, targets, extras, unseenExtras, held, status, warnings } = comparison;
   const reportOf = (target: Target): ResourceReport => {
     const [report, owner] = [targetReport(context, target, explain), held.get(keyId(target.key))?.application];
     return owner
@@ -79,7 +79,7 @@ export function diffReport(context: Context, comparison: Comparison, { explain =
           ...report,
           action: "none",
           message: `No sync writes it while the application ${owner} has it and declares it.`,
-          restraint: { cause: "owner", why: `the application ${owner} has it and declares it` },
+          blocker: { cause: "owner", why: `the application ${owner} has it and declares it` },
         }
       : report;
   };
@@ -88,7 +88,7 @@ export function diffReport(context: Context, comparison: Comparison, { explain =
     revision: rendered.revisions[0] ?? "",
     revisions: hasMultipleSources(context.application.spec) ? rendered.revisions : undefined,
     status,
-    resources: [...targets.map(reportOf), ...[...extras, ...outOfSight].map(extraReport)],
+    resources: [...targets.map(reportOf), ...[...extras, ...unseenExtras].map(extraReport)],
     warnings,
   };
 }

@@ -69,7 +69,7 @@ export interface FieldReport {
 }
 
 /** What keeps an object from being deleted, or from being taken from another application. */
-export interface Restraint {
+export interface ResourceBlocker {
   readonly cause: /** Its own marks, or the application's options. */
     | "mark"
     /** It is another application's, or nobody's. */
@@ -87,13 +87,13 @@ export interface Restraint {
     /** It cannot be looked for. */
     | "unseen"
     /** It is being deleted already. */
-    | "going"
+    | "terminating"
     /** It is marked to ask first. */
     | "confirm"
     /** Automation asks first. A requested sync does not. */
-    | "precaution"
+    | "confirm-automated"
     /** Whose it is, or what it holds, is not known. It goes once that is confirmed, or in a sync that selects it. */
-    | "doubt";
+    | "uncertain";
   /** It continues a sentence about the object. */
   readonly why: string;
 }
@@ -107,7 +107,7 @@ export interface ResourceReport extends ObjectKey {
   readonly fields: readonly FieldReport[];
   /** Why it is Unknown, refused or kept. */
   readonly message?: string;
-  readonly restraint?: Restraint;
+  readonly blocker?: ResourceBlocker;
   /** It has left Git, and by IgnoreExtraneous does not make the application OutOfSync. */
   readonly extraneous?: boolean;
   /** Why the server could not confirm the verdict. */

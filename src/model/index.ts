@@ -37,7 +37,7 @@ export { checkApplication, checkSource, withoutNulls } from "./application/check
 export { CRD_REVISION, customResourceDefinitions } from "./application/crd.ts";
 export { type CheckedFile, checkApplicationFile } from "./application/check/file.ts";
 export { applicationOptions } from "./application/options.ts";
-export { fieldName, type Problem } from "./application/check/problem.ts";
+export { fieldName, type ValidationIssue } from "./application/check/problem.ts";
 export { type StrayField, strayFields } from "./application/check/strays.ts";
 export * from "./printable.ts";
 export * from "./url.ts";

@@ -11,8 +11,8 @@ export interface TaskView extends ObjectKey {
   readonly message?: string;
   /** Why the sync is waiting for it just now. */
   readonly waitsFor?: string;
-  /** In a preview, for an object that is kept, and that a sync which selects it would prune: the doubt about it. */
-  readonly doubt?: string;
+  /** In a preview, for an object that is kept, and that a sync which selects it would prune: what is not known about it. */
+  readonly uncertainty?: string;
 }
 
 export interface WaveView {

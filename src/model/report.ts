@@ -43,7 +43,7 @@ export interface FieldReport {
 }
 
 /** What keeps an object from being deleted, or from being taken from another application. */
-export interface Restraint {
+export interface ResourceBlocker {
   readonly cause: /** Its own marks, or the application's options. */
     | "mark"
     /** It is another application's, or nobody's. */
@@ -61,13 +61,13 @@ export interface Restraint {
     /** It cannot be looked for. */
     | "unseen"
     /** It is being deleted already. */
-    | "going"
+    | "terminating"
     /** It is marked to ask first. */
     | "confirm"
     /** Automation asks first. A requested sync does not. */
-    | "precaution"
+    | "confirm-automated"
     /** Whose it is, or what it holds, is not known. It goes once that is confirmed, or in a sync that selects it. */
-    | "doubt";
+    | "uncertain";
   /** It continues a sentence about the object. */
   readonly why: string;
 }
@@ -81,7 +81,7 @@ export interface ResourceReport extends ObjectKey {
   readonly fields: readonly FieldReport[];
   /** Why it is Unknown, why the server will refuse the write and the way out, or why it is kept. */
   readonly message?: string;
-  readonly restraint?: Restraint;
+  readonly blocker?: ResourceBlocker;
   /** It has left Git, and by IgnoreExtraneous does not make the application OutOfSync. */
   readonly extraneous?: boolean;
   /** Set when the server could not be asked to confirm the verdict, to the cause. */
@@ -106,12 +106,12 @@ export interface DiffReport {
 }
 
 /** Whether the object is deleted all the same once someone confirms that. */
-export const yieldsToConfirmation = ({ restraint }: Pick<ResourceReport, "restraint">): boolean =>
-  ["confirm", "precaution", "doubt"].includes(restraint?.cause ?? "");
+export const yieldsToConfirmation = ({ blocker }: Pick<ResourceReport, "blocker">): boolean =>
+  ["confirm", "confirm-automated", "uncertain"].includes(blocker?.cause ?? "");
 
 /** Git has it, and no sync takes it from the application that has it and declares it. */
-export const isNotTaken = ({ requiresPruning, restraint }: ResourceReport): boolean =>
-  !requiresPruning && restraint !== undefined;
+export const isNotTaken = ({ requiresPruning, blocker }: ResourceReport): boolean =>
+  !requiresPruning && blocker !== undefined;
 
 export const differencesOf = ({ fields }: ResourceReport): FieldReport[] =>
   fields.filter(({ reason }) => isDifference(reason));

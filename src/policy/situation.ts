@@ -48,8 +48,8 @@ export interface ComparisonSummary {
   readonly heldPrunes: readonly HeldPrune[];
   /** A prune or a handover is put off, and may fall due while Git renders the same. */
   readonly defers: boolean;
-  /** The other applications that have a say in one of its objects, and their `standingOf` at the time. */
-  readonly claims: readonly { readonly key: string; readonly standing: string }[];
+  /** The other applications that have a say in one of its objects, and their `declarationsId` at the time. */
+  readonly claims: readonly { readonly key: string; readonly declarations: string }[];
   readonly emptySources: readonly string[];
   /** Pruning would delete every object. */
   readonly empty: boolean;

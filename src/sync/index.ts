@@ -39,5 +39,5 @@ export { misplacedMarkOf, pruneProtection } from "./guard/marks.ts";
 export { isPassing, keep, type Protection } from "./guard/protection.ts";
 export { isNeededByPods, runsPods, uses } from "./guard/usage.ts";
 export { retryDelay } from "./retry.ts";
-export { awaited, type Blocker, observed, type Patience } from "./waiting.ts";
+export { awaited, type TaskBlocker, observed } from "./waiting.ts";
 export { type Pinned, pinnedBy, pinnedTo, revisionsOf, syncResultFor } from "./pinned.ts";

@@ -1,7 +1,7 @@
 import { describeKey, type ObjectKey } from "../model/index.ts";
 import type { Task } from "./plan.ts";
 import type { TaskResult } from "./progress.ts";
-import type { Blocker } from "./waiting.ts";
+import type { TaskBlocker } from "./waiting.ts";
 
 const SHOWN = 3;
 
@@ -15,7 +15,7 @@ const shortName = ({ kind, name }: ObjectKey): string => `${kind} ${name}`;
 const waveName = ({ phase, wave }: Task): string => (phase === "Sync" ? `wave ${wave}` : `${phase} wave ${wave}`);
 
 /** `wave 0: Deployment db: pod db-x: ImagePullBackOff`. */
-export function describeWait(blockedBy: readonly Blocker[]): string {
+export function describeWait(blockedBy: readonly TaskBlocker[]): string {
   const reasons = blockedBy.map(
     ({ task, why }) => `${task.action === "hook" ? "hook " : ""}${shortName(task.key)}: ${why}`,
   );

@@ -6,9 +6,8 @@ import { next } from "./next.ts";
 import { type Plan, planDeletion, planSync, type SyncWork, type Task, tasksOf } from "./plan.ts";
 import { due, fromResults, type Observation, prunedMeanwhile, type TaskResult, toResults } from "./progress.ts";
 import type { Protection } from "./guard/protection.ts";
-import type { Patience } from "./waiting.ts";
 
-const occasion = { revision: "1a2b3c4d5e6f", startedAt: 1_767_225_600_000 };
+const stamp = { revision: "1a2b3c4d5e6f", startedAt: 1_767_225_600_000 };
 
 function object(name: string, marks: Record<string, string | number> = {}, kind = "Job", apiVersion = "batch/v1") {
   const annotations = Object.fromEntries(
@@ -20,7 +19,7 @@ const inWave = (name: string, wave: number) => object(name, { "sync-wave": wave 
 const hook = (name: string, phases: string, more = {}) => object(name, { hook: phases, ...more });
 const dropped = (live: KubeObject, protection: Protection = { kind: "none" }) => ({ live, protection });
 const planOf = (work: Partial<SyncWork>) =>
-  planSync({ resources: [], hooks: [], unwanted: [], syncOptions: [], ...work }, occasion);
+  planSync({ resources: [], hooks: [], unwanted: [], syncOptions: [], ...work }, stamp);
 
 /** Each wave as `Sync 0: a, b > c`, where `>` separates batches. */
 const outline = ({ waves }: Plan) =>
@@ -44,7 +43,7 @@ interface World {
   fates?: Record<string, HealthStatus | "refused" | undefined>;
   /** How many waits pass before an object shows its fate. */
   delay?: (task: Task) => number;
-  patience?: Patience;
+  awaitsLastWave?: boolean;
   approved?: boolean;
   /** Whether to keep only what a stored result holds, before the step of this number. */
   restarts?: (step: number) => boolean;
@@ -52,7 +51,7 @@ interface World {
 }
 
 /** Plays a plan until it ends or can only wait, and tells what happened. */
-function play(plan: Plan, { fates = {}, delay = () => 1, patience = "as-needed", ...world }: World = {}) {
+function play(plan: Plan, { fates = {}, delay = () => 1, awaitsLastWave = false, ...world }: World = {}) {
   let progress = new Map<string, TaskResult>();
   const [story, readyAt]: [string[], Map<string, number>] = [[], new Map()];
   const observe = (task: Task, waits: number) => {
@@ -63,7 +62,7 @@ function play(plan: Plan, { fates = {}, delay = () => 1, patience = "as-needed",
   for (let [steps, waits] = [0, 0]; steps < 2000; steps++) {
     if (world.restarts?.(steps)) progress = fromResults(toResults(progress), 0);
     const live = new Map(tasksOf(plan).map((task) => [task.id, observe(task, waits)]));
-    const step = next(plan, progress, { live, now: 0, deletionApproved: world.approved ?? false, patience });
+    const step = next(plan, progress, { live, now: 0, deletionApproved: world.approved ?? false, awaitsLastWave });
     if (step.kind === "finish") return [...story, step.failures.length ? "failed" : "succeeded"];
     if (step.kind === "confirm") return [...story, `confirm ${step.tasks.map(({ key }) => key.name).join(", ")}`];
     if (step.kind === "wait" && ++waits > 200) return [...story, `waits for ${describeWait(step.blockedBy)}`];
@@ -171,7 +170,7 @@ describe("the plan", () => {
       object("web", {}, "Deployment", "apps/v1"),
       object("database", {}, "Cluster", "postgresql.cnpg.io/v1"),
     ].map((live) => dropped(live));
-    expect(outline(planDeletion([], unwanted, occasion))).toEqual([
+    expect(outline(planDeletion([], unwanted, stamp))).toEqual([
       "Sync 0: -database > -web > -settings",
       "Sync 1: -operator > -project > -namespace",
     ]);
@@ -189,7 +188,7 @@ describe("the plan", () => {
         object("unused", {}, "Secret", "v1"),
         { ...object("operator", mark, "Deployment", "apps/v1"), spec },
       ].map((live) => dropped(live));
-      const steps = outline(planDeletion([], unwanted, occasion)).flatMap((wave) => wave.split(/: | > /).slice(1));
+      const steps = outline(planDeletion([], unwanted, stamp)).flatMap((wave) => wave.split(/: | > /).slice(1));
       expect(steps).toEqual(["-unused", "-operator", "-disk, -data, -key"]);
     },
   );
@@ -203,14 +202,14 @@ describe("the plan", () => {
     const plan = planDeletion(
       [],
       unwanted.map((live) => dropped({ ...live, spec })),
-      occasion,
+      stamp,
     );
     expect(outline(plan)).toEqual(["Sync 0: -web > -operator"]);
   });
 
   test("of a deletion keeps a Namespace until its PostDelete hooks have run", () => {
     const unwanted = [dropped(object("shop", {}, "Namespace", "v1")), dropped(object("web"))];
-    expect(outline(planDeletion([hook("after", "PostDelete")], unwanted, occasion))).toEqual([
+    expect(outline(planDeletion([hook("after", "PostDelete")], unwanted, stamp))).toEqual([
       "Sync 0: -web",
       "PostDelete 0: after",
       "PostDelete 1: -shop",
@@ -235,7 +234,7 @@ describe("the plan", () => {
 
   test("of a deletion has its hooks around the waves in reverse, and does not prune those hooks", () => {
     const hooks = [hook("after", "PostDelete"), hook("before", "PreDelete"), hook("migrate", "PreSync")];
-    expect(outline(planDeletion(hooks, [...old, dropped(hook("after", "PostDelete"))], occasion))).toEqual([
+    expect(outline(planDeletion(hooks, [...old, dropped(hook("after", "PostDelete"))], stamp))).toEqual([
       "PreDelete 0: before",
       "Sync 0: -top > -middle > -base",
       "PostDelete 0: after",
@@ -264,7 +263,7 @@ describe("the next step", () => {
   test("waits for the last wave too on request, or before a PostSync hook", () => {
     const fates = { web: "Degraded" } as const;
     const ending = ["apply db", "apply web", "failed"];
-    expect(play(planOf({ resources }), { fates, patience: "last-wave-too" })).toEqual(ending);
+    expect(play(planOf({ resources }), { fates, awaitsLastWave: true })).toEqual(ending);
     expect(play(planOf({ resources, hooks: [hook("smoke", "PostSync")] }), { fates })).toEqual(ending);
   });
 
@@ -337,7 +336,7 @@ describe("a status", () => {
       live: new Map([[task.id, live]]),
       now,
       deletionApproved: false,
-      patience: "as-needed",
+      awaitsLastWave: false,
     });
   }
   const plan = planOf({ resources: [inWave("db", 0), inWave("web", 1)] });

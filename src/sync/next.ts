@@ -3,7 +3,7 @@ import { uses } from "./guard/usage.ts";
 import { deletePoliciesOf } from "./hooks.ts";
 import { type Plan, type Task, tasksOf, type Wave } from "./plan.ts";
 import { hasStarted, isFinished, type Progress, type TaskResult } from "./progress.ts";
-import { assess, type Blocker, failuresIn, rolloutsBefore, type Situation } from "./waiting.ts";
+import { assess, type TaskBlocker, failuresIn, rolloutsBefore, type Observations } from "./waiting.ts";
 
 export type Step =
   /** Apply, start or prune these side by side. */
@@ -12,7 +12,7 @@ export type Step =
   /** Take the finalizer off hooks whose result is known, or delete them by their policy. */
   | { readonly kind: "tidy"; readonly tasks: readonly Task[]; readonly to: "released" | "removed" }
   | { readonly kind: "confirm"; readonly tasks: readonly Task[] }
-  | { readonly kind: "wait"; readonly blockedBy: readonly Blocker[]; readonly until: number | undefined }
+  | { readonly kind: "wait"; readonly blockedBy: readonly TaskBlocker[]; readonly until: number | undefined }
   | { readonly kind: "finish"; readonly failures: readonly TaskResult[] };
 
 /** The next batch of a wave that may start, if the ones before it allow. */
@@ -40,7 +40,7 @@ function inTheWay(progress: Progress): Task[] | undefined {
 }
 
 /** The next batch of the first wave that is not over, or `"wait"` while that wave has nothing more to start. */
-function advance(plan: Plan, progress: Progress, blockedBy: readonly Blocker[]): Task[] | "wait" | undefined {
+function advance(plan: Plan, progress: Progress, blockedBy: readonly TaskBlocker[]): Task[] | "wait" | undefined {
   const hasFailed = failuresIn(progress).length > 0;
   const blockers = new Set(blockedBy.map(({ task }) => task));
   for (const wave of plan.waves) {
@@ -75,8 +75,8 @@ const pinsClaimOf = (hook: Task, batch: readonly Task[]): boolean =>
   batch.some(({ key, turn }) => turn !== undefined && isClaim(key) && uses(hook.object, key));
 
 /** What a sync does next. It depends on its arguments alone, so a restarted sync goes on as it would have. */
-export function next(plan: Plan, progress: Progress, situation: Situation): Step {
-  const { results, blockedBy, until } = assess(plan, progress, situation);
+export function next(plan: Plan, progress: Progress, observations: Observations): Step {
+  const { results, blockedBy, until } = assess(plan, progress, observations);
   if (results.length > 0) return { kind: "record", results };
   const release = tidying(plan, progress, "released");
   if (release) return release;
@@ -84,9 +84,11 @@ export function next(plan: Plan, progress: Progress, situation: Situation): Step
   const batch = inTheWay(progress) ?? advance(plan, progress, blockedBy);
   if (batch === "wait") return { kind: "wait", blockedBy, until };
   if (batch) {
-    const rolling = rolloutsBefore(batch, plan, progress, situation);
+    const rolling = rolloutsBefore(batch, plan, progress, observations);
     if (rolling.blockedBy.length > 0) return { kind: "wait", ...rolling };
-    const guarded = situation.deletionApproved ? [] : batch.filter(({ protection }) => protection?.kind === "confirm");
+    const guarded = observations.deletionApproved
+      ? []
+      : batch.filter(({ protection }) => protection?.kind === "confirm");
     if (guarded.length > 0) return { kind: "confirm", tasks: guarded };
     return tidying(plan, progress, "removed", (hook) => pinsClaimOf(hook, batch)) ?? { kind: "run", tasks: batch };
   }

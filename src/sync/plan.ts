@@ -55,7 +55,7 @@ export interface Unwanted {
 }
 
 /** The operation that generated hook names stand for. */
-export interface Occasion {
+export interface OperationStamp {
   readonly revision: string;
   readonly startedAt: number;
 }
@@ -70,7 +70,7 @@ function taskFor(action: Task["action"], phase: SyncPhase, object: KubeObject, w
   return { id: taskId(phase, key), action, phase, wave, key, version: gvkOf(object).version, object };
 }
 
-function hookTasks(hooks: readonly KubeObject[], phases: readonly SyncPhase[], occasion: Occasion): Task[] {
+function hookTasks(hooks: readonly KubeObject[], phases: readonly SyncPhase[], stamp: OperationStamp): Task[] {
   const taken = new Set<string>();
   return hooks.flatMap((hook) =>
     (hookPhasesOf(hook) ?? [])
@@ -78,9 +78,9 @@ function hookTasks(hooks: readonly KubeObject[], phases: readonly SyncPhase[], o
       .map((phase) => {
         const named = (name: string): Task => taskFor("hook", phase, { ...hook, metadata: { ...hook.metadata, name } });
         // Two hooks may share a generateName. The later ones count on from the operation's second.
-        let task = named(hookName(hook, phase, occasion.revision, occasion.startedAt));
+        let task = named(hookName(hook, phase, stamp.revision, stamp.startedAt));
         for (let n = 1; taken.has(task.id) && !hook.metadata.name; n++) {
-          task = named(hookName(hook, phase, occasion.revision, occasion.startedAt + n * 1000));
+          task = named(hookName(hook, phase, stamp.revision, stamp.startedAt + n * 1000));
         }
         taken.add(task.id);
         return task;
@@ -175,10 +175,10 @@ export interface SyncWork {
 }
 
 /** Prunes come after the writes, so that nothing is deleted whose successor could not be created. */
-export function planSync({ resources, hooks, unwanted, syncOptions }: SyncWork, occasion: Occasion): Plan {
+export function planSync({ resources, hooks, unwanted, syncOptions }: SyncWork, stamp: OperationStamp): Plan {
   const writes = hoisted([
     ...resources.map((object) => taskFor("apply", "Sync", object)),
-    ...hookTasks(hooks, ["PreSync", "Sync", "PostSync", "SyncFail"], occasion),
+    ...hookTasks(hooks, ["PreSync", "Sync", "PostSync", "SyncFail"], stamp),
   ]);
   const waves = writes.flatMap(({ phase, wave }) => (phase === "Sync" ? wave : [])).sort((a, b) => a - b);
   const prunes = makingRoom(pruneTasks(unwanted, syncOptions, waves), writes, waves.at(-1) ?? 0);
@@ -190,8 +190,8 @@ export function planSync({ resources, hooks, unwanted, syncOptions }: SyncWork, 
 }
 
 /** PreDelete hooks, the objects, PostDelete hooks, and then the Namespaces that those have run in. */
-export function planDeletion(hooks: readonly KubeObject[], unwanted: readonly Unwanted[], occasion: Occasion): Plan {
-  const runs = hookTasks(hooks, ["PreDelete", "PostDelete"], occasion);
+export function planDeletion(hooks: readonly KubeObject[], unwanted: readonly Unwanted[], stamp: OperationStamp): Plan {
+  const runs = hookTasks(hooks, ["PreDelete", "PostDelete"], stamp);
   // After a restart, the hooks that this deletion has started are among the application's objects.
   const started = new Set(runs.map(({ key }) => keyId(key)));
   const after = runs.filter(({ phase }) => phase === "PostDelete");

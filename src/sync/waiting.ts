@@ -5,20 +5,18 @@ import { type Readiness, readinessOf } from "./readiness.ts";
 /** A prune in the last wave is waited for only this long: a finalizer may hold the object for ever. */
 const LAST_PRUNE_MS = 30_000;
 
-/** Whether the last wave, too, must become Healthy. */
-export type Patience = "last-wave-too" | "as-needed";
-
-export interface Blocker {
+export interface TaskBlocker {
   readonly task: Task;
   readonly why: string;
 }
 
-export interface Situation {
+export interface Observations {
   /** The objects of the tasks that `observed` names. */
   readonly live: ReadonlyMap<string, Observation | undefined>;
   readonly now: number;
   readonly deletionApproved: boolean;
-  readonly patience: Patience;
+  /** Whether the last wave, too, must become Healthy. */
+  readonly awaitsLastWave: boolean;
 }
 
 export const failuresIn = (progress: Progress): TaskResult[] =>
@@ -28,10 +26,10 @@ const isInLastWave = ({ waves }: Plan, { phase, wave }: Task): boolean =>
   phase === waves.at(-1)?.phase && wave === waves.at(-1)?.number;
 
 /** The tasks under way that the sync cannot pass. */
-export function awaited(plan: Plan, progress: Progress, patience: Patience): Task[] {
+export function awaited(plan: Plan, progress: Progress, awaitsLastWave: boolean): Task[] {
   const failed = failuresIn(progress).length > 0;
   const lastHasHook = plan.waves.at(-1)?.batches.some((batch) => batch.some(({ action }) => action === "hook"));
-  const lastCounts = patience === "last-wave-too" || (plan.waves.length > 1 && lastHasHook);
+  const lastCounts = awaitsLastWave || (plan.waves.length > 1 && lastHasHook);
   return tasksOf(plan).filter((task) => {
     const result = progress.get(task.id);
     if (!hasStarted(result) || isFinished(result)) return false;
@@ -49,9 +47,9 @@ function rolloutsOf(prunes: readonly Task[], plan: Plan, progress: Progress): Ta
 }
 
 /** The tasks whose objects the next step depends on. */
-export function observed(plan: Plan, progress: Progress, patience: Patience): Task[] {
+export function observed(plan: Plan, progress: Progress, awaitsLastWave: boolean): Task[] {
   const unstarted = tasksOf(plan).filter(({ id }) => !hasStarted(progress.get(id)));
-  return [...new Set([...awaited(plan, progress, patience), ...rolloutsOf(unstarted, plan, progress)])];
+  return [...new Set([...awaited(plan, progress, awaitsLastWave), ...rolloutsOf(unstarted, plan, progress)])];
 }
 
 /** The rollouts under way that a batch waits for. One that is paused or has failed is left to the guard. */
@@ -59,7 +57,7 @@ export function rolloutsBefore(
   batch: readonly Task[],
   plan: Plan,
   progress: Progress,
-  { live, now }: Situation,
+  { live, now }: Observations,
 ): Pick<Assessment, "blockedBy" | "until"> {
   const waits = rolloutsOf(batch, plan, progress).flatMap((task) => {
     const [result, seen] = [progress.get(task.id), live.get(task.id)];
@@ -80,9 +78,14 @@ function readinessBehind({ behind = [], message }: TaskResult, progress: Progres
   return left ? { state: "waiting", why: `${left.key.kind} ${left.key.name} is in its way` } : { state: "succeeded" };
 }
 
-function readinessIn(plan: Plan, task: Task, result: TaskResult, { live, now, patience }: Situation): Readiness {
+function readinessIn(
+  plan: Plan,
+  task: Task,
+  result: TaskResult,
+  { live, now, awaitsLastWave }: Observations,
+): Readiness {
   const readiness = readinessOf(result, live.get(task.id), now);
-  const givesUp = task.action === "prune" && !task.gates && patience === "as-needed" && isInLastWave(plan, task);
+  const givesUp = task.action === "prune" && !task.gates && !awaitsLastWave && isInLastWave(plan, task);
   if (readiness.state !== "waiting" || !givesUp) return readiness;
   const until = (result.changedAt ?? 0) + LAST_PRUNE_MS;
   return now < until ? { ...readiness, until } : { state: "succeeded", message: `still ${readiness.why}` };
@@ -91,19 +94,19 @@ function readinessIn(plan: Plan, task: Task, result: TaskResult, { live, now, pa
 export interface Assessment {
   /** Of the tasks that are waited for no longer. */
   readonly results: readonly TaskResult[];
-  readonly blockedBy: readonly Blocker[];
+  readonly blockedBy: readonly TaskBlocker[];
   /** When time alone may change the answer. */
   readonly until: number | undefined;
 }
 
 /** Looks at every task that is waited for. */
-export function assess(plan: Plan, progress: Progress, situation: Situation): Assessment {
-  const [results, blockedBy]: [TaskResult[], Blocker[]] = [[], []];
+export function assess(plan: Plan, progress: Progress, observations: Observations): Assessment {
+  const [results, blockedBy]: [TaskResult[], TaskBlocker[]] = [[], []];
   let until: number | undefined;
-  for (const task of awaited(plan, progress, situation.patience)) {
+  for (const task of awaited(plan, progress, observations.awaitsLastWave)) {
     const result = progress.get(task.id);
     if (!result) continue;
-    const readiness = result.behind ? readinessBehind(result, progress) : readinessIn(plan, task, result, situation);
+    const readiness = result.behind ? readinessBehind(result, progress) : readinessIn(plan, task, result, observations);
     if (readiness.state === "waiting") {
       blockedBy.push({ task, why: readiness.why });
       if (readiness.until !== undefined) until = Math.min(until ?? readiness.until, readiness.until);

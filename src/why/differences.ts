@@ -17,7 +17,7 @@ import { appCommand, confirmation, gist, named, sentence, shownValue, stepFrom, 
 
 const SHOWN = { objects: 3, fields: 3 };
 
-type Difference = ObjectKey & Pick<ResourceReport, "action" | "fields" | "message" | "restraint">;
+type Difference = ObjectKey & Pick<ResourceReport, "action" | "fields" | "message" | "blocker">;
 
 /** From the diff, or else as far as the status tells. */
 function differencesOf({ diff, application }: Facts): Difference[] {
@@ -57,9 +57,9 @@ export function stepsOf(differences: readonly Difference[]): WhyStep[] {
     const object = keyOfStatus(each);
     const shown = each.action === "update" ? each.fields.slice(0, SHOWN.fields) : [];
     const more = shown.length > 0 && each.fields.length > shown.length ? ` in ${each.fields.length} fields` : "";
-    const restrained = each.restraint ? ` ${ruleOf(each)}` : "";
+    const blocked = each.blocker ? ` ${ruleOf(each)}` : "";
     return [
-      { kind: "resource", text: `${describeKey(each)} ${STANDING[each.action]}${more}.${restrained}`, object },
+      { kind: "resource", text: `${describeKey(each)} ${STANDING[each.action]}${more}.${blocked}`, object },
       ...shown.map((field): WhyStep => ({ kind: "field", text: sentence(fieldSentence(field)), object, field })),
     ];
   });
@@ -92,7 +92,7 @@ const haveLeft = (objects: readonly Difference[]): string =>
 
 /** What needs someone comes before what passes by itself. */
 function spared(facts: Facts, kept: readonly Difference[]): Answer | undefined {
-  const advised = kept.map((each) => ({ each, ...adviceOn(facts, each, each.restraint?.cause ?? "mark") }));
+  const advised = kept.map((each) => ({ each, ...adviceOn(facts, each, each.blocker?.cause ?? "mark") }));
   const first = advised.find(({ state }) => state === "problem") ?? advised[0];
   if (!first) return undefined;
   const alike = kept.filter(({ message }) => message === first.each.message);

@@ -211,7 +211,7 @@ const spared = (cause: string, more = {}) => ({
   action: "keep",
   fields: [],
   message: `It has left Git, but is not pruned: ${cause}.`,
-  restraint: { cause, why: cause },
+  blocker: { cause, why: cause },
   ...more,
 });
 const whyOf = (...resources: object[]) => explain({ application: differing(leftGit), diff: { resources } });
@@ -220,12 +220,12 @@ test.each([
   ["mark", "problem", "Delete it by hand"],
   ["handover", "working", "Sync the application that declares it"],
   ["rollout", "working", "until the rollout has ended"],
-  ["going", "working", "finalizer"],
+  ["terminating", "working", "finalizer"],
   ["slip", "problem", "Correct the slip in Git"],
   ["contents", "problem", "move out what it holds"],
   ["forbidden", "problem", "permit it again"],
   ["unseen", "problem", "Restore the controller's access"],
-  ["doubt", "problem", "tercet app sync shop --prune --resource apps:Deployment:shop/web"],
+  ["uncertain", "problem", "tercet app sync shop --prune --resource apps:Deployment:shop/web"],
 ])("an object that is spared for the cause %s gets advice of its own", (cause, state, advice) => {
   const why = whyOf(spared(cause));
   expect(why).toMatchObject({ state, summary: `Deployment web has left Git. It is not pruned: ${cause}.` });

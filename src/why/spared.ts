@@ -1,5 +1,5 @@
 import type { NextStep } from "../api/index.ts";
-import { ANNOTATION, isNamespace, type ObjectKey, type Restraint, toYaml } from "../model/index.ts";
+import { ANNOTATION, isNamespace, type ObjectKey, type ResourceBlocker, toYaml } from "../model/index.ts";
 import type { Answer, Facts } from "./facts.ts";
 import { appCommand, waitStep } from "./words.ts";
 
@@ -15,7 +15,7 @@ const ignoring = (text: string): NextStep => ({
 export function adviceOn(
   facts: Facts,
   key: ObjectKey,
-  cause: Restraint["cause"],
+  cause: ResourceBlocker["cause"],
 ): { state: Answer["state"]; next: NextStep } {
   const problem = (next: NextStep): ReturnType<typeof adviceOn> => ({ state: "problem", next });
   const working = (text: string): ReturnType<typeof adviceOn> => ({
@@ -27,7 +27,7 @@ export function adviceOn(
       return working("Leave it. Sync the application that declares it, unless that syncs by itself.");
     case "rollout":
       return working("Leave it until the rollout has ended. It can be pruned once no pod uses it.");
-    case "going":
+    case "terminating":
       return working("Wait for it. If it stays, look at the controller that its finalizer names.");
     case "slip":
       return problem({
@@ -39,7 +39,7 @@ export function adviceOn(
       return problem({ text: "Have the project and the cluster's Secret permit it again, or delete it by hand." });
     case "unseen":
       return problem({ text: "Restore the controller's access to it, or put it back in Git." });
-    case "doubt": {
+    case "uncertain": {
       const resource = `${key.group}:${key.kind}:${key.namespace && `${key.namespace}/`}${key.name}`;
       return problem({
         text: "Check that it may go, and then prune it by name.",

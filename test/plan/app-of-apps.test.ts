@@ -62,7 +62,7 @@ test("a child that moves between parents is handed over, and not removed", async
   branch("topic", { "one/a.yaml": configMap("one"), "two/b.yaml": child });
   const result = await plan("topic");
   expect(Object.keys(outline(result))).toEqual(["one", "two"]);
-  expect(entry(result, "one").changes).toMatchObject([{ action: "keep", restraint: { cause: "handover" } }]);
+  expect(entry(result, "one").changes).toMatchObject([{ action: "keep", blocker: { cause: "handover" } }]);
   expect(entry(result, "two")).toMatchObject({ automatic: true, changes: [{ action: "update" }] });
   expect(result.warnings).toEqual([]);
 });

@@ -99,7 +99,7 @@ test("it says what waits for a confirmation, what is spared, handed over or not 
   expect(entry(await plan("data"), "shop")).toMatchObject({
     automatic: false,
     sync: "It would not sync by itself, and would prune 1 object only once that is confirmed.",
-    changes: [{ name: "data", needsConfirmation: true, restraint: { cause: "precaution" } }],
+    changes: [{ name: "data", needsConfirmation: true, blocker: { cause: "confirm-automated" } }],
   });
   expect(reader.writes()).toEqual([]);
 });

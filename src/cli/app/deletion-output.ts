@@ -11,9 +11,9 @@ function objectLines({ resources }: DeletionView, action: DeletedObject["action"
   const all = resources
     .filter((each) => each.action === action)
     .sort((a, b) => Number(isWeighty(b)) - Number(isWeighty(a)));
-  const shown = all.filter((each, index) => index < LISTED || isWeighty(each) || each.restraint);
+  const shown = all.filter((each, index) => index < LISTED || isWeighty(each) || each.blocker);
   return [
-    ...shown.map((each) => `${describeKey(each)}${each.restraint ? `: ${each.restraint.why}` : ""}`),
+    ...shown.map((each) => `${describeKey(each)}${each.blocker ? `: ${each.blocker.why}` : ""}`),
     ...(all.length > shown.length ? [`and ${all.length - shown.length} more`] : []),
   ];
 }

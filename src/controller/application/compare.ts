@@ -1,5 +1,5 @@
 import { orphanWarnings } from "../../access/index.ts";
-import { compare, type Comparison, type Prepared, standingOf, summarize } from "../../engine/index.ts";
+import { compare, type Comparison, type Prepared, declarationsId, summarize } from "../../engine/index.ts";
 import type { Application, Inventory, OperationState } from "../../model/index.ts";
 import { ownTurn } from "../../platform/index.ts";
 import type { ComparisonSummary } from "../../policy/index.ts";
@@ -15,7 +15,9 @@ const KEPT_FROM_OBJECTS = 100;
 /** Whether the last comparison holds for as long as Git stays as it is. */
 export function isCurrent({ state: { compared, spec }, connection, services }: Worker): boolean {
   if (!compared || compared.spec !== spec || compared.changes !== connection.live?.changes) return false;
-  return compared.summary.claims.every(({ key, standing }) => standingOf(services.applications.get(key)) === standing);
+  return compared.summary.claims.every(
+    ({ key, declarations }) => declarationsId(services.applications.get(key)) === declarations,
+  );
 }
 
 async function compareNow(

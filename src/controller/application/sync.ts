@@ -160,7 +160,7 @@ function hostFor(
     clock,
     signal: sync.stop.signal,
     timeoutMs: timeoutOf(worker, application),
-    patience: "as-needed",
+    awaitsLastWave: false,
     approval: {
       waits: true,
       how: howToApprove(application),

@@ -1,5 +1,5 @@
 import type { Informer, ObjectRef, ResourceType } from "../../cluster/index.ts";
-import { type Census, directLiveState, type LiveState, type Scope } from "../../engine/index.ts";
+import { type Listing, directLiveState, type LiveState, type Scope } from "../../engine/index.ts";
 import type { KubeObject, Tracking } from "../../model/index.ts";
 import { type Clock, sleep, WOKEN } from "../../platform/index.ts";
 import type { ClusterCache } from "./cluster-cache.ts";
@@ -88,20 +88,20 @@ export class CachedLiveState implements LiveState, Observer {
     return kind.get(namespace, ref.name, this);
   }
 
-  async census(instance: string, tracking: Tracking, scopes: readonly Scope[]): Promise<Census> {
-    const search = async (scope: Scope): Promise<Census> => {
+  async listOwned(instance: string, tracking: Tracking, scopes: readonly Scope[]): Promise<Listing> {
+    const search = async (scope: Scope): Promise<Listing> => {
       const namespaces = scope.namespaces.length > 0 ? scope.namespaces : [undefined];
       const kinds = await Promise.all(
         namespaces.map((namespace) => this.#covering(this.cache.kinds, scope.type, namespace)),
       );
-      if (kinds.includes(undefined)) return this.#direct().census(instance, tracking, [scope]);
+      if (kinds.includes(undefined)) return this.#direct().listOwned(instance, tracking, [scope]);
       return { objects: [...new Set(kinds)].flatMap((kind) => kind?.ownedBy(instance) ?? []), unseen: [] };
     };
     const parts = await Promise.all(scopes.map(search));
     return { objects: parts.flatMap(({ objects }) => objects), unseen: parts.flatMap(({ unseen }) => unseen) };
   }
 
-  contents(scopes: readonly Scope[]): Promise<Census> {
+  contents(scopes: readonly Scope[]): Promise<Listing> {
     return directLiveState(this.cache.cluster).contents(scopes);
   }
 

@@ -1,7 +1,6 @@
 import { applicationHealth, type Health, isApplicationKind } from "../../health/index.ts";
 import {
   ANNOTATION,
-  annotationList,
   annotationOf,
   FINALIZER,
   gvkOf,
@@ -18,7 +17,7 @@ import {
 } from "../../model/index.ts";
 import type { Rendered } from "../../source/index.ts";
 import { guard } from "../../sync/index.ts";
-import type { Comparison, Extra } from "./comparison.ts";
+import { type Comparison, countsAsDifference, type Extra } from "./comparison.ts";
 import { keepGenerated } from "./generated.ts";
 import { emptiedSourceOf } from "../guard/empty-sources.ts";
 import type { Target } from "./target.ts";
@@ -47,10 +46,6 @@ export interface CompareOptions {
   /** One of the same spec, options and settings. An object that has not changed since, in Git or live, keeps its verdict. */
   readonly previous?: Comparison;
 }
-
-/** Whether an object that has left Git makes its application OutOfSync. */
-export const countsAsDifference = ({ live }: Pick<Extra, "live">): boolean =>
-  !annotationList(live, ANNOTATION.compareOptions).includes("IgnoreExtraneous");
 
 function overallStatus(targets: readonly Target[], hasLeftovers: boolean): SyncStatus {
   if (targets.some(({ status }) => status === "Unknown")) return "Unknown";
@@ -145,7 +140,7 @@ export async function compare(context: Context, rendered: Rendered, options: Com
     .filter(({ key, live }) => !(isDeclared(key) && hasOnlyLabel(live, context.instance, facts.tracking)))
     .map((extra) => ({ ...extra, protection: guard(extra.live, facts, deletion) }));
 
-  const { outOfSight, unseen } = found;
+  const { unseenExtras, unseen } = found;
   // A kind that could never be read holds nothing of the application's.
   const isRefused = ({ key, status }: Target): boolean =>
     status === "Unknown" &&
@@ -158,7 +153,7 @@ export async function compare(context: Context, rendered: Rendered, options: Com
   );
   const keys = [
     ...wanted.filter((key) => !unread.has(keyId(key))),
-    ...[...extras, ...outOfSight].map(({ key }) => key),
+    ...[...extras, ...unseenExtras].map(({ key }) => key),
   ];
   const { revisions, sourceTypes, counts, digest } = rendered;
   return {
@@ -168,12 +163,12 @@ export async function compare(context: Context, rendered: Rendered, options: Com
     desired,
     targets,
     extras,
-    outOfSight,
+    unseenExtras,
     held,
     claims: [...held.values(), ...extras.flatMap(({ key }) => facts.claims?.get(keyId(key)) ?? [])],
     guardBasis,
     unseen,
-    status: overallStatus(targets, extras.some(countsAsDifference) || outOfSight.length > 0),
+    status: overallStatus(targets, extras.some(countsAsDifference) || unseenExtras.length > 0),
     health: overallHealth(context, [...targets, ...extras]),
     warnings: [
       ...rendered.warnings,

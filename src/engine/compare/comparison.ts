@@ -1,13 +1,21 @@
 import type { Discovery, ObjectRef } from "../../cluster/index.ts";
 import type { Health } from "../../health/index.ts";
-import type { Inventory, KubeObject, ObjectKey, SyncStatus, Warning } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  annotationList,
+  type Inventory,
+  type KubeObject,
+  type ObjectKey,
+  type SyncStatus,
+  type Warning,
+} from "../../model/index.ts";
 import type { Rendered } from "../../source/index.ts";
 import type { Protection } from "../../sync/index.ts";
 import type { Context } from "../context.ts";
 import type { Desired } from "./desired.ts";
 import type { GuardBasis } from "../guard/facts.ts";
 import type { PeerClaim } from "../guard/peers.ts";
-import type { Census } from "../live/live.ts";
+import type { Listing } from "../live/live.ts";
 import type { Compared, Target } from "./target.ts";
 
 /** An object of the application that Git no longer has. */
@@ -17,8 +25,12 @@ export interface Extra extends Compared {
   readonly protection: Protection;
 }
 
+/** Whether an object that has left Git makes its application OutOfSync. */
+export const countsAsDifference = ({ live }: Pick<Extra, "live">): boolean =>
+  !annotationList(live, ANNOTATION.compareOptions).includes("IgnoreExtraneous");
+
 /** An object that the application has deployed and Git no longer has, and that can be neither listed nor read. */
-export interface OutOfSight {
+export interface UnseenExtra {
   readonly key: ObjectKey;
   readonly version: string;
   readonly why: string;
@@ -32,13 +44,13 @@ export interface Comparison {
   readonly desired: Desired;
   readonly targets: readonly Target[];
   readonly extras: readonly Extra[];
-  readonly outOfSight: readonly OutOfSight[];
+  readonly unseenExtras: readonly UnseenExtra[];
   /** By key id, the targets that no sync takes, since the application that has them still declares them. */
   readonly held: ReadonlyMap<string, PeerClaim>;
   /** The other applications that have a say in an extra or a target. */
   readonly claims: readonly PeerClaim[];
   readonly guardBasis: GuardBasis;
-  readonly unseen: Census["unseen"];
+  readonly unseen: Listing["unseen"];
   readonly status: SyncStatus;
   readonly health: Health;
   readonly warnings: readonly Warning[];

@@ -12,12 +12,13 @@ import {
   trackingOf,
 } from "../../model/index.ts";
 import { hookPhasesOf, isOwn } from "../../sync/index.ts";
-import type { Extra, OutOfSight } from "./comparison.ts";
-import { type Context, PARALLEL_REQUESTS } from "../context.ts";
+import { PARALLEL_REQUESTS } from "../live/persist.ts";
+import type { Extra, UnseenExtra } from "./comparison.ts";
+import { type Context } from "../context.ts";
 import type { Desired } from "./desired.ts";
 import { assessHealth } from "../health.ts";
 import { covers, inventoryOf, scopesOf } from "../live/inventory.ts";
-import type { Census } from "../live/live.ts";
+import type { Listing } from "../live/live.ts";
 
 interface Search {
   readonly wanted: readonly ObjectKey[];
@@ -27,8 +28,8 @@ interface Search {
 
 interface Found {
   readonly extras: readonly Omit<Extra, "protection">[];
-  readonly outOfSight: readonly OutOfSight[];
-  readonly unseen: Census["unseen"];
+  readonly unseenExtras: readonly UnseenExtra[];
+  readonly unseen: Listing["unseen"];
   /** The part of the inventory that could not be searched, and so must stay in it. */
   readonly stillOpen: Inventory;
 }
@@ -37,7 +38,7 @@ interface Found {
 function deployedOf(
   { application: { status } }: Context,
   { inventory, deleting }: Search,
-): Map<string, Omit<OutOfSight, "why">> {
+): Map<string, Omit<UnseenExtra, "why">> {
   const written = (status?.operationState?.syncResult?.resources ?? []).filter(
     (each) => each.status === "Synced" && (deleting || !each.hookType),
   );
@@ -68,7 +69,7 @@ export async function findExtras(
     ...new Set([application.spec.destination.namespace ?? "", ...wanted.map(({ namespace }) => namespace)]),
   ];
   const scopes = scopesOf(context, discovery, inventory && inventoryOf(wanted, inventory), namespaces);
-  const { objects, unseen } = await context.live.census(instance, tracking, scopes);
+  const { objects, unseen } = await context.live.listOwned(instance, tracking, scopes);
 
   const isExtra = (object: KubeObject): boolean => {
     const phases = hookPhasesOf(object);
@@ -100,7 +101,7 @@ export async function findExtras(
   const isBeyondReach = ({ namespace }: ObjectKey): boolean =>
     Boolean(reach?.namespaces.length) && !(namespace ? reach?.namespaces.includes(namespace) : reach?.clusterResources);
   const isHidden = (key: ObjectKey): boolean => unseenKinds.has(kindId(key)) || discovery.brokenGroups.has(key.group);
-  const outOfSight: OutOfSight[] = [];
+  const unseenExtras: UnseenExtra[] = [];
   if (unseen.length > 0 || discovery.brokenGroups.size > 0 || reach?.namespaces.length) {
     const deployed = deployedOf(context, search);
     for (const id of [...desired.named, ...listed.map(keyId)]) deployed.delete(id);
@@ -108,11 +109,11 @@ export async function findExtras(
       const { key } = each;
       const why = isBeyondReach(key) ? context.forbidden?.(key) : discovery.brokenGroups.get(key.group);
       try {
-        if (why) outOfSight.push({ ...each, why });
+        if (why) unseenExtras.push({ ...each, why });
         else if (isHidden(key)) extras.push(...(await read(key)));
       } catch (error) {
         if (error instanceof UnreachableError) throw error;
-        outOfSight.push({
+        unseenExtras.push({
           ...each,
           why: isStatus(error, 403) ? "these credentials may neither list nor read it" : messageOf(error),
         });
@@ -125,7 +126,7 @@ export async function findExtras(
     unseenKinds.has(id) || discovery.brokenGroups.has(id.slice(0, id.indexOf("/")));
   return {
     extras: extras.sort(byKey),
-    outOfSight: outOfSight.sort(byKey),
+    unseenExtras: unseenExtras.sort(byKey),
     unseen,
     stillOpen: Object.fromEntries(Object.entries(inventory ?? {}).filter(([id]) => isOpen(id))),
   };

@@ -13,7 +13,8 @@ import {
   trackingOf,
 } from "../../model/index.ts";
 import type { RenderedObject } from "../../source/index.ts";
-import { type Context, PARALLEL_REQUESTS } from "../context.ts";
+import { type Context } from "../context.ts";
+import { PARALLEL_REQUESTS } from "../live/persist.ts";
 import type { Desired } from "./desired.ts";
 import { Schemas } from "./kinds.ts";
 import type { DesiredObject } from "./target.ts";

@@ -59,11 +59,11 @@ export class Schemas {
     this.#definitions = definitions;
   }
 
-  /** `doubted` asks the server again: its CRD may have just changed. */
-  of(object: KubeObject, doubted = false): Promise<FieldSchema | undefined> {
+  /** `fresh` asks the server again: its CRD may have just changed. */
+  of(object: KubeObject, fresh = false): Promise<FieldSchema | undefined> {
     const gvk = gvkOf(object);
-    const id = `${object.apiVersion}/${object.kind}/${doubted}`;
-    const schema = this.#known.get(id) ?? this.#load(gvk, doubted);
+    const id = `${object.apiVersion}/${object.kind}/${fresh}`;
+    const schema = this.#known.get(id) ?? this.#load(gvk, fresh);
     this.#known.set(id, schema);
     return schema;
   }
@@ -78,15 +78,15 @@ export class Schemas {
     return (await this.#context.cluster.discover()).find(gvk)?.subresources.includes("status") === false;
   }
 
-  async #load(gvk: GroupVersionKind, doubted: boolean): Promise<FieldSchema | undefined> {
+  async #load(gvk: GroupVersionKind, fresh: boolean): Promise<FieldSchema | undefined> {
     const { cluster, notBefore } = this.#context;
     const crd = this.#definitions.get(kindId(gvk));
     const own = crd && schemaOfCrd(crd, gvk.version);
     if (own) return own;
     const type = (await cluster.discover()).find(gvk);
     if (!type) return undefined;
-    const published = await cluster.schemaOf(gvk, { notBefore: doubted ? Date.now() - RECHECK_MS : notBefore });
-    return (doubted || !published ? await this.#fromInstalledCrd(type) : undefined) ?? published;
+    const published = await cluster.schemaOf(gvk, { notBefore: fresh ? Date.now() - RECHECK_MS : notBefore });
+    return (fresh || !published ? await this.#fromInstalledCrd(type) : undefined) ?? published;
   }
 
   /** The published schema lags behind a new or changed CRD. */

@@ -21,8 +21,7 @@ import { isTransient } from "../live/persist.ts";
 import { wouldPruneEverything } from "../operation/work.ts";
 import { diffReport } from "../report.ts";
 import { inlineVerdictsOf } from "../secrets.ts";
-import { countsAsDifference } from "./compare.ts";
-import type { Comparison, Extra } from "./comparison.ts";
+import { type Comparison, countsAsDifference, type Extra } from "./comparison.ts";
 import { overviewOf } from "./overview.ts";
 import type { Target } from "./target.ts";
 
@@ -63,7 +62,7 @@ const entryOf = ({ group, kind, namespace, name }: ObjectKey, version: string): 
   name,
 });
 
-const outOfSightWarning = ({ key, why }: Comparison["outOfSight"][number]): Warning => ({
+const unseenExtraWarning = ({ key, why }: Comparison["unseenExtras"][number]): Warning => ({
   type: "UnseenResourceWarning",
   message: `${describeKey(key)} has left Git, but cannot be looked for: ${why.replace(/\.?$/, ".")}`,
 });
@@ -73,7 +72,7 @@ const liftsUnseen = ({ protection }: Extra): boolean =>
   protection.kind === "keep" && (protection.cause === "rollout" || protection.cause === "contents");
 
 export function summarize(context: Context, comparison: Comparison): ComparisonSummary {
-  const { targets, extras, outOfSight, held, claims, rendered, desired, status, health, warnings, inventory } =
+  const { targets, extras, unseenExtras, held, claims, rendered, desired, status, health, warnings, inventory } =
     comparison;
   const reports = diffReport(context, comparison).resources.filter((report) => !held.has(keyId(report)));
   const staying = extras.filter(({ live }) => !live.metadata.deletionTimestamp);
@@ -118,13 +117,18 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
         requiresPruning: true,
         requiresDeletionConfirmation: extra.protection.kind === "confirm" || heldIds.has(keyId(extra.key)) || undefined,
       })),
-      ...outOfSight.map(({ key, version }) => ({
+      ...unseenExtras.map(({ key, version }) => ({
         ...entryOf(key, version),
         status: "OutOfSync" as const,
         requiresPruning: true,
       })),
     ],
-    conditions: [...reports.flatMap(problemsOf), ...forbiddenHooks, ...outOfSight.map(outOfSightWarning), ...warnings],
+    conditions: [
+      ...reports.flatMap(problemsOf),
+      ...forbiddenHooks,
+      ...unseenExtras.map(unseenExtraWarning),
+      ...warnings,
+    ],
     overview: overviewOf([...targets, ...extras].flatMap(({ live }) => live ?? [])),
     inventory,
     inline: inlineVerdictsOf(context, comparison),
@@ -143,7 +147,7 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
     deleteHooks: (["PreDelete", "PostDelete"] as const).filter((phase) => phases.includes(phase)),
     volatile:
       defers ||
-      outOfSight.length > 0 ||
+      unseenExtras.length > 0 ||
       targets.some(
         ({ ref, verdict, unknownFields }) =>
           !ref || verdict?.rejection || verdict?.unconfirmed || unknownFields?.length,

@@ -17,10 +17,11 @@ import {
 } from "../../model/index.ts";
 import { timeSlices } from "../../platform/index.ts";
 import type { RenderedObject } from "../../source/index.ts";
+import { PARALLEL_REQUESTS } from "../live/persist.ts";
 import { autoscaling } from "./autoscaling.ts";
 import { otherOwnerOf } from "../guard/sharing.ts";
 import type { DesiredObject, Target } from "./target.ts";
-import { type Context, PARALLEL_REQUESTS } from "../context.ts";
+import { type Context } from "../context.ts";
 import type { Desired } from "./desired.ts";
 import { assessHealth } from "../health.ts";
 import { ignoredIn } from "./ignored.ts";

@@ -19,8 +19,7 @@ import {
 import type { Sources } from "../../source/index.ts";
 import { hookPhasesOf } from "../../sync/index.ts";
 import { desiredFrom } from "../compare/desired.ts";
-import { renderApplication } from "../open.ts";
-import { capabilitiesOf } from "../render.ts";
+import { capabilitiesOf, renderApplication } from "../render.ts";
 
 /** What an application's sources hold. */
 export interface Declaration {

@@ -23,10 +23,11 @@ import {
   type Use,
   uses,
 } from "../../sync/index.ts";
-import { type Context, PARALLEL_REQUESTS } from "../context.ts";
+import { type Context } from "../context.ts";
 import { assessHealth } from "../health.ts";
 import { scopesOf } from "../live/inventory.ts";
-import { claimsOn, type PeerClaim, type Question } from "./peers.ts";
+import { PARALLEL_REQUESTS } from "../live/persist.ts";
+import { claimsOn, type PeerClaim, type ClaimQuery } from "./peers.ts";
 
 /** What a comparison knows without asking, and hands to the deletions that follow it. */
 export interface GuardBasis
@@ -131,7 +132,7 @@ export async function gatherFacts(
   basis: GuardBasis,
   objects: readonly KubeObject[],
   deletion: Deletion,
-  asking: Pick<Question, "fresh" | "itself"> = {},
+  asking: Pick<ClaimQuery, "fresh" | "itself"> = {},
 ): Promise<GatheredFacts> {
   const plain = plainFacts(context, basis);
   const isPruning = deletion === "prune" || deletion === "cascade";

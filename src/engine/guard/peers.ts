@@ -22,7 +22,7 @@ import {
 import { sleep, WOKEN } from "../../platform/index.ts";
 import { sameRepository } from "../../source/index.ts";
 import type { Claim } from "../../sync/index.ts";
-import { PARALLEL_REQUESTS } from "../context.ts";
+import { PARALLEL_REQUESTS } from "../live/persist.ts";
 import { childrenAmong, type Declaration, type Declarations, type Reading } from "./declarations.ts";
 
 /** Where the other applications are found. */
@@ -38,19 +38,19 @@ export interface Peers extends Pick<Reading, "revisionsOf"> {
 }
 
 export interface PeerClaim extends Claim {
-  /** The Application's `namespace/name`, and its `standingOf` when it was asked. */
+  /** The Application's `namespace/name`, and its `declarationsId` when it was asked. */
   readonly key: string;
-  readonly standing: string;
+  readonly declarations: string;
 }
 
 /** Changes when what an application declares may have changed. */
-export function standingOf(application: Application | undefined): string {
+export function declarationsId(application: Application | undefined): string {
   const { metadata, spec, status } = application ?? {};
   const { revision, revisions, status: verdict } = status?.sync ?? {};
   return hashJson([metadata?.uid, metadata?.deletionTimestamp, spec, revision, revisions, verdict === "Unknown"]);
 }
 
-export interface Question {
+export interface ClaimQuery {
   readonly application: Application;
   readonly server: string;
   readonly cluster: Cluster;
@@ -65,9 +65,9 @@ export interface Question {
   readonly itself?: boolean;
 }
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 /** For one that is known to be broken, and so may be the kind that hangs, or that is unlikely to have the object. */
-const SHORT_PATIENCE_MS = 3000;
+const SHORT_TIMEOUT_MS = 3000;
 
 async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
   const over = new AbortController();
@@ -102,10 +102,10 @@ const validOrNothing = ({ apiVersion, kind, metadata, spec }: Application | Kube
  * when they were last compared, or read a Git repository that the asker reads. Parents are asked for the children that
  * they are about to create or change.
  */
-class Inquiry {
+class ClaimSearch {
   readonly claims = new Map<string, PeerClaim[]>();
   readonly #peers: Peers;
-  readonly #question: Question;
+  readonly #query: ClaimQuery;
   readonly #reading: Reading;
   readonly #stored: ReadonlyMap<string, Application>;
   readonly #server: string | undefined;
@@ -116,14 +116,14 @@ class Inquiry {
   readonly #shared = new Map<string, boolean>();
   readonly #planned = new Set<string>();
   /** The keys of the children that each application declares, by its instance name. Only for those that could be read. */
-  readonly #broods = new Map<string, ReadonlySet<string>>();
+  readonly #childrenOf = new Map<string, ReadonlySet<string>>();
   readonly #limit = pLimit(PARALLEL_REQUESTS);
   #sawSharedRepository = false;
 
-  constructor(peers: Peers, question: Question, applications: readonly Application[]) {
-    const { application, keys, fresh } = question;
+  constructor(peers: Peers, query: ClaimQuery, applications: readonly Application[]) {
+    const { application, keys, fresh } = query;
     this.#peers = peers;
-    this.#question = question;
+    this.#query = query;
     this.#reading = {
       home: peers.home(),
       connectedTo: peers.local.server,
@@ -139,7 +139,7 @@ class Inquiry {
   }
 
   async run(): Promise<void> {
-    const { application, server, objects, only, itself } = this.#question;
+    const { application, server, objects, only, itself } = this.#query;
     const instance = this.#instanceOf(application);
     const others = [...this.#stored.values()].filter((each) => {
       const name = this.#instanceOf(each);
@@ -157,8 +157,8 @@ class Inquiry {
    * nor to its own children.
    */
   #forgetAbandoned(own: readonly KubeObject[]): void {
-    this.#broods.set(this.#instanceOf(this.#question.application), new Set(own.map(applicationKey)));
-    const wanted = new Set([...this.#broods.values()].flatMap((brood) => [...brood]));
+    this.#childrenOf.set(this.#instanceOf(this.#query.application), new Set(own.map(applicationKey)));
+    const wanted = new Set([...this.#childrenOf.values()].flatMap((children) => [...children]));
     const byInstance = new Map([...this.#stored.values()].map((each) => [this.#instanceOf(each), each]));
     const tracking = trackingOf(this.#reading.home.settings);
     const isAbandoned = (child: Application | undefined, seen: readonly Application[] = []): boolean => {
@@ -166,7 +166,9 @@ class Inquiry {
       const name = trackedBy(child as unknown as KubeObject, tracking) ?? "";
       const parent = byInstance.get(name);
       return (
-        this.#broods.has(name) || Boolean(parent?.metadata.deletionTimestamp) || isAbandoned(parent, [...seen, child])
+        this.#childrenOf.has(name) ||
+        Boolean(parent?.metadata.deletionTimestamp) ||
+        isAbandoned(parent, [...seen, child])
       );
     };
     const counts = ({ kind, key }: PeerClaim): boolean => kind !== "unknown" || !isAbandoned(this.#stored.get(key));
@@ -179,7 +181,7 @@ class Inquiry {
 
   /** The namespace whose other applications are the likeliest to get an object. */
   #placeOf(key: ObjectKey): string {
-    return isNamespace(key) ? key.name : key.namespace || (this.#question.application.spec.destination.namespace ?? "");
+    return isNamespace(key) ? key.name : key.namespace || (this.#query.application.spec.destination.namespace ?? "");
   }
 
   #serverOf({ spec }: Application): string | undefined {
@@ -196,14 +198,14 @@ class Inquiry {
   #sharesRepository(peer: Application): boolean {
     return gitUrlsOf(peer).some((url) => {
       const shares =
-        this.#shared.get(url) ?? gitUrlsOf(this.#question.application).some((own) => sameRepository(own, url));
+        this.#shared.get(url) ?? gitUrlsOf(this.#query.application).some((own) => sameRepository(own, url));
       this.#shared.set(url, shares);
       return shares;
     });
   }
 
   async #ask(peer: Application): Promise<void> {
-    const { application, cluster, only } = this.#question;
+    const { application, cluster, only } = this.#query;
     const server = peer.spec && this.#serverOf(peer);
     if (server === undefined) return;
     const [last, sharesCluster] = [lastDeclared(peer), server === this.#server];
@@ -229,13 +231,13 @@ class Inquiry {
 
     const read = (): Promise<Declaration | undefined> =>
       within(
-        isBroken || !isLikely ? SHORT_PATIENCE_MS : PATIENCE_MS,
+        isBroken || !isLikely ? SHORT_TIMEOUT_MS : TIMEOUT_MS,
         this.#peers.declarations.of(peer, sharesCluster ? cluster : this.#peers.local, this.#reading),
       );
     const declared = await this.#limit(read);
     const { named, namespaces, children } = declared ?? last;
     const identity = { application: this.#instanceOf(peer), key: applicationKey(peer) };
-    if (declared) this.#broods.set(identity.application, new Set(children.map(applicationKey)));
+    if (declared) this.#childrenOf.set(identity.application, new Set(children.map(applicationKey)));
     const kindOf = (key: ObjectKey, id: string): Claim["kind"] | undefined => {
       if (sharesCluster && named.has(id)) return "declares";
       if (sharesCluster && isNamespace(key) && namespaces.has(key.name)) return "inside";
@@ -244,20 +246,20 @@ class Inquiry {
       const isClose = isNear(this.#placeOf(key)) || (sharesRepository && this.#mayGoAnywhere && !key.namespace);
       return !isBroken || (sharesCluster && isClose) ? "unknown" : undefined;
     };
-    let standing: string | undefined;
-    for (const [index, key] of this.#question.keys.entries()) {
+    let declarations: string | undefined;
+    for (const [index, key] of this.#query.keys.entries()) {
       const id = this.#ids[index] ?? "";
       const kind = kindOf(key, id);
       if (!kind) continue;
-      standing ??= standingOf(this.#stored.get(identity.key));
-      this.claims.set(id, [...(this.claims.get(id) ?? []), { ...identity, kind, standing }]);
+      declarations ??= declarationsId(this.#stored.get(identity.key));
+      this.claims.set(id, [...(this.claims.get(id) ?? []), { ...identity, kind, declarations }]);
     }
     if (!only) await this.#askPlanned(children, !this.#isSettled(peer, declared));
   }
 
   /** With their project gone, neither can be rendered. Each is taken to declare what it did before, so that it can be deleted. */
   #lostSameProject({ spec, status }: Application): boolean {
-    const { project } = this.#question.application.spec;
+    const { project } = this.#query.application.spec;
     const { home } = this.#reading;
     const isGone = home.projects.length > 0 && !findProject(home, project);
     return isGone && spec.project === project && status?.resources !== undefined;
@@ -271,7 +273,7 @@ class Inquiry {
 
   /** Asks the children that do not exist yet, and with `changed` those whose parent is about to give them other sources. */
   async #askPlanned(children: readonly KubeObject[], changed: boolean): Promise<void> {
-    const { application } = this.#question;
+    const { application } = this.#query;
     const whereAndWhat = ({ spec }: Application): unknown => spec && [sourcesOf(spec), spec.destination];
     const planned = children.flatMap((child) => {
       const key = applicationKey(child);
@@ -288,10 +290,10 @@ class Inquiry {
 }
 
 /** What other applications have to do with these objects, by key id. Nothing where the applications may not be listed. */
-export async function claimsOn(peers: Peers, question: Question): Promise<Map<string, PeerClaim[]> | undefined> {
-  const applications = await peers.applications(question.fresh);
+export async function claimsOn(peers: Peers, query: ClaimQuery): Promise<Map<string, PeerClaim[]> | undefined> {
+  const applications = await peers.applications(query.fresh);
   if (!applications) return undefined;
-  const inquiry = new Inquiry(peers, question, applications);
-  await inquiry.run();
-  return inquiry.claims;
+  const search = new ClaimSearch(peers, query, applications);
+  await search.run();
+  return search.claims;
 }

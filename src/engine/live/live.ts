@@ -2,8 +2,7 @@ import pLimit from "p-limit";
 import { type Cluster, isStatus, type ObjectRef, type ResourceType, UnreachableError } from "../../cluster/index.ts";
 import { foundBy, type KubeObject, messageOf, type Tracking } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
-import { PARALLEL_REQUESTS } from "../context.ts";
-import { isAway, isTransient } from "./persist.ts";
+import { isAway, isTransient, PARALLEL_REQUESTS } from "./persist.ts";
 
 /** A kind, and the namespaces to look in where it may not be listed across the cluster. */
 export interface Scope {
@@ -14,7 +13,7 @@ export interface Scope {
 }
 
 /** An application's own objects, perhaps as metadata only, and the kinds in which it may have more. */
-export interface Census {
+export interface Listing {
   readonly objects: readonly KubeObject[];
   readonly unseen: readonly { readonly type: ResourceType; readonly cause: string }[];
 }
@@ -22,9 +21,9 @@ export interface Census {
 /** The cluster as one application sees it: read directly by the CLI, and from watches by the controller. */
 export interface LiveState {
   get(ref: ObjectRef): Promise<KubeObject | undefined>;
-  census(instance: string, tracking: Tracking, scopes: readonly Scope[]): Promise<Census>;
+  listOwned(instance: string, tracking: Tracking, scopes: readonly Scope[]): Promise<Listing>;
   /** The metadata of everything in these scopes, whoever it belongs to, as the server has it now. */
-  contents(scopes: readonly Scope[]): Promise<Census>;
+  contents(scopes: readonly Scope[]): Promise<Listing>;
   /** Every object of a type in a namespace; nothing where they may not be listed. */
   all(type: ResourceType, namespace: string): Promise<readonly KubeObject[] | undefined>;
   /** Takes the reply to our own write, so that no later read is older. */
@@ -38,8 +37,8 @@ export async function listMetadata(
   cluster: Cluster,
   scopes: readonly Scope[],
   keep: (object: KubeObject) => boolean,
-): Promise<Census> {
-  const unseen: Census["unseen"][number][] = [];
+): Promise<Listing> {
+  const unseen: Listing["unseen"][number][] = [];
   const list = async (
     type: ResourceType,
     namespace?: string,
@@ -76,7 +75,7 @@ export function directLiveState(cluster: Cluster): LiveState {
   let pollMs = FIRST_POLL_MS;
   return {
     get: (ref) => cluster.get(ref),
-    census: (instance, tracking, scopes) =>
+    listOwned: (instance, tracking, scopes) =>
       listMetadata(cluster, scopes, (object) => foundBy(object, tracking) === instance),
     contents: (scopes) => listMetadata(cluster, scopes, () => true),
     async all(type, namespace) {

@@ -2,6 +2,9 @@ import { type Cluster, isStatus, UnreachableError } from "../../cluster/index.ts
 import { jitteredBackoff, sleep } from "../../platform/index.ts";
 import { NAMESPACES } from "../../home/index.ts";
 
+/** How many requests one application has under way at a time. */
+export const PARALLEL_REQUESTS = 16;
+
 const CONFLICTS = 12;
 const FAILURES = 9;
 /** A webhook that is starting gets a few seconds; after that the sync's own retries take over. */

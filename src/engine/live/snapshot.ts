@@ -1,12 +1,12 @@
 import pLimit from "p-limit";
 import type { Cluster, ResourceType } from "../../cluster/index.ts";
 import { type KubeObject, kindId, type Tracking, foundBy } from "../../model/index.ts";
-import { PARALLEL_REQUESTS } from "../context.ts";
-import { type Census, directLiveState, FORBIDDEN, type LiveState, listMetadata, type Scope } from "./live.ts";
+import { type Listing, directLiveState, FORBIDDEN, type LiveState, listMetadata, type Scope } from "./live.ts";
+import { PARALLEL_REQUESTS } from "./persist.ts";
 
 interface Listed {
   readonly byInstance: ReadonlyMap<string | undefined, readonly KubeObject[]>;
-  readonly unseen: Census["unseen"];
+  readonly unseen: Listing["unseen"];
 }
 
 function once<T>(known: Map<string, T>, key: string, make: () => T): T {
@@ -14,7 +14,7 @@ function once<T>(known: Map<string, T>, key: string, make: () => T): T {
   return known.get(key) as T;
 }
 
-/** For one look at many applications: each kind is listed once, and never again. No sync may use it. */
+/** For comparing many applications once: each kind is listed once, and never again. No sync may use it. */
 export function snapshotLiveState(cluster: Cluster): LiveState {
   const direct = directLiveState(cluster);
   const limit = pLimit(PARALLEL_REQUESTS);
@@ -40,7 +40,7 @@ export function snapshotLiveState(cluster: Cluster): LiveState {
   return {
     ...direct,
     all: (type, namespace) => once(wholes, `${kindId(type)}/${namespace}`, () => direct.all(type, namespace)),
-    async census(instance, tracking, scopes) {
+    async listOwned(instance, tracking, scopes) {
       const found = (await Promise.all(scopes.map((scope) => search(scope, tracking)))).flat();
       return {
         objects: found.flatMap(({ byInstance }) => byInstance.get(instance) ?? []),

@@ -10,7 +10,7 @@ import {
 } from "../../sync/index.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import type { Context } from "../context.ts";
-import { Execution, type Report, type Supervisor } from "./execution.ts";
+import { Execution, type ActivityReport, type ExecutionHost } from "./execution.ts";
 import { createNamespace, namespaceToCreate } from "./tasks/namespace.ts";
 import { PermissionCheck } from "./permissions.ts";
 import { Preflight } from "./preflight.ts";
@@ -34,23 +34,23 @@ export interface AttemptRequest {
 export class Attempt {
   readonly #comparison: Comparison;
   readonly #request: AttemptRequest;
-  readonly #supervisor: Supervisor;
+  readonly #host: ExecutionHost;
   readonly #run: Run;
   readonly #plan: Plan;
   readonly #overLimit: string | undefined;
   readonly #execution: Execution;
 
-  constructor(context: Context, comparison: Comparison, request: AttemptRequest, supervisor: Supervisor) {
+  constructor(context: Context, comparison: Comparison, request: AttemptRequest, host: ExecutionHost) {
     const { operation, attemptId, inherited, progress, signal } = request;
     const { apply, hook } = operation.sync?.syncStrategy ?? {};
     this.#comparison = comparison;
     this.#request = request;
-    this.#supervisor = supervisor;
+    this.#host = host;
     this.#overLimit = overPruneLimit(context, comparison, operation);
     // In the controller an approval may have been meant for something else, unless this sync has asked for it.
     const confirmed = request.waitsForApproval
-      ? Boolean(this.#overLimit) && (progress.size === 0 || supervisor.deletionApproved())
-      : supervisor.deletionApproved();
+      ? Boolean(this.#overLimit) && (progress.size === 0 || host.deletionApproved())
+      : host.deletionApproved();
     this.#plan = planFor(context, comparison, { ...request, confirmed });
     this.#run = new Run(context, comparison, {
       attemptId,
@@ -61,11 +61,11 @@ export class Attempt {
       deletion: "prune",
       signal,
     });
-    this.#execution = new Execution(this.#run, this.#plan, progress, supervisor);
+    this.#execution = new Execution(this.#run, this.#plan, progress, host);
   }
 
-  waves(report?: Report): WaveView[] {
-    return wavesOf(this.#run, this.#plan, this.#request.progress, this.#supervisor.patience, report?.blockedBy);
+  waves(report?: ActivityReport): WaveView[] {
+    return wavesOf(this.#run, this.#plan, this.#request.progress, this.#host.awaitsLastWave, report?.blockedBy);
   }
 
   preview(): ResourceResult[] {
@@ -83,7 +83,7 @@ export class Attempt {
     if (operation.sync?.dryRun) return this.#check({ dryRun: true });
     if (progress.size === 0) {
       await this.#awaitApproval();
-      await this.#supervisor.pause?.();
+      await this.#host.pause?.();
       const refusal = await this.#check({ dryRun: false });
       if (refusal) return refusal;
       await this.#announce();
@@ -100,7 +100,7 @@ export class Attempt {
       (task) => this.#run.willWrite(task) && (task.action === "prune" || (skipsSynced && task.action === "apply")),
     );
     for (const task of fleeting) this.#request.progress.set(task.id, due(task));
-    if (fleeting.length > 0) await this.#supervisor.save();
+    if (fleeting.length > 0) await this.#host.save();
   }
 
   async #awaitApproval(): Promise<void> {
@@ -112,10 +112,10 @@ export class Attempt {
       guarded.length > 0 &&
       `Pruning ${someOf(guarded.map(({ key }) => describeKey(key)))} needs confirmation.`;
     const why = this.#overLimit ?? early;
-    while (why && !this.#supervisor.deletionApproved()) {
-      const message = `${why} ${this.#supervisor.howToApprove}`;
+    while (why && !this.#host.deletionApproved()) {
+      const message = `${why} ${this.#host.howToApprove}`;
       if (!waitsForApproval) throw new Refused(message);
-      this.#supervisor.report({ activity: "confirming", message });
+      this.#host.report({ activity: "confirming", message });
       await context.live.changed(30_000, signal);
       signal.throwIfAborted();
     }
@@ -124,7 +124,7 @@ export class Attempt {
   /** The server cannot validate an object until its namespace exists, so those are checked once more after it is made. */
   async #check({ dryRun }: { dryRun: boolean }): Promise<string | undefined> {
     const [run, tasks] = [this.#run, tasksOf(this.#plan)];
-    this.#supervisor.report({ activity: "writing", message: "checking with the server" });
+    this.#host.report({ activity: "writing", message: "checking with the server" });
     // A prune goes early where it is in the way of a write, so each may cure a refusal.
     const prunesFirst = tasks.toSorted((a, b) => Number(b.action === "prune") - Number(a.action === "prune"));
     const preflight = new Preflight(run, this.#comparison.discovery, prunesFirst);

@@ -1,10 +1,10 @@
 import type { KubeObject } from "../../model/index.ts";
-import type { Blocker, TaskResult } from "../../sync/index.ts";
+import type { TaskBlocker, TaskResult } from "../../sync/index.ts";
 import { logTail, podReason } from "./pods.ts";
 import type { Run } from "./run.ts";
 
 const EXPLAINED = 3;
-const FIRST_LOOK_MS = 1000;
+const FIRST_CHECK_MS = 1000;
 const LONGEST_PAUSE_MS = 30_000;
 const LONGEST_LINE = 300;
 
@@ -14,34 +14,34 @@ export class WaitCauses {
   #reasons = new Map<string, string | undefined>();
   #since = 0;
   /** When the pods are asked for again. */
-  nextLookAt = 0;
+  nextCheckAt = 0;
 
   constructor(run: Run) {
     this.#run = run;
     this.restart();
   }
 
-  /** A new wait begins. Most are over before the first look. */
+  /** A new wait begins. Most are over before the first check. */
   restart(): void {
     this.#since = this.#run.context.clock.now();
-    this.nextLookAt = this.#since + FIRST_LOOK_MS;
+    this.nextCheckAt = this.#since + FIRST_CHECK_MS;
     this.#reasons.clear();
   }
 
   async explain(
-    blockers: readonly Blocker[],
+    blockers: readonly TaskBlocker[],
     objects: ReadonlyMap<string, KubeObject | undefined>,
-  ): Promise<Blocker[]> {
+  ): Promise<TaskBlocker[]> {
     const { context, mask } = this.#run;
     const now = context.clock.now();
-    if (now >= this.nextLookAt) {
+    if (now >= this.nextCheckAt) {
       const reasons = blockers.slice(0, EXPLAINED).map(async ({ task }) => {
         const object = objects.get(task.id);
         const isLeaving = task.action === "prune" || object?.metadata.deletionTimestamp;
         return [task.id, object && !isLeaving ? await podReason(context, object) : undefined] as const;
       });
       this.#reasons = new Map(await Promise.all(reasons));
-      this.nextLookAt = now + Math.min(LONGEST_PAUSE_MS, Math.max(FIRST_LOOK_MS, (now - this.#since) / 4));
+      this.nextCheckAt = now + Math.min(LONGEST_PAUSE_MS, Math.max(FIRST_CHECK_MS, (now - this.#since) / 4));
     }
     return blockers.map(({ task, why }) => ({ task, why: mask.text(this.#reasons.get(task.id) ?? why) }));
   }

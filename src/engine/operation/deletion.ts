@@ -13,7 +13,7 @@ import { describeFailures, fromResults, keep, planDeletion, someOf, toResults } 
 import { compare } from "../compare/compare.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import { type Context, refusalsOf } from "../context.ts";
-import { Execution, type Report } from "./execution.ts";
+import { Execution, type ActivityReport } from "./execution.ts";
 import { claimsOn } from "../guard/peers.ts";
 import { FORBIDDEN } from "../live/live.ts";
 import { Run } from "./run.ts";
@@ -30,7 +30,7 @@ export interface DeletionRequest {
   readonly howToApprove: string;
   approved(): boolean;
   saveHooks(results: ResourceResult[]): Promise<void>;
-  report(report: Report): void;
+  report(report: ActivityReport): void;
 }
 
 /** The deletion has done what it may do unasked. */
@@ -97,7 +97,7 @@ export async function deleteApplication(context: Context, request: DeletionReque
   const hasBegun = request.results.length > 0 || request.attempt > 0;
   const skipsHooks = request.hooks.length > 0 && !hasBegun && (await livesOn(context, { approved, howToApprove }));
   const comparison = await compareForDeletion(context, { ...request, hooks: skipsHooks ? [] : request.hooks });
-  const { extras, outOfSight } = comparison;
+  const { extras, unseenExtras } = comparison;
   const hooks = comparison.desired.hooks.map(({ object }) => object);
   const forbidden = refusalsOf(context, hooks);
   if (forbidden.length > 0) throw new TercetError(`A delete hook is not permitted.\n${forbidden.join("\n")}`);
@@ -113,13 +113,13 @@ export async function deleteApplication(context: Context, request: DeletionReque
   const held = extras.flatMap(({ key, protection }) =>
     protection.kind === "hold" && !approved ? { key, why: protection.why } : [],
   );
-  const undone = [...refused, ...outOfSight];
+  const undone = [...refused, ...unseenExtras];
   const unwanted = extras.map(({ live, protection }) => ({
     live,
     protection: protection.kind === "hold" && !approved ? keep("unasked", protection.why) : protection,
   }));
-  const occasion = { revision: "", startedAt: Date.parse(metadata.deletionTimestamp ?? "") };
-  const whole = planDeletion(hooks, unwanted, occasion);
+  const stamp = { revision: "", startedAt: Date.parse(metadata.deletionTimestamp ?? "") };
+  const whole = planDeletion(hooks, unwanted, stamp);
   // PostDelete hooks count on the objects being gone. A Namespace that they run in waits for them anyway.
   const isCutShort = undone.length > 0 || held.some(({ key }) => key.kind !== "Namespace");
   const plan = { ...whole, waves: whole.waves.filter(({ phase }) => !isCutShort || phase !== "PostDelete") };
@@ -132,7 +132,7 @@ export async function deleteApplication(context: Context, request: DeletionReque
   });
   const progress = fromResults(request.results, context.clock.now());
   const failures = await new Execution(run, plan, progress, {
-    patience: "last-wave-too",
+    awaitsLastWave: true,
     howToApprove,
     deletionApproved: () => request.approved(),
     save: () => request.saveHooks(toResults(progress).filter(({ hookType }) => hookType)),

@@ -6,11 +6,10 @@ import {
   type GuardFacts,
   observed,
   prunesInTheWay,
-  type Blocker,
+  type TaskBlocker,
   describeWait,
   next,
   type Observation,
-  type Patience,
   type Plan,
   type Step,
   someOf,
@@ -20,31 +19,30 @@ import {
 } from "../../sync/index.ts";
 import { applyResource } from "./tasks/apply.ts";
 import { WaitCauses, withCause } from "./causes.ts";
-import { PARALLEL_REQUESTS } from "../context.ts";
 import { awaitsFirstConsumer } from "./tasks/first-consumer.ts";
 import { assessHealth } from "../health.ts";
 import { startHook, tidyHook } from "./tasks/hook.ts";
-import { isAway, isTransient } from "../live/persist.ts";
+import { isAway, isTransient, PARALLEL_REQUESTS } from "../live/persist.ts";
 import { pruneObject } from "./tasks/prune.ts";
 import type { Run } from "./run.ts";
 
 /** What a sync is doing. Only one that is `waiting` or `confirming` may be replaced: no hook of it runs. */
 export type Activity = "writing" | "hook" | "waiting" | "confirming";
 
-export interface Report {
+export interface ActivityReport {
   readonly activity: Activity;
   readonly message: string;
-  readonly blockedBy?: readonly Blocker[];
+  readonly blockedBy?: readonly TaskBlocker[];
 }
 
-export interface Supervisor {
-  readonly patience: Patience;
+export interface ExecutionHost {
+  readonly awaitsLastWave: boolean;
   deletionApproved(): boolean;
   /** The sentence that tells the user how to confirm a deletion. */
   readonly howToApprove: string;
   /** Stores the progress, before something that must not happen twice. */
   save(): Promise<void>;
-  report(report: Report): void;
+  report(report: ActivityReport): void;
   /** Waits for as long as nothing may be written, and gives whether it had to. */
   pause?(): Promise<boolean>;
 }
@@ -52,14 +50,14 @@ export interface Supervisor {
 const ACTIONS = { apply: applyResource, hook: startHook, prune: pruneObject };
 const LONGEST_WAIT_MS = 30_000;
 const MOST_CLEARINGS = 4;
-const SYNCING: Report = { activity: "writing", message: "syncing" };
+const SYNCING: ActivityReport = { activity: "writing", message: "syncing" };
 
 /** Carries out the steps of a plan. All its decisions are `next`'s. */
 export class Execution {
   readonly #run: Run;
   readonly #plan: Plan;
   readonly #progress: Map<string, TaskResult>;
-  readonly #supervisor: Supervisor;
+  readonly #host: ExecutionHost;
   readonly #limit = pLimit(PARALLEL_REQUESTS);
   readonly #objects = new Map<string, KubeObject | undefined>();
   readonly #clearings = new Map<string, number>();
@@ -67,30 +65,35 @@ export class Execution {
   readonly #unanswered = new Set<string>();
   readonly #causes: WaitCauses;
 
-  constructor(run: Run, plan: Plan, progress: Map<string, TaskResult>, supervisor: Supervisor) {
+  constructor(run: Run, plan: Plan, progress: Map<string, TaskResult>, host: ExecutionHost) {
     this.#run = run;
     this.#plan = plan;
     this.#progress = progress;
-    this.#supervisor = supervisor;
+    this.#host = host;
     this.#causes = new WaitCauses(run);
   }
 
   /** Runs to the end, and gives the failures. It throws the signal's reason once that aborts. */
   async finish(): Promise<readonly TaskResult[]> {
     const { context, options } = this.#run;
-    const { patience } = this.#supervisor;
+    const { awaitsLastWave } = this.#host;
     for (;;) {
       options.signal.throwIfAborted();
       try {
-        const live = await this.#observe(observed(this.#plan, this.#progress, patience));
-        const deletionApproved = this.#supervisor.deletionApproved();
-        const step = next(this.#plan, this.#progress, { live, now: context.clock.now(), deletionApproved, patience });
+        const live = await this.#observe(observed(this.#plan, this.#progress, awaitsLastWave));
+        const deletionApproved = this.#host.deletionApproved();
+        const step = next(this.#plan, this.#progress, {
+          live,
+          now: context.clock.now(),
+          deletionApproved,
+          awaitsLastWave,
+        });
         if (step.kind === "finish") return step.failures;
-        if (step.kind === "run" && (await this.#supervisor.pause?.())) continue;
+        if (step.kind === "run" && (await this.#host.pause?.())) continue;
         await this.#carryOut(step);
       } catch (error) {
         if (!isTransient(error)) throw error;
-        this.#supervisor.report({ activity: "hook", message: `waiting for the cluster: ${messageOf(error)}` });
+        this.#host.report({ activity: "hook", message: `waiting for the cluster: ${messageOf(error)}` });
         await context.live.changed(2000, options.signal);
       }
     }
@@ -138,9 +141,9 @@ export class Execution {
     const ref = await this.#run.refOf(task);
     const object = await live.get(ref);
     const { state, uid } = this.#progress.get(task.id) ?? {};
-    const isInDoubt =
+    const mayBeStale =
       task.action !== "prune" && state === "running" && (!object || (uid && uid !== object.metadata.uid));
-    return isInDoubt ? cluster.get(ref) : object;
+    return mayBeStale ? cluster.get(ref) : object;
   }
 
   async #carryOut(step: Exclude<Step, { kind: "finish" }>): Promise<void> {
@@ -160,8 +163,8 @@ export class Execution {
 
   async #start(tasks: readonly Task[]): Promise<void> {
     const run = this.#run;
-    this.#supervisor.report(SYNCING);
-    if (tasks.some(({ action }) => action === "hook")) await this.#supervisor.save();
+    this.#host.report(SYNCING);
+    if (tasks.some(({ action }) => action === "hook")) await this.#host.save();
     const facts = await run.factsFor(tasks);
     let outage: unknown;
     await this.#limit.map(tasks, async (task) => {
@@ -176,7 +179,7 @@ export class Execution {
     });
     this.#causes.restart();
     if (outage) throw outage;
-    this.#supervisor.report(SYNCING);
+    this.#host.report(SYNCING);
   }
 
   /** A write that an object to prune stands in the way of has not failed yet. */
@@ -213,12 +216,12 @@ export class Execution {
       const { id } = result.task;
       this.#progress.set(id, await withCause(this.#run, result, this.#objects.get(id)));
     }
-    this.#supervisor.report(SYNCING);
+    this.#host.report(SYNCING);
   }
 
   async #tidy(tasks: readonly Task[], to: "released" | "removed"): Promise<void> {
     // Once a hook is let go of it may vanish, and its result with it.
-    await this.#supervisor.save();
+    await this.#host.save();
     await this.#limit.map(tasks, async (task) => {
       const result = this.#progress.get(task.id);
       if (!result) return;
@@ -233,17 +236,17 @@ export class Execution {
   #awaitConfirmation(tasks: readonly Task[]): Promise<void> {
     const { context, options } = this.#run;
     const what = someOf(tasks.map(({ key }) => describeKey(key)));
-    const message = `Deleting ${what} needs confirmation. ${this.#supervisor.howToApprove}`;
-    this.#supervisor.report({ activity: "confirming", message });
+    const message = `Deleting ${what} needs confirmation. ${this.#host.howToApprove}`;
+    this.#host.report({ activity: "confirming", message });
     return context.live.changed(LONGEST_WAIT_MS, options.signal);
   }
 
-  async #wait(blockers: readonly Blocker[], until = Number.POSITIVE_INFINITY): Promise<void> {
+  async #wait(blockers: readonly TaskBlocker[], until = Number.POSITIVE_INFINITY): Promise<void> {
     const { context, options } = this.#run;
     const blockedBy = await this.#causes.explain(blockers, this.#objects);
     const activity = blockers.some(({ task }) => task.action === "hook") ? "hook" : "waiting";
-    this.#supervisor.report({ activity, message: `waiting for ${describeWait(blockedBy)}`, blockedBy });
-    const ms = Math.min(until, this.#causes.nextLookAt) - context.clock.now();
+    this.#host.report({ activity, message: `waiting for ${describeWait(blockedBy)}`, blockedBy });
+    const ms = Math.min(until, this.#causes.nextCheckAt) - context.clock.now();
     await context.live.changed(Math.max(0, ms), options.signal);
   }
 }

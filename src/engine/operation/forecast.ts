@@ -15,10 +15,11 @@ import {
   trackingOf,
 } from "../../model/index.ts";
 import { blocksSync, isOwn, isPermissionDenied, missingNamespaceOf, type Task, tasksOf } from "../../sync/index.ts";
-import { checkCreation, intentFor, Spared } from "./tasks/apply.ts";
+import { PARALLEL_REQUESTS } from "../live/persist.ts";
+import { checkCreation, intentFor, NotReplaceable } from "./tasks/apply.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import type { Target } from "../compare/target.ts";
-import { type Context, PARALLEL_REQUESTS } from "../context.ts";
+import { type Context } from "../context.ts";
 import { previewRun } from "./preview.ts";
 import { describeRefusal, diffReport } from "../report.ts";
 import type { Run } from "./run.ts";
@@ -36,7 +37,7 @@ export interface Forecast {
 }
 
 /** The two comparisons that a forecast is made from. There is no `before` where all is new. */
-interface Outlook {
+interface Comparisons {
   readonly before?: Comparison;
   readonly after: Comparison;
 }
@@ -72,19 +73,19 @@ function attributed(
   return [{ ...report, fields: fresh }, old.length > 0 ? rest : undefined];
 }
 
-type Finding = Partial<PlannedResource> & { readonly warning?: string };
+type DryRunResult = Partial<PlannedResource> & { readonly warning?: string };
 
 /** What a comparison does not ask: whether a new object is valid, and whether a refused one would be made anew. */
-async function tryOut(run: Run, task: Task, tasks: readonly Task[]): Promise<Finding> {
+async function tryOut(run: Run, task: Task, tasks: readonly Task[]): Promise<DryRunResult> {
   const { ref, subject, live, status, awaitsCrd } = run.targetOf(task) ?? {};
   if (!ref || !subject || status !== "OutOfSync" || awaitsCrd) return {};
-  const refused = (error: ApiError): Finding => ({
+  const refused = (error: ApiError): DryRunResult => ({
     message: `The server refuses this change: ${describeRefusal(task.key, error, run.mask)}`,
   });
   const intent = await intentFor(run, task, ref, subject, live).catch((error: unknown) =>
-    error instanceof Spared ? error : Promise.reject(error),
+    error instanceof NotReplaceable ? error : Promise.reject(error),
   );
-  if (intent instanceof Spared) return { message: `The sync fails here: ${intent.message}` };
+  if (intent instanceof NotReplaceable) return { message: `The sync fails here: ${intent.message}` };
   if (intent.kind === "refused") return refused(intent.error);
   const found = intent.kind === "recreate" ? { recreated: true, message: undefined } : {};
   if (intent.kind !== "create" && intent.kind !== "recreate") return found;
@@ -112,7 +113,7 @@ async function tryOut(run: Run, task: Task, tasks: readonly Task[]): Promise<Fin
 async function rehearse(
   context: Context,
   comparison: Comparison,
-): Promise<{ findings: Map<string, Finding>; refusal?: string; confirmation?: string }> {
+): Promise<{ results: Map<string, DryRunResult>; refusal?: string; confirmation?: string }> {
   const operation = {
     sync: { prune: true },
     initiatedBy: { automated: Boolean(automationOf(context.application.spec)) },
@@ -120,13 +121,13 @@ async function rehearse(
   try {
     const plan = planFor(context, comparison, { operation, startedAt: context.clock.now(), progress: new Map() });
     const [run, tasks] = [previewRun(context, comparison), tasksOf(plan)];
-    const findings = await pLimit(PARALLEL_REQUESTS).map(
+    const results = await pLimit(PARALLEL_REQUESTS).map(
       tasks.filter(({ action }) => action === "apply"),
       async (task) => [keyId(task.key), await tryOut(run, task, tasks)] as const,
     );
-    return { findings: new Map(findings), confirmation: overPruneLimit(context, comparison, operation) };
+    return { results: new Map(results), confirmation: overPruneLimit(context, comparison, operation) };
   } catch (error) {
-    if (error instanceof Refused) return { findings: new Map(), refusal: error.message };
+    if (error instanceof Refused) return { results: new Map(), refusal: error.message };
     throw error;
   }
 }
@@ -135,9 +136,9 @@ const byKey = <T extends { key: ObjectKey }>(items: readonly T[] = []): Map<stri
   new Map(items.map((item) => [keyId(item.key), item]));
 
 /** What leaves Git and may well be pruned, though the search for objects to prune could not reach it. */
-function lostFromSight(context: Context, { before, after }: Outlook): PlannedResource[] {
+function unseenPrunes(context: Context, { before, after }: Comparisons): PlannedResource[] {
   const [found, unseen] = [
-    byKey([...after.extras, ...after.outOfSight]),
+    byKey([...after.extras, ...after.unseenExtras]),
     new Set(after.unseen.map(({ type }) => kindId(type))),
   ];
   const mayBeOwn = ({ key, live, status }: Target): boolean =>
@@ -159,14 +160,14 @@ function lostFromSight(context: Context, { before, after }: Outlook): PlannedRes
 }
 
 /** It writes nothing. */
-export async function forecast(context: Context, { before, after }: Outlook): Promise<Forecast> {
-  const { findings, refusal, confirmation } = await rehearse(context, after);
+export async function forecast(context: Context, { before, after }: Comparisons): Promise<Forecast> {
+  const { results, refusal, confirmation } = await rehearse(context, after);
   const [targets, earlier, unwanted] = [byKey(after.targets), byKey(before?.targets), byKey(before?.extras)];
   const pairs = diffReport(context, after, { explain: true })
     .resources.filter(({ status }) => status !== "Synced")
     .map((full): ReturnType<typeof attributed> => {
       const id = keyId(full);
-      const { warning: _, ...found } = findings.get(id) ?? {};
+      const { warning: _, ...found } = results.get(id) ?? {};
       const report = { ...full, ...found, fields: full.fields.filter(({ reason }) => isDifference(reason)) };
       const target = targets.get(id);
       if (target) return attributed(report, target, earlier.get(id));
@@ -178,11 +179,11 @@ export async function forecast(context: Context, { before, after }: Outlook): Pr
   );
   const warnings = [
     confirmation && `${confirmation} It waits for confirmation.`,
-    ...[...findings.values()].map(({ warning }) => warning),
+    ...[...results.values()].map(({ warning }) => warning),
     ...after.warnings.map(({ message }) => message).filter((message) => !old.has(message)),
   ];
   return {
-    changes: [...pairs.flatMap(([fresh]) => fresh ?? []), ...lostFromSight(context, { before, after })],
+    changes: [...pairs.flatMap(([fresh]) => fresh ?? []), ...unseenPrunes(context, { before, after })],
     drift: pairs.flatMap(([, pending]) => pending ?? []),
     refusal,
     overLimit: confirmation !== undefined,

@@ -7,7 +7,7 @@ import {
   type SyncView,
 } from "../../model/index.ts";
 import type { Clock } from "../../platform/index.ts";
-import type { Patience, Pinned } from "../../sync/index.ts";
+import type { Pinned } from "../../sync/index.ts";
 import type { Prepared } from "../compare/comparison.ts";
 import type { Activity } from "./execution.ts";
 
@@ -39,7 +39,7 @@ export interface OperationHost {
   readonly clock: Clock;
   readonly signal: AbortSignal;
   readonly timeoutMs?: number;
-  readonly patience: Patience;
+  readonly awaitsLastWave: boolean;
   readonly approval: { readonly waits: boolean; readonly how: string; given(): boolean };
   /** Asked before every step that writes. */
   hold?(): Hold | undefined;

@@ -30,7 +30,7 @@ function failing(state: OperationState, timeoutMs?: number) {
       clock: systemClock,
       signal: stopping.signal,
       timeoutMs,
-      patience: "as-needed",
+      awaitsLastWave: false,
       approval: { waits: true, how: "", given: () => false },
       async prepare(pinned) {
         attempts.push({ second: (Date.now() - START) / 1000, pinned });

@@ -22,16 +22,16 @@ import {
   toResults,
 } from "../../sync/index.ts";
 import { Attempt } from "./attempt.ts";
-import type { Report } from "./execution.ts";
+import type { ActivityReport } from "./execution.ts";
 import { type OperationHost, Termination } from "./host.ts";
 import { Refused } from "./work.ts";
 
-const RESUME_PATIENCE_MS = 5 * 60_000;
+const RESUME_TIMEOUT_MS = 5 * 60_000;
 
 /** A sync may be retried without end. */
 const ATTEMPTS_KEPT = 20;
 
-interface Outcome {
+interface AttemptResult {
   readonly phase: OperationPhase;
   readonly message: string;
   /** No retry would change it. */
@@ -134,7 +134,7 @@ class OperationRun {
   async #compare(pinned: Pinned): ReturnType<OperationHost["prepare"]> {
     const { clock } = this.#host;
     const { signal } = this.#stopping;
-    const deadline = clock.now() + (this.#progress.size > 0 ? RESUME_PATIENCE_MS : 0);
+    const deadline = clock.now() + (this.#progress.size > 0 ? RESUME_TIMEOUT_MS : 0);
     for (let failures = 1; ; failures++) {
       try {
         return await this.#host.prepare(pinned);
@@ -164,7 +164,7 @@ class OperationRun {
   async #prepare(): Promise<Attempt> {
     // A resumed sync needs its plan first, or terminating it could not stop its hooks.
     if (this.#progress.size === 0) await this.#pause();
-    const { id, approval, patience } = this.#host;
+    const { id, approval, awaitsLastWave } = this.#host;
     const pinned = pinnedBy(this.#state, this.#host.application);
     const { context, comparison } = await this.#compare(pinned);
     const { operation, startedAt, retryCount = 0, syncResult: before } = this.#state;
@@ -185,7 +185,7 @@ class OperationRun {
       signal: this.#stopping.signal,
     };
     this.#attempt = new Attempt(context, comparison, request, {
-      patience,
+      awaitsLastWave,
       deletionApproved: () => approval.given(),
       howToApprove: approval.how,
       save: () => this.#save(),
@@ -195,7 +195,7 @@ class OperationRun {
     return this.#attempt;
   }
 
-  async #tryOnce(): Promise<Outcome> {
+  async #tryOnce(): Promise<AttemptResult> {
     try {
       const failure = await (await this.#prepare()).finish();
       const success = this.#state.operation.sync?.dryRun
@@ -252,7 +252,7 @@ class OperationRun {
     return this.#host.save(this.#current());
   }
 
-  #report(report: Report): void {
+  #report(report: ActivityReport): void {
     const { activity, message } = report;
     this.#state = { ...this.#state, message };
     const view = (): SyncView => ({

@@ -3,10 +3,9 @@ import { type Discovery, isStatus, type ObjectRef } from "../../cluster/index.ts
 import { isCrd, type KubeObject, kindId, TercetError } from "../../model/index.ts";
 import { blocksSync, definedKind, type Task, type TaskResult } from "../../sync/index.ts";
 import { checkCreation, intentFor } from "./tasks/apply.ts";
-import { PARALLEL_REQUESTS } from "../context.ts";
 import { hookSubject, mustClear } from "./tasks/hook.ts";
 import { servedVersions, whyUnserved } from "../compare/kinds.ts";
-import { isTransient } from "../live/persist.ts";
+import { isTransient, PARALLEL_REQUESTS } from "../live/persist.ts";
 import type { Run } from "./run.ts";
 import { optionFor } from "../compare/subject.ts";
 import { requireValid } from "../compare/warnings/unknown-fields.ts";

@@ -28,7 +28,7 @@ export function previewSync(
   const run = previewRun(context, comparison);
   const isGuarded = tasksOf(plan).some(({ protection }) => protection?.kind === "confirm");
   return {
-    waves: wavesOf(run, plan, new Map(), "as-needed"),
+    waves: wavesOf(run, plan, new Map(), false),
     confirmation: overLimit ?? (isGuarded ? "An object to prune has Prune=confirm." : undefined),
   };
 }

@@ -1,8 +1,7 @@
 import type { ResourceResult, TaskView, WaveView } from "../../model/index.ts";
 import {
   awaited,
-  type Blocker,
-  type Patience,
+  type TaskBlocker,
   type Plan,
   type Progress,
   type Task,
@@ -35,10 +34,10 @@ export function wavesOf(
   run: Run,
   plan: Plan,
   progress: Progress,
-  patience: Patience,
-  blockedBy: readonly Blocker[] = [],
+  awaitsLastWave: boolean,
+  blockedBy: readonly TaskBlocker[] = [],
 ): WaveView[] {
-  const waitedFor = new Set(awaited(plan, progress, patience));
+  const waitedFor = new Set(awaited(plan, progress, awaitsLastWave));
   const reasons = new Map(blockedBy.map(({ task, why }) => [task.id, why]));
   const viewOf = (task: Task): TaskView => {
     const result = progress.get(task.id);

@@ -8,14 +8,14 @@ import {
   checkApplication,
   type Json,
   parseJson,
-  type Problem,
+  type ValidationIssue,
   sourcesOf,
 } from "../../model/index.ts";
 import { accessFor, refuseUnsupported } from "../../source/index.ts";
 import { isUnsupported, refusalOf } from "./failure.ts";
 
 /** The API server drops a misspelt field, so only the copy that kubectl keeps still shows it. */
-function droppedFields(application: Application): Problem[] {
+function droppedFields(application: Application): ValidationIssue[] {
   try {
     const { problems } = checkApplication(parseJson(annotationOf(application, ANNOTATION.lastApplied) ?? "{}"));
     return problems.filter(({ message }) => message.includes("is not a known field"));

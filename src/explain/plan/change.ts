@@ -51,7 +51,7 @@ export async function lookAtChange(home: Home, subject: Subject, after: Compared
   const own = automationFor(context, comparison, home, overLimit);
   const isAutomated = Boolean(automationOf(context.application.spec)?.prune);
   const asks = (each: PlannedResource): boolean =>
-    each.restraint?.cause === "confirm" ||
+    each.blocker?.cause === "confirm" ||
     (overLimit && each.action === "prune") ||
     (isAutomated && !each.extraneous && yieldsToConfirmation(each));
   const marked = (each: PlannedResource): PlannedResource => (asks(each) ? { ...each, needsConfirmation: true } : each);

@@ -21,7 +21,7 @@ export async function lookAtRemoval(
   const sync = [
     automatic ? `${parent} would delete it by itself.` : `It would stay until someone has ${parent} delete it.`,
     cascade
-      ? `Its finalizer deletes its objects too${resources.some(({ restraint }) => restraint) ? ", except as noted" : ""}.`
+      ? `Its finalizer deletes its objects too${resources.some(({ blocker }) => blocker) ? ", except as noted" : ""}.`
       : `Its objects would stay, unmanaged: it lacks the finalizer ${FINALIZER.resources}.`,
   ].join(" ");
   const unwanted = childrenAmong(

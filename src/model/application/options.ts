@@ -2,7 +2,7 @@ import { parseDuration } from "../duration.ts";
 import { ANNOTATION } from "../kubernetes/names.ts";
 import { annotationList, annotationOf, type ObjectMeta } from "../kubernetes/object.ts";
 import { didYouMean } from "../suggest.ts";
-import { error, type Problem, warning } from "./check/problem.ts";
+import { error, type ValidationIssue, warning } from "./check/problem.ts";
 
 /** How many objects one sync may prune unconfirmed: a number, or a share of the application's objects. */
 export type PruneLimit = { readonly count: number } | { readonly percent: number };
@@ -63,7 +63,7 @@ const FAULTS = new Map<string, (text: string, app: Annotated) => string | undefi
 const PREFIX = "tercet.dev/";
 const KNOWN: readonly string[] = Object.values(ANNOTATION);
 
-export function annotationProblems(app: Annotated): Problem[] {
+export function annotationProblems(app: Annotated): ValidationIssue[] {
   return Object.keys(app.metadata.annotations ?? {}).flatMap((name) => {
     const path = ["metadata", "annotations", name];
     const fault = FAULTS.get(name)?.(setting(app, name), app);

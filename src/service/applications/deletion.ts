@@ -26,7 +26,7 @@ export async function deletionOf(inspection: Inspection, cascade: boolean): Prom
     resources: resources.map((each) => ({
       ...keyOfStatus(each),
       action: each.action === "keep" ? "keep" : yieldsToConfirmation(each) ? "confirm" : "delete",
-      restraint: each.restraint,
+      blocker: each.blocker,
     })),
     hooks: ["PreDelete", "PostDelete"].flatMap((phase) => hooks.filter((hook) => hook.phase === phase)),
     warnings,

@@ -107,20 +107,20 @@ export function planOf(application: Application, own: SyncView | undefined): Pla
   });
 }
 
-function withDoubts(waves: readonly WaveView[], resources: readonly ResourceReport[]): WaveView[] {
-  const doubts = new Map(
+function withUncertainties(waves: readonly WaveView[], resources: readonly ResourceReport[]): WaveView[] {
+  const uncertainties = new Map(
     resources.flatMap((each) =>
-      each.restraint?.cause === "doubt" ? [[keyId(each), each.restraint.why] as const] : [],
+      each.blocker?.cause === "uncertain" ? [[keyId(each), each.blocker.why] as const] : [],
     ),
   );
   const marked = (task: TaskView): TaskView =>
-    task.action === "keep" ? { ...task, doubt: doubts.get(keyId(task)) } : task;
+    task.action === "keep" ? { ...task, uncertainty: uncertainties.get(keyId(task)) } : task;
   return waves.map((wave) => ({ ...wave, tasks: wave.tasks.map(marked) }));
 }
 
 const leftOutOf = (resources: readonly ResourceReport[]): PlanView["leftOut"] =>
   resources
-    .filter((each) => isNotTaken(each) || each.restraint?.cause === "unseen")
+    .filter((each) => isNotTaken(each) || each.blocker?.cause === "unseen")
     .map((each) => ({ ...keyOfStatus(each), why: each.message ?? "" }));
 
 /** What a sync would do now, at Git's latest revision unless the request names one. */
@@ -137,7 +137,7 @@ export async function previewOf(inspection: Inspection, request: SyncRequest): P
     const { resources } = diffReport(context, comparison);
     return withoutCredentials({
       ...base,
-      waves: request.prune ? withDoubts(waves, resources) : waves,
+      waves: request.prune ? withUncertainties(waves, resources) : waves,
       leftOut: leftOutOf(resources),
       message: confirmation ?? "preview",
       needsConfirmation: confirmation ? true : undefined,

@@ -83,7 +83,7 @@ async function rootsOf(inspection: Inspection, context: Context): Promise<Pick<T
   const scopes = scopesOf(context, discovery, await inspection.inventory(), [
     application.spec.destination.namespace ?? "",
   ]);
-  const tracked = (await live.census(instance, tracking, scopes)).objects.filter(
+  const tracked = (await live.listOwned(instance, tracking, scopes)).objects.filter(
     (each) => !isDependent(each, tracking),
   );
   const listed = (application.status?.resources ?? []).map(

@@ -8,7 +8,7 @@ import {
   type Extra,
   livesOn,
   refusalsOf,
-  restraintOn,
+  blockerOn,
 } from "../../engine/index.ts";
 import {
   type Application,
@@ -16,7 +16,7 @@ import {
   isCrd,
   keyOfStatus,
   type ResourceReport,
-  type Restraint,
+  type ResourceBlocker,
   timestamp,
   yieldsToConfirmation,
 } from "../../model/index.ts";
@@ -32,15 +32,15 @@ export interface DeletionPreview {
   readonly warnings: readonly string[];
 }
 
-type Found = Pick<Extra, "key" | "version"> & { readonly restraint?: Restraint };
+type Found = Pick<Extra, "key" | "version"> & { readonly blocker?: ResourceBlocker };
 
-function fateOf({ key, version, restraint }: Found, cascades: boolean): ResourceReport {
+function fateOf({ key, version, blocker }: Found, cascades: boolean): ResourceReport {
   const object = { ...key, version, status: "OutOfSync", requiresPruning: true, fields: [] } as const;
   if (!cascades) return { ...object, action: "keep" };
-  if (!restraint || restraint.cause === "going") return { ...object, action: "prune" };
-  return yieldsToConfirmation({ restraint })
-    ? { ...object, action: "prune", restraint, message: `Deleting it needs confirmation: ${restraint.why}.` }
-    : { ...object, action: "keep", restraint, message: `It is kept: ${restraint.why}.` };
+  if (!blocker || blocker.cause === "terminating") return { ...object, action: "prune" };
+  return yieldsToConfirmation({ blocker })
+    ? { ...object, action: "prune", blocker, message: `Deleting it needs confirmation: ${blocker.why}.` }
+    : { ...object, action: "keep", blocker, message: `It is kept: ${blocker.why}.` };
 }
 
 /** A CRD carries no tracking mark, so only the status tells of it. */
@@ -50,7 +50,7 @@ const definitionsOf = ({ status }: Application): Found[] =>
     .map((each) => ({
       key: keyOfStatus(each),
       version: each.version ?? "",
-      restraint: { cause: "contents", why: "deleting a CRD would delete every object of its kind" },
+      blocker: { cause: "contents", why: "deleting a CRD would delete every object of its kind" },
     }));
 
 async function hooksToRun(
@@ -69,7 +69,7 @@ async function hooksToRun(
 
 function obstacles(context: Context, { desired }: Comparison, resources: readonly ResourceReport[]): string[] {
   const hooks = desired.hooks.map(({ object }) => object);
-  const undone = resources.filter(({ restraint }) => restraint?.cause === "forbidden" || restraint?.cause === "unseen");
+  const undone = resources.filter(({ blocker }) => blocker?.cause === "forbidden" || blocker?.cause === "unseen");
   return [
     ...refusalsOf(context, hooks).map((refusal) => `The deletion would be stuck at a hook. ${refusal}`),
     ...undone.map((each) => `The Application stays for as long as ${describeKey(each)} cannot be deleted.`),
@@ -85,8 +85,8 @@ export async function previewDeletion(inspection: Inspection, duties: Duties): P
   const { hooks, note } = duties.hooks ? await hooksToRun(inspection, context) : { hooks: [] };
   const request = { hooks, inventory: await inspection.inventory(), cascade: duties.cascade ?? "foreground" };
   const comparison = await compareForDeletion(context, request);
-  const found = [...comparison.extras, ...comparison.outOfSight].map(
-    (each): Found => ({ key: each.key, version: each.version, restraint: restraintOn(each) }),
+  const found = [...comparison.extras, ...comparison.unseenExtras].map(
+    (each): Found => ({ key: each.key, version: each.version, blocker: blockerOn(each) }),
   );
   const resources = [...found, ...definitionsOf(application)].map((each) => fateOf(each, duties.cascade !== undefined));
   const warnings = [

@@ -166,7 +166,7 @@ export class Session {
         clock: systemClock,
         signal,
         timeoutMs: timeoutMs ?? syncTimeoutOf(this.#application, this.#home.settings),
-        patience: wait ? "last-wave-too" : "as-needed",
+        awaitsLastWave: Boolean(wait),
         approval: { waits: false, how: "If that is meant, sync again with --confirm.", given: () => deletionApproved },
         prepare: async (pinned) => first.pop() ?? prepare(pinned),
         hold: () => this.#hold(startedAt),

@@ -37,7 +37,7 @@ const FATES = {
 export function fateOf(resource: ResourceReport): (typeof FATES)[keyof typeof FATES] {
   if (resource.status === "Unknown") return FATES.unknown;
   if (isNotTaken(resource)) return FATES.taken;
-  if (resource.restraint?.cause === "handover") return FATES.handover;
+  if (resource.blocker?.cause === "handover") return FATES.handover;
   return isRefused(resource) ? FATES.refused : FATES[resource.action];
 }
 

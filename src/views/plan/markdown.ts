@@ -33,7 +33,7 @@ const WRAPPED = styleOf({ width: 100 });
 
 const code = (text: string): string => `<code>${escaped(text)}</code>`;
 const objectLine = (resource: PlannedResource): string =>
-  `${plannedFate(resource).sign} ${nameOf(resource)} ${fateWords(resource)}${resource.restraint ? `: ${printable(resource.restraint.why)}` : ""}`;
+  `${plannedFate(resource).sign} ${nameOf(resource)} ${fateWords(resource)}${resource.blocker ? `: ${printable(resource.blocker.why)}` : ""}`;
 const marked = (sign: string, text: string): string[] => prose(text, WRAPPED).map((line) => `${sign} ${line}`);
 
 function overview(application: PlannedApplication): string {

@@ -34,7 +34,7 @@ type Fate = (typeof FATES)[keyof typeof FATES];
 export function plannedFate(resource: PlannedResource): Fate {
   if (resource.needsConfirmation) return FATES.held;
   if (isNotTaken(resource)) return FATES.taken;
-  if (resource.restraint?.cause === "handover") return FATES.handover;
+  if (resource.blocker?.cause === "handover") return FATES.handover;
   if (resource.action === "none") return FATES.unknown;
   if (isRefused(resource)) return FATES.refused;
   return resource.recreated ? FATES.recreate : FATES[resource.action];

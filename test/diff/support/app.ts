@@ -81,15 +81,15 @@ export class App {
       scope.type.namespaced && !this.options.searchesEverywhere
         ? { ...scope, namespaces: [...new Set([this.namespace, ...scope.namespaces])], confined: true }
         : scope;
-    const census = (instance, tracking, scopes) =>
-      live.census(instance, tracking, prunes === false ? [] : scopes.map(narrowed));
+    const listOwned = (instance, tracking, scopes) =>
+      live.listOwned(instance, tracking, prunes === false ? [] : scopes.map(narrowed));
     const context = {
       application: application(name, spec, { annotations }),
       instance: name,
       settings: readSettings(settings),
       server: IN_CLUSTER.server,
       cluster: client,
-      live: { ...live, census },
+      live: { ...live, listOwned },
       scripts,
       memory: remembering ? this.#memory : new VerdictMemory(),
       clock: systemClock,
@@ -138,7 +138,7 @@ export class App {
       application: prepared.context.application,
       clock: systemClock,
       signal: new AbortController().signal,
-      patience: "as-needed",
+      awaitsLastWave: false,
       approval: { waits: false, how: "", given: () => false },
       prepare: async () => prepared,
       save: async () => {},

@@ -32,7 +32,7 @@ function Consequences({ view: { resources, hooks, warnings } }: { view: Deletion
       {FATES.map(([action, tone, words]) => {
         const lines = resources
           .filter((each) => each.action === action)
-          .map((each) => `${objectName(each)}${each.restraint ? `: ${each.restraint.why}` : ""}`);
+          .map((each) => `${objectName(each)}${each.blocker ? `: ${each.blocker.why}` : ""}`);
         return <Group key={action} tone={tone} title={`${counted(lines.length, "object")} ${words}:`} lines={lines} />;
       })}
       <Group

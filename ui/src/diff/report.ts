@@ -31,10 +31,10 @@ const FATES = {
   none: { tone: "quiet", words: "is in sync" },
 } as const;
 
-export function fateOf({ status, action, message, restraint }: ResourceReport): (typeof FATES)[keyof typeof FATES] {
+export function fateOf({ status, action, message, blocker }: ResourceReport): (typeof FATES)[keyof typeof FATES] {
   if (status === "Unknown") return FATES.unknown;
-  if (restraint && action === "none") return FATES.taken;
-  if (restraint?.cause === "handover") return FATES.handover;
+  if (blocker && action === "none") return FATES.taken;
+  if (blocker?.cause === "handover") return FATES.handover;
   return (action === "update" || action === "create") && message !== undefined ? FATES.refused : FATES[action];
 }
 

@@ -24,9 +24,9 @@ interface PlanListProps {
 
 function Planned({ task, selection, onSelect }: Omit<PlanListProps, "plan"> & { task: TaskView }): ReactNode {
   const id = objectId(task);
-  const { action, message, doubt } = selection?.has(id) ? asSelected(task) : task;
+  const { action, message, uncertainty } = selection?.has(id) ? asSelected(task) : task;
   const [tone, verb] = ACTIONS[action];
-  const note = action === "keep" && doubt ? `not pruned unless it is selected: ${doubt}` : message;
+  const note = action === "keep" && uncertainty ? `not pruned unless it is selected: ${uncertainty}` : message;
   const line = (
     <span className="planned">
       <span className={`tag ${tone}`}>{verb}</span>

@@ -3,9 +3,9 @@ import { objectId } from "../text/objects.ts";
 
 export const tasksOf = ({ waves }: PlanView): TaskView[] => waves.flatMap(({ tasks }) => tasks);
 
-/** Selecting an object settles the doubt that keeps it. */
+/** Selecting an object settles the uncertainty that keeps it. */
 export const asSelected = (task: TaskView): TaskView =>
-  task.doubt ? { ...task, action: "prune", message: task.doubt } : task;
+  task.uncertainty ? { ...task, action: "prune", message: task.uncertainty } : task;
 
 /** The tasks that a sync carries out. A selective one runs no hooks. */
 export const chosenTasks = (plan: PlanView, selection?: ReadonlySet<string>): TaskView[] =>

@@ -3,7 +3,7 @@ import { someOf } from "../../../sync/index.ts";
 import type { Comparison, Extra } from "../comparison.ts";
 import type { Target } from "../target.ts";
 import type { Context } from "../../context.ts";
-import { type Census, FORBIDDEN } from "../../live/live.ts";
+import { type Listing, FORBIDDEN } from "../../live/live.ts";
 
 function sharingWarnings({ key, sharedWith }: Target, held: Comparison["held"]): Warning[] {
   if (!sharedWith) return [];
@@ -24,7 +24,7 @@ const BLIND: Warning = {
     "These credentials may not list Applications, so an object that has moved to another one counts as one to prune.",
 };
 
-function unseenWarnings(unseen: Census["unseen"]): Warning[] {
+function unseenWarnings(unseen: Listing["unseen"]): Warning[] {
   return [...new Set(unseen.map(({ cause }) => cause))].map((cause) => {
     const kinds = [...new Set(unseen.filter((entry) => entry.cause === cause).map(({ type }) => type.kind))];
     const why = cause === FORBIDDEN ? "these credentials may not list them" : cause;

@@ -19,7 +19,7 @@ export type Intent =
   | { readonly kind: "refused"; readonly error: ApiError };
 
 /** An object cannot be changed in place, and the guard forbids replacing it. */
-export class Spared extends TercetError {}
+export class NotReplaceable extends TercetError {}
 
 const changesRoleRef = ({ key }: Task, error: ApiError): boolean =>
   key.group === "rbac.authorization.k8s.io" && error.causes.some(({ field }) => field === "roleRef");
@@ -51,7 +51,7 @@ export async function intentFor(
     const objection = await run.objectionTo(live, isAsked ? "replace-asked" : "replace");
     if (!objection) return { kind: "recreate", live };
     const way = objection.kind === "hold" ? "sync by hand" : "delete it by hand";
-    throw new Spared(
+    throw new NotReplaceable(
       `only a deletion could change it, and it is spared: ${objection.why}. Undo the change in Git, or ${way}.`,
     );
   };
@@ -86,7 +86,7 @@ export async function checkCreation(
 }
 
 /** After this many conflicts in a row, the object's version is given up as the guard. */
-const RESTLESS_AFTER = 3;
+const VERSION_GUARDS = 3;
 
 export async function writeObject(
   run: Run,
@@ -133,7 +133,10 @@ export async function writeObject(
     }
     case "update": {
       const { verdict, ignored } = intent;
-      const { latest, stored } = await update(context, ref, verdict, { ...options, restless: tries >= RESTLESS_AFTER });
+      const { latest, stored } = await update(context, ref, verdict, {
+        ...options,
+        keepsChanging: tries >= VERSION_GUARDS,
+      });
       keep(latest, stored, ignored);
       const changed = verdict.differs && latest.metadata.generation !== live?.metadata.generation;
       return done(latest, verdict.differs ? "configured" : "unchanged, its record refreshed", changed);
@@ -143,7 +146,7 @@ export async function writeObject(
       if (!deletionTimestamp) {
         await checkCreation(run, ref, subject, true);
         // The version that the guard has judged, unless its status never rests.
-        const precondition = { uid, resourceVersion: tries < RESTLESS_AFTER ? resourceVersion : undefined };
+        const precondition = { uid, resourceVersion: tries < VERSION_GUARDS ? resourceVersion : undefined };
         await context.cluster.delete(ref, { ...precondition, propagation: "Foreground" });
       }
       return { task, state: "clearing", message: "being replaced", uid };

@@ -9,7 +9,7 @@ export function propagationOf(syncOptions: readonly string[]): "Foreground" | "B
   return policy === "background" ? "Background" : policy === "orphan" ? "Orphan" : "Foreground";
 }
 
-/** After this many conflicts the object's status is taken to be restless, and its uid alone guards the deletion. */
+/** After this many conflicts the object's status is taken to change all the time, and its uid alone guards the deletion. */
 const VERSION_GUARDS = 5;
 
 /** Deletes an object only if the guard allows it for the server's latest version, and for what was found out just now. */

@@ -20,7 +20,8 @@ export async function refreshRecords(context: Context, { targets }: Comparison):
   let complete = true;
   for (const { ref, verdict } of targets.filter(hasStaleRecord)) {
     try {
-      if (ref && verdict) context.live.written(ref, (await update(context, ref, verdict, { restless: false })).latest);
+      if (ref && verdict)
+        context.live.written(ref, (await update(context, ref, verdict, { keepsChanging: false })).latest);
     } catch (error) {
       if (!isStatus(error)) throw error;
       complete &&= error.code !== 409;

@@ -43,24 +43,24 @@ interface Updated {
 }
 
 /**
- * Writes a prediction and its record. The guard is the object's version, so that nobody's change is lost. `restless` is
+ * Writes a prediction and its record. The guard is the object's version, so that nobody's change is lost. `keepsChanging` is
  * for an object whose status changes too often for that: the guard is then its uid and the values that are replaced.
  */
 export async function update(
   { cluster }: Context,
   ref: ObjectRef,
   { prediction, decisions }: Verdict,
-  { restless, ...given }: WriteOptions & { readonly restless: boolean },
+  { keepsChanging, ...given }: WriteOptions & { readonly keepsChanging: boolean },
 ): Promise<Updated> {
   const options = validated(prediction.subject, given);
   const patch = (record: boolean): Promise<KubeObject> => {
-    const { type, body } = requestOf(prediction, { record, guard: restless ? "values" : "version" });
+    const { type, body } = requestOf(prediction, { record, guard: keepsChanging ? "values" : "version" });
     const written = cluster.patch(ref, type, body, options);
     return type === "json" ? written.catch(asConflict) : written;
   };
   const apply = ({ metadata: { uid, resourceVersion } }: KubeObject): Promise<KubeObject> => {
     const body = applyBody(prediction);
-    const metadata = { ...body.metadata, ...(restless ? { uid } : { resourceVersion }) };
+    const metadata = { ...body.metadata, ...(keepsChanging ? { uid } : { resourceVersion }) };
     return cluster.patch(ref, "apply", { ...body, metadata }, options);
   };
 
@@ -68,7 +68,10 @@ export async function update(
     prediction.mode === "server"
       ? await apply(needsCorrectivePatch(decisions) ? await patch(false) : prediction.live)
       : await patch(true);
-  return { stored: restless ? undefined : object, latest: await retireOtherRecord(cluster, ref, object, prediction) };
+  return {
+    stored: keepsChanging ? undefined : object,
+    latest: await retireOtherRecord(cluster, ref, object, prediction),
+  };
 }
 
 async function retireOtherRecord(

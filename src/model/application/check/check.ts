@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { TercetError } from "../../errors.ts";
 import { isObject, type Json, type JsonObject, own, setOwn, valueAt } from "../../json/json.ts";
 import type { Path } from "../../json/pointer.ts";
-import { error, type Problem, warning } from "./problem.ts";
+import { error, type ValidationIssue, warning } from "./problem.ts";
 import { ruleProblems } from "./rules.ts";
 import { applicationSchema } from "../schema.ts";
 import { sourceSchema } from "../source-schema.ts";
@@ -34,7 +34,7 @@ const EXPECTED: Readonly<Record<string, string>> = {
   record: "a map",
 };
 
-function shapeProblems(issue: z.core.$ZodIssue, value: Json): Problem[] {
+function shapeProblems(issue: z.core.$ZodIssue, value: Json): ValidationIssue[] {
   const path = issue.path as Path;
   if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownField(path, key));
   const found = valueAt(value, ...path);
@@ -47,7 +47,7 @@ function shapeProblems(issue: z.core.$ZodIssue, value: Json): Problem[] {
 }
 
 /** Checks an Application without changing its fields. `application` is given only when no problem is an error. */
-export function checkApplication(value: Json): { application?: Application; problems: Problem[] } {
+export function checkApplication(value: Json): { application?: Application; problems: ValidationIssue[] } {
   const whole = withoutNulls(value);
   if (!isObject(whole) || own(whole, "kind") !== "Application") {
     return { problems: [error([], 'is not an Application. It needs "kind: Application".')] };

@@ -2,15 +2,15 @@ import { DEFAULT_LIMITS } from "../../limits.ts";
 import { FileError } from "../../yaml/fault.ts";
 import { locateManifests } from "../../yaml/manifests.ts";
 import { checkApplication } from "./check.ts";
-import type { Problem } from "./problem.ts";
+import type { ValidationIssue } from "./problem.ts";
 import type { Application } from "../types.ts";
 
 export interface CheckedFile {
   /** The valid ones. */
   readonly applications: Application[];
-  readonly problems: (Pick<Problem, "severity" | "message"> & {
+  readonly problems: (Pick<ValidationIssue, "severity" | "message"> & {
     readonly line: number;
-    readonly path?: Problem["path"];
+    readonly path?: ValidationIssue["path"];
   })[];
 }
 

@@ -1,7 +1,7 @@
 import type { Path } from "../../json/pointer.ts";
 
 /** Something wrong with an Application. The message starts with the field, so it can stand alone. */
-export interface Problem {
+export interface ValidationIssue {
   readonly severity: "error" | "warning";
   readonly path: Path;
   readonly message: string;
@@ -15,8 +15,12 @@ export const fieldName = (path: Path): string =>
     .replace(/^\./, "");
 
 const problem =
-  (severity: Problem["severity"]) =>
-  (path: Path, what: string): Problem => ({ severity, path, message: `${fieldName(path) || "The document"} ${what}` });
+  (severity: ValidationIssue["severity"]) =>
+  (path: Path, what: string): ValidationIssue => ({
+    severity,
+    path,
+    message: `${fieldName(path) || "The document"} ${what}`,
+  });
 
 export const error = problem("error");
 export const warning = problem("warning");

@@ -5,27 +5,27 @@ import type { Path } from "../../json/pointer.ts";
 import { didYouMean } from "../../suggest.ts";
 import { optionFault } from "../sync-options.ts";
 import { annotationProblems, durationFault, isObjectName } from "../options.ts";
-import { error, type Problem, warning } from "./problem.ts";
+import { error, type ValidationIssue, warning } from "./problem.ts";
 import { ARGO_API_VERSION, hasMultipleSources, namedTools } from "../spec.ts";
 import type { Application, ApplicationSource } from "../types.ts";
 
-type Rule = (app: Application) => Iterable<Problem>;
+type Rule = (app: Application) => Iterable<ValidationIssue>;
 
-function* identity({ apiVersion, metadata }: Application): Iterable<Problem> {
+function* identity({ apiVersion, metadata }: Application): Iterable<ValidationIssue> {
   if (apiVersion !== ARGO_API_VERSION) yield error(["apiVersion"], `must be ${ARGO_API_VERSION}.`);
   if (!isObjectName(metadata.name)) {
     yield error(["metadata", "name"], 'is not a valid name. Use lower-case letters, digits, "-" and ".".');
   }
 }
 
-function* destination({ spec }: Application): Iterable<Problem> {
+function* destination({ spec }: Application): Iterable<ValidationIssue> {
   const { server, name } = spec.destination;
   const path = ["spec", "destination"];
   if (server && name) yield error(path, 'has both "server" and "name". Keep one.');
   if (!server && !name) yield error(path, 'needs "server" or "name". For this cluster, write "name: in-cluster".');
 }
 
-function* oneSource(source: ApplicationSource, at: Path, amongSeveral: boolean): Iterable<Problem> {
+function* oneSource(source: ApplicationSource, at: Path, amongSeveral: boolean): Iterable<ValidationIssue> {
   const { repoURL, path, chart, ref, targetRevision } = source;
   if (!repoURL.trim()) yield error([...at, "repoURL"], "is empty. Give the repository's URL.");
   if (!path && !chart && !(amongSeveral && ref)) {
@@ -43,7 +43,7 @@ function* oneSource(source: ApplicationSource, at: Path, amongSeveral: boolean):
   }
 }
 
-function* references(sources: readonly ApplicationSource[]): Iterable<Problem> {
+function* references(sources: readonly ApplicationSource[]): Iterable<ValidationIssue> {
   const refs = sources.flatMap(({ ref }) => ref || []);
   for (const [index, { ref, helm }] of sources.entries()) {
     const at = ["spec", "sources", index];
@@ -62,7 +62,7 @@ function* references(sources: readonly ApplicationSource[]): Iterable<Problem> {
   }
 }
 
-function* sources({ spec }: Application): Iterable<Problem> {
+function* sources({ spec }: Application): Iterable<ValidationIssue> {
   if (spec.sourceHydrator) {
     yield error(["spec", "sourceHydrator"], "is not supported. Point spec.source at the manifests to deploy.");
   } else if (spec.sources && hasMultipleSources(spec)) {
@@ -73,7 +73,7 @@ function* sources({ spec }: Application): Iterable<Problem> {
   else yield error(["spec"], 'needs "source" or "sources".');
 }
 
-function* retry({ spec }: Application): Iterable<Problem> {
+function* retry({ spec }: Application): Iterable<ValidationIssue> {
   const backoff = spec.syncPolicy?.retry?.backoff ?? {};
   const at = ["spec", "syncPolicy", "retry", "backoff"];
   for (const key of ["duration", "maxDuration"] as const) {
@@ -83,7 +83,7 @@ function* retry({ spec }: Application): Iterable<Problem> {
   if ((backoff.factor ?? 1) < 1) yield warning([...at, "factor"], "is below 1, so the waits do not grow. Write 2.");
 }
 
-function* options(app: Application): Iterable<Problem> {
+function* options(app: Application): Iterable<ValidationIssue> {
   const { syncOptions = [], managedNamespaceMetadata } = app.spec.syncPolicy ?? {};
   const lists: [Path, readonly string[]][] = [
     [["spec", "syncPolicy", "syncOptions"], syncOptions],
@@ -111,7 +111,7 @@ function pointerFault(pointer: string): string | undefined {
   return /~(?![01])/.test(pointer) ? 'has a stray "~". In a key, write "~0" for "~" and "~1" for "/".' : undefined;
 }
 
-function* ignoreRules({ spec }: Application): Iterable<Problem> {
+function* ignoreRules({ spec }: Application): Iterable<ValidationIssue> {
   for (const [index, rule] of (spec.ignoreDifferences ?? []).entries()) {
     const at = ["spec", "ignoreDifferences", index];
     if (![rule.jsonPointers, rule.jqPathExpressions, rule.managedFieldsManagers].flat().some(Boolean)) {
@@ -127,4 +127,4 @@ function* ignoreRules({ spec }: Application): Iterable<Problem> {
 const RULES: readonly Rule[] = [identity, annotationProblems, sources, destination, options, retry, ignoreRules];
 
 /** What is wrong with an Application whose shape is right. */
-export const ruleProblems = (app: Application): Problem[] => RULES.flatMap((rule) => [...rule(app)]);
+export const ruleProblems = (app: Application): ValidationIssue[] => RULES.flatMap((rule) => [...rule(app)]);

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Path } from "../../json/pointer.ts";
 import { closestWord, isTypoOf } from "../../suggest.ts";
-import { fieldName, type Problem, warning } from "./problem.ts";
+import { fieldName, type ValidationIssue, warning } from "./problem.ts";
 import { applicationSchema } from "../schema.ts";
 
 /** The path of every field below a schema, with 0 for a list's items. */
@@ -86,7 +86,7 @@ export function meantField(parent: Path, key: string): { field: Path; hint: stri
   return { field, hint: ` It belongs at ${fieldName(field)}.` };
 }
 
-export function unknownField(parent: Path, key: string): Problem {
+export function unknownField(parent: Path, key: string): ValidationIssue {
   const { field = [], hint = "" } = meantField(parent, key) ?? {};
   const names = field.filter((step) => typeof step === "string").map((step) => (step === "sources" ? "source" : step));
   const consequence = CONSEQUENCES.get(names.slice(-2).join("."));

@@ -54,9 +54,11 @@ const SCHEMAS = {
     "words?": object(each("why who? sync", text)),
     reason: oneOf("added", "changed", "removed", "drifted", "foreign", "defaulted", "ignored", "generated"),
   }),
-  Restraint: object({
+  ResourceBlocker: object({
     cause: oneOf(
-      ..."mark owner forbidden slip handover rollout contents unasked unseen going confirm precaution doubt".split(" "),
+      ..."mark owner forbidden slip handover rollout contents unasked unseen terminating confirm confirm-automated uncertain".split(
+        " ",
+      ),
     ),
     why: text,
   }),
@@ -65,7 +67,7 @@ const SCHEMAS = {
     ...each("version message? unconfirmed? applyMode? origin?", text),
     status: SYNC,
     ...each("requiresPruning extraneous?", flag),
-    "restraint?": ref("Restraint"),
+    "blocker?": ref("ResourceBlocker"),
     action: oneOf("create", "update", "prune", "keep", "none"),
     fields: list(ref("Field")),
     "manifest?": anything,
@@ -79,7 +81,7 @@ const SCHEMAS = {
   }),
   Task: object({
     ...KEY,
-    ...each("message? waitsFor? doubt?", text),
+    ...each("message? waitsFor? uncertainty?", text),
     action: oneOf("create", "update", "none", "hook", "prune", "keep"),
     state: oneOf("pending", "waiting", "written", "succeeded", "failed"),
   }),
@@ -95,7 +97,7 @@ const SCHEMAS = {
   }),
   Deletion: object({
     cascade: flag,
-    resources: list(object({ ...KEY, action: oneOf("delete", "confirm", "keep"), "restraint?": ref("Restraint") })),
+    resources: list(object({ ...KEY, action: oneOf("delete", "confirm", "keep"), "blocker?": ref("ResourceBlocker") })),
     hooks: list(object({ ...KEY, phase: oneOf("PreDelete", "PostDelete") })),
     warnings: list(text),
   }),
