@@ -13,7 +13,7 @@ export {
   objectViolation,
   projectViolations,
 } from "./project/rules.ts";
-export { permitsRepository, sourceViolations } from "./project/sources.ts";
+export { permitsRepository, signatureViolations, sourceViolations } from "./project/sources.ts";
 export { type WindowBlock, windowBlock } from "./project/windows.ts";
 export { type Caller, unrestricted } from "./policy/caller.ts";
 export { roleLineFault } from "./policy/role-rules.ts";

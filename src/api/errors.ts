@@ -1,4 +1,4 @@
-import { TercetError } from "../model/index.ts";
+import { type Problem, TercetError } from "../model/index.ts";
 
 /** Each kind of refusal with its gRPC code and HTTP status, as Argo CD's clients expect them. */
 export const REFUSALS = {
@@ -20,8 +20,8 @@ export const REFUSALS = {
 export class RequestRefused extends TercetError {
   readonly reason: keyof typeof REFUSALS;
 
-  constructor(reason: RequestRefused["reason"], message: string) {
-    super(message);
+  constructor(reason: RequestRefused["reason"], message: string, details?: Omit<Problem, "cause">) {
+    super(message, details);
     this.reason = reason;
   }
 }

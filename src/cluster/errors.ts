@@ -1,5 +1,13 @@
 import { STATUS_CODES } from "node:http";
-import { messageOf, objectsAt, type StatusCause, stringAt, TercetError } from "../model/index.ts";
+import {
+  isPermissionDenied,
+  messageOf,
+  objectsAt,
+  type ProblemCode,
+  type StatusCause,
+  stringAt,
+  TercetError,
+} from "../model/index.ts";
 
 /** The server's own refusal. The message is the server's, and may quote the object that was sent. */
 export class ApiError extends TercetError {
@@ -9,8 +17,9 @@ export class ApiError extends TercetError {
   readonly causes: readonly StatusCause[];
 
   /** `status` is a Kubernetes Status, or as much of one as is known. */
-  constructor(code: number, status: unknown) {
-    super(stringAt(status, "message") || `The server answered ${code}.`);
+  constructor(code: number, status: unknown, problem?: ProblemCode) {
+    const message = stringAt(status, "message") || `The server answered ${code}.`;
+    super(message, { code: isPermissionDenied({ code, message }) ? "forbidden" : problem });
     this.code = code;
     this.reason = stringAt(status, "reason") ?? STATUS_CODES[code]?.replaceAll(" ", "") ?? "";
     this.causes = objectsAt(status, "details", "causes").map((cause) => ({
@@ -24,6 +33,10 @@ export class ApiError extends TercetError {
 /** No answer came, because of the network, TLS or a deadline. A write may or may not have happened. */
 export class UnreachableError extends TercetError {
   override readonly name: string = "UnreachableError";
+
+  constructor(message: string, options?: ErrorOptions) {
+    super(message, { ...options, code: "no-access" });
+  }
 }
 
 /** A connection failed under a request. `unprocessed` means that the server is known not to have acted on it. */

@@ -1,12 +1,9 @@
-import type { Path, StatusCause } from "../model/index.ts";
+import { isRefusedFor, listsField, type Path, type StatusCause } from "../model/index.ts";
 import { locate } from "./merge/address.ts";
 import { type Decision, differs } from "./merge/decision.ts";
 import type { Prediction } from "./predict.ts";
 
-export const isImmutable = ({ message = "" }: StatusCause): boolean =>
-  /immutable|may not change|may not be changed|cannot change|can not be changed|updates to .* are forbidden|may not be updated/i.test(
-    message,
-  );
+export const isImmutable = (cause: StatusCause): boolean => isRefusedFor(cause, "immutable");
 
 /** `spec.containers[0].env` as a path. */
 export const pathOf = ({ field = "" }: StatusCause): string[] =>
@@ -27,10 +24,7 @@ export function markImmutable(
     .flatMap((cause) => [cause, { ...cause, field: cause.field?.replace(/clusterIPs\[0\]$/, "clusterIP") }]);
   const isFixed = (decision: Decision, cause: StatusCause): boolean => {
     const { path } = locate(content, decision.site.address);
-    // Some kinds name only `spec`, and list in the message what may change.
-    const isExempt =
-      pathOf(cause).length === 1 &&
-      new RegExp(`['\`.]${String(path[1]).replace(/\W/g, "")}['\`[]`).test(cause.message ?? "");
+    const isExempt = pathOf(cause).length === 1 && listsField(cause, String(path[1]));
     return !isExempt && (startsWith(path, pathOf(cause)) || startsWith(pathOf(cause), path));
   };
   return decisions.map((decision) =>

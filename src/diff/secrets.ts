@@ -18,6 +18,7 @@ import {
   maskText,
   maskUrls,
   type Path,
+  replaceQuotedBody,
   scrubber,
   secretValuesOf,
   setting,
@@ -116,8 +117,7 @@ export function maskFor(versions: readonly (KubeObject | undefined)[], settings:
   const error = (message: string, causes: readonly StatusCause[]): string => {
     if (secrets.length === 0) return text(message);
     const parts = causes.length ? causes.map(({ field, message: text }) => `${field}: ${text}`) : [message];
-    // A parse or patch error quotes the body, of which only the last words say what is wrong.
-    return text(parts.map((part) => part.replace(/"?(?:\{|map\[).*[}\]]"?/s, maskText())).join("; "));
+    return text(parts.map((part) => replaceQuotedBody(part, maskText())).join("; "));
   };
   return { value, text, error };
 }

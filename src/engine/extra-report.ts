@@ -1,7 +1,5 @@
-import type { ResourceReport, ResourceBlocker } from "../model/index.ts";
+import { type ResourceBlocker, type ResourceReport, withoutStop } from "../model/index.ts";
 import { countsAsDifference, type Extra, type UnseenExtra } from "./compare/comparison.ts";
-
-const withoutStop = (text: string): string => text.replace(/\.$/, "");
 
 /** The guard's answer about an object that is due to be deleted. */
 export function blockerOn(extra: Extra | UnseenExtra): ResourceBlocker | undefined {

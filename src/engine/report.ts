@@ -6,12 +6,16 @@ import {
   hasMultipleSources,
   isCrd,
   isNamespace,
+  isPermissionDenied,
+  isRefusedFor,
   isSecret,
   keyId,
+  missingNamespaceOf,
   type ObjectKey,
   type ResourceReport,
+  withoutLongValue,
+  withoutStop,
 } from "../model/index.ts";
-import { isPermissionDenied, missingNamespaceOf } from "../sync/index.ts";
 import type { Comparison } from "./compare/comparison.ts";
 import type { Target } from "./compare/target.ts";
 import type { Context } from "./context.ts";
@@ -19,7 +23,7 @@ import { extraReport } from "./extra-report.ts";
 import { masked } from "./secrets.ts";
 
 function wayOut(key: ObjectKey, error: ApiError): string {
-  if (isCrd(key) && /storedVersions/.test(error.message)) {
+  if (isCrd(key) && isRefusedFor(error, "stored-versions")) {
     return " Objects are still stored in that version: keep it in spec.versions (served: false will do) until they are migrated and it has left status.storedVersions.";
   }
   if (missingNamespaceOf(error)) return " Create the namespace, or add the sync option CreateNamespace=true.";
@@ -27,20 +31,14 @@ function wayOut(key: ObjectKey, error: ApiError): string {
   return ` Undo the change in Git, give the object a new name, or have it deleted and created again with the annotation ${ANNOTATION.syncOptions}: Force=true.`;
 }
 
-const LONGEST_QUOTE = 120;
-
 /** The server's refusal and the way out, with no Secret value and no dump of a whole struct. */
 export function describeRefusal(key: ObjectKey, error: ApiError, mask: Mask): string {
-  const shorten = (text: string): string =>
-    text.replace(/Invalid value: (.+): (?=[^:]*$)/s, (whole, value: string) =>
-      value.length > LONGEST_QUOTE ? "" : whole,
-    );
   const causes = error.causes
     .filter(({ field }) => field)
-    .map((cause) => ({ ...cause, message: shorten(cause.message ?? "") }));
+    .map((cause) => ({ ...cause, message: withoutLongValue(cause.message ?? "") }));
   const text = causes.length ? causes.map(({ field, message }) => `${field}: ${message}`).join("; ") : error.message;
   const safe = isSecret(key) ? mask.error(text, causes) : mask.text(text);
-  return `${safe.replace(/\.$/, "")}.${wayOut(key, error)}`;
+  return `${withoutStop(safe)}.${wayOut(key, error)}`;
 }
 
 function targetReport({ settings }: Context, target: Target, explain: boolean): ResourceReport {

@@ -50,7 +50,7 @@ export function requireProject(home: Home, name: string): Project {
 
 function refuse(violations: readonly (string | undefined)[]): void {
   const message = violations.filter(Boolean).join("\n");
-  if (message) throw new TercetError(message);
+  if (message) throw new TercetError(message, { code: "not-permitted" });
 }
 
 /** Checks the sources of a render, which an operation may have brought itself, and gives what binds their dependencies. */

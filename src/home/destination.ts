@@ -92,6 +92,7 @@ function underConsent(
     if (await consent?.(exec, origin)) return;
     throw new TercetError(
       `The cluster Secret ${origin.secret} logs in to ${server} by running ${printable(exec.command)} on this machine, as you. If you trust whoever may write that Secret, pass --allow-exec.`,
+      { code: "no-access" },
     );
   };
   return { ...connection, exec: { ...exec, approve } };

@@ -1,6 +1,8 @@
 // What every folder shares: JSON with 64-bit integers, YAML, Kubernetes objects, the Application's schema and checks,
 // the table of settings, and errors. It must do no I/O and import no other folder.
 export * from "./attempt.ts";
+export * from "./classify/kubernetes.ts";
+export * from "./classify/tools.ts";
 export * from "./duration.ts";
 export * from "./errors.ts";
 

@@ -54,5 +54,6 @@ export function overLimit(what: string, limits: Limits, name: keyof Limits, valu
   const actual = rounded === undefined ? "" : rounded === limit ? " just" : ` ${rounded},`;
   return new TercetError(
     `${what} is${actual} over the limit of ${limit}. To allow more, set tercet.limits.${name} in argocd-cm.`,
+    { code: name === "fetchSeconds" || name === "gitRefsSeconds" ? "repository-silent" : undefined },
   );
 }

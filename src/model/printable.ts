@@ -9,3 +9,6 @@ export const printable = (text: string): string =>
 /** The same for a message, which keeps its lines. */
 export const printableLines = (text: string): string[] =>
   text.split(/\r?\n/).map((line) => printable(line.replaceAll("\t", "  ")));
+
+/** For a sentence that is to go on, or to get a full stop of its own. */
+export const withoutStop = (text: string): string => text.replace(/\.$/, "");

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, TercetError } from "../model/index.ts";
+import { attempt, isPortTaken, TercetError } from "../model/index.ts";
 import { sleep } from "../platform/index.ts";
 import { startTethered, type Tethered } from "./tethered.ts";
 
@@ -63,7 +63,7 @@ export class Components {
   #errorOf(name: ComponentName, what: string): TercetError {
     const whole = attempt(() => readFileSync(this.#logOf(name), "utf8")) ?? "(the log is gone)";
     const log = whole.trimEnd().split("\n").slice(-8).join("\n");
-    const Failure = log.includes("address already in use") ? PortTakenError : TercetError;
+    const Failure = isPortTaken(log) ? PortTakenError : TercetError;
     return new Failure(`The sandbox's ${name} (${this.#paths[name]}) ${what}. Its log ends:\n${log}`);
   }
 }

@@ -2,7 +2,7 @@ import { loadJq } from "jq-wasm";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { type Json, stringifyJson } from "../model/index.ts";
+import { jqErrorIn, type Json, stringifyJson } from "../model/index.ts";
 import type { Interpreter, ScriptResult } from "./protocol.ts";
 
 interface Memory {
@@ -60,7 +60,7 @@ function cap(memory: Memory, heap: { allowance: number; refused: boolean }): voi
 
 function readResult(result: { stdout: string; stderr: string; exitCode: number }, count: number): ScriptResult {
   if (result.exitCode === COMPILE_ERROR) {
-    const detail = /^jq: error: (.*?)(?: at <top-level>.*)?$/m.exec(result.stderr)?.[1] ?? "it does not compile";
+    const detail = jqErrorIn(result.stderr) ?? "it does not compile";
     return { failure: "syntax", detail };
   }
   if (result.exitCode !== 0) throw new Error(`jq ended with code ${result.exitCode}`);

@@ -32,7 +32,9 @@ export async function refusing<T>(otherwise: Reason, work: () => T | Promise<T>)
     return await work();
   } catch (error) {
     if (!(error instanceof TercetError)) throw error;
-    throw new RequestRefused(reasonOf(error, otherwise), textWithoutCredentials(error.message));
+    throw new RequestRefused(reasonOf(error, otherwise), textWithoutCredentials(error.message), {
+      code: error.problem.code,
+    });
   }
 }
 

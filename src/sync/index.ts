@@ -11,7 +11,7 @@ export {
 export { describeFailures, describeWait, someOf } from "./messages.ts";
 export { next, type Step } from "./next.ts";
 export { definedKind, type Plan, planDeletion, planSync, type Task, taskId, tasksOf } from "./plan.ts";
-export { blocksSync, isPermissionDenied, missingNamespaceOf, prunesInTheWay } from "./preflight.ts";
+export { blocksSync, prunesInTheWay } from "./preflight.ts";
 export {
   due,
   fromResults,

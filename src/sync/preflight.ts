@@ -1,19 +1,19 @@
-import { isCrd, isNamespace, type KubeObject, kindId, numberAt, objectsAt, stringAt } from "../model/index.ts";
+import {
+  isCrd,
+  isNamespace,
+  isPermissionDenied,
+  isRefusedFor,
+  kindId,
+  type KubeObject,
+  missingNamespaceOf,
+  namesIn,
+  numberAt,
+  objectsAt,
+  type Refusal,
+  stringAt,
+} from "../model/index.ts";
 import { isCustom } from "./kind-order.ts";
 import type { Task } from "./plan.ts";
-
-/** The server's answer to the dry run of a task. */
-export interface Refusal {
-  readonly code: number;
-  readonly message: string;
-}
-
-export const isPermissionDenied = ({ code, message }: Refusal): boolean =>
-  code === 403 && /cannot \w+ resource|attempting to grant RBAC permissions/.test(message);
-
-/** The namespace for want of which the server refuses. */
-export const missingNamespaceOf = ({ message }: Refusal): string | undefined =>
-  /namespaces "([^"]+)" not found/.exec(message)?.[1];
 
 /** Whether a task can change what the cluster admits. */
 const shiftsAdmission = (task: Task): boolean =>
@@ -26,8 +26,8 @@ const shiftsAdmission = (task: Task): boolean =>
 
 /** Whether a refusal stops the sync before its first write. It does unless one of the earlier writes may cure it. */
 export function blocksSync(task: Task, refusal: Refusal, earlier: readonly Task[]): boolean {
-  const { code, message } = refusal;
-  if (code >= 500 || code === 409 || code === 429 || /does not support dry run/.test(message)) return false;
+  const { code } = refusal;
+  if (code >= 500 || code === 409 || code === 429 || isRefusedFor(refusal, "no-dry-run")) return false;
   if (isPermissionDenied(refusal)) return true;
   const namespace = missingNamespaceOf(refusal);
   if (namespace) {
@@ -35,12 +35,14 @@ export function blocksSync(task: Task, refusal: Refusal, earlier: readonly Task[
       isNamespace(other.key) ? other.key.name === namespace : other.action === "hook" || isCustom(other.key);
     return !earlier.some((other) => other.key.namespace !== namespace && mayCreate(other));
   }
-  if (/denied the request|denied request|exceeded quota|violates PodSecurity/.test(message)) {
+  if (isRefusedFor(refusal, "policy", "quota")) {
     return !(isCustom(task.key) ? earlier.length > 0 : earlier.some(shiftsAdmission));
   }
-  if (/already allocated/.test(message)) return !earlier.some(({ key }) => key.kind === "Service");
+  if (isRefusedFor(refusal, "allocated")) return !earlier.some(({ key }) => key.kind === "Service");
   // What is left of these two is a reference to something missing: a Role, a ServiceAccount, a PriorityClass.
-  return code === 403 || code === 404 ? earlier.length === 0 && !/serviceaccount "default"/.test(message) : true;
+  return code === 403 || code === 404
+    ? earlier.length === 0 && !isRefusedFor(refusal, "default-service-account")
+    : true;
 }
 
 const ADMISSION_KINDS = ["ResourceQuota", "LimitRange", "Policy", "ClusterPolicy"];
@@ -53,14 +55,14 @@ const addressesOf = (service: KubeObject): unknown[] =>
   ].filter(Boolean);
 
 /** Those of a sync's remaining prunes that the server has refused a write because of. */
-export function prunesInTheWay(task: Task, { code, message }: Refusal, prunes: readonly Task[]): Task[] {
-  if (isPermissionDenied({ code, message })) return [];
+export function prunesInTheWay(task: Task, refusal: Refusal, prunes: readonly Task[]): Task[] {
+  if (isPermissionDenied(refusal)) return [];
   const alike = prunes.filter(({ key }) => kindId(key) === kindId(task.key));
-  if (/already allocated/.test(message)) {
+  if (isRefusedFor(refusal, "allocated")) {
     const wanted = addressesOf(task.object);
     return alike.filter(({ object }) => addressesOf(object).some((address) => wanted.includes(address)));
   }
-  const words = new Set(message.split(/[^\w.-]+/).map((word) => word.replace(/\.$/, "")));
+  const words = namesIn(refusal);
   const isNamed = ({ key, object }: Task): boolean =>
     [key.name, ...objectsAt(object, "webhooks").map((each) => stringAt(each, "name") ?? "")].some((name) =>
       words.has(name),
@@ -71,9 +73,8 @@ export function prunesInTheWay(task: Task, { code, message }: Refusal, prunes: r
   );
   if (refusing.length > 0) return refusing;
   // One at a time, so that no more go than the quota needs.
-  if (/exceeded quota/.test(message))
+  if (isRefusedFor(refusal, "quota"))
     return alike.filter(({ key }) => key.namespace === task.key.namespace).slice(0, 1);
   // A name alone proves nothing: it may be a word of the message, or a value of the refused object.
-  const isClash = /already|conflict|duplicate|in use|unique/i.test(message);
-  return isClash ? alike.filter((each) => each.key.name !== task.key.name && isNamed(each)) : [];
+  return isRefusedFor(refusal, "clash") ? alike.filter((each) => each.key.name !== task.key.name && isNamed(each)) : [];
 }

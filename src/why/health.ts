@@ -1,18 +1,17 @@
 import type { NextStep, WhyStep } from "../api/index.ts";
-import { describeKey, keyOfStatus } from "../model/index.ts";
+import { describeKey, keyOfStatus, type PodFault, podFaultOf } from "../model/index.ts";
 import { type Answer, type Facts, unhealthyResource } from "./facts.ts";
 import { appCommand, gist, named, sentence, syncStep, waitStep } from "./words.ts";
 
-/** By what a pod's trouble or an event says. The first that fits is given. */
-const ADVICE: readonly (readonly [RegExp, string])[] = [
-  [/ImagePull|ErrImage|InvalidImageName/, "Check the image's name and tag in Git, and the pull secret."],
-  [/OOMKilled/, "Raise the container's memory limit in Git, or make it use less."],
-  [/CreateContainerConfigError|FailedMount/, "Create the Secret, ConfigMap or volume that the pod refers to."],
-  [/Unschedulable|FailedScheduling/, "Lower the pod's requests, loosen where it may run, or add a node."],
-  [/exceeded quota/, "Raise the namespace's quota, or lower the pod's requests."],
-  [/probe failed/, "Check the probe's path and port, and whether the program needs longer to start."],
-  [/CrashLoopBackOff|exit code/, "Read the log, and push a fix."],
-];
+const ADVICE: Readonly<Record<PodFault, string>> = {
+  image: "Check the image's name and tag in Git, and the pull secret.",
+  memory: "Raise the container's memory limit in Git, or make it use less.",
+  reference: "Create the Secret, ConfigMap or volume that the pod refers to.",
+  scheduling: "Lower the pod's requests, loosen where it may run, or add a node.",
+  quota: "Raise the namespace's quota, or lower the pod's requests.",
+  probe: "Check the probe's path and port, and whether the program needs longer to start.",
+  crash: "Read the log, and push a fix.",
+};
 
 export function evidenceSteps({ evidence: { pod, event } = {} }: Facts): WhyStep[] {
   const steps: WhyStep[] = [];
@@ -30,12 +29,14 @@ export function evidenceSteps({ evidence: { pod, event } = {} }: Facts): WhyStep
 /** What to do about the pod or the event, if either was found. */
 export function evidenceAdvice(facts: Facts): NextStep | undefined {
   const { pod, event } = facts.evidence ?? {};
-  const said = `${pod?.trouble} ${event?.reason} ${event?.message}`;
-  const text = ADVICE.find(([pattern]) => pattern.test(said))?.[1] ?? (pod && "Read the log, and push a fix.");
-  const hasLog = pod && (pod.log || text?.startsWith("Read"));
-  return text
-    ? { text, command: hasLog ? appCommand(facts, "logs", `--kind Pod --name ${pod.key.name}`) : undefined }
-    : undefined;
+  const fault = podFaultOf(pod?.trouble, event?.reason, event?.message) ?? (pod && "crash");
+  const hasLog = pod && (pod.log || fault === "crash");
+  return (
+    fault && {
+      text: ADVICE[fault],
+      command: hasLog ? appCommand(facts, "logs", `--kind Pod --name ${pod.key.name}`) : undefined,
+    }
+  );
 }
 
 function usualNext(facts: Facts, health: string): NextStep {

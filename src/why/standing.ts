@@ -1,5 +1,6 @@
 import type { NextStep, WhyStep } from "../api/index.ts";
-import { ANNOTATION, annotationOf, isTrue } from "../model/index.ts";
+import { ANNOTATION } from "../model/index.ts";
+import { isSkipped } from "../policy/index.ts";
 import { type Answer, awaitsConfirmation, conditionOf, type Facts } from "./facts.ts";
 import { adviceIn, appCommand, capitalized, confirmation, gist, stepFrom, syncStep } from "./words.ts";
 
@@ -43,7 +44,7 @@ export function beingDeleted(facts: Facts): Answer | undefined {
 
 export function unattended({ application }: Facts): Answer | undefined {
   const { name, namespace } = application.metadata;
-  if (isTrue(annotationOf(application, ANNOTATION.skipReconcile))) {
+  if (isSkipped(application)) {
     const summary = `The controller leaves it alone, because of the annotation ${ANNOTATION.skipReconcile}.`;
     const command = `kubectl -n ${namespace} annotate application ${name} ${ANNOTATION.skipReconcile}-`;
     return {

@@ -32,6 +32,12 @@ function signatureDemand({ spec }: Project): string | undefined {
   return policies.some(({ gpg }) => gpg && gpg.mode !== "none") ? "sourceIntegrity" : undefined;
 }
 
+export function signatureViolations(project: Project): string[] {
+  const demand = signatureDemand(project);
+  const message = `The project "${project.name}" demands signed commits with spec.${demand}, and Tercet cannot verify signatures. Nothing is deployed until that field is removed.`;
+  return demand ? [message] : [];
+}
+
 /** Why the project refuses these sources: those of a spec, of a sync request or of a rollback. */
 export function sourceViolations(project: Project, sources: readonly ApplicationSource[]): string[] {
   const refused = new Set(sources.map(({ repoURL }) => repoURL).filter((url) => !permitsRepository(project, url)));
@@ -39,10 +45,5 @@ export function sourceViolations(project: Project, sources: readonly Application
     (url) =>
       `The project "${project.name}" does not permit the repository ${displayUrl(url)}. Use another, or allow it in the project's spec.sourceRepos.`,
   );
-  const demand = signatureDemand(project);
-  if (!demand) return violations;
-  return [
-    ...violations,
-    `The project "${project.name}" demands signed commits with spec.${demand}, and Tercet cannot verify signatures. Nothing is deployed until that field is removed.`,
-  ];
+  return [...violations, ...signatureViolations(project)];
 }

@@ -28,23 +28,23 @@ const named = (resources: readonly ResourceStatus[], why: (resource: ResourceSta
     : "";
 
 /** How far an application is from what is waited for. One that is Degraded from the start gets time to recover. */
-export function standingOf(application: Application, flags: Wanted, startedDegraded = false): Standing {
+export function standingOf(application: Application, flags: Wanted, startedDegraded = false, it = "it"): Standing {
   const all = !(flags.sync || flags.health || flags.operation || flags.suspended || flags.degraded);
   const { operation, status } = application;
   const { sync, health, operationState: last } = status ?? {};
-  if (!sync || annotationOf(application, ANNOTATION.refresh)) return notYet("it has not been compared yet");
+  if (!sync || annotationOf(application, ANNOTATION.refresh)) return notYet(`${it} has not been compared yet`);
   if (operation && (all || flags.operation))
     return notYet(`its sync is under way${last?.message ? `: ${last.message}` : ""}`);
 
   const { resource: only } = flags;
   const resources = (status?.resources ?? []).filter((each) => !only || isNamed(only, each));
   const absent = only?.find((text) => !resources.some((each) => isNamed([text], each)));
-  if (absent) return notYet(`it has no ${absent}`, true);
+  if (absent) return notYet(`${it} has no ${absent}`, true);
 
   const unsynced = resources.filter((each) => each.status !== "Synced");
   if ((all || flags.sync) && (only ? unsynced.length > 0 : sync.status !== "Synced")) {
     const stopped = operation ? undefined : status?.conditions?.find(({ type }) => type === "SyncError");
-    return notYet(stopped?.message ?? `it is ${sync.status}${named(unsynced, () => "")}`, Boolean(stopped));
+    return notYet(stopped?.message ?? `${it} is ${sync.status}${named(unsynced, () => "")}`, Boolean(stopped));
   }
   const options: [boolean | undefined, HealthStatus][] = [
     [all || flags.health, "Healthy"],
@@ -56,5 +56,5 @@ export function standingOf(application: Application, flags: Wanted, startedDegra
   const state = only ? unwell[0]?.health?.status : (health?.status ?? "Unknown");
   if (accepted.length === 0 || !state || accepted.includes(state)) return { reached: true };
   const causes = named(unwell, (each) => `: ${each.health?.message || each.health?.status}`);
-  return notYet(`it is ${state}${causes}`, state === "Degraded" && !startedDegraded);
+  return notYet(`${it} is ${state}${causes}`, state === "Degraded" && !startedDegraded);
 }

@@ -3,7 +3,18 @@ import { request as secureRequest } from "node:https";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { REFUSALS, RequestRefused } from "../../api/index.ts";
-import { type Json, messageOf, numberAt, parseJson, stringAt, stringifyJson, valueAt } from "../../model/index.ts";
+import {
+  isBareDenial,
+  isCertificateFailure,
+  type Json,
+  messageOf,
+  numberAt,
+  parseJson,
+  stringAt,
+  stringifyJson,
+  valueAt,
+  withoutStop,
+} from "../../model/index.ts";
 import { trusting } from "../../platform/index.ts";
 import type { Server } from "./login.ts";
 
@@ -15,14 +26,11 @@ const SILENCE_MS = 660_000;
 function refusal(code: number | undefined, message: string, { url }: Server): RequestRefused {
   const reasons = Object.keys(REFUSALS) as RequestRefused["reason"][];
   const reason = reasons.find((each) => REFUSALS[each].code === code) ?? "unknown";
-  const advice = {
-    unauthenticated: `. Run "tercet login ${url}", or use the kubeconfig with --core.`,
-    denied: message === "permission denied" ? ", or it does not exist." : "",
-  };
-  return new RequestRefused(
-    reason,
-    message + (reason === "unauthenticated" || reason === "denied" ? advice[reason] : ""),
-  );
+  if (reason === "denied" && isBareDenial(message))
+    return new RequestRefused(reason, `${message}, or it does not exist.`);
+  if (reason !== "unauthenticated") return new RequestRefused(reason, message);
+  const fix = `Run "tercet login ${url}", or use the kubeconfig with --core.`;
+  return new RequestRefused(reason, `${withoutStop(message)}.`, { fix });
 }
 
 function parsed(body: string): Json | undefined {
@@ -100,7 +108,7 @@ export class Http {
       request.on("timeout", () => request.destroy(new Error("it does not answer")));
       request.on("error", reject).end(body === undefined ? undefined : stringifyJson(body));
     }).catch((error: unknown) => {
-      const advice = /certificate/i.test(messageOf(error))
+      const advice = isCertificateFailure(messageOf(error))
         ? "Give its certificate with --server-crt, or pass --insecure."
         : "To use the kubeconfig instead, pass --core.";
       throw new RequestRefused("unavailable", `Cannot reach ${url}: ${messageOf(error)}. ${advice}`);

@@ -15,7 +15,7 @@ async function tokenFor(http: Http, flags: LoginFlags): Promise<string> {
     return (await http.call<{ token: string }>("POST", "/api/v1/session", {}, { username, password })).token;
   } catch (error) {
     throw error instanceof RequestRefused && error.reason === "unauthenticated"
-      ? new TercetError(error.message.replace(/\.?\. Run .*/, "."))
+      ? new TercetError(error.problem.cause)
       : error;
   }
 }

@@ -97,9 +97,9 @@ class Follower {
     const { timeout } = this.#flags;
     this.#latest = await this.#applications.get(this.#ref, { refresh: "normal" });
     for (let told = ""; ; await this.#advance()) {
-      const standing = standingOf(this.#latest, { health: true });
+      const standing = standingOf(this.#latest, { health: true }, false, this.#ref.name);
       if (standing.reached) return undefined;
-      const why = standing.why.replace(/^it/, this.#ref.name);
+      const { why } = standing;
       if (standing.hopeless) return why;
       if (timeout && this.elapsedMs > timeout) return `The wait timed out after ${formatDuration(timeout)}: ${why}`;
       if (why !== told) this.#progress.tell(`waiting for health: ${(told = why)}`);

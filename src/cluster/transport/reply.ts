@@ -79,7 +79,7 @@ export function jsonOf(text: string, server: string): JsonObject {
 export function errorOf({ status, headers, text }: Answer, server: string): Error {
   if (status === 401) {
     const message = `The cluster at ${server} refused the credentials (Unauthorized). Log in again, or renew them.`;
-    return new ApiError(status, { message });
+    return new ApiError(status, { message }, "no-access");
   }
   const body = tryParseJson(text);
   if (stringAt(body, "kind") === "Status") return new ApiError(status, body);
@@ -88,7 +88,7 @@ export function errorOf({ status, headers, text }: Answer, server: string): Erro
   // A gateway in between says 502 or 504 when it does not know what became of the request. Its 404, which lacks the API
   // server's Audit-Id, means that it has no route, and not that an object is gone.
   const isGateways = status === 502 || status === 504 || (status === 404 && !headers["audit-id"]);
-  return isGateways ? new UnreachableError(message) : new ApiError(status, { message });
+  return isGateways ? new UnreachableError(message) : new ApiError(status, { message }, "no-access");
 }
 
 /** The wait that the server asks for, if it does. */

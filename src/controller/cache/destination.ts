@@ -98,7 +98,7 @@ export class Destination {
 /** Fails at once while a cluster is known to be away, so that its applications do not each wait for a deadline. */
 export async function reaching<T>(destination: Destination, work: () => Promise<T>): Promise<T> {
   const { status, message } = destination.state;
-  if (status === "Failed") throw new UnreachableError(message);
+  if (status === "Failed") throw new UnreachableError(message ?? "");
   try {
     return await work();
   } catch (error) {

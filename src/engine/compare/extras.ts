@@ -14,7 +14,7 @@ import {
 import { hookPhasesOf, isOwn } from "../../sync/index.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";
 import type { Extra, UnseenExtra } from "./comparison.ts";
-import { type Context } from "../context.ts";
+import type { Context } from "../context.ts";
 import type { Desired } from "./desired.ts";
 import { assessHealth } from "../health.ts";
 import { covers, inventoryOf, scopesOf } from "../live/inventory.ts";

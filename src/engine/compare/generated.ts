@@ -1,19 +1,9 @@
 import pLimit from "p-limit";
 import { type Discovery, isStatus, UnreachableError } from "../../cluster/index.ts";
 import { type Holder, keepGeneratedValues, prepare } from "../../diff/index.ts";
-import {
-  gvkOf,
-  hasOnlyLabel,
-  isSecret,
-  keyOf,
-  kindId,
-  messageOf,
-  regenerates,
-  trackedBy,
-  trackingOf,
-} from "../../model/index.ts";
+import { gvkOf, hasOnlyLabel, isSecret, keyOf, kindId, regenerates, trackedBy, trackingOf } from "../../model/index.ts";
 import type { RenderedObject } from "../../source/index.ts";
-import { type Context } from "../context.ts";
+import type { Context } from "../context.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";
 import type { Desired } from "./desired.ts";
 import { Schemas } from "./kinds.ts";
@@ -37,7 +27,7 @@ export async function keepGenerated(
   const renewsAll = regenerates(syncOptions) && !regenerates(application.spec.syncPolicy?.syncOptions);
   const schemas = new Schemas(context, desired.definitions);
   const hooks = new Set(desired.hooks);
-  const failures = new Map<RenderedObject, string>();
+  const failures = new Map<RenderedObject, unknown>();
 
   const holderOf = async (item: RenderedObject): Promise<Holder> => {
     const { object } = item;
@@ -55,7 +45,7 @@ export async function keepGenerated(
       return { object, generated, live, schema: await schemas.of(object), passing: isHook, shares };
     } catch (error) {
       if (error instanceof UnreachableError || (isHook && isStatus(error) && error.code !== 403)) throw error;
-      failures.set(item, messageOf(error));
+      failures.set(item, error);
       return { object: { ...object, stringData: undefined }, generated: [], shares: false };
     }
   };
@@ -63,7 +53,7 @@ export async function keepGenerated(
   const byItem = new Map(items.map((item, index) => [item, results[index]]));
 
   const settled = (item: RenderedObject): DesiredObject =>
-    failures.has(item) ? { ...item, problem: failures.get(item) } : { ...item, ...byItem.get(item) };
+    failures.has(item) ? { ...item, error: failures.get(item) } : { ...item, ...byItem.get(item) };
   return {
     ...desired,
     resources: desired.resources.map(settled),

@@ -14,6 +14,7 @@ import {
   type ResourceStatus,
   valueAt,
   type Warning,
+  withoutStop,
 } from "../../model/index.ts";
 import { hookPhasesOf, isPassing, waveOf } from "../../sync/index.ts";
 import { emptySourcesOf } from "../guard/empty-sources.ts";
@@ -64,7 +65,7 @@ const entryOf = ({ group, kind, namespace, name }: ObjectKey, version: string): 
 
 const unseenExtraWarning = ({ key, why }: Comparison["unseenExtras"][number]): Warning => ({
   type: "UnseenResourceWarning",
-  message: `${describeKey(key)} has left Git, but cannot be looked for: ${why.replace(/\.?$/, ".")}`,
+  message: `${describeKey(key)} has left Git, but cannot be looked for: ${withoutStop(why)}.`,
 });
 
 /** No watch tells when pods have stopped, a Namespace is empty, or another application's source is mended. */

@@ -1,14 +1,13 @@
 import type { ObjectRef } from "../../cluster/index.ts";
 import type { Ignored, Kept, Subject, UnknownField } from "../../diff/index.ts";
 import type { Health } from "../../health/index.ts";
-import type { KubeObject, ObjectKey, SyncStatus } from "../../model/index.ts";
+import type { KubeObject, ObjectKey, ProblemCode, SyncStatus } from "../../model/index.ts";
 import type { RenderedObject } from "../../source/index.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** A rendered object, once its made-up values are settled. */
 export interface DesiredObject extends RenderedObject, Partial<Omit<Kept, "object">> {
-  /** Why they could not be. */
-  readonly problem?: string;
+  /** Why they could not be. */ readonly error?: unknown;
 }
 
 export interface Compared {
@@ -37,6 +36,7 @@ export interface Target extends Compared {
   readonly awaitsCrd?: boolean;
   /** Why it is Unknown, or cannot be written as things stand. */
   readonly problem?: string;
+  readonly problemCode?: ProblemCode;
   /** In sync but for its mark, which is only the tracking label. That counts as a stale record, which a sync renews. */
   readonly labelOnly?: boolean;
   /** Another application that it is tracked to. */

@@ -11,6 +11,7 @@ import {
   kindId,
   type KubeObject,
   messageOf,
+  problemOf,
   TercetError,
   trackingOf,
   withOnlyLabel,
@@ -21,7 +22,7 @@ import { PARALLEL_REQUESTS } from "../live/persist.ts";
 import { autoscaling } from "./autoscaling.ts";
 import { otherOwnerOf } from "../guard/sharing.ts";
 import type { DesiredObject, Target } from "./target.ts";
-import { type Context } from "../context.ts";
+import type { Context } from "../context.ts";
 import type { Desired } from "./desired.ts";
 import { assessHealth } from "../health.ts";
 import { ignoredIn } from "./ignored.ts";
@@ -89,8 +90,8 @@ function targetComparer(
   );
 
   const compareOne = async (item: DesiredObject, awaitsCrd: boolean): Promise<Target> => {
-    const { object: manifest, origin, completed, kept, problem } = item;
-    if (problem) throw new TercetError(problem);
+    const { object: manifest, origin, completed, kept, error: cause } = item;
+    if (cause) throw new TercetError(messageOf(cause), { cause });
     const [key, gvk] = [keyOf(manifest), gvkOf(manifest)];
     const implied = origin === NAMESPACE_ORIGIN;
     const base = { key, version: gvk.version, manifest, completed, origin, implied, awaitsCrd };
@@ -145,7 +146,15 @@ function targetComparer(
         messageOf(error),
         isStatus(error) ? error.causes : [],
       );
-      return { key: keyOf(manifest), version: gvkOf(manifest).version, manifest, origin, status: "Unknown", problem };
+      return {
+        key: keyOf(manifest),
+        version: gvkOf(manifest).version,
+        manifest,
+        origin,
+        status: "Unknown",
+        problem,
+        problemCode: problemOf(error)?.code,
+      };
     }
   };
 }

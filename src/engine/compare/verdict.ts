@@ -19,8 +19,7 @@ import {
   settledByServer,
   settledByWrite,
 } from "../../diff/index.ts";
-import type { KubeObject } from "../../model/index.ts";
-import { isPermissionDenied } from "../../sync/index.ts";
+import { isPermissionDenied, isRefusedFor, type KubeObject } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 import { ignoredIn } from "./ignored.ts";
 
@@ -41,9 +40,7 @@ function verdictFrom(prediction: Prediction, settled: Settled): Verdict {
 }
 
 const isRejection = (error: ApiError): boolean =>
-  [400, 403, 413, 422].includes(error.code) &&
-  !isPermissionDenied(error) &&
-  !/does not support dry run/.test(error.message);
+  [400, 403, 413, 422].includes(error.code) && !isPermissionDenied(error) && !isRefusedFor(error, "no-dry-run");
 
 function refusedVerdict(prediction: Prediction, rejection: ApiError): Verdict {
   const judged = verdictFrom(prediction, settledBySchema(prediction));

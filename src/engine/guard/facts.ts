@@ -23,7 +23,7 @@ import {
   type Use,
   uses,
 } from "../../sync/index.ts";
-import { type Context } from "../context.ts";
+import type { Context } from "../context.ts";
 import { assessHealth } from "../health.ts";
 import { scopesOf } from "../live/inventory.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";

@@ -1,4 +1,4 @@
-import type { KubeObject } from "../../model/index.ts";
+import { type KubeObject, withoutStop } from "../../model/index.ts";
 import type { TaskBlocker, TaskResult } from "../../sync/index.ts";
 import { logTail, podReason } from "./pods.ts";
 import type { Run } from "./run.ts";
@@ -74,7 +74,7 @@ export async function withCause(
   const reason = await podReason(context, object);
   const log = result.task.action === "hook" && context.showsLogs ? await logTail(context, object) : [];
   const head =
-    reason && !result.message.includes(reason) ? `${result.message.replace(/\.$/, "")} (${reason})` : result.message;
+    reason && !result.message.includes(reason) ? `${withoutStop(result.message)} (${reason})` : result.message;
   const tail = log.map((line) => mask.text(line));
   return { ...result, message: withLogTail(mask.text(head), tail) };
 }

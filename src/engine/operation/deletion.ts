@@ -7,6 +7,7 @@ import {
   type ObjectKey,
   type ResourceResult,
   TercetError,
+  withoutStop,
 } from "../../model/index.ts";
 import type { RenderedObject } from "../../source/index.ts";
 import { describeFailures, fromResults, keep, planDeletion, someOf, toResults } from "../../sync/index.ts";
@@ -84,7 +85,7 @@ export async function livesOn(
 
 const listed = (objects: readonly { key: ObjectKey; why: string }[]): string =>
   someOf(
-    objects.map(({ key, why }) => `${describeKey(key)}: ${why.replace(/\.?$/, ".")}`),
+    objects.map(({ key, why }) => `${describeKey(key)}: ${withoutStop(why)}.`),
     "\n",
     5,
   );

@@ -6,20 +6,22 @@ import {
   automationOf,
   canonicalJson,
   isDifference,
+  isPermissionDenied,
   jsonEqual,
   keyId,
   kindId,
   type KubeObject,
+  missingNamespaceOf,
   type ObjectKey,
   type PlannedResource,
   trackingOf,
 } from "../../model/index.ts";
-import { blocksSync, isOwn, isPermissionDenied, missingNamespaceOf, type Task, tasksOf } from "../../sync/index.ts";
+import { blocksSync, isOwn, type Task, tasksOf } from "../../sync/index.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";
 import { checkCreation, intentFor, NotReplaceable } from "./tasks/apply.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import type { Target } from "../compare/target.ts";
-import { type Context } from "../context.ts";
+import type { Context } from "../context.ts";
 import { previewRun } from "./preview.ts";
 import { describeRefusal, diffReport } from "../report.ts";
 import type { Run } from "./run.ts";

@@ -5,6 +5,7 @@ import {
   messageOf,
   type OperationPhase,
   type OperationState,
+  problemOf,
   type SyncView,
   timestamp,
 } from "../../model/index.ts";
@@ -24,7 +25,6 @@ import {
 import { Attempt } from "./attempt.ts";
 import type { ActivityReport } from "./execution.ts";
 import { type OperationHost, Termination } from "./host.ts";
-import { Refused } from "./work.ts";
 
 const RESUME_TIMEOUT_MS = 5 * 60_000;
 
@@ -37,6 +37,8 @@ interface AttemptResult {
   /** No retry would change it. */
   readonly final?: boolean;
 }
+
+const isFinal = (error: unknown): boolean => problemOf(error)?.retryable === false;
 
 /** One operation with its retries. Its whole memory is the OperationState, so another process can resume it. */
 class OperationRun {
@@ -139,7 +141,7 @@ class OperationRun {
       try {
         return await this.#host.prepare(pinned);
       } catch (error) {
-        if (signal.aborted || error instanceof Refused || clock.now() >= deadline) throw error;
+        if (signal.aborted || isFinal(error) || clock.now() >= deadline) throw error;
         const activity = runningHooks(this.#progress).length > 0 ? "hook" : "waiting";
         this.#report({ activity, message: `waiting to resume: ${messageOf(error)}` });
         await sleep(jitteredBackoff(failures, 1000, 30_000), signal, clock);
@@ -205,7 +207,7 @@ class OperationRun {
     } catch (error) {
       this.#stopping.signal.throwIfAborted();
       const trouble = this.#progress.size > 0 ? await this.#abandon() : "";
-      return { phase: "Error", message: messageOf(error) + trouble, final: error instanceof Refused };
+      return { phase: "Error", message: messageOf(error) + trouble, final: isFinal(error) };
     }
   }
 

@@ -12,15 +12,8 @@ import {
   subjectFor,
 } from "../../access/index.ts";
 import { type Discovery, isStatus, UnreachableError } from "../../cluster/index.ts";
-import { hashJson, isNamespace } from "../../model/index.ts";
-import {
-  deletePoliciesOf,
-  holdsOthers,
-  isPermissionDenied,
-  someOf,
-  type Task,
-  type TaskResult,
-} from "../../sync/index.ts";
+import { hashJson, isNamespace, isPermissionDenied } from "../../model/index.ts";
+import { deletePoliciesOf, holdsOthers, someOf, type Task, type TaskResult } from "../../sync/index.ts";
 import { heldIn, holdsEverything, lackedOf, userOf } from "../identity.ts";
 import type { Run } from "./run.ts";
 import { optionFor } from "../compare/subject.ts";

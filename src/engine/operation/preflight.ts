@@ -80,7 +80,7 @@ export class Preflight {
     const target = run.targetOf(task);
     const crd = task.action === "prune" ? undefined : this.#crds.get(kindId(gvk));
     if (crd && !servedVersions(crd).includes(task.version)) throw new TercetError(whyUndefined(task, crd));
-    if (target?.problem) throw new TercetError(target.problem);
+    if (target?.problem) throw new TercetError(target.problem, { code: target.problemCode });
     const type = this.#discovery.find(gvk);
     const mayCome = crd || optionFor(task.object, run.syncOptions, "SkipDryRunOnMissingResource") === "true";
     if (!type && !mayCome) throw new TercetError(whyUnserved(gvk, this.#discovery));

@@ -13,7 +13,11 @@ import type { Target } from "../compare/target.ts";
 import { type Context, refusalsOf } from "../context.ts";
 
 /** An operation that must not start. No retry would change that. */
-export class Refused extends TercetError {}
+export class Refused extends TercetError {
+  constructor(message: string) {
+    super(message, { retryable: false });
+  }
+}
 
 const says = ({ info }: Operation, item: typeof ALLOW_EMPTY | typeof CONFIRMED): boolean =>
   info?.some(({ name, value }) => name === item.name && value === item.value) ?? false;

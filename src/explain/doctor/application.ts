@@ -1,15 +1,12 @@
 import type { Finding } from "../../api/index.ts";
 import { maskFor } from "../../diff/index.ts";
-import { summarize } from "../../engine/index.ts";
+import { type Comparison, summarize } from "../../engine/index.ts";
 import { findProject, type Home } from "../../home/index.ts";
 import {
-  ANNOTATION,
-  annotationOf,
   type Application,
   describeKey,
   differencesOf,
   type DiffReport,
-  isTrue,
   isUnderWay,
   jsonEqual,
   keyId,
@@ -18,7 +15,7 @@ import {
   type SyncStatus,
   TercetError,
 } from "../../model/index.ts";
-import { decide } from "../../policy/index.ts";
+import { decide, isSkipped } from "../../policy/index.ts";
 import {
   compared,
   type Compared,
@@ -46,7 +43,7 @@ function isSettled(application: Application): boolean {
   return (
     !metadata.deletionTimestamp &&
     !isUnderWay(status?.operationState) &&
-    !isTrue(annotationOf(application, ANNOTATION.skipReconcile)) &&
+    !isSkipped(application) &&
     (sourcesOf(status?.sync?.comparedTo ?? {}).length === 0 || isComparedToSpec(application))
   );
 }
@@ -109,10 +106,11 @@ function factsFor(home: Home, { context, comparison }: Compared, whole: DiffRepo
 
 const MOST_FAILURES = 3;
 
-function uncompared(application: Application, { resources }: DiffReport): Finding[] {
+function uncompared(application: Application, { resources }: DiffReport, { targets }: Comparison): Finding[] {
+  const codes = new Map(targets.map(({ key, problemCode }) => [keyId(key), problemCode]));
   const all = resources
     .filter(({ status }) => status === "Unknown")
-    .map((each) => failureFinding(application, `${describeKey(each)}: ${each.message}`));
+    .map((each) => failureFinding(application, `${describeKey(each)}: ${each.message}`, codes.get(keyId(each))));
   return all.filter(
     ({ severity }, index) => all.slice(0, index).filter((each) => each.severity === severity).length < MOST_FAILURES,
   );
@@ -143,7 +141,7 @@ export async function diagnose(
   return {
     sync: diff.status,
     findings: [
-      ...uncompared(application, diff),
+      ...uncompared(application, diff, latest.comparison),
       ...wouldChange(application, unexpected, home.namespace),
       ...troubleOf({ ...facts, evidence }, now),
       ...phantoms,

@@ -13,6 +13,7 @@ import {
   type ObjectKey,
   type ResourceReport,
   type ResourceStatus,
+  withoutStop,
 } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { appCommand, named, shownValue, stepsOf } from "../../why/index.ts";
@@ -41,9 +42,7 @@ function likelyCause(stored: ResourceStatus, resource: ResourceReport | undefine
       : "it is gone, or was made by another controller, so nothing is pruned";
   }
   const { fields } = resource;
-  const unknown = diff.warnings
-    .filter(({ type, message }) => type === "UnknownFieldWarning" && message.startsWith(`${describeKey(key)} `))
-    .flatMap(({ message }) => /the field (\S+),/.exec(message)?.[1] ?? []);
+  const unknown = diff.warnings.flatMap(({ object, path }) => (object && keyId(object) === keyId(key) && path) || []);
   if (unknown.length > 0) return `the server drops the unknown field ${someOf(unknown)}`;
   const respelt = fields.find(isRespelt);
   if (respelt) {
@@ -142,7 +141,7 @@ export function wouldChange(
       details: [
         ...stepsOf(differences).map(({ text }) => text),
         ...changes.flatMap((each) => (each.message ? `${describeKey(each)}: ${each.message}` : [])),
-        ...(unconfirmed ? [`The server has not confirmed this: ${unconfirmed.replace(/\.$/, "")}.`] : []),
+        ...(unconfirmed ? [`The server has not confirmed this: ${withoutStop(unconfirmed)}.`] : []),
       ],
       fix: `If a refresh does not settle it, make Git and the cluster agree${atOnce ? ", or turn automated sync off for the move" : ""}.`,
       command: diffCommand(application, homeNamespace),

@@ -1,10 +1,14 @@
 import { describe, expect, test } from "vitest";
 import { maskFor } from "../../diff/index.ts";
-import { DEFAULT_SETTINGS, readSettings } from "../../model/index.ts";
+import { ApiError } from "../../cluster/index.ts";
+import { droppedFieldWarnings } from "../../engine/compare/warnings/unknown-fields.ts";
+import { DEFAULT_SETTINGS, readSettings, overLimit, TercetError } from "../../model/index.ts";
+import { GitFailure, unfinished } from "../../source/fetch/git/failures.ts";
+import { refuseUnsupported } from "../../source/index.ts";
 import { doctorText, styleOf } from "../../views/index.ts";
 import { argoFindings } from "./argo.ts";
 import { falseOutOfSync, unexpectedChanges, unsharedComplaints, wouldChange } from "./disagreement.ts";
-import { failureFinding } from "./failure.ts";
+import { failureFinding, refusalOf } from "./failure.ts";
 import { fightOver, repeatedHeals } from "./fights.ts";
 import { objectFindings, warningFindings } from "./objects.ts";
 import { keyFindings, refusedSettings } from "./settings.ts";
@@ -97,9 +101,11 @@ describe("a false OutOfSync", () => {
     expect(cause(ROUTE, [weight])).toContain("the server has filled in spec.rules.0.weight");
     expect(cause(WEB, [weight])).toContain("may be out of date");
     expect(cause(WEB, [field("/spec/paused", { reason: "defaulted", desired: false })])).toContain("leaves out");
-    const message =
-      "Deployment shop/web (a.yaml:1): the server does not know the field /spec/replica, so it is left out.";
-    expect(cause(WEB, [], [{ type: "UnknownFieldWarning", message }])).toContain("unknown field /spec/replica");
+    const subject = {
+      desired: { apiVersion: "apps/v1", kind: "Deployment", metadata: WEB },
+      unknownFields: [{ path: ["spec", "replica"], hint: "" }],
+    };
+    expect(cause(WEB, [], droppedFieldWarnings(subject, "a.yaml:1"))).toContain("unknown field /spec/replica");
   });
 
   test("is not claimed of an object that could not be looked for", () => {
@@ -135,17 +141,27 @@ test.each([
 });
 
 test.each([
-  ["Synced", "helm failed: a template is wrong", "blocker comparison"],
-  ["Unknown", "helm failed: a template is wrong", "problem comparison"],
+  ["Synced", new TercetError("helm failed: a template is wrong"), "blocker comparison"],
+  ["Unknown", new TercetError("helm failed: a template is wrong"), "problem comparison"],
   [
     "Unknown",
-    "The value file x needs a Helm plugin for secrets://, and those are not supported.",
+    refusalOf(() => refuseUnsupported({ application: app(), sources: [{ plugin: {} }] }))[0],
     "blocker unsupported",
   ],
-  ["Synced", "This source needs the program helm, which is not installed.", "unchecked access"],
-  ["Synced", 'secrets "db" is forbidden: User "ada" cannot get resource', "unchecked access"],
-])("stored as %s, the failure %j", (status, message, expected) => {
-  expect(kinds([failureFinding(app(says(status)), message)])).toEqual([expected]);
+  ["Synced", unfinished("not-found"), "unchecked access"],
+  [
+    "Synced",
+    new TercetError("Source 2: silent", { cause: new GitFailure("silent", "unreachable") }),
+    "unchecked access",
+  ],
+  ["Synced", overLimit("The time to fetch", DEFAULT_SETTINGS.limits, "fetchSeconds"), "unchecked access"],
+  [
+    "Synced",
+    new ApiError(403, { message: 'secrets "db" is forbidden: User "ada" cannot get resource' }),
+    "unchecked access",
+  ],
+])("stored as %s, the failure %s", (status, { message, problem }, expected) => {
+  expect(kinds([failureFinding(app(says(status)), message, problem.code)])).toEqual([expected]);
 });
 
 test("an error or ill health that Tercet does not share is reported, without the error's text", () => {

@@ -1,20 +1,27 @@
 import pLimit from "p-limit";
+import { permitsRepository } from "../../access/index.ts";
 import type { ApplicationFindings, Finding } from "../../api/index.ts";
 import { UnreachableError } from "../../cluster/index.ts";
-import { type RegisteredCluster, requireProject, resolveDestination, UnregisteredCluster } from "../../home/index.ts";
-import { type Application, checkApplication, type Json, messageOf, sourcesOf, TercetError } from "../../model/index.ts";
+import {
+  findProject,
+  type RegisteredCluster,
+  requireProject,
+  resolveDestination,
+  UnregisteredCluster,
+} from "../../home/index.ts";
+import { type Application, checkApplication, type Json, messageOf, problemOf, sourcesOf } from "../../model/index.ts";
 import { type Hidden, projectOf, Session, Visit, withoutCredentials, type Workbench } from "../../service/index.ts";
 import { diagnose } from "./application.ts";
 import { type Probe, probe } from "./clusters.ts";
-import { failureFinding, isSilence } from "./failure.ts";
+import { failureFinding } from "./failure.ts";
 import { specWarnings, unsupportedIn } from "./spec.ts";
 import { gravestFirst } from "./verdict.ts";
 
-type Outcome = Pick<ApplicationFindings, "sync" | "findings">;
+type Verdict = Pick<ApplicationFindings, "sync" | "findings">;
 
 const AT_ONCE = { applications: 8, probes: 32 };
 
-const unknown = (...findings: Finding[]): Outcome => ({ sync: "Unknown", findings });
+const unknown = (...findings: Finding[]): Verdict => ({ sync: "Unknown", findings });
 
 /** Looks at the applications of one run. No failure of one reaches another, and what is dead is waited for once. */
 export class Examiner {
@@ -50,15 +57,9 @@ export class Examiner {
   /** It never throws. */
   async examine(application: Application): Promise<ApplicationFindings> {
     const { name, namespace = "" } = application.metadata;
-    const { sync, findings } = await this.#outcome(application).catch((error: unknown) => {
-      const isUnseen = error instanceof UnregisteredCluster && this.#hidden.secrets;
-      const message = isUnseen ? "Its cluster's Secret may not be read with these credentials." : messageOf(error);
-      // A repository's Secret may be what permits it in a project.
-      const mayBeAllowed = this.#hidden.secrets && message.includes("does not permit the repository");
-      const unchecked =
-        isUnseen || mayBeAllowed || error instanceof UnreachableError || !(error instanceof TercetError);
-      return unknown(failureFinding(application, message, { unchecked }));
-    });
+    const { sync, findings } = await this.#verdict(application).catch((error: unknown) =>
+      unknown(this.#failure(application, error)),
+    );
     const distinct = new Map([...findings, ...specWarnings(application)].map((each) => [each.message, each]));
     return withoutCredentials({
       name,
@@ -70,7 +71,20 @@ export class Examiner {
     });
   }
 
-  async #outcome(stored: Application): Promise<Outcome> {
+  #failure(application: Application, error: unknown): Finding {
+    if (error instanceof UnregisteredCluster && this.#hidden.secrets)
+      return failureFinding(application, "Its cluster's Secret may not be read with these credentials.", "no-access");
+    const problem = problemOf(error);
+    const project = problem?.code === "not-permitted" && findProject(this.#workbench.home, application.spec.project);
+    // A repository's Secret may be what permits it in a project.
+    const mayBeAllowed =
+      project &&
+      this.#hidden.secrets &&
+      sourcesOf(application.spec).some(({ repoURL }) => !permitsRepository(project, repoURL));
+    return failureFinding(application, messageOf(error), mayBeAllowed || !problem ? "no-access" : problem.code);
+  }
+
+  async #verdict(stored: Application): Promise<Verdict> {
     const { home, cluster: local } = this.#workbench;
     const unsupported = unsupportedIn(stored, home);
     if (unsupported.length > 0) return unknown(...unsupported);
@@ -86,7 +100,7 @@ export class Examiner {
     return this.#turns(() => this.#diagnose(application, destination));
   }
 
-  async #diagnose(application: Application, destination: RegisteredCluster): Promise<Outcome> {
+  async #diagnose(application: Application, destination: RegisteredCluster): Promise<Verdict> {
     this.#signal.throwIfAborted();
     const way = JSON.stringify([projectOf(application), sourcesOf(application.spec).map(({ repoURL }) => repoURL)]);
     const known = this.#silent.get(destination) ?? this.#silent.get(way);
@@ -96,7 +110,7 @@ export class Examiner {
     } catch (error) {
       const message = messageOf(error);
       if (error instanceof UnreachableError) this.#silent.set(destination, message);
-      else if (isSilence(message)) this.#silent.set(way, message);
+      else if (problemOf(error)?.code === "repository-silent") this.#silent.set(way, message);
       throw error;
     }
   }

@@ -1,7 +1,7 @@
 import type { Finding } from "../../api/index.ts";
 import { type Cluster, isStatus, type ResourceType } from "../../cluster/index.ts";
 import { APPLICATIONS, CONFIG_MAPS, dataOf, type Home } from "../../home/index.ts";
-import type { Application, KubeObject } from "../../model/index.ts";
+import { type Application, type KubeObject, messageOf } from "../../model/index.ts";
 import { accessFor, readRepositorySecret } from "../../source/index.ts";
 import { WORKLOADS } from "../../setup/index.ts";
 import type { Hidden } from "../../service/index.ts";
@@ -30,7 +30,7 @@ const repositoryFindings = ({ repositories }: Home): Finding[] =>
   repositories.secrets.flatMap((secret): Finding[] => {
     const { url = "", project = "" } = readRepositorySecret(secret).fields;
     const refusal = refusalOf(() => accessFor(url, project, { secrets: [secret] }));
-    return refusal.map((message) => ({ severity: "note", check: "unsupported", message }));
+    return refusal.map((error) => ({ severity: "note", check: "unsupported", message: messageOf(error) }));
   });
 
 const APPLICATION_SETS: ResourceType = { ...APPLICATIONS, kind: "ApplicationSet", plural: "applicationsets" };

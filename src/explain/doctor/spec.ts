@@ -1,4 +1,4 @@
-import { sourceViolations } from "../../access/index.ts";
+import { signatureViolations } from "../../access/index.ts";
 import type { Finding } from "../../api/index.ts";
 import { findProject, type Home } from "../../home/index.ts";
 import {
@@ -7,18 +7,20 @@ import {
   type Application,
   checkApplication,
   type Json,
+  messageOf,
   parseJson,
-  type ValidationIssue,
+  problemOf,
   sourcesOf,
+  type ValidationIssue,
 } from "../../model/index.ts";
 import { accessFor, refuseUnsupported } from "../../source/index.ts";
-import { isUnsupported, refusalOf } from "./failure.ts";
+import { refusalOf } from "./failure.ts";
 
 /** The API server drops a misspelt field, so only the copy that kubectl keeps still shows it. */
 function droppedFields(application: Application): ValidationIssue[] {
   try {
     const { problems } = checkApplication(parseJson(annotationOf(application, ANNOTATION.lastApplied) ?? "{}"));
-    return problems.filter(({ message }) => message.includes("is not a known field"));
+    return problems.filter(({ code }) => code === "unknown-field");
   } catch {
     return [];
   }
@@ -39,13 +41,15 @@ export function specWarnings(application: Application): Finding[] {
 /** Everything unsupported that shows without Git or the destination. A render would stop at the first. */
 export function unsupportedIn(application: Application, home: Home): Finding[] {
   const [sources, project] = [sourcesOf(application.spec), findProject(home, application.spec.project)];
+  const unsupported = (check: () => unknown): string[] =>
+    refusalOf(check)
+      .filter((error) => problemOf(error)?.code === "unsupported")
+      .map(messageOf);
   return [
-    ...refusalOf(() => refuseUnsupported({ application, sources })),
-    ...(project ? sourceViolations(project, sources) : []),
+    ...unsupported(() => refuseUnsupported({ application, sources })),
+    ...(project ? signatureViolations(project) : []),
     ...sources.flatMap(({ repoURL }) =>
-      refusalOf(() => accessFor(repoURL, application.spec.project, home.repositories)),
+      unsupported(() => accessFor(repoURL, application.spec.project, home.repositories)),
     ),
-  ]
-    .filter(isUnsupported)
-    .map((message) => ({ severity: "blocker", check: "unsupported", message }));
+  ].map((message) => ({ severity: "blocker", check: "unsupported", message }));
 }

@@ -1,13 +1,13 @@
 import type { Mask } from "../../diff/index.ts";
-import { ANNOTATION, type Application, annotationOf, type OperationState } from "../../model/index.ts";
+import { ANNOTATION, annotationOf, type Application, mayQuoteSecret, type OperationState } from "../../model/index.ts";
 
 /** Who wrote the Application's status, to open a sentence. */
 export const statusOwner = (application: Application): string =>
   annotationOf(application, ANNOTATION.state) === undefined ? "Argo CD" : "The stored status";
 
-/** Argo CD stores the server's errors as they are, and those may quote a patch with values that no mask knows. */
+/** A stored message may quote values that no mask knows. */
 export const storedText = (text: string, mask: Mask): string =>
-  /\bSecret\b|\b(?:stringData|data)\\*"?:/.test(text)
+  mayQuoteSecret(text)
     ? "Its message may quote a Secret, and is left out here. Read it in the Application's status."
     : mask.text(text);
 

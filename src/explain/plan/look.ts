@@ -1,7 +1,15 @@
 import { UnreachableError } from "../../cluster/index.ts";
 import { childrenAmong, compare, desiredFrom } from "../../engine/index.ts";
 import { UnregisteredCluster } from "../../home/index.ts";
-import { type Application, applicationKey, gvkOf, jsonEqual, sourcesOf, TercetError } from "../../model/index.ts";
+import {
+  type Application,
+  applicationKey,
+  gvkOf,
+  jsonEqual,
+  sourcesOf,
+  TercetError,
+  withoutCommits,
+} from "../../model/index.ts";
 import { type Compared, lookupFor, Session, validated, type Workbench } from "../../service/index.ts";
 import type { Lookup, Merge, Proposal, Rendered } from "../../source/index.ts";
 import { setOffByAnyCommit } from "./automation.ts";
@@ -85,11 +93,9 @@ function untouched({ workbench, stored }: Surroundings, { session, rendered }: S
   return { children: children.map((child) => unchanged(stored.get(applicationKey(child)) ?? child)) };
 }
 
-const withoutCommits = ({ message }: Error): string => message.replace(/\b[\da-f]{7,40}\b/g, "");
-
 /** A fault counts against the merge only if it is new. */
 function failed(subject: Subject, fault: TercetError, before: unknown): Outcome {
-  if (isFault(before) && withoutCommits(before) === withoutCommits(fault)) {
+  if (isFault(before) && withoutCommits(before.message) === withoutCommits(fault.message)) {
     throw new TercetError(`It has this error without the merge too: ${fault.message}`);
   }
   if (subject.before?.metadata.ownerReferences?.some(({ kind }) => kind === "ApplicationSet")) {

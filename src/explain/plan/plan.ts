@@ -62,7 +62,7 @@ async function mergeOf(
 }
 
 /** Projects are taken from the cluster, so what one forbids is no verdict where the same merge changes it. */
-function projectWarnings(
+function unlessProjectChanges(
   planned: PlannedApplication,
   { spec }: Application,
   projects: ReadonlySet<string>,
@@ -104,7 +104,7 @@ async function planOn(workbench: Workbench, options: PlanOptions): Promise<Merge
   const changed = outcomes.flatMap(({ planned }) => planned?.changes ?? []);
   const projects = new Set(changed.filter((each) => kindId(each) === "argoproj.io/AppProject").map(({ name }) => name));
   const applications = outcomes
-    .flatMap(({ planned, application }) => (planned ? projectWarnings(planned, application, projects) : []))
+    .flatMap(({ planned, application }) => (planned ? unlessProjectChanges(planned, application, projects) : []))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
   const isFollowed = await Promise.all(outcomes.map(({ application }) => followsBase(around, application)));
   const excluded = outcomes.filter(({ isExcluded }) => isExcluded).map(({ application }) => application.metadata.name);

@@ -142,7 +142,7 @@ const isSame = (a: KubeObject, b: KubeObject | undefined): boolean =>
 /** Proves the Secret as the controller will read it. */
 async function checkLogin(secret: KubeObject): Promise<void> {
   const [{ connection, problem } = {}] = registeredClusters([secret]);
-  if (!connection) throw new TercetError(problem);
+  if (!connection) throw new TercetError(problem ?? "");
   const client = new Cluster(connection);
   try {
     await client.discover();

@@ -24,13 +24,17 @@ const INSTEAD_OF_PLUGIN = "Render the manifests in CI and commit them, or use He
 function refusePlugin({ plugin }: ApplicationSource): void {
   if (!plugin) return;
   const which = plugin.name ? `the config management plugin "${plugin.name}"` : "a config management plugin";
-  throw new TercetError(`source.plugin asks for ${which}, and plugins are not supported. ${INSTEAD_OF_PLUGIN}`);
+  throw new TercetError(`source.plugin asks for ${which}, and plugins are not supported. ${INSTEAD_OF_PLUGIN}`, {
+    code: "unsupported",
+  });
 }
 
 /** Refuses what needs a tool that Tercet lacks. Read as plain YAML, such a source would prune its own objects. */
 export function refuseUnsupported({ application, sources }: Pick<RenderRequest, "application" | "sources">): void {
   if (application.spec.sourceHydrator) {
-    throw new TercetError("spec.sourceHydrator is not supported. Remove it, and point spec.source at the manifests.");
+    throw new TercetError("spec.sourceHydrator is not supported. Remove it, and point spec.source at the manifests.", {
+      code: "unsupported",
+    });
   }
   if (sources.length === 0) throw new TercetError("The application has no source. Set spec.source or spec.sources.");
   for (const source of sources) refusePlugin(source);
@@ -41,6 +45,7 @@ export function refuseUnsupported({ application, sources }: Pick<RenderRequest, 
   ) {
     throw new TercetError(
       `status.sourceType is Plugin: Argo CD rendered this application with a config management plugin, and plugins are not supported. ${INSTEAD_OF_PLUGIN} Then remove status.sourceType and status.sourceTypes.`,
+      { code: "unsupported" },
     );
   }
 }

@@ -12,7 +12,7 @@ import {
   type Slip,
   TercetError,
 } from "../../model/index.ts";
-import { withoutBoilerplate } from "../tool-messages.ts";
+import { withoutBoilerplate } from "../../model/index.ts";
 import type { Snapshot } from "../tree.ts";
 import type { RenderInputs } from "./cache.ts";
 import { expandVariables, type Facts } from "./facts.ts";
@@ -210,7 +210,9 @@ export class Job {
       const program = await this.input.programs.find(name);
       if (program) return program;
     }
-    throw new TercetError(`This source needs the program ${names[0]}, which is not installed. ${howToInstall}`);
+    throw new TercetError(`This source needs the program ${names[0]}, which is not installed. ${howToInstall}`, {
+      code: "no-access",
+    });
   }
 
   scratch(): Promise<Scratch> {

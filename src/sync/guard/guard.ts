@@ -19,6 +19,7 @@ import {
   stringAt,
   trackedBy,
   type Tracking,
+  withoutStop,
 } from "../../model/index.ts";
 import { hasResult, hookPhasesOf } from "../hooks.ts";
 import { someOf } from "../messages.ts";
@@ -108,7 +109,7 @@ const slips: Rule = (live, facts) => {
   const slip = facts.slips?.find(
     ({ objects }) => objects?.some((each) => kindId(each) === kindId(key) && isNamed(each)) ?? true,
   );
-  if (slip) return keep("slip", `it may have left Git by a slip: ${slip.message.replace(/\.$/, "")}`);
+  if (slip) return keep("slip", `it may have left Git by a slip: ${withoutStop(slip.message)}`);
   const misspelt = facts.unserved?.find((each) => isNamed(each) && closestWord(each.kind, [key.kind]));
   return (
     misspelt &&

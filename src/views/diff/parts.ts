@@ -6,6 +6,7 @@ import {
   type Reason,
   type ResourceReport,
   shortRevisions,
+  withoutStop,
 } from "../../model/index.ts";
 import { type Color, counted, groupBy, tally } from "../text.ts";
 import { isRefused } from "./wording.ts";
@@ -67,6 +68,6 @@ export function unconfirmedNotes({ resources }: Pick<DiffReport, "resources">): 
   return groupBy(doubtful, ({ unconfirmed = "" }) => unconfirmed).map(([cause, group]) => {
     const which = someOf(group.map(describeKey), ", ", 10);
     const risk = "A value that the server would only respell or fill in may show as a difference.";
-    return `The server could not confirm ${counted(group.length, "verdict")} (${which}): ${cause.replace(/\.$/, "")}. ${risk}`;
+    return `The server could not confirm ${counted(group.length, "verdict")} (${which}): ${withoutStop(cause)}. ${risk}`;
   });
 }

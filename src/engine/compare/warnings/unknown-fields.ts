@@ -20,6 +20,8 @@ const placeOf = (object: KubeObject, origin: string): string => `${describeKey(k
 export const droppedFieldWarnings = ({ desired, validate, unknownFields = [] }: Subject, origin: string): Warning[] =>
   (validate ? [] : unknownFields).map(({ path, hint }) => ({
     type: "UnknownFieldWarning",
+    object: keyOf(desired),
+    path: toPointer(path),
     message: `${placeOf(desired, origin)}: the server does not know the field ${toPointer(path)}, so it is left out.${hint}`,
   }));
 

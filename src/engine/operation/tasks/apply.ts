@@ -1,6 +1,6 @@
 import { type ApiError, isStatus, type ObjectRef } from "../../../cluster/index.ts";
 import { type Ignored, NOTHING_IGNORED, type Subject } from "../../../diff/index.ts";
-import { ANNOTATION, annotationList, type KubeObject, TercetError } from "../../../model/index.ts";
+import { ANNOTATION, annotationList, isRefusedFor, type KubeObject, TercetError } from "../../../model/index.ts";
 import { holdsOthers, type Task, type TaskResult } from "../../../sync/index.ts";
 import { newHolderOf } from "../../guard/sharing.ts";
 import { ignoredIn } from "../../compare/ignored.ts";
@@ -80,7 +80,7 @@ export async function checkCreation(
   try {
     await create(context, ref, subject, { dryRun: true });
   } catch (error) {
-    const isInItsOwnWay = replacing && isStatus(error) && /already allocated|exceeded quota/.test(error.message);
+    const isInItsOwnWay = replacing && isStatus(error) && isRefusedFor(error, "allocated", "quota");
     if (!isStatus(error, 409) && !isInItsOwnWay) throw error;
   }
 }

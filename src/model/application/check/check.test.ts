@@ -81,9 +81,11 @@ test.each([
   ['metadata: {annotations: {tercet.dev/prune-limt: "1"}}', /Did you mean "tercet.dev\/prune-limit"/],
   ['metadata: {annotations: {tercet.io/prune-limit: "1"}}', /Did you mean "tercet.dev\/prune-limit"/],
 ])("tolerates %s with a warning", (patch, message) => {
-  expect(checkApplication(patched(patch))).toEqual({
+  const checked = checkApplication(patched(patch));
+  const code = checked.problems[0].message.includes("is not a known field") ? "unknown-field" : undefined;
+  expect(checked).toEqual({
     application: patched(patch),
-    problems: [{ severity: "warning", path: expect.any(Array), message: expect.stringMatching(message) }],
+    problems: [{ severity: "warning", code, path: expect.any(Array), message: expect.stringMatching(message) }],
   });
 });
 

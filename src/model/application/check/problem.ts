@@ -5,6 +5,7 @@ export interface ValidationIssue {
   readonly severity: "error" | "warning";
   readonly path: Path;
   readonly message: string;
+  readonly code?: "unknown-field";
 }
 
 /** `spec.sources[1].helm`, or `metadata.annotations["tercet.dev/hand-edits"]`. */

@@ -91,5 +91,8 @@ export function unknownField(parent: Path, key: string): ValidationIssue {
   const names = field.filter((step) => typeof step === "string").map((step) => (step === "sources" ? "source" : step));
   const consequence = CONSEQUENCES.get(names.slice(-2).join("."));
   const effect = consequence ? ` Without it, ${consequence}.` : "";
-  return warning([...parent, key], `is not a known field, and is ignored.${hint}${effect}`);
+  return {
+    ...warning([...parent, key], `is not a known field, and is ignored.${hint}${effect}`),
+    code: "unknown-field",
+  };
 }

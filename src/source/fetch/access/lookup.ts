@@ -4,6 +4,7 @@ import {
   isTrue,
   type KubeObject,
   normalizeUrl,
+  type ProblemCode,
   SECRET_TYPE_LABEL,
   TercetError,
 } from "../../../model/index.ts";
@@ -123,8 +124,8 @@ export function accessFor(url: string, project: string, config: RepositoryConfig
       Object.entries(fields).filter(([key]) => secretType === "repository" || !NOT_IN_TEMPLATES.has(key)),
     ),
   );
-  const refuse = (problem: string): never => {
-    throw new TercetError(`${displayUrl(url)}: Secret ${secretNames.join(" or ")} ${problem}`);
+  const refuse = (problem: string, code?: ProblemCode): never => {
+    throw new TercetError(`${displayUrl(url)}: Secret ${secretNames.join(" or ")} ${problem}`, { code });
   };
   const isSet = (key: string): boolean => fields[key] !== undefined;
   const flag = (key: string): boolean => {
@@ -133,12 +134,18 @@ export function accessFor(url: string, project: string, config: RepositoryConfig
   };
 
   if (flag("enableLfs"))
-    refuse("sets enableLfs, and Tercet does not support Git LFS. Keep manifests outside LFS, and remove the key.");
+    refuse(
+      "sets enableLfs, and Tercet does not support Git LFS. Keep manifests outside LFS, and remove the key.",
+      "unsupported",
+    );
   const unsupported = flag("useAzureWorkloadIdentity")
     ? "useAzureWorkloadIdentity"
     : UNSUPPORTED_CREDENTIALS.find(isSet);
   if (unsupported && !SUPPORTED_CREDENTIALS.some(isSet)) {
-    refuse(`uses ${unsupported}, which Tercet does not support. Use a password, a token, an SSH key or a GitHub App.`);
+    refuse(
+      `uses ${unsupported}, which Tercet does not support. Use a password, a token, an SSH key or a GitHub App.`,
+      "unsupported",
+    );
   }
   if (!fields.tlsClientCertData !== !fields.tlsClientCertKey)
     refuse("needs both tlsClientCertData and tlsClientCertKey.");

@@ -1,14 +1,23 @@
 import type { RunResult } from "../../../platform/index.ts";
-import { type Limits, overLimit, TercetError } from "../../../model/index.ts";
-import { type GitCause, gitCauseOf, lastWords, serverHungUp } from "../../tool-messages.ts";
+import { type Limits, overLimit, type ProblemCode, TercetError } from "../../../model/index.ts";
+import { type GitCause, gitCauseOf, lastWords, serverHungUp } from "../../../model/index.ts";
 import type { GitLocation, RepositoryAccess } from "../access/index.ts";
+
+const CODES: Partial<Record<GitCause, ProblemCode>> = {
+  unreachable: "repository-silent",
+  authentication: "no-access",
+  certificate: "no-access",
+  "host-key": "no-access",
+  "no-repository": "no-access",
+  "no-ssh": "no-access",
+};
 
 /** git failed while talking to a remote. With no known reason, the fault may lie in the mirror. */
 export class GitFailure extends TercetError {
   readonly reason: GitCause | undefined;
 
   constructor(message: string, reason: GitCause | undefined) {
-    super(message);
+    super(message, { code: reason && CODES[reason] });
     this.reason = reason;
   }
 }
@@ -25,6 +34,7 @@ export function unfinished(
   if (ended !== "not-found") return new TercetError(`${url}: stopped ${when}.`);
   return new TercetError(
     "The git program is not on PATH. Install Git 2.32 or later, for example with `apt install git`.",
+    { code: "no-access" },
   );
 }
 

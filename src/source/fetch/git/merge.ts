@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { TercetError } from "../../../model/index.ts";
 import { runProgram } from "../../../platform/index.ts";
 import { someOf } from "../../../sync/index.ts";
-import { lacksFlag } from "../../tool-messages.ts";
+import { lacksFlag } from "../../../model/index.ts";
 import type { MirrorGit } from "./mirror.ts";
 
 export interface Merged {

@@ -1,6 +1,6 @@
 import { displayUrl, type Limits, overLimit, TercetError } from "../../../model/index.ts";
 import { type RunResult, runProgram } from "../../../platform/index.ts";
-import { redirectTarget, wasRedirected } from "../../tool-messages.ts";
+import { redirectTarget, wasRedirected } from "../../../model/index.ts";
 import { accessFrom, type GitPolicy, parseGitUrl, type RepositoryAccess, withGitEnvironment } from "../access/index.ts";
 import { explainFailure, unfinished } from "./failures.ts";
 

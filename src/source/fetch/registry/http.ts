@@ -1,5 +1,5 @@
 import { displayUrl, type Limits, messageOf, overLimit, TercetError } from "../../../model/index.ts";
-import { isCertificateFailure } from "../../tool-messages.ts";
+import { isCertificateFailure } from "../../../model/index.ts";
 import { type Reply, send } from "../access/http.ts";
 import { accessFrom, authorizationOf, locationOf, type RepositoryAccess, withoutSecrets } from "../access/index.ts";
 
@@ -69,8 +69,12 @@ export async function httpGet(address: string, headers: Headers, connection: Htt
     if (/^UND_ERR_(?:HEADERS|BODY)_TIMEOUT$/.test(code))
       throw overLimit(`${shown(address)}: the server's silence`, limits, "requestSeconds");
     const cause = withoutSecrets(messageOf(error instanceof AggregateError ? error.errors[0] : error), access);
-    const fix = isCertificateFailure(cause) ? "Add its CA to argocd-tls-certs-cm." : "Check the URL and the server.";
-    throw new TercetError(`Cannot fetch ${shown(address)}: ${cause}. ${fix}`);
+    throw new TercetError(
+      `Cannot fetch ${shown(address)}: ${cause}.`,
+      isCertificateFailure(cause)
+        ? { code: "no-access", fix: "Add its CA to argocd-tls-certs-cm." }
+        : { code: "repository-silent", fix: "Check the URL and the server." },
+    );
   } finally {
     clearTimeout(deadline);
     connection.signal.removeEventListener("abort", abort);
@@ -80,9 +84,10 @@ export async function httpGet(address: string, headers: Headers, connection: Htt
 /** The body of a successful reply. */
 export function bodyOf({ url, status, body }: Reply): Buffer {
   if (status === 200) return body;
-  const fix =
+  throw new TercetError(
+    `Cannot fetch ${shown(url)}: the server answered ${status}.`,
     status === 401 || status === 403
-      ? "Add or correct its credentials with `tercet repo add`."
-      : "Check the URL and the name.";
-  throw new TercetError(`Cannot fetch ${shown(url)}: the server answered ${status}. ${fix}`);
+      ? { code: "no-access", fix: "Add or correct its credentials with `tercet repo add`." }
+      : { fix: "Check the URL and the name." },
+  );
 }

@@ -14,7 +14,7 @@ import {
 import { type ArchiveEntry, readArchive, type Unpacked, writeArchive } from "../../archive.ts";
 import type { Job } from "../../render/job.ts";
 import { shown } from "../../fetch/registry/http.ts";
-import { missingFileMessage } from "../../tool-messages.ts";
+import { missingFileMessage } from "../../../model/index.ts";
 import { checkDepth, pathIn, SUBCHART_ARCHIVE } from "./subcharts.ts";
 
 const SCHEMA_FILE = /(?:^|\/)values\.schema\.json$/;

@@ -40,6 +40,7 @@ function checkScheme(job: Job, url: string, scheme: string): void {
   if (scheme !== "http" && scheme !== "https") {
     throw new TercetError(
       `The value file ${displayUrl(url)} needs a Helm plugin for ${scheme}://, and those are not supported.`,
+      { code: "unsupported" },
     );
   }
 }

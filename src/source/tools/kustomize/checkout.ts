@@ -88,12 +88,15 @@ export class KustomizeCheckout {
     if (unchecked)
       throw new TercetError(
         `${file.path} uses ${unchecked} on generators or transformers, which is not supported. List them unchanged.`,
+        { code: "unsupported" },
       );
 
     const inside = { ...place, ancestors: [...place.ancestors, folder] };
     await this.#follow(kustomization, KUSTOMIZATION_FIELDS, inside, file.path);
     if (keysLike(kustomization, "helmChartInflationGenerator").length > 0) {
-      throw new TercetError(`${file.path}: helmChartInflationGenerator is not supported. Use helmCharts.`);
+      throw new TercetError(`${file.path}: helmChartInflationGenerator is not supported. Use helmCharts.`, {
+        code: "unsupported",
+      });
     }
     const globals = valuesLike(kustomization, "helmGlobals").filter(isObject);
     for (const chart of valuesLike(kustomization, "helmCharts").filter(isObject))

@@ -1,4 +1,4 @@
-// The one place that reads what git, Helm, Kustomize and TLS say. Everything else gets data from here.
+// What git, Helm, Kustomize, TLS and the programs of the sandbox say.
 
 export type GitCause =
   | "host-key"
@@ -78,3 +78,14 @@ export const missingFileMessage = (path: string): string => `open ${path}: no su
 /** A message of Helm or Kustomize, without its prefix and without advice that does not apply here. */
 export const withoutBoilerplate = (stderr: string): string =>
   stderr.replace(/^Use --debug flag.*$/m, "").replace(/^Error: /m, "");
+
+/** For telling whether two commits fail in the same way. */
+export const withoutCommits = (message: string): string => message.replace(/\b[\da-f]{7,40}\b/g, "");
+
+export const isPortTaken = (log: string): boolean => log.includes("address already in use");
+
+export const jqErrorIn = (stderr: string): string | undefined =>
+  /^jq: error: (.*?)(?: at <top-level>.*)?$/m.exec(stderr)?.[1];
+
+/** All that Argo CD's API, and so Tercet's, says of what is either forbidden or missing. */
+export const isBareDenial = (message: string): boolean => message === "permission denied";
