@@ -1,5 +1,5 @@
 // esbuild puts a module in the shared chunk as soon as an index.ts leads to it, so every command and worker would load
-// zod through model/index.ts. This plugin shows each importer that file without the `export { … }` lists it never names.
+// zod through the index.ts of model or api. This plugin shows each importer that file without the `export { … }` lists it never names.
 import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 
@@ -8,12 +8,12 @@ const NAMED_EXPORTS = /^export \{([^}]*)\} from "[^"]+";$/gm;
 export const narrowModel = {
   name: "narrow-model",
   setup(build) {
-    build.onResolve({ filter: /\/model\/index\.ts$/ }, ({ path, resolveDir, importer }) => ({
+    build.onResolve({ filter: /\/(model|api)\/index\.ts$/ }, ({ path, resolveDir, importer }) => ({
       path: join(resolveDir, path),
       suffix: `?${relative(".", importer)}`,
       pluginData: { importer },
     }));
-    build.onLoad({ filter: /[\\/]model[\\/]index\.ts$/ }, ({ path, pluginData }) => {
+    build.onLoad({ filter: /[\\/](model|api)[\\/]index\.ts$/ }, ({ path, pluginData }) => {
       const words = new Set(readFileSync(pluginData.importer, "utf8").match(/\w+/g));
       const isNamed = (list) => list.match(/\w+/g).some((name) => name !== "type" && words.has(name));
       const contents = readFileSync(path, "utf8").replace(NAMED_EXPORTS, (line, list) => (isNamed(list) ? line : ""));

@@ -1,38 +1,34 @@
-import type {
-  Application,
-  FieldReport,
-  HealthStatus,
-  ObjectKey,
-  OperationPhase,
-  ResourceBlocker,
-  SyncStatus,
-} from "../model/index.ts";
+import { z } from "zod";
+import { flag, healthStatus, integer, KEY, list, map, object, phase, syncStatus, text } from "./values.ts";
+import type { Application, HealthStatus, SyncStatus } from "../model/index.ts";
+import { fieldSchema, resourceBlockerSchema } from "./reports.ts";
 
 /** One row of `GET /api/tercet/v1/applications`. */
-export interface ApplicationSummary {
-  readonly name: string;
-  readonly namespace: string;
-  readonly project: string;
-  readonly labels: Readonly<Record<string, string>>;
+export const applicationSummarySchema = object("ApplicationSummary", {
+  name: text,
+  namespace: text,
+  project: text,
+  labels: map(text),
   /** Of the first source, without credentials. */
-  readonly repoURL: string;
+  repoURL: text,
   /** The path, or the chart. */
-  readonly path: string;
-  readonly targetRevision: string;
-  readonly revision: string;
+  path: text,
+  targetRevision: text,
+  revision: text,
   /** The destination's name or address. */
-  readonly cluster: string;
-  readonly destinationNamespace: string;
-  readonly sync: SyncStatus;
-  readonly health: HealthStatus;
+  cluster: text,
+  destinationNamespace: text,
+  sync: syncStatus,
+  health: healthStatus,
   /** Of the running or last operation. */
-  readonly phase?: OperationPhase;
-  readonly automated: boolean;
-  readonly deleting: boolean;
+  phase: phase.optional(),
+  automated: flag,
+  deleting: flag,
   /** In one line, what is wrong. Absent where nothing is. */
-  readonly problem?: string;
-  readonly syncedAt?: string;
-}
+  problem: text.optional(),
+  syncedAt: text.optional(),
+});
+export type ApplicationSummary = z.infer<typeof applicationSummarySchema>;
 
 /** The query of that route. A repeated filter matches any of its values. */
 export interface ApplicationQuery {
@@ -49,86 +45,95 @@ export interface ApplicationQuery {
   readonly limit?: number;
 }
 
-export interface ApplicationPage {
-  readonly items: readonly ApplicationSummary[];
+export const applicationPageSchema = object("ApplicationPage", {
+  items: list(applicationSummarySchema),
   /** How many match the query, and how many the caller may see in all. */
-  readonly total: number;
-  readonly unfiltered: number;
+  total: integer,
+  unfiltered: integer,
   /** For each filter, how many applications have each value, given the other filters. */
-  readonly counts: Readonly<Record<"sync" | "health" | "project" | "cluster", Readonly<Record<string, number>>>>;
-}
-
-/** A field of `GET /api/tercet/v1/applications/{name}/diff`. With `words`, a difference says what the CLI says. */
-export interface WordedField extends FieldReport {
-  readonly words?: { readonly why: string; readonly who?: string; readonly sync: string };
-}
+  counts: z.record(z.enum(["sync", "health", "project", "cluster"]), map(integer)),
+});
+export type ApplicationPage = z.infer<typeof applicationPageSchema>;
 
 /** One link in the chain from the commit to the cause. */
-export interface WhyStep {
-  readonly kind:
-    | "commit"
-    | "spec"
-    | "source"
-    | "cluster"
-    | "window"
-    | "dependency"
-    | "policy"
-    | "operation"
-    | "wave"
-    | "hook"
-    | "resource"
-    | "field"
-    | "pod"
-    | "event";
-  readonly text: string;
-  readonly object?: ObjectKey;
+const whyStepSchema = object("WhyStep", {
+  kind: z.enum([
+    "commit",
+    "spec",
+    "source",
+    "cluster",
+    "window",
+    "dependency",
+    "policy",
+    "operation",
+    "wave",
+    "hook",
+    "resource",
+    "field",
+    "pod",
+    "event",
+  ]),
+  text: text,
+  object: z.object(KEY).optional(),
   /** With the kind `field`. */
-  readonly field?: FieldReport;
+  field: fieldSchema.optional(),
   /** Preformatted lines, such as the end of a log. */
-  readonly detail?: string;
-}
+  detail: text.optional(),
+});
+export type WhyStep = z.infer<typeof whyStepSchema>;
 
-export interface NextStep {
-  readonly text: string;
+const nextStepSchema = object("NextStep", {
+  text: text,
   /** A shell command that takes it. */
-  readonly command?: string;
+  command: text.optional(),
   /** YAML to paste. */
-  readonly snippet?: string;
+  snippet: text.optional(),
   /** What a client can offer as a button. */
-  readonly action?: "sync" | "prune" | "confirm" | "terminate" | "refresh" | "rollback" | "edit";
-}
+  action: z.enum(["sync", "prune", "confirm", "terminate", "refresh", "rollback", "edit"]).optional(),
+});
+export type NextStep = z.infer<typeof nextStepSchema>;
 
 /** `GET /api/tercet/v1/applications/{name}/why`. */
-export interface Why {
-  readonly application: string;
+export const whySchema = object("Why", {
+  application: text,
   /** `working` needs only patience. */
-  readonly state: "well" | "working" | "problem";
+  state: z.enum(["well", "working", "problem"]),
   /** The cause in one sentence. */
-  readonly summary: string;
-  readonly steps: readonly WhyStep[];
-  readonly next?: NextStep;
-}
+  summary: text,
+  steps: list(whyStepSchema),
+  next: nextStepSchema.optional(),
+});
+export type Why = z.infer<typeof whySchema>;
 
-export interface DeletedObject extends ObjectKey {
+const deletedObjectSchema = object("DeletedObject", {
+  ...KEY,
   /** With `confirm`, it goes once someone has confirmed that. */
-  readonly action: "delete" | "confirm" | "keep";
-  readonly blocker?: ResourceBlocker;
-}
+  action: z.enum(["delete", "confirm", "keep"]),
+  blocker: resourceBlockerSchema.optional(),
+});
+export type DeletedObject = z.infer<typeof deletedObjectSchema>;
 
 /** What deleting an application would do: `GET /api/tercet/v1/applications/{name}/deletion`. */
-export interface DeletionView {
+export const deletionViewSchema = object("Deletion", {
   /** Without it, every object is kept and no hook runs. */
-  readonly cascade: boolean;
-  readonly resources: readonly DeletedObject[];
+  cascade: flag,
+  resources: list(deletedObjectSchema),
   /** PreDelete hooks come first. */
-  readonly hooks: readonly (ObjectKey & { readonly phase: string })[];
-  readonly warnings: readonly string[];
-}
+  hooks: list(z.object({ ...KEY, phase: text })),
+  warnings: list(text),
+});
+export type DeletionView = z.infer<typeof deletionViewSchema>;
 
 /** What the caller may do with one application: `GET /api/tercet/v1/applications/{name}/permissions`. */
-export type ApplicationPermissions = Readonly<
-  Record<"sync" | "rollback" | "update" | "delete" | "logs" | "actions", boolean>
->;
+export const permissionsSchema = object("Permissions", {
+  sync: flag,
+  rollback: flag,
+  update: flag,
+  delete: flag,
+  logs: flag,
+  actions: flag,
+});
+export type ApplicationPermissions = z.infer<typeof permissionsSchema>;
 
 /** A line of Argo CD's `GET /api/v1/stream/applications`, inside `result`. */
 export interface ApplicationChange {

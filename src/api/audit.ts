@@ -1,39 +1,44 @@
+import { z } from "zod";
+import { flag, list, object, text } from "./values.ts";
 /** A rule, and where it holds. No namespace means everywhere. */
-export interface PlacedRule {
-  readonly namespace?: string;
-  readonly apiGroups?: string[];
-  readonly resources?: string[];
-  readonly resourceNames?: string[];
-  readonly nonResourceURLs?: string[];
-  readonly verbs: string[];
-}
+const placedRuleSchema = object("PlacedRule", {
+  namespace: text.optional(),
+  apiGroups: z.array(text).optional(),
+  resources: z.array(text).optional(),
+  resourceNames: z.array(text).optional(),
+  nonResourceURLs: z.array(text).optional(),
+  verbs: z.array(text),
+});
+export type PlacedRule = z.infer<typeof placedRuleSchema>;
 
 /** An object that gives the credentials rights which the smaller role replaces. */
-export interface OldBinding {
-  readonly kind: string;
-  readonly namespace?: string;
-  readonly name: string;
+const oldBindingSchema = object("OldBinding", {
+  kind: text,
+  namespace: text.optional(),
+  name: text,
   /** It names others too, so only this subject may be taken out of it. */
-  readonly shared: boolean;
-}
+  shared: flag,
+});
+export type OldBinding = z.infer<typeof oldBindingSchema>;
 
 /** What a cluster's credentials may do, against what its applications need. It holds no credential. */
-export interface ClusterAudit {
-  readonly name: string;
-  readonly server: string;
-  readonly applications: readonly string[];
+export const clusterAuditSchema = object("ClusterAudit", {
+  name: text,
+  server: text,
+  applications: list(text),
   /** `Insufficient` wins over `Excessive`. */
-  readonly verdict: "Least" | "Excessive" | "Insufficient" | "Unknown";
+  verdict: z.enum(["Least", "Excessive", "Insufficient", "Unknown"]),
   /** Why the verdict is Unknown. */
-  readonly problem?: string;
-  readonly user?: string;
+  problem: text.optional(),
+  user: text.optional(),
   /** What makes the credentials as good as an administrator's. */
-  readonly admin?: string;
-  readonly excess: readonly PlacedRule[];
-  readonly missing: readonly PlacedRule[];
+  admin: text.optional(),
+  excess: list(placedRuleSchema),
+  missing: list(placedRuleSchema),
   /** The roles to swap in, for `kubectl apply`. */
-  readonly role?: string;
+  role: text.optional(),
   /** To remove after that. Absent where the credentials may not list bindings. */
-  readonly bindings?: readonly OldBinding[];
-  readonly warnings: readonly string[];
-}
+  bindings: list(oldBindingSchema).optional(),
+  warnings: list(text),
+});
+export type ClusterAudit = z.infer<typeof clusterAuditSchema>;

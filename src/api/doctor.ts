@@ -1,66 +1,73 @@
-import type { SyncStatus } from "../model/index.ts";
+import { z } from "zod";
+import { flag, integer, list, object, syncStatus, text } from "./values.ts";
 
-export type Severity =
+const severitySchema = z.enum([
   /** Moving to Tercet would break it, or change the cluster. */
-  | "blocker"
+  "blocker",
   /** It could not be checked from here. */
-  | "unchecked"
+  "unchecked",
   /** It is wrong today, and no reason to stay. */
-  | "problem"
-  | "note";
+  "problem",
+  "note",
+]);
+export type Severity = z.infer<typeof severitySchema>;
 
-export interface Finding {
-  readonly severity: Severity;
-  readonly check:
-    | "unsupported"
-    | "would-change"
-    | "false-out-of-sync"
-    | "out-of-sync"
-    | "operation"
-    | "health"
-    | "comparison"
-    | "field-fight"
-    | "ignore-rule"
-    | "option"
-    | "manifest"
-    | "cluster"
-    | "cluster-admin"
-    | "setting"
-    | "access"
-    | "argo-cd";
-  readonly message: string;
-  readonly details?: readonly string[];
-  readonly fix?: string;
-  readonly command?: string;
+const findingSchema = object("Finding", {
+  severity: severitySchema,
+  check: z.enum([
+    "unsupported",
+    "would-change",
+    "false-out-of-sync",
+    "out-of-sync",
+    "operation",
+    "health",
+    "comparison",
+    "field-fight",
+    "ignore-rule",
+    "option",
+    "manifest",
+    "cluster",
+    "cluster-admin",
+    "setting",
+    "access",
+    "argo-cd",
+  ]),
+  message: text,
+  details: list(text).optional(),
+  fix: text.optional(),
+  command: text.optional(),
   /** YAML that belongs to the fix. */
-  readonly snippet?: string;
-}
+  snippet: text.optional(),
+});
+export type Finding = z.infer<typeof findingSchema>;
 
-export interface ApplicationFindings {
-  readonly name: string;
-  readonly namespace: string;
-  readonly project: string;
+const applicationFindingsSchema = object("ApplicationFindings", {
+  name: text,
+  namespace: text,
+  project: text,
   /** Tercet's verdict. */
-  readonly sync: SyncStatus;
+  sync: syncStatus,
   /** What the Application's status says. */
-  readonly storedSync?: SyncStatus;
-  readonly findings: readonly Finding[];
-}
+  storedSync: syncStatus.optional(),
+  findings: list(findingSchema),
+});
+export type ApplicationFindings = z.infer<typeof applicationFindingsSchema>;
 
 /** The output of `tercet doctor -o json`, and of `GET /api/tercet/v1/doctor`. */
-export interface DoctorReport {
+export const doctorReportSchema = object("DoctorReport", {
   /** `Unsafe` with a blocker, and else `Unknown` with anything unchecked. */
-  readonly verdict: "Safe" | "Unsafe" | "Unknown";
-  readonly summary: string;
-  readonly namespace: string;
+  verdict: z.enum(["Safe", "Unsafe", "Unknown"]),
+  summary: text,
+  namespace: text,
   /** False where applications were selected, or the caller may not see all. The verdict is then of those listed. */
-  readonly complete: boolean;
+  complete: flag,
   /** Of findings. */
-  readonly counts: Readonly<Record<Severity, number>>;
+  counts: z.record(severitySchema, integer),
   /** Of settings, clusters, repositories and Argo CD's other parts. */
-  readonly installation: readonly Finding[];
-  readonly applications: readonly ApplicationFindings[];
-}
+  installation: list(findingSchema),
+  applications: list(applicationFindingsSchema),
+});
+export type DoctorReport = z.infer<typeof doctorReportSchema>;
 
 export interface DoctorQuery {
   /** Each is `name` or `namespace/name`. */
@@ -72,8 +79,9 @@ export interface DoctorQuery {
 }
 
 /** A line of `GET /api/tercet/v1/stream/doctor`, inside `result`. The last has the report. */
-export interface DoctorProgress {
-  readonly checked: number;
-  readonly total: number;
-  readonly report?: DoctorReport;
-}
+export const doctorProgressSchema = object("DoctorProgress", {
+  checked: integer,
+  total: integer,
+  report: doctorReportSchema.optional(),
+});
+export type DoctorProgress = z.infer<typeof doctorProgressSchema>;

@@ -1,5 +1,8 @@
-import type { ObjectKey, Operation, OperationPhase, RetryStrategy, SyncOperation, SyncView } from "../model/index.ts";
-import type { ApplicationSummary } from "./applications.ts";
+import { z } from "zod";
+import { flag, integer, KEY, list, object, phase, text } from "./values.ts";
+import type { Operation, RetryStrategy, SyncOperation, SyncView } from "../model/index.ts";
+import { applicationSummarySchema } from "./applications.ts";
+import { waveSchema } from "./reports.ts";
 
 /** Which application is meant. */
 export interface ApplicationRef {
@@ -101,35 +104,44 @@ export type ArtifactDetails = Readonly<
 >;
 
 /** `GET /api/tercet/v1/applications/{name}/plan`. With no operation yet, it has no waves and no phase. */
-export interface PlanView extends SyncView {
+export const planSchema = object("Plan", {
+  attempt: integer,
+  waves: list(waveSchema),
+  message: text,
+  retryAt: integer.optional(),
   /** The earlier attempts, as far as the process that answers has seen them. */
-  readonly attempts: NonNullable<SyncView["attempts"]>;
-  readonly phase?: OperationPhase;
-  readonly startedAt?: string;
-  readonly finishedAt?: string;
-  readonly revisions?: readonly string[];
+  attempts: list(z.object({ attempt: integer, startedAt: text.optional(), finishedAt: text, message: text })),
+  phase: phase.optional(),
+  startedAt: text.optional(),
+  finishedAt: text.optional(),
+  revisions: list(text).optional(),
   /** The sync waits for `POST confirm`; in a preview, it would. */
-  readonly needsConfirmation?: boolean;
+  needsConfirmation: flag.optional(),
   /** In a preview: the sync would not start, and `message` says why. */
-  readonly refused?: boolean;
-  /** In a preview: the objects that differ and have no task, since they are another application's or cannot be looked for. */
-  readonly leftOut?: readonly (ObjectKey & { readonly why: string })[];
-}
+  refused: flag.optional(),
+  /** In a preview: the objects that differ and have no task, since they are another application's or cannot be read. */
+  leftOut: list(z.object({ ...KEY, why: text })).optional(),
+});
+export type PlanView = SyncView & z.infer<typeof planSchema>;
 
 /** A line of `GET /api/tercet/v1/stream/applications`, inside `result`. */
-export interface SummaryChange {
-  readonly type: "ADDED" | "MODIFIED" | "DELETED";
-  readonly application: ApplicationSummary;
-}
+export const summaryChangeSchema = object("SummaryChange", {
+  type: z.enum(["ADDED", "MODIFIED", "DELETED"]),
+  application: applicationSummarySchema,
+});
+export type SummaryChange = z.infer<typeof summaryChangeSchema>;
 
 /** The reply of `POST /api/tercet/v1/validate`, whose body is an Application, or `{"yaml": TEXT}`. */
-export interface Validation {
-  readonly valid: boolean;
-  readonly problems: readonly {
-    readonly severity: "error" | "warning";
-    readonly message: string;
-    readonly path: readonly (string | number)[];
-    /** For YAML, counted from 1. */
-    readonly line?: number;
-  }[];
-}
+export const validationSchema = object("Validation", {
+  valid: flag,
+  problems: list(
+    z.object({
+      severity: z.enum(["error", "warning"]),
+      message: text,
+      path: list(z.union([text, integer])),
+      /** For YAML, counted from 1. */
+      line: integer.optional(),
+    }),
+  ),
+});
+export type Validation = z.infer<typeof validationSchema>;

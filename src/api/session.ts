@@ -1,3 +1,5 @@
+import { z } from "zod";
+import { flag, integer, object, text } from "./values.ts";
 /** `GET /api/v1/session/userinfo`. */
 export interface UserInfo {
   readonly loggedIn?: boolean;
@@ -7,18 +9,20 @@ export interface UserInfo {
 }
 
 /** `GET /api/tercet/v1/login`: the ways to sign in. It needs no login. */
-export interface LoginOptions {
-  readonly password: boolean;
+export const loginOptionsSchema = object("LoginOptions", {
+  password: flag,
   /** The provider's name. Browsers start at `/auth/login?return_url=PATH`. */
-  readonly singleSignOn?: string;
-  readonly anonymous: boolean;
+  singleSignOn: text.optional(),
+  anonymous: flag,
   /** The server runs with `--read-only`. */
-  readonly readOnly?: boolean;
-}
+  readOnly: flag.optional(),
+});
+export type LoginOptions = z.infer<typeof loginOptionsSchema>;
 
 /** The body of every error. `code` is a gRPC status code. */
-export interface ErrorBody {
-  readonly error: string;
-  readonly code: number;
-  readonly message: string;
-}
+export const errorBodySchema = object("Error", {
+  error: text,
+  code: integer,
+  message: text,
+});
+export type ErrorBody = z.infer<typeof errorBodySchema>;

@@ -102,7 +102,7 @@ export function maskFor(versions: readonly (KubeObject | undefined)[], settings:
     if (secrets.length > 0 && isSensitive(path, item, settings, scrub()))
       return hide(path.join("/"), canonicalJson(item));
     if (typeof item === "object")
-      return mapMembers(item, (below, key) => value([...path, key], (below as Json) ?? null));
+      return mapMembers(item, (below, key) => (below === undefined ? below : value([...path, key], below as Json)));
     if (typeof item === "boolean" || isDescription(path)) return item;
     const isRecord = typeof item === "string" && isAnnotation(path) && inline().size > 0;
     const shown = isRecord

@@ -21,7 +21,9 @@ import type { Route } from "./rest/route.ts";
 import { restTransport } from "./rest/transport.ts";
 import { METRICS_ELSEWHERE, metricsAddressFor, metricsRoutes, serveMetrics } from "./metrics/listener.ts";
 import { Metrics } from "./metrics/metrics.ts";
-import { apiRoutes } from "./rest/routes/index.ts";
+import { Gate } from "./gate.ts";
+import { openApiRoute } from "./rest/openapi.ts";
+import { RESOURCE_ROUTES } from "./rest/routes/index.ts";
 import { uiRoutes } from "./ui.ts";
 import { webhookRoutes } from "./webhook.ts";
 
@@ -66,8 +68,10 @@ function application(
     ...sessionRoutes(authenticator, checkPassword),
     ...accountRoutes(directory, checkPassword),
     ...projectTokenRoutes(directory),
-    ...apiRoutes(controllerBackend(controller)),
+    ...RESOURCE_ROUTES,
   ];
+  routes.push(openApiRoute(routes));
+  const gate = new Gate({ authenticator, backend: controllerBackend(controller), limits, log });
   const webhooks = webhookRoutes({
     secrets: () => directory.secret,
     limits,
@@ -80,7 +84,7 @@ function application(
     .route("/api/webhook", webhooks)
     .use(browserGuards(authenticator, isLoopback(host)))
     .route("/auth", signOnRoutes(authenticator, log))
-    .route("/", restTransport(routes, { authenticator, limits, log, readOnly: controller.cluster.readOnly }))
+    .route("/", restTransport(routes, gate, log))
     .route("/", uiRoutes());
   return { app, routes };
 }

@@ -11,7 +11,7 @@ export { annotate, getApplication, readApplication, validated } from "./applicat
 export { denied, projectOf, Visit } from "./applications/visit.ts";
 export { type Backend, controllerBackend, directBackend } from "./backend.ts";
 export { addCluster } from "./clusters/add.ts";
-export { ClustersApi, policyName } from "./clusters/api.ts";
+export { policyName } from "./clusters/api.ts";
 export { auditClusters } from "./clusters/audit.ts";
 export { probing } from "./clusters/probe.ts";
 export { listClusters, removeCluster } from "./clusters/registry.ts";
@@ -19,8 +19,8 @@ export { applicationsAt, type Hidden, hiddenIn, lookupFor } from "./home.ts";
 export { reasonOf, refusing } from "./input.ts";
 export { ProjectsApi } from "./projects/api.ts";
 export { withoutCredentials } from "./redact.ts";
-export { RepositoriesApi } from "./repositories/api.ts";
 export { type NewRepository, Repositories, type RepositoryView } from "./repositories/store.ts";
+export { type Services, servicesFor } from "./services.ts";
 export { type Adoption, attachMarks, findAdoptions } from "./session/adoption.ts";
 export { previewDeletion } from "./session/deletion.ts";
 export { withOwnSources } from "./session/own-sources.ts";

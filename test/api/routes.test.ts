@@ -1,3 +1,4 @@
+import { Ajv2020 } from "ajv/dist/2020.js";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
@@ -514,10 +515,10 @@ describe.concurrent("configuration", () => {
   });
 
   test("settings and version need no login, and validation gives paths and lines", async () => {
-    expect(await api.anonymous.get("/api/v1/settings")).toMatchObject({
-      controllerNamespace: namespace,
-      trackingMethod: "annotation",
-    });
+    const open = await api.anonymous.get("/api/v1/settings");
+    expect(open.trackingMethod).toBe("annotation");
+    expect(open).not.toHaveProperty("controllerNamespace");
+    expect((await admin.get("/api/v1/settings")).controllerNamespace).toBe(namespace);
     expect((await api.anonymous.get("/api/version")).Version).toMatch(/^v\d/);
     const wrong = application("web", {
       repoURL: "https://git.example.invalid/a",
@@ -549,5 +550,18 @@ describe.concurrent("configuration", () => {
       .map(({ method, path }) => `${method} ${path}`)
       .filter((route) => /\/tercet\/(?!.*openapi)/.test(route));
     expect(described.sort()).toEqual(served.sort());
+  });
+
+  test("replies have the shape that the OpenAPI document gives them", async () => {
+    const { paths, components } = await api.anonymous.get("/api/tercet/v1/openapi.json");
+    const ajv = new Ajv2020({ strict: false });
+    const [{ name }] = (await admin.get("/api/tercet/v1/applications")).items;
+    const reads = Object.keys(paths).filter((path) => paths[path].get && !/^\/(?:stream|clusters)\//.test(path));
+    expect(reads).toContain("/applications/{name}/diff");
+    for (const path of reads) {
+      const { schema } = paths[path].get.responses[200].content["application/json"];
+      const reply = await admin.get(`/api/tercet/v1${path.replace("{name}", name)}`);
+      expect(ajv.validate({ ...schema, components }, reply) || ajv.errors, path).toBe(true);
+    }
   });
 });

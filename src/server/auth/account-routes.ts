@@ -1,14 +1,13 @@
 import { RE2JS } from "re2js";
 import { RequestRefused } from "../../api/index.ts";
 import { setting, stringAt } from "../../model/index.ts";
-import type { Route, RouteRequest } from "../rest/route.ts";
+import { denied } from "../../service/index.ts";
+import { type Route, type RouteRequest, route } from "../rest/route.ts";
 import { type Account, accountNames, accountOf, changeTokens, passwordKeys } from "./accounts.ts";
 import type { Directory } from "./directory.ts";
 import type { PasswordCheck } from "./password-check.ts";
 import { requestedToken, withToken } from "./token-requests.ts";
 import { sign } from "./tokens.ts";
-
-export const DENIED = "permission denied";
 
 const shown = ({ name, enabled, capabilities, tokens }: Account): object => ({
   name,
@@ -17,14 +16,13 @@ const shown = ({ name, enabled, capabilities, tokens }: Account): object => ({
   tokens: tokens.map(({ id, iat, exp }) => ({ id, issuedAt: iat, expiresAt: exp })),
 });
 
-const isOwn = ({ client: { identity } }: RouteRequest, name: string): boolean =>
+const isOwn = ({ identity }: RouteRequest, name: string): boolean =>
   identity?.kind === "account" && identity.subject === name;
 
 export function accountRoutes(directory: Directory, checkPassword: PasswordCheck): Route[] {
   /** Everyone may see and change their own account. */
   function permitted(request: RouteRequest, action: string, name = request.params.name ?? ""): Account {
-    if (!isOwn(request, name) && !request.caller.may("accounts", action, name))
-      throw new RequestRefused("denied", DENIED);
+    if (!isOwn(request, name) && !request.caller.may("accounts", action, name)) throw denied();
     const account = accountOf(directory, name);
     if (!account)
       throw new RequestRefused(
@@ -41,7 +39,7 @@ export function accountRoutes(directory: Directory, checkPassword: PasswordCheck
         "invalid",
         `The account "${name}" lacks the capability apiKey. Add it to accounts.${name} in argocd-cm.`,
       );
-    const token = requestedToken(request.body);
+    const token = requestedToken(request.json);
     await changeTokens(directory, name, (tokens) => withToken(tokens, token, "account"));
     return { token: await sign(directory, { sub: `${name}:apiKey` }, token) };
   }
@@ -56,13 +54,12 @@ export function accountRoutes(directory: Directory, checkPassword: PasswordCheck
   }
 
   async function changePassword(request: RouteRequest): Promise<object> {
-    const { body, client } = request;
-    const { identity } = client;
-    const { name } = permitted(request, "update", stringAt(body, "name") || (identity?.subject ?? ""));
+    const { json, identity, address } = request;
+    const { name } = permitted(request, "update", stringAt(json, "name") || (identity?.subject ?? ""));
     // A stolen token alone must not be enough to take an account over.
-    if (identity?.kind !== "account") throw new RequestRefused("denied", DENIED);
-    await checkPassword(identity.subject, stringAt(body, "currentPassword") ?? "", client.address);
-    const [password, pattern] = [stringAt(body, "newPassword") ?? "", setting(directory.settings, "passwordPattern")];
+    if (identity?.kind !== "account") throw denied();
+    await checkPassword(identity.subject, stringAt(json, "currentPassword") ?? "", address);
+    const [password, pattern] = [stringAt(json, "newPassword") ?? "", setting(directory.settings, "passwordPattern")];
     if (!RE2JS.compile(pattern).matcher(password).find())
       throw new RequestRefused("invalid", `The new password must match ${pattern}.`);
     const keys = await passwordKeys(name, password);
@@ -81,11 +78,11 @@ export function accountRoutes(directory: Directory, checkPassword: PasswordCheck
   });
 
   return [
-    { method: "GET", path: "/api/v1/account", reply: list },
-    { method: "GET", path: "/api/v1/account/can-i/:resource/:action/:object{.+}", reply: canI },
-    { method: "PUT", path: "/api/v1/account/password", reply: changePassword },
-    { method: "GET", path: "/api/v1/account/:name", reply: (request) => shown(permitted(request, "get")) },
-    { method: "POST", path: "/api/v1/account/:name/token", reply: createToken },
-    { method: "DELETE", path: "/api/v1/account/:name/token/:id", reply: deleteToken },
+    route("GET /api/v1/account", {}, list),
+    route("GET /api/v1/account/can-i/:resource/:action/:object{.+}", {}, canI),
+    route("PUT /api/v1/account/password", {}, changePassword),
+    route("GET /api/v1/account/:name", {}, (request) => shown(permitted(request, "get"))),
+    route("POST /api/v1/account/:name/token", {}, createToken),
+    route("DELETE /api/v1/account/:name/token/:id", {}, deleteToken),
   ];
 }

@@ -1,7 +1,7 @@
 import { RequestRefused } from "../../api/index.ts";
 import type { AppProject } from "../../model/index.ts";
-import type { Route, RouteRequest } from "../rest/route.ts";
-import { DENIED } from "./account-routes.ts";
+import { type Route, type RouteRequest, route } from "../rest/route.ts";
+import { denied } from "../../service/index.ts";
 import type { Directory } from "./directory.ts";
 import { requestedToken, withToken } from "./token-requests.ts";
 import { sign } from "./tokens.ts";
@@ -11,14 +11,13 @@ type Listed = { iat: number; exp?: number; id?: string };
 export function projectTokenRoutes(directory: Directory): Route[] {
   /** Argo CD lists a role's tokens twice, in the spec and in the status. The members of its groups may change them. */
   function changeTokens(
-    { caller, client, params: { name = "", role = "" } }: RouteRequest,
+    { caller, identity, params: { name = "", role = "" } }: RouteRequest,
     change: (tokens: Listed[]) => Listed[],
   ): Promise<void> {
     const mayUpdate = caller.may("projects", "update", name);
     const check = (project: AppProject | undefined): void => {
       const groups = project?.spec.roles?.find((each) => each.name === role)?.groups ?? [];
-      if (!mayUpdate && !groups.some((group) => client.identity?.groups.includes(group)))
-        throw new RequestRefused("denied", DENIED);
+      if (!mayUpdate && !groups.some((group) => identity?.groups.includes(group))) throw denied();
     };
     check(directory.project(name));
     return directory.changeProject(name, (project) => {
@@ -34,13 +33,13 @@ export function projectTokenRoutes(directory: Directory): Route[] {
   }
 
   async function create(request: RouteRequest): Promise<{ token: string }> {
-    const token = requestedToken(request.body);
+    const token = requestedToken(request.json);
     await changeTokens(request, (tokens) => withToken(tokens, { ...token }, "role"));
     return { token: await sign(directory, { sub: `proj:${request.params.name}:${request.params.role}` }, token) };
   }
 
   async function remove(request: RouteRequest): Promise<object> {
-    const wanted = request.query.get("id");
+    const wanted = request.search.get("id");
     await changeTokens(request, (tokens) =>
       tokens.filter(({ id, iat }) => (wanted ? id !== wanted : String(iat) !== request.params.iat)),
     );
@@ -48,7 +47,7 @@ export function projectTokenRoutes(directory: Directory): Route[] {
   }
 
   return [
-    { method: "POST", path: "/api/v1/projects/:name/roles/:role/token", reply: create },
-    { method: "DELETE", path: "/api/v1/projects/:name/roles/:role/token/:iat", reply: remove },
+    route("POST /api/v1/projects/:name/roles/:role/token", {}, create),
+    route("DELETE /api/v1/projects/:name/roles/:role/token/:iat", {}, remove),
   ];
 }

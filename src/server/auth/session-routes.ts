@@ -1,6 +1,6 @@
-import type { LoginOptions, UserInfo } from "../../api/index.ts";
+import { type LoginOptions, loginOptionsSchema, type UserInfo } from "../../api/index.ts";
 import { stringAt } from "../../model/index.ts";
-import type { Route, RouteRequest } from "../rest/route.ts";
+import { type Route, type RouteRequest, route } from "../rest/route.ts";
 import { accountNames, accountOf, mayLogIn } from "./accounts.ts";
 import type { Authenticator } from "./authenticator.ts";
 import type { PasswordCheck } from "./password-check.ts";
@@ -10,24 +10,20 @@ import { newToken, revoke, sessionSeconds, sign } from "./tokens.ts";
 export function sessionRoutes(authenticator: Authenticator, checkPassword: PasswordCheck): Route[] {
   const { directory } = authenticator;
 
-  async function logIn({ body, client }: RouteRequest): Promise<{ token: string }> {
-    const { name } = await checkPassword(
-      stringAt(body, "username") ?? "",
-      stringAt(body, "password") ?? "",
-      client.address,
-    );
+  async function logIn({ json, address, setSession }: RouteRequest): Promise<{ token: string }> {
+    const { name } = await checkPassword(stringAt(json, "username") ?? "", stringAt(json, "password") ?? "", address);
     const token = await sign(directory, { sub: `${name}:login` }, newToken(sessionSeconds(directory)));
-    client.setSession(token);
+    setSession(token);
     return { token };
   }
 
-  async function logOut({ client }: RouteRequest): Promise<{ token: string }> {
-    if (client.identity) await revoke(directory, client.identity);
-    client.setSession(undefined);
+  async function logOut({ identity, setSession }: RouteRequest): Promise<{ token: string }> {
+    if (identity) await revoke(directory, identity);
+    setSession(undefined);
     return { token: "" };
   }
 
-  const userInfo = ({ client: { identity } }: RouteRequest): UserInfo =>
+  const userInfo = ({ identity }: RouteRequest): UserInfo =>
     identity
       ? {
           loggedIn: true,
@@ -47,9 +43,13 @@ export function sessionRoutes(authenticator: Authenticator, checkPassword: Passw
   }
 
   return [
-    { method: "POST", path: "/api/v1/session", public: true, safe: true, reply: logIn },
-    { method: "DELETE", path: "/api/v1/session", public: true, safe: true, reply: logOut },
-    { method: "GET", path: "/api/v1/session/userinfo", public: true, reply: userInfo },
-    { method: "GET", path: "/api/tercet/v1/login", public: true, reply: loginOptions },
+    route("POST /api/v1/session", { public: true, safe: true }, logIn),
+    route("DELETE /api/v1/session", { public: true, safe: true }, logOut),
+    route("GET /api/v1/session/userinfo", { public: true }, userInfo),
+    route(
+      "GET /api/tercet/v1/login",
+      { public: true, summary: "The ways to sign in", result: loginOptionsSchema },
+      loginOptions,
+    ),
   ];
 }

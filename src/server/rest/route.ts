@@ -1,40 +1,71 @@
-import type { Caller, Identity } from "../../access/index.ts";
+import type { z } from "zod";
+import type { ApplicationRef } from "../../api/index.ts";
 import type { Json } from "../../model/index.ts";
+import type { Pass } from "../gate.ts";
+import { applicationIn, bodyAs, queryAs } from "./parameters.ts";
 
-/** The connection, for the routes that deal with logins. */
-interface Client {
-  readonly address: string;
-  readonly identity: Identity | undefined;
-  /** Sets the session cookie, or with no token clears it. */
-  setSession(token: string | undefined): void;
-}
-
-export interface RouteRequest {
-  readonly caller: Caller;
+export interface RouteRequest extends Pass {
   /** Decoded. */
   readonly params: Readonly<Record<string, string>>;
-  readonly query: URLSearchParams;
-  /** Nothing for an empty body. */
-  readonly body: Json | undefined;
+  readonly search: URLSearchParams;
+  /** The body as it came, with its nulls. Nothing for an empty one. */
+  readonly json: Json | undefined;
   /** Aborts when the client has gone, or its token has ended. */
   readonly signal: AbortSignal;
-  readonly client: Client;
+  /** Sets the session cookie, or with no token clears it. */
+  readonly setSession: (token: string | undefined) => void;
 }
 
-interface Addressed {
-  readonly method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+interface Declaration<Query extends z.ZodRawShape = z.ZodRawShape, Body = unknown, Result = unknown> {
+  /** These two are as in the gate's `Call`. */
+  readonly public?: true;
+  readonly safe?: true;
+  readonly query?: Query;
+  readonly body?: z.ZodType<Body>;
+  /** With these two, the OpenAPI document describes the route. */
+  readonly summary?: string;
+  readonly result?: z.ZodType<Result>;
+}
+
+type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+export interface Route extends Declaration {
+  readonly method: Method;
   /** The whole path, with `:name` for a parameter. */
   readonly path: string;
-  /** Without this, a caller must have logged in, or anonymous access must be on. The handler checks the rest. */
-  readonly public?: true;
-  /** It changes nothing in any cluster, whatever its method, so a read-only server answers it too. */
-  readonly safe?: true;
+  readonly streams?: true;
+  handle(request: RouteRequest): unknown;
 }
 
-/** A route of the API. Errors are thrown: a `RequestRefused` chooses its status, and the transport writes it. */
-export type Route = Addressed &
-  (
-    | { reply(request: RouteRequest): Promise<unknown> | object }
-    /** Each item goes out as `{result}`, a line or an event. An error before the promise resolves gets its own status. */
-    | { stream(request: RouteRequest): Promise<AsyncIterable<unknown>> }
-  );
+/** A request whose query and body have been checked. `ref` is the application that it names, if it names one. */
+type Checked<Query extends z.ZodRawShape, Body> = RouteRequest & {
+  readonly query: z.infer<z.ZodObject<Query>>;
+  readonly body: Body;
+  readonly ref: ApplicationRef;
+};
+
+/** One entry of the table. Errors are thrown: a `RequestRefused` chooses its status, and the transport writes it. */
+export function route<Query extends z.ZodRawShape, Body, Result>(
+  address: `${Method} ${string}`,
+  declared: Declaration<Query, Body, Result>,
+  reply: (request: Checked<Query, Body>) => NoInfer<Result | Promise<Result>>,
+): Route {
+  const [method, path] = address.split(" ") as [Method, string];
+  const handle = (request: RouteRequest): unknown =>
+    reply({
+      ...request,
+      query: queryAs(request.search, declared.query ?? ({} as Query)),
+      body: (declared.body && bodyAs(request.json, declared.body)) as Body,
+      ref: applicationIn(request.params, request.search, request.json),
+    });
+  return { ...declared, method, path, handle };
+}
+
+/** Each item goes out as `{result}`, a line or an event. An error before the promise resolves gets its own status. */
+export function streamRoute<Query extends z.ZodRawShape, Item>(
+  address: `GET ${string}`,
+  declared: Declaration<Query, never, Item>,
+  open: (request: Checked<Query, never>) => Promise<AsyncIterable<NoInfer<Item>>>,
+): Route {
+  return { ...route<Query, never, unknown>(address, declared, open), streams: true };
+}

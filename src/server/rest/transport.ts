@@ -1,41 +1,18 @@
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { Caller, Identity } from "../../access/index.ts";
 import { RequestRefused } from "../../api/index.ts";
-import {
-  type Json,
-  JSON_MEASURES,
-  jsonExcess,
-  type Limits,
-  overLimit,
-  parseJson,
-  stringifyJson,
-} from "../../model/index.ts";
+import { JSON_MEASURES, type Json, jsonExcess, type Limits, parseJson, stringifyJson } from "../../model/index.ts";
 import type { Log } from "../../platform/index.ts";
-import type { Authenticator } from "../auth/authenticator.ts";
+import { type Call, exhausted, type Gate, type Pass } from "../gate.ts";
 import { setSession, tokenOf } from "../http/cookies.ts";
+import { addressOf } from "../http/senders.ts";
 import { errorReply } from "./errors.ts";
 import { fieldFilter } from "./fields.ts";
-import type { Route, RouteRequest } from "./route.ts";
-import { addressOf, SenderRates } from "../http/senders.ts";
+import type { Route } from "./route.ts";
 import { streamReply } from "./stream.ts";
 
-export interface TransportOptions {
-  readonly authenticator: Authenticator;
-  readonly limits: () => Limits;
-  readonly log: Log;
-  readonly readOnly: boolean;
-}
-
 const JSON_TYPE = { "content-type": "application/json" };
-const READ_ONLY = "This server runs with --read-only, and changes nothing. Make the change in Git, or through Argo CD.";
-const EXPIRY_CHECK_MS = 5000;
-
-const exhausted = (what: string, limits: Limits, name: keyof Limits): RequestRefused =>
-  new RequestRefused("exhausted", overLimit(what, limits, name).message);
-
-const sessionEnded = (): RequestRefused => new RequestRefused("unauthenticated", "the session has ended");
 
 async function bodyOf(
   context: Context,
@@ -60,97 +37,38 @@ async function bodyOf(
   }
 }
 
-/** Serves a table of routes as Argo CD's REST API does. Nothing but a public route runs without a caller. */
-export function restTransport(routes: readonly Route[], options: TransportOptions): Hono {
-  const { authenticator, limits, log, readOnly } = options;
-  const rates = new SenderRates();
-  const streams = new Map<string, number>();
-
-  async function identify(context: Context, route: Route): Promise<Identity | undefined> {
-    const token = tokenOf(context);
-    const optional = route.public || authenticator.anonymous;
-    if (!token && !optional) throw new RequestRefused("unauthenticated", "no session information");
-    if (!token) return undefined;
-    return optional ? authenticator.identify(token).catch(() => undefined) : authenticator.identify(token);
-  }
-
-  /** A stream ends with its token, or with any permission that it was opened on. */
-  async function openStream(
-    context: Context,
-    route: Extract<Route, { stream: unknown }>,
-    request: RouteRequest,
-    sender: string,
-    ending: AbortController,
-  ): Promise<Response> {
-    const count = (change: number): void => {
-      const open = (streams.get(sender) ?? 0) + change;
-      if (open > 0) streams.set(sender, open);
-      else streams.delete(sender);
-    };
-    if ((streams.get(sender) ?? 0) >= limits().streamsPerCaller)
-      throw exhausted("This caller's number of streams", limits(), "streamsPerCaller");
-    const granted: Parameters<Caller["may"]>[] = [];
-    let opening = true;
-    const may: Caller["may"] = (...access) => {
-      const allowed = request.caller.may(...access);
-      if (allowed && opening) granted.push(access);
-      return allowed;
-    };
-    const checkToken = (): void => {
-      if (!authenticator.admits(request.client.identity)) ending.abort(sessionEnded());
-    };
-    const stopListening = authenticator.directory.onChange(() => {
-      checkToken();
-      if (!granted.every((access) => request.caller.may(...access)))
-        ending.abort(new RequestRefused("denied", "permission denied"));
-    });
-    const timer = setInterval(checkToken, EXPIRY_CHECK_MS);
-    count(1);
-    const release = (): void => {
-      count(-1);
-      clearInterval(timer);
-      stopListening();
-    };
-    if (ending.signal.aborted) release();
-    else ending.signal.addEventListener("abort", release);
-    const items = await route.stream({ ...request, caller: { name: request.caller.name, may } });
-    opening = false;
-    const events = context.req.header("accept")?.includes("text/event-stream") ?? false;
-    return streamReply(items, { events, filter: fieldFilter(request.query.get("fields")), ending, log });
-  }
-
+/** Serves a table of routes as Argo CD's REST API does. It only translates: the gate decides who may call. */
+export function restTransport(routes: readonly Route[], gate: Gate, log: Log): Hono {
   async function handle(context: Context, route: Route, ending: AbortController): Promise<Response> {
     const writes = route.method !== "GET";
     if (writes && !/^application\/json\s*(?:;|$)/i.test(context.req.header("content-type") ?? "")) {
       return context.text("Invalid content type: every request but GET needs Content-Type: application/json\n", 415);
     }
-    const address = addressOf(context);
-    const admit = (sender: string): void => {
-      if (!rates.admits(sender, limits().apiCallsPerSecond, Date.now()))
-        throw exhausted("This caller's number of requests a second", limits(), "apiCallsPerSecond");
+    const call: Call<Json | undefined> = {
+      name: `${route.method} ${context.req.path}`,
+      token: tokenOf(context),
+      address: addressOf(context),
+      public: route.public,
+      safe: route.safe,
+      writes,
+      read: async () =>
+        writes ? bodyOf(context, gate.limits(), route.public ? "loginBodyBytes" : "apiBodyBytes") : undefined,
     };
-    const identity = await identify(context, route).catch((error: unknown) => {
-      admit(address);
-      throw error;
-    });
-    const sender = identity ? `${identity.kind} ${identity.subject}` : address;
-    admit(sender);
-    if (readOnly && writes && !route.safe) throw new RequestRefused("denied", READ_ONLY);
-    const body = writes ? await bodyOf(context, limits(), route.public ? "loginBodyBytes" : "apiBodyBytes") : undefined;
-    // A body may take minutes to arrive.
-    if (writes && !route.public && !authenticator.admits(identity)) throw sessionEnded();
-    const request: RouteRequest = {
-      caller: authenticator.callerFor(identity),
-      params: context.req.param(),
-      query: new URL(context.req.url).searchParams,
-      body,
-      signal: ending.signal,
-      client: { address, identity, setSession: (token) => setSession(context, token) },
-    };
-    if ("stream" in route) return openStream(context, route, request, sender, ending);
-    const reply: unknown = await route.reply(request);
-    if (writes && !route.public) log.info({ user: request.caller.name }, `${route.method} ${context.req.path}`);
-    return context.body(stringifyJson(fieldFilter(request.query.get("fields"))(reply ?? {})), 200, JSON_TYPE);
+    const search = new URL(context.req.url).searchParams;
+    const filter = fieldFilter(search.get("fields"));
+    const run = (pass: Pass, json: Json | undefined): unknown =>
+      route.handle({
+        ...pass,
+        params: context.req.param(),
+        search,
+        json,
+        signal: ending.signal,
+        setSession: (token) => setSession(context, token),
+      });
+    if (!route.streams) return context.body(stringifyJson(filter((await gate.call(call, run)) ?? {})), 200, JSON_TYPE);
+    const items = (await gate.stream(call, ending, run)) as AsyncIterable<unknown>;
+    const events = context.req.header("accept")?.includes("text/event-stream") ?? false;
+    return streamReply(items, { events, filter, ending, log });
   }
 
   const app = new Hono();

@@ -1,9 +1,8 @@
-import * as z from "zod";
+import { z } from "zod";
 import type { ApplicationFilter } from "../../../api/index.ts";
 import { stringAt } from "../../../model/index.ts";
-import { ApplicationsApi, type Backend } from "../../../service/index.ts";
-import type { Route, RouteRequest } from "../route.ts";
-import { applicationIn, bodyAs, flag, integer, objectBody, revisionChoice, text, texts } from "./parameters.ts";
+import { applicationIn, flag, integer, objectIn, REVISIONS, text, texts } from "../parameters.ts";
+import { type Route, route, streamRoute } from "../route.ts";
 
 const [word, words, yes] = [z.string().optional(), z.array(z.string()), z.boolean().optional()];
 const strategy = z.object({ force: yes }).optional();
@@ -31,109 +30,59 @@ const syncBody = z.object({
 const rollbackBody = z.object({ id: z.int().default(0), prune: yes, dryRun: yes });
 const patchBody = z.object({ patch: z.string(), patchType: z.enum(["", "json", "merge"]).optional() });
 
-const filterIn = (request: RouteRequest): ApplicationFilter => ({
-  name: text(request, "name"),
-  appNamespace: text(request, "appNamespace"),
-  projects: [...texts(request, "projects"), ...texts(request, "project")],
-  repo: text(request, "repo"),
-  selector: text(request, "selector"),
+const FILTER = { name: text, appNamespace: text, projects: texts, project: texts, repo: text, selector: text };
+
+const filterOf = <Query extends z.infer<z.ZodObject<typeof FILTER>>>(query: Query): Query & ApplicationFilter => ({
+  ...query,
+  projects: [...query.projects, ...query.project],
 });
 
-function refreshIn(request: RouteRequest): "normal" | "hard" | undefined {
-  const given = text(request, "refresh");
-  return given === undefined || given === "hard" ? given : "normal";
-}
+const ALL = "/api/v1/applications";
+export const ONE = `${ALL}/:name`;
 
-export const ONE = "/api/v1/applications/:name";
+const revisionRoute = (last: string, service: "revisionMetadata" | "chartDetails" | "artifactDetails"): Route =>
+  route(
+    `GET ${ONE}/revisions/:revision/${last}`,
+    { query: { sourceIndex: integer, versionId: integer } },
+    ({ applications, ref, query, params }) => applications[service](ref, { ...query, revision: params.revision ?? "" }),
+  );
 
-export function applicationRoutes(backend: Backend): Route[] {
-  const api = ({ caller }: RouteRequest): ApplicationsApi => new ApplicationsApi(backend, caller);
-  const validate = (request: RouteRequest): { validate?: boolean } => ({ validate: flag(request, "validate") });
-  const revision = (last: string, handler: "revisionMetadata" | "chartDetails" | "artifactDetails"): Route => ({
-    method: "GET",
-    path: `${ONE}/revisions/:revision/${last}`,
-    reply: (request) =>
-      api(request)[handler](applicationIn(request), {
-        revision: request.params.revision ?? "",
-        sourceIndex: integer(request, "sourceIndex"),
-        versionId: integer(request, "versionId"),
-      }),
-  });
-  return [
-    { method: "GET", path: "/api/v1/applications", reply: (request) => api(request).list(filterIn(request)) },
-    {
-      method: "GET",
-      path: "/api/v1/stream/applications",
-      stream: (request) =>
-        api(request).watch({ ...filterIn(request), resourceVersion: text(request, "resourceVersion") }, request.signal),
-    },
-    {
-      method: "POST",
-      path: "/api/v1/applications",
-      reply: (request) =>
-        api(request).create(objectBody(request), { upsert: flag(request, "upsert"), ...validate(request) }),
-    },
-    {
-      method: "GET",
-      path: ONE,
-      reply: (request) =>
-        api(request).get(applicationIn(request), { refresh: refreshIn(request), signal: request.signal }),
-    },
-    {
-      method: "PUT",
-      path: ONE,
-      reply(request) {
-        const ref = applicationIn(request);
-        const appNamespace = ref.appNamespace ?? stringAt(request.body, "metadata", "namespace");
-        return api(request).update({ ...ref, appNamespace }, objectBody(request), validate(request));
-      },
-    },
-    {
-      method: "PUT",
-      path: `${ONE}/spec`,
-      // The body's `project` is the new one, and does not say where the application is now.
-      reply: (request) =>
-        api(request).updateSpec(applicationIn({ ...request, body: undefined }), objectBody(request), validate(request)),
-    },
-    {
-      method: "PATCH",
-      path: ONE,
-      reply(request) {
-        const { patch, patchType } = bodyAs(request, patchBody);
-        return api(request).patch(applicationIn(request), patch, patchType || "json");
-      },
-    },
-    {
-      method: "DELETE",
-      path: ONE,
-      reply: (request) =>
-        api(request).delete(applicationIn(request), {
-          cascade: flag(request, "cascade"),
-          propagationPolicy: text(request, "propagationPolicy"),
-        }),
-    },
-    {
-      method: "POST",
-      path: `${ONE}/sync`,
-      reply: (request) => api(request).sync(applicationIn(request), bodyAs(request, syncBody)),
-    },
-    {
-      method: "POST",
-      path: `${ONE}/rollback`,
-      reply: (request) => api(request).rollback(applicationIn(request), bodyAs(request, rollbackBody)),
-    },
-    { method: "DELETE", path: `${ONE}/operation`, reply: (request) => api(request).terminate(applicationIn(request)) },
-    {
-      method: "GET",
-      path: `${ONE}/manifests`,
-      reply: (request) =>
-        api(request).manifests(applicationIn(request), {
-          ...revisionChoice(request),
-          noCache: flag(request, "noCache"),
-        }),
-    },
-    revision("metadata", "revisionMetadata"),
-    revision("chartdetails", "chartDetails"),
-    revision("ocimetadata", "artifactDetails"),
-  ];
-}
+export const APPLICATION_ROUTES = [
+  route(`GET ${ALL}`, { query: FILTER }, ({ applications, query }) => applications.list(filterOf(query))),
+  streamRoute(
+    "GET /api/v1/stream/applications",
+    { query: { ...FILTER, resourceVersion: text } },
+    ({ applications, query, signal }) => applications.watch(filterOf(query), signal),
+  ),
+  route(`POST ${ALL}`, { query: { upsert: flag, validate: flag } }, ({ applications, json, query }) =>
+    applications.create(objectIn(json), query),
+  ),
+  route(`GET ${ONE}`, { query: { refresh: text } }, ({ applications, ref, query: { refresh }, signal }) =>
+    applications.get(ref, { refresh: refresh === undefined || refresh === "hard" ? refresh : "normal", signal }),
+  ),
+  route(`PUT ${ONE}`, { query: { validate: flag } }, ({ applications, ref, json, query }) => {
+    const appNamespace = ref.appNamespace ?? stringAt(json, "metadata", "namespace");
+    return applications.update({ ...ref, appNamespace }, objectIn(json), query);
+  }),
+  // The body's `project` is the new one, and does not say where the application is now.
+  route(`PUT ${ONE}/spec`, { query: { validate: flag } }, ({ applications, params, search, json, query }) =>
+    applications.updateSpec(applicationIn(params, search), objectIn(json), query),
+  ),
+  route(`PATCH ${ONE}`, { body: patchBody }, ({ applications, ref, body }) =>
+    applications.patch(ref, body.patch, body.patchType || "json"),
+  ),
+  route(`DELETE ${ONE}`, { query: { cascade: flag, propagationPolicy: text } }, ({ applications, ref, query }) =>
+    applications.delete(ref, query),
+  ),
+  route(`POST ${ONE}/sync`, { body: syncBody }, ({ applications, ref, body }) => applications.sync(ref, body)),
+  route(`POST ${ONE}/rollback`, { body: rollbackBody }, ({ applications, ref, body }) =>
+    applications.rollback(ref, body),
+  ),
+  route(`DELETE ${ONE}/operation`, {}, ({ applications, ref }) => applications.terminate(ref)),
+  route(`GET ${ONE}/manifests`, { query: { ...REVISIONS, noCache: flag } }, ({ applications, ref, query }) =>
+    applications.manifests(ref, query),
+  ),
+  revisionRoute("metadata", "revisionMetadata"),
+  revisionRoute("chartdetails", "chartDetails"),
+  revisionRoute("ocimetadata", "artifactDetails"),
+];

@@ -1,18 +1,7 @@
-import { type Backend, refusing } from "../../../service/index.ts";
-import type { Route } from "../route.ts";
-import { applicationRoutes } from "./applications.ts";
-import { resourceRoutes } from "./resources.ts";
-import { settingsRoutes } from "./settings.ts";
-import { tercetRoutes } from "./tercet.ts";
-
-/** What a source, a project or a cluster has against a request is a failed precondition, and no fault of the server. */
-const withRefusals = (route: Route): Route =>
-  "stream" in route
-    ? { ...route, stream: (request) => refusing("state", () => route.stream(request)) }
-    : { ...route, reply: (request) => refusing("state", () => route.reply(request)) };
+import { APPLICATION_ROUTES } from "./applications.ts";
+import { OBJECT_ROUTES } from "./resources.ts";
+import { SETTINGS_ROUTES } from "./settings.ts";
+import { TERCET_ROUTES } from "./tercet.ts";
 
 /** Argo CD's routes and Tercet's own, but for those of logins and tokens. */
-export const apiRoutes = (backend: Backend): Route[] =>
-  [applicationRoutes, resourceRoutes, settingsRoutes, tercetRoutes]
-    .flatMap((routes) => routes(backend))
-    .map(withRefusals);
+export const RESOURCE_ROUTES = [...APPLICATION_ROUTES, ...OBJECT_ROUTES, ...SETTINGS_ROUTES, ...TERCET_ROUTES];

@@ -1,40 +1,34 @@
-import * as z from "zod";
-import { type LogQuery, RequestRefused, type ResourceQuery } from "../../../api/index.ts";
-import { ApplicationsApi, type Backend } from "../../../service/index.ts";
-import type { Route, RouteRequest } from "../route.ts";
+import { z } from "zod";
+import { RequestRefused, type ResourceQuery } from "../../../api/index.ts";
+import { flag, integer, text } from "../parameters.ts";
+import { type Route, route, streamRoute } from "../route.ts";
 import { ONE } from "./applications.ts";
-import { applicationIn, bodyAs, flag, integer, text } from "./parameters.ts";
 
-const word = z.string().optional();
+const OBJECT = { group: text, version: text, kind: text, namespace: text, resourceName: text };
+const RESOURCE = { ...OBJECT, name: text };
+const LOGS = {
+  ...RESOURCE,
+  podName: text,
+  container: text,
+  follow: flag,
+  previous: flag,
+  tailLines: integer,
+  sinceSeconds: integer,
+  untilTime: text,
+  filter: text,
+  matchCase: flag,
+};
+
 const actionBody = z.object({
+  ...OBJECT,
   action: z.string(),
-  group: word,
-  version: word,
-  kind: word,
-  namespace: word,
-  resourceName: word,
   resourceActionParameters: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
 });
 
-const resourceIn = (request: RouteRequest): ResourceQuery => ({
-  group: text(request, "group"),
-  version: text(request, "version"),
-  kind: text(request, "kind"),
-  namespace: text(request, "namespace"),
-  resourceName: text(request, "resourceName") ?? text(request, "name"),
-});
-
-const logsIn = (request: RouteRequest): LogQuery => ({
-  ...resourceIn(request),
-  podName: request.params.podName ?? text(request, "podName"),
-  container: text(request, "container"),
-  follow: flag(request, "follow"),
-  previous: flag(request, "previous"),
-  tailLines: integer(request, "tailLines"),
-  sinceSeconds: integer(request, "sinceSeconds"),
-  untilTime: text(request, "untilTime"),
-  filter: text(request, "filter"),
-  matchCase: flag(request, "matchCase"),
+/** Some clients give the object's name as `name`. */
+const named = <Query extends ResourceQuery & { name?: string }>(query: Query): Query => ({
+  ...query,
+  resourceName: query.resourceName ?? query.name,
 });
 
 const PATCH_TYPES = new Map<string, "json" | "merge" | "strategic">([
@@ -43,87 +37,54 @@ const PATCH_TYPES = new Map<string, "json" | "merge" | "strategic">([
   ["application/strategic-merge-patch+json", "strategic"],
 ]);
 
-function patchTypeIn(request: RouteRequest): "json" | "merge" | "strategic" {
-  const type = PATCH_TYPES.get(text(request, "patchType") ?? "application/merge-patch+json");
+function patchTypeOf(given = "application/merge-patch+json"): "json" | "merge" | "strategic" {
+  const type = PATCH_TYPES.get(given);
   if (type) return type;
   throw new RequestRefused("invalid", `patchType must be one of ${[...PATCH_TYPES.keys()].join(", ")}.`);
 }
 
+const logRoute = (path: string): Route =>
+  streamRoute(`GET ${path}`, { query: LOGS }, ({ applications, ref, query, params, signal }) =>
+    applications.logs(ref, { ...named(query), podName: params.podName ?? query.podName }, signal),
+  );
+
 /** The routes that reach an application's objects. */
-export function resourceRoutes(backend: Backend): Route[] {
-  const api = ({ caller }: RouteRequest): ApplicationsApi => new ApplicationsApi(backend, caller);
-  const logs = (path: string): Route => ({
-    method: "GET",
-    path,
-    stream: (request) => api(request).logs(applicationIn(request), logsIn(request), request.signal),
-  });
-  return [
-    {
-      method: "GET",
-      path: `${ONE}/resource-tree`,
-      reply: (request) => api(request).resourceTree(applicationIn(request)),
-    },
-    {
-      method: "GET",
-      path: `${ONE}/managed-resources`,
-      reply: (request) => api(request).managedResources(applicationIn(request), resourceIn(request)),
-    },
-    {
-      method: "GET",
-      path: `${ONE}/events`,
-      reply: (request) =>
-        api(request).events(applicationIn(request), {
-          resourceName: text(request, "resourceName"),
-          resourceNamespace: text(request, "resourceNamespace"),
-          resourceUID: text(request, "resourceUID"),
-        }),
-    },
-    logs(`${ONE}/logs`),
-    logs(`${ONE}/pods/:podName/logs`),
-    {
-      method: "GET",
-      path: `${ONE}/resource`,
-      reply: (request) => api(request).resource(applicationIn(request), resourceIn(request)),
-    },
-    {
-      method: "POST",
-      path: `${ONE}/resource`,
-      reply: (request) =>
-        api(request).patchResource(
-          applicationIn(request),
-          resourceIn(request),
-          bodyAs(request, z.string()),
-          patchTypeIn(request),
-        ),
-    },
-    {
-      method: "DELETE",
-      path: `${ONE}/resource`,
-      reply: (request) =>
-        api(request).deleteResource(applicationIn(request), resourceIn(request), {
-          force: flag(request, "force"),
-          orphan: flag(request, "orphan"),
-        }),
-    },
-    {
-      method: "GET",
-      path: `${ONE}/resource/actions`,
-      reply: (request) => api(request).actions(applicationIn(request), resourceIn(request)),
-    },
-    {
-      method: "POST",
-      path: `${ONE}/resource/actions`,
-      reply: (request) =>
-        api(request).runAction(applicationIn(request), resourceIn(request), bodyAs(request, z.string())),
-    },
-    {
-      method: "POST",
-      path: `${ONE}/resource/actions/v2`,
-      reply(request) {
-        const { action, resourceActionParameters, ...resource } = bodyAs(request, actionBody);
-        const parameters = Object.fromEntries(resourceActionParameters.map(({ name, value }) => [name, value]));
-        return api(request).runAction(applicationIn(request), resource, action, parameters);
-      },
-    },
-  ];
-}
+export const OBJECT_ROUTES = [
+  route(`GET ${ONE}/resource-tree`, {}, ({ applications, ref }) => applications.resourceTree(ref)),
+  route(`GET ${ONE}/managed-resources`, { query: RESOURCE }, ({ applications, ref, query }) =>
+    applications.managedResources(ref, named(query)),
+  ),
+  route(
+    `GET ${ONE}/events`,
+    { query: { resourceName: text, resourceNamespace: text, resourceUID: text } },
+    ({ applications, ref, query }) => applications.events(ref, query),
+  ),
+  logRoute(`${ONE}/logs`),
+  logRoute(`${ONE}/pods/:podName/logs`),
+  route(`GET ${ONE}/resource`, { query: RESOURCE }, ({ applications, ref, query }) =>
+    applications.resource(ref, named(query)),
+  ),
+  route(
+    `POST ${ONE}/resource`,
+    { query: { ...RESOURCE, patchType: text }, body: z.string() },
+    ({ applications, ref, query, body }) =>
+      applications.patchResource(ref, named(query), body, patchTypeOf(query.patchType)),
+  ),
+  route(
+    `DELETE ${ONE}/resource`,
+    { query: { ...RESOURCE, force: flag, orphan: flag } },
+    ({ applications, ref, query }) =>
+      applications.deleteResource(ref, named(query), { force: query.force, orphan: query.orphan }),
+  ),
+  route(`GET ${ONE}/resource/actions`, { query: RESOURCE }, ({ applications, ref, query }) =>
+    applications.actions(ref, named(query)),
+  ),
+  route(`POST ${ONE}/resource/actions`, { query: RESOURCE, body: z.string() }, ({ applications, ref, query, body }) =>
+    applications.runAction(ref, named(query), body),
+  ),
+  route(`POST ${ONE}/resource/actions/v2`, { body: actionBody }, ({ applications, ref, body }) => {
+    const { action, resourceActionParameters, ...resource } = body;
+    const parameters = Object.fromEntries(resourceActionParameters.map(({ name, value }) => [name, value]));
+    return applications.runAction(ref, resource, action, parameters);
+  }),
+];

@@ -1,9 +1,9 @@
-import * as z from "zod";
+import { z } from "zod";
 import { isObject, type JsonObject } from "../../../model/index.ts";
 import { packageVersion } from "../../../platform/index.ts";
-import { type Backend, ClustersApi, ProjectsApi, publicSettings, RepositoriesApi } from "../../../service/index.ts";
-import type { Route, RouteRequest } from "../route.ts";
-import { bodyAs, flag, objectBody, text, texts } from "./parameters.ts";
+import { publicSettings } from "../../../service/index.ts";
+import { flag, objectIn, text, texts } from "../parameters.ts";
+import { route } from "../route.ts";
 
 const anyObject = z.custom<JsonObject>(isObject, "expected an object");
 const projectBody = z.object({ project: anyObject, upsert: z.boolean().optional() });
@@ -17,102 +17,57 @@ const clusterBody = z.object({
   config: anyObject.optional(),
 });
 
-const idIn = ({ params }: RouteRequest): string => params.id ?? params.name ?? "";
-const upsertIn = (request: RouteRequest): { upsert?: boolean } => ({ upsert: flag(request, "upsert") });
-
-function projectRoutes(backend: Backend): Route[] {
-  const api = ({ caller }: RouteRequest): ProjectsApi => new ProjectsApi(backend, caller);
-  const path = "/api/v1/projects/:name";
-  return [
-    { method: "GET", path: "/api/v1/projects", reply: (request) => api(request).list() },
-    {
-      method: "POST",
-      path: "/api/v1/projects",
-      reply(request) {
-        const { project, upsert } = bodyAs(request, projectBody);
-        return api(request).create(project, { upsert });
-      },
-    },
-    { method: "GET", path, reply: (request) => api(request).get(idIn(request)) },
-    { method: "GET", path: `${path}/detailed`, reply: (request) => api(request).detailed(idIn(request)) },
-    {
-      method: "PUT",
-      path,
-      reply: (request) => api(request).update(idIn(request), bodyAs(request, projectBody).project),
-    },
-    { method: "DELETE", path, reply: (request) => api(request).delete(idIn(request)) },
-  ];
-}
-
-function clusterRoutes(backend: Backend): Route[] {
-  const api = ({ caller }: RouteRequest): ClustersApi => new ClustersApi(backend, caller);
-  const path = "/api/v1/clusters/:id";
-  return [
-    {
-      method: "GET",
-      path: "/api/v1/clusters",
-      reply: (request) => api(request).list({ server: text(request, "server"), name: text(request, "name") }),
-    },
-    {
-      method: "POST",
-      path: "/api/v1/clusters",
-      reply: (request) => api(request).create(bodyAs(request, clusterBody), upsertIn(request)),
-    },
-    { method: "GET", path, reply: (request) => api(request).get(idIn(request)) },
-    {
-      method: "PUT",
-      path,
-      reply: (request) =>
-        api(request).update(idIn(request), bodyAs(request, clusterBody), texts(request, "updatedFields")),
-    },
-    { method: "DELETE", path, reply: (request) => api(request).delete(idIn(request)) },
-  ];
-}
-
-function repositoryRoutes(backend: Backend): Route[] {
-  const api = ({ caller }: RouteRequest): RepositoriesApi => new RepositoriesApi(backend, caller);
-  const keyIn = (request: RouteRequest): { url: string; project?: string } => ({
-    url: idIn(request),
-    project: text(request, "appProject"),
-  });
-  const [repositories, templates] = ["/api/v1/repositories", "/api/v1/repocreds"];
-  return [
-    {
-      method: "GET",
-      path: repositories,
-      reply: (request) => api(request).list({ forceRefresh: flag(request, "forceRefresh") }),
-    },
-    {
-      method: "POST",
-      path: repositories,
-      reply: (request) => api(request).create(objectBody(request), upsertIn(request)),
-    },
-    { method: "GET", path: `${repositories}/:id`, reply: (request) => api(request).get(keyIn(request)) },
-    { method: "DELETE", path: `${repositories}/:id`, reply: (request) => api(request).delete(keyIn(request)) },
-    { method: "GET", path: templates, reply: (request) => api(request).listTemplates() },
-    {
-      method: "POST",
-      path: templates,
-      reply: (request) => api(request).createTemplate(objectBody(request), upsertIn(request)),
-    },
-    {
-      method: "DELETE",
-      path: `${templates}/:id`,
-      reply: (request) => api(request).delete({ url: idIn(request), template: true }),
-    },
-  ];
-}
+const [PROJECTS, CLUSTERS] = ["/api/v1/projects", "/api/v1/clusters"];
+const [REPOSITORIES, TEMPLATES] = ["/api/v1/repositories", "/api/v1/repocreds"];
+const UPSERT = { upsert: flag };
 
 /** What an installation is set up with. */
-export const settingsRoutes = (backend: Backend): Route[] => [
-  ...projectRoutes(backend),
-  ...clusterRoutes(backend),
-  ...repositoryRoutes(backend),
-  {
-    method: "GET",
-    path: "/api/v1/settings",
-    public: true,
-    reply: async ({ caller }) => publicSettings(await backend.home(), { loggedIn: caller.name !== "" }),
-  },
-  { method: "GET", path: "/api/version", public: true, reply: () => ({ Version: `v${packageVersion()}+tercet` }) },
+export const SETTINGS_ROUTES = [
+  route(`GET ${PROJECTS}`, {}, ({ projects }) => projects.list()),
+  route(`POST ${PROJECTS}`, { body: projectBody }, ({ projects, body }) =>
+    projects.create(body.project, { upsert: body.upsert }),
+  ),
+  route(`GET ${PROJECTS}/:name`, {}, ({ projects, params: { name = "" } }) => projects.get(name)),
+  route(`GET ${PROJECTS}/:name/detailed`, {}, ({ projects, params: { name = "" } }) => projects.detailed(name)),
+  route(`PUT ${PROJECTS}/:name`, { body: projectBody }, ({ projects, params: { name = "" }, body }) =>
+    projects.update(name, body.project),
+  ),
+  route(`DELETE ${PROJECTS}/:name`, {}, ({ projects, params: { name = "" } }) => projects.delete(name)),
+
+  route(`GET ${CLUSTERS}`, { query: { server: text, name: text } }, ({ clusters, query }) => clusters.list(query)),
+  route(`POST ${CLUSTERS}`, { query: UPSERT, body: clusterBody }, ({ clusters, body, query }) =>
+    clusters.create(body, query),
+  ),
+  route(`GET ${CLUSTERS}/:id`, {}, ({ clusters, params: { id = "" } }) => clusters.get(id)),
+  route(
+    `PUT ${CLUSTERS}/:id`,
+    { query: { updatedFields: texts }, body: clusterBody },
+    ({ clusters, params: { id = "" }, body, query }) => clusters.update(id, body, query.updatedFields),
+  ),
+  route(`DELETE ${CLUSTERS}/:id`, {}, ({ clusters, params: { id = "" } }) => clusters.delete(id)),
+
+  route(`GET ${REPOSITORIES}`, { query: { forceRefresh: flag } }, ({ repositories, query }) =>
+    repositories.list(query),
+  ),
+  route(`POST ${REPOSITORIES}`, { query: UPSERT }, ({ repositories, json, query }) =>
+    repositories.create(objectIn(json), query),
+  ),
+  route(`GET ${REPOSITORIES}/:id`, { query: { appProject: text } }, ({ repositories, params: { id = "" }, query }) =>
+    repositories.get({ url: id, project: query.appProject }),
+  ),
+  route(`DELETE ${REPOSITORIES}/:id`, { query: { appProject: text } }, ({ repositories, params: { id = "" }, query }) =>
+    repositories.delete({ url: id, project: query.appProject }),
+  ),
+  route(`GET ${TEMPLATES}`, {}, ({ repositories }) => repositories.listTemplates()),
+  route(`POST ${TEMPLATES}`, { query: UPSERT }, ({ repositories, json, query }) =>
+    repositories.createTemplate(objectIn(json), query),
+  ),
+  route(`DELETE ${TEMPLATES}/:id`, {}, ({ repositories, params: { id = "" } }) =>
+    repositories.delete({ url: id, template: true }),
+  ),
+
+  route("GET /api/v1/settings", { public: true }, async ({ backend, caller }) =>
+    publicSettings(await backend.home(), { loggedIn: caller.name !== "" }),
+  ),
+  route("GET /api/version", { public: true }, () => ({ Version: `v${packageVersion()}+tercet` })),
 ];

@@ -1,22 +1,28 @@
-import { type ApplicationQuery, type DoctorQuery, RequestRefused, type SyncRequest } from "../../../api/index.ts";
-import { stringAt } from "../../../model/index.ts";
-import { ApplicationsApi, type Backend, ClustersApi, validation } from "../../../service/index.ts";
+import { z } from "zod";
+import {
+  applicationPageSchema,
+  applicationSchema,
+  clusterAuditSchema,
+  deletionViewSchema,
+  diffSchema,
+  doctorProgressSchema,
+  doctorReportSchema,
+  HEALTH_STATES,
+  permissionsSchema,
+  planSchema,
+  RequestRefused,
+  SYNC_STATES,
+  type SyncRequest,
+  summaryChangeSchema,
+  validationSchema,
+  whySchema,
+} from "../../../api/index.ts";
 import { examine, reportOf } from "../../../explain/index.ts";
+import { stringAt } from "../../../model/index.ts";
+import { validation } from "../../../service/index.ts";
 import { withWords } from "../../../views/index.ts";
-import type { Route, RouteRequest } from "../route.ts";
-import { HEALTH_STATES, openApiDocument, SYNC_STATES } from "./openapi.ts";
-import { applicationIn, choices, flag, integer, revisionChoice, text, texts } from "./parameters.ts";
-
-const queryIn = (request: RouteRequest): ApplicationQuery => ({
-  search: text(request, "search"),
-  project: texts(request, "project"),
-  cluster: texts(request, "cluster"),
-  sync: choices(request, "sync", SYNC_STATES),
-  health: choices(request, "health", HEALTH_STATES),
-  sort: choices(request, "sort", ["problems", "name"] as const)[0],
-  offset: integer(request, "offset"),
-  limit: integer(request, "limit"),
-});
+import { choice, flag, integer, REVISIONS, text, texts } from "../parameters.ts";
+import { route, streamRoute } from "../route.ts";
 
 function selected(given: string): NonNullable<SyncRequest["resources"]>[number] {
   const [, group, kind, namespace, name] = /^([^:]*):([^:]+):(?:([^/]*)\/)?(.+)$/.exec(given) ?? [];
@@ -24,74 +30,102 @@ function selected(given: string): NonNullable<SyncRequest["resources"]>[number] 
   throw new RequestRefused("invalid", "Write each of resources as GROUP:KIND:NAME, or GROUP:KIND:NAMESPACE/NAME.");
 }
 
-const previewIn = (request: RouteRequest): SyncRequest => ({
-  ...revisionChoice(request),
-  prune: flag(request, "prune"),
-  resources: texts(request, "resources").map(selected),
-});
-
-const examinedIn = (request: RouteRequest): DoctorQuery => ({
-  names: texts(request, "names"),
-  selector: text(request, "selector"),
-  projects: texts(request, "projects"),
-  dryRun: text(request, "dryRun") === undefined || flag(request, "dryRun"),
-});
+const PAGE = {
+  search: text,
+  project: texts,
+  cluster: texts,
+  sync: z.array(choice(SYNC_STATES)),
+  health: z.array(choice(HEALTH_STATES)),
+  sort: choice(["problems", "name"]).optional(),
+  offset: integer,
+  limit: integer,
+};
+const DIFF = { ...REVISIONS, explain: flag, latest: flag, words: flag };
+const resources = z.array(z.string().describe("GROUP:KIND:NAME or GROUP:KIND:NAMESPACE/NAME"));
+const PLAN = { ...REVISIONS, preview: flag, prune: flag, resources };
+const DOCTOR = { names: texts, projects: texts, selector: text, dryRun: flag.default(true) };
 
 const ROOT = "/api/tercet/v1";
 const ONE = `${ROOT}/applications/:name`;
 
-export function tercetRoutes(backend: Backend): Route[] {
-  const api = ({ caller }: RouteRequest): ApplicationsApi => new ApplicationsApi(backend, caller);
-  const doctor = (request: RouteRequest): ReturnType<typeof examine> =>
-    examine(backend, request.caller, examinedIn(request), request.signal);
-  return [
-    { method: "GET", path: `${ROOT}/openapi.json`, public: true, reply: () => openApiDocument(ROOT) },
-    { method: "GET", path: `${ROOT}/applications`, reply: (request) => api(request).page(queryIn(request)) },
-    {
-      method: "GET",
-      path: `${ROOT}/stream/applications`,
-      stream: (request) => api(request).watchSummaries({ initial: flag(request, "initial") }, request.signal),
+export const TERCET_ROUTES = [
+  route(
+    `GET ${ROOT}/applications`,
+    { summary: "Search, filter and page the applications", query: PAGE, result: applicationPageSchema },
+    ({ applications, query }) => applications.page(query),
+  ),
+  streamRoute(
+    `GET ${ROOT}/stream/applications`,
+    { summary: "Changes to summaries, one JSON object a line", query: { initial: flag }, result: summaryChangeSchema },
+    ({ applications, query, signal }) => applications.watchSummaries(query, signal),
+  ),
+  route(
+    `GET ${ONE}/diff`,
+    { summary: "Each differing field and its reason", query: DIFF, result: diffSchema },
+    async ({ applications, ref, query }) => {
+      const report = await applications.diff(ref, query);
+      return query.words ? withWords(report, Date.now()) : report;
     },
+  ),
+  route(
+    `GET ${ONE}/plan`,
+    { summary: "The running or last sync, or with preview what a sync would do", query: PLAN, result: planSchema },
+    ({ applications, ref, query }) =>
+      query.preview
+        ? applications.preview(ref, { ...query, resources: query.resources.map(selected) })
+        : applications.plan(ref),
+  ),
+  route(
+    `GET ${ONE}/deletion`,
     {
-      method: "GET",
-      path: `${ONE}/diff`,
-      async reply(request) {
-        const report = await api(request).diff(applicationIn(request), {
-          ...revisionChoice(request),
-          explain: flag(request, "explain"),
-          latest: flag(request, "latest"),
-        });
-        return flag(request, "words") ? withWords(report, Date.now()) : report;
-      },
+      summary: "What deleting it would do to each object, and the hooks that would run",
+      query: { cascade: flag.default(true) },
+      result: deletionViewSchema,
     },
+    ({ applications, ref, query }) => applications.deletion(ref, query),
+  ),
+  route(
+    `GET ${ONE}/why`,
+    { summary: "Why it is not Synced and Healthy, and the next step", result: whySchema },
+    ({ applications, ref }) => applications.why(ref),
+  ),
+  route(
+    `GET ${ONE}/permissions`,
+    { summary: "What the caller may do with it", result: permissionsSchema },
+    ({ applications, ref }) => applications.permissions(ref),
+  ),
+  route(
+    `POST ${ONE}/confirm`,
+    { summary: "Approve the deletions that it waits for", result: applicationSchema },
+    ({ applications, ref }) => applications.confirm(ref),
+  ),
+  route(
+    `GET ${ROOT}/doctor`,
     {
-      method: "GET",
-      path: `${ONE}/plan`,
-      reply: (request) =>
-        flag(request, "preview")
-          ? api(request).preview(applicationIn(request), previewIn(request))
-          : api(request).plan(applicationIn(request)),
+      summary: "What is wrong, and whether it is safe to move from Argo CD",
+      query: DOCTOR,
+      result: doctorReportSchema,
     },
+    async ({ backend, caller, query, signal }) => reportOf(await examine(backend, caller, query, signal)),
+  ),
+  streamRoute(
+    `GET ${ROOT}/stream/doctor`,
+    { summary: "The same with progress, one JSON object a line", query: DOCTOR, result: doctorProgressSchema },
+    ({ backend, caller, query, signal }) => examine(backend, caller, query, signal),
+  ),
+  route(
+    `POST ${ROOT}/validate`,
     {
-      method: "GET",
-      path: `${ONE}/deletion`,
-      reply: (request) => api(request).deletion(applicationIn(request), { cascade: flag(request, "cascade") }),
-    },
-    { method: "GET", path: `${ONE}/why`, reply: (request) => api(request).why(applicationIn(request)) },
-    { method: "GET", path: `${ONE}/permissions`, reply: (request) => api(request).permissions(applicationIn(request)) },
-    { method: "POST", path: `${ONE}/confirm`, reply: (request) => api(request).confirm(applicationIn(request)) },
-    { method: "GET", path: `${ROOT}/doctor`, reply: async (request) => reportOf(await doctor(request)) },
-    { method: "GET", path: `${ROOT}/stream/doctor`, stream: doctor },
-    {
-      method: "POST",
-      path: `${ROOT}/validate`,
+      summary: "Check an Application, given as JSON or as YAML text",
       safe: true,
-      reply: ({ body }) => validation(stringAt(body, "yaml") ?? body ?? {}),
+      body: z.union([z.object({ yaml: z.string() }), applicationSchema]),
+      result: validationSchema,
     },
-    {
-      method: "GET",
-      path: `${ROOT}/clusters/:id/audit`,
-      reply: ({ caller, params }) => new ClustersApi(backend, caller).audit(params.id ?? ""),
-    },
-  ];
-}
+    ({ json }) => validation(stringAt(json, "yaml") ?? json ?? {}),
+  ),
+  route(
+    `GET ${ROOT}/clusters/:id/audit`,
+    { summary: "A cluster's rights against its applications' needs", result: clusterAuditSchema.optional() },
+    ({ clusters, params: { id = "" } }) => clusters.audit(id),
+  ),
+];
