@@ -84,6 +84,6 @@ const taskSchema: z.ZodType<TaskView> = object("Task", {
 
 export const waveSchema: z.ZodType<WaveView> = z.object({
   phase: z.enum(["PreSync", "Sync", "PostSync", "SyncFail", "PreDelete", "PostDelete"]),
-  wave: integer,
+  wave: integer.optional(),
   tasks: list(taskSchema),
 });

@@ -1,5 +1,6 @@
+import type { SyncView } from "../model/index.ts";
 import { sleep } from "../platform/index.ts";
-import { labelled, prose, type ShownSync, type Style } from "../views/index.ts";
+import { labelled, prose, type Style } from "../views/index.ts";
 
 /** Where the tour is shown. */
 export interface Screen {
@@ -7,7 +8,7 @@ export interface Screen {
   /** Whether someone reads along, and needs time for that. */
   readonly paced: boolean;
   write(text: string): void;
-  showSync(): Promise<{ update(view: () => ShownSync): void; close(last?: ShownSync): void }>;
+  showSync(): Promise<{ update(view: () => SyncView): void; close(last?: SyncView): void }>;
 }
 
 const MS_PER_WORD = 45;

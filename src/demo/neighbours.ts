@@ -1,5 +1,5 @@
 // Applications that are left in trouble, each of another kind, for the user to explore.
-import type { Application, ApplicationStatus, SyncPolicy } from "../model/index.ts";
+import { type Application, type ApplicationStatus, podFaultOf, type SyncPolicy } from "../model/index.ts";
 import type { Narrator } from "./narrator.ts";
 import type { Shop } from "./shop.ts";
 
@@ -49,7 +49,7 @@ const NEIGHBOURS: Readonly<Record<string, Neighbour>> = {
   search: {
     trouble: "is stuck in a wave, on an image that cannot be pulled",
     policy: { automated: {} },
-    isInTrouble: ({ operationState }) => Boolean(operationState?.message?.includes("ImagePull")),
+    isInTrouble: ({ operationState }) => podFaultOf(operationState?.message) === "image",
   },
   catalog: {
     trouble: "fixes replicas that an autoscaler sets too",

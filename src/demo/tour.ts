@@ -8,9 +8,11 @@ import {
   objectsAt,
   shortRevisions,
   stringAt,
+  type SyncView,
   TercetError,
 } from "../model/index.ts";
-import { diffText, labelled, type ShownSync, storedView } from "../views/index.ts";
+import { storedView } from "../sync/index.ts";
+import { diffText, labelled } from "../views/index.ts";
 import type { Narrator } from "./narrator.ts";
 import { SHOP, type Shop } from "./shop.ts";
 
@@ -24,21 +26,10 @@ function verify(holds: boolean, claim: string): void {
 const imageOf = (workload: KubeObject | undefined): string | undefined =>
   stringAt(objectsAt(workload, "spec", "template", "spec", "containers")[0], "image");
 
-/** A stored operation tells only each task's phase. The waves come from the status of its objects. */
-function syncOf({ status }: Application): ShownSync {
-  if (!status?.operationState) return { attempt: 0, waves: [], message: "comparing" };
-  const view = storedView(status.operationState);
-  const waveOf = ({ kind, name }: { kind: string; name: string }): number =>
-    status.resources?.find((each) => each.kind === kind && each.name === name)?.syncWave ?? 0;
-  const waves = view.waves.flatMap(({ phase, tasks }) =>
-    [...new Set(tasks.map(waveOf))].map((wave) => ({
-      phase,
-      wave,
-      tasks: tasks.filter((task) => waveOf(task) === wave),
-    })),
-  );
-  return { ...view, waves };
-}
+const syncOf = ({ status }: Application): SyncView =>
+  status?.operationState
+    ? storedView(status.operationState, status.resources ?? [])
+    : { attempt: 0, waves: [], message: "comparing" };
 
 async function deploy(shop: Shop, narrator: Narrator): Promise<string> {
   await narrator.scene("Deploy from Git");
@@ -46,7 +37,7 @@ async function deploy(shop: Shop, narrator: Narrator): Promise<string> {
   await narrator.say("Git holds a small shop. A migration must run first, and then the rest follows in waves.");
   await shop.createApplication();
   const progress = await narrator.screen.showSync();
-  let latest: ShownSync | undefined;
+  let latest: SyncView | undefined;
   const show = (application: Application): void => {
     const view = syncOf(application);
     progress.update(() => view);

@@ -1,4 +1,4 @@
-import { type ResourceBlocker, type ResourceReport, withoutStop } from "../model/index.ts";
+import { describeBlocker, type ResourceBlocker, type ResourceReport, withoutStop } from "../model/index.ts";
 import { countsAsDifference, type Extra, type UnseenExtra } from "./compare/comparison.ts";
 
 /** The guard's answer about an object that is due to be deleted. */
@@ -19,15 +19,6 @@ export function blockerOn(extra: Extra | UnseenExtra): ResourceBlocker | undefin
   return { cause: protection.binds === "automation" ? "confirm-automated" : "uncertain", why };
 }
 
-function remarkOn({ cause, why }: ResourceBlocker): string {
-  if (cause === "unseen") return `It has left Git, but cannot be looked for: ${why}.`;
-  if (cause === "terminating") return `${why.replace(/^i/, "I")}.`;
-  if (cause === "confirm") return "Pruning it needs confirmation (Prune=confirm).";
-  if (cause === "confirm-automated") return `An automated sync prunes it only once that is confirmed: ${why}.`;
-  if (cause === "uncertain") return `It is pruned only once that is confirmed: ${why}.`;
-  return `It has left Git, but is not pruned: ${why}.`;
-}
-
 export function extraReport(extra: Extra | UnseenExtra): ResourceReport {
   const blocker = blockerOn(extra);
   const goes = !blocker || blocker.cause === "confirm" || blocker.cause === "confirm-automated";
@@ -38,7 +29,7 @@ export function extraReport(extra: Extra | UnseenExtra): ResourceReport {
     requiresPruning: true,
     fields: [],
     action: goes ? "prune" : "keep",
-    message: blocker && remarkOn(blocker),
+    message: blocker && describeBlocker(blocker),
     blocker,
     extraneous: ("live" in extra && !countsAsDifference(extra)) || undefined,
   };

@@ -114,7 +114,7 @@ export const sync: typeof Public.sync = async (manifest, given = {}) => {
     revisions: hasMultipleSources(spec) ? syncResult?.revisions : undefined,
     phase: phase === "Succeeded" ? phase : "Failed",
     message,
-    waves: view?.().waves ?? [],
+    waves: view?.().waves.map(({ phase, wave = 0, tasks }) => ({ phase, wave, tasks })) ?? [],
     warnings,
   });
 };

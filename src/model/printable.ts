@@ -12,3 +12,5 @@ export const printableLines = (text: string): string[] =>
 
 /** For a sentence that is to go on, or to get a full stop of its own. */
 export const withoutStop = (text: string): string => text.replace(/\.$/, "");
+
+export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,4 +1,6 @@
 import type { ObjectKey } from "./kubernetes/object.ts";
+import type { TaskOutcome } from "./stored/results.ts";
+import type { Wait } from "./stored/waits.ts";
 
 export type SyncPhase = "PreSync" | "Sync" | "PostSync" | "SyncFail" | "PreDelete" | "PostDelete";
 
@@ -9,6 +11,8 @@ export interface TaskView extends ObjectKey {
   /** `written` is a task of the last wave, whose health the sync does not wait for. */
   readonly state: "pending" | "waiting" | "written" | "succeeded" | "failed";
   readonly message?: string;
+  /** What was done. For an object that is kept, it is known beforehand. */
+  readonly outcome?: TaskOutcome;
   /** Why the sync is waiting for it just now. */
   readonly waitsFor?: string;
   /** In a preview, for an object that is kept, and that a sync which selects it would prune: what is not known about it. */
@@ -17,7 +21,8 @@ export interface TaskView extends ObjectKey {
 
 export interface WaveView {
   readonly phase: SyncPhase;
-  readonly wave: number;
+  /** Absent where only an operation's stored results are known. */
+  readonly wave?: number;
   readonly tasks: readonly TaskView[];
 }
 
@@ -29,6 +34,7 @@ export interface SyncView {
   readonly waves: readonly WaveView[];
   /** What it waits for and why, or how it ended. */
   readonly message: string;
+  readonly wait?: Wait;
   /** While it waits for a retry: when that starts, in milliseconds since 1970. */
   readonly retryAt?: number;
   /** The latest attempts that failed and were retried. A start is absent where another process saw it. */

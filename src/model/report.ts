@@ -2,6 +2,7 @@ import type { IgnoreDifference, SyncStatus } from "./application/types.ts";
 import type { Warning } from "./errors.ts";
 import type { Json } from "./json/json.ts";
 import type { ObjectKey } from "./kubernetes/object.ts";
+import { capitalized } from "./printable.ts";
 
 /** Why a field is listed. The first four are differences; the others are not. */
 export type Reason = "added" | "changed" | "removed" | "drifted" | "foreign" | "defaulted" | "ignored" | "generated";
@@ -57,6 +58,7 @@ export interface ResourceBlocker {
     | "rollout"
     /** It would take along what must stay. */
     | "contents"
+    /** The sync does not prune. */
     | "unasked"
     /** It cannot be looked for. */
     | "unseen"
@@ -115,3 +117,13 @@ export const isNotTaken = ({ requiresPruning, blocker }: ResourceReport): boolea
 
 export const differencesOf = ({ fields }: ResourceReport): FieldReport[] =>
   fields.filter(({ reason }) => isDifference(reason));
+
+/** Why an object that has left Git is not simply pruned. */
+export function describeBlocker({ cause, why }: ResourceBlocker, it = "It has left Git, but"): string {
+  if (cause === "unseen") return `${it} cannot be looked for: ${why}.`;
+  if (cause === "terminating") return `${capitalized(why)}.`;
+  if (cause === "confirm") return "Pruning it needs confirmation (Prune=confirm).";
+  if (cause === "confirm-automated") return `An automated sync prunes it only once that is confirmed: ${why}.`;
+  if (cause === "uncertain") return `It is pruned only once that is confirmed: ${why}.`;
+  return `${it} is not pruned: ${why}.`;
+}

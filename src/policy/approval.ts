@@ -10,6 +10,3 @@ export const CONFIRMED = { name: "confirmed", value: "true" } as const;
 export const isApprovedSince = (application: Application | undefined, since: string | undefined): boolean =>
   application !== undefined &&
   Date.parse(annotationOf(application, ANNOTATION.deletionApproved) ?? "") >= Date.parse(since ?? "");
-
-export const howToApprove = ({ metadata: { name, namespace } }: Application): string =>
-  `To confirm: kubectl -n ${namespace} annotate --overwrite application ${name} ${ANNOTATION.deletionApproved}=$(date -u +%FT%TZ)`;

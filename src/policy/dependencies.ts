@@ -1,4 +1,11 @@
-import { type Application, applicationKey, applicationOptions, sourcesOf } from "../model/index.ts";
+import {
+  type Application,
+  applicationKey,
+  applicationOptions,
+  type DependencyState,
+  sourcesOf,
+  writeWait,
+} from "../model/index.ts";
 
 /** Why an application may not sync yet. */
 export interface Unmet {
@@ -40,11 +47,11 @@ const branches = ({ spec }: Application, revisions: readonly (string | undefined
     ]),
   );
 
-function whyNotReady({ status, operation }: Application): string | undefined {
-  if (!status?.sync) return "has not been compared yet";
-  if (operation) return "is syncing";
-  const [sync, health] = [status.sync.status, status.health?.status];
-  return sync === "Synced" && health === "Healthy" ? undefined : `is ${sync} and ${health}`;
+function whyNotReady({ status, operation }: Application): DependencyState | undefined {
+  if (!status?.sync) return { kind: "uncompared" };
+  if (operation) return { kind: "syncing" };
+  const [sync, health = "Unknown"] = [status.sync.status, status.health?.status];
+  return sync === "Synced" && health === "Healthy" ? undefined : { kind: "unready", sync, health };
 }
 
 /** Checks `tercet.dev/depends-on`. With `revisions`, a dependency on the same branch must have seen the same commit. */
@@ -63,16 +70,17 @@ export function unmetDependency(
   const ours = branches(application, revisions ?? []);
   for (const key of dependenciesOf(application)) {
     const dependency = find(key);
-    const waiting = (why: string): Unmet => ({
+    const waiting = (state: DependencyState): Unmet => ({
       cycle: false,
-      message: `waiting for the application ${shortKey(key)}, which ${why}`,
+      message: writeWait({ kind: "application", name: shortKey(key), state }),
     });
-    const why = dependency ? whyNotReady(dependency) : "does not exist";
-    if (why || !dependency) return waiting(why ?? "");
+    if (!dependency) return waiting({ kind: "missing" });
+    const state = whyNotReady(dependency);
+    if (state) return waiting(state);
     const { revision, revisions: several } = dependency.status?.sync ?? {};
     const theirs = [...branches(dependency, several ?? [revision])];
     if (theirs.some(([branch, at]) => (ours.get(branch) ?? at) !== at))
-      return { ...waiting("has yet to see the same commit"), behind: key };
+      return { ...waiting({ kind: "behind" }), behind: key };
   }
   return undefined;
 }

@@ -7,8 +7,10 @@ import {
   isTrue,
   isUnderWay,
   type OperationState,
+  type PolicyCondition,
   stateOf,
   type Warning,
+  writeCondition,
 } from "../model/index.ts";
 import { type Unmet, unmetDependency } from "./dependencies.ts";
 import { isIdle, isInSync, type Work } from "./due.ts";
@@ -36,7 +38,9 @@ export interface SyncBlocker {
 
 type Gate = (situation: Situation, due: Work) => SyncBlocker | false | undefined;
 
-export const EMPTY_RENDER = "Git renders no objects, so pruning would delete everything.";
+const syncError = (condition: PolicyCondition): Warning[] => [
+  { type: "SyncError", message: writeCondition(condition) },
+];
 
 /** Whether the Application or its cluster has the annotation that keeps the controller away. */
 export const isSkipped = (application: Application, cluster?: Situation["cluster"]): boolean =>
@@ -53,7 +57,7 @@ export function closedWindowFor(
 
 export function failureConditions({ status }: Application): Warning[] {
   const last = status?.operationState;
-  return hasFailed(last) ? [{ type: "SyncError", message: `The last sync failed: ${last.message}` }] : [];
+  return hasFailed(last) ? syncError({ kind: "sync-failed", failure: last.message ?? "" }) : [];
 }
 
 const skipped: Gate = ({ application, cluster }) => isSkipped(application, cluster) && { gate: "skipped" };
@@ -73,11 +77,8 @@ const failedRevision: Gate = (situation, due) => {
   const { application, summary } = situation;
   const failure = due.kind === "rollback" ? undefined : lastFailure(application);
   if (failure?.of !== wantedId(application, summary) || !isSameWorkAs(failure, application, summary)) return undefined;
-  const message = `Automated sync has stopped for this revision. Push a commit, or sync by hand. The last sync failed: ${failure.message}`;
-  return {
-    gate: "failure",
-    conditions: isInSync(situation) ? failureConditions(application) : [{ type: "SyncError", message }],
-  };
+  const stopped = syncError({ kind: "sync-stopped", failure: failure.message ?? "" });
+  return { gate: "failure", conditions: isInSync(situation) ? failureConditions(application) : stopped };
 };
 
 const emptyRender: Gate = (situation, due) => {
@@ -85,8 +86,10 @@ const emptyRender: Gate = (situation, due) => {
   const { empty, heldPrunes } = situation.summary;
   if (!empty || !prune || allowEmpty || due.kind === "rollback" || (isIdle(situation) && heldPrunes.length === 0))
     return undefined;
-  const message = `${EMPTY_RENDER} If that is meant, set syncPolicy.automated.allowEmpty.`;
-  return { gate: "empty", conditions: [{ type: "SyncError", message }] };
+  return {
+    gate: "empty",
+    conditions: syncError({ kind: "empty-render", fix: "set syncPolicy.automated.allowEmpty." }),
+  };
 };
 
 const closedWindow: Gate = (situation) => closedWindowFor(situation) && { gate: "window", defers: true };

@@ -1,4 +1,12 @@
-import { describeKey, type FieldReport, keyId, type ObjectKey, toYaml, type Warning } from "../model/index.ts";
+import {
+  describeKey,
+  type FieldReport,
+  keyId,
+  type ObjectKey,
+  toYaml,
+  type Warning,
+  writeCondition,
+} from "../model/index.ts";
 import type { Heal, Heals, Pending } from "./situation.ts";
 
 const FIRST_WAIT_MS = 2000;
@@ -36,16 +44,14 @@ export function afterHealing(heals: Heals, healed: readonly Pending[], now: numb
 
 /** Names a field that two writers disagree on, and gives the entry that ends the dispute. */
 export function conflictWarning(key: ObjectKey, field: FieldReport): Warning {
-  const writer = field.manager ? ` (manager ${field.manager})` : "";
-  const cause =
-    field.detail === "autoscaled"
-      ? `an autoscaler sets ${field.path}${writer}, and so does Git. No automated sync reverts it. Remove replicas from Git`
-      : `${field.manager ?? "something"} keeps changing ${field.path} back, so it is healed less and less often. Make Git agree with it`;
-  const entry = toYaml({ ignoreDifferences: [field.ignoreEntry ?? {}] }).trimEnd();
-  return {
-    type: "FieldConflictWarning",
-    message: `${describeKey(key)}: ${cause}, or add this to the Application's spec:\n${entry}`,
-  };
+  const { path, manager, detail, ignoreEntry = {} } = field;
+  const about = { object: describeKey(key), entry: toYaml({ ignoreDifferences: [ignoreEntry] }).trimEnd() };
+  const message = writeCondition(
+    detail === "autoscaled"
+      ? { kind: "autoscaled", ...about, field: manager ? `${path} (manager ${manager})` : path }
+      : { kind: "contested", ...about, field: path, manager: manager ?? "something" },
+  );
+  return { type: "FieldConflictWarning", message };
 }
 
 /** A warning for each field that another manager keeps changing back. */

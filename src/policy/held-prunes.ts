@@ -5,13 +5,15 @@ import {
   automationOf,
   describeKey,
   hashJson,
+  howToApprove,
   type State,
   stateOf,
   timestamp,
   type Warning,
+  writeWait,
 } from "../model/index.ts";
 import { someOf } from "../sync/index.ts";
-import { howToApprove, isApprovedSince } from "./approval.ts";
+import { isApprovedSince } from "./approval.ts";
 import type { ComparisonSummary, HeldPrune } from "./situation.ts";
 
 /** The prunes that an application with automated pruning asks about. */
@@ -53,6 +55,7 @@ export function heldPruneWarnings(application: Application, summary: ComparisonS
     const names = held.flatMap(({ key, why }) => (why === reason ? describeKey(key) : []));
     return `${someOf(names, ", ", 5)} (${reason})`;
   });
-  const message = `Pruning ${someOf(groups, ", ", 10)} needs confirmation. ${howToApprove(application)}`;
+  const question = `Pruning ${someOf(groups, ", ", 10)} needs confirmation.`;
+  const message = writeWait({ kind: "confirmation", question, how: howToApprove(application) });
   return [{ type: "PruneConfirmationWarning", message }];
 }

@@ -5,6 +5,7 @@ import {
   operationNote,
   shortRevisions,
   stateOf,
+  writeCondition,
 } from "../model/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import { hasMoved, isFullSync } from "./last-sync.ts";
@@ -48,14 +49,17 @@ export function rollbackFor(application: Application, summary: ComparisonSummary
   const degraded = isFresh && deployed === summary.fingerprint && summary.health.status === "Degraded";
   if (!failed && !degraded) return undefined;
 
-  const cause = failed
-    ? `failed to sync (${last.message?.split("\n").slice(0, 2).join(" ")})`
-    : `turned Degraded (${summary.health.message})`;
+  const why = (failed ? last.message?.split("\n").slice(0, 2).join(" ") : summary.health.message) ?? "";
   const { revision, revisions, source, sources } = good;
   const { automated, syncOptions, retry } = spec.syncPolicy ?? {};
   return {
     kind: "rollback",
-    message: `Revision ${shortRevisions(summary.revisions)} ${cause}. It was rolled back to ${shortRevisions(revisionsOf(good))}, which is held until Git moves.`,
+    message: writeCondition({
+      kind: failed ? "rolled-back-failed" : "rolled-back-degraded",
+      bad: shortRevisions(summary.revisions),
+      good: shortRevisions(revisionsOf(good)),
+      why,
+    }),
     operation: {
       sync: { revision, revisions, source, sources, prune: automated?.prune, syncOptions, syncStrategy: { apply: {} } },
       initiatedBy: { automated: true },

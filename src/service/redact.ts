@@ -1,4 +1,4 @@
-import { masked, withoutLogTail } from "../engine/index.ts";
+import { masked } from "../engine/index.ts";
 import {
   ANNOTATION,
   type Application,
@@ -7,11 +7,11 @@ import {
   displayUrl,
   type GroupKind,
   type InlineStanding,
-  type InlineValue,
   inlineStanding,
+  type InlineValue,
   inlineValuesOf,
-  type KubeObject,
   keyOf,
+  type KubeObject,
   mapInlineValues,
   mapMembers,
   mapRecord,
@@ -20,9 +20,10 @@ import {
   maskText,
   maskUrls,
   readManifests,
-  type Settings,
   scrubber,
+  type Settings,
   stringifyJson,
+  withoutLogTail,
 } from "../model/index.ts";
 
 const URL_IN_TEXT = /[a-z][\w+.-]{0,20}:\/\/[^\s"\\]+/gi;

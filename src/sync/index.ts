@@ -8,7 +8,7 @@ export {
   isWaveNumber,
   waveOf,
 } from "./hooks.ts";
-export { describeFailures, describeWait, someOf } from "./messages.ts";
+export { describeFailures, someOf, waveWait } from "./messages.ts";
 export { next, type Step } from "./next.ts";
 export { definedKind, type Plan, planDeletion, planSync, type Task, taskId, tasksOf } from "./plan.ts";
 export { blocksSync, prunesInTheWay } from "./preflight.ts";
@@ -36,8 +36,9 @@ export {
   whyInUse,
 } from "./guard/guard.ts";
 export { misplacedMarkOf, pruneProtection } from "./guard/marks.ts";
-export { isPassing, keep, type Protection } from "./guard/protection.ts";
+export { isPassing, keep, type KeepCause, type Protection } from "./guard/protection.ts";
 export { isNeededByPods, runsPods, uses } from "./guard/usage.ts";
 export { retryDelay } from "./retry.ts";
 export { awaited, type TaskBlocker, observed } from "./waiting.ts";
 export { type Pinned, pinnedBy, pinnedTo, revisionsOf, syncResultFor } from "./pinned.ts";
+export { type PlacedTask, storedView, syncView, wavesOf } from "./view.ts";

@@ -1,6 +1,5 @@
-import { describeKey, type ObjectKey } from "../model/index.ts";
-import type { Task } from "./plan.ts";
-import type { TaskResult } from "./progress.ts";
+import { describeKey, failureLine, type ObjectWait, type Wait } from "../model/index.ts";
+import type { Progress, TaskResult } from "./progress.ts";
 import type { TaskBlocker } from "./waiting.ts";
 
 const SHOWN = 3;
@@ -11,19 +10,24 @@ export function someOf(texts: readonly string[], separator = ", ", shown = SHOWN
   return [...texts.slice(0, shown), ...rest].join(separator);
 }
 
-const shortName = ({ kind, name }: ObjectKey): string => `${kind} ${name}`;
-const waveName = ({ phase, wave }: Task): string => (phase === "Sync" ? `wave ${wave}` : `${phase} wave ${wave}`);
-
-/** `wave 0: Deployment db: pod db-x: ImagePullBackOff`. */
-export function describeWait(blockedBy: readonly TaskBlocker[]): string {
-  const reasons = blockedBy.map(
-    ({ task, why }) => `${task.action === "hook" ? "hook " : ""}${shortName(task.key)}: ${why}`,
-  );
-  return blockedBy[0] ? `${waveName(blockedBy[0].task)}: ${someOf(reasons, "; ")}` : "";
+/** The wait of the wave that these tasks hold up. */
+export function waveWait(blockedBy: readonly TaskBlocker[], progress: Progress): Wait {
+  const { phase = "Sync", wave = 0 } = blockedBy[0]?.task ?? {};
+  const objects = blockedBy.slice(0, SHOWN).map(({ task: { id, action, key }, pod, why }): ObjectWait => {
+    const deletes = action === "prune" || progress.get(id)?.state === "clearing";
+    return {
+      for: action === "hook" ? "hook" : deletes ? "deletion" : "health",
+      kind: key.kind,
+      name: key.name,
+      pod,
+      why,
+    };
+  });
+  return { kind: "wave", phase, wave, objects, more: blockedBy.length - objects.length };
 }
 
 export function describeFailures(failures: readonly TaskResult[]): string {
   const describe = ({ task, message }: TaskResult): string =>
-    `${task.action === "hook" ? `${task.phase} hook ` : ""}${describeKey(task.key)} failed: ${message}`;
+    failureLine(`${task.action === "hook" ? `${task.phase} hook ` : ""}${describeKey(task.key)}`, message);
   return someOf(failures.map(describe), "\n", 5);
 }

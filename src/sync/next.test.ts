@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { HealthStatus, KubeObject } from "../model/index.ts";
-import { describeWait } from "./messages.ts";
+import { writeWait } from "../model/index.ts";
+import { waveWait } from "./messages.ts";
 import { next } from "./next.ts";
 import { type Plan, planDeletion, planSync, type SyncWork, type Task, tasksOf } from "./plan.ts";
 import { due, fromResults, type Observation, prunedMeanwhile, type TaskResult, toResults } from "./progress.ts";
@@ -65,7 +66,7 @@ function play(plan: Plan, { fates = {}, delay = () => 1, awaitsLastWave = false,
     const step = next(plan, progress, { live, now: 0, deletionApproved: world.approved ?? false, awaitsLastWave });
     if (step.kind === "finish") return [...story, step.failures.length ? "failed" : "succeeded"];
     if (step.kind === "confirm") return [...story, `confirm ${step.tasks.map(({ key }) => key.name).join(", ")}`];
-    if (step.kind === "wait" && ++waits > 200) return [...story, `waits for ${describeWait(step.blockedBy)}`];
+    if (step.kind === "wait" && ++waits > 200) return [...story, writeWait(waveWait(step.blockedBy, progress))];
     if (step.kind === "record") for (const result of step.results) progress.set(result.task.id, result);
     for (const task of step.kind === "tidy" ? step.tasks : []) {
       progress.set(task.id, { ...progress.get(task.id)!, tidied: step.kind === "tidy" ? step.to : undefined });
@@ -76,7 +77,7 @@ function play(plan: Plan, { fates = {}, delay = () => 1, awaitsLastWave = false,
       story.push(`${task.action} ${task.key.name}`);
       readyAt.set(task.id, waits + delay(task));
       const state = fates[task.key.name] === "refused" ? "failed" : "running";
-      progress.set(task.id, { task, state, status: task.action === "prune" ? "Pruned" : "Synced", message: "" });
+      progress.set(task.id, { task, state, outcome: { kind: task.action === "prune" ? "pruned" : "created" } });
     }
   }
   throw new Error("The sync does not end");
@@ -148,7 +149,7 @@ describe("the plan", () => {
     const plan = planOf({ resources: [policy, crd] });
     expect(play(plan, { fates: { crd: "Progressing" } })).toEqual([
       "apply crd",
-      expect.stringMatching(/^waits .* crd/),
+      expect.stringMatching(/^waiting .* crd/),
     ]);
     expect(play(plan, { fates: { crd: "refused" } })).toEqual(["apply crd", "failed"]);
   });
@@ -246,7 +247,9 @@ describe("the plan", () => {
     const stored = fromResults(toResults(announced), 0);
     const plan = planOf({ unwanted: old.slice(0, 2) });
     expect(outline(plan)).toEqual(["Sync 0: -middle > -base"]);
-    expect(prunedMeanwhile(plan, stored)).toMatchObject([{ task: { key: { name: "top" } }, status: "Pruned" }]);
+    expect(prunedMeanwhile(plan, stored)).toMatchObject([
+      { task: { key: { name: "top" } }, outcome: { kind: "pruned" } },
+    ]);
   });
 });
 
@@ -254,13 +257,13 @@ describe("the next step", () => {
   const resources = [inWave("db", 0), inWave("web", 1)];
   const alert = hook("alert", "SyncFail");
 
-  test("waits for every wave but the last", () => {
+  test("waiting for every wave but the last", () => {
     const plan = planOf({ resources });
-    expect(play(plan, { fates: { db: "Suspended" } })).toEqual(["apply db", "waits for wave 0: Job db: suspended"]);
+    expect(play(plan, { fates: { db: "Suspended" } })).toEqual(["apply db", "waiting for wave 0: Job db: suspended"]);
     expect(play(plan, { fates: { web: "Degraded" } })).toEqual(["apply db", "apply web", "succeeded"]);
   });
 
-  test("waits for the last wave too on request, or before a PostSync hook", () => {
+  test("waiting for the last wave too on request, or before a PostSync hook", () => {
     const fates = { web: "Degraded" } as const;
     const ending = ["apply db", "apply web", "failed"];
     expect(play(planOf({ resources }), { fates, awaitsLastWave: true })).toEqual(ending);
@@ -270,19 +273,19 @@ describe("the next step", () => {
   test("in a single wave, waits only for the hooks", () => {
     const plan = planOf({ resources: [object("web")], hooks: [hook("seed", "Sync")] });
     expect(play(plan, { fates: { web: "Progressing" } }).at(-1)).toBe("succeeded");
-    expect(play(plan, { fates: { seed: "Progressing" } }).at(-1)).toMatch(/^waits for wave 0: hook Job seed/);
+    expect(play(plan, { fates: { seed: "Progressing" } }).at(-1)).toMatch(/^waiting for wave 0: hook Job seed/);
   });
 
   test("Unknown health fails a hook and holds a resource", () => {
     const plan = planOf({ resources, hooks: [hook("migrate", "PreSync")] });
     expect(play(plan, { fates: { migrate: "Unknown" } })).toEqual(["hook migrate", "failed"]);
-    expect(play(plan, { fates: { db: "Unknown" } }).at(-1)).toMatch(/^waits/);
+    expect(play(plan, { fates: { db: "Unknown" } }).at(-1)).toMatch(/^waiting/);
   });
 
   test("a script's Missing passes a hook and holds a resource", () => {
     const plan = planOf({ resources, hooks: [hook("migrate", "PreSync")] });
     expect(play(plan, { fates: { migrate: "Missing" } }).at(-1)).toBe("succeeded");
-    expect(play(plan, { fates: { db: "Missing" } }).at(-1)).toMatch(/^waits/);
+    expect(play(plan, { fates: { db: "Missing" } }).at(-1)).toMatch(/^waiting/);
   });
 
   test("a refused apply lets its wave's applies go on, but no hook and no later wave", () => {
@@ -306,7 +309,7 @@ describe("the next step", () => {
       hook("page", "SyncFail", { "sync-wave": 9 }),
     ];
     const plan = planOf({ resources, hooks });
-    expect(play(plan, { fates: { bad: "Degraded", slow: "Progressing" } }).at(-1)).toMatch(/^waits .* slow/);
+    expect(play(plan, { fates: { bad: "Degraded", slow: "Progressing" } }).at(-1)).toMatch(/^waiting .* slow/);
     expect(play(plan, { fates: { bad: "Degraded", alert: "Progressing" } }).slice(2, 4)).toEqual([
       "hook alert",
       "hook page",

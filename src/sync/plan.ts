@@ -96,7 +96,7 @@ const AFTER_WRITES = 1000;
 const batchRank = ({ action, key, turn }: Task): number =>
   action !== "prune" ? kindRank(key) : turn === undefined ? -1 : AFTER_WRITES + turn;
 
-function groupRuns<T>(items: readonly T[], together: (a: T, b: T) => boolean): T[][] {
+export function groupRuns<T>(items: readonly T[], together: (a: T, b: T) => boolean): T[][] {
   const runs: T[][] = [];
   for (const item of items) {
     const run = runs.at(-1);

@@ -1,5 +1,12 @@
 import type { Health } from "../health/index.ts";
-import type { ObjectKey, ResourceResult, SyncPhase } from "../model/index.ts";
+import {
+  type ObjectKey,
+  readResult,
+  type ResourceResult,
+  type SyncPhase,
+  type TaskOutcome,
+  writeResult,
+} from "../model/index.ts";
 import { type Plan, type Task, taskId, tasksOf } from "./plan.ts";
 
 /** How far one task has come. */
@@ -10,8 +17,9 @@ export interface TaskResult {
    * go, after which the task is due again.
    */
   readonly state: "due" | "clearing" | "running" | "succeeded" | "failed";
-  readonly status?: ResourceResult["status"];
-  readonly message: string;
+  readonly outcome?: TaskOutcome;
+  /** Why it failed, or whatever else says more than the outcome. */
+  readonly message?: string;
   /** While `clearing`: the prunes that stand in its way, where it is no object of its own name. */
   readonly behind?: readonly Task[];
   /** Of the object that was written or deleted. */
@@ -40,18 +48,14 @@ export const isFinished = ({ state }: TaskResult): boolean => state === "succeed
 export const hasStarted = (result: TaskResult | undefined): result is TaskResult =>
   result !== undefined && result.state !== "due";
 
-const DUE = { apply: "to be applied", hook: "to be run", prune: "to be pruned" };
-export const due = (task: TaskResult["task"]): TaskResult => ({ task, state: "due", message: DUE[task.action] });
+export const due = (task: TaskResult["task"]): TaskResult => ({ task, state: "due" });
 export const pruned = (task: TaskResult["task"]): TaskResult => ({
   task,
   state: "succeeded",
-  status: "Pruned",
-  message: "pruned",
+  outcome: { kind: "pruned" },
 });
 
 const HOOK_PHASES = { running: "Running", succeeded: "Succeeded", failed: "Failed" } as const;
-/** Argo CD's schema has no field for a pruned object's wave, so the message keeps it. */
-const OWN_WAVE = / \(sync-wave (-?\d+)\)$/;
 
 /** Progress as `syncResult.resources` stores it. What a restart cannot work out again comes first, ahead of any cap. */
 export function toResults(progress: Progress): ResourceResult[] {
@@ -59,13 +63,12 @@ export function toResults(progress: Progress): ResourceResult[] {
     task.action === "hook" || state === "failed" ? 0 : task.action === "prune" ? 1 : 2;
   return [...progress.values()]
     .sort((a, b) => urgency(a) - urgency(b))
-    .map(({ task: { key, version, phase, action, ownWave }, state, status, message }) => {
+    .map(({ task: { key, version, phase, action, ownWave }, state, outcome, message }) => {
       const unstarted = state === "due" || state === "clearing";
       return {
         ...key,
         version,
-        status: unstarted ? undefined : status,
-        message: `${unstarted ? DUE[action] : message}${ownWave ? ` (sync-wave ${ownWave})` : ""}`,
+        ...writeResult(unstarted ? { action, ownWave } : { action, ownWave, outcome, message }),
         hookType: action === "hook" ? phase : undefined,
         hookPhase: unstarted ? undefined : HOOK_PHASES[state],
         syncPhase: phase,
@@ -81,17 +84,14 @@ function stateOf({ hookPhase }: ResourceResult): TaskResult["state"] {
 /** The progress that stored results stand for. The time of their writes is lost, so they count as made `now`. */
 export function fromResults(results: readonly ResourceResult[], now: number): Map<string, TaskResult> {
   const entries = results.map((result): [string, TaskResult] => {
-    const { group, kind, namespace, name, version, status, hookType, message: stored = "" } = result;
+    const { group, kind, namespace, name, version, hookType } = result;
     const key: ObjectKey = { group, kind, namespace, name };
     const phase = (result.syncPhase ?? "Sync") as SyncPhase;
-    const message = stored.replace(OWN_WAVE, "");
-    const isPrune = status === "Pruned" || status === "PruneSkipped" || message === DUE.prune;
-    const action = hookType ? "hook" : isPrune ? "prune" : "apply";
-    const ownWave = isPrune ? Number(OWN_WAVE.exec(stored)?.[1] ?? 0) : undefined;
+    const { action, ownWave, outcome, message } = readResult(result);
     // A hoisted Namespace or CRD keeps the id of its own phase.
     const id = taskId(hookType ? phase : "Sync", key);
     const task = { id, action, phase, key, version, ownWave } as const;
-    return [id, { task, state: stateOf(result), status, message, changedAt: now }];
+    return [id, { task, state: stateOf(result), outcome, message, changedAt: now }];
   });
   return new Map(entries);
 }

@@ -1,3 +1,4 @@
+import { DELETING } from "../model/index.ts";
 import type { Observation, TaskResult } from "./progress.ts";
 
 /** A status that does not name its generation gets this long to catch up with a write. */
@@ -13,7 +14,7 @@ function goneYet(result: TaskResult, live: Observation | undefined): Readiness {
   const replaced = result.uid === undefined ? !live?.deleting : live?.uid !== result.uid;
   if (!live || replaced) return { state: "succeeded" };
   const finalizers = live.finalizers.filter((name) => name !== "foregroundDeletion");
-  const which = result.state === "clearing" ? "the earlier one is being deleted" : "being deleted";
+  const which = result.state === "clearing" ? DELETING.earlier : DELETING.itself;
   return waiting(finalizers.length ? `${which}, held by the finalizer ${finalizers.join(", ")}` : which);
 }
 

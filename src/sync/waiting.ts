@@ -1,3 +1,4 @@
+import { DELETING } from "../model/index.ts";
 import { type Plan, type Task, taskId, tasksOf } from "./plan.ts";
 import { due, hasStarted, isFinished, type Observation, type Progress, type TaskResult } from "./progress.ts";
 import { type Readiness, readinessOf } from "./readiness.ts";
@@ -7,6 +8,7 @@ const LAST_PRUNE_MS = 30_000;
 
 export interface TaskBlocker {
   readonly task: Task;
+  readonly pod?: string;
   readonly why: string;
 }
 
@@ -75,7 +77,9 @@ export function rolloutsBefore(
 function readinessBehind({ behind = [], message }: TaskResult, progress: Progress): Readiness {
   if (failuresIn(progress).length > 0) return { state: "failed", message };
   const left = behind.find(({ id }) => progress.get(id)?.state !== "succeeded");
-  return left ? { state: "waiting", why: `${left.key.kind} ${left.key.name} is in its way` } : { state: "succeeded" };
+  return left
+    ? { state: "waiting", why: `${left.key.kind} ${left.key.name} ${DELETING.other}` }
+    : { state: "succeeded" };
 }
 
 function readinessIn(

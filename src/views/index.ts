@@ -8,6 +8,6 @@ export { planMarkdown } from "./plan/markdown.ts";
 export { planVerdict } from "./plan/parts.ts";
 export { planText } from "./plan/text.ts";
 export { SyncLog } from "./sync/log.ts";
-export { storedView, syncResultText } from "./sync/result.ts";
-export { FRAME_MS, type ShownSync, syncTree } from "./sync/tree.ts";
+export { syncResultText } from "./sync/result.ts";
+export { FRAME_MS, syncTree } from "./sync/tree.ts";
 export { counted, groupBy, labelled, prose, type Style, styleOf } from "./text.ts";

@@ -1,19 +1,22 @@
 import type { NextStep, WhyStep } from "../api/index.ts";
 import {
   automationOf,
+  describeBlocker,
   describeKey,
   type FieldReport,
   isNotTaken,
   keyOfStatus,
   type ObjectKey,
+  readCondition,
+  readWait,
   type ResourceReport,
   toYaml,
 } from "../model/index.ts";
 import { someOf } from "../sync/index.ts";
 import { type Answer, conditionOf, type Facts } from "./facts.ts";
 import { adviceOn } from "./spared.ts";
-import { awaitedDependency, closedWindow, reported } from "./standing.ts";
-import { appCommand, confirmation, gist, named, sentence, shownValue, stepFrom, syncStep, waitStep } from "./words.ts";
+import { awaitedConfirmation, awaitedDependency, closedWindow, reported } from "./standing.ts";
+import { appCommand, gist, named, sentence, shownValue, syncStep, waitStep } from "./words.ts";
 
 const SHOWN = { objects: 3, fields: 3 };
 
@@ -49,8 +52,9 @@ const STANDING = {
   keep: "has left Git",
 };
 
-const ruleOf = ({ message = "It is kept." }: Difference): string =>
-  message.replace("has left Git, but is", "is").replace("has left Git, but ", "");
+/** Without saying once more that it has left Git. */
+const ruleOf = ({ blocker, action, message = "It is kept." }: Difference): string =>
+  blocker && action !== "none" ? describeBlocker(blocker, "It") : message;
 
 export function stepsOf(differences: readonly Difference[]): WhyStep[] {
   const steps = differences.slice(0, SHOWN.objects).flatMap((each): WhyStep[] => {
@@ -125,37 +129,31 @@ function unpruned(facts: Facts, differences: readonly Difference[]): Answer {
   );
 }
 
-/** The controller's warning ends in the entry that would settle the dispute. */
 function disputed(message: string): Answer {
-  const [line = "", ...snippet] = message.split("\n");
-  const isAutoscaled = line.includes("an autoscaler sets");
+  const conflict = readCondition(message);
+  const isAutoscaled = conflict?.kind === "autoscaled";
   const text = isAutoscaled ? "Remove replicas from Git, or ignore the field." : "Make Git agree, or ignore the field.";
   const rule = isAutoscaled ? "No automated sync reverts autoscaled replicas." : "Self-heal tries less and less often.";
   return {
     state: "problem",
-    summary: gist(line),
+    summary: gist(message),
     steps: [{ kind: "policy", text: rule }],
-    next: { text, snippet: `${snippet.join("\n")}\n`, action: "edit" },
+    next: { text, snippet: conflict && "entry" in conflict ? `${conflict.entry}\n` : undefined, action: "edit" },
   };
 }
+
+const WAITS = ["SyncWindowWarning", "DependencyWarning", "PruneConfirmationWarning"];
 
 function obstacle(facts: Facts, differences: readonly Difference[]): Answer {
   const refused = conditionOf(facts, "UnsyncableResourceWarning");
   if (refused) return reported("resource", refused, { text: "Correct that object in Git." });
-  const closed = conditionOf(facts, "SyncWindowWarning");
-  if (closed) return closedWindow(facts, closed);
-  const dependency = conditionOf(facts, "DependencyWarning");
-  if (dependency) return awaitedDependency(dependency);
-  const held = conditionOf(facts, "PruneConfirmationWarning");
-  if (held) {
-    const { cause, next } = confirmation(facts, held);
-    return {
-      state: "problem",
-      summary: gist(cause),
-      steps: [stepFrom("policy", cause)],
-      next: { ...next, text: `${next.text} If not, put the objects back in Git.` },
-    };
-  }
+  const waiting = WAITS.map((type) => conditionOf(facts, type)).find(Boolean);
+  const wait = readWait(waiting);
+  if (wait?.kind === "window") return closedWindow(facts, wait.window);
+  if (wait?.kind === "application") return awaitedDependency(wait);
+  if (wait?.kind === "confirmation")
+    return awaitedConfirmation(facts, wait.question, " If not, put the objects back in Git.");
+  if (waiting) return reported("policy", waiting, waitStep(facts));
   const shared = conditionOf(facts, "SharedResourceWarning");
   if (shared) return sharing(facts, shared);
   const conflict = conditionOf(facts, "FieldConflictWarning");

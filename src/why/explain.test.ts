@@ -1,11 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { conflictWarning, EMPTY_RENDER } from "../policy/index.ts";
+import { describeBlocker } from "../model/index.ts";
+import { conflictWarning } from "../policy/index.ts";
 import { explain, headline } from "./explain.ts";
 
 const REVISION = "a1b2c3d".padEnd(40, "0");
 const WEB = { group: "apps", kind: "Deployment", namespace: "shop", name: "web" };
 const AUTOMATED = { syncPolicy: { automated: {} } };
+const EMPTY_RENDER = "Git renders no objects, so pruning would delete everything.";
 const CONFIRM = "To confirm: kubectl annotate application shop";
 
 const app = ({ sync = "Synced", health = "Healthy", spec = {}, metadata = {}, conditions = {}, ...status } = {}) => ({
@@ -210,7 +212,7 @@ const spared = (cause: string, more = {}) => ({
   status: "OutOfSync",
   action: "keep",
   fields: [],
-  message: `It has left Git, but is not pruned: ${cause}.`,
+  message: describeBlocker({ cause, why: cause }),
   blocker: { cause, why: cause },
   ...more,
 });
@@ -228,7 +230,13 @@ test.each([
   ["uncertain", "problem", "tercet app sync shop --prune --resource apps:Deployment:shop/web"],
 ])("an object that is spared for the cause %s gets advice of its own", (cause, state, advice) => {
   const why = whyOf(spared(cause));
-  expect(why).toMatchObject({ state, summary: `Deployment web has left Git. It is not pruned: ${cause}.` });
+  const rule =
+    {
+      terminating: "Terminating.",
+      unseen: "It cannot be looked for: unseen.",
+      uncertain: "It is pruned only once that is confirmed: uncertain.",
+    }[cause] ?? `It is not pruned: ${cause}.`;
+  expect(why).toMatchObject({ state, summary: `Deployment web has left Git. ${rule}` });
   expect(JSON.stringify(why.next)).toContain(advice);
 });
 

@@ -31,11 +31,6 @@ export type Answer = Omit<Why, "application">;
 export const conditionOf = ({ application }: Facts, type: string): string | undefined =>
   application.status?.conditions?.find((condition) => condition.type === type)?.message;
 
-export const awaitsConfirmation = (message: string): boolean => message.includes("To confirm: ");
-
-/** A message that asks for confirmation, without how to give it. */
-export const confirmationCause = (message: string): string => message.replace(/\s*To confirm: .*/s, "");
-
 /** A failed sync is history once the application is in sync, unless the controller still reports it. */
 export function failureMatters(facts: Facts): boolean {
   const { operationState: last, sync } = facts.application.status ?? {};

@@ -1,10 +1,23 @@
 import type { NextStep, WhyStep } from "../api/index.ts";
-import { describeKey, keyOfStatus, type OperationState, timestamp, toYaml } from "../model/index.ts";
-import { EMPTY_RENDER } from "../policy/index.ts";
-import { type Answer, awaitsConfirmation, blockingTask, conditionOf, type Facts, failureMatters } from "./facts.ts";
+import {
+  AT_WORK,
+  capitalized,
+  describeKey,
+  isAboutTheSync,
+  keyOfStatus,
+  type OperationState,
+  readCondition,
+  readProblem,
+  timestamp,
+  toYaml,
+  type Wait,
+  waitOf,
+  writeNextTry,
+} from "../model/index.ts";
+import { type Answer, blockingTask, conditionOf, type Facts, failureMatters } from "./facts.ts";
 import { evidenceAdvice, evidenceSteps } from "./health.ts";
-import { awaitedDependency, closedWindow, reported } from "./standing.ts";
-import { adviceIn, appCommand, capitalized, confirmation, gist, stepFrom, syncStep, waitStep } from "./words.ts";
+import { awaitedConfirmation, awaitedDependency, closedWindow, reported } from "./standing.ts";
+import { appCommand, gist, stepFrom, syncStep, waitStep } from "./words.ts";
 
 function startStep({ operation: { initiatedBy }, startedAt, retryCount }: OperationState): WhyStep {
   const who = initiatedBy?.automated
@@ -41,10 +54,9 @@ function taskSteps(facts: Facts, message: string): WhyStep[] {
   ];
 }
 
-function retrying(facts: Facts, state: OperationState, message: string): Answer {
-  const failure = message.replace(/\nRetry .*$/, "");
+function retrying(facts: Facts, state: OperationState, { failure, next }: Extract<Wait, { kind: "retry" }>): Answer {
   const { retryAt } = facts.plan ?? {};
-  const when = /\n(Retry .*)$/.exec(message)?.[1] ?? `The next try is ${retryAt ? `at ${timestamp(retryAt)}` : "due"}.`;
+  const when = next ? writeNextTry(next) : `The next try is ${retryAt ? `at ${timestamp(retryAt)}` : "due"}.`;
   const stop: NextStep = {
     text: "Push a fix, or stop the retries.",
     command: appCommand(facts, "terminate-op"),
@@ -59,28 +71,25 @@ function retrying(facts: Facts, state: OperationState, message: string): Answer 
 }
 
 function inProgress(facts: Facts, state: OperationState): Answer {
-  const message = facts.plan?.message ?? state.message ?? "starting";
+  const message = facts.plan?.message ?? state.message ?? AT_WORK.starting;
+  const wait = facts.plan ? facts.plan.wait : waitOf(state);
   const start = startStep(state);
   const after = (answer: Answer): Answer => ({ ...answer, steps: [start, ...answer.steps] });
   if (state.phase === "Terminating")
     return { state: "working", summary: "The sync is being terminated.", steps: [start], next: waitStep(facts) };
-  if (awaitsConfirmation(message)) {
-    const { cause, next } = confirmation(facts, message);
-    return after({
-      state: "problem",
-      summary: `The sync waits for confirmation. ${gist(cause)}`,
-      steps: [stepFrom("policy", cause)],
-      next,
-    });
+  if (wait?.kind === "confirmation") {
+    const answer = awaitedConfirmation(facts, wait.question);
+    return after({ ...answer, summary: `The sync waits for confirmation. ${answer.summary}` });
   }
-  if (/The project "[^"]*" blocks/.test(message)) return after(closedWindow(facts, message));
-  if (message.startsWith("waiting for the application ")) return after(awaitedDependency(message));
-  if (state.finishedAt) return retrying(facts, state, message);
+  if (wait?.kind === "window") return after(closedWindow(facts, wait.window));
+  if (wait?.kind === "application") return after(awaitedDependency(wait));
+  if (wait?.kind === "retry") return retrying(facts, state, wait);
   const advice = evidenceAdvice(facts);
-  const isStuck = advice !== undefined || /: pod \S+: |^waiting for the cluster/.test(message);
+  const isStuck =
+    advice !== undefined || wait?.kind === "cluster" || (wait?.kind === "wave" && wait.objects.some(({ pod }) => pod));
   return {
     state: isStuck ? "problem" : "working",
-    summary: message.startsWith("waiting") ? gist(`The sync is ${message}`) : "A sync is running.",
+    summary: wait ? gist(`The sync is ${message}`) : "A sync is running.",
     steps: [start, ...taskSteps(facts, message)],
     next: advice ? { ...advice, action: "terminate" } : waitStep(facts),
   };
@@ -97,7 +106,8 @@ export function syncing(facts: Facts): Answer | undefined {
 
 export function failedSync(facts: Facts): Answer | undefined {
   const error = conditionOf(facts, "SyncError");
-  if (error?.startsWith(EMPTY_RENDER)) {
+  const condition = readCondition(error);
+  if (error && condition?.kind === "empty-render") {
     const snippet = toYaml({ syncPolicy: { automated: { allowEmpty: true } } });
     const next: NextStep = {
       text: "Check the source's path. If the application is meant to be empty, allow it.",
@@ -110,13 +120,14 @@ export function failedSync(facts: Facts): Answer | undefined {
   if (!state || !(error || failureMatters(facts)))
     return error ? reported("operation", error, syncStep(facts, "Sync again.")) : undefined;
   const message = state.message ?? state.phase;
-  const stopped: WhyStep[] = error?.startsWith("Automated sync has stopped")
-    ? [{ kind: "policy", text: "Automated sync does not try this revision again." }]
-    : [];
-  const fix = adviceIn(message);
+  const stopped: WhyStep[] =
+    condition?.kind === "sync-stopped"
+      ? [{ kind: "policy", text: "Automated sync does not try this revision again." }]
+      : [];
+  const fix = readProblem(message).fix;
   return {
     state: "problem",
-    summary: message.startsWith("The sync") ? gist(message) : `The last sync failed. ${gist(message)}`,
+    summary: isAboutTheSync(message) ? gist(message) : `The last sync failed. ${gist(message)}`,
     steps: [startStep(state), ...taskSteps(facts, message), ...stopped],
     next: evidenceAdvice(facts) ?? syncStep(facts, fix ? `${fix} Then sync again.` : "Push a fix, or sync again."),
   };

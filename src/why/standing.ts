@@ -1,16 +1,28 @@
 import type { NextStep, WhyStep } from "../api/index.ts";
-import { ANNOTATION } from "../model/index.ts";
+import {
+  ANNOTATION,
+  capitalized,
+  type ClosedWindow,
+  readComparisonError,
+  readCondition,
+  readProblem,
+  readWait,
+  type Wait,
+  writeDependencyState,
+  writeWait,
+  writeWindow,
+} from "../model/index.ts";
 import { isSkipped } from "../policy/index.ts";
-import { type Answer, awaitsConfirmation, conditionOf, type Facts } from "./facts.ts";
-import { adviceIn, appCommand, capitalized, confirmation, gist, stepFrom, syncStep } from "./words.ts";
+import { type Answer, conditionOf, type Facts } from "./facts.ts";
+import { appCommand, gist, stepFrom, syncStep } from "./words.ts";
 
 /** A problem that the controller has already put into words, with its fix after the cause. */
-export function reported(kind: WhyStep["kind"], message: string, next: NextStep, intro = ""): Answer {
+export function reported(kind: WhyStep["kind"], message: string, next: NextStep): Answer {
   return {
     state: "problem",
-    summary: intro + gist(message),
+    summary: gist(message),
     steps: [stepFrom(kind, message)],
-    next: { ...next, text: adviceIn(message) ?? next.text },
+    next: { ...next, text: readProblem(message).fix ?? next.text },
   };
 }
 
@@ -29,9 +41,10 @@ export function beingDeleted(facts: Facts): Answer | undefined {
       next,
     };
   }
-  if (wait && awaitsConfirmation(wait)) {
-    const { cause, next } = confirmation(facts, wait);
-    return { state: "problem", summary: gist(cause), steps: [since, stepFrom("policy", cause)], next };
+  const asked = readWait(wait);
+  if (asked?.kind === "confirmation") {
+    const answer = awaitedConfirmation(facts, asked.question);
+    return { ...answer, steps: [since, ...answer.steps] };
   }
   const held = wait ?? `waiting for the finalizer ${finalizers.join(", ")}`;
   return {
@@ -67,15 +80,14 @@ export function uncomparable(facts: Facts): Answer | undefined {
   if (cycle) return reported("dependency", cycle, { text: "Remove one of the dependencies.", action: "edit" });
   const error = conditionOf(facts, "ComparisonError");
   if (!error) return undefined;
-  const [, account] = / is forbidden: User "system:serviceaccount:([a-z\d-]+:[a-z\d.-]+)" cannot /.exec(error) ?? [];
+  const kinds = facts.application.status?.resources?.flatMap(({ kind }) => kind ?? []) ?? [];
+  const { place: kind, deniedAccount: account } = readComparisonError(error, kinds);
   if (account) {
     const { name, namespace } = facts.application.metadata;
     const place = facts.homeNamespace && namespace !== facts.homeNamespace ? `${namespace}/` : "";
-    const command = `tercet rbac ${place}${name} --service-account ${account.replace(":", "/")}`;
+    const command = `tercet rbac ${place}${name} --service-account ${account}`;
     return reported("cluster", error, { text: "Have an administrator apply the role that it needs.", command });
   }
-  const isOfObject = facts.application.status?.resources?.some(({ kind }) => error.startsWith(`${kind} `));
-  const kind = isOfObject ? "resource" : /\bcluster at\b|\bAPI server\b/.test(error) ? "cluster" : "source";
   const text = {
     resource: "Correct that object in Git.",
     cluster: "Restore the way to the cluster.",
@@ -84,34 +96,50 @@ export function uncomparable(facts: Facts): Answer | undefined {
   return reported(kind, error, { text, command: appCommand(facts, "get", "--refresh"), action: "refresh" });
 }
 
-export function closedWindow(facts: Facts, message: string): Answer {
-  const byHand = message.includes("A sync by hand is allowed.");
-  const next = byHand
-    ? syncStep(facts, "Wait for the window to open, or sync by hand.")
-    : { text: `Wait for the window to open. ${adviceIn(message) ?? ""}`.trim() };
-  return { ...reported("window", message, next), ...(message.includes(" until ") && { state: "working", next }) };
+export const awaitedConfirmation = (facts: Facts, question: string, otherwise = ""): Answer => ({
+  state: "problem",
+  summary: gist(question),
+  steps: [stepFrom("policy", question)],
+  next: {
+    text: `If these deletions are meant, confirm them.${otherwise}`,
+    command: appCommand(facts, "confirm-deletion"),
+    action: "confirm",
+  },
+});
+
+export function closedWindow(facts: Facts, window: ClosedWindow): Answer {
+  const message = writeWindow(window);
+  const next =
+    window.byHand === "allowed"
+      ? syncStep(facts, "Wait for the window to open, or sync by hand.")
+      : { text: `Wait for the window to open. ${readProblem(message).fix ?? ""}`.trim() };
+  return { ...reported("window", message, next), ...(window.kind === "closed" && { state: "working", next }) };
 }
 
-export function awaitedDependency(message: string): Answer {
-  const [, name = "", which = ""] = /the application (\S+), which (.*)/.exec(message) ?? [];
-  const isMissing = which === "does not exist";
+export function awaitedDependency(wait: Extract<Wait, { kind: "application" }>): Answer {
+  const { name, state } = wait;
+  const isUnwell =
+    state.kind === "unready" && [state.sync, state.health].some((each) => each === "Degraded" || each === "Unknown");
+  const text = `It syncs only once ${name} is Synced and Healthy, and ${name} ${writeDependencyState(state)}.`;
   return {
-    state: isMissing || /Degraded|Unknown/.test(which) ? "problem" : "working",
-    summary: gist(`It is ${message}`),
-    steps: [{ kind: "dependency", text: `It syncs only once ${name} is Synced and Healthy, and ${name} ${which}.` }],
-    next: isMissing
-      ? { text: `Create ${name}, or take it out of ${ANNOTATION.dependsOn}.`, action: "edit" }
-      : { text: `See what ${name} is waiting for.`, command: `tercet why ${name}` },
+    state: state.kind === "missing" || isUnwell ? "problem" : "working",
+    summary: gist(`It is ${writeWait(wait)}`),
+    steps: [{ kind: "dependency", text }],
+    next:
+      state.kind === "missing"
+        ? { text: `Create ${name}, or take it out of ${ANNOTATION.dependsOn}.`, action: "edit" }
+        : { text: `See what ${name} is waiting for.`, command: `tercet why ${name}` },
   };
 }
 
 export function heldRollback(facts: Facts): Answer | undefined {
   const message = conditionOf(facts, "RollbackWarning");
   if (!message) return undefined;
-  const [, bad, good] = /^Revision (.+?) (?:failed|turned).* rolled back to (.+), which is held/s.exec(message) ?? [];
+  const held = readCondition(message);
   return {
     state: "problem",
-    summary: bad ? `Revision ${bad} did not work, so it is held at ${good}.` : gist(message),
+    summary:
+      held && "good" in held ? `Revision ${held.bad} did not work, so it is held at ${held.good}.` : gist(message),
     steps: [stepFrom("policy", message)],
     next: syncStep(facts, "Push a fix. To try the same revision again, sync by hand."),
   };

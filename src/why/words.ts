@@ -1,6 +1,6 @@
 import type { NextStep, WhyStep } from "../api/index.ts";
-import { type Json, type ObjectKey, stringifyJson } from "../model/index.ts";
-import { confirmationCause, type Facts } from "./facts.ts";
+import { type Json, type ObjectKey, readProblem, stringifyJson } from "../model/index.ts";
+import { type Facts } from "./facts.ts";
 
 const LONGEST_LINE = 240;
 const LONGEST_VALUE = 80;
@@ -13,15 +13,8 @@ export function sentence(text: string): string {
   return /[.!?…]$/.test(trimmed) ? trimmed : `${trimmed}.`;
 }
 
-export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
-/** The first sentence of a message, which is its cause. What follows is mostly the fix. */
-export const gist = (message: string): string =>
-  sentence(clipped(message.replace(/:\n/, ": ").split(/\n|(?<=\.) (?=[A-Z])/)[0] ?? "", LONGEST_LINE));
-
-/** What a message's first line says after its cause. */
-export const adviceIn = (message: string): string | undefined =>
-  /\. ([A-Z].*)$/.exec(message.split("\n")[0] ?? "")?.[1];
+/** A message's cause, as one short sentence. */
+export const gist = (message: string): string => sentence(clipped(readProblem(message).cause, LONGEST_LINE));
 
 /** A message as a step, with its further lines as they are. */
 export function stepFrom(kind: WhyStep["kind"], message: string): WhyStep {
@@ -47,13 +40,3 @@ export const syncStep = (facts: Facts, text: string): NextStep => ({
 });
 
 export const waitStep = (facts: Facts): NextStep => ({ text: "Wait for it.", command: appCommand(facts, "wait") });
-
-/** What a message of the controller's asks to have confirmed, and how to do that. */
-export const confirmation = (facts: Facts, message: string): { cause: string; next: NextStep } => ({
-  cause: confirmationCause(message),
-  next: {
-    text: "If these deletions are meant, confirm them.",
-    command: appCommand(facts, "confirm-deletion"),
-    action: "confirm",
-  },
-});

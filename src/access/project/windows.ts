@@ -1,4 +1,4 @@
-import { type Application, matchesGlob, timestamp } from "../../model/index.ts";
+import { type Application, type ClosedWindow, matchesGlob, timestamp, writeWindow } from "../../model/index.ts";
 import type { Project } from "./project.ts";
 import { type WindowState, stateOf, type SyncWindow } from "./schedule.ts";
 
@@ -11,6 +11,7 @@ export interface SyncAttempt {
 }
 
 export interface WindowBlock {
+  readonly window: ClosedWindow;
   /** Says which window blocks, and until when. */
   readonly message: string;
   /** The block holds until this time at the least. Absent where only an edit of the project ends it. */
@@ -91,11 +92,15 @@ function describe({ kind, schedule, duration, timeZone, description }: SyncWindo
 export function windowBlock(project: Project, application: Application, sync: SyncAttempt): WindowBlock | undefined {
   const { manual, now, startedAt } = sync;
   const windows = (project.spec.syncWindows ?? []).filter((window) => selects(window, application));
-  const intro = `The project "${project.name}" blocks ${manual ? "every" : "automated"} sync`;
+  const whose = { project: project.name, syncs: manual ? "every" : "automated" };
+  const block = (window: ClosedWindow, until?: number): WindowBlock => ({
+    window,
+    message: writeWindow(window),
+    until,
+  });
   for (const window of windows) {
     const phase = stateOf(window, now);
-    if (typeof phase === "string")
-      return { message: `${intro}, because one of its spec.syncWindows is wrong: ${phase}.` };
+    if (typeof phase === "string") return block({ kind: "wrong", ...whose, fault: phase });
   }
   const blocking = blockers(withStates(windows, now), manual);
   if (blocking.length === 0) return undefined;
@@ -104,8 +109,7 @@ export function windowBlock(project: Project, application: Application, sync: Sy
 
   const { at, found } = nextOpening(project, windows, sync);
   const causes = blocking.map(({ window, active }) => `its ${describe(window)} is ${active ? "active" : "not active"}`);
-  const byHand = !manual && blocking.every(({ window }) => window.manualSync);
-  const fix = byHand ? "A sync by hand is allowed." : "To sync by hand, set manualSync on the window.";
-  const when = found ? ` until ${timestamp(at)}` : ", with no end in sight";
-  return { message: `${intro}${when}: ${causes.join(", and ")}. ${fix}`, until: at };
+  const byHand = !manual && blocking.every(({ window }) => window.manualSync) ? "allowed" : "blocked";
+  const closed = { ...whose, causes: causes.join(", and "), byHand } as const;
+  return block(found ? { kind: "closed", ...closed, until: timestamp(at) } : { kind: "endless", ...closed }, at);
 }

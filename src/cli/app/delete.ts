@@ -1,6 +1,5 @@
 import type { ApplicationRef } from "../../api/index.ts";
-import { type Application, printable, printableLines, TercetError } from "../../model/index.ts";
-import { awaitsConfirmation, confirmationCause } from "../../why/index.ts";
+import { type Application, printable, printableLines, readWait, TercetError } from "../../model/index.ts";
 import { ask } from "../ask.ts";
 import { type Client, selected, withClient } from "../client/client.ts";
 import { isGone } from "../client/poll.ts";
@@ -52,7 +51,8 @@ function questionOf({ metadata, operation, status }: Application): string | unde
     operation && !metadata.deletionTimestamp
       ? status?.operationState?.message
       : status?.conditions?.find((each) => each.type === type)?.message;
-  return message && awaitsConfirmation(message) ? confirmationCause(message) : undefined;
+  const wait = readWait(message);
+  return wait?.kind === "confirmation" ? wait.question : undefined;
 }
 
 export function confirmDeletion(name: string, flags: ServerFlags): Promise<void> {

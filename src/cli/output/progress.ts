@@ -1,17 +1,17 @@
-import { type Operation, type OperationState, TercetError } from "../../model/index.ts";
-import { FRAME_MS, type ShownSync, SyncLog, syncResultText, syncTree } from "../../views/index.ts";
+import { AT_WORK, type Operation, type OperationState, type SyncView, TercetError } from "../../model/index.ts";
+import { FRAME_MS, SyncLog, syncResultText, syncTree } from "../../views/index.ts";
 import { isAsking } from "../ask.ts";
 import { isTerminal, note, noteLines, say, styleFor, warn, warningLines } from "./terminal.ts";
 
 /** Shows a running sync on standard error. */
 export interface Progress {
   /** `view` is called only when something is drawn. */
-  update(view: () => ShownSync): void;
+  update(view: () => SyncView): void;
   /** A message that stays. */
   tell(message: string): void;
   warn(message: string): void;
   /** Draws the last state, if it is given. Safe to repeat. */
-  close(last?: ShownSync): void;
+  close(last?: SyncView): void;
 }
 
 export const SILENT: Progress = { update: () => {}, tell: note, warn, close: () => {} };
@@ -30,16 +30,16 @@ async function redrawn(first: string): Promise<Progress> {
   const { stderr } = process;
   // Left visible, the cursor is right however the process ends.
   const screen = (await import("log-update")).createLogUpdate(stderr, { showCursor: true });
-  const frame = (view: ShownSync, now?: number): string =>
+  const frame = (view: SyncView, now?: number): string =>
     syncTree(view, styleFor(stderr), { height: Math.max(3, (stderr.rows || 24) - 2), now }).join("\n");
   const tell = (message: string): void => screen.persist(noteLines(message).join("\n"));
-  let latest = (): ShownSync => ({ attempt: 0, waves: [], message: first });
+  let latest = (): SyncView => ({ attempt: 0, waves: [], message: first });
   let told = "";
   const timer = setInterval(() => {
     if (isAsking()) return screen.done();
     const view = latest();
     // A retry would wipe out why the attempt failed, and one row would cut off how to confirm.
-    const stays = view.retryAt !== undefined || view.message.includes("confirm");
+    const stays = view.retryAt !== undefined || view.wait?.kind === "confirmation";
     if (stays && view.message !== told) tell((told = view.message));
     screen(frame(view, Date.now()));
   }, FRAME_MS).unref();
@@ -56,7 +56,7 @@ async function redrawn(first: string): Promise<Progress> {
 }
 
 /** A tree that is redrawn on a terminal, where `first` says what happens before it. In a pipe, a line for each change. */
-export const startProgress = async (first = "starting"): Promise<Progress> =>
+export const startProgress = async (first = AT_WORK.starting): Promise<Progress> =>
   isTerminal(process.stderr) ? redrawn(first) : lineByLine();
 
 export function noteSkippedHooks({ sync }: Operation): void {
@@ -65,7 +65,7 @@ export function noteSkippedHooks({ sync }: Operation): void {
 }
 
 /** Prints the result and sets the exit code. An operation in Error could not do its work, so it throws. */
-export function reportEnd(application: string, state: OperationState, view: ShownSync, elapsedMs: number): void {
+export function reportEnd(application: string, state: OperationState, view: SyncView, elapsedMs: number): void {
   if (state.phase === "Error") throw new TercetError(state.message ?? `The sync of ${application} ended in an error.`);
   process.stdout.write(syncResultText({ application, state, view, elapsedMs }, styleFor(process.stdout)));
   process.exitCode = state.phase === "Succeeded" ? 0 : 1;

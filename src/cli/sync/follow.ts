@@ -1,6 +1,6 @@
 import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
 import { type Application, formatDuration, isUnderWay, type OperationState, TercetError } from "../../model/index.ts";
-import { storedView } from "../../views/index.ts";
+import { storedView } from "../../sync/index.ts";
 import type { Client } from "../client/client.ts";
 import { polling } from "../client/poll.ts";
 import type { FollowFlags } from "./command.ts";

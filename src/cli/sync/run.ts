@@ -1,7 +1,6 @@
 import { Termination } from "../../engine/index.ts";
-import { type Application, TercetError } from "../../model/index.ts";
+import { type Application, type SyncView, TercetError } from "../../model/index.ts";
 import type { Session } from "../../service/index.ts";
-import type { ShownSync } from "../../views/index.ts";
 import { selected, withClient } from "../client/client.ts";
 import { serverFor } from "../client/login.ts";
 import { refOf, withSession } from "../connect.ts";
@@ -21,7 +20,7 @@ async function syncHere(session: Session, { metadata, spec }: Application, flags
     progress.tell("Terminating the sync and its hooks. Press Ctrl-C again to exit at once.");
     interruption.abort(new Termination("The sync was interrupted"));
   };
-  let latest = (): ShownSync => ({ attempt: 0, waves: [], message: "" });
+  let latest = (): SyncView => ({ attempt: 0, waves: [], message: "" });
   let release: (() => void) | undefined;
   try {
     const state = await session.sync(operation, {

@@ -2,15 +2,17 @@ import { AwaitsConfirmation, deleteApplication, deleteHooksFor } from "../../eng
 import { findProject, requireProject } from "../../home/index.ts";
 import {
   type Application,
+  howToApprove,
   jsonEqual,
   messageOf,
   setting,
   stateOf,
   type Warning,
   withState,
+  writeWait,
 } from "../../model/index.ts";
 import { jitteredBackoff, sleep } from "../../platform/index.ts";
-import { dutiesOf, howToApprove, isApprovedSince, withoutOurFinalizers } from "../../policy/index.ts";
+import { dutiesOf, isApprovedSince, withoutOurFinalizers } from "../../policy/index.ts";
 import type { Rendered, RenderedObject } from "../../source/index.ts";
 import type { Pinned } from "../../sync/index.ts";
 import { withoutRefreshRequest } from "./inputs.ts";
@@ -66,7 +68,7 @@ async function attemptDeletion(
       const deletion = { attempt, hooks: latest.map((result) => ({ ...result, message: undefined })) };
       await record.update((current) => withState(current, { deletion }));
     },
-    report: ({ activity, message }) => activity === "writing" || tell({ type: "DeletionWarning", message }),
+    onWait: (wait) => tell({ type: "DeletionWarning", message: writeWait(wait) }),
   });
   return "deleted";
 }

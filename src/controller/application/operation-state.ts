@@ -1,6 +1,7 @@
 import {
   afterArgo,
   type Application,
+  AT_WORK,
   isUnderWay,
   jsonEqual,
   type Operation,
@@ -31,7 +32,7 @@ export function withStarted(application: Application, { id, operation, now, sync
   const startedAt = timestamp(now);
   const started = withOperationState(
     { ...application, operation },
-    { operation, phase: "Running", message: "starting", startedAt, syncResult },
+    { operation, phase: "Running", message: AT_WORK.starting, startedAt, syncResult },
   );
   const failedBefore = operation.sync?.dryRun ? lastFailure(application) : undefined;
   return withState(started, { operation: { id, startedAt, failedBefore } });

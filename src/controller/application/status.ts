@@ -3,8 +3,9 @@ import {
   type Application,
   type ApplicationStatus,
   type Condition,
-  type HistoryEntry,
+  cutNote,
   hasMultipleSources,
+  type HistoryEntry,
   type OperationState,
   stringifyJson,
   timestamp,
@@ -136,10 +137,7 @@ export function storable(state: OperationState): OperationState {
     message: result.message && clipped(result.message),
   }));
   const resources = all && fitting(all);
-  const cut =
-    all && resources && resources.length < all.length
-      ? `\nsyncResult lists ${resources.length} of ${all.length} objects.`
-      : "";
+  const cut = all && resources && resources.length < all.length ? cutNote(resources.length, all.length) : "";
   return {
     ...state,
     message: clipped(state.message ?? "") + cut,

@@ -15,6 +15,7 @@ import {
 import { requireProject } from "../../home/index.ts";
 import {
   type Application,
+  howToApprove,
   isUnderWay,
   jsonEqual,
   messageOf,
@@ -26,7 +27,7 @@ import {
   withState,
 } from "../../model/index.ts";
 import { sleep, WOKEN } from "../../platform/index.ts";
-import { closedWindowFor, hasMoved, howToApprove, isApprovedSince, unmetDependency } from "../../policy/index.ts";
+import { closedWindowFor, hasMoved, isApprovedSince, unmetDependency } from "../../policy/index.ts";
 import type { Pinned } from "../../sync/index.ts";
 import { withFingerprint, withProgress, withStarted } from "./operation-state.ts";
 import { askGit, resolvedFor } from "./resolve.ts";
@@ -175,7 +176,7 @@ function hostFor(
       [prepared, sync.woken] = [undefined, new AbortController()];
       const waitMs = (closed.until ?? Number.POSITIVE_INFINITY) - clock.now();
       return {
-        message: closed.message,
+        window: closed.window,
         changed: (signal) => sleep(waitMs, AbortSignal.any([signal, sync.woken.signal]), clock),
       };
     },

@@ -1,21 +1,23 @@
-import { describeKey, type Operation, type ResourceResult, sourcesOf, type WaveView } from "../../model/index.ts";
+import { AT_WORK, describeKey, type Operation, type ResourceResult, sourcesOf, writeWait } from "../../model/index.ts";
 import {
   describeFailures,
   due,
+  type PlacedTask,
   type Plan,
   prunedMeanwhile,
   someOf,
+  type TaskBlocker,
   type TaskResult,
   tasksOf,
 } from "../../sync/index.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import type { Context } from "../context.ts";
-import { Execution, type ActivityReport, type ExecutionHost } from "./execution.ts";
+import { Execution, type ExecutionHost } from "./execution.ts";
 import { createNamespace, namespaceToCreate } from "./tasks/namespace.ts";
 import { PermissionCheck } from "./permissions.ts";
 import { Preflight } from "./preflight.ts";
 import { Run, type RunOptions } from "./run.ts";
-import { previewOf, wavesOf } from "./view.ts";
+import { placedTasks, previewOf } from "./view.ts";
 import { overPruneLimit, planFor, Refused } from "./work.ts";
 
 export interface AttemptRequest {
@@ -64,8 +66,8 @@ export class Attempt {
     this.#execution = new Execution(this.#run, this.#plan, progress, host);
   }
 
-  waves(report?: ActivityReport): WaveView[] {
-    return wavesOf(this.#run, this.#plan, this.#request.progress, this.#host.awaitsLastWave, report?.blockedBy);
+  tasks(blockedBy?: readonly TaskBlocker[]): PlacedTask[] {
+    return placedTasks(this.#run, this.#plan, this.#request.progress, this.#host.awaitsLastWave, blockedBy);
   }
 
   preview(): ResourceResult[] {
@@ -113,9 +115,9 @@ export class Attempt {
       `Pruning ${someOf(guarded.map(({ key }) => describeKey(key)))} needs confirmation.`;
     const why = this.#overLimit ?? early;
     while (why && !this.#host.deletionApproved()) {
-      const message = `${why} ${this.#host.howToApprove}`;
-      if (!waitsForApproval) throw new Refused(message);
-      this.#host.report({ activity: "confirming", message });
+      const wait = { kind: "confirmation", question: why, how: this.#host.howToApprove } as const;
+      if (!waitsForApproval) throw new Refused(writeWait(wait));
+      this.#host.report({ activity: "confirming", wait });
       await context.live.changed(30_000, signal);
       signal.throwIfAborted();
     }
@@ -124,7 +126,7 @@ export class Attempt {
   /** The server cannot validate an object until its namespace exists, so those are checked once more after it is made. */
   async #check({ dryRun }: { dryRun: boolean }): Promise<string | undefined> {
     const [run, tasks] = [this.#run, tasksOf(this.#plan)];
-    this.#host.report({ activity: "writing", message: "checking with the server" });
+    this.#host.report({ activity: "writing", message: AT_WORK.checking });
     // A prune goes early where it is in the way of a write, so each may cure a refusal.
     const prunesFirst = tasks.toSorted((a, b) => Number(b.action === "prune") - Number(a.action === "prune"));
     const preflight = new Preflight(run, this.#comparison.discovery, prunesFirst);

@@ -7,14 +7,16 @@ import {
   type ObjectKey,
   type ResourceResult,
   TercetError,
+  type Wait,
   withoutStop,
+  writeWait,
 } from "../../model/index.ts";
 import type { RenderedObject } from "../../source/index.ts";
 import { describeFailures, fromResults, keep, planDeletion, someOf, toResults } from "../../sync/index.ts";
 import { compare } from "../compare/compare.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import { type Context, refusalsOf } from "../context.ts";
-import { Execution, type ActivityReport } from "./execution.ts";
+import { Execution } from "./execution.ts";
 import { claimsOn } from "../guard/peers.ts";
 import { FORBIDDEN } from "../live/live.ts";
 import { Run } from "./run.ts";
@@ -31,11 +33,15 @@ export interface DeletionRequest {
   readonly howToApprove: string;
   approved(): boolean;
   saveHooks(results: ResourceResult[]): Promise<void>;
-  report(report: ActivityReport): void;
+  onWait(wait: Wait): void;
 }
 
 /** The deletion has done what it may do unasked. */
-export class AwaitsConfirmation extends TercetError {}
+export class AwaitsConfirmation extends TercetError {
+  constructor(question: string, how: string) {
+    super(writeWait({ kind: "confirmation", question, how }));
+  }
+}
 
 /** What deleting the application would do to each of its objects. It writes nothing. */
 export function compareForDeletion(
@@ -79,7 +85,8 @@ export async function livesOn(
   const unknown = isMost("unknown");
   if (!unknown || approved) return false;
   throw new AwaitsConfirmation(
-    `Its objects may have moved to the application ${unknown}, whose sources cannot be read. ${howToApprove}`,
+    `Its objects may have moved to the application ${unknown}, whose sources cannot be read.`,
+    howToApprove,
   );
 }
 
@@ -117,7 +124,7 @@ export async function deleteApplication(context: Context, request: DeletionReque
   const undone = [...refused, ...unseenExtras];
   const unwanted = extras.map(({ live, protection }) => ({
     live,
-    protection: protection.kind === "hold" && !approved ? keep("unasked", protection.why) : protection,
+    protection: protection.kind === "hold" && !approved ? keep("confirm", protection.why) : protection,
   }));
   const stamp = { revision: "", startedAt: Date.parse(metadata.deletionTimestamp ?? "") };
   const whole = planDeletion(hooks, unwanted, stamp);
@@ -137,10 +144,10 @@ export async function deleteApplication(context: Context, request: DeletionReque
     howToApprove,
     deletionApproved: () => request.approved(),
     save: () => request.saveHooks(toResults(progress).filter(({ hookType }) => hookType)),
-    report: (report) => request.report(report),
+    report: (report) => report.activity === "writing" || request.onWait(report.wait),
   }).finish();
   if (failures.length > 0) throw new TercetError(describeFailures(failures));
   if (undone.length > 0) throw new TercetError(`These objects cannot be deleted:\n${listed(undone)}`);
   if (held.length > 0)
-    throw new AwaitsConfirmation(`Deleting these needs confirmation:\n${listed(held)} ${howToApprove}`);
+    throw new AwaitsConfirmation(`Deleting these needs confirmation:\n${listed(held)}`, howToApprove);
 }

@@ -1,21 +1,21 @@
 import pLimit from "p-limit";
 import { isStatus, UnreachableError } from "../../cluster/index.ts";
 import { statusLag } from "../../health/index.ts";
-import { describeKey, type KubeObject, messageOf, TercetError } from "../../model/index.ts";
+import { AT_WORK, describeKey, type KubeObject, messageOf, TercetError, type Wait } from "../../model/index.ts";
 import {
   type GuardFacts,
-  observed,
-  prunesInTheWay,
-  type TaskBlocker,
-  describeWait,
   next,
   type Observation,
+  observed,
   type Plan,
-  type Step,
+  prunesInTheWay,
   someOf,
+  type Step,
   type Task,
+  type TaskBlocker,
   type TaskResult,
   tasksOf,
+  waveWait,
 } from "../../sync/index.ts";
 import { applyResource } from "./tasks/apply.ts";
 import { WaitCauses, withCause } from "./causes.ts";
@@ -29,11 +29,13 @@ import type { Run } from "./run.ts";
 /** What a sync is doing. Only one that is `waiting` or `confirming` may be replaced: no hook of it runs. */
 export type Activity = "writing" | "hook" | "waiting" | "confirming";
 
-export interface ActivityReport {
-  readonly activity: Activity;
-  readonly message: string;
-  readonly blockedBy?: readonly TaskBlocker[];
-}
+export type ActivityReport =
+  | { readonly activity: "writing"; readonly message: string }
+  | {
+      readonly activity: Exclude<Activity, "writing">;
+      readonly wait: Wait;
+      readonly blockedBy?: readonly TaskBlocker[];
+    };
 
 export interface ExecutionHost {
   readonly awaitsLastWave: boolean;
@@ -50,7 +52,7 @@ export interface ExecutionHost {
 const ACTIONS = { apply: applyResource, hook: startHook, prune: pruneObject };
 const LONGEST_WAIT_MS = 30_000;
 const MOST_CLEARINGS = 4;
-const SYNCING: ActivityReport = { activity: "writing", message: "syncing" };
+export const SYNCING: ActivityReport = { activity: "writing", message: AT_WORK.syncing };
 
 /** Carries out the steps of a plan. All its decisions are `next`'s. */
 export class Execution {
@@ -93,7 +95,7 @@ export class Execution {
         await this.#carryOut(step);
       } catch (error) {
         if (!isTransient(error)) throw error;
-        this.#host.report({ activity: "hook", message: `waiting for the cluster: ${messageOf(error)}` });
+        this.#host.report({ activity: "hook", wait: { kind: "cluster", why: messageOf(error) } });
         await context.live.changed(2000, options.signal);
       }
     }
@@ -227,7 +229,7 @@ export class Execution {
       if (!result) return;
       await tidyHook(this.#run, task, () => to === "removed").catch((error: unknown) => {
         // A hook that could not be created may not be readable either.
-        if (result.status !== "SyncFailed") throw error;
+        if (result.outcome?.kind !== "refused") throw error;
       });
       this.#progress.set(task.id, { ...result, tidied: to });
     });
@@ -236,8 +238,11 @@ export class Execution {
   #awaitConfirmation(tasks: readonly Task[]): Promise<void> {
     const { context, options } = this.#run;
     const what = someOf(tasks.map(({ key }) => describeKey(key)));
-    const message = `Deleting ${what} needs confirmation. ${this.#host.howToApprove}`;
-    this.#host.report({ activity: "confirming", message });
+    const question = `Deleting ${what} needs confirmation.`;
+    this.#host.report({
+      activity: "confirming",
+      wait: { kind: "confirmation", question, how: this.#host.howToApprove },
+    });
     return context.live.changed(LONGEST_WAIT_MS, options.signal);
   }
 
@@ -245,7 +250,7 @@ export class Execution {
     const { context, options } = this.#run;
     const blockedBy = await this.#causes.explain(blockers, this.#objects);
     const activity = blockers.some(({ task }) => task.action === "hook") ? "hook" : "waiting";
-    this.#host.report({ activity, message: `waiting for ${describeWait(blockedBy)}`, blockedBy });
+    this.#host.report({ activity, wait: waveWait(blockedBy, this.#progress), blockedBy });
     const ms = Math.min(until, this.#causes.nextCheckAt) - context.clock.now();
     await context.live.changed(Math.max(0, ms), options.signal);
   }

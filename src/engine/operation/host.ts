@@ -1,6 +1,7 @@
 import {
   type Application,
   applicationOptions,
+  type ClosedWindow,
   type OperationState,
   setting,
   type Settings,
@@ -24,7 +25,7 @@ export class Termination extends Error {
 
 /** A closed sync window. */
 export interface Hold {
-  readonly message: string;
+  readonly window: ClosedWindow;
   /** Resolves when it may have opened, or when the signal aborts. */
   changed(signal: AbortSignal): Promise<void>;
 }

@@ -6,8 +6,11 @@ import {
   type OperationPhase,
   type OperationState,
   problemOf,
+  retryIn,
   type SyncView,
   timestamp,
+  waitOf,
+  writeWait,
 } from "../../model/index.ts";
 import { jitteredBackoff, sleep } from "../../platform/index.ts";
 import {
@@ -19,11 +22,12 @@ import {
   runningHooks,
   someOf,
   syncResultFor,
+  syncView,
   type TaskResult,
   toResults,
 } from "../../sync/index.ts";
 import { Attempt } from "./attempt.ts";
-import type { ActivityReport } from "./execution.ts";
+import { type ActivityReport, SYNCING } from "./execution.ts";
 import { type OperationHost, Termination } from "./host.ts";
 
 const RESUME_TIMEOUT_MS = 5 * 60_000;
@@ -105,8 +109,12 @@ class OperationRun {
   #announceRetry(failure: string, failedAt: number, delay: number): Promise<void> {
     const retryCount = (this.#state.retryCount ?? 0) + 1;
     const limit = this.#state.operation.retry?.limit ?? 0;
-    const count = limit < 0 ? retryCount : `${retryCount} of ${limit}`;
-    const message = `${failure}\nRetry ${count} starts at ${timestamp(failedAt + delay)}, after ${formatDuration(delay)}.`;
+    const count = limit < 0 ? `${retryCount}` : `${retryCount} of ${limit}`;
+    const message = writeWait({
+      kind: "retry",
+      failure,
+      next: { count, at: timestamp(failedAt + delay), delay: formatDuration(delay) },
+    });
     const times = { startedAt: this.#attemptStartedAt, finishedAt: timestamp(failedAt) };
     const failed = { attempt: retryCount - 1, ...times, message: failure };
     this.#attempts = [...(this.#attempts ?? []), failed].slice(-ATTEMPTS_KEPT);
@@ -116,9 +124,9 @@ class OperationRun {
 
   async #awaitRetry(failedAt: number): Promise<void> {
     const { clock } = this.#host;
-    const { operation, retryCount = 1, syncResult, message = "" } = this.#state;
+    const { operation, retryCount = 1, syncResult } = this.#state;
     this.#retryAt = failedAt + (retryDelay(operation.retry, retryCount) ?? 0);
-    this.#report({ activity: "waiting", message });
+    this.#report({ activity: "waiting", wait: retryIn(this.#state.message) });
     await sleep(this.#retryAt - clock.now(), this.#stopping.signal, clock);
     this.#stopping.signal.throwIfAborted();
     [this.#retryAt, this.#attempt, this.#progress] = [undefined, undefined, new Map()];
@@ -143,7 +151,7 @@ class OperationRun {
       } catch (error) {
         if (signal.aborted || isFinal(error) || clock.now() >= deadline) throw error;
         const activity = runningHooks(this.#progress).length > 0 ? "hook" : "waiting";
-        this.#report({ activity, message: `waiting to resume: ${messageOf(error)}` });
+        this.#report({ activity, wait: { kind: "resume", why: messageOf(error) } });
         await sleep(jitteredBackoff(failures, 1000, 30_000), signal, clock);
       }
     }
@@ -155,11 +163,11 @@ class OperationRun {
     if (!hold) return false;
     const hookRuns = runningHooks(this.#progress).length > 0;
     for (; hold; hold = this.#host.hold?.()) {
-      this.#report({ activity: hookRuns ? "hook" : "waiting", message: `waiting for a sync window. ${hold.message}` });
+      this.#report({ activity: hookRuns ? "hook" : "waiting", wait: { kind: "window", window: hold.window } });
       await hold.changed(signal);
       signal.throwIfAborted();
     }
-    this.#report({ activity: "writing", message: "syncing" });
+    this.#report(SYNCING);
     return true;
   }
 
@@ -212,15 +220,14 @@ class OperationRun {
   }
 
   async #terminate({ message, leavesHooks }: Termination): Promise<OperationState> {
-    const last = this.#state.message ?? "";
-    if (this.#retryAt !== undefined) {
-      return this.#end(
-        "Failed",
-        `${message}, while waiting for a retry. The last attempt:\n${last.replace(/\nRetry .*$/, "")}`,
-      );
-    }
+    const wait = waitOf(this.#state);
+    if (wait?.kind === "retry" && this.#retryAt !== undefined)
+      return this.#end("Failed", `${message}, while waiting for a retry. The last attempt:\n${wait.failure}`);
     const trouble = await this.#abandon(leavesHooks);
-    const said = last.startsWith("waiting") ? `${message}, while ${last}` : `${message}.`;
+    const said =
+      wait && wait.kind !== "confirmation" && wait.kind !== "retry"
+        ? `${message}, while ${writeWait(wait)}`
+        : `${message}.`;
     return this.#end(trouble ? "Error" : "Failed", said + trouble);
   }
 
@@ -255,17 +262,12 @@ class OperationRun {
   }
 
   #report(report: ActivityReport): void {
-    const { activity, message } = report;
-    this.#state = { ...this.#state, message };
-    const view = (): SyncView => ({
-      // The count is raised when a retry is announced, while the waves are still those of the attempt before.
-      attempt: (this.#state.retryCount ?? 0) - (this.#retryAt === undefined ? 0 : 1),
-      waves: this.#attempt?.waves(report) ?? [],
-      message,
-      retryAt: this.#retryAt,
-      attempts: this.#attempts,
-    });
-    this.#host.onProgress({ activity, state: () => this.#current(), view });
+    const { wait, blockedBy } = report.activity === "writing" ? {} : report;
+    const state = { ...this.#state, message: report.activity === "writing" ? report.message : writeWait(report.wait) };
+    this.#state = state;
+    const known = { wait, retryAt: this.#retryAt, attempts: this.#attempts };
+    const view = (): SyncView => syncView(state, this.#attempt?.tasks(blockedBy) ?? [], known);
+    this.#host.onProgress({ activity: report.activity, state: () => this.#current(), view });
   }
 }
 

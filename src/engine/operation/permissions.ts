@@ -12,7 +12,7 @@ import {
   subjectFor,
 } from "../../access/index.ts";
 import { type Discovery, isStatus, UnreachableError } from "../../cluster/index.ts";
-import { hashJson, isNamespace, isPermissionDenied } from "../../model/index.ts";
+import { hashJson, isNamespace } from "../../model/index.ts";
 import { deletePoliciesOf, holdsOthers, someOf, type Task, type TaskResult } from "../../sync/index.ts";
 import { heldIn, holdsEverything, lackedOf, userOf } from "../identity.ts";
 import type { Run } from "./run.ts";
@@ -153,8 +153,8 @@ export class PermissionCheck {
   async remedy(failures: readonly TaskResult[]): Promise<string> {
     const { byTask, all, missingNamespaces } = this.#lacks;
     const blocked = new Set([...byTask.keys()].map(({ id }) => id));
-    const isDenied = ({ task, message }: TaskResult): boolean =>
-      blocked.has(task.id) || isPermissionDenied({ code: 403, message }) || message.includes("credentials may not");
+    const isDenied = ({ task, outcome }: TaskResult): boolean =>
+      blocked.has(task.id) || (outcome?.kind === "refused" && outcome.code === "forbidden");
     if (!this.lacksAny || !failures.some(isDenied)) return "";
     // Making the namespaces once is less than the right to make any.
     const createsThem = all.some(isNamespaceCreation);

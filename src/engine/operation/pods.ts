@@ -1,8 +1,10 @@
 import { podTrouble } from "../../health/index.ts";
-import { isObject, type KubeObject, objectsAt, stringAt, valueAt } from "../../model/index.ts";
+import { isObject, type KubeObject, objectsAt, type ObjectWait, stringAt, valueAt } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 
 const LOG_LINES = 10;
+
+export type PodReason = Pick<ObjectWait, "pod" | "why">;
 
 /** The pods that an object selects, the newest first. None where they may not be listed. */
 async function podsOf({ cluster }: Context, object: KubeObject): Promise<KubeObject[]> {
@@ -27,11 +29,10 @@ async function troubledPod(
   return pods.flatMap((pod) => [podTrouble(pod)].flatMap((trouble) => (trouble ? { pod, trouble } : [])))[0];
 }
 
-/** `pod db-x: ImagePullBackOff`, if a pod of the object is in trouble. */
-export async function podReason(context: Context, object: KubeObject): Promise<string | undefined> {
+/** The trouble of one of the object's pods, and that pod's name unless it is the object itself. */
+export async function podReason(context: Context, object: KubeObject): Promise<PodReason | undefined> {
   const found = await troubledPod(context, object);
-  if (!found) return undefined;
-  return found.pod === object ? found.trouble : `pod ${found.pod.metadata.name}: ${found.trouble}`;
+  return found && { pod: found.pod === object ? undefined : found.pod.metadata.name, why: found.trouble };
 }
 
 /** The last lines of the container that failed. */

@@ -1,9 +1,9 @@
 import type { Operation, WaveView } from "../../model/index.ts";
-import { tasksOf } from "../../sync/index.ts";
+import { tasksOf, wavesOf } from "../../sync/index.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import type { Context } from "../context.ts";
 import { Run } from "./run.ts";
-import { wavesOf } from "./view.ts";
+import { placedTasks } from "./view.ts";
 import { overPruneLimit, planFor } from "./work.ts";
 
 /** For asking what a sync would do. It waits for nothing. */
@@ -28,7 +28,7 @@ export function previewSync(
   const run = previewRun(context, comparison);
   const isGuarded = tasksOf(plan).some(({ protection }) => protection?.kind === "confirm");
   return {
-    waves: wavesOf(run, plan, new Map(), false),
+    waves: wavesOf(placedTasks(run, plan, new Map())),
     confirmation: overLimit ?? (isGuarded ? "An object to prune has Prune=confirm." : undefined),
   };
 }

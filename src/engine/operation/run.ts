@@ -1,6 +1,6 @@
 import { isStatus, type ObjectRef } from "../../cluster/index.ts";
 import { type Mask, maskFor, type Subject } from "../../diff/index.ts";
-import { keyId, type KubeObject, messageOf, TercetError } from "../../model/index.ts";
+import { keyId, type KubeObject, messageOf, problemOf, TercetError } from "../../model/index.ts";
 import {
   type Deletion,
   type GuardFacts,
@@ -88,7 +88,7 @@ export class Run {
 
   failure(task: Task, error: unknown): TaskResult {
     const message = isStatus(error) ? describeRefusal(task.key, error, this.mask) : this.mask.text(messageOf(error));
-    return { task, state: "failed", status: "SyncFailed", message };
+    return { task, state: "failed", outcome: { kind: "refused", code: problemOf(error)?.code }, message };
   }
 
   /** Waits a little for a kind that an earlier task has installed. */

@@ -1,76 +1,59 @@
-import type { ResourceResult, TaskView, WaveView } from "../../model/index.ts";
+import { type ResourceResult, type TaskOutcome, type TaskView, withPod, writeOutcome } from "../../model/index.ts";
 import {
   awaited,
-  type TaskBlocker,
+  type PlacedTask,
   type Plan,
   type Progress,
   type Task,
+  type TaskBlocker,
   type TaskResult,
+  tasksOf,
   toResults,
 } from "../../sync/index.ts";
 import type { Run } from "./run.ts";
 
-function actionOf(run: Run, task: Task): TaskView["action"] {
-  if (task.action === "hook") return "hook";
-  if (task.action === "prune") return task.protection?.kind === "keep" ? "keep" : "prune";
+function actionOf(run: Run, task: Task): Exclude<TaskView["action"], "keep"> {
+  if (task.action !== "apply") return task.action;
   const target = run.targetOf(task);
   return target?.status === "Synced" ? "none" : target?.live ? "update" : "create";
 }
 
-const whyKept = ({ protection }: Task): string | undefined =>
-  protection?.kind === "keep"
-    ? `not pruned: ${protection.why}`
-    : protection?.kind === "hold"
-      ? protection.why
-      : undefined;
-
-export function shownState(state: TaskResult["state"], isAwaited: boolean): TaskView["state"] {
-  if (state === "clearing" || state === "running") return isAwaited ? "waiting" : "written";
-  return state === "due" ? "pending" : state;
-}
-
-/** A plan and its progress, as people see them. */
-export function wavesOf(
+/** A plan's tasks, and how far each has come. */
+export function placedTasks(
   run: Run,
   plan: Plan,
   progress: Progress,
-  awaitsLastWave: boolean,
+  awaitsLastWave = false,
   blockedBy: readonly TaskBlocker[] = [],
-): WaveView[] {
+): PlacedTask[] {
   const waitedFor = new Set(awaited(plan, progress, awaitsLastWave));
-  const reasons = new Map(blockedBy.map(({ task, why }) => [task.id, why]));
-  const viewOf = (task: Task): TaskView => {
-    const result = progress.get(task.id);
-    return {
-      ...task.key,
-      action: actionOf(run, task),
-      state: shownState(result?.state ?? "due", waitedFor.has(task)),
-      waitsFor: reasons.get(task.id),
-      message: reasons.get(task.id) ?? (result?.state === "due" ? undefined : result?.message) ?? whyKept(task),
-    };
-  };
-  return [...plan.waves, ...(plan.onFailure ? [plan.onFailure] : [])].map(({ phase, number, batches }) => ({
-    phase,
-    wave: number,
-    tasks: batches.flat().map(viewOf),
+  const reasons = new Map(blockedBy.map((each) => [each.task.id, withPod(each)]));
+  return tasksOf(plan).map((task) => ({
+    ...task,
+    action: actionOf(run, task),
+    result: progress.get(task.id),
+    isAwaited: waitedFor.has(task),
+    waitsFor: reasons.get(task.id),
   }));
 }
 
-const WOULD = {
-  create: "would be created",
-  update: "would be configured",
+const OUTCOMES = {
+  create: "created",
+  update: "configured",
   none: "unchanged",
-  hook: "would be run",
-  prune: "would be pruned",
-};
+  hook: "created",
+  prune: "pruned",
+} as const;
 
 /** What a dry run stores as its result. */
 export function previewOf(run: Run, { waves }: Plan): ResourceResult[] {
   const preview = (task: Task): TaskResult => {
-    const action = actionOf(run, task);
-    const status = action === "keep" ? "PruneSkipped" : action === "prune" ? "Pruned" : "Synced";
-    const message = action === "keep" ? whyKept(task) : WOULD[action];
-    return { task, state: "succeeded", status, message: `${message} (dry run)` };
+    const [action, { protection }] = [actionOf(run, task), task];
+    const outcome: TaskOutcome =
+      protection?.kind === "keep" ? { ...protection, kind: "kept" } : { kind: OUTCOMES[action] };
+    const words = action === "hook" ? "run" : writeOutcome(outcome);
+    const would = outcome.kind === "kept" || action === "none" ? "" : "would be ";
+    return { task, state: "succeeded", outcome, message: `${would}${words} (dry run)` };
   };
   return toResults(new Map(waves.flatMap(({ batches }) => batches.flat()).map((task) => [task.id, preview(task)])));
 }

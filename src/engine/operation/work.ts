@@ -2,11 +2,13 @@ import {
   applicationOptions,
   describeKey,
   keyId,
+  NOT_PRUNING,
   type ObjectKey,
   type Operation,
   TercetError,
+  writeCondition,
 } from "../../model/index.ts";
-import { ALLOW_EMPTY, CONFIRMED, EMPTY_RENDER } from "../../policy/index.ts";
+import { ALLOW_EMPTY, CONFIRMED } from "../../policy/index.ts";
 import { keep, type Plan, planSync, type Progress, type Protection, someOf, taskId } from "../../sync/index.ts";
 import type { Comparison, Extra } from "../compare/comparison.ts";
 import type { Target } from "../compare/target.ts";
@@ -49,7 +51,10 @@ function whyRefused(
   const pickedByHand = isPickedByHand(operation);
   const mayEmpty = pickedByHand || application.spec.syncPolicy?.automated?.allowEmpty || says(operation, ALLOW_EMPTY);
   if (prune && !mayEmpty && wouldPruneEverything(comparison)) {
-    return `${EMPTY_RENDER} If that is meant, sync with --allow-empty, or set syncPolicy.automated.allowEmpty.`;
+    return writeCondition({
+      kind: "empty-render",
+      fix: "sync with --allow-empty, or set syncPolicy.automated.allowEmpty.",
+    });
   }
   const shared = targets.filter(({ sharedWith }) => sharedWith);
   if (shared.length > 0 && syncOptions.includes("FailOnSharedResource=true")) {
@@ -114,7 +119,7 @@ function protectionIn(
   applied: ReadonlySet<string>,
 ): Protection {
   if (protection.kind === "keep" && !protection.after?.every((key) => applied.has(keyId(key)))) return protection;
-  if (!operation.sync?.prune) return keep("unasked", "this sync does not prune");
+  if (!operation.sync?.prune) return keep("unasked", NOT_PRUNING);
   // The rollout that it waits for is part of this sync.
   if (protection.kind === "keep") return { kind: "none", after: protection.after };
   if (!isHeld(protection, operation) || confirmed || says(operation, CONFIRMED) || isPickedByHand(operation))
@@ -122,7 +127,7 @@ function protectionIn(
   const how = operation.initiatedBy?.automated
     ? "That needs confirmation"
     : "To prune it all the same, sync it alone, with --resource";
-  return keep("unasked", `${protection.why}. ${how}`);
+  return keep("confirm", `${protection.why}. ${how}`);
 }
 
 /** The plan for an operation. It throws where the operation must not start. */

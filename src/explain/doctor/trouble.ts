@@ -17,11 +17,15 @@ function checkOf({ application: { metadata, operation, status } }: Facts, steps:
 }
 
 /** The steps that add something to the summary. */
-function detailsOf(summary: string, steps: readonly WhyStep[]): string[] {
+function detailsOf({ diff }: Facts, check: Finding["check"], summary: string, steps: readonly WhyStep[]): string[] {
   const isAlone = steps.filter(({ kind }) => kind === "resource").length === 1;
-  const repeats = ({ text, object }: WhyStep): boolean =>
+  const onlyDiffers =
+    isAlone &&
+    check === "out-of-sync" &&
+    diff?.resources.some(({ action }) => action === "update" || action === "none");
+  const repeats = ({ kind, text, object }: WhyStep): boolean =>
     summary.includes(text.replace(`${object?.namespace}/`, "").slice(0, -1)) ||
-    (isAlone && text.includes(" differs from Git"));
+    Boolean(onlyDiffers && kind === "resource");
   return steps.filter((step) => TOLD.includes(step.kind) && !repeats(step)).map(({ text }) => text);
 }
 
@@ -54,7 +58,7 @@ export function troubleOf(facts: Facts, now: number): Finding[] {
       severity: (state === "problem" && !isPaused) || isStuck ? "problem" : "note",
       check,
       message: isStuck ? `It has been stuck since ${since}. ${summary}` : summary,
-      details: detailsOf(summary, steps),
+      details: detailsOf(facts, check, summary, steps),
       ...adviceFor(facts, next, isStuck),
     },
   ];

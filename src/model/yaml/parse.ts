@@ -9,7 +9,7 @@ import { FileError } from "./fault.ts";
 import { startLine } from "./locate.ts";
 import { isMergeMark, KUBECTL_SCHEMA, KUSTOMIZE_SCHEMA } from "./scalars.ts";
 import { type Section, splitAtSeparators, splitJsonStream } from "./split.ts";
-import { refuseConflictMarkers, syntaxError } from "./syntax-error.ts";
+import { refuseConflictMarkers, syntaxError } from "../classify/yaml.ts";
 
 export interface Document {
   readonly value: Json;

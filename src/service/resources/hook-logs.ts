@@ -1,6 +1,5 @@
 import type { PlanView } from "../../api/index.ts";
-import { withLogTail, withoutLogTail } from "../../engine/index.ts";
-import type { Application, TaskView } from "../../model/index.ts";
+import { type Application, type TaskView, withHookLog, withLogTail, withoutLogTail } from "../../model/index.ts";
 import { evidenceAbout } from "../applications/facts.ts";
 import type { Visit } from "../applications/visit.ts";
 
@@ -20,9 +19,8 @@ export async function withHookLogs(visit: Visit, application: Application, plan:
   for (const task of failed.slice(0, MOST_FETCHED)) {
     const log = (await evidenceAbout(visit, application, task, true))?.pod?.log;
     if (!log || !task.message) continue;
-    const whole = withLogTail(task.message, log.split("\n"));
-    told.set(task, whole);
-    message = message.replace(`${task.name} failed: ${task.message}`, () => `${task.name} failed: ${whole}`);
+    told.set(task, withLogTail(task.message, log.split("\n")));
+    message = withHookLog(message, task.name, task.message, log.split("\n"));
   }
   const withLog = (task: TaskView): TaskView => ({ ...task, message: told.get(task) ?? task.message });
   return { ...plan, message, waves: plan.waves.map((wave) => ({ ...wave, tasks: wave.tasks.map(withLog) })) };

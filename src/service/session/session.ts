@@ -45,6 +45,7 @@ import {
   TercetError,
   timestamp,
   type Warning,
+  writeWindow,
 } from "../../model/index.ts";
 import { sleep, systemClock } from "../../platform/index.ts";
 import { dependenciesOf, unmetDependency } from "../../policy/index.ts";
@@ -155,7 +156,7 @@ export class Session {
     };
     const startedAt = Date.now();
     const closed = operation.sync?.dryRun ? undefined : this.#hold(startedAt);
-    if (closed) throw new TercetError(closed.message);
+    if (closed) throw new TercetError(writeWindow(closed.window));
     if (!operation.sync?.dryRun) await this.#checkDependencies();
     const first = [await prepare()];
     onWarnings?.(first[0]?.comparison.warnings ?? []);
@@ -216,7 +217,7 @@ export class Session {
     const occasion = { manual: true, now: Date.now(), startedAt };
     const block = this.#project && windowBlock(this.#project, this.#application, occasion);
     const waitMs = (block?.until ?? Number.POSITIVE_INFINITY) - occasion.now;
-    return block && { message: block.message, changed: (signal) => sleep(waitMs, signal) };
+    return block && { window: block.window, changed: (signal) => sleep(waitMs, signal) };
   }
 
   #destination(local: Cluster): Cluster {

@@ -23,8 +23,10 @@ export type KeepCause =
   | "rollout"
   /** A Namespace that would take along what must stay. */
   | "contents"
-  /** This sync may not delete it, though another could. */
-  | "unasked";
+  /** This sync does not prune. */
+  | "unasked"
+  /** It could go, had someone confirmed that. */
+  | "confirm";
 
 export const NONE: Protection = { kind: "none" };
 

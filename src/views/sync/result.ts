@@ -2,51 +2,16 @@ import {
   formatDuration,
   type OperationState,
   shortRevisions,
-  type SyncPhase,
+  type SyncView,
   type TaskView,
+  writeOutcome,
 } from "../../model/index.ts";
-import { fromResults, revisionsOf, type TaskResult } from "../../sync/index.ts";
-import { syncPlanText, type ShownSync } from "./tree.ts";
+import { revisionsOf } from "../../sync/index.ts";
+import { syncPlanText } from "./tree.ts";
 import { atMost, counted, groupBy, indent, inset, nameOf, prose, type Style, tally } from "../text.ts";
 
-const PHASES: readonly SyncPhase[] = ["PreSync", "Sync", "PostSync", "SyncFail"];
-const STATES = {
-  due: "pending",
-  clearing: "pending",
-  running: "waiting",
-  succeeded: "succeeded",
-  failed: "failed",
-} as const;
-
-function actionOf({ task, status, message }: TaskResult): TaskView["action"] {
-  if (task.action !== "apply") return status === "PruneSkipped" ? "keep" : task.action;
-  return /\bunchanged\b/.test(message) ? "none" : /\bcreated$/.test(message) ? "create" : "update";
-}
-
-/** As much of a sync as a controller's stored state tells: the tasks that have started, by phase. */
-export function storedView({ syncResult, message = "", retryCount = 0, phase, finishedAt }: OperationState): ShownSync {
-  const results = [...fromResults(syncResult?.resources ?? [], 0).values()];
-  const taskOf = (result: TaskResult): TaskView => {
-    // An operation may end without waiting for its last wave.
-    const state = result.state === "running" && phase === "Succeeded" ? "written" : STATES[result.state];
-    return { ...result.task.key, action: actionOf(result), state, message: result.message };
-  };
-  const waves = PHASES.map((each) => ({
-    phase: each,
-    tasks: results.filter(({ task }) => task.phase === each).map(taskOf),
-  }));
-  const awaitsRetry = phase === "Running" && finishedAt !== undefined;
-  const retryAt = awaitsRetry ? Date.parse(/starts at (\S+Z)/.exec(message)?.[1] ?? "") || undefined : undefined;
-  const attempt = retryCount - (awaitsRetry ? 1 : 0);
-  return { attempt, waves: waves.filter(({ tasks }) => tasks.length > 0), message, retryAt };
-}
-
-const isKept = ({ action, message }: TaskView): boolean =>
-  action === "keep" || (action === "prune" && Boolean(message?.startsWith("not pruned")));
-
 function countsOf(tasks: readonly TaskView[], dryRun: boolean): string {
-  const count = (action: TaskView["action"]): number =>
-    tasks.filter((task) => task.action === action && !isKept(task)).length;
+  const count = (action: TaskView["action"]): number => tasks.filter((task) => task.action === action).length;
   const hooks = count("hook") === 1 ? "hook" : "hooks";
   const counts = tally({
     [dryRun ? "to create" : "created"]: count("create"),
@@ -61,10 +26,14 @@ function countsOf(tasks: readonly TaskView[], dryRun: boolean): string {
 const MOST_NAMED = 20;
 
 function keptLines(tasks: readonly TaskView[], style: Style): string[] {
-  const causeOf = ({ message = "" }: TaskView): string => message.replace(/^not pruned: /, "");
-  return groupBy(tasks.filter(isKept), causeOf).flatMap(([cause, kept]) => {
+  const whyKept = ({ outcome }: TaskView): string =>
+    outcome?.kind !== "kept" || outcome.cause === "unasked" ? "" : writeOutcome(outcome);
+  return groupBy(
+    tasks.filter(({ action }) => action === "keep"),
+    whyKept,
+  ).flatMap(([cause, kept]) => {
     const [have, them] = kept.length === 1 ? ["has", "it"] : ["have", "them"];
-    const why = cause.includes("does not prune") ? `--prune deletes ${them}` : `not pruned: ${cause}`;
+    const why = cause || `--prune deletes ${them}`;
     return [
       ...prose(`${counted(kept.length, "object")} ${have} left Git (${why}):`, style).map(style.colors.yellow),
       ...indent(atMost(kept.map(nameOf), MOST_NAMED, "object"), 2),
@@ -75,7 +44,7 @@ function keptLines(tasks: readonly TaskView[], style: Style): string[] {
 export interface SyncEnd {
   readonly application: string;
   readonly state: OperationState;
-  readonly view: ShownSync;
+  readonly view: SyncView;
   readonly elapsedMs: number;
 }
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { storedView } from "../../sync/index.ts";
 import { SyncLog } from "./log.ts";
-import { storedView, syncResultText } from "./result.ts";
+import { syncResultText } from "./result.ts";
 import { styleOf } from "../text.ts";
 import { syncTree } from "./tree.ts";
 
@@ -66,8 +67,8 @@ test("the log tells each change once, and again in a new attempt", () => {
 test("the result counts what was done, and names what was not pruned", () => {
   const view = viewOf([
     task("a", "create", "written"),
-    task("b", "keep", "succeeded", { message: "not pruned: this sync does not prune" }),
-    task("c", "prune", "succeeded", { message: "not pruned: another object has taken its name" }),
+    task("b", "keep", "succeeded", { outcome: { kind: "kept", why: "this sync does not prune", cause: "unasked" } }),
+    task("c", "keep", "succeeded", { outcome: { kind: "kept", why: "another object has taken its name" } }),
   ]);
   expect(result(ended("Succeeded"), view)).toBe(`Synced shop to 1.2.0 in 3s: 1 created.
 1 object has left Git (--prune deletes it):

@@ -1,11 +1,7 @@
 import { formatDuration, printableLines, type SyncView, type TaskView, type WaveView } from "../../model/index.ts";
 import { type Color, clip, counted, nameOf, type Style, widthOf } from "../text.ts";
 
-/** A controller's status tells each task's phase, but not its wave. */
-export type ShownWave = Omit<WaveView, "wave"> & { readonly wave?: number };
-export type ShownSync = Omit<SyncView, "waves"> & { readonly waves: readonly ShownWave[] };
-
-export const waveName = ({ phase, wave }: ShownWave): string => (wave === undefined ? phase : `${phase} wave ${wave}`);
+export const waveName = ({ phase, wave }: WaveView): string => (wave === undefined ? phase : `${phase} wave ${wave}`);
 export const taskName = (task: TaskView): string => `${task.action === "hook" ? "hook " : ""}${nameOf(task)}`;
 
 const PLANNED = {
@@ -31,7 +27,7 @@ export function taskNote({ action, state, message, waitsFor }: TaskView): string
   const firstLine = (text: string): string => printableLines(text)[0] ?? "";
   if (state === "failed") return `failed: ${firstLine(message ?? "")}`;
   if (waitsFor) return `waiting: ${firstLine(waitsFor)}`;
-  if (action === "keep" || message?.startsWith("not pruned")) return firstLine(message ?? "not pruned");
+  if (action === "keep") return firstLine(message ?? "not pruned");
   if (state === "pending") return PLANNED[action][2];
   return action === "hook" && state === "succeeded" ? "succeeded" : DONE[action];
 }
@@ -40,10 +36,10 @@ export function taskNote({ action, state, message, waitsFor }: TaskView): string
 export const isQuiet = ({ action, state, waitsFor }: TaskView): boolean =>
   action === "none" && state !== "failed" && !waitsFor;
 
-const hasStarted = ({ tasks }: ShownWave): boolean => tasks.some(({ state }) => state !== "pending");
+const hasStarted = ({ tasks }: WaveView): boolean => tasks.some(({ state }) => state !== "pending");
 
 /** The plan of a dry run: phases, waves and tasks. */
-export function syncPlanText({ waves }: ShownSync, { colors }: Style): string[] {
+export function syncPlanText({ waves }: SyncView, { colors }: Style): string[] {
   return waves.flatMap((wave) => {
     const shown = wave.tasks.filter((task) => !isQuiet(task));
     const lines = shown.map((task) => {
@@ -87,7 +83,7 @@ function taskRow(task: TaskView, { colors, width }: Style, spinner: string): Row
   return { rank, draw };
 }
 
-function waveRows(wave: ShownWave, style: Style, spinner: string): Row[] {
+function waveRows(wave: WaveView, style: Style, spinner: string): Row[] {
   const { colors } = style;
   const shown = wave.tasks.filter((task) => !isQuiet(task));
   const rows = shown.map((task) => taskRow(task, style, spinner));
@@ -100,7 +96,7 @@ function waveRows(wave: ShownWave, style: Style, spinner: string): Row[] {
 }
 
 /** What the sync as a whole is doing, unless the tasks' own rows say it. */
-function statusOf({ waves, message, retryAt, attempt }: ShownSync, now: number): string {
+function statusOf({ waves, message, retryAt, attempt }: SyncView, now: number): string {
   if (retryAt !== undefined) {
     const left = Math.max(1, Math.ceil((retryAt - now) / 1000)) * 1000;
     return `Attempt ${attempt + 1} failed. The next starts in ${formatDuration(left)}.`;
@@ -111,7 +107,7 @@ function statusOf({ waves, message, retryAt, attempt }: ShownSync, now: number):
 }
 
 /** The tree of a sync, in at most `height` lines that fit the width. With `now` it is one that still runs. */
-export function syncTree(view: ShownSync, style: Style, { height, now }: { height: number; now?: number }): string[] {
+export function syncTree(view: SyncView, style: Style, { height, now }: { height: number; now?: number }): string[] {
   const spinner = now === undefined ? "·" : (SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length] ?? "");
   const rows = view.waves
     .filter((wave) => wave.phase !== "SyncFail" || hasStarted(wave))

@@ -14,7 +14,7 @@ const DONE = {
 export function taskNote({ action, state, message, waitsFor }: TaskView): string {
   if (state === "failed") return `failed: ${message ?? ""}`;
   if (waitsFor) return `waiting: ${waitsFor}`;
-  if (action === "keep" || message?.startsWith("not pruned")) return message ?? "not pruned";
+  if (action === "keep") return message ?? "not pruned";
   if (state === "pending") return action === "none" ? PLANNED.none : `to ${PLANNED[action]}`;
   return action === "hook" && state === "succeeded" ? "succeeded" : DONE[action];
 }

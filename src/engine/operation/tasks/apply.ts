@@ -101,17 +101,13 @@ export async function writeObject(
   const options = {
     fieldValidation: run.targetOf(task)?.awaitsCrd && subject.schema ? ("Strict" as const) : undefined,
   };
-  const done = (object: KubeObject, message: string, changed: boolean): TaskResult => {
-    const { uid, generation } = object.metadata;
-    return {
-      task,
-      state: "running",
-      status: "Synced",
-      message,
-      uid,
-      generation,
-      changedAt: changed ? context.clock.now() : undefined,
-    };
+  const done = (
+    { metadata: { uid, generation } }: KubeObject,
+    kind: "created" | "configured" | "unchanged",
+    changed: boolean,
+  ): TaskResult => {
+    const changedAt = changed ? context.clock.now() : undefined;
+    return { task, state: "running", outcome: { kind }, uid, generation, changedAt };
   };
   const keep = (latest: KubeObject, stored: KubeObject | undefined, ignored: Ignored): void => {
     context.live.written(ref, latest);
@@ -138,8 +134,9 @@ export async function writeObject(
         keepsChanging: tries >= VERSION_GUARDS,
       });
       keep(latest, stored, ignored);
-      const changed = verdict.differs && latest.metadata.generation !== live?.metadata.generation;
-      return done(latest, verdict.differs ? "configured" : "unchanged, its record refreshed", changed);
+      const changed = latest.metadata.generation !== live?.metadata.generation;
+      if (verdict.differs) return done(latest, "configured", changed);
+      return { ...done(latest, "unchanged", false), message: "unchanged, its record refreshed" };
     }
     case "recreate": {
       const { uid, resourceVersion, deletionTimestamp } = intent.live.metadata;
@@ -162,8 +159,7 @@ export async function applyResource(run: Run, task: Task): Promise<TaskResult> {
   return persist(async (tries): Promise<TaskResult> => {
     const object = await (tries > 0 ? cluster : live).get(ref);
     const holder = object && target && (await newHolderOf(run.context, target, object));
-    if (holder)
-      return { task, state: "succeeded", message: `unchanged, since it now belongs to the application ${holder}` };
+    if (holder) return { task, state: "succeeded", outcome: { kind: "taken", by: holder } };
     return writeObject(run, task, ref, subject, object, tries);
   }, run.options.signal);
 }

@@ -3,6 +3,7 @@ import type { Subject } from "../../../diff/index.ts";
 import {
   ANNOTATION,
   annotationOf,
+  DELETING,
   FINALIZER,
   type KubeObject,
   TercetError,
@@ -80,12 +81,12 @@ export async function startHook(run: Run, task: Task): Promise<TaskResult> {
     const live = await context.cluster.get(ref);
     if (live && (isOurs(run, task, live) || wasStartedByArgo(run, task, live))) {
       context.live.written(ref, live);
-      return { task, state: "running", status: "Synced", message: "created", uid: live.metadata.uid };
+      return { task, state: "running", outcome: { kind: "created" }, uid: live.metadata.uid };
     }
     if (!live || !(await mustClear(run, task, live))) return writeObject(run, task, ref, subject, live, tries);
     await remove(run, ref, live);
     context.live.written(ref, live);
-    return { task, state: "clearing", message: "the earlier one is being deleted", uid: live.metadata.uid };
+    return { task, state: "clearing", message: DELETING.earlier, uid: live.metadata.uid };
   }, run.options.signal);
 }
 

@@ -1,5 +1,13 @@
 import { optionValue } from "../../../model/index.ts";
-import { type GuardFacts, guard, pruned, type Task, type TaskResult, whyInUse } from "../../../sync/index.ts";
+import {
+  guard,
+  type GuardFacts,
+  type KeepCause,
+  pruned,
+  type Task,
+  type TaskResult,
+  whyInUse,
+} from "../../../sync/index.ts";
 import { persist } from "../../live/persist.ts";
 import { hasHookFinalizer, releaseFinalizer } from "./release.ts";
 import type { Run } from "../run.ts";
@@ -16,19 +24,18 @@ const VERSION_GUARDS = 5;
 export async function pruneObject(run: Run, task: Task, facts: GuardFacts): Promise<TaskResult> {
   const { context, options } = run;
   const planned = task.protection;
-  const skipped = (why: string): TaskResult => ({
+  const skipped = (cause: KeepCause, why: string): TaskResult => ({
     task,
     state: "succeeded",
-    status: "PruneSkipped",
-    message: `not pruned: ${why}`,
+    outcome: { kind: "kept", why, cause },
   });
-  if (planned?.kind === "keep") return skipped(planned.why);
+  if (planned?.kind === "keep") return skipped(planned.cause, planned.why);
   const ref = await run.refOf(task);
   return persist(async (tries): Promise<TaskResult> => {
     const live = await context.cluster.get(ref);
     if (!live) return pruned(task);
     const { uid, resourceVersion, deletionTimestamp } = live.metadata;
-    if (uid !== task.object.metadata.uid) return skipped("another object has taken its name");
+    if (uid !== task.object.metadata.uid) return skipped("owner", "another object has taken its name");
     const protection = guard(live, facts, options.deletion);
     // A confirmation covers what was known when it was asked for.
     const isConfirmed =
@@ -38,11 +45,12 @@ export async function pruneObject(run: Run, task: Task, facts: GuardFacts): Prom
         : planned?.kind === "hold" && planned.binds === "everyone");
     if (protection.kind === "hold" && !isConfirmed) {
       // A deletion that skipped it would end with its work undone, and one that fails is tried again.
-      return options.deletion === "cascade" ? run.failure(task, protection.why) : skipped(protection.why);
+      return options.deletion === "cascade" ? run.failure(task, protection.why) : skipped("confirm", protection.why);
     }
-    if (protection.kind === "keep") return skipped(protection.why);
-    if (protection.kind === "none" && protection.after) return skipped(whyInUse(protection.after));
-    if (protection.kind === "confirm" && planned?.kind !== "confirm") return skipped("it now needs confirmation");
+    if (protection.kind === "keep") return skipped(protection.cause, protection.why);
+    if (protection.kind === "none" && protection.after) return skipped("rollout", whyInUse(protection.after));
+    if (protection.kind === "confirm" && planned?.kind !== "confirm")
+      return skipped("confirm", "it now needs confirmation");
 
     await releaseFinalizer(context, ref, live);
     const precondition = {

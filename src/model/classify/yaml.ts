@@ -1,9 +1,9 @@
 import { YAMLException } from "js-yaml";
 import { overLimit } from "../limits.ts";
-import type { FileContext } from "./expand.ts";
-import { countLines, FileError } from "./fault.ts";
-import { startLine } from "./locate.ts";
-import type { Section } from "./split.ts";
+import type { FileContext } from "../yaml/expand.ts";
+import { countLines, FileError } from "../yaml/fault.ts";
+import { startLine } from "../yaml/locate.ts";
+import type { Section } from "../yaml/split.ts";
 
 const CONFLICT = "this line is a Git conflict marker. Finish the merge and remove the markers.";
 const TAB = "this line is indented with a tab, which YAML forbids. Indent with spaces.";
