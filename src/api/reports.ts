@@ -7,10 +7,11 @@ import type {
   IgnoreDifference,
   Json,
   ResourceBlocker,
+  TaskOutcome,
   TaskView,
   WaveView,
 } from "../model/index.ts";
-import { anything, flag, integer, KEY, list, object, syncStatus, text } from "./values.ts";
+import { anything, flag, integer, KEY, list, object, syncStatus, text, variant } from "./values.ts";
 
 export const applicationSchema = anything<Application>().meta({
   id: "Application",
@@ -70,7 +71,7 @@ export const diffSchema: z.ZodType<DiffReport> = object("Diff", {
   revisions: list(text).optional(),
   status: syncStatus,
   resources: list(resourceSchema),
-  warnings: list(z.object({ type: text, message: text })),
+  warnings: list(z.object({ type: text, message: text, object: z.object(KEY).optional(), path: note })),
 });
 
 const taskSchema: z.ZodType<TaskView> = object("Task", {
@@ -80,6 +81,7 @@ const taskSchema: z.ZodType<TaskView> = object("Task", {
   message: note,
   waitsFor: note,
   uncertainty: note,
+  outcome: variant<TaskOutcome>("created", "configured", "unchanged", "pruned", "taken", "kept", "refused").optional(),
 });
 
 export const waveSchema: z.ZodType<WaveView> = z.object({

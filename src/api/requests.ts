@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { flag, integer, KEY, list, object, phase, text } from "./values.ts";
-import type { Operation, RetryStrategy, SyncOperation, SyncView } from "../model/index.ts";
+import { flag, integer, KEY, list, object, phase, text, variant } from "./values.ts";
+import type { Operation, RetryStrategy, SyncOperation, Wait } from "../model/index.ts";
 import { applicationSummarySchema } from "./applications.ts";
 import { waveSchema } from "./reports.ts";
 
@@ -108,6 +108,16 @@ export const planSchema = object("Plan", {
   attempt: integer,
   waves: list(waveSchema),
   message: text,
+  wait: variant<Wait>(
+    "wave",
+    "confirmation",
+    "retry",
+    "window",
+    "application",
+    "cluster",
+    "resume",
+    "unknown",
+  ).optional(),
   retryAt: integer.optional(),
   /** The earlier attempts, as far as the process that answers has seen them. */
   attempts: list(z.object({ attempt: integer, startedAt: text.optional(), finishedAt: text, message: text })),
@@ -122,7 +132,7 @@ export const planSchema = object("Plan", {
   /** In a preview: the objects that differ and have no task, since they are another application's or cannot be read. */
   leftOut: list(z.object({ ...KEY, why: text })).optional(),
 });
-export type PlanView = SyncView & z.infer<typeof planSchema>;
+export type PlanView = z.infer<typeof planSchema>;
 
 /** A line of `GET /api/tercet/v1/stream/applications`, inside `result`. */
 export const summaryChangeSchema = object("SummaryChange", {
@@ -138,6 +148,7 @@ export const validationSchema = object("Validation", {
     z.object({
       severity: z.enum(["error", "warning"]),
       message: text,
+      code: text.optional(),
       path: list(z.union([text, integer])),
       /** For YAML, counted from 1. */
       line: integer.optional(),

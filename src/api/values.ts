@@ -13,6 +13,10 @@ export const map = <Item extends z.ZodType>(item: Item): z.ZodReadonly<z.ZodReco
 /** A value that the API's description leaves open. */
 export const anything = <T>(): z.ZodType<T> => z.any();
 
+/** One of a union, of which the description gives only the kinds. */
+export const variant = <T extends { kind: string }>(...kinds: T["kind"][]): z.ZodType<T> =>
+  anything<T>().meta({ type: "object", properties: { kind: { type: "string", enum: kinds } }, required: ["kind"] });
+
 export const KEY = { group: text, kind: text, namespace: text, name: text };
 
 export const SYNC_STATES = ["Synced", "OutOfSync", "Unknown"] as const;

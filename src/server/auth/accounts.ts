@@ -3,7 +3,8 @@ import { compare, hash } from "bcryptjs";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
 import { dataOf, SECRETS } from "../../home/index.ts";
 import { isObject, setting, TercetError, timestamp } from "../../model/index.ts";
-import type { Data, Directory } from "./directory.ts";
+import type { Directory } from "./directory.ts";
+import type { Data } from "./sign-on-config.ts";
 
 export interface IssuedToken {
   readonly id: string;

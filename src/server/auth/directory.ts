@@ -12,9 +12,7 @@ import {
 } from "../../model/index.ts";
 import type { Log } from "../../platform/index.ts";
 import { PART_OF, ReferredSecrets, referenceIn } from "./references.ts";
-import { signOnId, signOnTexts } from "./sign-on-config.ts";
-
-export type Data = Readonly<Record<string, string | undefined>>;
+import { type Data, signOnId, signOnTexts } from "./sign-on-config.ts";
 
 const SERVER_SECRET = "argocd-secret";
 const isWebhookKey = (key: string): boolean => key.startsWith("webhook.");

@@ -1,5 +1,7 @@
 import { hashJson, isObject, type Json, parseYaml, setting, stringAt } from "../../model/index.ts";
-import type { Data } from "./directory.ts";
+
+/** The keys of a ConfigMap, or of a Secret once decoded. */
+export type Data = Readonly<Record<string, string | undefined>>;
 
 export const signOnConfig = (settings: Data): Json =>
   parseYaml(setting(settings, "oidc.config"), "argocd-cm: oidc.config");

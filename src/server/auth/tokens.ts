@@ -4,7 +4,8 @@ import type { Identity } from "../../access/index.ts";
 import { RequestRefused } from "../../api/index.ts";
 import { setting } from "../../model/index.ts";
 import { accountOf, type IssuedToken, tokensIn } from "./accounts.ts";
-import type { Data, Directory } from "./directory.ts";
+import type { Directory } from "./directory.ts";
+import type { Data } from "./sign-on-config.ts";
 
 /** Argo CD's own, so that its tokens and ours are valid under both. */
 export const LOCAL_ISSUER = "argocd";

@@ -1,7 +1,8 @@
 import { ObjectStore } from "../../cluster/index.ts";
 import { dataOf, SECRETS } from "../../home/index.ts";
+import type { Data } from "../auth/sign-on-config.ts";
 import type { Certificate } from "./listener.ts";
-import type { Data, Directory } from "../auth/directory.ts";
+import type { Directory } from "../auth/directory.ts";
 import { tlsOptions } from "./tls-options.ts";
 
 const pairIn = ({ "tls.crt": cert, "tls.key": key }: Data): Certificate | undefined =>
