@@ -1,7 +1,6 @@
 import {
   type Application,
   automationOf,
-  hasMultipleSources,
   keyId,
   keyOfStatus,
   type ObjectKey,
@@ -13,6 +12,7 @@ import { CONFIRMED } from "./approval.ts";
 import { healDueAt } from "./heals.ts";
 import { confirmedPrunes } from "./held-prunes.ts";
 import { deploymentId, isSameWorkAs, lastFailure, wantedId } from "./last-sync.ts";
+import { syncOperation } from "./operation.ts";
 import { type Rollback, rollbackFor } from "./rollback.ts";
 import type { Pending, Situation } from "./situation.ts";
 
@@ -29,19 +29,13 @@ export type Work =
 const DEFAULT_RETRY = { limit: 5 };
 
 function operationOn({ application: { spec }, summary }: Situation, only?: readonly { key: ObjectKey }[]): Operation {
-  const { revisions } = summary;
   const resources = only?.map(({ key }) => ({
     ...key,
     group: key.group || undefined,
     namespace: key.namespace || undefined,
   }));
-  const sync = {
-    ...(hasMultipleSources(spec) ? { revisions: [...revisions] } : { revision: revisions[0] }),
-    prune: automationOf(spec)?.prune || undefined,
-    syncOptions: spec.syncPolicy?.syncOptions,
-    resources,
-  };
-  return { sync, initiatedBy: { automated: true } };
+  const choice = { revisions: summary.revisions, prune: automationOf(spec)?.prune, resources };
+  return syncOperation(spec, { ...choice, initiatedBy: { automated: true }, retry: undefined });
 }
 
 /** The objects that the application's automation would change. */

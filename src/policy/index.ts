@@ -8,4 +8,6 @@ export { type Duties, dutiesOf, withHookFinalizers, withoutOurFinalizers } from 
 export { closedWindowFor, isSkipped } from "./gates.ts";
 export { afterHealing, conflictWarning } from "./heals.ts";
 export { deploymentId, destinationId, hasMoved, isFullSync, isOvertaken, lastFailure, optionsId } from "./last-sync.ts";
+export { restoreOperation, type SyncChoice, syncOperation } from "./operation.ts";
+export { checkSyncRequest, type RequestedSync, TURN_OFF } from "./request-gates.ts";
 export type { ComparisonSummary, Heals, Pending, Situation } from "./situation.ts";

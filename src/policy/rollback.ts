@@ -9,6 +9,7 @@ import {
 } from "../model/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import { hasMoved, isFullSync } from "./last-sync.ts";
+import { restoreOperation } from "./operation.ts";
 import type { ComparisonSummary } from "./situation.ts";
 
 export interface Rollback {
@@ -50,8 +51,7 @@ export function rollbackFor(application: Application, summary: ComparisonSummary
   if (!failed && !degraded) return undefined;
 
   const why = (failed ? last.message?.split("\n").slice(0, 2).join(" ") : summary.health.message) ?? "";
-  const { revision, revisions, source, sources } = good;
-  const { automated, syncOptions, retry } = spec.syncPolicy ?? {};
+  const { automated, retry } = spec.syncPolicy ?? {};
   return {
     kind: "rollback",
     message: writeCondition({
@@ -60,11 +60,11 @@ export function rollbackFor(application: Application, summary: ComparisonSummary
       good: shortRevisions(revisionsOf(good)),
       why,
     }),
-    operation: {
-      sync: { revision, revisions, source, sources, prune: automated?.prune, syncOptions, syncStrategy: { apply: {} } },
+    operation: restoreOperation(spec, good, {
+      prune: automated?.prune,
       initiatedBy: { automated: true },
       info: [{ name: "Reason", value: "rollback on failure" }],
       retry: { ...(retry ?? { limit: 5 }), refresh: undefined },
-    },
+    }),
   };
 }

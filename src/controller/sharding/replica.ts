@@ -1,6 +1,6 @@
-import { Cluster, type Connection, type Fence, isStatus } from "../../cluster/index.ts";
+import { Cluster, type Connection, type Fence, retryOnConflict } from "../../cluster/index.ts";
 import { jsonEqual, messageOf, TercetError } from "../../model/index.ts";
-import { jitteredBackoff, type Log, silentLog, sleep } from "../../platform/index.ts";
+import { type Log, silentLog, sleep } from "../../platform/index.ts";
 import type { Leadership } from "./leadership.ts";
 import { Leases, type Roster } from "./leases.ts";
 import { MARGIN, Membership, RENEWALS_PER_LEASE } from "./membership.ts";
@@ -18,7 +18,6 @@ export interface ReplicaOptions {
   readonly log?: Log;
 }
 
-const CONFLICTS = 8;
 /** Short enough for a second try within the default lease, and for leaving within a pod's grace period. */
 const REQUEST_MS = 10_000;
 
@@ -93,7 +92,7 @@ export class Replica implements Leadership {
       const { name } = this.#membership;
       if (name === undefined) return;
       this.#gone.add(name);
-      await this.#againOnConflict(async () => {
+      await retryOnConflict(async () => {
         const roster = await this.#leases.read();
         await this.#leases.assign(roster, without(roster.leaders, this.#gone));
       });
@@ -119,21 +118,10 @@ export class Replica implements Leadership {
     const { signal } = this.#leaving;
     while (!signal.aborted) {
       this.#nudge = new AbortController();
-      await this.#againOnConflict(() => this.#balance()).catch((error: unknown) => {
+      await retryOnConflict(() => this.#balance()).catch((error: unknown) => {
         if (!signal.aborted) this.#log.warn({}, `The shards could not be shared out: ${messageOf(error)}`);
       });
       await sleep(this.#leaseMs / RENEWALS_PER_LEASE, this.#nudge.signal);
-    }
-  }
-
-  async #againOnConflict(step: () => Promise<void>): Promise<void> {
-    for (let tries = 1; ; tries++) {
-      try {
-        return await step();
-      } catch (error) {
-        if (!isStatus(error, 409) || tries >= CONFLICTS) throw error;
-        await sleep(jitteredBackoff(tries, 20, 500));
-      }
     }
   }
 

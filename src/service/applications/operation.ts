@@ -1,12 +1,6 @@
 import { userInfo } from "node:os";
-import {
-  type ApplicationSpec,
-  hasMultipleSources,
-  type ObjectKey,
-  type Operation,
-  REGENERATE,
-} from "../../model/index.ts";
-import { ALLOW_EMPTY } from "../../policy/index.ts";
+import { type ApplicationSpec, type ObjectKey, type Operation, REGENERATE } from "../../model/index.ts";
+import { ALLOW_EMPTY, syncOperation } from "../../policy/index.ts";
 
 /** What someone who asks for a sync may choose. */
 export interface SyncChoices {
@@ -49,20 +43,17 @@ function syncOptionsFrom({ syncPolicy }: ApplicationSpec, choices: SyncChoices):
 
 /** The operation that this machine's user asks for. */
 export function operationFor(spec: ApplicationSpec, choices: SyncChoices): Operation {
-  const { prune, dryRun, resource, force, strategy = "hook", retryLimit, allowEmpty } = choices;
-  const revisions = choices.revisions?.map((revision) => revision ?? "");
+  const { revisions, prune, dryRun, resource, force, strategy = "hook", retryLimit, allowEmpty } = choices;
   const { retry } = spec.syncPolicy ?? {};
-  return {
-    sync: {
-      ...(hasMultipleSources(spec) ? { revisions } : { revision: revisions?.[0] }),
-      prune,
-      dryRun,
-      syncOptions: syncOptionsFrom(spec, choices),
-      syncStrategy: { [strategy]: { force } },
-      resources: resource && [...resource],
-    },
+  return syncOperation(spec, {
+    revisions,
+    prune,
+    dryRun,
+    syncOptions: syncOptionsFrom(spec, choices),
+    syncStrategy: { [strategy]: { force } },
+    resources: resource && [...resource],
     initiatedBy: initiator(),
     info: allowEmpty ? [ALLOW_EMPTY] : undefined,
     retry: retryLimit === undefined ? retry : { ...retry, limit: retryLimit },
-  };
+  });
 }

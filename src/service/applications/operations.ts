@@ -1,4 +1,3 @@
-import { windowBlock } from "../../access/index.ts";
 import {
   type ApplicationRef,
   RequestRefused,
@@ -11,7 +10,6 @@ import {
   ANNOTATION,
   annotationOf,
   type Application,
-  hasMultipleSources,
   isTrue,
   type Operation,
   setting,
@@ -20,8 +18,9 @@ import {
   timestamp,
 } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
+import { checkSyncRequest, type RequestedSync, syncOperation } from "../../policy/index.ts";
 import { lookupFor } from "../home.ts";
-import { checkSyncRequest, rollbackOperation, validated } from "./requests.ts";
+import { rollbackOperation, validated } from "./requests.ts";
 import { denied, projectOf, type Visit } from "./visit.ts";
 
 /** For each source, the revision that was asked for. */
@@ -37,48 +36,42 @@ export function chosenRevisions({ spec }: Application, choice: RevisionChoice): 
   return sources.map((_, index) => revisions[sourcePositions.indexOf(index + 1)] || revision || undefined);
 }
 
-const pinned = ({ spec }: Application, revisions: readonly (string | undefined)[]): Operation["sync"] =>
-  hasMultipleSources(spec) ? { revisions: revisions.map((each) => each ?? "") } : { revision: revisions[0] };
-
-export function requestedOperation(application: Application, request: SyncRequest): Operation {
+export function requestedOperation(
+  application: Application,
+  request: SyncRequest,
+  revisions = chosenRevisions(application, request),
+): Operation {
   const { prune, dryRun, strategy, resources, syncOptions, retryStrategy, infos, manifests } = request;
-  const { syncPolicy } = application.spec;
-  const sync = {
-    ...pinned(application, chosenRevisions(application, request)),
-    prune: prune || undefined,
-    dryRun: dryRun || undefined,
+  return syncOperation(application.spec, {
+    revisions,
+    prune,
+    dryRun,
+    resources,
     syncStrategy: strategy,
-    resources: resources?.length ? resources : undefined,
-    syncOptions: syncOptions ? [...(syncOptions.items ?? [])] : syncPolicy?.syncOptions,
-    manifests: manifests?.length ? [...manifests] : undefined,
-  };
-  return { sync, retry: retryStrategy ?? syncPolicy?.retry, info: infos };
+    manifests: manifests && [...manifests],
+    info: infos,
+    ...(syncOptions && { syncOptions: [...(syncOptions.items ?? [])] }),
+    ...(retryStrategy && { retry: retryStrategy }),
+  });
 }
 
 /** Throws unless the project and the application's state allow the operation now. */
-function checkOperation({ backend }: Visit, home: Home, application: Application, operation: Operation): void {
+function checkOperation(
+  { backend }: Visit,
+  home: Home,
+  request: Pick<RequestedSync, "application" | "operation" | "forbidsReplace">,
+): void {
+  const { application, operation } = request;
   const project = requireProject(home, projectOf(application));
   admit(home, { application, project, connectedTo: backend.cluster.server });
   admitSources(project, sourcesOf(operation.sync ?? {}));
-  const closed = windowBlock(project, application, { manual: true, now: Date.now() });
-  // Argo CD's server refuses a dry run too. With a kubeconfig, the caller could make one anyway.
-  if (closed && (backend.shared || !operation.sync?.dryRun)) throw new RequestRefused("denied", closed.message);
-  checkSyncRequest(application, operation);
+  checkSyncRequest({ ...request, project, now: Date.now(), via: backend.shared ? "server" : "kubeconfig" });
 }
 
 const requested = ({ caller }: Visit, operation: Operation): object => ({
   operation: { ...operation, initiatedBy: { username: caller.name || undefined } },
   status: { operationState: null },
 });
-
-function checkReplace({ settings }: Home, { sync: asked }: Operation): void {
-  const replaces = asked?.syncOptions?.includes("Replace=true");
-  if (!replaces || setting(settings.data, "server.sync.replace.allowed")) return;
-  throw new RequestRefused(
-    "state",
-    "A sync with Replace=true is turned off by server.sync.replace.allowed in argocd-cmd-params-cm. Sync without that option.",
-  );
-}
 
 export async function sync(visit: Visit, ref: ApplicationRef, request: SyncRequest): Promise<Application> {
   const askedAt = Date.now();
@@ -93,8 +86,8 @@ export async function sync(visit: Visit, ref: ApplicationRef, request: SyncReque
     const overrides = Boolean(request.manifests?.length) || (departs && guardsRevisions);
     if (overrides && !visit.may("override", application)) throw denied();
     const operation = requestedOperation(application, request);
-    checkOperation(visit, home, application, operation);
-    checkReplace(home, operation);
+    const forbidsReplace = !setting(home.settings.data, "server.sync.replace.allowed");
+    checkOperation(visit, home, { application, operation, forbidsReplace });
     // With only a kubeconfig, the caller may have no way to the repository, so the controller resolves the revision.
     if (operation.sync?.manifests || !visit.backend.shared) return requested(visit, operation);
     const revisions = await visit.inspect(application, ({ sources: remote }) =>
@@ -108,7 +101,7 @@ export async function sync(visit: Visit, ref: ApplicationRef, request: SyncReque
         ),
       ),
     );
-    return requested(visit, { ...operation, sync: { ...operation.sync, ...pinned(application, revisions) } });
+    return requested(visit, requestedOperation(application, request, revisions));
   });
 }
 
@@ -119,7 +112,7 @@ export async function rollback(visit: Visit, ref: ApplicationRef, request: Rollb
   return visit.change(ref, rollbackAction(await visit.backend.home()), async (stored) => {
     const [home, application] = [await visit.backend.home(projectOf(stored)), validated(stored)];
     const operation = rollbackOperation(application, request.id, { prune: request.prune, dryRun: request.dryRun });
-    checkOperation(visit, home, application, operation);
+    checkOperation(visit, home, { application, operation });
     return requested(visit, operation);
   });
 }

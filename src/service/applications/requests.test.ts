@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkSyncRequest, rollbackOperation } from "./requests.ts";
+import { rollbackOperation } from "./requests.ts";
 
 const source = { repoURL: "https://example.invalid/shop", path: "new", targetRevision: "main" };
 const history = [3, 4, 5].map((id) => ({ id, revision: `r${id}`, source: { ...source, path: "old" }, deployedAt: "" }));
@@ -10,25 +10,6 @@ const app = (syncPolicy = {}, more = {}) => ({
   ...more,
 });
 const automated = app({ automated: {} });
-
-test.each([
-  [app({}, { operation: {} }), {}, "another operation is already in progress"],
-  [app({}, { metadata: { name: "shop", deletionTimestamp: "now" } }), {}, "being deleted"],
-  [automated, { revision: "topic" }, "topic is not the target revision"],
-  [automated, { revisions: ["topic"] }, "topic is not the target revision"],
-  [automated, { manifests: ["{}"] }, "local manifests"],
-])("a sync is refused (%#)", (application, sync, message) => {
-  expect(() => checkSyncRequest(application, { sync })).toThrow(message);
-});
-
-test.each([
-  [automated, {}],
-  [automated, { revision: "main" }],
-  [automated, { revision: "topic", dryRun: true }],
-  [app({ automated: { enabled: false } }), { revision: "topic" }],
-])("a sync is allowed (%#)", (application, sync) => {
-  expect(() => checkSyncRequest(application, { sync })).not.toThrow();
-});
 
 test("a rollback takes the entry's source and the spec's options, with no hooks, retry or pruning", () => {
   expect(rollbackOperation(app({ syncOptions: ["Prune=false"], retry: { limit: 3 } }))).toEqual({

@@ -1,5 +1,5 @@
 import { RequestRefused } from "../../api/index.ts";
-import { type Cluster, isStatus } from "../../cluster/index.ts";
+import { type Cluster, retryOnConflict } from "../../cluster/index.ts";
 import { APPLICATIONS } from "../../home/index.ts";
 import {
   type Application,
@@ -10,12 +10,7 @@ import {
   type Operation,
   sourcesOf,
 } from "../../model/index.ts";
-import { revisionsOf } from "../../sync/index.ts";
-
-export interface RollbackOptions extends Pick<Operation, "initiatedBy" | "info"> {
-  readonly prune?: boolean;
-  readonly dryRun?: boolean;
-}
+import { restoreOperation, type SyncChoice, TURN_OFF } from "../../policy/index.ts";
 
 /** The Application as it is stored, unchecked. */
 export async function getApplication(cluster: Cluster, namespace: string, name: string): Promise<Application> {
@@ -35,23 +30,6 @@ export function validated(stored: Application): Application {
 export const readApplication = async (cluster: Cluster, namespace: string, name: string): Promise<Application> =>
   validated(await getApplication(cluster, namespace, name));
 
-const TURN_OFF = "which would undo it. Change Git instead, or first set syncPolicy.automated.enabled to false.";
-
-/** Throws unless the application can take this operation now. */
-export function checkSyncRequest(application: Application, { sync = {} }: Operation): void {
-  const { metadata, spec, operation } = application;
-  const refuse = (why: string): never => {
-    throw new RequestRefused("state", `Cannot sync ${metadata.name}: ${why}`);
-  };
-  if (metadata.deletionTimestamp) refuse("the application is being deleted.");
-  if (operation) refuse("another operation is already in progress. Wait for it, or terminate it.");
-  if (!automationOf(application.spec) || sync.dryRun) return;
-  const targets = sourcesOf(spec).map(({ targetRevision }) => targetRevision || "HEAD");
-  const other = revisionsOf(sync)?.find((revision, index) => revision && revision !== targets[index]);
-  if (other) refuse(`${other} is not the target revision, and automated sync is on, ${TURN_OFF}`);
-  if (sync.manifests?.length) refuse(`these are local manifests, and automated sync is on, ${TURN_OFF}`);
-}
-
 function historyEntry({ metadata: { name }, status }: Application, id: number | undefined): HistoryEntry {
   const history = status?.history ?? [];
   const entry = id === undefined ? history.at(-2) : history.find((each) => each.id === id);
@@ -62,45 +40,34 @@ function historyEntry({ metadata: { name }, status }: Application, id: number | 
   throw new RequestRefused("invalid", `The history of ${name} has no entry ${id}. ${known}`);
 }
 
-/** The operation that restores an entry of the history; with no id, the one before the latest. It runs no hooks. */
-export function rollbackOperation(application: Application, id?: number, options: RollbackOptions = {}): Operation {
+/** The operation that restores an entry of the history; with no id, the one before the latest. */
+export function rollbackOperation(application: Application, id?: number, choice: SyncChoice = {}): Operation {
   const { metadata, spec } = application;
-  const { prune, dryRun, initiatedBy, info } = options;
-  if (automationOf(application.spec)) {
+  if (automationOf(spec))
     throw new RequestRefused("state", `Cannot roll back ${metadata.name}: automated sync is on, ${TURN_OFF}`);
-  }
-  const { revision, revisions, source, sources } = historyEntry(application, id);
-  const from = sources?.length ? { sources, revisions } : { source, revision };
-  const { syncOptions } = spec.syncPolicy ?? {};
-  return { sync: { ...from, prune, dryRun, syncOptions, syncStrategy: { apply: {} } }, initiatedBy, info };
+  return restoreOperation(spec, historyEntry(application, id), choice);
 }
 
-const TRIES = 8;
-
 /** Writes the merge patch or JSON patch that `decide` makes of the latest version, and only if that is still the latest. */
-export async function change(
+export function change(
   cluster: Cluster,
   namespace: string,
   name: string,
   decide: (application: Application) => object | Promise<object>,
 ): Promise<Application> {
-  for (let tries = 1; ; tries++) {
+  return retryOnConflict(async () => {
     const application = await getApplication(cluster, namespace, name);
     const wanted: { metadata?: object } | object[] = await decide(application);
     const { resourceVersion } = application.metadata;
     const ref = { type: APPLICATIONS, namespace, name };
-    try {
-      const written: unknown = await (Array.isArray(wanted)
-        ? cluster.patch(ref, "json", [
-            ...wanted,
-            { op: "add", path: "/metadata/resourceVersion", value: resourceVersion },
-          ])
-        : cluster.patch(ref, "merge", { ...wanted, metadata: { ...wanted.metadata, resourceVersion } }));
-      return written as Application;
-    } catch (error) {
-      if (!isStatus(error, 409) || tries === TRIES) throw error;
-    }
-  }
+    const written: unknown = await (Array.isArray(wanted)
+      ? cluster.patch(ref, "json", [
+          ...wanted,
+          { op: "add", path: "/metadata/resourceVersion", value: resourceVersion },
+        ])
+      : cluster.patch(ref, "merge", { ...wanted, metadata: { ...wanted.metadata, resourceVersion } }));
+    return written as Application;
+  });
 }
 
 /** The patch that ends the running operation. One that the controller has not yet started is withdrawn. */

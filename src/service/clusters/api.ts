@@ -29,8 +29,7 @@ import { checkAddress } from "../../source/index.ts";
 import { probing } from "./probe.ts";
 import { deploysTo, removeCluster } from "./registry.ts";
 import { auditClusters } from "./audit.ts";
-import { secretNameOf, storeSecret } from "./secret.ts";
-import { secretData } from "../secret-data.ts";
+import { secretWith, storeSecret } from "./secret.ts";
 import { type Backend, homeShows } from "../backend.ts";
 import { refusing } from "../input.ts";
 import { byName } from "../applications/listing.ts";
@@ -57,25 +56,9 @@ const keepsConfig = ({ config }: ClusterInput, known: RegisteredCluster | undefi
   known !== undefined && (!config || jsonEqual(config, shownConfig(known)));
 
 function secretOf(input: ClusterInput, namespace: string, known: RegisteredCluster | undefined): KubeObject {
-  const { server, name, project, namespaces = [], clusterResources, labels, config = {} } = input;
-  const stored = dataOf(known?.secret);
-  const fields = {
-    ...stored,
-    server,
-    name,
-    project,
-    namespaces: namespaces.join(","),
-    clusterResources: clusterResources ? "true" : "",
-    config: keepsConfig(input, known) ? stored.config : stringifyJson(config),
-  };
-  const metadata = known?.secret?.metadata ?? { name: secretNameOf(server), namespace };
-  return {
-    apiVersion: "v1",
-    kind: "Secret",
-    type: known?.secret?.type ?? "Opaque",
-    metadata: { ...metadata, labels: { ...(labels ?? metadata.labels), [SECRET_TYPE_LABEL]: "cluster" } },
-    data: secretData(fields),
-  };
+  const stored = known?.secret;
+  const config = keepsConfig(input, known) ? dataOf(stored).config : stringifyJson(input.config ?? {});
+  return secretWith(input, config, { namespace, labels: input.labels ?? stored?.metadata.labels }, stored);
 }
 
 async function checkAddresses({ server, connection }: RegisteredCluster): Promise<void> {

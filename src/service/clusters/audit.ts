@@ -64,14 +64,14 @@ async function bindingsOf(cluster: Cluster, subject: RbacSubject): Promise<OldBi
   }
 }
 
-type Findings = Omit<ClusterAudit, "name" | "server" | "applications">;
+type AuditResult = Omit<ClusterAudit, "name" | "server" | "applications">;
 
 async function examine(
   workplace: Workplace,
   registered: RegisteredCluster,
   cluster: Cluster,
   applications: readonly Application[],
-): Promise<Findings> {
+): Promise<AuditResult> {
   const user = await userOf(cluster);
   if (!user) throw new TercetError("The cluster does not say whose credentials these are. That takes Kubernetes 1.28.");
   if (setting(workplace.home.settings.data, "application.sync.impersonation.enabled")) {

@@ -2,7 +2,7 @@ import type { Cluster } from "../../cluster/index.ts";
 import { connectTo, type RegisteredCluster } from "../../home/index.ts";
 import type { Limits } from "../../model/index.ts";
 
-/** A look at many clusters must not hang on a dead one. */
+/** A dead cluster must not hold up a list of many. */
 const PROBE_SECONDS = 10;
 
 /** Asks a cluster something with its stored credentials, and gives up soon. */

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
+import type { ClusterInput } from "../../api/index.ts";
 import { type Cluster, type Connection, isStatus } from "../../cluster/index.ts";
 import { dataOf, SECRETS } from "../../home/index.ts";
-import { type KubeObject, SECRET_TYPE_LABEL, TercetError } from "../../model/index.ts";
+import { type KubeObject, type ObjectMeta, SECRET_TYPE_LABEL, TercetError } from "../../model/index.ts";
 import { ACCOUNT_ANNOTATION } from "./registry.ts";
 import type { Account } from "../../setup/index.ts";
 import { base64, secretData } from "../secret-data.ts";
@@ -20,17 +21,41 @@ export interface Registration {
   readonly annotations?: Readonly<Record<string, string>>;
 }
 
-export function secretNameOf(server: string): string {
+function secretNameOf(server: string): string {
   const host = new URL(server).hostname.replace(/[^a-z\d]+/g, "-").slice(0, 200);
   return `cluster-${host}-${createHash("sha256").update(server).digest("hex").slice(0, 10)}`;
 }
 
-/** Argo CD's cluster Secret. What `stored` has beyond the registration, such as its shard and labels, stays. */
+type Fields = Pick<ClusterInput, "server" | "name" | "project" | "namespaces" | "clusterResources">;
+
+/** Argo CD's cluster Secret. It keeps the other keys of `stored`, such as its shard. */
+export function secretWith(
+  { server, name, project, namespaces = [], clusterResources }: Fields,
+  config: string | undefined,
+  { labels, ...more }: Pick<ObjectMeta, "namespace" | "labels" | "annotations">,
+  stored: KubeObject | undefined,
+): KubeObject {
+  const fields = { server, name, project, namespaces: namespaces.join(","), config };
+  return {
+    apiVersion: "v1",
+    kind: "Secret",
+    type: stored?.type ?? "Opaque",
+    metadata: {
+      name: secretNameOf(server),
+      ...stored?.metadata,
+      ...more,
+      labels: { ...labels, [SECRET_TYPE_LABEL]: "cluster" },
+    },
+    data: secretData({ ...dataOf(stored), ...fields, clusterResources: clusterResources ? "true" : "" }),
+  };
+}
+
+/** The Secret of `cluster add`. What `stored` has beyond the registration, such as its shard and labels, stays. */
 export function clusterSecret(
   registration: Registration,
   { namespace, token, stored }: { namespace: string; token: string; stored?: KubeObject },
 ): KubeObject {
-  const { name, server, connection, account, namespaces, clusterResources, project } = registration;
+  const { connection, account } = registration;
   const { ca, insecure = false, tlsServerName: serverName, proxyUrl, disableCompression } = connection;
   const config = {
     bearerToken: token,
@@ -38,31 +63,14 @@ export function clusterSecret(
     proxyUrl,
     disableCompression: disableCompression || undefined,
   };
-  const fields = {
-    ...dataOf(stored),
-    ...(project && { project }),
-    name,
-    server,
-    namespaces: namespaces.join(","),
-    clusterResources: clusterResources ? "true" : "",
-    config: JSON.stringify(config),
+  const labels = { ...stored?.metadata.labels, ...registration.labels };
+  const annotations = {
+    ...(stored ? stored.metadata.annotations : { "managed-by": "argocd.argoproj.io" }),
+    ...registration.annotations,
+    [ACCOUNT_ANNOTATION]: `${account.namespace}/${account.name}`,
   };
-  const metadata = stored?.metadata ?? { name: secretNameOf(server), namespace };
-  return {
-    apiVersion: "v1",
-    kind: "Secret",
-    type: stored?.type ?? "Opaque",
-    metadata: {
-      ...metadata,
-      labels: { ...metadata.labels, ...registration.labels, [SECRET_TYPE_LABEL]: "cluster" },
-      annotations: {
-        ...(stored ? metadata.annotations : { "managed-by": "argocd.argoproj.io" }),
-        ...registration.annotations,
-        [ACCOUNT_ANNOTATION]: `${account.namespace}/${account.name}`,
-      },
-    },
-    data: secretData(fields),
-  };
+  const fields = { ...registration, project: registration.project || dataOf(stored).project };
+  return secretWith(fields, JSON.stringify(config), { namespace, labels, annotations }, stored);
 }
 
 export async function storeSecret(

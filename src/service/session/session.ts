@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Project, windowBlock } from "../../access/index.ts";
+import type { Project } from "../../access/index.ts";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import {
@@ -33,7 +33,6 @@ import {
 import {
   type Application,
   applicationKey,
-  applicationOptions,
   type DiffReport,
   IN_CLUSTER,
   instanceName,
@@ -42,13 +41,11 @@ import {
   type OperationState,
   regenerates,
   type SyncView,
-  TercetError,
   timestamp,
   type Warning,
-  writeWindow,
 } from "../../model/index.ts";
 import { sleep, systemClock } from "../../platform/index.ts";
-import { dependenciesOf, unmetDependency } from "../../policy/index.ts";
+import { checkSyncRequest, closedWindowFor, dependenciesOf } from "../../policy/index.ts";
 import { Scripts } from "../../scripts/index.ts";
 import type { Rendered, Sources } from "../../source/index.ts";
 import { type Pinned, pinnedTo } from "../../sync/index.ts";
@@ -154,10 +151,8 @@ export class Session {
         comparison: await compare(context, rendered, { syncOptions: operation.sync?.syncOptions ?? [] }),
       };
     };
-    const startedAt = Date.now();
-    const closed = operation.sync?.dryRun ? undefined : this.#hold(startedAt);
-    if (closed) throw new TercetError(writeWindow(closed.window));
-    if (!operation.sync?.dryRun) await this.#checkDependencies();
+    const startedAt = timestamp(Date.now());
+    await this.#checkRequest(operation);
     const first = [await prepare()];
     onWarnings?.(first[0]?.comparison.warnings ?? []);
     return runOperation(
@@ -170,7 +165,7 @@ export class Session {
         awaitsLastWave: Boolean(wait),
         approval: { waits: false, how: "If that is meant, sync again with --confirm.", given: () => deletionApproved },
         prepare: async (pinned) => first.pop() ?? prepare(pinned),
-        hold: () => this.#hold(startedAt),
+        hold: () => this.#hold({ operation, startedAt }),
         save: async () => {},
         onProgress: (progress) => onProgress?.(() => progress.view(), progress.state().phase !== "Running"),
       },
@@ -196,28 +191,25 @@ export class Session {
     await Promise.all([this.#sources.close(), this.#scripts.close()]);
   }
 
-  /** A command cannot wait for other applications as the controller does, so it refuses to start. */
-  async #checkDependencies(): Promise<void> {
-    const { cluster, namespace: home } = this.#options;
-    const { namespace = home } = this.#application.metadata;
-    if (!cluster || applicationOptions(this.#application).dependsOn.length === 0) return;
-    const application = { ...this.#application, metadata: { ...this.#application.metadata, namespace } };
-    const namespaces = new Set(dependenciesOf(application).map((key) => key.slice(0, key.indexOf("/"))));
-    const lists = [...namespaces].map((each) =>
-      cluster
-        .list(APPLICATIONS, { namespace: each })
-        .catch((error: unknown) => (isStatus(error, 404) ? { items: [] } : Promise.reject(error))),
+  async #checkRequest(operation: Operation): Promise<void> {
+    const { metadata } = this.#application;
+    const namespace = metadata.namespace ?? this.#options.namespace;
+    const application = { ...this.#application, metadata: { ...metadata, namespace } };
+    const needed = operation.sync?.dryRun ? [] : dependenciesOf(application);
+    const lists = [...new Set(needed.map((key) => key.slice(0, key.indexOf("/"))))].map(async (each) =>
+      this.#options.cluster
+        ?.list(APPLICATIONS, { namespace: each })
+        .catch((error: unknown) => (isStatus(error, 404) ? undefined : Promise.reject(error))),
     );
-    const known = (await Promise.all(lists)).flatMap(({ items }) => items) as unknown as Application[];
-    const unmet = unmetDependency(application, (key) => known.find((other) => applicationKey(other) === key));
-    if (unmet) throw new TercetError(unmet.cycle ? unmet.message : `The sync cannot start: it is ${unmet.message}.`);
+    const known = (await Promise.all(lists)).flatMap((list) => list?.items ?? []) as unknown as Application[];
+    const find = (key: string): Application | undefined => known.find((other) => applicationKey(other) === key);
+    checkSyncRequest({ application, operation, project: this.#project, now: Date.now(), find, via: "process" });
   }
 
-  #hold(startedAt: number): Hold | undefined {
-    const occasion = { manual: true, now: Date.now(), startedAt };
-    const block = this.#project && windowBlock(this.#project, this.#application, occasion);
-    const waitMs = (block?.until ?? Number.POSITIVE_INFINITY) - occasion.now;
-    return block && { window: block.window, changed: (signal) => sleep(waitMs, signal) };
+  #hold(state: Pick<OperationState, "operation" | "startedAt">): Hold | undefined {
+    const now = Date.now();
+    const block = closedWindowFor({ application: this.#application, project: this.#project, now }, state);
+    return block && { window: block.window, changed: (signal) => sleep((block.until ?? Infinity) - now, signal) };
   }
 
   #destination(local: Cluster): Cluster {

@@ -19,7 +19,7 @@ function refuseWrite(): never {
 }
 
 /**
- * What the sessions of one look at many applications share, so that each repository is asked once and each kind
+ * What the sessions of one `doctor` or `plan` share, so that each repository is asked once and each kind
  * listed once. Its clients refuse to write.
  */
 export class Workbench {
