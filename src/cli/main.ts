@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+// The command line. Each command has a folder: command.ts declares its flags, and loads the rest only when it runs.
+// It reads flags and prints. What a command does belongs in service/, where the server can reach it too.
 import { CommanderError } from "commander";
 import { messageOf, printableLines, TercetError } from "../model/index.ts";
 import { withGoStyleSwitches } from "./flags/switches.ts";

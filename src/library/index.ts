@@ -1,4 +1,5 @@
-// The package's entry. public.d.ts is its contract.
+// The package's entry: `compare`, `sync`, `merge` and `health`. public.d.ts is all that it promises.
+// It trusts no argument, prints nothing and never ends the process.
 export { TercetError } from "../model/index.ts";
 export { compare, sync } from "./application.ts";
 export { health } from "./health.ts";

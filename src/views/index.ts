@@ -10,4 +10,4 @@ export { planText } from "./plan/text.ts";
 export { SyncLog } from "./sync/log.ts";
 export { syncResultText } from "./sync/result.ts";
 export { FRAME_MS, syncTree } from "./sync/tree.ts";
-export { counted, groupBy, labelled, prose, type Style, styleOf } from "./text.ts";
+export { aligned, counted, groupBy, labelled, prose, type Style, styleOf } from "./text.ts";

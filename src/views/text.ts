@@ -1,4 +1,6 @@
 import picocolors from "picocolors";
+import stringWidth from "string-width";
+import wrapAnsi from "wrap-ansi";
 import { describeKey, type ObjectKey, printable, printableLines } from "../model/index.ts";
 
 type Colors = ReturnType<typeof picocolors.createColors>;
@@ -38,12 +40,21 @@ export const hang = (head: string, columns: number, [first = "", ...rest]: reado
 export const spaced = (blocks: readonly (readonly string[])[]): string[] =>
   blocks.filter((block) => block.length > 0).flatMap((block, index) => (index > 0 ? ["", ...block] : block));
 
-const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60]/g;
-
-/** The columns that uncoloured text takes. */
-export const widthOf = (text: string): number => text.length + (text.match(WIDE)?.length ?? 0);
+/** The columns that text takes. */
+export const widthOf = (text: string): number => stringWidth(text);
 
 export const pad = (text: string, width: number): string => text + " ".repeat(Math.max(0, width - widthOf(text)));
+
+/** Rows as lines, each column as wide as its widest cell. */
+export function aligned(rows: readonly (readonly string[])[]): string[] {
+  const widths = (rows[0] ?? []).map((_, at) => rows.reduce((most, row) => Math.max(most, widthOf(row[at] ?? "")), 0));
+  return rows.map((row) =>
+    row
+      .map((cell, at) => pad(cell, widths[at] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
 
 export function clip(text: string, width: number): string {
   if (widthOf(text) <= width) return text;
@@ -52,19 +63,9 @@ export function clip(text: string, width: number): string {
   return `${kept.join("")}…`;
 }
 
-function wrapLine(line: string, width: number): string[] {
-  const lines: string[] = [];
-  for (const word of line.split(" ")) {
-    const last = lines.at(-1);
-    if (last !== undefined && widthOf(last) + widthOf(word) < width) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(word);
-  }
-  return lines;
-}
-
 /** A message as printable lines. Lines that are indented or list items are YAML or a log, and stay whole. */
 export const prose = (text: string, { width, wraps }: Style): string[] =>
-  printableLines(text).flatMap((line) => (wraps && !/^[ -]/.test(line) ? wrapLine(line, width) : [line]));
+  printableLines(text).flatMap((line) => (wraps && !/^[ -]/.test(line) ? wrapAnsi(line, width).split("\n") : [line]));
 
 /** A message after a coloured label, such as `warning: `. */
 export const labelled = (label: string, color: Color, text: string, style: Style): string[] =>

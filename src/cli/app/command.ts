@@ -1,77 +1,19 @@
 import { type Command, Option } from "commander";
 import { defineDiff } from "../diff/command.ts";
-import { defineHistory, defineRollback, defineTerminate } from "../history/command.ts";
-import type { RenderFlags } from "../render/command.ts";
+import { withSelectionFlags } from "../flags/selection.ts";
 import { type ServerFlags, withServerFlags } from "../flags/server.ts";
 import { outputFlag } from "../flags/shared.ts";
-import { type SpecFlags, withSpecFlags } from "../flags/spec.ts";
+import { withSpecFlags } from "../flags/spec.ts";
 import { withSwitch } from "../flags/switches.ts";
-import { defineSync, withSelectionFlags } from "../sync/command.ts";
 import { withRevisionFlags } from "../flags/target.ts";
-import { durationFlag, filled, integerFlag, type Pair, pairFlag, repeated } from "../flags/values.ts";
-
-export interface SelectionFlags extends ServerFlags {
-  readonly selector?: string;
-  readonly project?: readonly string[];
-}
-
-export interface ListFlags extends SelectionFlags {
-  readonly repo?: string;
-  readonly cluster?: string;
-  readonly output: "wide" | "name" | "json" | "yaml";
-}
-
-export interface GetFlags extends ServerFlags {
-  readonly refresh?: boolean;
-  readonly hardRefresh?: boolean;
-  readonly showOperation?: boolean;
-  readonly showParams?: boolean;
-  readonly output: "wide" | "tree" | "json" | "yaml";
-}
-
-export interface EditFlags extends ServerFlags, SpecFlags {
-  readonly validate?: boolean;
-  readonly file?: string;
-  readonly upsert?: boolean;
-  readonly label?: readonly Pair[];
-  readonly annotations?: readonly Pair[];
-  readonly setFinalizer?: boolean;
-}
-
-export interface WaitFlags extends SelectionFlags {
-  readonly sync?: boolean;
-  readonly health?: boolean;
-  readonly operation?: boolean;
-  readonly suspended?: boolean;
-  readonly degraded?: boolean;
-  readonly delete?: boolean;
-  readonly resource?: readonly string[];
-  readonly timeout?: number;
-}
-
-export interface DeleteFlags extends SelectionFlags {
-  readonly cascade?: boolean;
-  readonly propagationPolicy: "foreground" | "background";
-  readonly yes?: boolean;
-  readonly wait?: boolean;
-}
-
-export interface LogsFlags extends ServerFlags {
-  readonly follow?: boolean;
-  readonly tail?: number;
-  readonly container?: string;
-  readonly group?: string;
-  readonly kind?: string;
-  readonly name?: string;
-  readonly resourceNamespace?: string;
-  readonly sinceSeconds?: number;
-  readonly filter?: string;
-  readonly previous?: boolean;
-}
-
-export interface WhyFlags extends ServerFlags {
-  readonly output: "text" | "json" | "yaml";
-}
+import { durationFlag, filled, integerFlag, pairFlag, repeated } from "../flags/values.ts";
+import { defineHistory, defineRollback, defineTerminate } from "../history/command.ts";
+import type { RenderFlags } from "../render/run.ts";
+import { defineSync } from "../sync/command.ts";
+import type { DeleteFlags } from "./delete.ts";
+import type { EditFlags } from "./edit.ts";
+import type { GetFlags, ListFlags, LogsFlags, WhyFlags } from "./read.ts";
+import type { WaitFlags } from "./waiting.ts";
 
 const reading = (): Promise<typeof import("./read.ts")> => import("./read.ts");
 const editing = (): Promise<typeof import("./edit.ts")> => import("./edit.ts");

@@ -1,14 +1,22 @@
 import type { ApplicationRef } from "../../api/index.ts";
 import { type Application, printable, printableLines, readWait, TercetError } from "../../model/index.ts";
 import { ask } from "../ask.ts";
-import { type Client, selected, withClient } from "../client/client.ts";
+import type { Client } from "../client/calls.ts";
+import { selected, withClient } from "../client/client.ts";
 import { isGone } from "../client/poll.ts";
 import { refOf } from "../connect.ts";
-import type { DeleteFlags } from "./command.ts";
 import type { ServerFlags } from "../flags/server.ts";
 import { deletionLines } from "./deletion-output.ts";
 import { say } from "../output/terminal.ts";
 import { awaitDeletion } from "./wait.ts";
+import type { SelectionFlags } from "../flags/selection.ts";
+
+export interface DeleteFlags extends SelectionFlags {
+  readonly cascade?: boolean;
+  readonly propagationPolicy: "foreground" | "background";
+  readonly yes?: boolean;
+  readonly wait?: boolean;
+}
 
 /** A broken source or cluster must not keep anyone from deleting an application. */
 async function consequences(

@@ -12,10 +12,20 @@ import {
 import { readApplicationFile } from "../application-file.ts";
 import { withClient } from "../client/client.ts";
 import { refOf } from "../connect.ts";
-import type { EditFlags } from "./command.ts";
+import type { ServerFlags } from "../flags/server.ts";
+import type { SpecFlags } from "../flags/spec.ts";
 import type { Pair } from "../flags/values.ts";
 import { warn } from "../output/terminal.ts";
 import { specWith } from "./spec.ts";
+
+export interface EditFlags extends ServerFlags, SpecFlags {
+  readonly validate?: boolean;
+  readonly file?: string;
+  readonly upsert?: boolean;
+  readonly label?: readonly Pair[];
+  readonly annotations?: readonly Pair[];
+  readonly setFinalizer?: boolean;
+}
 
 function fromFlags(name: string | undefined, { repo, destServer, destName }: EditFlags): Application {
   if (name === undefined || !repo || !(destServer || destName)) {

@@ -1,10 +1,42 @@
 import { printable } from "../../model/index.ts";
 import { withClient } from "../client/client.ts";
 import { refOf } from "../connect.ts";
-import type { GetFlags, ListFlags, LogsFlags, WhyFlags } from "./command.ts";
+import type { ServerFlags } from "../flags/server.ts";
 import { applicationTable, applicationText, resourceTable, treeTable, whyText } from "./output.ts";
 import { printedAsData } from "../output/data.ts";
 import { note, styleFor } from "../output/terminal.ts";
+import type { SelectionFlags } from "../flags/selection.ts";
+
+export interface ListFlags extends SelectionFlags {
+  readonly repo?: string;
+  readonly cluster?: string;
+  readonly output: "wide" | "name" | "json" | "yaml";
+}
+
+export interface GetFlags extends ServerFlags {
+  readonly refresh?: boolean;
+  readonly hardRefresh?: boolean;
+  readonly showOperation?: boolean;
+  readonly showParams?: boolean;
+  readonly output: "wide" | "tree" | "json" | "yaml";
+}
+
+export interface LogsFlags extends ServerFlags {
+  readonly follow?: boolean;
+  readonly tail?: number;
+  readonly container?: string;
+  readonly group?: string;
+  readonly kind?: string;
+  readonly name?: string;
+  readonly resourceNamespace?: string;
+  readonly sinceSeconds?: number;
+  readonly filter?: string;
+  readonly previous?: boolean;
+}
+
+export interface WhyFlags extends ServerFlags {
+  readonly output: "text" | "json" | "yaml";
+}
 
 export async function list(flags: ListFlags): Promise<void> {
   const { selector, project: projects, repo, cluster, appNamespace, output } = flags;

@@ -1,11 +1,11 @@
 import type { ApplicationRef } from "../../api/index.ts";
 import { formatDuration } from "../../model/index.ts";
-import { type Client, selected, withClient } from "../client/client.ts";
+import type { Client } from "../client/calls.ts";
+import { selected, withClient } from "../client/client.ts";
 import { isGone, polling } from "../client/poll.ts";
 import { refOf } from "../connect.ts";
-import type { WaitFlags } from "./command.ts";
 import { note } from "../output/terminal.ts";
-import { standingOf } from "./waiting.ts";
+import { standingOf, type WaitFlags } from "./waiting.ts";
 
 /** Gives a function that says each new reason once. */
 function telling({ name }: ApplicationRef): (why: string) => void {

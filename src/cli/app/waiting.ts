@@ -6,7 +6,18 @@ import {
   type ResourceStatus,
 } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
-import type { WaitFlags } from "./command.ts";
+import type { SelectionFlags } from "../flags/selection.ts";
+
+export interface WaitFlags extends SelectionFlags {
+  readonly sync?: boolean;
+  readonly health?: boolean;
+  readonly operation?: boolean;
+  readonly suspended?: boolean;
+  readonly degraded?: boolean;
+  readonly delete?: boolean;
+  readonly resource?: readonly string[];
+  readonly timeout?: number;
+}
 
 export type Wanted = Pick<WaitFlags, "sync" | "health" | "operation" | "suspended" | "degraded" | "resource">;
 

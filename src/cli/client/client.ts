@@ -1,42 +1,14 @@
 import { unrestricted } from "../../access/index.ts";
-import type { ApplicationRef, DoctorProgress, DoctorQuery } from "../../api/index.ts";
+import type { ApplicationRef } from "../../api/index.ts";
 import { TercetError } from "../../model/index.ts";
-import { ApplicationsApi, directBackend, initiator, ProjectsApi } from "../../service/index.ts";
+import { directBackend, initiator, servicesFor } from "../../service/index.ts";
 import { examine } from "../../explain/index.ts";
 import { withCluster } from "../connect.ts";
-import type { SelectionFlags } from "../app/command.ts";
 import type { ServerFlags } from "../flags/server.ts";
+import type { Client } from "./calls.ts";
 import { serverFor } from "./login.ts";
 import { remoteClient } from "./remote.ts";
-
-type ApplicationCalls =
-  | "list"
-  | "get"
-  | "create"
-  | "updateSpec"
-  | "patch"
-  | "delete"
-  | "deletion"
-  | "sync"
-  | "rollback"
-  | "terminate"
-  | "confirm"
-  | "why"
-  | "plan"
-  | "diff"
-  | "manifests"
-  | "managedResources"
-  | "resourceTree"
-  | "logs";
-
-/** The API's handlers, run in this process with a kubeconfig or called on a server. */
-export interface Client {
-  /** The server's or the cluster's address, for messages. */
-  readonly address: string;
-  readonly applications: Pick<ApplicationsApi, ApplicationCalls>;
-  readonly projects: Pick<ProjectsApi, "list" | "get" | "create" | "update" | "delete">;
-  doctor(query: DoctorQuery, signal: AbortSignal): Promise<AsyncIterable<DoctorProgress>>;
-}
+import type { SelectionFlags } from "../flags/selection.ts";
 
 export function withClient<T>(flags: ServerFlags, work: (client: Client) => Promise<T>): Promise<T> {
   const server = serverFor(flags);
@@ -45,8 +17,7 @@ export function withClient<T>(flags: ServerFlags, work: (client: Client) => Prom
     const [backend, caller] = [directBackend(cluster, flags.namespace), unrestricted(initiator()?.username ?? "")];
     return work({
       address: cluster.server,
-      applications: new ApplicationsApi(backend, caller),
-      projects: new ProjectsApi(backend, caller),
+      ...servicesFor(backend, caller),
       doctor: (query, signal) => examine(backend, caller, query, signal),
     });
   });

@@ -1,7 +1,7 @@
 import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
 import type { Application } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
-import type { Client } from "./client.ts";
+import type { Client } from "./calls.ts";
 
 const FIRST_MS = 100;
 const LONGEST_MS = 1000;

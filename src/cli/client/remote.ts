@@ -1,5 +1,5 @@
 import type { ApplicationRef } from "../../api/index.ts";
-import type { Client } from "./client.ts";
+import type { Client } from "./calls.ts";
 import { Http, type Query } from "./http.ts";
 import type { Server } from "./login.ts";
 

@@ -1,37 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type AccountFlag, accountFlag } from "../rbac/command.ts";
-import { type ClusterFlags, outputFlag, withClusterFlags } from "../flags/shared.ts";
 import { withServerFlags } from "../flags/server.ts";
-import { filled, namespaceFlag, repeated } from "../flags/values.ts";
-
-type Pair = [key: string, value: string];
-
-export interface ClusterAddFlags extends ClusterFlags {
-  readonly name?: string;
-  readonly targetKubeconfig?: string;
-  readonly file?: readonly string[];
-  readonly app?: readonly string[];
-  readonly allApps?: boolean;
-  readonly targetNamespace?: readonly string[];
-  readonly clusterResources?: boolean;
-  readonly clusterAdmin?: boolean;
-  readonly serviceAccount?: AccountFlag;
-  readonly systemNamespace: string;
-  readonly project?: string;
-  readonly label?: readonly Pair[];
-  readonly annotation?: readonly Pair[];
-  readonly upsert?: boolean;
-  readonly print?: boolean;
-  readonly dryRun?: boolean;
-}
-
-export interface ClusterOutputFlags extends ClusterFlags {
-  readonly output: "text" | "json" | "yaml";
-}
-
-export interface ClusterRemoveFlags extends ClusterFlags {
-  readonly force?: boolean;
-}
+import { outputFlag, withClusterFlags } from "../flags/shared.ts";
+import { accountFlag, filled, namespaceFlag, type Pair, repeated } from "../flags/values.ts";
+import type { ClusterAddFlags, ClusterOutputFlags, ClusterRemoveFlags } from "./run.ts";
 
 function pair(text: string): Pair {
   const [, key, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];

@@ -6,12 +6,40 @@ import { applicationsInFiles } from "../application-file.ts";
 import { Http } from "../client/http.ts";
 import { type Server, serverFor } from "../client/login.ts";
 import { applicationsNamed, withCluster, withClusterAlone } from "../connect.ts";
-import type { ClusterAddFlags, ClusterOutputFlags, ClusterRemoveFlags } from "./command.ts";
 import type { ServerFlags } from "../flags/server.ts";
+import type { ClusterFlags } from "../flags/shared.ts";
 import { auditText } from "./audit-output.ts";
 import { printedAsData } from "../output/data.ts";
 import { table } from "../output/table.ts";
 import { note, warn } from "../output/terminal.ts";
+import type { AccountFlag, Pair } from "../flags/values.ts";
+
+export interface ClusterAddFlags extends ClusterFlags {
+  readonly name?: string;
+  readonly targetKubeconfig?: string;
+  readonly file?: readonly string[];
+  readonly app?: readonly string[];
+  readonly allApps?: boolean;
+  readonly targetNamespace?: readonly string[];
+  readonly clusterResources?: boolean;
+  readonly clusterAdmin?: boolean;
+  readonly serviceAccount?: AccountFlag;
+  readonly systemNamespace: string;
+  readonly project?: string;
+  readonly label?: readonly Pair[];
+  readonly annotation?: readonly Pair[];
+  readonly upsert?: boolean;
+  readonly print?: boolean;
+  readonly dryRun?: boolean;
+}
+
+export interface ClusterOutputFlags extends ClusterFlags {
+  readonly output: "text" | "json" | "yaml";
+}
+
+export interface ClusterRemoveFlags extends ClusterFlags {
+  readonly force?: boolean;
+}
 
 export async function add(context: string, flags: ClusterAddFlags): Promise<void> {
   if (context === "") throw new TercetError("The context's name is empty. Give the one of the cluster to add.");

@@ -1,8 +1,7 @@
 import { Argument, type Command } from "commander";
+import type { Shell } from "./run.ts";
 
 const load = (): Promise<typeof import("./run.ts")> => import("./run.ts");
-
-export type Shell = "bash" | "zsh" | "fish";
 
 export function defineCompletion(program: Command): void {
   program

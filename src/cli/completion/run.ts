@@ -1,6 +1,7 @@
 import type { Command } from "commander";
-import type { Shell } from "./command.ts";
 import { DEFAULT_HOME } from "../flags/shared.ts";
+
+export type Shell = "bash" | "zsh" | "fish";
 
 const SCRIPTS: Readonly<Record<Shell, string>> = {
   bash: `_tercet() { mapfile -t COMPREPLY < <(tercet __complete -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null); }

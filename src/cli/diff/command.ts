@@ -1,16 +1,9 @@
 import { type Command, Option } from "commander";
 import { outputFlag } from "../flags/shared.ts";
 import { withSwitch } from "../flags/switches.ts";
-import { type TargetFlags, withTargetFlags } from "../flags/target.ts";
+import { withTargetFlags } from "../flags/target.ts";
 import { integerFlag } from "../flags/values.ts";
-
-export interface DiffFlags extends TargetFlags {
-  readonly explain?: boolean;
-  readonly exitCode?: boolean;
-  readonly diffExitCode?: number;
-  readonly hardRefresh?: boolean;
-  readonly output: "text" | "json" | "markdown";
-}
+import type { DiffFlags } from "./run.ts";
 
 const EXAMPLES = `
 Examples:

@@ -2,10 +2,18 @@ import { type DiffReport, stringifyJson } from "../../model/index.ts";
 import { shellQuoted } from "../../platform/index.ts";
 import { diffMarkdown, diffText, verdictOf } from "../../views/index.ts";
 import { onServer, withSession } from "../connect.ts";
-import type { DiffFlags } from "./command.ts";
 import { DEFAULT_HOME } from "../flags/shared.ts";
+import type { TargetFlags } from "../flags/target.ts";
 import { styleFor } from "../output/terminal.ts";
 import { revisionChoice } from "../revisions.ts";
+
+export interface DiffFlags extends TargetFlags {
+  readonly explain?: boolean;
+  readonly exitCode?: boolean;
+  readonly diffExitCode?: number;
+  readonly hardRefresh?: boolean;
+  readonly output: "text" | "json" | "markdown";
+}
 
 /** The arguments that make `tercet sync` work on the same application, version and cluster. */
 function sameTarget(name: string | undefined, flags: DiffFlags): string {

@@ -1,15 +1,8 @@
 import type { Command } from "commander";
-import type { SelectionFlags } from "../app/command.ts";
 import { withServerFlags } from "../flags/server.ts";
 import { outputFlag } from "../flags/shared.ts";
-import { withSelectionFlags } from "../sync/command.ts";
-
-export interface DoctorFlags extends SelectionFlags {
-  readonly all?: boolean;
-  readonly strict?: boolean;
-  readonly dryRun: boolean;
-  readonly output: "text" | "json" | "yaml";
-}
+import type { DoctorFlags } from "./run.ts";
+import { withSelectionFlags } from "../flags/selection.ts";
 
 const EXAMPLES = `
 Examples:

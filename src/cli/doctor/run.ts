@@ -4,10 +4,17 @@ import { doctorText } from "../../views/index.ts";
 import { reportOf } from "../../explain/index.ts";
 import { withClient } from "../client/client.ts";
 import { refOf } from "../connect.ts";
-import type { DoctorFlags } from "./command.ts";
 import { DEFAULT_HOME } from "../flags/shared.ts";
 import { printedAsData } from "../output/data.ts";
 import { isTerminal, note, styleFor } from "../output/terminal.ts";
+import type { SelectionFlags } from "../flags/selection.ts";
+
+export interface DoctorFlags extends SelectionFlags {
+  readonly all?: boolean;
+  readonly strict?: boolean;
+  readonly dryRun: boolean;
+  readonly output: "text" | "json" | "yaml";
+}
 
 const CLEAR_LINE = "\r\x1b[2K";
 const LOGGED_EVERY = 100;

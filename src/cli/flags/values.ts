@@ -37,3 +37,15 @@ export function namespaceFlag(text: string): string {
   if (isNamespaceName(text)) return text;
   throw new InvalidArgumentError('A namespace\'s name has lower-case letters, digits and "-".');
 }
+
+export interface AccountFlag {
+  readonly namespace?: string;
+  readonly name: string;
+}
+
+/** `NAMESPACE/NAME`, or `NAME`. */
+export function accountFlag(text: string): AccountFlag {
+  const [, namespace, name] = /^(?:([^/]*)\/)?([a-z\d](?:[a-z\d.-]{0,200}[a-z\d])?)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError("Write NAMESPACE/NAME, such as kube-system/deployer.");
+  return { namespace: namespace === undefined ? undefined : namespaceFlag(namespace), name };
+}

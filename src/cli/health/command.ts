@@ -1,11 +1,6 @@
 import type { Command } from "commander";
 import { outputFlag } from "../flags/shared.ts";
-
-export interface HealthFlags {
-  readonly file: readonly string[];
-  readonly output: "text" | "json";
-  readonly settings?: string;
-}
+import type { HealthFlags } from "./run.ts";
 
 const EXAMPLES = `
 Examples:

@@ -16,9 +16,14 @@ import {
 } from "../../model/index.ts";
 import { Scripts } from "../../scripts/index.ts";
 import { fileLabel, readInput } from "../application-file.ts";
-import type { HealthFlags } from "./command.ts";
 import { printedAsData } from "../output/data.ts";
 import { table } from "../output/table.ts";
+
+export interface HealthFlags {
+  readonly file: readonly string[];
+  readonly output: "text" | "json";
+  readonly settings?: string;
+}
 
 interface Verdict {
   readonly kind: string;

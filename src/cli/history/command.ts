@@ -1,16 +1,8 @@
 import type { Command } from "commander";
 import { type ServerFlags, withServerFlags } from "../flags/server.ts";
 import { outputFlag } from "../flags/shared.ts";
-import type { FollowFlags } from "../sync/command.ts";
 import { durationFlag, integerFlag } from "../flags/values.ts";
-
-export interface HistoryFlags extends ServerFlags {
-  readonly output: "text" | "wide" | "id" | "json" | "yaml";
-}
-
-export interface RollbackFlags extends ServerFlags, FollowFlags {
-  readonly prune?: boolean;
-}
+import type { HistoryFlags, RollbackFlags } from "./run.ts";
 
 const load = (): Promise<typeof import("./run.ts")> => import("./run.ts");
 

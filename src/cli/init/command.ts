@@ -1,15 +1,8 @@
 import type { Command } from "commander";
 import { DEFAULT_HOME } from "../flags/shared.ts";
-import { type SpecFlags, withNewSpecFlags } from "../flags/spec.ts";
+import { withNewSpecFlags } from "../flags/spec.ts";
 import { filled } from "../flags/values.ts";
-
-export interface InitFlags extends SpecFlags {
-  readonly file: string;
-  readonly namespace: string;
-  readonly force?: boolean;
-  readonly yes?: boolean;
-  readonly setFinalizer?: boolean;
-}
+import type { InitFlags } from "./draft.ts";
 
 const EXAMPLES = `
 Examples:

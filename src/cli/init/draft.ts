@@ -12,8 +12,16 @@ import {
   withoutNulls,
 } from "../../model/index.ts";
 import { type Checkout, parseGitUrl, sameRepository } from "../../source/index.ts";
-import type { InitFlags } from "./command.ts";
 import { specWith } from "../app/spec.ts";
+import type { SpecFlags } from "../flags/spec.ts";
+
+export interface InitFlags extends SpecFlags {
+  readonly file: string;
+  readonly namespace: string;
+  readonly force?: boolean;
+  readonly yes?: boolean;
+  readonly setFinalizer?: boolean;
+}
 
 /** Gives the answer to a question. `flag` would have given it too. */
 export type Answerer = (question: string, suggested: string | undefined, flag: string) => Promise<string>;

@@ -5,11 +5,10 @@ import { pathToFileURL } from "node:url";
 import { type Application, messageOf, TercetError, toYaml } from "../../model/index.ts";
 import { shellQuoted } from "../../platform/index.ts";
 import { readCheckout, sameRepository } from "../../source/index.ts";
-import { ask } from "../ask.ts";
-import type { InitFlags } from "./command.ts";
-import { type Answerer, checkDraft, draftApplication } from "./draft.ts";
-import { note, warn } from "../output/terminal.ts";
 import { specWith } from "../app/spec.ts";
+import { ask } from "../ask.ts";
+import { note, warn } from "../output/terminal.ts";
+import { type Answerer, checkDraft, draftApplication, type InitFlags } from "./draft.ts";
 
 const CHOOSES_A_TOOL = /^(?:Chart\.yaml|kustomization\.ya?ml|Kustomization)$/;
 

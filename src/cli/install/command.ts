@@ -1,13 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type ClusterFlags, withClusterFlags } from "../flags/shared.ts";
-
-export interface InstallFlags extends ClusterFlags {
-  readonly crdsOnly?: boolean;
-  readonly print?: boolean;
-  readonly image?: string;
-  readonly replicas?: number;
-  readonly clusterAdmin?: boolean;
-}
+import { withClusterFlags } from "../flags/shared.ts";
+import type { InstallFlags } from "./run.ts";
 
 /** A replica beyond the number of shards would lead none. */
 const MOST_REPLICAS = 64;

@@ -10,7 +10,15 @@ import {
   installCrds,
 } from "../../setup/index.ts";
 import { withCluster } from "../connect.ts";
-import type { InstallFlags } from "./command.ts";
+import type { ClusterFlags } from "../flags/shared.ts";
+
+export interface InstallFlags extends ClusterFlags {
+  readonly crdsOnly?: boolean;
+  readonly print?: boolean;
+  readonly image?: string;
+  readonly replicas?: number;
+  readonly clusterAdmin?: boolean;
+}
 
 const OUTCOMES: Readonly<Record<Installed["outcome"], string>> = {
   created: "created",

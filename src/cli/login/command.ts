@@ -1,11 +1,6 @@
 import type { Command } from "commander";
-import { type ServerFlags, withTransportFlags } from "../flags/server.ts";
-
-export interface LoginFlags extends ServerFlags {
-  readonly username?: string;
-  readonly password?: string;
-  readonly passwordStdin?: boolean;
-}
+import { withTransportFlags } from "../flags/server.ts";
+import type { LoginFlags } from "./run.ts";
 
 const load = (): Promise<typeof import("./run.ts")> => import("./run.ts");
 

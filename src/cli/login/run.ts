@@ -4,8 +4,14 @@ import { messageOf, printable, TercetError } from "../../model/index.ts";
 import { ask } from "../ask.ts";
 import { Http } from "../client/http.ts";
 import { savedLogin, saveLogin, serverAt } from "../client/login.ts";
-import type { LoginFlags } from "./command.ts";
+import type { ServerFlags } from "../flags/server.ts";
 import { note, warn } from "../output/terminal.ts";
+
+export interface LoginFlags extends ServerFlags {
+  readonly username?: string;
+  readonly password?: string;
+  readonly passwordStdin?: boolean;
+}
 
 async function tokenFor(http: Http, flags: LoginFlags): Promise<string> {
   const username = flags.username ?? (await ask("Username: ", "Give --username."));

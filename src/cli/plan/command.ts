@@ -1,18 +1,8 @@
 import type { Command } from "commander";
-import { type ClusterFlags, outputFlag, withClusterFlags } from "../flags/shared.ts";
+import { outputFlag, withClusterFlags } from "../flags/shared.ts";
 import { withSwitch } from "../flags/switches.ts";
 import { filled, repeated } from "../flags/values.ts";
-
-export interface PlanFlags extends ClusterFlags {
-  readonly revision?: string;
-  readonly local?: string;
-  readonly base?: string;
-  readonly repo?: string;
-  readonly file?: readonly string[];
-  readonly exclude?: readonly string[];
-  readonly exitCode?: boolean;
-  readonly output: "text" | "json" | "markdown";
-}
+import type { PlanFlags } from "./run.ts";
 
 const EXAMPLES = `
 Examples:

@@ -5,9 +5,20 @@ import { planMerge } from "../../explain/index.ts";
 import { type ProposalOptions, parseGitUrl, readCheckout } from "../../source/index.ts";
 import { applicationsInFiles } from "../application-file.ts";
 import { withClusterAlone } from "../connect.ts";
-import type { PlanFlags } from "./command.ts";
+import type { ClusterFlags } from "../flags/shared.ts";
 import { printedAsData } from "../output/data.ts";
 import { styleFor } from "../output/terminal.ts";
+
+export interface PlanFlags extends ClusterFlags {
+  readonly revision?: string;
+  readonly local?: string;
+  readonly base?: string;
+  readonly repo?: string;
+  readonly file?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly exitCode?: boolean;
+  readonly output: "text" | "json" | "markdown";
+}
 
 async function proposalOf({ revision, local, repo, base = "HEAD" }: PlanFlags): Promise<ProposalOptions> {
   if ((revision === undefined) === (local === undefined)) {

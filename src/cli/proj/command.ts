@@ -1,21 +1,8 @@
 import type { Command } from "commander";
-import { type ServerFlags, withServerFlags } from "../flags/server.ts";
+import { withServerFlags } from "../flags/server.ts";
 import { outputFlag } from "../flags/shared.ts";
 import { filled, repeated } from "../flags/values.ts";
-
-export interface ProjectFlags extends ServerFlags {
-  readonly file?: string;
-  readonly upsert?: boolean;
-  readonly description?: string;
-  readonly src?: readonly string[];
-  readonly dest?: readonly string[];
-  readonly allowClusterResource?: readonly string[];
-  readonly denyClusterResource?: readonly string[];
-  readonly allowNamespacedResource?: readonly string[];
-  readonly denyNamespacedResource?: readonly string[];
-  readonly sourceNamespaces?: readonly string[];
-  readonly output?: "wide" | "name" | "json" | "yaml";
-}
+import type { ProjectFlags } from "./run.ts";
 
 const load = (): Promise<typeof import("./run.ts")> => import("./run.ts");
 

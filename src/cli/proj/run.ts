@@ -8,9 +8,23 @@ import {
 } from "../../model/index.ts";
 import { fileLabel, readInput } from "../application-file.ts";
 import { withClient } from "../client/client.ts";
-import type { ProjectFlags } from "./command.ts";
+import type { ServerFlags } from "../flags/server.ts";
 import { printedAsData } from "../output/data.ts";
 import { printableTable } from "../output/table.ts";
+
+export interface ProjectFlags extends ServerFlags {
+  readonly file?: string;
+  readonly upsert?: boolean;
+  readonly description?: string;
+  readonly src?: readonly string[];
+  readonly dest?: readonly string[];
+  readonly allowClusterResource?: readonly string[];
+  readonly denyClusterResource?: readonly string[];
+  readonly allowNamespacedResource?: readonly string[];
+  readonly denyNamespacedResource?: readonly string[];
+  readonly sourceNamespaces?: readonly string[];
+  readonly output?: "wide" | "name" | "json" | "yaml";
+}
 
 type Spec = AppProject["spec"];
 

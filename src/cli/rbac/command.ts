@@ -1,24 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { type ClusterFlags, withClusterFlags } from "../flags/shared.ts";
-import { namespaceFlag } from "../flags/values.ts";
-
-export interface AccountFlag {
-  readonly namespace?: string;
-  readonly name: string;
-}
-
-export interface RbacFlags extends ClusterFlags {
-  readonly file?: readonly string[];
-  readonly serviceAccount: Required<AccountFlag>;
-  readonly name?: string;
-}
-
-/** `NAMESPACE/NAME`, or `NAME`. */
-export function accountFlag(text: string): AccountFlag {
-  const [, namespace, name] = /^(?:([^/]*)\/)?([a-z\d](?:[a-z\d.-]{0,200}[a-z\d])?)$/.exec(text) ?? [];
-  if (!name) throw new InvalidArgumentError("Write NAMESPACE/NAME, such as kube-system/deployer.");
-  return { namespace: namespace === undefined ? undefined : namespaceFlag(namespace), name };
-}
+import { withClusterFlags } from "../flags/shared.ts";
+import { accountFlag, type AccountFlag } from "../flags/values.ts";
+import type { RbacFlags } from "./run.ts";
 
 function fullAccount(text: string): AccountFlag {
   const account = accountFlag(text);

@@ -5,8 +5,15 @@ import { deriveRole } from "../../setup/index.ts";
 import { withOwnSources } from "../../service/index.ts";
 import { applicationsInFiles } from "../application-file.ts";
 import { applicationsNamed, withCluster } from "../connect.ts";
-import type { RbacFlags } from "./command.ts";
+import type { ClusterFlags } from "../flags/shared.ts";
 import { warn } from "../output/terminal.ts";
+import type { AccountFlag } from "../flags/values.ts";
+
+export interface RbacFlags extends ClusterFlags {
+  readonly file?: readonly string[];
+  readonly serviceAccount: Required<AccountFlag>;
+  readonly name?: string;
+}
 
 export async function rbac(names: readonly string[], flags: RbacFlags): Promise<void> {
   const given = await applicationsInFiles(flags.file);

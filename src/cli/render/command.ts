@@ -1,12 +1,7 @@
 import type { Command } from "commander";
 import { outputFlag } from "../flags/shared.ts";
-import { type TargetFlags, withTargetFlags } from "../flags/target.ts";
-
-export interface RenderFlags extends TargetFlags {
-  /** Only `app manifests` has it. */
-  readonly source?: "git" | "live";
-  readonly output: "yaml" | "json";
-}
+import { withTargetFlags } from "../flags/target.ts";
+import type { RenderFlags } from "./run.ts";
 
 const EXAMPLES = `
 Examples:

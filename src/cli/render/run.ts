@@ -14,9 +14,15 @@ import {
 import type { Session } from "../../service/index.ts";
 import { withClient } from "../client/client.ts";
 import { applicationInFile, onServer, openSession, refOf, userCluster, withSession } from "../connect.ts";
-import type { RenderFlags } from "./command.ts";
+import type { TargetFlags } from "../flags/target.ts";
 import { note, warn } from "../output/terminal.ts";
 import { revisionChoice } from "../revisions.ts";
+
+export interface RenderFlags extends TargetFlags {
+  /** Only `app manifests` has it. */
+  readonly source?: "git" | "live";
+  readonly output: "yaml" | "json";
+}
 
 type Manifests = Awaited<ReturnType<Session["manifests"]>>;
 

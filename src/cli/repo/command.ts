@@ -1,40 +1,6 @@
 import { type Command, Option } from "commander";
-import { type ClusterFlags, outputFlag, withClusterFlags } from "../flags/shared.ts";
-
-export interface RepoKeyFlags extends ClusterFlags {
-  readonly project?: string;
-  readonly template?: boolean;
-}
-
-export interface RepoAddFlags extends RepoKeyFlags {
-  readonly type: string;
-  readonly name?: string;
-  readonly username?: string;
-  readonly password?: string;
-  readonly passwordStdin?: boolean;
-  readonly bearerToken?: string;
-  readonly sshPrivateKeyPath?: string;
-  readonly tlsClientCertPath?: string;
-  readonly tlsClientCertKeyPath?: string;
-  readonly githubAppId?: string;
-  readonly githubAppInstallationId?: string;
-  readonly githubAppPrivateKeyPath?: string;
-  readonly githubAppEnterpriseBaseUrl?: string;
-  readonly enableOci?: boolean;
-  readonly insecureOciForceHttp?: boolean;
-  readonly insecureSkipServerVerification?: boolean;
-  readonly insecureIgnoreHostKey?: boolean;
-  readonly forceHttpBasicAuth?: boolean;
-  readonly proxy?: string;
-  readonly noProxy?: string;
-  readonly upsert?: boolean;
-  readonly skipCheck?: boolean;
-}
-
-export interface RepoListFlags extends ClusterFlags {
-  readonly output: "text" | "json";
-  readonly check?: boolean;
-}
+import { outputFlag, withClusterFlags } from "../flags/shared.ts";
+import type { RepoAddFlags, RepoKeyFlags, RepoListFlags } from "./run.ts";
 
 const ADD_EXAMPLES = `
 Examples:

@@ -2,10 +2,44 @@ import { displayUrl, TercetError } from "../../model/index.ts";
 import { type NewRepository, Repositories, type RepositoryView } from "../../service/index.ts";
 import { readInput } from "../application-file.ts";
 import { withClusterAlone } from "../connect.ts";
-import type { RepoAddFlags, RepoKeyFlags, RepoListFlags } from "./command.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
 import { printedAsData } from "../output/data.ts";
 import { printableTable } from "../output/table.ts";
+
+export interface RepoKeyFlags extends ClusterFlags {
+  readonly project?: string;
+  readonly template?: boolean;
+}
+
+export interface RepoAddFlags extends RepoKeyFlags {
+  readonly type: string;
+  readonly name?: string;
+  readonly username?: string;
+  readonly password?: string;
+  readonly passwordStdin?: boolean;
+  readonly bearerToken?: string;
+  readonly sshPrivateKeyPath?: string;
+  readonly tlsClientCertPath?: string;
+  readonly tlsClientCertKeyPath?: string;
+  readonly githubAppId?: string;
+  readonly githubAppInstallationId?: string;
+  readonly githubAppPrivateKeyPath?: string;
+  readonly githubAppEnterpriseBaseUrl?: string;
+  readonly enableOci?: boolean;
+  readonly insecureOciForceHttp?: boolean;
+  readonly insecureSkipServerVerification?: boolean;
+  readonly insecureIgnoreHostKey?: boolean;
+  readonly forceHttpBasicAuth?: boolean;
+  readonly proxy?: string;
+  readonly noProxy?: string;
+  readonly upsert?: boolean;
+  readonly skipCheck?: boolean;
+}
+
+export interface RepoListFlags extends ClusterFlags {
+  readonly output: "text" | "json";
+  readonly check?: boolean;
+}
 
 const withRepositories = <T>(flags: ClusterFlags, work: (repositories: Repositories) => Promise<T>): Promise<T> =>
   withClusterAlone(flags, (cluster) =>

@@ -1,21 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { LoggerOptions } from "../../server/index.ts";
-import { type ClusterFlags, withClusterFlags } from "../flags/shared.ts";
+import { withClusterFlags } from "../flags/shared.ts";
 import { durationFlag } from "../flags/values.ts";
-
-export interface ServeFlags extends ClusterFlags {
-  readonly listen: { readonly host: string; readonly port: number };
-  readonly metricsListen?: ServeFlags["listen"];
-  readonly interval: number;
-  readonly leaseDuration: number;
-  readonly readOnly?: boolean;
-  readonly insecure?: boolean;
-  readonly allowLocalRepos?: boolean;
-  readonly metricsApplicationLabels?: string[];
-  readonly metricsApplicationConditions?: string[];
-  readonly logLevel: LoggerOptions["level"];
-  readonly logFormat?: LoggerOptions["format"];
-}
+import type { ServeFlags } from "./run.ts";
 
 function addressFlag(text: string): ServeFlags["listen"] {
   const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(text) ?? [];
@@ -60,7 +46,7 @@ export function defineServe(program: Command): void {
       addressFlag,
     )
     .addOption(
-      new Option("--interval <duration>", "the longest time between two looks at Git")
+      new Option("--interval <duration>", "the longest time between two polls of Git")
         .argParser(periodFlag)
         .default(180_000, "180s"),
     )

@@ -3,9 +3,23 @@ import { Cluster, loadKubeconfig } from "../../cluster/index.ts";
 import { Controller, probeForSecondWriter, Replica } from "../../controller/index.ts";
 import { IN_CLUSTER } from "../../model/index.ts";
 import { keepHeapSmall, stopSpawner, useSpawner } from "../../platform/index.ts";
-import { createLogger, Metrics, startServer } from "../../server/index.ts";
+import { createLogger, type LoggerOptions, Metrics, startServer } from "../../server/index.ts";
 import { watchForArgo } from "../../setup/index.ts";
-import type { ServeFlags } from "./command.ts";
+import type { ClusterFlags } from "../flags/shared.ts";
+
+export interface ServeFlags extends ClusterFlags {
+  readonly listen: { readonly host: string; readonly port: number };
+  readonly metricsListen?: ServeFlags["listen"];
+  readonly interval: number;
+  readonly leaseDuration: number;
+  readonly readOnly?: boolean;
+  readonly insecure?: boolean;
+  readonly allowLocalRepos?: boolean;
+  readonly metricsApplicationLabels?: string[];
+  readonly metricsApplicationConditions?: string[];
+  readonly logLevel: LoggerOptions["level"];
+  readonly logFormat?: LoggerOptions["format"];
+}
 
 export async function serve(flags: ServeFlags): Promise<void> {
   keepHeapSmall();

@@ -1,21 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ObjectKey } from "../../model/index.ts";
-import type { SyncChoices } from "../../service/index.ts";
-import { type TargetFlags, withTargetFlags } from "../flags/target.ts";
-import { durationFlag, filled, integerFlag, repeated } from "../flags/values.ts";
-
-/** How an operation is seen through to its end. */
-export interface FollowFlags {
-  readonly wait?: boolean;
-  readonly timeout?: number;
-  readonly confirm?: boolean;
-}
-
-export interface SyncFlags extends TargetFlags, FollowFlags, Omit<SyncChoices, "revisions"> {
-  readonly async?: boolean;
-  readonly selector?: string;
-  readonly project?: readonly string[];
-}
+import { withTargetFlags } from "../flags/target.ts";
+import { durationFlag, integerFlag, repeated } from "../flags/values.ts";
+import type { SyncFlags } from "./operation.ts";
+import { withSelectionFlags } from "../flags/selection.ts";
 
 const EXAMPLES = `
 Examples:
@@ -32,12 +20,6 @@ function resourceFlag(text: string): ObjectKey {
   if (kind && name) return { group, kind, namespace, name };
   throw new InvalidArgumentError("Write GROUP:KIND:[NAMESPACE/]NAME, such as apps:Deployment:web or :Service:web.");
 }
-
-/** `projectShort` is `-p, ` where that letter is free. */
-export const withSelectionFlags = (command: Command, projectShort = ""): Command =>
-  command
-    .option("-l, --selector <labels>", "the applications with these labels, such as team=shop", filled)
-    .option(`${projectShort}--project <name>`, "the applications of this project (repeatable)", repeated(filled));
 
 export function defineSync(program: Command): void {
   withSelectionFlags(withTargetFlags(program.command("sync"), "[names...]"))

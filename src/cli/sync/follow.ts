@@ -1,12 +1,18 @@
 import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
 import { type Application, formatDuration, isUnderWay, type OperationState, TercetError } from "../../model/index.ts";
 import { storedView } from "../../sync/index.ts";
-import type { Client } from "../client/client.ts";
+import type { Client } from "../client/calls.ts";
 import { polling } from "../client/poll.ts";
-import type { FollowFlags } from "./command.ts";
 import { onInterrupt } from "./interrupt.ts";
 import { noteSkippedHooks, type Progress, reportEnd, startProgress } from "../output/progress.ts";
 import { standingOf } from "../app/waiting.ts";
+
+/** How an operation is seen through to its end. */
+export interface FollowFlags {
+  readonly wait?: boolean;
+  readonly timeout?: number;
+  readonly confirm?: boolean;
+}
 
 const PICK_UP_NOTE_MS = 5000;
 /** Unless `--timeout` gives another. */

@@ -1,8 +1,15 @@
 import type { SyncRequest } from "../../api/index.ts";
 import type { ApplicationSpec, Operation } from "../../model/index.ts";
-import { operationFor } from "../../service/index.ts";
-import type { SyncFlags } from "./command.ts";
+import { operationFor, type SyncChoices } from "../../service/index.ts";
+import type { TargetFlags } from "../flags/target.ts";
 import { revisionChoice, revisionsFrom } from "../revisions.ts";
+import type { FollowFlags } from "./follow.ts";
+
+export interface SyncFlags extends TargetFlags, FollowFlags, Omit<SyncChoices, "revisions"> {
+  readonly async?: boolean;
+  readonly selector?: string;
+  readonly project?: readonly string[];
+}
 
 /** The operation that the flags of `tercet sync` ask for. */
 export const operationFrom = (spec: ApplicationSpec, flags: SyncFlags): Operation =>

@@ -4,11 +4,10 @@ import type { Session } from "../../service/index.ts";
 import { selected, withClient } from "../client/client.ts";
 import { serverFor } from "../client/login.ts";
 import { refOf, withSession } from "../connect.ts";
-import type { SyncFlags } from "./command.ts";
+import { noteSkippedHooks, reportEnd, SILENT, startProgress } from "../output/progress.ts";
 import { follow } from "./follow.ts";
 import { onInterrupt } from "./interrupt.ts";
-import { operationFrom, requestFrom } from "./operation.ts";
-import { noteSkippedHooks, reportEnd, SILENT, startProgress } from "../output/progress.ts";
+import { operationFrom, requestFrom, type SyncFlags } from "./operation.ts";
 
 async function syncHere(session: Session, { metadata, spec }: Application, flags: SyncFlags): Promise<void> {
   const operation = operationFrom(spec, flags);

@@ -1,16 +1,7 @@
 import type { Command } from "commander";
-import { type ClusterFlags, outputFlag, withClusterFlags } from "../flags/shared.ts";
+import { outputFlag, withClusterFlags } from "../flags/shared.ts";
 import { filled } from "../flags/values.ts";
-
-export interface TrackFlags extends ClusterFlags {
-  readonly file?: string;
-  readonly appNamespace?: string;
-  readonly objectNamespace?: string;
-  readonly attach?: boolean;
-  readonly takeOver?: boolean;
-  readonly allowPrune?: boolean;
-  readonly output: "text" | "json";
-}
+import type { TrackFlags } from "./run.ts";
 
 const EXAMPLES = `
 Examples:

@@ -1,9 +1,19 @@
 import { describeKey, TercetError } from "../../model/index.ts";
 import { type Adoption, attachMarks, findAdoptions } from "../../service/index.ts";
 import { noteUnusedServer, withSession } from "../connect.ts";
-import type { TrackFlags } from "./command.ts";
+import type { ClusterFlags } from "../flags/shared.ts";
 import { printedAsData } from "../output/data.ts";
 import { note, warn } from "../output/terminal.ts";
+
+export interface TrackFlags extends ClusterFlags {
+  readonly file?: string;
+  readonly appNamespace?: string;
+  readonly objectNamespace?: string;
+  readonly attach?: boolean;
+  readonly takeOver?: boolean;
+  readonly allowPrune?: boolean;
+  readonly output: "text" | "json";
+}
 
 function refusalsOf({ key, owner, prunedAutomatically }: Adoption, flags: TrackFlags): string[] {
   const name = describeKey(key);

@@ -1,9 +1,5 @@
 import type { Command } from "commander";
-
-export interface ValidateFlags {
-  readonly file: readonly string[];
-  readonly strict?: boolean;
-}
+import type { ValidateFlags } from "./run.ts";
 
 const EXAMPLES = `
 Examples:

@@ -1,5 +1,9 @@
 import { checkFile, fileLabel, problemLine } from "../application-file.ts";
-import type { ValidateFlags } from "./command.ts";
+
+export interface ValidateFlags {
+  readonly file: readonly string[];
+  readonly strict?: boolean;
+}
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

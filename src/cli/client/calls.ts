@@ -1,0 +1,31 @@
+import type { DoctorProgress, DoctorQuery } from "../../api/index.ts";
+import type { ApplicationsApi, ProjectsApi } from "../../service/index.ts";
+
+type ApplicationCalls =
+  | "list"
+  | "get"
+  | "create"
+  | "updateSpec"
+  | "patch"
+  | "delete"
+  | "deletion"
+  | "sync"
+  | "rollback"
+  | "terminate"
+  | "confirm"
+  | "why"
+  | "plan"
+  | "diff"
+  | "manifests"
+  | "managedResources"
+  | "resourceTree"
+  | "logs";
+
+/** The API's handlers, run in this process with a kubeconfig or called on a server. */
+export interface Client {
+  /** The server's or the cluster's address, for messages. */
+  readonly address: string;
+  readonly applications: Pick<ApplicationsApi, ApplicationCalls>;
+  readonly projects: Pick<ProjectsApi, "list" | "get" | "create" | "update" | "delete">;
+  doctor(query: DoctorQuery, signal: AbortSignal): Promise<AsyncIterable<DoctorProgress>>;
+}
