@@ -21,8 +21,8 @@ import {
 import type { Connection } from "./connection.ts";
 import { type Discovery, discoveryReader } from "./discovery.ts";
 import { DryRuns } from "./dry-runs.ts";
+import { unlessStatus } from "./errors.ts";
 import { type CallLimits, Endpoint } from "./transport/endpoint.ts";
-import { isStatus } from "./errors.ts";
 import { type Freshness, refreshed } from "./refreshed.ts";
 import { type Call, type ClusterOptions, type Fence, Requester } from "./transport/requester.ts";
 import { collectionPath, type ObjectRef, objectPath, type ResourceType, withQuery } from "./resource.ts";
@@ -273,7 +273,4 @@ export class Cluster {
   }
 }
 
-function absent(error: unknown): undefined {
-  if (isStatus(error, 404)) return undefined;
-  throw error;
-}
+const absent = unlessStatus(404);

@@ -61,5 +61,11 @@ export class NoClusterError extends TercetError {
 export const isStatus = (error: unknown, ...codes: readonly number[]): error is ApiError =>
   error instanceof ApiError && (codes.length === 0 || codes.includes(error.code));
 
+/** For a `catch`: nothing where the server refused with one of these codes. */
+export const unlessStatus =
+  (...codes: readonly number[]) =>
+  (error: unknown): Promise<undefined> | undefined =>
+    isStatus(error, ...codes) ? undefined : Promise.reject(error);
+
 /** A system error's code, such as `ENOENT`. */
 export const codeOf = (error: unknown): string | undefined => stringAt(error, "code");

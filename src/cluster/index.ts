@@ -5,7 +5,7 @@ export type { PatchType, WriteOptions } from "./cluster.ts";
 export type { Connection, ExecConsent, ExecPlugin } from "./connection.ts";
 export type { Discovery } from "./discovery.ts";
 export { retryOnConflict } from "./conflicts.ts";
-export { ApiError, isStatus, NoClusterError, UnreachableError } from "./errors.ts";
+export { ApiError, isStatus, NoClusterError, UnreachableError, unlessStatus } from "./errors.ts";
 export { Informer } from "./informer.ts";
 export { loadKubeconfig } from "./credentials/kubeconfig.ts";
 export { ObjectStore, storeKey } from "./object-store.ts";

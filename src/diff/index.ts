@@ -24,7 +24,7 @@ export {
   type Subject,
 } from "./predict.ts";
 export { HAND_TOOLS } from "./merge/owners.ts";
-export { describeUnknown, foldStringData, prepare, type UnknownField } from "./prepare.ts";
+export { describeUnknown, foldStringData, prepare } from "./prepare.ts";
 export { isImmutable, markImmutable } from "./rejection.ts";
 export { type Mask, maskFor } from "./secrets.ts";
 export {

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { beyond, type Permission, permissionsOf } from "../access/index.ts";
-import { type Cluster, isStatus } from "../cluster/index.ts";
+import { type Cluster, unlessStatus } from "../cluster/index.ts";
 import { objectsAt, stringAt } from "../model/index.ts";
 import { PARALLEL_REQUESTS } from "./live/persist.ts";
 
@@ -8,14 +8,8 @@ import { PARALLEL_REQUESTS } from "./live/persist.ts";
 const NO_NAMESPACE = "tercet.cluster-wide";
 
 /** Who the server takes these credentials for. Kubernetes tells since 1.28. */
-export async function userOf(cluster: Cluster): Promise<string | undefined> {
-  try {
-    return stringAt(await cluster.review("SelfSubjectReview"), "userInfo", "username");
-  } catch (error) {
-    if (isStatus(error, 403, 404)) return undefined;
-    throw error;
-  }
-}
+export const userOf = async (cluster: Cluster): Promise<string | undefined> =>
+  stringAt(await cluster.review("SelfSubjectReview").catch(unlessStatus(403, 404)), "userInfo", "username");
 
 export interface Held {
   readonly permissions: Permission[];

@@ -1,8 +1,20 @@
+// All that the engine shows of objects is masked here.
 import { type ApiError, isStatus } from "../cluster/index.ts";
-import { applyModeOf, differs, fieldReport, isImmutable, type Mask, maskFor } from "../diff/index.ts";
+import {
+  applyModeOf,
+  type Decision,
+  differs,
+  fieldReport,
+  foldStringData,
+  isImmutable,
+  type Mask,
+  maskFor,
+} from "../diff/index.ts";
 import {
   ANNOTATION,
+  describeBlocker,
   type DiffReport,
+  type FieldReport,
   hasMultipleSources,
   isCrd,
   isNamespace,
@@ -10,17 +22,51 @@ import {
   isRefusedFor,
   isSecret,
   keyId,
+  keyOf,
+  type KubeObject,
+  messageOf,
   missingNamespaceOf,
   type ObjectKey,
+  type ResourceBlocker,
   type ResourceReport,
+  type Settings,
   withoutLongValue,
   withoutStop,
 } from "../model/index.ts";
-import type { Comparison } from "./compare/comparison.ts";
+import { type Comparison, countsAsDifference, type Extra, type UnseenExtra } from "./compare/comparison.ts";
 import type { Target } from "./compare/target.ts";
 import type { Context } from "./context.ts";
-import { extraReport } from "./extra-report.ts";
-import { masked } from "./secrets.ts";
+
+/** A manifest that may be shown. Its live version knows which of an Application's inline values are secret. */
+export const masked = (object: KubeObject, settings: Settings, live?: KubeObject): KubeObject =>
+  maskFor([object, live], settings).value([], isSecret(keyOf(object)) ? foldStringData(object) : object) as KubeObject;
+
+/** Hides the values of every Secret in the application, for text that may quote any of them. */
+export const maskOf = ({ settings }: Context, { targets, extras, desired }: Comparison): Mask =>
+  maskFor(
+    [
+      ...targets.flatMap(({ manifest, live }) => [manifest, live]),
+      ...extras.map(({ live }) => live),
+      ...desired.hooks.map(({ object }) => object),
+    ],
+    settings,
+  );
+
+/** Why an object could not be compared. The error may quote it. */
+export const describeFailure = ({ settings }: Context, manifest: KubeObject, error: unknown): string =>
+  maskFor([manifest], settings).error(messageOf(error), isStatus(error) ? error.causes : []);
+
+/** Those of an object's fields that are chosen, masked. */
+export function fieldReports(
+  { settings }: Context,
+  { key, manifest, live, verdict }: Target,
+  isChosen: (decision: Decision) => boolean,
+): FieldReport[] {
+  const chosen = verdict?.decisions.filter(isChosen) ?? [];
+  if (chosen.length === 0) return [];
+  const mask = maskFor([manifest, live], settings);
+  return chosen.map((decision) => fieldReport(key, decision, mask));
+}
 
 function wayOut(key: ObjectKey, error: ApiError): string {
   if (isCrd(key) && isRefusedFor(error, "stored-versions")) {
@@ -41,7 +87,8 @@ export function describeRefusal(key: ObjectKey, error: ApiError, mask: Mask): st
   return `${withoutStop(safe)}.${wayOut(key, error)}`;
 }
 
-function targetReport({ settings }: Context, target: Target, explain: boolean): ResourceReport {
+function targetReport(context: Context, target: Target, explain: boolean): ResourceReport {
+  const { settings } = context;
   const { key, version, status, origin, manifest, subject, live, verdict } = target;
   const mask = maskFor([manifest, live], settings);
   const { rejection, unconfirmed } = verdict ?? {};
@@ -56,14 +103,46 @@ function targetReport({ settings }: Context, target: Target, explain: boolean): 
     status,
     requiresPruning: false,
     action: status !== "OutOfSync" ? "none" : live ? "update" : "create",
-    fields: (verdict?.decisions ?? [])
-      .filter((decision) => explain || differs(decision))
-      .map((decision) => fieldReport(key, decision, mask)),
+    fields: fieldReports(context, target, (decision) => explain || differs(decision)),
     message: rejection ? `The server refuses this change: ${describeRefusal(key, rejection, mask)}` : target.problem,
     unconfirmed: isStatus(cause) ? describeRefusal(key, cause, mask) : cause,
     applyMode: mode === "unrecorded" ? "client" : mode,
     origin,
     manifest: explain && status === "OutOfSync" && !live ? masked(subject?.desired ?? manifest, settings) : undefined,
+  };
+}
+
+/** The guard's answer about an object that is due to be deleted. */
+export function blockerOn(extra: Extra | UnseenExtra): ResourceBlocker | undefined {
+  if ("why" in extra) return { cause: "unseen", why: withoutStop(extra.why) };
+  const { live, protection } = extra;
+  if (live.metadata.deletionTimestamp) {
+    const finalizers = live.metadata.finalizers?.join(", ");
+    return {
+      cause: "terminating",
+      why: `it is being deleted${finalizers ? `, and waits for the finalizer ${finalizers}` : ""}`,
+    };
+  }
+  if (protection.kind === "none") return undefined;
+  if (protection.kind === "confirm") return { cause: "confirm", why: "it is marked to ask first" };
+  const why = withoutStop(protection.why);
+  if (protection.kind === "keep") return { cause: protection.cause, why };
+  return { cause: protection.binds === "automation" ? "confirm-automated" : "uncertain", why };
+}
+
+function extraReport(extra: Extra | UnseenExtra): ResourceReport {
+  const blocker = blockerOn(extra);
+  const goes = !blocker || blocker.cause === "confirm" || blocker.cause === "confirm-automated";
+  return {
+    ...extra.key,
+    version: extra.version,
+    status: "OutOfSync",
+    requiresPruning: true,
+    fields: [],
+    action: goes ? "prune" : "keep",
+    message: blocker && describeBlocker(blocker),
+    blocker,
+    extraneous: ("live" in extra && !countsAsDifference(extra)) || undefined,
   };
 }
 

@@ -1,5 +1,3 @@
-import type { ObjectKey } from "./kubernetes/object.ts";
-
 /** The kinds of failure that some caller tells apart. */
 export type ProblemCode =
   /** Argo CD can do it, and Tercet cannot. */
@@ -40,13 +38,3 @@ export const problemOf = (error: unknown): Problem | undefined =>
   error instanceof TercetError ? error.problem : undefined;
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
-/** Something tolerated that the user should know of. On an Application it becomes a condition. */
-export interface Warning {
-  /** A condition type that ends in `Warning`. */
-  readonly type: string;
-  readonly message: string;
-  /** Of an `UnknownFieldWarning`: the object, and a JSON pointer to the field. */
-  readonly object?: ObjectKey;
-  readonly path?: string;
-}

@@ -1,8 +1,17 @@
 import type { IgnoreDifference, SyncStatus } from "./application/types.ts";
-import type { Warning } from "./errors.ts";
 import type { Json } from "./json/json.ts";
 import type { ObjectKey } from "./kubernetes/object.ts";
 import { capitalized } from "./printable.ts";
+
+/** Something tolerated that the user should know of. On an Application it becomes a condition. */
+export interface Warning {
+  /** A condition type that ends in `Warning`. */
+  readonly type: string;
+  readonly message: string;
+  /** Of an `UnknownFieldWarning`: the object, and a JSON pointer to the field. */
+  readonly object?: ObjectKey;
+  readonly path?: string;
+}
 
 /** Why a field is listed. The first four are differences; the others are not. */
 export type Reason = "added" | "changed" | "removed" | "drifted" | "foreign" | "defaulted" | "ignored" | "generated";
@@ -126,4 +135,22 @@ export function describeBlocker({ cause, why }: ResourceBlocker, it = "It has le
   if (cause === "confirm-automated") return `An automated sync prunes it only once that is confirmed: ${why}.`;
   if (cause === "uncertain") return `It is pruned only once that is confirmed: ${why}.`;
   return `${it} is not pruned: ${why}.`;
+}
+
+/** Git sets the replicas, and an autoscaler has changed them. No automated sync reverts that. */
+export const isAutoscaled = ({ reason, detail }: { reason: string; detail?: FieldDetail }): boolean =>
+  reason === "drifted" && detail === "autoscaled";
+
+/** Git has the field, and the server stores it in another form. */
+export const isRespelt = ({ reason, desired }: FieldReport): boolean => reason === "defaulted" && desired !== undefined;
+
+/** One entry for all the drifted fields of an object. */
+export function mergedEntry(entries: readonly IgnoreDifference[]): IgnoreDifference {
+  const jsonPointers = entries.flatMap((entry) => entry.jsonPointers ?? []);
+  const jqPathExpressions = entries.flatMap((entry) => entry.jqPathExpressions ?? []);
+  return {
+    ...(entries[0] as IgnoreDifference),
+    ...(jsonPointers.length > 0 && { jsonPointers }),
+    ...(jqPathExpressions.length > 0 && { jqPathExpressions }),
+  };
 }

@@ -89,6 +89,12 @@ const ruled = (state: Answer["state"], what: string, rule: string, next: NextSte
   next,
 });
 
+const pruneStep = (facts: Facts, text = "Sync with pruning."): NextStep => ({
+  text,
+  command: appCommand(facts, "sync", "--prune"),
+  action: "prune",
+});
+
 const automated = (settings: object): string => toYaml({ syncPolicy: { automated: settings } });
 
 const haveLeft = (objects: readonly Difference[]): string =>
@@ -116,24 +122,19 @@ function unpruned(facts: Facts, differences: readonly Difference[]): Answer {
   if (kept) return kept;
   const [what, automation] = [haveLeft(due), automationOf(facts.application.spec)];
   if (automation?.prune) return ruled("working", what, "Automated sync is about to prune.", waitStep(facts));
-  return ruled(
-    "problem",
-    what,
-    automation ? "Automated sync does not prune." : "Only a sync with pruning deletes objects.",
-    {
-      text: automation ? "Prune once, or turn pruning on." : "Sync with pruning.",
-      command: appCommand(facts, "sync", "--prune"),
-      snippet: automation && automated({ ...automation, prune: true }),
-      action: "prune",
-    },
-  );
+  if (!automation) return ruled("problem", what, "Only a sync with pruning deletes objects.", pruneStep(facts));
+  const next = {
+    ...pruneStep(facts, "Prune once, or turn pruning on."),
+    snippet: automated({ ...automation, prune: true }),
+  };
+  return ruled("problem", what, "Automated sync does not prune.", next);
 }
 
 function disputed(message: string): Answer {
   const conflict = readCondition(message);
-  const isAutoscaled = conflict?.kind === "autoscaled";
-  const text = isAutoscaled ? "Remove replicas from Git, or ignore the field." : "Make Git agree, or ignore the field.";
-  const rule = isAutoscaled ? "No automated sync reverts autoscaled replicas." : "Self-heal tries less and less often.";
+  const byAutoscaler = conflict?.kind === "autoscaled";
+  const text = byAutoscaler ? "Remove replicas from Git, or ignore the field." : "Make Git agree, or ignore the field.";
+  const rule = byAutoscaler ? "No automated sync reverts autoscaled replicas." : "Self-heal tries less and less often.";
   return {
     state: "problem",
     summary: gist(message),
@@ -166,12 +167,8 @@ function obstacle(facts: Facts, differences: readonly Difference[]): Answer {
   const [what, automation] = [whatDiffers(differences), automationOf(facts.application.spec)];
   if (!automation) {
     const prunes = differences.some(({ action }) => action === "prune");
-    const withPruning: NextStep = {
-      text: "Sync with pruning.",
-      command: appCommand(facts, "sync", "--prune"),
-      action: "prune",
-    };
-    return ruled("problem", what, "It syncs only by hand.", prunes ? withPruning : syncStep(facts, "Sync it."));
+
+    return ruled("problem", what, "It syncs only by hand.", prunes ? pruneStep(facts) : syncStep(facts, "Sync it."));
   }
   if (automation.selfHeal) return ruled("working", what, "Automated sync is about to put it right.", waitStep(facts));
   const next = {

@@ -109,12 +109,8 @@ export function failedSync(facts: Facts): Answer | undefined {
   const condition = readCondition(error);
   if (error && condition?.kind === "empty-render") {
     const snippet = toYaml({ syncPolicy: { automated: { allowEmpty: true } } });
-    const next: NextStep = {
-      text: "Check the source's path. If the application is meant to be empty, allow it.",
-      snippet,
-      action: "edit",
-    };
-    return { ...reported("policy", error, next), next };
+    const text = "Check the source's path. If the application is meant to be empty, allow it.";
+    return { ...reported("policy", error, { text }), next: { text, snippet, action: "edit" } };
   }
   const state = facts.application.status?.operationState;
   if (!state || !(error || failureMatters(facts)))

@@ -175,7 +175,7 @@ export async function compare(context: Context, rendered: Rendered, options: Com
       ...desired.warnings,
       ...comparisonWarnings(context, targets),
       ...(await hookWarnings(context, desired, syncOptions)),
-      ...ownershipWarnings(context, { targets, extras, held, unseen, blind: facts.blind }),
+      ...ownershipWarnings(context, { targets, extras, held, unseen }, facts.blind),
     ],
     inventory: inventoryOf(keys, found.stillOpen),
   };

@@ -43,7 +43,7 @@ export async function subjectOf(
   schemas: Schemas,
   manifest: KubeObject,
   syncOptions: readonly string[],
-): Promise<{ subject: Subject }> {
+): Promise<Subject> {
   const statusIsContent = await schemas.statusIsContent(manifest);
   let schema = await schemas.of(manifest);
   let prepared = prepare(manifest, schema, statusIsContent);
@@ -51,7 +51,7 @@ export async function subjectOf(
     schema = await schemas.of(manifest, true);
     prepared = prepare(manifest, schema, statusIsContent);
   }
-  const subject: Subject = {
+  return {
     desired: prepared.object,
     schema,
     statusIsContent,
@@ -63,5 +63,4 @@ export async function subjectOf(
     handTools: handTools(context),
     revertHandEdits: applicationOptions(context.application).handEdits === "revert",
   };
-  return { subject };
 }

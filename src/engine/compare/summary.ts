@@ -4,8 +4,8 @@ import { type Context, refusalsOf } from "../context.ts";
 import {
   type Application,
   describeKey,
-  type FieldReport,
   hashJson,
+  isAutoscaled,
   keyId,
   kindId,
   type KubeObject,
@@ -21,7 +21,7 @@ import { emptySourcesOf } from "../guard/empty-sources.ts";
 import { isTransient } from "../live/persist.ts";
 import { wouldPruneEverything } from "../operation/work.ts";
 import { diffReport } from "../report.ts";
-import { inlineVerdictsOf } from "../secrets.ts";
+import { inlineVerdictsOf } from "./inline-secrets.ts";
 import { type Comparison, countsAsDifference, type Extra } from "./comparison.ts";
 import { overviewOf } from "./overview.ts";
 import type { Target } from "./target.ts";
@@ -34,16 +34,14 @@ export const fingerprintOf = ({ spec }: Application, digest: string): string =>
     spec.syncPolicy?.automated?.prune ?? false,
   ]).slice(0, 16);
 
-const isHeld = ({ reason, detail }: FieldReport): boolean => reason === "drifted" && detail === "autoscaled";
-
 const hasExpired = ({ key, live, manifest }: Target): boolean =>
   !live && kindId(key) === "batch/Job" && typeof valueAt(manifest, "spec", "ttlSecondsAfterFinished") === "number";
 
 function pendingOf(report: ResourceReport, target: Target | undefined): Pending[] {
   const { group, kind, namespace, name, action, fields } = report;
-  if (action === "none" || action === "keep" || (fields.length > 0 && fields.every(isHeld))) return [];
+  if (action === "none" || action === "keep" || (fields.length > 0 && fields.every(isAutoscaled))) return [];
   const drifted = fields
-    .filter((field) => field.reason === "drifted" && !isHeld(field))
+    .filter((field) => field.reason === "drifted" && !isAutoscaled(field))
     .map(({ path, label, reason, manager, ignoreEntry }) => ({ path, label, reason, manager, ignoreEntry }));
   const [shared, expired] = [Boolean(target?.sharedWith), target !== undefined && hasExpired(target)];
   return [{ key: { group, kind, namespace, name }, prune: action === "prune", shared, expired, drifted }];
@@ -150,8 +148,8 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
       defers ||
       unseenExtras.length > 0 ||
       targets.some(
-        ({ ref, verdict, unknownFields }) =>
-          !ref || verdict?.rejection || verdict?.unconfirmed || unknownFields?.length,
+        ({ ref, verdict, subject }) =>
+          !ref || verdict?.rejection || verdict?.unconfirmed || subject?.unknownFields?.length,
       ),
     provisional:
       staying.some(liftsUnseen) ||

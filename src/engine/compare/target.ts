@@ -1,5 +1,5 @@
 import type { ObjectRef } from "../../cluster/index.ts";
-import type { Ignored, Kept, Subject, UnknownField } from "../../diff/index.ts";
+import type { Ignored, Kept, Subject } from "../../diff/index.ts";
 import type { Health } from "../../health/index.ts";
 import type { KubeObject, ObjectKey, ProblemCode, SyncStatus } from "../../model/index.ts";
 import type { RenderedObject } from "../../source/index.ts";
@@ -7,7 +7,8 @@ import type { Verdict } from "./verdict.ts";
 
 /** A rendered object, once its made-up values are settled. */
 export interface DesiredObject extends RenderedObject, Partial<Omit<Kept, "object">> {
-  /** Why they could not be. */ readonly error?: unknown;
+  /** Why they could not be. */
+  readonly error?: unknown;
 }
 
 export interface Compared {
@@ -28,7 +29,6 @@ export interface Target extends Compared {
   /** Absent while the cluster does not serve its kind in this version. */
   readonly ref?: ObjectRef;
   readonly subject?: Subject;
-  readonly unknownFields?: readonly UnknownField[];
   readonly live?: KubeObject;
   readonly ignored?: Ignored;
   readonly verdict?: Verdict;

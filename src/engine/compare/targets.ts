@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import { type Discovery, isStatus, UnreachableError } from "../../cluster/index.ts";
-import { differs, maskFor, type Subject } from "../../diff/index.ts";
+import { type Discovery, UnreachableError } from "../../cluster/index.ts";
+import { differs, type Subject } from "../../diff/index.ts";
 import {
   gvkOf,
   hasOnlyLabel,
@@ -19,6 +19,7 @@ import {
 import { timeSlices } from "../../platform/index.ts";
 import type { RenderedObject } from "../../source/index.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";
+import { describeFailure } from "../report.ts";
 import { autoscaling } from "./autoscaling.ts";
 import { otherOwnerOf } from "../guard/sharing.ts";
 import type { DesiredObject, Target } from "./target.ts";
@@ -83,7 +84,7 @@ function targetComparer(
 ): (item: RenderedObject, awaitsCrd?: boolean) => Promise<Target> {
   const schemas = new Schemas(context, desired.definitions);
   const earlier = new Map(previous.map((target) => [keyId(target.key), target]));
-  const isAutoscaled = autoscaling(
+  const hasAutoscaler = autoscaling(
     context,
     discovery,
     desired.resources.map(({ object }) => object),
@@ -100,13 +101,13 @@ function targetComparer(
     const type = discovery.find(gvk);
     if (!type) {
       const verdict = unserved(manifest, discovery, desired, syncOptions);
-      const { subject } = await subjectOf(context, schemas, manifest, syncOptions);
+      const subject = await subjectOf(context, schemas, manifest, syncOptions);
       return { ...base, ...verdict, problem: verdict.problem ?? whyInvalid(subject) };
     }
 
     const ref = { type, namespace: key.namespace, name: key.name };
     const [live, schema] = await Promise.all([context.live.get(ref), schemas.of(manifest)]);
-    const autoscaled = await isAutoscaled(manifest, live);
+    const autoscaled = await hasAutoscaler(manifest, live);
     // The values that a chart makes up depend on other objects too.
     const before = item.generated?.length ? undefined : earlier.get(keyId(key));
     if (before && stands(before, { ...base, live, schema, autoscaled })) return before;
@@ -114,8 +115,8 @@ function targetComparer(
     const prepared = await subjectOf(context, schemas, manifest, syncOptions);
     // Whatever others applied to the destination namespace is theirs.
     const own = implied ? { keepOthersRecord: true, revertHandEdits: false } : {};
-    const subject = { ...prepared.subject, ...own, autoscaled, kept };
-    const found = { ...base, ref, subject, unknownFields: subject.unknownFields, problem: whyInvalid(subject) };
+    const subject = { ...prepared, ...own, autoscaled, kept };
+    const found = { ...base, ref, subject, problem: whyInvalid(subject) };
     if (!live) return { ...found, status: "OutOfSync" };
 
     const ignored = await ignoredIn(context, subject.desired, live);
@@ -142,19 +143,9 @@ function targetComparer(
     } catch (error) {
       if (error instanceof UnreachableError) throw error;
       const { object: manifest, origin } = item;
-      const problem = maskFor([manifest], context.settings).error(
-        messageOf(error),
-        isStatus(error) ? error.causes : [],
-      );
-      return {
-        key: keyOf(manifest),
-        version: gvkOf(manifest).version,
-        manifest,
-        origin,
-        status: "Unknown",
-        problem,
-        problemCode: problemOf(error)?.code,
-      };
+      const base = { key: keyOf(manifest), version: gvkOf(manifest).version, manifest, origin };
+      const problem = describeFailure(context, manifest, error);
+      return { ...base, status: "Unknown", problem, problemCode: problemOf(error)?.code };
     }
   };
 }

@@ -1,8 +1,7 @@
 import pLimit from "p-limit";
-import { type Discovery, isStatus } from "../../cluster/index.ts";
+import { type Discovery, unlessStatus } from "../../cluster/index.ts";
 import {
   isNamespace,
-  isObject,
   type KubeObject,
   keyId,
   keyOf,
@@ -10,7 +9,6 @@ import {
   stringAt,
   trackedBy,
   trackingOf,
-  valueAt,
 } from "../../model/index.ts";
 import {
   type Contents,
@@ -27,6 +25,7 @@ import type { Context } from "../context.ts";
 import { assessHealth } from "../health.ts";
 import { scopesOf } from "../live/inventory.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";
+import { podsOf } from "../live/pods.ts";
 import { claimsOn, type PeerClaim, type ClaimQuery } from "./peers.ts";
 
 /** What a comparison knows without asking, and hands to the deletions that follow it. */
@@ -75,29 +74,8 @@ async function contentsOf(context: Context, discovery: Discovery, namespace: str
   };
 }
 
-/** The pods of a workload that may yet start a container. Nothing where pods may not be listed. */
-async function activePodsOf(
-  { cluster }: Context,
-  discovery: Discovery,
-  workload: KubeObject,
-): Promise<KubeObject[] | undefined> {
-  const [type, labels] = [
-    discovery.preferred({ group: "", kind: "Pod" }),
-    valueAt(workload, "spec", "selector", "matchLabels"),
-  ];
-  if (!type || !isObject(labels)) return undefined;
-  const labelSelector = Object.keys(labels)
-    .map((name) => `${name}=${stringAt(labels, name)}`)
-    .join(",");
-  const keep = (pod: KubeObject): boolean =>
-    !pod.metadata.deletionTimestamp && !["Succeeded", "Failed"].includes(stringAt(pod, "status", "phase") ?? "");
-  try {
-    return (await cluster.list(type, { namespace: workload.metadata.namespace, labelSelector, keep })).items;
-  } catch (error) {
-    if (isStatus(error, 403)) return undefined;
-    throw error;
-  }
-}
+const mayYetStart = (pod: KubeObject): boolean =>
+  !["Succeeded", "Failed"].includes(stringAt(pod, "status", "phase") ?? "");
 
 /** For each of these objects, Git's workloads that no longer name it, and still use it. */
 async function usesOf(context: Context, basis: GuardBasis, keys: readonly ObjectKey[]): Promise<Map<string, Use[]>> {
@@ -108,13 +86,9 @@ async function usesOf(context: Context, basis: GuardBasis, keys: readonly Object
     const workload = keyOf(manifest);
     const dropped = keys.filter((key) => key.namespace === workload.namespace && !uses(manifest, key));
     const type = dropped.length > 0 && !context.forbidden?.(workload) && basis.discovery.preferred(workload);
-    const live =
-      type &&
-      (await context.live
-        .get({ ...workload, type })
-        .catch((error: unknown) => (isStatus(error, 403) ? undefined : Promise.reject(error))));
+    const live = type && (await context.live.get({ ...workload, type }).catch(unlessStatus(403)));
     if (!live) return;
-    const pods = await activePodsOf(context, basis.discovery, live);
+    const pods = (await podsOf(context, live))?.filter(mayYetStart);
     // A rollout that has failed or is paused keeps its old pods too.
     const health = pods ? undefined : await assessHealth(live, context.settings, context.scripts);
     const mayBeRolling = health !== undefined && health.status !== "Healthy";

@@ -1,5 +1,12 @@
 import pLimit from "p-limit";
-import { type Cluster, isStatus, type ObjectRef, type ResourceType, UnreachableError } from "../../cluster/index.ts";
+import {
+  type Cluster,
+  isStatus,
+  type ObjectRef,
+  type ResourceType,
+  unlessStatus,
+  UnreachableError,
+} from "../../cluster/index.ts";
 import { foundBy, type KubeObject, messageOf, type Tracking } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
 import { isAway, isTransient, PARALLEL_REQUESTS } from "./persist.ts";
@@ -78,14 +85,7 @@ export function directLiveState(cluster: Cluster): LiveState {
     listOwned: (instance, tracking, scopes) =>
       listMetadata(cluster, scopes, (object) => foundBy(object, tracking) === instance),
     contents: (scopes) => listMetadata(cluster, scopes, () => true),
-    async all(type, namespace) {
-      try {
-        return (await cluster.list(type, { namespace })).items;
-      } catch (error) {
-        if (isStatus(error, 403, 404)) return undefined;
-        throw error;
-      }
-    },
+    all: async (type, namespace) => (await cluster.list(type, { namespace }).catch(unlessStatus(403, 404)))?.items,
     written() {
       pollMs = FIRST_POLL_MS;
     },

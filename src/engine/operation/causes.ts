@@ -1,6 +1,6 @@
 import { type KubeObject, withLogTail, withoutStop, withPod } from "../../model/index.ts";
 import type { TaskBlocker, TaskResult } from "../../sync/index.ts";
-import { logTail, podReason, type PodReason } from "./pods.ts";
+import { logTail, podReason, type PodReason } from "../live/pods.ts";
 import type { Run } from "./run.ts";
 
 const EXPLAINED = 3;

@@ -22,7 +22,7 @@ import { checkCreation, intentFor, NotReplaceable } from "./tasks/apply.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import type { Target } from "../compare/target.ts";
 import type { Context } from "../context.ts";
-import { previewRun } from "./preview.ts";
+import { previewRun } from "./view.ts";
 import { describeRefusal, diffReport } from "../report.ts";
 import type { Run } from "./run.ts";
 import { overPruneLimit, planFor, Refused } from "./work.ts";

@@ -1,5 +1,5 @@
 import { isStatus, type ObjectRef } from "../../cluster/index.ts";
-import { type Mask, maskFor, type Subject } from "../../diff/index.ts";
+import { type Mask, type Subject } from "../../diff/index.ts";
 import { keyId, type KubeObject, messageOf, problemOf, TercetError } from "../../model/index.ts";
 import {
   type Deletion,
@@ -14,7 +14,7 @@ import type { Target } from "../compare/target.ts";
 import type { Context } from "../context.ts";
 import { type GuardBasis, gatherFacts } from "../guard/facts.ts";
 import { awaitType, Schemas } from "../compare/kinds.ts";
-import { describeRefusal } from "../report.ts";
+import { describeRefusal, maskOf } from "../report.ts";
 import { subjectOf } from "../compare/subject.ts";
 
 export interface RunOptions {
@@ -38,24 +38,21 @@ export class Run {
   readonly context: Context;
   readonly options: RunOptions;
   readonly syncOptions: readonly string[];
-  /** Hides the values of every Secret in the application. */
+
   readonly mask: Mask;
   readonly #targets: ReadonlyMap<string, Target>;
   readonly #definitions: ReadonlyMap<string, KubeObject>;
   readonly #guardBasis: GuardBasis;
 
-  constructor(context: Context, { targets, desired, syncOptions, guardBasis }: Comparison, options: RunOptions) {
+  constructor(context: Context, comparison: Comparison, options: RunOptions) {
+    const { targets, desired, syncOptions, guardBasis } = comparison;
     this.context = context;
     this.options = options;
     this.syncOptions = syncOptions;
     this.#guardBasis = guardBasis;
     this.#targets = new Map(targets.map((target) => [keyId(target.key), target]));
     this.#definitions = desired.definitions;
-    const objects = [
-      ...targets.flatMap(({ manifest, live }) => [manifest, live]),
-      ...desired.hooks.map(({ object }) => object),
-    ];
-    this.mask = maskFor(objects, context.settings);
+    this.mask = maskOf(context, comparison);
   }
 
   /** How the comparison found the object of an `apply` task. */
@@ -108,12 +105,12 @@ export class Run {
 
   async subjectOf(task: Task, manifest = task.object): Promise<Subject> {
     const target = this.targetOf(task);
-    // A kind that was not yet served had no schema then, so this looks anew.
+    // A kind that was not yet served had no schema then, so it is read again.
     const schemas = new Schemas(this.context, this.#definitions);
     const prepared =
       target?.subject && !target.completed
         ? target.subject
-        : (await subjectOf(this.context, schemas, target?.completed ?? manifest, this.syncOptions)).subject;
+        : await subjectOf(this.context, schemas, target?.completed ?? manifest, this.syncOptions);
     return { ...target?.subject, ...prepared, holdReplicas: this.options.automated };
   }
 }

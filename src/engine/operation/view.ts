@@ -1,4 +1,12 @@
-import { type ResourceResult, type TaskOutcome, type TaskView, withPod, writeOutcome } from "../../model/index.ts";
+import {
+  type Operation,
+  type ResourceResult,
+  type TaskOutcome,
+  type TaskView,
+  type WaveView,
+  withPod,
+  writeOutcome,
+} from "../../model/index.ts";
 import {
   awaited,
   type PlacedTask,
@@ -9,8 +17,13 @@ import {
   type TaskResult,
   tasksOf,
   toResults,
+  wavesOf,
 } from "../../sync/index.ts";
-import type { Run } from "./run.ts";
+import type { Comparison } from "../compare/comparison.ts";
+import type { Context } from "../context.ts";
+import { Run } from "./run.ts";
+
+import { overPruneLimit, planFor } from "./work.ts";
 
 function actionOf(run: Run, task: Task): Exclude<TaskView["action"], "keep"> {
   if (task.action !== "apply") return task.action;
@@ -56,4 +69,31 @@ export function previewOf(run: Run, { waves }: Plan): ResourceResult[] {
     return { task, state: "succeeded", outcome, message: `${would}${words} (dry run)` };
   };
   return toResults(new Map(waves.flatMap(({ batches }) => batches.flat()).map((task) => [task.id, preview(task)])));
+}
+
+/** For asking what a sync would do. It waits for nothing. */
+export const previewRun = (context: Context, comparison: Comparison): Run =>
+  new Run(context, comparison, {
+    attemptId: "preview",
+    force: false,
+    automated: false,
+    deletion: "prune",
+    signal: AbortSignal.abort(),
+  });
+
+/** The plan that an operation would follow now. It throws `Refused` where the operation would not start. */
+export function previewSync(
+  context: Context,
+  comparison: Comparison,
+  operation: Operation,
+): { waves: WaveView[]; confirmation?: string } {
+  const overLimit = overPruneLimit(context, comparison, operation);
+  const request = { operation, startedAt: context.clock.now(), progress: new Map(), confirmed: Boolean(overLimit) };
+  const plan = planFor(context, comparison, request);
+  const run = previewRun(context, comparison);
+  const isGuarded = tasksOf(plan).some(({ protection }) => protection?.kind === "confirm");
+  return {
+    waves: wavesOf(placedTasks(run, plan, new Map())),
+    confirmation: overLimit ?? (isGuarded ? "An object to prune has Prune=confirm." : undefined),
+  };
 }

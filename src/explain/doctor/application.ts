@@ -1,6 +1,5 @@
 import type { Finding } from "../../api/index.ts";
-import { maskFor } from "../../diff/index.ts";
-import { type Comparison, summarize } from "../../engine/index.ts";
+import { type Comparison, maskOf, summarize } from "../../engine/index.ts";
 import { findProject, type Home } from "../../home/index.ts";
 import {
   type Application,
@@ -70,10 +69,9 @@ async function diffAsStored(
 
 /** The facts for "why": Tercet's own verdicts beside the stored operation, less the objects that are told of elsewhere. */
 function factsFor(home: Home, { context, comparison }: Compared, whole: DiffReport, told: ReadonlySet<string>): Facts {
-  const { application, settings } = context;
+  const { application } = context;
   const own = summarize(context, comparison);
-  const manifests = comparison.targets.flatMap(({ manifest, live }) => [manifest, live]);
-  const mask = maskFor([...manifests, ...comparison.extras.map(({ live }) => live)], settings);
+  const mask = maskOf(context, comparison);
   const open = whole.resources
     .filter((each) => each.status === "OutOfSync" && !told.has(keyId(each)))
     .map((each) => ({ ...each, fields: differencesOf(each) }));

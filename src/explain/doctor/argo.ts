@@ -5,7 +5,7 @@ import { isArgoController } from "../../setup/index.ts";
 import { counted } from "../../views/index.ts";
 
 /** What lies in the home namespace, besides the settings. */
-export interface Surroundings {
+export interface Installation {
   readonly applications: readonly Application[];
   readonly applicationSets: readonly KubeObject[];
   /** Absent where they may not be listed. */
@@ -19,7 +19,7 @@ const annotated = (applications: readonly Application[], prefix: string): Applic
 
 const note = (message: string, fix: string): Finding[] => [{ severity: "note", check: "argo-cd", message, fix }];
 
-function applicationSets({ applicationSets: sets, applications }: Surroundings): Finding[] {
+function applicationSets({ applicationSets: sets, applications }: Installation): Finding[] {
   const owners = applications.flatMap(({ metadata }) =>
     objectsAt(metadata as object, "ownerReferences").filter(({ kind }) => kind === "ApplicationSet"),
   );
@@ -34,7 +34,7 @@ function applicationSets({ applicationSets: sets, applications }: Surroundings):
   );
 }
 
-function notifications({ applications, notifications: data }: Surroundings): Finding[] {
+function notifications({ applications, notifications: data }: Installation): Finding[] {
   const subscribed = annotated(applications, "notifications.argoproj.io/subscribe");
   if (subscribed.length === 0 && !Object.keys(data).some((key) => /^(?:service\.|subscriptions$)/.test(key))) return [];
   return note(
@@ -43,7 +43,7 @@ function notifications({ applications, notifications: data }: Surroundings): Fin
   );
 }
 
-function imageUpdater({ applications }: Surroundings): Finding[] {
+function imageUpdater({ applications }: Installation): Finding[] {
   const { length } = annotated(applications, "argocd-image-updater.argoproj.io/");
   if (length === 0) return [];
   return note(
@@ -60,7 +60,7 @@ const UNKNOWN_VERSION: Finding = {
 };
 
 /** Before version 3, Argo CD tracked by label unless told otherwise. Tercet's default is the annotation. */
-function oldTracking({ workloads, settings }: Surroundings): Finding[] {
+function oldTracking({ workloads, settings }: Installation): Finding[] {
   if (settings.data["application.resourceTrackingMethod"]?.trim()) return [];
   if (!workloads) return [UNKNOWN_VERSION];
   const images = workloads
@@ -82,5 +82,5 @@ function oldTracking({ workloads, settings }: Surroundings): Finding[] {
 }
 
 /** The parts of Argo CD that are in use besides its application controller, and what its version implies. */
-export const argoFindings = (surroundings: Surroundings): Finding[] =>
-  [oldTracking, applicationSets, notifications, imageUpdater].flatMap((check) => check(surroundings));
+export const argoFindings = (installation: Installation): Finding[] =>
+  [oldTracking, applicationSets, notifications, imageUpdater].flatMap((check) => check(installation));

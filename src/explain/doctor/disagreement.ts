@@ -7,7 +7,9 @@ import {
   type DiffReport,
   type FieldReport,
   type HealthStatus,
+  isAutoscaled,
   isCrd,
+  isRespelt,
   keyId,
   keyOfStatus,
   type ObjectKey,
@@ -21,8 +23,6 @@ import { statusOwner } from "./stored.ts";
 
 const storedOutOfSync = ({ status }: Application): ResourceStatus[] =>
   (status?.resources ?? []).filter((each) => each.status === "OutOfSync");
-
-const isRespelt = ({ reason, desired }: FieldReport): boolean => reason === "defaulted" && desired !== undefined;
 
 const BUILT_IN_GROUP = /^(?:[a-z]*|(?:networking|rbac\.authorization|storage|admissionregistration)\.k8s\.io)$/;
 
@@ -102,10 +102,7 @@ export function unexpectedChanges(application: Application, diff: DiffReport): R
   const isKnown = (each: ResourceReport): boolean => toPrune.get(keyId(each)) === (each.action === "prune");
   const isHeld = (resource: ResourceReport): boolean => {
     const differences = differencesOf(resource);
-    return (
-      differences.length > 0 &&
-      differences.every(({ reason, detail }) => reason === "drifted" && detail === "autoscaled")
-    );
+    return differences.length > 0 && differences.every(isAutoscaled);
   };
   return diff.resources.filter(
     (each) => ["create", "update", "prune"].includes(each.action) && !isKnown(each) && !isHeld(each),

@@ -8,6 +8,7 @@ import {
   type FieldReport,
   keyOfStatus,
   matchesGlob,
+  mergedEntry,
   type ObjectKey,
   type ResourceReport,
   toYaml,
@@ -39,11 +40,6 @@ export function fightOver(application: Application, resource: ResourceReport): F
   );
   const outcome = automationOf(application.spec)?.selfHeal ? "Self-heal keeps undoing that" : "Each sync undoes that";
   const entries = fields.flatMap(({ ignoreEntry }) => ignoreEntry ?? []);
-  const all = (list: "jsonPointers" | "jqPathExpressions"): string[] | undefined => {
-    const items = entries.flatMap((entry) => entry[list] ?? []);
-    return items.length > 0 ? items : undefined;
-  };
-  const entry = { ...entries[0], jsonPointers: all("jsonPointers"), jqPathExpressions: all("jqPathExpressions") };
   return [
     {
       severity: "problem",
@@ -56,7 +52,7 @@ export function fightOver(application: Application, resource: ResourceReport): F
             `${label} is ${shownValue(desired)} in Git, and ${shownValue(live)} in the cluster.`,
         ),
       fix: "Remove the field from Git, or add this to the Application's spec.",
-      snippet: toYaml({ ignoreDifferences: [entry] }),
+      snippet: toYaml({ ignoreDifferences: [mergedEntry(entries)] }),
     },
   ];
 }

@@ -1,5 +1,5 @@
 import type { Finding } from "../../api/index.ts";
-import { type Cluster, isStatus, type ResourceType } from "../../cluster/index.ts";
+import { type Cluster, type ResourceType, unlessStatus } from "../../cluster/index.ts";
 import { APPLICATIONS, CONFIG_MAPS, dataOf, type Home } from "../../home/index.ts";
 import { type Application, type KubeObject, messageOf } from "../../model/index.ts";
 import { accessFor, readRepositorySecret } from "../../source/index.ts";
@@ -42,12 +42,10 @@ export async function installationFindings(
   applications: readonly Application[],
 ): Promise<Finding[]> {
   const { namespace, settings } = home;
-  const orNothing = (error: unknown): undefined | Promise<never> =>
-    isStatus(error, 403, 404) ? undefined : Promise.reject(error);
   const listed = async (type: ResourceType): Promise<KubeObject[] | undefined> =>
-    (await cluster.list(type, { namespace }).catch(orNothing))?.items;
+    (await cluster.list(type, { namespace }).catch(unlessStatus(403, 404)))?.items;
   const data = async (name: string): Promise<Record<string, string>> =>
-    dataOf(await cluster.get({ type: CONFIG_MAPS, namespace, name }).catch(orNothing));
+    dataOf(await cluster.get({ type: CONFIG_MAPS, namespace, name }).catch(unlessStatus(403, 404)));
   const [main, parameters, policy, notifications, applicationSets = [], ...lists] = await Promise.all([
     data("argocd-cm"),
     data("argocd-cmd-params-cm"),

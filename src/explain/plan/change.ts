@@ -12,7 +12,7 @@ import { type Compared, hooksOf } from "../../service/index.ts";
 import { automationFor } from "./automation.ts";
 import { subjectsOf } from "./children.ts";
 import type { Subject } from "./family.ts";
-import { entryOf, type Outcome } from "./outcome.ts";
+import { entryOf, type PlanResult } from "./result.ts";
 
 function notesOn(
   { before: present, parent }: Subject,
@@ -43,7 +43,12 @@ const projectNotes = (home: Home, { spec }: Application): string[] =>
     : [`The project "${spec.project}" is not in the cluster, and no controller syncs the application until it is.`];
 
 /** What a sync would do to an application that the merge adds or changes. */
-export async function lookAtChange(home: Home, subject: Subject, after: Compared, before?: Compared): Promise<Outcome> {
+export async function planChange(
+  home: Home,
+  subject: Subject,
+  after: Compared,
+  before?: Compared,
+): Promise<PlanResult> {
   const { context, comparison } = after;
   const { parent } = subject;
   const present = before?.context.server === context.server ? before.comparison : undefined;
@@ -74,7 +79,7 @@ export async function lookAtChange(home: Home, subject: Subject, after: Compared
       automatic: applies,
       sync: isFree
         ? own.words
-        : `This waits until someone syncs ${parent?.name}. ${own.words.replace(/^It/, "Then it")}`,
+        : `This waits until someone syncs ${parent?.name}. Then ${own.words.charAt(0).toLowerCase()}${own.words.slice(1)}`,
       error: refusal,
       changes,
       drift,

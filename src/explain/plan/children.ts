@@ -1,20 +1,9 @@
-import {
-  type Application,
-  type GroupKind,
-  jsonEqual,
-  type KubeObject,
-  keyId,
-  keyOf,
-  kindId,
-  type PlannedResource,
-} from "../../model/index.ts";
+import { type Application, jsonEqual, type KubeObject, keyId, keyOf, type PlannedResource } from "../../model/index.ts";
 import type { Subject } from "./family.ts";
-
-export const isApplication = (kind: GroupKind): boolean => kindId(kind) === "argoproj.io/Application";
 
 export const asApplication = (object: KubeObject): Application => object as unknown as Application;
 
-interface Brood {
+interface Children {
   readonly parent: string;
   /** Whether the parent applies, and whether it prunes, by itself. */
   readonly applies: boolean;
@@ -29,7 +18,15 @@ interface Brood {
 }
 
 /** What becomes of each child. One whose spec the merge does not touch goes on as the cluster has it. */
-export function subjectsOf({ parent: name, applies, prunes, wanted, unwanted, changes, drift = [] }: Brood): Subject[] {
+export function subjectsOf({
+  parent: name,
+  applies,
+  prunes,
+  wanted,
+  unwanted,
+  changes,
+  drift = [],
+}: Children): Subject[] {
   const byKey = new Map(changes.map((change) => [keyId(change), change]));
   const changeTo = (object: KubeObject): PlannedResource | undefined => byKey.get(keyId(keyOf(object)));
   const reverted = new Set(applies ? drift.map(keyId) : []);

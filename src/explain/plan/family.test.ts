@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { lookAtFamily } from "./family.ts";
+import { planFamily } from "./family.ts";
 
 const app = (name, path = "old") => ({ metadata: { name, namespace: "argocd" }, spec: { source: { path } } });
 const by = (name) => ({ name, automatic: true });
 const fates = async (roots, childrenOf) =>
   (
-    await lookAtFamily(roots, async (subject) => {
+    await planFamily(roots, async (subject) => {
       const fate = `${(subject.after ?? subject.before).metadata.name} ${subject.after?.spec.source.path ?? "removed"}`;
       return { fate, children: childrenOf[fate] ?? [] };
     })

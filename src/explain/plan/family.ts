@@ -10,7 +10,7 @@ export interface Subject {
   readonly adopted?: boolean;
 }
 
-/** What looking at an application tells of the Applications among its objects. */
+/** What planning an application tells of the Applications among its objects. */
 export interface Parental {
   readonly children: readonly Subject[];
 }
@@ -26,33 +26,33 @@ const idOf = (subject: Subject): string =>
 const weight = ({ parent, after, adopted }: Subject): number => (adopted || (parent && after) ? 2 : parent ? 1 : 0);
 
 /**
- * Looks at the roots and, through them, at all their descendants. What a parent says of a child overrides what the
+ * Plans the roots and, through them, all their descendants. What a parent says of a child overrides what the
  * cluster has, and may change what that child says of its own, so this repeats until nothing changes.
  */
-export async function lookAtFamily<T extends Parental>(
+export async function planFamily<T extends Parental>(
   roots: readonly Application[],
-  look: (subject: Subject) => Promise<T>,
+  plan: (subject: Subject) => Promise<T>,
 ): Promise<T[]> {
   const seen = new Map<string, Promise<T>>();
   const given = roots.map((root): Subject => ({ before: root, after: root }));
   let subjects = given;
   for (let depth = 0; depth <= DEEPEST; depth++) {
-    const outcomes = await Promise.all(
+    const results = await Promise.all(
       subjects.map((subject) => {
-        const outcome = seen.get(idOf(subject)) ?? look(subject);
-        seen.set(idOf(subject), outcome);
-        return outcome;
+        const result = seen.get(idOf(subject)) ?? plan(subject);
+        seen.set(idOf(subject), result);
+        return result;
       }),
     );
     // One that has removed itself is no longer rendered, and so would not say it again.
     const gone = subjects.filter((each) => !each.after && each.parent?.name === applicationOf(each).metadata.name);
     const next = new Map<string, Subject>();
-    for (const subject of [...given, ...gone, ...outcomes.flatMap(({ children }) => children)]) {
+    for (const subject of [...given, ...gone, ...results.flatMap(({ children }) => children)]) {
       const rival = next.get(keyOf(subject));
       if (!rival || weight(subject) > weight(rival)) next.set(keyOf(subject), subject);
     }
     const ids = new Set(subjects.map(idOf));
-    if (next.size === subjects.length && [...next.values()].every((subject) => ids.has(idOf(subject)))) return outcomes;
+    if (next.size === subjects.length && [...next.values()].every((subject) => ids.has(idOf(subject)))) return results;
     subjects = [...next.values()];
   }
   throw new TercetError(

@@ -16,9 +16,9 @@ import { applicationsAt, hiddenIn, withoutCredentials, Workbench } from "../../s
 import { type Merge, Proposal, type ProposalOptions, serverOf, Sources } from "../../source/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { planVerdict } from "../../views/index.ts";
-import { applicationOf, lookAtFamily } from "./family.ts";
-import { followsBase, lookAt, lookupOf } from "./look.ts";
-import type { Outcome } from "./outcome.ts";
+import { applicationOf, planFamily } from "./family.ts";
+import { followsBase, planApplication, lookupOf } from "./application.ts";
+import type { PlanResult } from "./result.ts";
 
 export interface PlanOptions extends ProposalOptions {
   readonly cluster: Cluster;
@@ -85,29 +85,29 @@ async function planOn(workbench: Workbench, options: PlanOptions): Promise<Merge
     })) ?? listed.filter(({ metadata }) => !metadata.deletionTimestamp);
   const proposal = new Proposal(sources, options);
   const stored = new Map(listed.map((each) => [applicationKey(each), each]));
-  const around = { workbench, proposal, stored, searches: options.roots !== undefined };
+  const planning = { workbench, proposal, stored, searches: options.roots !== undefined };
   // A conflict or a wrong name ends the plan before any render. A root file may reach the repository only by its children.
   const isUsed = roots.some(({ spec }) => sourcesOf(spec).some((source) => proposal.concerns(source)));
   if (isUsed || !options.roots) await mergeOf(options, workbench, proposal, roots);
 
   const limit = pLimit(PARALLEL_APPLICATIONS);
-  const outcomes = await lookAtFamily(roots, async (subject) => {
+  const results = await planFamily(roots, async (subject) => {
     const application = applicationOf(subject);
     const isExcluded = exclude.some((glob) => matchesGlob(glob, application.metadata.name));
-    const outcome: Outcome = isExcluded ? { children: [] } : await limit(() => lookAt(around, subject));
-    return { ...outcome, application, isExcluded };
+    const result: PlanResult = isExcluded ? { children: [] } : await limit(() => planApplication(planning, subject));
+    return { ...result, application, isExcluded };
   });
   const merge = await mergeOf(options, workbench, proposal, [
     ...roots,
-    ...outcomes.map(({ application }) => application),
+    ...results.map(({ application }) => application),
   ]);
-  const changed = outcomes.flatMap(({ planned }) => planned?.changes ?? []);
+  const changed = results.flatMap(({ planned }) => planned?.changes ?? []);
   const projects = new Set(changed.filter((each) => kindId(each) === "argoproj.io/AppProject").map(({ name }) => name));
-  const applications = outcomes
+  const applications = results
     .flatMap(({ planned, application }) => (planned ? unlessProjectChanges(planned, application, projects) : []))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
-  const isFollowed = await Promise.all(outcomes.map(({ application }) => followsBase(around, application)));
-  const excluded = outcomes.filter(({ isExcluded }) => isExcluded).map(({ application }) => application.metadata.name);
+  const isFollowed = await Promise.all(results.map(({ application }) => followsBase(planning, application)));
+  const excluded = results.filter(({ isExcluded }) => isExcluded).map(({ application }) => application.metadata.name);
   const hidden = await hiddenIn(cluster, home.namespace);
   // A plan gets posted in pull requests, and a child Application's URL may hold a token.
   return withoutCredentials({
@@ -116,14 +116,14 @@ async function planOn(workbench: Workbench, options: PlanOptions): Promise<Merge
     head: { name: "revision" in head ? head.revision : "local", revision: merge.head, behind: merge.behind },
     verdict: planVerdict(applications),
     applications,
-    unaffected: outcomes.length - applications.length - excluded.length,
+    unaffected: results.length - applications.length - excluded.length,
     warnings: [
       ...(merge.commit === merge.base ? [`There is nothing to merge: ${merge.branch} has all of it already.`] : []),
       ...(isFollowed.includes(true)
         ? []
         : [`No application follows the branch ${merge.branch}. For another, give --base.`]),
       ...(hidden.settings ? [HIDDEN_SETTINGS] : []),
-      ...outcomes.flatMap(({ warning }) => warning ?? []),
+      ...results.flatMap(({ warning }) => warning ?? []),
       ...(excluded.length > 0 ? [`Left out by --exclude: ${someOf(excluded, ", ", 10)}.`] : []),
     ],
   });

@@ -4,14 +4,14 @@ import { dutiesOf } from "../../policy/index.ts";
 import { hooksOf, previewDeletion, Session, type Workbench } from "../../service/index.ts";
 import { subjectsOf } from "./children.ts";
 import { applicationOf, type Subject } from "./family.ts";
-import { entryOf, type Outcome } from "./outcome.ts";
+import { entryOf, type PlanResult } from "./result.ts";
 
 /** What goes with an Application that its parent deletes. The finalizers in the cluster decide, not those in Git. */
-export async function lookAtRemoval(
+export async function planRemoval(
   workbench: Workbench,
   subject: Subject,
   peerRevisions: Peers["revisionsOf"],
-): Promise<Outcome> {
+): Promise<PlanResult> {
   const application = applicationOf(subject);
   const { name: parent, automatic = false } = subject.parent ?? {};
   const { cascade, hooks = false } = dutiesOf(application) ?? {};
@@ -29,7 +29,14 @@ export async function lookAtRemoval(
     context,
     workbench.home,
   );
-  const brood = { parent: application.metadata.name, applies: false, prunes: automatic, wanted: [], unwanted, changes };
+  const children = {
+    parent: application.metadata.name,
+    applies: false,
+    prunes: automatic,
+    wanted: [],
+    unwanted,
+    changes,
+  };
   return {
     planned: entryOf(subject, {
       automatic,
@@ -38,6 +45,6 @@ export async function lookAtRemoval(
       hooks: hooksOf(comparison, undefined, "deletion"),
       warnings,
     }),
-    children: subjectsOf(brood),
+    children: subjectsOf(children),
   };
 }

@@ -1,4 +1,4 @@
-import type { Warning } from "../errors.ts";
+import type { Warning } from "../report.ts";
 import { closestWord, didYouMean } from "../suggest.ts";
 
 /** On the Application, or in an annotation of one of its objects. */

@@ -1,9 +1,10 @@
 import {
   differencesOf,
   type FieldReport,
-  type IgnoreDifference,
+  isAutoscaled,
   type Json,
   jsonEqual,
+  mergedEntry,
   printable,
   type ResourceReport,
 } from "../../model/index.ts";
@@ -68,17 +69,6 @@ export function story(field: FieldReport, resource: ResourceReport, style: Style
   ];
 }
 
-/** One entry for all the drifted fields of an object. */
-function mergedEntry(entries: readonly IgnoreDifference[]): IgnoreDifference {
-  const jsonPointers = entries.flatMap((entry) => entry.jsonPointers ?? []);
-  const jqPathExpressions = entries.flatMap((entry) => entry.jqPathExpressions ?? []);
-  return {
-    ...(entries[0] as IgnoreDifference),
-    ...(jsonPointers.length > 0 && { jsonPointers }),
-    ...(jqPathExpressions.length > 0 && { jqPathExpressions }),
-  };
-}
-
 function remedy(advice: string, fields: readonly FieldReport[], style: Style): string[] {
   const entries = fields.flatMap(({ ignoreEntry }) => ignoreEntry ?? []);
   if (entries.length === 0) return [];
@@ -88,12 +78,10 @@ function remedy(advice: string, fields: readonly FieldReport[], style: Style): s
   return [...labelled("Fix   ", "bold", text, style), ...indent(yaml.map(style.colors.cyan), 8)];
 }
 
-const isFought = ({ reason, detail }: FieldReport): boolean => reason === "drifted" && detail === "autoscaled";
-
 /** The way to end a field's drift. An object's last drifted field gives it for all but autoscaled replicas. */
 function fix(field: FieldReport, resource: ResourceReport, style: Style): string[] {
-  if (isFought(field)) return remedy("Remove replicas from Git: the autoscaler keeps its count.", [field], style);
-  const drifted = resource.fields.filter((each) => each.reason === "drifted" && !isFought(each));
+  if (isAutoscaled(field)) return remedy("Remove replicas from Git: the autoscaler keeps its count.", [field], style);
+  const drifted = resource.fields.filter((each) => each.reason === "drifted" && !isAutoscaled(each));
   if (field !== drifted.at(-1)) return [];
   const keep = drifted.length > 1 ? `the live state of the ${drifted.length} drifted fields` : "the live state";
   const undo = isRefused(resource) ? "" : "Sync to undo the drift. ";

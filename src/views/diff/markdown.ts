@@ -1,4 +1,5 @@
 import {
+  capitalized,
   differencesOf,
   type DiffReport,
   type FieldReport,
@@ -71,7 +72,7 @@ export function diffMarkdown(report: DiffReport, { explain, now }: { explain?: b
   const others = explain ? otherFields(report, STYLE).slice(1) : [];
   const head = [
     `### <code>${escaped(report.application)}</code> is ${verdictOf(report)} ${escaped(versionOf(report))}`,
-    `${countsOf(report).replace(/^it/, "It")}.${objects.some(isRoutine) ? " Lines with `-` are live, and lines with `+` are in Git." : ""}`,
+    `${capitalized(countsOf(report))}.${objects.some(isRoutine) ? " Lines with `-` are live, and lines with `+` are in Git." : ""}`,
   ];
   const tail = [
     ...(notes.length > 0

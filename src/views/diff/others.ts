@@ -1,4 +1,4 @@
-import { type DiffReport, type FieldReport, printable, type ResourceReport } from "../../model/index.ts";
+import { type DiffReport, type FieldReport, isRespelt, printable, type ResourceReport } from "../../model/index.ts";
 import { atMost, clip, counted, hang, indent, inset, nameOf, prose, type Style, widthOf } from "../text.ts";
 import { inline } from "./values.ts";
 
@@ -14,8 +14,6 @@ const LEGEND =
 const short = (value: FieldReport["live"]): string =>
   value === undefined ? "(absent)" : clip(inline(value), LONGEST_VALUE);
 
-/** Git has the field, and the server stores it in another form. */
-const isRespelt = ({ reason, desired }: FieldReport): boolean => reason === "defaulted" && desired !== undefined;
 const isFilledIn = (field: FieldReport): boolean => field.reason === "defaulted" && !isRespelt(field);
 const isListed = (field: FieldReport): boolean =>
   ["foreign", "ignored", "generated"].includes(field.reason) || isRespelt(field);

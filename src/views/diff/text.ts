@@ -2,6 +2,7 @@ import {
   differencesOf,
   type DiffReport,
   type FieldReport,
+  isAutoscaled,
   isNotTaken,
   printable,
   type ResourceReport,
@@ -73,7 +74,7 @@ function nextStep(report: DiffReport, { target }: DiffTextOptions): string | und
   const does = (action: ResourceReport["action"]): boolean => resources.some((each) => each.action === action);
   if (verdictOf(report) === "Unknown") return "mend what cannot be compared (?), then compare again";
   if (resources.some(isRefused)) return "mend what the server refuses (!), since a sync would fail";
-  const isFight = differences.every(({ detail, reason }) => detail === "autoscaled" && reason === "drifted");
+  const isFight = differences.every(isAutoscaled);
   if (isFight && differences.length > 0 && !does("create") && !does("prune")) {
     return "remove replicas from Git, since a sync would only fight the autoscaler";
   }

@@ -3,6 +3,7 @@ import {
   type DiffReport,
   type FieldReport,
   formatDuration,
+  isAutoscaled,
   isDifference,
   isNotTaken,
   type ResourceReport,
@@ -75,7 +76,7 @@ export function effectOf(field: FieldReport, resource: ResourceReport): string {
   if (field.detail === "immutable") return "Fails: the server does not let this field change.";
   if (isRefused(resource)) return "Fails: the server refuses the object's change as a whole.";
   if (field.detail === "order") return "Puts them in Git's order.";
-  if (field.detail === "autoscaled" && field.reason === "drifted") {
+  if (isAutoscaled(field)) {
     return "A requested sync resets it, until the autoscaler acts again. An automated one leaves it alone.";
   }
   if (field.desired == null) return "Deletes it.";

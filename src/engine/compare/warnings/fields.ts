@@ -1,6 +1,7 @@
-import { type Decision, differs, fieldReport, ignoresNewValue, maskFor } from "../../../diff/index.ts";
-import { describeKey, type FieldReport, type Warning } from "../../../model/index.ts";
+import { differs, ignoresNewValue } from "../../../diff/index.ts";
+import { describeKey, isAutoscaled, type Warning } from "../../../model/index.ts";
 import { conflictWarning } from "../../../policy/index.ts";
+import { fieldReports } from "../../report.ts";
 import type { Target } from "../target.ts";
 import type { Context } from "../../context.ts";
 import { idleRuleWarnings } from "./idle-rules.ts";
@@ -8,20 +9,18 @@ import { droppedFieldWarnings } from "./unknown-fields.ts";
 
 function targetWarnings(context: Context, target: Target): Warning[] {
   const { key, origin, verdict, subject } = target;
-  const report = (decision: Decision): FieldReport =>
-    fieldReport(key, decision, maskFor([target.manifest, target.live], context.settings));
-  const decisions = verdict?.decisions ?? [];
-  const warnings = decisions
-    .filter((decision) => differs(decision) && decision.reason === "drifted" && decision.detail === "autoscaled")
-    .map((decision) => conflictWarning(key, report(decision)));
-  if (subject) warnings.push(...droppedFieldWarnings(subject, origin));
-  for (const decision of decisions.filter((each) =>
+  const contested = fieldReports(context, target, (decision) => differs(decision) && isAutoscaled(decision));
+  const ignored = fieldReports(context, target, (each) =>
     ignoresNewValue(each, verdict?.prediction.hasLastApplied ?? false),
-  )) {
-    const message = `${describeKey(key)}: Git has a new value for ${report(decision).path}, but no sync writes an ignored field (${decision.rule}). Remove the rule, or set the field by hand.`;
-    warnings.push({ type: "IgnoredChangeWarning", message });
-  }
-  return warnings;
+  );
+  return [
+    ...contested.map((field) => conflictWarning(key, field)),
+    ...(subject ? droppedFieldWarnings(subject, origin) : []),
+    ...ignored.map(({ path, rule }) => ({
+      type: "IgnoredChangeWarning",
+      message: `${describeKey(key)}: Git has a new value for ${path}, but no sync writes an ignored field (${rule}). Remove the rule, or set the field by hand.`,
+    })),
+  ];
 }
 
 export const comparisonWarnings = (context: Context, targets: readonly Target[]): Warning[] => [

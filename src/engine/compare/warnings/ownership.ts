@@ -7,15 +7,11 @@ import { type Listing, FORBIDDEN } from "../../live/live.ts";
 
 function sharingWarnings({ key, sharedWith }: Target, held: Comparison["held"]): Warning[] {
   if (!sharedWith) return [];
-  const outlook = held.has(keyId(key))
+  const next = held.has(keyId(key))
     ? "which still declares it, so no sync takes it over. Remove it from one of the two."
     : "and the next sync takes it over.";
-  return [
-    {
-      type: "SharedResourceWarning",
-      message: `${describeKey(key)} belongs to the application ${sharedWith}, ${outlook}`,
-    },
-  ];
+  const message = `${describeKey(key)} belongs to the application ${sharedWith}, ${next}`;
+  return [{ type: "SharedResourceWarning", message }];
 }
 
 const BLIND: Warning = {
@@ -42,25 +38,16 @@ function labelWarnings({ settings }: Context, targets: readonly Target[]): Warni
   return [{ type: "TrackingWarning", message }];
 }
 
-const undoneWarnings = ({ key, protection }: Extra): Warning[] =>
-  protection.kind === "keep" && protection.cause === "forbidden"
-    ? [
-        {
-          type: "PruneForbiddenWarning",
-          message: `${describeKey(key)} has left Git, but may not be pruned: ${protection.why}`,
-        },
-      ]
-    : [];
+function undoneWarnings({ key, protection }: Extra): Warning[] {
+  if (protection.kind !== "keep" || protection.cause !== "forbidden") return [];
+  const message = `${describeKey(key)} has left Git, but may not be pruned: ${protection.why}`;
+  return [{ type: "PruneForbiddenWarning", message }];
+}
 
 export const ownershipWarnings = (
   context: Context,
-  {
-    targets,
-    extras,
-    held,
-    unseen,
-    blind,
-  }: Pick<Comparison, "targets" | "extras" | "held" | "unseen"> & { readonly blind?: boolean },
+  { targets, extras, held, unseen }: Pick<Comparison, "targets" | "extras" | "held" | "unseen">,
+  blind = false,
 ): Warning[] => [
   ...targets.flatMap((target) => sharingWarnings(target, held)),
   ...labelWarnings(context, targets),

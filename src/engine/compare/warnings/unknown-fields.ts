@@ -34,10 +34,10 @@ export async function hookWarnings(
   const schemas = new Schemas(context, definitions);
   const warnings = hooks.map(async ({ object, origin }): Promise<Warning[]> => {
     // A hook that cannot even be prepared fails the check before the first write, which says why.
-    const prepared = await subjectOf(context, schemas, object, syncOptions).catch(() => undefined);
-    if (!prepared) return [];
-    const problem = whyInvalid(prepared.subject);
-    if (!problem) return droppedFieldWarnings(prepared.subject, origin);
+    const subject = await subjectOf(context, schemas, object, syncOptions).catch(() => undefined);
+    if (!subject) return [];
+    const problem = whyInvalid(subject);
+    if (!problem) return droppedFieldWarnings(subject, origin);
     return [{ type: "UnsyncableResourceWarning", message: `The hook ${placeOf(object, origin)}: ${problem}` }];
   });
   return (await Promise.all(warnings)).flat();

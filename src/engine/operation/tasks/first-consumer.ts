@@ -1,4 +1,4 @@
-import { isStatus } from "../../../cluster/index.ts";
+import { unlessStatus } from "../../../cluster/index.ts";
 import { annotationOf, type KubeObject, keyOf, stringAt } from "../../../model/index.ts";
 import { isClaim } from "../../../sync/index.ts";
 import type { Context } from "../../context.ts";
@@ -13,18 +13,14 @@ export async function awaitsFirstConsumer({ cluster }: Context, live: KubeObject
   const type = (await cluster.discover()).preferred({ group: "storage.k8s.io", kind: "StorageClass" });
   const hasConsumer = annotationOf(live, "volume.kubernetes.io/selected-node") !== undefined;
   if (!name || !type || hasConsumer || stringAt(live, "spec", "volumeName")) return false;
-  const unlessForbidden = (error: unknown): "forbidden" => {
-    if (isStatus(error, 403)) return "forbidden";
-    throw error;
-  };
-  const storageClass = await cluster.get({ type, namespace: "", name }).catch(unlessForbidden);
-  if (storageClass !== "forbidden") return stringAt(storageClass, "volumeBindingMode") === MODE;
+  const storageClass = await cluster.get({ type, namespace: "", name }).then((found) => found ?? {}, unlessStatus(403));
+  if (storageClass) return stringAt(storageClass, "volumeBindingMode") === MODE;
   // A role for one namespace reads no classes. The claim's events tell the same.
   const fieldSelector = `involvedObject.uid=${live.metadata.uid},reason=${MODE}`;
   const events = await cluster
     .list(EVENTS, { namespace: live.metadata.namespace, fieldSelector })
-    .catch(unlessForbidden);
-  if (events !== "forbidden") return events.items.length > 0;
+    .catch(unlessStatus(403));
+  if (events) return events.items.length > 0;
   // Kubernetes names the provisioner at once on a claim that does not wait.
   return annotationOf(live, "volume.kubernetes.io/storage-provisioner") === undefined;
 }

@@ -1,4 +1,4 @@
-import { isStatus } from "../../../cluster/index.ts";
+import { unlessStatus } from "../../../cluster/index.ts";
 import { isNamespace, TercetError } from "../../../model/index.ts";
 import type { Task } from "../../../sync/index.ts";
 import { persist } from "../../live/persist.ts";
@@ -14,14 +14,9 @@ export async function namespaceToCreate(run: Run, tasks: readonly Task[]): Promi
     isNamespace(task.key) ? task.key.name === name : task.key.namespace === name && Boolean(run.targetOf(task)?.live);
   if (tasks.some(vouches)) return undefined;
   const ref = { type: NAMESPACES, namespace: "", name };
-  const exists = (): Promise<boolean> =>
-    cluster
-      .cachedBriefly(`namespace ${name}`, () => cluster.get(ref))
-      .then(Boolean, (error: unknown) => {
-        // Credentials that may not read the namespace were made for one that exists.
-        if (isStatus(error, 403)) return true;
-        throw error;
-      });
+  // Credentials that may not read the namespace were made for one that exists.
+  const exists = async (): Promise<boolean> =>
+    (await cluster.cachedBriefly(`namespace ${name}`, () => cluster.get(ref)).then(Boolean, unlessStatus(403))) ?? true;
   if (await persist(exists, run.options.signal)) return undefined;
   const refusal = run.context.forbidden?.({ group: "", kind: "Namespace", namespace: "", name });
   if (refusal) throw new TercetError(`CreateNamespace=true would create the Namespace ${name}: ${refusal}`);
@@ -30,11 +25,6 @@ export async function namespaceToCreate(run: Run, tasks: readonly Task[]): Promi
 
 /** It is not tracked, so it is never pruned. */
 export async function createNamespace({ context, options }: Run, name: string): Promise<void> {
-  await persist(async () => {
-    try {
-      await context.cluster.create(NAMESPACES, "", { apiVersion: "v1", kind: "Namespace", metadata: { name } });
-    } catch (error) {
-      if (!isStatus(error, 409)) throw error;
-    }
-  }, options.signal);
+  const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name } };
+  await persist(() => context.cluster.create(NAMESPACES, "", namespace).catch(unlessStatus(409)), options.signal);
 }

@@ -1,8 +1,8 @@
 import type { PlannedApplication } from "../../model/index.ts";
 import { applicationOf, type Parental, type Subject } from "./family.ts";
 
-/** What looking at one application has found. */
-export interface Outcome extends Parental {
+/** What the merge does to one application. */
+export interface PlanResult extends Parental {
   /** Nothing if the merge does not affect the application. */
   readonly planned?: PlannedApplication;
   readonly warning?: string;

@@ -1,3 +1,4 @@
+import { unlessStatus } from "../../cluster/index.ts";
 import { podTrouble } from "../../health/index.ts";
 import { isObject, type KubeObject, objectsAt, type ObjectWait, stringAt, valueAt } from "../../model/index.ts";
 import type { Context } from "../context.ts";
@@ -6,38 +7,37 @@ const LOG_LINES = 10;
 
 export type PodReason = Pick<ObjectWait, "pod" | "why">;
 
-/** The pods that an object selects, the newest first. None where they may not be listed. */
-async function podsOf({ cluster }: Context, object: KubeObject): Promise<KubeObject[]> {
-  if (object.kind === "Pod") return [object];
-  const labels = valueAt(object, "spec", "selector", "matchLabels");
+/** The pods that a workload selects and that are not being deleted. Nothing where there is no telling. */
+export async function podsOf({ cluster }: Context, workload: KubeObject): Promise<KubeObject[] | undefined> {
+  const labels = valueAt(workload, "spec", "selector", "matchLabels");
   const type = (await cluster.discover()).preferred({ group: "", kind: "Pod" });
-  if (!type || !isObject(labels) || !valueAt(object, "spec", "template")) return [];
+  if (!type || !isObject(labels) || !valueAt(workload, "spec", "template")) return undefined;
   const labelSelector = Object.keys(labels)
     .map((name) => `${name}=${stringAt(labels, name)}`)
     .join(",");
-  const { items } = await cluster.list(type, { namespace: object.metadata.namespace, labelSelector });
-  const born = ({ metadata }: KubeObject): string => metadata.creationTimestamp ?? "";
-  return items.filter(({ metadata }) => !metadata.deletionTimestamp).sort((a, b) => born(b).localeCompare(born(a)));
+  const keep = ({ metadata }: KubeObject): boolean => !metadata.deletionTimestamp;
+  const query = { namespace: workload.metadata.namespace, labelSelector, keep };
+  return (await cluster.list(type, query).catch(unlessStatus(403)))?.items;
 }
 
-async function troubledPod(
-  context: Context,
-  object: KubeObject,
-): Promise<{ pod: KubeObject; trouble: string } | undefined> {
+const newestFirst = (a: KubeObject, b: KubeObject): number =>
+  (b.metadata.creationTimestamp ?? "").localeCompare(a.metadata.creationTimestamp ?? "");
+
+async function troubledPod(context: Context, object: KubeObject): Promise<KubeObject | undefined> {
   // These details only add to a message, so being refused them is no failure.
-  const pods = await podsOf(context, object).catch((): KubeObject[] => []);
-  return pods.flatMap((pod) => [podTrouble(pod)].flatMap((trouble) => (trouble ? { pod, trouble } : [])))[0];
+  const pods = object.kind === "Pod" ? [object] : await podsOf(context, object).catch(() => undefined);
+  return pods?.sort(newestFirst).find(podTrouble);
 }
 
 /** The trouble of one of the object's pods, and that pod's name unless it is the object itself. */
 export async function podReason(context: Context, object: KubeObject): Promise<PodReason | undefined> {
-  const found = await troubledPod(context, object);
-  return found && { pod: found.pod === object ? undefined : found.pod.metadata.name, why: found.trouble };
+  const pod = await troubledPod(context, object);
+  return pod && { pod: pod === object ? undefined : pod.metadata.name, why: podTrouble(pod) ?? "" };
 }
 
 /** The last lines of the container that failed. */
 export async function logTail(context: Context, object: KubeObject): Promise<string[]> {
-  const pod = (await troubledPod(context, object))?.pod;
+  const pod = await troubledPod(context, object);
   if (!pod) return [];
   const statuses = [
     ...objectsAt(pod, "status", "initContainerStatuses"),

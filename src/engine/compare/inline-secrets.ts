@@ -1,22 +1,15 @@
-import { foldStringData, maskFor } from "../diff/index.ts";
 import {
   type InlineVerdicts,
   inlineStanding,
   inlineValuesOf,
   isSecret,
   judgeInlineValues,
-  type KubeObject,
   keyOf,
-  type Settings,
   secretValuesOf,
-} from "../model/index.ts";
-import type { Comparison } from "./compare/comparison.ts";
-import type { Context } from "./context.ts";
-import type { Target } from "./compare/target.ts";
-
-/** A manifest that may be shown. Its live version knows which of an Application's inline values are secret. */
-export const masked = (object: KubeObject, settings: Settings, live?: KubeObject): KubeObject =>
-  maskFor([object, live], settings).value([], isSecret(keyOf(object)) ? foldStringData(object) : object) as KubeObject;
+} from "../../model/index.ts";
+import type { Comparison } from "./comparison.ts";
+import type { Context } from "../context.ts";
+import type { Target } from "./target.ts";
 
 /** The inline values of a child Application that are secret, by their names or by what its own render has shown. */
 function secretsOfChild({ key, manifest, live }: Target): string[] {

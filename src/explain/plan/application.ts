@@ -1,5 +1,6 @@
 import { UnreachableError } from "../../cluster/index.ts";
 import { childrenAmong, compare, desiredFrom } from "../../engine/index.ts";
+import { isApplicationKind } from "../../health/index.ts";
 import { UnregisteredCluster } from "../../home/index.ts";
 import {
   type Application,
@@ -13,13 +14,13 @@ import {
 import { type Compared, lookupFor, Session, validated, type Workbench } from "../../service/index.ts";
 import type { Lookup, Merge, Proposal, Rendered } from "../../source/index.ts";
 import { setOffByAnyCommit } from "./automation.ts";
-import { lookAtChange } from "./change.ts";
-import { asApplication, isApplication, unchanged } from "./children.ts";
+import { planChange } from "./change.ts";
+import { asApplication, unchanged } from "./children.ts";
 import type { Subject } from "./family.ts";
-import { entryOf, type Outcome } from "./outcome.ts";
-import { lookAtRemoval } from "./removal.ts";
+import { entryOf, type PlanResult } from "./result.ts";
+import { planRemoval } from "./removal.ts";
 
-export interface Surroundings {
+export interface PlanContext {
   readonly workbench: Workbench;
   readonly proposal: Proposal;
   /** The cluster's Applications, by their keys. */
@@ -50,29 +51,29 @@ async function orFault<T>(work: () => Promise<T> | T): Promise<T | TercetError> 
 
 const isFault = (value: unknown): value is TercetError => value instanceof TercetError;
 
-const mergesOf = ({ proposal, workbench }: Surroundings, application: Application): Promise<(Merge | undefined)[]> =>
+const mergesOf = ({ proposal, workbench }: PlanContext, application: Application): Promise<(Merge | undefined)[]> =>
   Promise.all(sourcesOf(application.spec).map((source) => proposal.mergeFor(lookupOf(workbench, application), source)));
 
-export const followsBase = (around: Surroundings, application: Application): Promise<boolean> =>
-  mergesOf(around, application).then(
+export const followsBase = (planning: PlanContext, application: Application): Promise<boolean> =>
+  mergesOf(planning, application).then(
     (merges) => merges.some(Boolean),
     () => true,
   );
 
 const revisionsAt =
-  (around: Surroundings, at: "base" | "commit") =>
+  (planning: PlanContext, at: "base" | "commit") =>
   async (application: Application): Promise<(string | undefined)[]> =>
-    (await mergesOf(around, application)).map((merge) => merge?.[at]);
+    (await mergesOf(planning, application)).map((merge) => merge?.[at]);
 
 async function sideOf(
-  around: Surroundings,
+  planning: PlanContext,
   application: Application,
   at: "base" | "commit",
 ): Promise<Side | TercetError> {
   const checked = await orFault(() => validated(application));
   if (isFault(checked)) return checked;
-  const revisions = await revisionsAt(around, at)(checked);
-  const session = Session.on(around.workbench, checked, revisionsAt(around, at));
+  const revisions = await revisionsAt(planning, at)(checked);
+  const session = Session.on(planning.workbench, checked, revisionsAt(planning, at));
   return orFault(async () => ({ session, rendered: await session.inspection().render({ revisions }) }));
 }
 
@@ -84,8 +85,8 @@ async function comparedOf(side: Side | TercetError): Promise<Compared | TercetEr
   });
 }
 
-function untouched({ workbench, stored }: Surroundings, { session, rendered }: Side): Outcome {
-  const found = rendered.objects().filter(({ object }) => isApplication(gvkOf(object)));
+function untouched({ workbench, stored }: PlanContext, { session, rendered }: Side): PlanResult {
+  const found = rendered.objects().filter(({ object }) => isApplicationKind(gvkOf(object)));
   if (found.length === 0) return { children: [] };
   const context = session.inspection().context();
   const objects = desiredFrom(found, context).resources.map(({ object }) => object);
@@ -94,7 +95,7 @@ function untouched({ workbench, stored }: Surroundings, { session, rendered }: S
 }
 
 /** A fault counts against the merge only if it is new. */
-function failed(subject: Subject, fault: TercetError, before: unknown): Outcome {
+function failed(subject: Subject, fault: TercetError, before: unknown): PlanResult {
   if (isFault(before) && withoutCommits(before.message) === withoutCommits(fault.message)) {
     throw new TercetError(`It has this error without the merge too: ${fault.message}`);
   }
@@ -104,34 +105,34 @@ function failed(subject: Subject, fault: TercetError, before: unknown): Outcome 
   return { planned: entryOf(subject, { error: fault.message }), children: [] };
 }
 
-async function lookAtStaying(around: Surroundings, subject: Subject, application: Application): Promise<Outcome> {
+async function planStaying(planning: PlanContext, subject: Subject, application: Application): Promise<PlanResult> {
   const isMoved =
-    subject.parent || (await mergesOf(around, application)).some((merge) => merge?.commit !== merge?.base);
-  if (!isMoved && !around.searches) return { children: [] };
+    subject.parent || (await mergesOf(planning, application)).some((merge) => merge?.commit !== merge?.base);
+  if (!isMoved && !planning.searches) return { children: [] };
   // One after the other: where no file that it reads has changed, the second render is the first, random values and all.
-  const before = subject.before && (await sideOf(around, subject.before, "base"));
-  const after = before && !isMoved ? before : await sideOf(around, application, "commit");
+  const before = subject.before && (await sideOf(planning, subject.before, "base"));
+  const after = before && !isMoved ? before : await sideOf(planning, application, "commit");
   if (isFault(after)) {
     const warning = `${application.metadata.name} could not be searched for child Applications: ${after.message}`;
     return isMoved ? failed(subject, after, before) : { children: [], warning };
   }
   const rendersAlike = before && !isFault(before) && before.rendered.digest === after.rendered.digest;
   if (rendersAlike && jsonEqual(subject.before?.spec, application.spec)) {
-    const stored = around.stored.get(applicationKey(application));
-    return { ...untouched(around, after), warning: isMoved && stored ? setOffByAnyCommit(stored) : undefined };
+    const stored = planning.stored.get(applicationKey(application));
+    return { ...untouched(planning, after), warning: isMoved && stored ? setOffByAnyCommit(stored) : undefined };
   }
 
   const [now, then] = await Promise.all([before && comparedOf(before), comparedOf(after)]);
   if (isFault(then)) return failed(subject, then, now);
-  return lookAtChange(around.workbench.home, subject, then, isFault(now) ? undefined : now);
+  return planChange(planning.workbench.home, subject, then, isFault(now) ? undefined : now);
 }
 
 /** What the merge does to one application. One that cannot be checked leaves the others their answers. */
-export async function lookAt(around: Surroundings, subject: Subject): Promise<Outcome> {
+export async function planApplication(planning: PlanContext, subject: Subject): Promise<PlanResult> {
   try {
     return await (subject.after
-      ? lookAtStaying(around, subject, subject.after)
-      : lookAtRemoval(around.workbench, subject, revisionsAt(around, "commit")));
+      ? planStaying(planning, subject, subject.after)
+      : planRemoval(planning.workbench, subject, revisionsAt(planning, "commit")));
   } catch (error) {
     if (!(error instanceof TercetError)) throw error;
     return { planned: entryOf(subject, { change: "unknown", error: error.message }), children: [] };
