@@ -116,6 +116,8 @@ test.concurrent("what the project has since forbidden is neither pruned nor dele
   await app.settled();
   expect(await cluster.get(team.manifest)).toBeDefined();
   await cluster.delete(app.manifest);
+  expect(await app.condition("DeletionError")).toMatch(/cannot be deleted:\nSecret /);
+  await app.patch({ metadata: { finalizers: null } });
   await gone(app.manifest);
   await gone(team.manifest);
   expect(await app.live(settings)).toBeUndefined();
