@@ -1,9 +1,14 @@
 // esbuild puts a module in the shared chunk as soon as an index.ts leads to it, so every command and worker would load
-// zod through the index.ts of model or api. This plugin shows each importer that file without the `export { … }` lists it never names.
+// zod through the index.ts of model or api. This plugin shows each importer that file without
+// the exports that it never names.
 import { readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 
-const NAMED_EXPORTS = /^export \{([^}]*)\} from "[^"]+";$/gm;
+const EXPORTS = /^export (?:\{([^}]*)\}|\*) from "([^"]+)";$/gm;
+const DECLARED = /(?<=^export (?:async )?(?:const|class|function\*?) )\w+|(?<=^export (?:const )?[[{])[^\]}]*/gm;
+
+/** The names of the values that a module exports. */
+const exportsOf = (path) => readFileSync(path, "utf8").match(DECLARED)?.join() ?? "";
 
 export const narrowModel = {
   name: "narrow-model",
@@ -15,8 +20,10 @@ export const narrowModel = {
     }));
     build.onLoad({ filter: /[\\/](model|api)[\\/]index\.ts$/ }, ({ path, pluginData }) => {
       const words = new Set(readFileSync(pluginData.importer, "utf8").match(/\w+/g));
-      const isNamed = (list) => list.match(/\w+/g).some((name) => name !== "type" && words.has(name));
-      const contents = readFileSync(path, "utf8").replace(NAMED_EXPORTS, (line, list) => (isNamed(list) ? line : ""));
+      const isNamed = (list) => list.match(/\w+/g)?.some((name) => name !== "type" && words.has(name));
+      const contents = readFileSync(path, "utf8").replace(EXPORTS, (line, list, from) =>
+        isNamed(list ?? exportsOf(join(dirname(path), from))) ? line : "",
+      );
       return { contents, loader: "ts" };
     });
   },

@@ -30,6 +30,13 @@ beforeAll(async () => {
   tarball = await installFromTarball();
 });
 
+test("the command starts without loading the schemas or the YAML parser", () => {
+  const read = (name) => readFileSync(join(tarball.root, "dist", name), "utf8");
+  const chunks = [...read("tercet.js").matchAll(/(?:from|import)\s*"\.\/([^"]+)"/g)].map(([, name]) => name);
+  expect(chunks).not.toEqual([]);
+  expect(chunks.filter((name) => /ZodError|YAMLException/.test(read(name)))).toEqual([]);
+});
+
 test("an install adds only what cannot be bundled, and has the licences of the rest", () => {
   const lock = JSON.parse(readFileSync(join(tarball.project, "package-lock.json"), "utf8"));
   const installed = Object.keys(lock.packages).flatMap((path) => path.split("node_modules/").slice(1));
