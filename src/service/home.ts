@@ -1,5 +1,5 @@
 import { applicationNamespaces, matchesNamespace } from "../access/index.ts";
-import { type Cluster, isStatus } from "../cluster/index.ts";
+import { type Cluster, isStatus, unlessStatus } from "../cluster/index.ts";
 import { Declarations, type Peers } from "../engine/index.ts";
 import { APPLICATIONS, CONFIG_MAPS, type Home, PROJECTS, readHome, SECRETS } from "../home/index.ts";
 import { type Application, SECRET_TYPE_LABEL } from "../model/index.ts";
@@ -33,22 +33,16 @@ export async function readHomeWithSecrets(local: Cluster, namespace: string): Pr
 export async function applicationsAt(local: Cluster, home: Home): Promise<Application[]> {
   const others = applicationNamespaces(home.settings);
   const namespace = others.length > 0 ? undefined : home.namespace;
-  try {
-    const items: unknown[] = (await local.list(APPLICATIONS, { namespace })).items;
-    return (items as Application[]).filter(
-      ({ metadata: { namespace: own = "" } }) => own === home.namespace || matchesNamespace(others, own),
-    );
-  } catch (error) {
-    if (isStatus(error, 404)) return [];
-    throw error;
-  }
+  const items: unknown[] = (await local.list(APPLICATIONS, { namespace }).catch(unlessStatus(404)))?.items ?? [];
+  return (items as Application[]).filter(
+    ({ metadata: { namespace: own = "" } }) => own === home.namespace || matchesNamespace(others, own),
+  );
 }
 
 /** The other applications as a command sees them. They are listed only once something is to be deleted or taken. */
 export function peersAt(local: Cluster, home: Home, sources: Sources): Peers {
   let listed: ReturnType<Peers["applications"]> | undefined;
-  const list = (): ReturnType<Peers["applications"]> =>
-    applicationsAt(local, home).catch((error: unknown) => (isStatus(error, 403) ? undefined : Promise.reject(error)));
+  const list = (): ReturnType<Peers["applications"]> => applicationsAt(local, home).catch(unlessStatus(403));
   return {
     local,
     declarations: new Declarations(sources),

@@ -8,8 +8,8 @@ export { byName, filterBy } from "./applications/listing.ts";
 export { initiator, operationFor, type SyncChoices } from "./applications/operation.ts";
 export { planOf } from "./applications/plan.ts";
 export { annotate, getApplication, readApplication, validated } from "./applications/requests.ts";
-export { denied, projectOf, Visit } from "./applications/visit.ts";
 export { type Backend, controllerBackend, directBackend } from "./backend.ts";
+export { CallerAccess, denied, projectOf } from "./caller-access.ts";
 export { addCluster } from "./clusters/add.ts";
 export { policyName } from "./clusters/api.ts";
 export { auditClusters } from "./clusters/audit.ts";
@@ -25,6 +25,6 @@ export { type Adoption, attachMarks, findAdoptions } from "./session/adoption.ts
 export { previewDeletion } from "./session/deletion.ts";
 export { withOwnSources } from "./session/own-sources.ts";
 export { Session, type SyncOptions } from "./session/session.ts";
-export { Workbench } from "./session/workbench.ts";
+export { SharedClients } from "./session/shared-clients.ts";
 export { publicSettings } from "./settings.ts";
 export { validation } from "./validation.ts";

@@ -5,7 +5,7 @@ import { selected, withClient } from "../client/client.ts";
 import { isGone, polling } from "../client/poll.ts";
 import { refOf } from "../connect.ts";
 import { note } from "../output/terminal.ts";
-import { standingOf, type WaitFlags } from "./waiting.ts";
+import { waitStateOf, type WaitFlags } from "./waiting.ts";
 
 /** Gives a function that says each new reason once. */
 function telling({ name }: ApplicationRef): (why: string) => void {
@@ -44,10 +44,10 @@ async function awaitState(
   let degraded = application.status?.health?.status === "Degraded";
   for (; ; application = await next()) {
     degraded &&= application.status?.health?.status === "Degraded";
-    const standing = standingOf(application, flags, degraded);
-    if (standing.reached) return undefined;
-    if (standing.hopeless || Date.now() > deadline) return standing.why;
-    tell(standing.why);
+    const state = waitStateOf(application, flags, degraded);
+    if (state.reached) return undefined;
+    if (state.hopeless || Date.now() > deadline) return state.why;
+    tell(state.why);
   }
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { standingOf } from "./waiting.ts";
+import { waitStateOf } from "./waiting.ts";
 
 const resources = [
   {
@@ -26,30 +26,30 @@ const app = (sync: string, health: string, more = {}, conditions = []) => ({
 });
 
 test("with no condition it waits for the operation, the sync and health", () => {
-  expect(standingOf(app("Synced", "Healthy"), {})).toEqual({ reached: true });
-  expect(standingOf(app("Synced", "Healthy", { operation: {} }), {}).why).toMatch(/under way/);
-  expect(standingOf(app("OutOfSync", "Healthy"), {}).why).toBe("it is OutOfSync: Job seed");
-  expect(standingOf(app("OutOfSync", "Healthy"), { health: true }).reached).toBe(true);
-  expect(standingOf({ metadata: {} }, { health: true }).reached).toBe(false);
+  expect(waitStateOf(app("Synced", "Healthy"), {})).toEqual({ reached: true });
+  expect(waitStateOf(app("Synced", "Healthy", { operation: {} }), {}).why).toMatch(/under way/);
+  expect(waitStateOf(app("OutOfSync", "Healthy"), {}).why).toBe("it is OutOfSync: Job seed");
+  expect(waitStateOf(app("OutOfSync", "Healthy"), { health: true }).reached).toBe(true);
+  expect(waitStateOf({ metadata: {} }, { health: true }).reached).toBe(false);
 });
 
 test("it gives up on a turn to Degraded and on a sync that has stopped", () => {
-  expect(standingOf(app("Synced", "Degraded"), {})).toEqual({
+  expect(waitStateOf(app("Synced", "Degraded"), {})).toEqual({
     reached: false,
     why: "it is Degraded: Job seed: it failed",
     hopeless: true,
   });
-  expect(standingOf(app("Synced", "Degraded"), {}, true).hopeless).toBe(false);
-  expect(standingOf(app("Synced", "Degraded"), { health: true, degraded: true }).reached).toBe(true);
-  expect(standingOf(app("OutOfSync", "Healthy", {}, [{ type: "SyncError", message: "stopped" }]), {})).toMatchObject({
+  expect(waitStateOf(app("Synced", "Degraded"), {}, true).hopeless).toBe(false);
+  expect(waitStateOf(app("Synced", "Degraded"), { health: true, degraded: true }).reached).toBe(true);
+  expect(waitStateOf(app("OutOfSync", "Healthy", {}, [{ type: "SyncError", message: "stopped" }]), {})).toMatchObject({
     why: "stopped",
     hopeless: true,
   });
 });
 
 test("--resource looks at those objects alone", () => {
-  expect(standingOf(app("OutOfSync", "Degraded"), { resource: ["apps:Deployment:shop/web"] }).reached).toBe(true);
-  expect(standingOf(app("Synced", "Healthy"), { resource: ["apps:Deployment:wbe"] })).toMatchObject({
+  expect(waitStateOf(app("OutOfSync", "Degraded"), { resource: ["apps:Deployment:shop/web"] }).reached).toBe(true);
+  expect(waitStateOf(app("Synced", "Healthy"), { resource: ["apps:Deployment:wbe"] })).toMatchObject({
     reached: false,
     hopeless: true,
   });

@@ -22,10 +22,10 @@ export interface WaitFlags extends SelectionFlags {
 export type Wanted = Pick<WaitFlags, "sync" | "health" | "operation" | "suspended" | "degraded" | "resource">;
 
 /** `hopeless` means that more waiting will not help. */
-export type Standing =
+export type WaitState =
   { readonly reached: true } | { readonly reached: false; readonly why: string; readonly hopeless?: boolean };
 
-const notYet = (why: string, hopeless?: boolean): Standing => ({ reached: false, why, hopeless });
+const notYet = (why: string, hopeless?: boolean): WaitState => ({ reached: false, why, hopeless });
 
 const isNamed = (texts: readonly string[], { group = "", kind, namespace, name }: ResourceStatus): boolean =>
   [`${group}:${kind}:${name}`, `${group}:${kind}:${namespace}/${name}`].some((text) => texts.includes(text));
@@ -39,7 +39,7 @@ const named = (resources: readonly ResourceStatus[], why: (resource: ResourceSta
     : "";
 
 /** How far an application is from what is waited for. One that is Degraded from the start gets time to recover. */
-export function standingOf(application: Application, flags: Wanted, startedDegraded = false, it = "it"): Standing {
+export function waitStateOf(application: Application, flags: Wanted, startedDegraded = false, it = "it"): WaitState {
   const all = !(flags.sync || flags.health || flags.operation || flags.suspended || flags.degraded);
   const { operation, status } = application;
   const { sync, health, operationState: last } = status ?? {};

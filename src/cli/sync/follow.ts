@@ -5,7 +5,7 @@ import type { Client } from "../client/calls.ts";
 import { polling } from "../client/poll.ts";
 import { onInterrupt } from "./interrupt.ts";
 import { noteSkippedHooks, type Progress, reportEnd, startProgress } from "../output/progress.ts";
-import { standingOf } from "../app/waiting.ts";
+import { waitStateOf } from "../app/waiting.ts";
 
 /** How an operation is seen through to its end. */
 export interface FollowFlags {
@@ -103,10 +103,10 @@ class Follower {
     const { timeout } = this.#flags;
     this.#latest = await this.#applications.get(this.#ref, { refresh: "normal" });
     for (let told = ""; ; await this.#advance()) {
-      const standing = standingOf(this.#latest, { health: true }, false, this.#ref.name);
-      if (standing.reached) return undefined;
-      const { why } = standing;
-      if (standing.hopeless) return why;
+      const state = waitStateOf(this.#latest, { health: true }, false, this.#ref.name);
+      if (state.reached) return undefined;
+      const { why } = state;
+      if (state.hopeless) return why;
       if (timeout && this.elapsedMs > timeout) return `The wait timed out after ${formatDuration(timeout)}: ${why}`;
       if (why !== told) this.#progress.tell(`waiting for health: ${(told = why)}`);
     }

@@ -22,7 +22,7 @@ import {
   isComparedToSpec,
   planOf,
   shownDiff,
-  type Visit,
+  type CallerAccess,
 } from "../../service/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { type Facts, suspectOf } from "../../why/index.ts";
@@ -49,7 +49,7 @@ function isSettled(application: Application): boolean {
 
 /** The diff to hold against the stored status: that of its revision, since a commit that it has not seen is no dispute. */
 async function diffAsStored(
-  visit: Visit,
+  access: CallerAccess,
   application: Application,
   latest: Compared,
   diff: DiffReport,
@@ -60,7 +60,7 @@ async function diffAsStored(
   if (isSame || application.status?.sync?.status === "Unknown") return diff;
   const choice = { revisions: [...revisions], sourcePositions: revisions.map((_, index) => index + 1) };
   try {
-    return shownDiff(await visit.inspect(application, (inspection) => compared(inspection, choice)), true);
+    return shownDiff(await access.inspect(application, (inspection) => compared(inspection, choice)), true);
   } catch (error) {
     if (error instanceof TercetError) return diff;
     throw error;
@@ -116,13 +116,13 @@ function uncompared(application: Application, { resources }: DiffReport, { targe
 
 /** Compares one application, and holds the result against its stored status. It throws where it cannot compare. */
 export async function diagnose(
-  visit: Visit,
+  access: CallerAccess,
   home: Home,
   application: Application,
 ): Promise<{ sync: SyncStatus; findings: Finding[] }> {
-  const latest = await visit.inspect(application, (inspection) => compared(inspection, { latest: true }));
+  const latest = await access.inspect(application, (inspection) => compared(inspection, { latest: true }));
   const diff = shownDiff(latest, true);
-  const asStored = await diffAsStored(visit, application, latest, diff);
+  const asStored = await diffAsStored(access, application, latest, diff);
   const differing = new Set(diff.resources.filter(({ status }) => status === "OutOfSync").map(keyId));
   const unexpected = asStored
     ? unexpectedChanges(application, asStored).filter((each) => differing.has(keyId(each)))
@@ -134,7 +134,7 @@ export async function diagnose(
   const facts = factsFor(home, latest, diff, told);
   const suspect = suspectOf(facts);
   // A report gets pasted into tickets, so it holds no logs.
-  const evidence = suspect && (await evidenceAbout(visit, application, suspect, false));
+  const evidence = suspect && (await evidenceAbout(access, application, suspect, false));
   const now = Date.now();
   return {
     sync: diff.status,

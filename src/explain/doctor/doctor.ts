@@ -19,9 +19,9 @@ import {
   hiddenIn,
   policyName,
   refusing,
-  Visit,
+  CallerAccess,
   withoutCredentials,
-  Workbench,
+  SharedClients,
 } from "../../service/index.ts";
 import { clusterFindings } from "./clusters.ts";
 import { Examiner } from "./examiner.ts";
@@ -45,8 +45,12 @@ async function listApplications({ cluster, namespace }: Backend, home: Home): Pr
   }
 }
 
-async function choose(visit: Visit, visible: readonly Application[], query: DoctorQuery): Promise<Application[]> {
-  const { namespace, shared } = visit.backend;
+async function choose(
+  access: CallerAccess,
+  visible: readonly Application[],
+  query: DoctorQuery,
+): Promise<Application[]> {
+  const { namespace, shared } = access.backend;
   const keys = new Set(query.names?.map((name) => (name.includes("/") ? name : `${namespace}/${name}`)));
   const known = visible.map(applicationKey);
   const absent = [...keys].find((key) => !known.includes(key));
@@ -64,7 +68,7 @@ async function choose(visit: Visit, visible: readonly Application[], query: Doct
 }
 
 /** The settings name accounts, clusters and repositories of every project. */
-const maySeeSettings = ({ caller }: Visit): boolean =>
+const maySeeSettings = ({ caller }: CallerAccess): boolean =>
   ["accounts", "projects", "clusters", "repositories"].every((each) => caller.may(each, "get", "*"));
 
 /**
@@ -77,13 +81,13 @@ export async function examine(
   query: DoctorQuery,
   signal: AbortSignal,
 ): Promise<AsyncIterable<DoctorProgress>> {
-  const visit = new Visit(backend, caller);
+  const access = new CallerAccess(backend, caller);
   const { cluster, namespace } = backend;
   const [home, hidden] = await Promise.all([backend.home(), hiddenIn(cluster, namespace)]);
   const listed = await listApplications(backend, home);
   const chosen = await choose(
-    visit,
-    listed.all.filter((each) => visit.may("get", each)),
+    access,
+    listed.all.filter((each) => access.may("get", each)),
     query,
   );
   const selects = Boolean(query.names?.length || query.selector || query.projects?.length);
@@ -92,7 +96,7 @@ export async function examine(
     throw new RequestRefused("missing", selects ? "No application matches." : none);
   }
   const clusters = selects ? [] : home.clusters.filter((each) => caller.may("clusters", "get", policyName(each)));
-  const whole = !selects && maySeeSettings(visit);
+  const whole = !selects && maySeeSettings(access);
   const complete = whole && chosen.length === listed.all.length && clusters.length === home.clusters.length;
 
   const news = new EventEmitter();
@@ -100,12 +104,12 @@ export async function examine(
   let checked = 0;
   const tell = (report?: DoctorReport): void => void news.emit("progress", { checked, total: chosen.length, report });
 
-  async function run(workbench: Workbench): Promise<DoctorReport> {
-    const examiner = new Examiner(visit, workbench, hidden, signal);
+  async function run(clients: SharedClients): Promise<DoctorReport> {
+    const examiner = new Examiner(access, clients, hidden, signal);
     const [applications, ofClusters, around] = await Promise.all([
       Promise.all(chosen.map((each) => examiner.examine(each).finally(() => (checked++, tell())))),
       Promise.all(clusters.map(async (each) => clusterFindings(each, await examiner.probe(each)))),
-      whole ? installationFindings(workbench.cluster, home, chosen) : [],
+      whole ? installationFindings(clients.cluster, home, chosen) : [],
     ]);
     const unseen = hiddenFindings(hidden, namespace);
     const installation = [...unseen, ...(whole ? listed.findings : []), ...around, ...ofClusters.flat()];
@@ -120,8 +124,8 @@ export async function examine(
   tell();
   backend
     .withSources((sources) => {
-      const workbench = new Workbench({ cluster, home, sources, dryRuns: query.dryRun });
-      return run(workbench).finally(() => workbench.close());
+      const clients = new SharedClients({ cluster, home, sources, dryRuns: query.dryRun });
+      return run(clients).finally(() => clients.close());
     })
     // Nobody listens once the caller has gone.
     .then(tell, (error: unknown) => news.listenerCount("error") > 0 && news.emit("error", error));

@@ -10,7 +10,14 @@ import {
   UnregisteredCluster,
 } from "../../home/index.ts";
 import { type Application, checkApplication, type Json, messageOf, problemOf, sourcesOf } from "../../model/index.ts";
-import { type Hidden, projectOf, Session, Visit, withoutCredentials, type Workbench } from "../../service/index.ts";
+import {
+  type Hidden,
+  projectOf,
+  Session,
+  CallerAccess,
+  withoutCredentials,
+  type SharedClients,
+} from "../../service/index.ts";
 import { diagnose } from "./application.ts";
 import { type Probe, probe } from "./clusters.ts";
 import { failureFinding } from "./failure.ts";
@@ -25,8 +32,8 @@ const unknown = (...findings: Finding[]): Verdict => ({ sync: "Unknown", finding
 
 /** Looks at the applications of one run. No failure of one reaches another, and what is dead is waited for once. */
 export class Examiner {
-  readonly #visit: Visit;
-  readonly #workbench: Workbench;
+  readonly #access: CallerAccess;
+  readonly #clients: SharedClients;
   readonly #hidden: Hidden;
   readonly #signal: AbortSignal;
   readonly #turns = pLimit(AT_ONCE.applications);
@@ -35,18 +42,18 @@ export class Examiner {
   /** Why a cluster, or a project's way to some repositories, has failed. */
   readonly #silent = new Map<RegisteredCluster | string, string>();
 
-  constructor({ backend, caller }: Visit, workbench: Workbench, hidden: Hidden, signal: AbortSignal) {
-    this.#visit = new Visit(
-      { ...backend, inspect: (each, use) => use(Session.on(workbench, each).inspection()) },
+  constructor({ backend, caller }: CallerAccess, clients: SharedClients, hidden: Hidden, signal: AbortSignal) {
+    this.#access = new CallerAccess(
+      { ...backend, inspect: (each, use) => use(Session.on(clients, each).inspection()) },
       caller,
     );
-    this.#workbench = workbench;
+    this.#clients = clients;
     this.#hidden = hidden;
     this.#signal = signal;
   }
 
   probe(registered: RegisteredCluster): Promise<Probe> {
-    const { cluster, home } = this.#workbench;
+    const { cluster, home } = this.#clients;
     const known =
       this.#probes.get(registered) ??
       this.#probeTurns(() => (this.#signal.aborted ? {} : probe(registered, cluster, home.settings.limits)));
@@ -75,7 +82,7 @@ export class Examiner {
     if (error instanceof UnregisteredCluster && this.#hidden.secrets)
       return failureFinding(application, "Its cluster's Secret may not be read with these credentials.", "no-access");
     const problem = problemOf(error);
-    const project = problem?.code === "not-permitted" && findProject(this.#workbench.home, application.spec.project);
+    const project = problem?.code === "not-permitted" && findProject(this.#clients.home, application.spec.project);
     // A repository's Secret may be what permits it in a project.
     const mayBeAllowed =
       project &&
@@ -85,14 +92,14 @@ export class Examiner {
   }
 
   async #verdict(stored: Application): Promise<Verdict> {
-    const { home, cluster: local } = this.#workbench;
+    const { home, cluster: local } = this.#clients;
     const unsupported = unsupportedIn(stored, home);
     if (unsupported.length > 0) return unknown(...unsupported);
     const { application, problems } = checkApplication(stored as Json);
     const errors = problems.filter(({ severity }) => severity === "error");
     if (!application) return unknown(...errors.map(({ message }) => failureFinding(stored, message)));
     // A server acts for others, and so never without the project's rules.
-    if (this.#visit.backend.shared || !this.#hidden.projects) requireProject(home, application.spec.project);
+    if (this.#access.backend.shared || !this.#hidden.projects) requireProject(home, application.spec.project);
 
     const destination = resolveDestination(home, application.spec.destination, local.server);
     const { failure } = await this.probe(destination);
@@ -106,7 +113,7 @@ export class Examiner {
     const known = this.#silent.get(destination) ?? this.#silent.get(way);
     if (known) throw new UnreachableError(known);
     try {
-      return await diagnose(this.#visit, this.#workbench.home, application);
+      return await diagnose(this.#access, this.#clients.home, application);
     } catch (error) {
       const message = messageOf(error);
       if (error instanceof UnreachableError) this.#silent.set(destination, message);

@@ -11,7 +11,7 @@ import {
   TercetError,
   withoutCommits,
 } from "../../model/index.ts";
-import { type Compared, lookupFor, Session, validated, type Workbench } from "../../service/index.ts";
+import { type Compared, lookupFor, Session, validated, type SharedClients } from "../../service/index.ts";
 import type { Lookup, Merge, Proposal, Rendered } from "../../source/index.ts";
 import { setOffByAnyCommit } from "./automation.ts";
 import { planChange } from "./change.ts";
@@ -21,7 +21,7 @@ import { entryOf, type PlanResult } from "./result.ts";
 import { planRemoval } from "./removal.ts";
 
 export interface PlanContext {
-  readonly workbench: Workbench;
+  readonly clients: SharedClients;
   readonly proposal: Proposal;
   /** The cluster's Applications, by their keys. */
   readonly stored: ReadonlyMap<string, Application>;
@@ -35,7 +35,7 @@ interface Side {
   readonly rendered: Rendered;
 }
 
-export const lookupOf = ({ home, startedAt }: Workbench, application: Application): Lookup =>
+export const lookupOf = ({ home, startedAt }: SharedClients, application: Application): Lookup =>
   lookupFor(home, application.spec.project, startedAt);
 
 /** The result, or what is wrong with the application. A cluster that these credentials cannot reach is not its fault. */
@@ -51,8 +51,8 @@ async function orFault<T>(work: () => Promise<T> | T): Promise<T | TercetError> 
 
 const isFault = (value: unknown): value is TercetError => value instanceof TercetError;
 
-const mergesOf = ({ proposal, workbench }: PlanContext, application: Application): Promise<(Merge | undefined)[]> =>
-  Promise.all(sourcesOf(application.spec).map((source) => proposal.mergeFor(lookupOf(workbench, application), source)));
+const mergesOf = ({ proposal, clients }: PlanContext, application: Application): Promise<(Merge | undefined)[]> =>
+  Promise.all(sourcesOf(application.spec).map((source) => proposal.mergeFor(lookupOf(clients, application), source)));
 
 export const followsBase = (planning: PlanContext, application: Application): Promise<boolean> =>
   mergesOf(planning, application).then(
@@ -73,7 +73,7 @@ async function sideOf(
   const checked = await orFault(() => validated(application));
   if (isFault(checked)) return checked;
   const revisions = await revisionsAt(planning, at)(checked);
-  const session = Session.on(planning.workbench, checked, revisionsAt(planning, at));
+  const session = Session.on(planning.clients, checked, revisionsAt(planning, at));
   return orFault(async () => ({ session, rendered: await session.inspection().render({ revisions }) }));
 }
 
@@ -85,12 +85,12 @@ async function comparedOf(side: Side | TercetError): Promise<Compared | TercetEr
   });
 }
 
-function untouched({ workbench, stored }: PlanContext, { session, rendered }: Side): PlanResult {
+function untouched({ clients, stored }: PlanContext, { session, rendered }: Side): PlanResult {
   const found = rendered.objects().filter(({ object }) => isApplicationKind(gvkOf(object)));
   if (found.length === 0) return { children: [] };
   const context = session.inspection().context();
   const objects = desiredFrom(found, context).resources.map(({ object }) => object);
-  const children = childrenAmong(objects, context, workbench.home).map(asApplication);
+  const children = childrenAmong(objects, context, clients.home).map(asApplication);
   return { children: children.map((child) => unchanged(stored.get(applicationKey(child)) ?? child)) };
 }
 
@@ -124,7 +124,7 @@ async function planStaying(planning: PlanContext, subject: Subject, application:
 
   const [now, then] = await Promise.all([before && comparedOf(before), comparedOf(after)]);
   if (isFault(then)) return failed(subject, then, now);
-  return planChange(planning.workbench.home, subject, then, isFault(now) ? undefined : now);
+  return planChange(planning.clients.home, subject, then, isFault(now) ? undefined : now);
 }
 
 /** What the merge does to one application. One that cannot be checked leaves the others their answers. */
@@ -132,7 +132,7 @@ export async function planApplication(planning: PlanContext, subject: Subject): 
   try {
     return await (subject.after
       ? planStaying(planning, subject, subject.after)
-      : planRemoval(planning.workbench, subject, revisionsAt(planning, "commit")));
+      : planRemoval(planning.clients, subject, revisionsAt(planning, "commit")));
   } catch (error) {
     if (!(error instanceof TercetError)) throw error;
     return { planned: entryOf(subject, { change: "unknown", error: error.message }), children: [] };

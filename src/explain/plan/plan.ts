@@ -12,7 +12,7 @@ import {
   sourcesOf,
   TercetError,
 } from "../../model/index.ts";
-import { applicationsAt, hiddenIn, withoutCredentials, Workbench } from "../../service/index.ts";
+import { applicationsAt, hiddenIn, withoutCredentials, SharedClients } from "../../service/index.ts";
 import { type Merge, Proposal, type ProposalOptions, serverOf, Sources } from "../../source/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { planVerdict } from "../../views/index.ts";
@@ -36,7 +36,7 @@ const HIDDEN_SETTINGS =
 /** The merge, through the first application that can reach the repository. */
 async function mergeOf(
   { repository, namespace }: PlanOptions,
-  workbench: Workbench,
+  clients: SharedClients,
   proposal: Proposal,
   applications: readonly Application[],
 ): Promise<Merge> {
@@ -46,7 +46,7 @@ async function mergeOf(
   let failure: unknown;
   for (const { each, source } of ways.values()) {
     try {
-      return await proposal.merge(lookupOf(workbench, each), source);
+      return await proposal.merge(lookupOf(clients, each), source);
     } catch (error) {
       failure ??= error;
     }
@@ -72,8 +72,8 @@ function unlessProjectChanges(
   return { ...planned, change: "unknown", error };
 }
 
-async function planOn(workbench: Workbench, options: PlanOptions): Promise<MergePlan> {
-  const { cluster, home, sources } = workbench;
+async function planOn(clients: SharedClients, options: PlanOptions): Promise<MergePlan> {
+  const { cluster, home, sources } = clients;
   const { repository, head, exclude = [] } = options;
   const listed = await applicationsAt(cluster, home).catch((error: unknown) =>
     options.roots && isStatus(error, 403) ? [] : Promise.reject(error),
@@ -85,10 +85,10 @@ async function planOn(workbench: Workbench, options: PlanOptions): Promise<Merge
     })) ?? listed.filter(({ metadata }) => !metadata.deletionTimestamp);
   const proposal = new Proposal(sources, options);
   const stored = new Map(listed.map((each) => [applicationKey(each), each]));
-  const planning = { workbench, proposal, stored, searches: options.roots !== undefined };
+  const planning = { clients, proposal, stored, searches: options.roots !== undefined };
   // A conflict or a wrong name ends the plan before any render. A root file may reach the repository only by its children.
   const isUsed = roots.some(({ spec }) => sourcesOf(spec).some((source) => proposal.concerns(source)));
-  if (isUsed || !options.roots) await mergeOf(options, workbench, proposal, roots);
+  if (isUsed || !options.roots) await mergeOf(options, clients, proposal, roots);
 
   const limit = pLimit(PARALLEL_APPLICATIONS);
   const results = await planFamily(roots, async (subject) => {
@@ -97,10 +97,7 @@ async function planOn(workbench: Workbench, options: PlanOptions): Promise<Merge
     const result: PlanResult = isExcluded ? { children: [] } : await limit(() => planApplication(planning, subject));
     return { ...result, application, isExcluded };
   });
-  const merge = await mergeOf(options, workbench, proposal, [
-    ...roots,
-    ...results.map(({ application }) => application),
-  ]);
+  const merge = await mergeOf(options, clients, proposal, [...roots, ...results.map(({ application }) => application)]);
   const changed = results.flatMap(({ planned }) => planned?.changes ?? []);
   const projects = new Set(changed.filter((each) => kindId(each) === "argoproj.io/AppProject").map(({ name }) => name));
   const applications = results
@@ -138,10 +135,10 @@ export async function planMerge(options: PlanOptions): Promise<MergePlan> {
     allowLocalRepos: serverOf(repository)?.transport === "file",
     ambientCredentials: true,
   });
-  const workbench = new Workbench({ cluster, home, sources });
+  const clients = new SharedClients({ cluster, home, sources });
   try {
-    return await planOn(workbench, options);
+    return await planOn(clients, options);
   } finally {
-    await Promise.all([workbench.close(), sources.close()]);
+    await Promise.all([clients.close(), sources.close()]);
   }
 }

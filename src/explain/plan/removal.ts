@@ -1,21 +1,21 @@
 import { childrenAmong, type Peers } from "../../engine/index.ts";
 import { FINALIZER, yieldsToConfirmation } from "../../model/index.ts";
 import { dutiesOf } from "../../policy/index.ts";
-import { hooksOf, previewDeletion, Session, type Workbench } from "../../service/index.ts";
+import { hooksOf, previewDeletion, Session, type SharedClients } from "../../service/index.ts";
 import { subjectsOf } from "./children.ts";
 import { applicationOf, type Subject } from "./family.ts";
 import { entryOf, type PlanResult } from "./result.ts";
 
 /** What goes with an Application that its parent deletes. The finalizers in the cluster decide, not those in Git. */
 export async function planRemoval(
-  workbench: Workbench,
+  clients: SharedClients,
   subject: Subject,
   peerRevisions: Peers["revisionsOf"],
 ): Promise<PlanResult> {
   const application = applicationOf(subject);
   const { name: parent, automatic = false } = subject.parent ?? {};
   const { cascade, hooks = false } = dutiesOf(application) ?? {};
-  const inspection = Session.on(workbench, application, peerRevisions).inspection();
+  const inspection = Session.on(clients, application, peerRevisions).inspection();
   const { context, comparison, resources, warnings } = await previewDeletion(inspection, { cascade, hooks });
   const changes = resources.map((each) => (yieldsToConfirmation(each) ? { ...each, needsConfirmation: true } : each));
   const sync = [
@@ -27,7 +27,7 @@ export async function planRemoval(
   const unwanted = childrenAmong(
     comparison.extras.map(({ live }) => live),
     context,
-    workbench.home,
+    clients.home,
   );
   const children = {
     parent: application.metadata.name,

@@ -53,16 +53,16 @@ import { withoutCredentials, withoutLogs, withoutSecretValues } from "../redact.
 import { deleteResource, eventsOf, getResource, patchResource } from "../resources/resources.ts";
 import { artifactDetails, chartDetails, type RevisionQuery, revisionMetadata } from "./revisions.ts";
 import { keyIn, objectIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
-import { denied, Visit } from "./visit.ts";
+import { denied, CallerAccess } from "../caller-access.ts";
 
 const versionOf = ({ metadata }: Application): string => metadata.resourceVersion ?? "";
 
 /** What a caller can ask of applications. Each method checks the caller's rights, and gives only what may be shown. */
 export class ApplicationsApi {
-  readonly #visit: Visit;
+  readonly #access: CallerAccess;
 
   constructor(backend: Backend, caller: Caller) {
-    this.#visit = new Visit(backend, caller);
+    this.#access = new CallerAccess(backend, caller);
   }
 
   async list(filter: ApplicationFilter = {}): Promise<ItemList<Application>> {
@@ -70,7 +70,7 @@ export class ApplicationsApi {
       .filter(await refusing("invalid", () => filterBy(filter)))
       .sort((a, b) => byName(a.metadata, b.metadata));
     const resourceVersion = found.map(versionOf).reduce((a, b) => (isNewer(a, b) ? a : b), "");
-    return { metadata: { resourceVersion }, items: found.map((each) => this.#visit.shown(each)) };
+    return { metadata: { resourceVersion }, items: found.map((each) => this.#access.shown(each)) };
   }
 
   async page(query: ApplicationQuery = {}): Promise<ApplicationPage> {
@@ -85,12 +85,12 @@ export class ApplicationsApi {
     const [selects, listedAt] = [
       await refusing("invalid", () => filterBy(filter)),
       // A verdict that is not stored changes no version.
-      filter.name || this.#visit.backend.cluster.readOnly ? undefined : filter.resourceVersion,
+      filter.name || this.#access.backend.cluster.readOnly ? undefined : filter.resourceVersion,
     ];
-    return changesOf(this.#visit.backend, {
-      isVisible: (application) => selects(application) && this.#visit.may("get", application),
+    return changesOf(this.#access.backend, {
+      isVisible: (application) => selects(application) && this.#access.may("get", application),
       isKnown: (application) => Boolean(listedAt) && !isNewer(versionOf(application), listedAt ?? ""),
-      show: (application) => this.#visit.shown(application),
+      show: (application) => this.#access.shown(application),
       namespace: filter.appNamespace,
       signal,
     });
@@ -98,8 +98,8 @@ export class ApplicationsApi {
 
   /** Tells only of changes that show in a summary. With `initial`, it opens with every application. */
   watchSummaries({ initial }: { initial?: boolean }, signal: AbortSignal): Promise<AsyncIterable<SummaryChange>> {
-    const isVisible = (application: Application): boolean => this.#visit.may("get", application);
-    return changesOf(this.#visit.backend, { isVisible, isKnown: () => !initial, show: summaryOf, signal });
+    const isVisible = (application: Application): boolean => this.#access.may("get", application);
+    return changesOf(this.#access.backend, { isVisible, isKnown: () => !initial, show: summaryOf, signal });
   }
 
   /** With `refresh`, it waits until a controller has compared again. */
@@ -108,118 +108,118 @@ export class ApplicationsApi {
     options: { refresh?: "normal" | "hard"; signal?: AbortSignal } = {},
   ): Promise<Application> {
     const { refresh, signal } = options;
-    return refresh ? refreshed(this.#visit, ref, refresh, signal) : this.#visit.shown(await this.#visit.find(ref));
+    return refresh ? refreshed(this.#access, ref, refresh, signal) : this.#access.shown(await this.#access.find(ref));
   }
 
   /** `validate`, which is on unless switched off, renders the sources first. The project's rules always bind. */
   create(application: object, options: { upsert?: boolean; validate?: boolean } = {}): Promise<Application> {
-    return create(this.#visit, application, options);
+    return create(this.#access, application, options);
   }
 
   update(ref: ApplicationRef, application: object, options: { validate?: boolean } = {}): Promise<Application> {
-    return update(this.#visit, ref, () => application, options);
+    return update(this.#access, ref, () => application, options);
   }
 
   async updateSpec(ref: ApplicationRef, spec: object, options: { validate?: boolean } = {}): Promise<ApplicationSpec> {
-    return (await update(this.#visit, ref, (shown) => ({ ...shown, spec }), options)).spec;
+    return (await update(this.#access, ref, (shown) => ({ ...shown, spec }), options)).spec;
   }
 
   async patch(ref: ApplicationRef, patch: string, patchType: "json" | "merge" = "json"): Promise<Application> {
-    await this.#visit.find(ref);
-    return update(this.#visit, ref, (shown) => patched(shown, patch, patchType));
+    await this.#access.find(ref);
+    return update(this.#access, ref, (shown) => patched(shown, patch, patchType));
   }
 
   /** Returns at once. The controller then deletes the objects, unless `cascade` is false. */
   async delete(ref: ApplicationRef, options: DeleteOptions = {}): Promise<void> {
-    await this.#visit.find(ref);
-    return remove(this.#visit, ref, options);
+    await this.#access.find(ref);
+    return remove(this.#access, ref, options);
   }
 
   /** What `delete` would do now. It writes nothing. */
   async deletion(ref: ApplicationRef, { cascade = true }: Pick<DeleteOptions, "cascade"> = {}): Promise<DeletionView> {
-    return this.#visit.inspect(await this.#visit.find(ref), (inspection) => deletionOf(inspection, cascade));
+    return this.#access.inspect(await this.#access.find(ref), (inspection) => deletionOf(inspection, cascade));
   }
 
   /** Hands the controller the operation, and does not wait for it. */
   sync(ref: ApplicationRef, request: SyncRequest = {}): Promise<Application> {
-    return sync(this.#visit, ref, request);
+    return sync(this.#access, ref, request);
   }
 
   rollback(ref: ApplicationRef, request: RollbackRequest = {}): Promise<Application> {
-    return rollback(this.#visit, ref, request);
+    return rollback(this.#access, ref, request);
   }
 
   async terminate(ref: ApplicationRef): Promise<void> {
-    await this.#visit.change(ref, "sync", terminationOf);
+    await this.#access.change(ref, "sync", terminationOf);
   }
 
   /** Approves the deletions that a sync, automation or the application's own deletion waits for. */
   confirm(ref: ApplicationRef): Promise<Application> {
-    return confirm(this.#visit, ref);
+    return confirm(this.#access, ref);
   }
 
   async permissions(ref: ApplicationRef): Promise<ApplicationPermissions> {
-    const application = await this.#visit.find(ref);
-    const { readOnly } = this.#visit.backend.cluster;
-    const may = (action: string): boolean => !readOnly && this.#visit.may(action, application);
+    const application = await this.#access.find(ref);
+    const { readOnly } = this.#access.backend.cluster;
+    const may = (action: string): boolean => !readOnly && this.#access.may(action, application);
     return {
       sync: may("sync"),
-      rollback: may(rollbackAction(await this.#visit.backend.home())),
+      rollback: may(rollbackAction(await this.#access.backend.home())),
       update: may("update"),
       delete: may("delete"),
-      logs: this.#visit.may("get", application, "logs"),
+      logs: this.#access.may("get", application, "logs"),
       actions: ACTION_RIGHTS.some(may),
     };
   }
 
   async why(ref: ApplicationRef): Promise<Why> {
-    return withoutCredentials(explain(await factsOf(this.#visit, await this.#visit.find(ref))));
+    return withoutCredentials(explain(await factsOf(this.#access, await this.#access.find(ref))));
   }
 
   async diff(ref: ApplicationRef, options: RenderChoice & { explain?: boolean } = {}): Promise<DiffReport> {
-    return this.#visit.inspect(await this.#visit.find(ref), async (inspection) =>
+    return this.#access.inspect(await this.#access.find(ref), async (inspection) =>
       shownDiff(await compared(inspection, options), options.explain ?? false),
     );
   }
 
   /** The running or last operation. */
   async plan(ref: ApplicationRef): Promise<PlanView> {
-    const application = await this.#visit.find(ref);
-    const plan = planOf(withoutSecretValues(application), this.#visit.backend.syncView(application));
-    return withHookLogs(this.#visit, application, this.#visit.told(application, plan));
+    const application = await this.#access.find(ref);
+    const plan = planOf(withoutSecretValues(application), this.#access.backend.syncView(application));
+    return withHookLogs(this.#access, application, this.#access.withAllowedLogs(application, plan));
   }
 
   /** What a sync would do now. It writes nothing. */
   async preview(ref: ApplicationRef, request: Omit<SyncRequest, "manifests"> = {}): Promise<PlanView> {
-    return this.#visit.inspect(await this.#visit.find(ref), (inspection) => previewOf(inspection, request));
+    return this.#access.inspect(await this.#access.find(ref), (inspection) => previewOf(inspection, request));
   }
 
   async manifests(ref: ApplicationRef, choice: RenderChoice = {}): Promise<{ manifests: string[]; revision?: string }> {
-    return this.#visit.inspect(await this.#visit.find(ref), (inspection) =>
+    return this.#access.inspect(await this.#access.find(ref), (inspection) =>
       manifestsOf(inspection, { latest: true, ...choice }),
     );
   }
 
   async managedResources(ref: ApplicationRef, query: ResourceQuery = {}): Promise<{ items: ManagedResource[] }> {
-    return this.#visit.inspect(await this.#visit.find(ref), async (inspection) => ({
+    return this.#access.inspect(await this.#access.find(ref), async (inspection) => ({
       items: managedResources(await compared(inspection, {}), query),
     }));
   }
 
   async revisionMetadata(ref: ApplicationRef, query: RevisionQuery): Promise<RevisionMetadata> {
-    return revisionMetadata(this.#visit, await this.#visit.find(ref), query);
+    return revisionMetadata(this.#access, await this.#access.find(ref), query);
   }
 
   async chartDetails(ref: ApplicationRef, query: RevisionQuery): Promise<ChartDetails> {
-    return chartDetails(this.#visit, await this.#visit.find(ref), query);
+    return chartDetails(this.#access, await this.#access.find(ref), query);
   }
 
   async artifactDetails(ref: ApplicationRef, query: RevisionQuery): Promise<ArtifactDetails> {
-    return artifactDetails(this.#visit, await this.#visit.find(ref), query);
+    return artifactDetails(this.#access, await this.#access.find(ref), query);
   }
 
   async resourceTree(ref: ApplicationRef): Promise<ResourceTree> {
-    return withTree(this.#visit, await this.#visit.find(ref), shownTree);
+    return withTree(this.#access, await this.#access.find(ref), shownTree);
   }
 
   /** Of one object of the tree, or with no query, of the Application. */
@@ -231,13 +231,13 @@ export class ApplicationsApi {
       resourceUID,
     }: { resourceName?: string; resourceNamespace?: string; resourceUID?: string } = {},
   ): Promise<ItemList<KubeObject>> {
-    const application = await this.#visit.find(ref);
+    const application = await this.#access.find(ref);
     if (!resourceName && !resourceUID)
       return {
         metadata: {},
-        items: this.#visit.told(application, await eventsOf(this.#visit.backend.cluster, application)),
+        items: this.#access.withAllowedLogs(application, await eventsOf(this.#access.backend.cluster, application)),
       };
-    return withTree(this.#visit, application, async (tree) => {
+    return withTree(this.#access, application, async (tree) => {
       const objects = tree.objects.filter(({ metadata: { uid, name, namespace } }) =>
         resourceUID
           ? uid === resourceUID
@@ -253,23 +253,23 @@ export class ApplicationsApi {
 
   /** Ends with an empty entry that has `last`, or once the caller has lost the right to read. */
   async logs(ref: ApplicationRef, query: LogQuery, signal: AbortSignal): Promise<AsyncIterable<LogEntry>> {
-    const visit = this.#visit;
-    const application = await visit.find(ref);
+    const access = this.#access;
+    const application = await access.find(ref);
     let latest = application;
     const check = (): void => {
-      if (!visit.may("get", latest) || !visit.may("get", latest, "logs")) throw denied();
+      if (!access.may("get", latest) || !access.may("get", latest, "logs")) throw denied();
     };
     check();
     // The application may move to a project whose logs the caller may not read.
-    if (visit.backend.shared)
-      await visit.backend.subscribe((_key, changed) => {
+    if (access.backend.shared)
+      await access.backend.subscribe((_key, changed) => {
         if (changed && changed.metadata.uid === application.metadata.uid) latest = changed;
       }, signal);
-    return logsOf((use) => withTree(visit, application, use), query, { signal, check });
+    return logsOf((use) => withTree(access, application, use), query, { signal, check });
   }
 
   async resource(ref: ApplicationRef, query: ResourceQuery): Promise<{ manifest: string }> {
-    return withTree(this.#visit, await this.#visit.find(ref), (tree) => getResource(tree, query));
+    return withTree(this.#access, await this.#access.find(ref), (tree) => getResource(tree, query));
   }
 
   patchResource(
@@ -290,7 +290,7 @@ export class ApplicationsApi {
   }
 
   async actions(ref: ApplicationRef, query: ResourceQuery): Promise<{ actions: ResourceAction[] }> {
-    return withTree(this.#visit, await this.#visit.find(ref), async (tree) => ({
+    return withTree(this.#access, await this.#access.find(ref), async (tree) => ({
       actions: actionsOf(objectIn(tree, query), tree.context.settings),
     }));
   }
@@ -302,7 +302,7 @@ export class ApplicationsApi {
     parameters: ActionParameters = {},
   ): Promise<void> {
     const { group, kind } = keyIn(query);
-    const application = await this.#visit.find(ref, `action/${group}/${kind}/${name}`);
+    const application = await this.#access.find(ref, `action/${group}/${kind}/${name}`);
     const run = (tree: Tree): Promise<unknown> =>
       patchResource(
         tree,
@@ -310,7 +310,7 @@ export class ApplicationsApi {
         "merge",
         actionPatch(objectIn(tree, query), tree.context.settings, name, parameters) as JsonObject,
       );
-    await withTree(this.#visit, application, run, { writes: true });
+    await withTree(this.#access, application, run, { writes: true });
   }
 
   /** The right to change an Application extends to its objects only where argocd-cm says so. */
@@ -321,20 +321,20 @@ export class ApplicationsApi {
     write: (tree: Tree) => Promise<T>,
   ): Promise<T> {
     const { group, kind, namespace, name } = keyIn(query);
-    const { settings } = await this.#visit.backend.home();
+    const { settings } = await this.#access.backend.home();
     const inherits = !setting(settings.data, "server.rbac.disableApplicationFineGrainedRBACInheritance");
-    const application = await this.#visit
+    const application = await this.#access
       .find(ref, `${verb}/${group}/${kind}/${namespace}/${name}`)
       .catch((error: unknown) => {
-        if (inherits && error instanceof RequestRefused) return this.#visit.find(ref, verb);
+        if (inherits && error instanceof RequestRefused) return this.#access.find(ref, verb);
         throw error;
       });
-    return withTree(this.#visit, application, write, { writes: true });
+    return withTree(this.#access, application, write, { writes: true });
   }
 
   async #visible(namespace?: string): Promise<Application[]> {
-    return (await this.#visit.backend.applications(namespace)).filter((application) =>
-      this.#visit.may("get", application),
+    return (await this.#access.backend.applications(namespace)).filter((application) =>
+      this.#access.may("get", application),
     );
   }
 }

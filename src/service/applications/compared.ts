@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { ManagedResource, ResourceQuery, RevisionChoice } from "../../api/index.ts";
-import { isStatus } from "../../cluster/index.ts";
+import { unlessStatus } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import { foldStringData, maskFor } from "../../diff/index.ts";
 import { compare, type Comparison, type Context, desiredFrom, diffReport } from "../../engine/index.ts";
@@ -66,9 +66,7 @@ const PARALLEL_READS = 16;
 async function liveChild({ live, forbidden }: Context, object: KubeObject): Promise<KubeObject | undefined> {
   const key = keyOf(object);
   if (kindId(key) !== kindId(APPLICATIONS) || forbidden?.(key) || inlineValuesOf(object).length === 0) return undefined;
-  return live
-    .get({ ...key, type: APPLICATIONS })
-    .catch((error: unknown) => (isStatus(error, 403, 404) ? undefined : Promise.reject(error)));
+  return live.get({ ...key, type: APPLICATIONS }).catch(unlessStatus(403, 404));
 }
 
 export async function manifestsOf(

@@ -28,7 +28,7 @@ import {
 import { withoutOurFinalizers } from "../../policy/index.ts";
 import { change, validated } from "./requests.ts";
 import { parsePatch, refusing } from "../input.ts";
-import { denied, projectOf, type Visit } from "./visit.ts";
+import { denied, projectOf, type CallerAccess } from "../caller-access.ts";
 import { refuseMasks, withHiddenValues } from "./write-back.ts";
 
 /** The parts that a client may write. The controller's own memory is not among them: it says what may be pruned. */
@@ -52,21 +52,21 @@ function writable(given: object, place: { name: string; namespace?: string }, st
   };
 }
 
-function violationsOf({ backend }: Visit, home: Home, application: Application): string[] {
+function violationsOf({ backend }: CallerAccess, home: Home, application: Application): string[] {
   const cluster = resolveDestination(home, application.spec.destination, backend.cluster.server);
   const project = requireProject(home, projectOf(application));
   return projectViolations(project, { application, cluster, homeNamespace: home.namespace });
 }
 
 /** To a caller who may not list every cluster, one that is refused looks like one that does not exist. */
-function shownViolationsOf(visit: Visit, home: Home, application: Application): string[] {
-  if (visit.caller.may("clusters", "get", "*")) return violationsOf(visit, home, application);
+function shownViolationsOf(access: CallerAccess, home: Home, application: Application): string[] {
+  if (access.caller.may("clusters", "get", "*")) return violationsOf(access, home, application);
   const project = requireProject(home, projectOf(application));
   const foreign = membershipViolation(project, { application, homeNamespace: home.namespace });
   if (foreign) return [foreign];
   const ofSources = sourceViolations(project, sourcesOf(application.spec));
   try {
-    if (violationsOf(visit, home, application).length === ofSources.length) return ofSources;
+    if (violationsOf(access, home, application).length === ofSources.length) return ofSources;
   } catch (error) {
     if (!(error instanceof TercetError)) throw error;
   }
@@ -77,12 +77,12 @@ function shownViolationsOf(visit: Visit, home: Home, application: Application): 
 }
 
 /** Only someone who could change the project's rules may touch an application that breaks them. */
-function checkOld(visit: Visit, home: Home, stored: Application): void {
+function checkOld(access: CallerAccess, home: Home, stored: Application): void {
   const project = projectOf(stored);
-  if (!findProject(home, project) || visit.caller.may("projects", "update", project)) return;
+  if (!findProject(home, project) || access.caller.may("projects", "update", project)) return;
   let violations: string[] = [];
   try {
-    violations = violationsOf(visit, home, stored);
+    violations = violationsOf(access, home, stored);
   } catch {
     // A destination that names no cluster breaks no rule, and must be open to repair.
   }
@@ -92,13 +92,13 @@ function checkOld(visit: Visit, home: Home, stored: Application): void {
 }
 
 async function admit(
-  visit: Visit,
+  access: CallerAccess,
   wanted: Application,
   stored: Application | undefined,
   render: boolean,
 ): Promise<void> {
-  const { namespace, shared } = visit.backend;
-  const home = await visit.backend.home(projectOf(wanted));
+  const { namespace, shared } = access.backend;
+  const home = await access.backend.home(projectOf(wanted));
   const inside = wanted.metadata.namespace ?? namespace;
   if (shared && inside !== namespace && !matchesNamespace(applicationNamespaces(home.settings), inside)) {
     throw new RequestRefused(
@@ -106,32 +106,32 @@ async function admit(
       `The namespace ${inside} may not hold Applications. Use ${namespace}, or add it to application.namespaces.`,
     );
   }
-  if (stored) checkOld(visit, home, stored);
+  if (stored) checkOld(access, home, stored);
   await refusing("invalid", async () => {
-    const violations = shownViolationsOf(visit, home, wanted);
+    const violations = shownViolationsOf(access, home, wanted);
     if (violations.length > 0) throw new RequestRefused("invalid", violations.join("\n"));
     const inputs = (application?: Application): unknown =>
       application && [sourcesOf(application.spec), projectOf(application)];
     if (!render || jsonEqual(inputs(wanted), inputs(stored))) return;
-    await visit.inspect(wanted, async (inspection) => (await inspection.render({})).objects());
+    await access.inspect(wanted, async (inspection) => (await inspection.render({})).objects());
   });
 }
 
 /** Replaces the spec, labels, annotations and finalizers with those that `edit` gives for the shown application. */
 export function update(
-  visit: Visit,
+  access: CallerAccess,
   ref: ApplicationRef,
   edit: (shown: Application) => object,
   { validate = true } = {},
 ): Promise<Application> {
-  return visit.change(ref, "update", async (stored) => {
+  return access.change(ref, "update", async (stored) => {
     const place = { name: stored.metadata.name, namespace: stored.metadata.namespace };
-    const shown = visit.shown(stored);
+    const shown = access.shown(stored);
     const wanted = validated(withHiddenValues(writable(edit(shown), place, stored), shown, stored));
     refuseMasks({ spec: wanted.spec });
     const moves = projectOf(wanted) !== projectOf(stored);
-    if (moves && !(visit.may("create", wanted) && visit.may("update", wanted))) throw denied();
-    await admit(visit, wanted, stored, validate);
+    if (moves && !(access.may("create", wanted) && access.may("update", wanted))) throw denied();
+    await admit(access, wanted, stored, validate);
     // A merge patch could not write a null, which is a value to Helm.
     const { labels = {}, annotations = {}, finalizers = [] } = wanted.metadata;
     const parts = {
@@ -145,39 +145,39 @@ export function update(
 }
 
 export async function create(
-  visit: Visit,
+  access: CallerAccess,
   given: object,
   { upsert = false, validate = true } = {},
 ): Promise<Application> {
-  const { cluster, namespace: home } = visit.backend;
+  const { cluster, namespace: home } = access.backend;
   const [name, namespace] = [
     stringAt(given, "metadata", "name") ?? "",
     stringAt(given, "metadata", "namespace") || home,
   ];
-  if (!visit.may("create", { metadata: { name, namespace }, spec: { project: stringAt(given, "spec", "project") } }))
+  if (!access.may("create", { metadata: { name, namespace }, spec: { project: stringAt(given, "spec", "project") } }))
     throw denied();
   const wanted = validated(writable(given, { name, namespace }));
   const ref = { name, appNamespace: namespace };
   // Only an Application that exists has the values that masks stand for.
   if (upsert && maskIn(wanted.spec) !== undefined)
-    return update(visit, ref, (latest) => withMetadataOf(latest, wanted), { validate });
+    return update(access, ref, (latest) => withMetadataOf(latest, wanted), { validate });
   refuseMasks({ spec: wanted.spec });
-  await admit(visit, wanted, undefined, validate);
+  await admit(access, wanted, undefined, validate);
   try {
-    return await visit.shownAfterWrite(
+    return await access.shownAfterWrite(
       (await cluster.create(APPLICATIONS, namespace, wanted)) as unknown as Application,
     );
   } catch (error) {
     if (!isStatus(error, 409)) throw error;
   }
-  await visit.backend.catchUp(wanted);
-  const stored = await visit.find(ref, "create");
-  const shown = visit.shown(stored);
+  await access.backend.catchUp(wanted);
+  const stored = await access.find(ref, "create");
+  const shown = access.shown(stored);
   // A caller who may not update it must not learn whether a guess at a hidden value is right.
-  const known = visit.may("update", stored) ? [shown, stored] : [shown];
+  const known = access.may("update", stored) ? [shown, stored] : [shown];
   if (known.some((each) => jsonEqual(writable(each, { name }), writable(withMetadataOf(each, wanted), { name }))))
     return shown;
-  if (upsert) return update(visit, ref, (latest) => withMetadataOf(latest, wanted), { validate: false });
+  if (upsert) return update(access, ref, (latest) => withMetadataOf(latest, wanted), { validate: false });
   throw new RequestRefused("invalid", `The Application ${name} exists, and is different. To replace it, use upsert.`);
 }
 
@@ -208,12 +208,12 @@ export interface DeleteOptions {
   readonly propagationPolicy?: string;
 }
 
-export async function remove(visit: Visit, ref: ApplicationRef, options: DeleteOptions): Promise<void> {
+export async function remove(access: CallerAccess, ref: ApplicationRef, options: DeleteOptions): Promise<void> {
   const { cascade = true, propagationPolicy = "" } = options;
   const released = (latest: Application): object => ({
     metadata: { finalizers: withoutOurFinalizers(latest).metadata.finalizers },
   });
-  const { metadata } = await visit.change(ref, "delete", (latest) => {
+  const { metadata } = await access.change(ref, "delete", (latest) => {
     const { finalizers = [], deletionTimestamp } = latest.metadata;
     if (!(cascade ? ["", "foreground", "background"] : [""]).includes(propagationPolicy)) {
       throw new RequestRefused("invalid", "propagationPolicy is foreground or background, and needs cascade.");
@@ -226,10 +226,10 @@ export async function remove(visit: Visit, ref: ApplicationRef, options: DeleteO
     return { metadata: { finalizers: [...others, finalizer] } };
   });
   const { namespace = "", name, uid } = metadata;
-  await visit.backend.cluster.delete({ type: APPLICATIONS, namespace, name }, { uid });
+  await access.backend.cluster.delete({ type: APPLICATIONS, namespace, name }, { uid });
   if (cascade) return;
   // The controller may have put a hook's finalizer back in between.
-  await change(visit.backend.cluster, namespace, name, (latest) =>
+  await change(access.backend.cluster, namespace, name, (latest) =>
     latest.metadata.uid === uid ? released(latest) : {},
   ).catch((error: unknown) => {
     if (!isStatus(error, 404) && !(error instanceof RequestRefused)) throw error;

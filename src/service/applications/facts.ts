@@ -18,7 +18,7 @@ import { withoutLogs, withoutSecretValues } from "../redact.ts";
 import { eventsOf } from "../resources/resources.ts";
 import { revisionMetadata } from "./revisions.ts";
 import { below, type Tree, withTree } from "../resources/tree.ts";
-import type { Visit } from "./visit.ts";
+import type { CallerAccess } from "../caller-access.ts";
 
 const MOST_SEARCHED_FOR_EVENTS = 5;
 
@@ -56,33 +56,33 @@ async function evidenceOf(tree: Tree, suspect: ObjectKey, mayReadLogs: boolean):
 }
 
 export const evidenceAbout = (
-  visit: Visit,
+  access: CallerAccess,
   application: Application,
   suspect: ObjectKey,
   mayReadLogs: boolean,
 ): Promise<Evidence | undefined> =>
-  orNothing(withTree(visit, application, (tree) => evidenceOf(tree, suspect, mayReadLogs)));
+  orNothing(withTree(access, application, (tree) => evidenceOf(tree, suspect, mayReadLogs)));
 
 /** Gathers what "why" needs beyond the status, and only where there is something to explain. */
-export async function factsOf(visit: Visit, application: Application): Promise<Facts> {
-  const { backend } = visit;
+export async function factsOf(access: CallerAccess, application: Application): Promise<Facts> {
+  const { backend } = access;
   const { sync } = application.status ?? {};
   const told = withoutSecretValues(application);
   const plan = planOf(told, backend.syncView(application));
   const [revision] = (application.operation && plan.revisions) ?? revisionsOf(sync) ?? [];
   const suspect = suspectOf({ application, plan });
-  const mayReadLogs = visit.may("get", application, "logs");
+  const mayReadLogs = access.may("get", application, "logs");
   const wantsDiff = sync?.status === "OutOfSync" && !application.operation && !application.metadata.deletionTimestamp;
   const diffOf = async (): Promise<Facts["diff"]> =>
-    visit.inspect(application, async (inspection) => shownDiff(await compared(inspection, {}), false));
+    access.inspect(application, async (inspection) => shownDiff(await compared(inspection, {}), false));
   // One after the other, since the first to ask for a commit fetches it for both.
-  const commit = revision ? await orNothing(revisionMetadata(visit, application, { revision })) : undefined;
+  const commit = revision ? await orNothing(revisionMetadata(access, application, { revision })) : undefined;
   const [diff, evidence] = await Promise.all([
     wantsDiff ? orNothing(diffOf()) : undefined,
-    suspect && evidenceAbout(visit, application, suspect, mayReadLogs),
+    suspect && evidenceAbout(access, application, suspect, mayReadLogs),
   ]);
   return {
-    ...visit.told(application, { application: told, plan }),
+    ...access.withAllowedLogs(application, { application: told, plan }),
     homeNamespace: backend.namespace,
     commit,
     diff,

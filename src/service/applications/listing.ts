@@ -11,7 +11,7 @@ import {
 import { revisionsOf } from "../../sync/index.ts";
 import { headline } from "../../why/index.ts";
 import { perVersion, withoutCredentials, withoutSecretValues } from "../redact.ts";
-import { projectOf } from "./visit.ts";
+import { projectOf } from "../caller-access.ts";
 
 export function filterBy(filter: ApplicationFilter): (application: Application) => boolean {
   const { name, appNamespace, projects = [], repo, selector = "" } = filter;

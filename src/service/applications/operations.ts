@@ -21,7 +21,7 @@ import { sleep } from "../../platform/index.ts";
 import { checkSyncRequest, type RequestedSync, syncOperation } from "../../policy/index.ts";
 import { lookupFor } from "../home.ts";
 import { rollbackOperation, validated } from "./requests.ts";
-import { denied, projectOf, type Visit } from "./visit.ts";
+import { denied, projectOf, type CallerAccess } from "../caller-access.ts";
 
 /** For each source, the revision that was asked for. */
 export function chosenRevisions({ spec }: Application, choice: RevisionChoice): (string | undefined)[] {
@@ -57,7 +57,7 @@ export function requestedOperation(
 
 /** Throws unless the project and the application's state allow the operation now. */
 function checkOperation(
-  { backend }: Visit,
+  { backend }: CallerAccess,
   home: Home,
   request: Pick<RequestedSync, "application" | "operation" | "forbidsReplace">,
 ): void {
@@ -68,29 +68,29 @@ function checkOperation(
   checkSyncRequest({ ...request, project, now: Date.now(), via: backend.shared ? "server" : "kubeconfig" });
 }
 
-const requested = ({ caller }: Visit, operation: Operation): object => ({
+const requested = ({ caller }: CallerAccess, operation: Operation): object => ({
   operation: { ...operation, initiatedBy: { username: caller.name || undefined } },
   status: { operationState: null },
 });
 
-export async function sync(visit: Visit, ref: ApplicationRef, request: SyncRequest): Promise<Application> {
+export async function sync(access: CallerAccess, ref: ApplicationRef, request: SyncRequest): Promise<Application> {
   const askedAt = Date.now();
-  await visit.find(ref, "get");
-  return visit.change(ref, "sync", async (stored) => {
-    const [home, application] = [await visit.backend.home(projectOf(stored)), validated(stored)];
+  await access.find(ref, "get");
+  return access.change(ref, "sync", async (stored) => {
+    const [home, application] = [await access.backend.home(projectOf(stored)), validated(stored)];
     const [sources, chosen] = [sourcesOf(application.spec), chosenRevisions(application, request)];
     const departs = sources.some(
       ({ targetRevision }, index) => chosen[index] && chosen[index] !== (targetRevision || "HEAD"),
     );
     const guardsRevisions = setting(home.settings.data, "application.sync.requireOverridePrivilegeForRevisionSync");
     const overrides = Boolean(request.manifests?.length) || (departs && guardsRevisions);
-    if (overrides && !visit.may("override", application)) throw denied();
+    if (overrides && !access.may("override", application)) throw denied();
     const operation = requestedOperation(application, request);
     const forbidsReplace = !setting(home.settings.data, "server.sync.replace.allowed");
-    checkOperation(visit, home, { application, operation, forbidsReplace });
+    checkOperation(access, home, { application, operation, forbidsReplace });
     // With only a kubeconfig, the caller may have no way to the repository, so the controller resolves the revision.
-    if (operation.sync?.manifests || !visit.backend.shared) return requested(visit, operation);
-    const revisions = await visit.inspect(application, ({ sources: remote }) =>
+    if (operation.sync?.manifests || !access.backend.shared) return requested(access, operation);
+    const revisions = await access.inspect(application, ({ sources: remote }) =>
       Promise.all(
         sources.map((source, index) =>
           remote.resolve(
@@ -101,27 +101,31 @@ export async function sync(visit: Visit, ref: ApplicationRef, request: SyncReque
         ),
       ),
     );
-    return requested(visit, requestedOperation(application, request, revisions));
+    return requested(access, requestedOperation(application, request, revisions));
   });
 }
 
 export const rollbackAction = ({ settings }: Home): string =>
   setting(settings.data, "server.rbac.rollback.enforce.enable") ? "rollback" : "sync";
 
-export async function rollback(visit: Visit, ref: ApplicationRef, request: RollbackRequest): Promise<Application> {
-  return visit.change(ref, rollbackAction(await visit.backend.home()), async (stored) => {
-    const [home, application] = [await visit.backend.home(projectOf(stored)), validated(stored)];
+export async function rollback(
+  access: CallerAccess,
+  ref: ApplicationRef,
+  request: RollbackRequest,
+): Promise<Application> {
+  return access.change(ref, rollbackAction(await access.backend.home()), async (stored) => {
+    const [home, application] = [await access.backend.home(projectOf(stored)), validated(stored)];
     const operation = rollbackOperation(application, request.id, { prune: request.prune, dryRun: request.dryRun });
-    checkOperation(visit, home, { application, operation });
-    return requested(visit, operation);
+    checkOperation(access, home, { application, operation });
+    return requested(access, operation);
   });
 }
 
 /** An approval counts for what began before it, by the controller's clock. In Argo CD it is an edit, so it takes `update` too. */
-export function confirm(visit: Visit, ref: ApplicationRef): Promise<Application> {
-  return visit.change(ref, "update", (latest) => {
+export function confirm(access: CallerAccess, ref: ApplicationRef): Promise<Application> {
+  return access.change(ref, "update", (latest) => {
     const { metadata, status, operation } = latest;
-    if (!["get", metadata.deletionTimestamp ? "delete" : "sync"].every((action) => visit.may(action, latest)))
+    if (!["get", metadata.deletionTimestamp ? "delete" : "sync"].every((action) => access.may(action, latest)))
       throw denied();
     const since =
       metadata.deletionTimestamp ?? (operation ? status?.operationState?.startedAt : stateOf(latest).awaiting?.since);
@@ -137,7 +141,7 @@ const REFRESH = { pollMs: 100, longestMs: 120_000 };
 
 /** Has the controller compare, and gives the application once it has. */
 export async function refreshed(
-  visit: Visit,
+  access: CallerAccess,
   ref: ApplicationRef,
   kind: "normal" | "hard",
   signal?: AbortSignal,
@@ -148,12 +152,12 @@ export async function refreshed(
     const strongest = annotationOf(latest, ANNOTATION.refresh) === "hard" ? "hard" : kind;
     return { [ANNOTATION.refresh]: strongest, [ANNOTATION.refreshTimestamp]: new Date().toISOString() };
   };
-  const { askRefresh } = visit.backend;
-  const found = await visit.find(ref);
+  const { askRefresh } = access.backend;
+  const found = await access.find(ref);
   askRefresh?.(found, request(found));
   let application = await (askRefresh
-    ? visit.find(ref)
-    : visit.change(ref, "get", (latest) => ({ metadata: { annotations: request(latest) } })));
+    ? access.find(ref)
+    : access.change(ref, "get", (latest) => ({ metadata: { annotations: request(latest) } })));
   const deadline = Date.now() + REFRESH.longestMs;
   // No comparison is made of an application that is being deleted.
   while (annotationOf(application, ANNOTATION.refresh) && !application.metadata.deletionTimestamp && !signal?.aborted) {
@@ -163,7 +167,7 @@ export async function refreshed(
         `No controller has refreshed ${ref.name} in two minutes. Is "tercet serve" running?`,
       );
     await sleep(REFRESH.pollMs, signal);
-    application = await visit.find(ref);
+    application = await access.find(ref);
   }
-  return visit.shown(application);
+  return access.shown(application);
 }

@@ -4,7 +4,7 @@ import { type Application, objectsAt, parseYaml, sourcesOf, stringAt } from "../
 import type { Sources } from "../../source/index.ts";
 import { lookupFor } from "../home.ts";
 import { withoutCredentials } from "../redact.ts";
-import { projectOf, type Visit } from "./visit.ts";
+import { projectOf, type CallerAccess } from "../caller-access.ts";
 
 export interface RevisionQuery {
   readonly revision: string;
@@ -16,27 +16,36 @@ export interface RevisionQuery {
 type Question<T> = (sources: Sources, ...about: Parameters<Sources["resolve"]>) => Promise<T>;
 
 /** Asks about a source that the application has or had, and that its project still permits. */
-async function ask<T>(visit: Visit, application: Application, query: RevisionQuery, question: Question<T>): Promise<T> {
+async function ask<T>(
+  access: CallerAccess,
+  application: Application,
+  query: RevisionQuery,
+  question: Question<T>,
+): Promise<T> {
   const { revision, sourceIndex = 0, versionId } = query;
   const holder =
     versionId === undefined ? application.spec : application.status?.history?.find(({ id }) => id === versionId);
   const source = sourcesOf(holder ?? {})[sourceIndex];
   if (!source)
     throw new RequestRefused("invalid", "The application has no such source. Check sourceIndex and versionId.");
-  const home = await visit.backend.home(projectOf(application));
+  const home = await access.backend.home(projectOf(application));
   admitSources(requireProject(home, projectOf(application)), [source]);
   const lookup = lookupFor(home, application.spec.project, Date.now());
-  return withoutCredentials(await visit.backend.withSources((sources) => question(sources, lookup, source, revision)));
+  return withoutCredentials(await access.backend.withSources((sources) => question(sources, lookup, source, revision)));
 }
 
 export const revisionMetadata = (
-  visit: Visit,
+  access: CallerAccess,
   application: Application,
   query: RevisionQuery,
-): Promise<RevisionMetadata> => ask(visit, application, query, (sources, ...about) => sources.commit(...about));
+): Promise<RevisionMetadata> => ask(access, application, query, (sources, ...about) => sources.commit(...about));
 
-export const chartDetails = (visit: Visit, application: Application, query: RevisionQuery): Promise<ChartDetails> =>
-  ask(visit, application, query, async (sources, ...about) => {
+export const chartDetails = (
+  access: CallerAccess,
+  application: Application,
+  query: RevisionQuery,
+): Promise<ChartDetails> =>
+  ask(access, application, query, async (sources, ...about) => {
     const chart = parseYaml(await sources.chartFile(...about), "Chart.yaml");
     const maintainers = objectsAt(chart, "maintainers").map((each) => {
       const [name = "", email] = [stringAt(each, "name"), stringAt(each, "email")];
@@ -56,11 +65,11 @@ const ANNOTATIONS: Required<ArtifactDetails> = {
 };
 
 export const artifactDetails = (
-  visit: Visit,
+  access: CallerAccess,
   application: Application,
   query: RevisionQuery,
 ): Promise<ArtifactDetails> =>
-  ask(visit, application, query, async (sources, ...about) => {
+  ask(access, application, query, async (sources, ...about) => {
     const annotations = await sources.annotations(...about);
     return Object.fromEntries(
       Object.entries(ANNOTATIONS).map(([field, name]) => [

@@ -34,7 +34,7 @@ import { type Backend, homeShows } from "../backend.ts";
 import { refusing } from "../input.ts";
 import { byName } from "../applications/listing.ts";
 import { textWithoutCredentials } from "../redact.ts";
-import { denied, Visit } from "../applications/visit.ts";
+import { denied, CallerAccess } from "../caller-access.ts";
 
 /** A cluster's address, or its name. */
 export type ClusterId = string;
@@ -67,14 +67,14 @@ async function checkAddresses({ server, connection }: RegisteredCluster): Promis
 }
 
 export class ClustersApi {
-  readonly #visit: Visit;
+  readonly #access: CallerAccess;
 
   constructor(backend: Backend, caller: Caller) {
-    this.#visit = new Visit(backend, caller);
+    this.#access = new CallerAccess(backend, caller);
   }
 
   async list({ server, name }: { server?: string; name?: string } = {}): Promise<ItemList<ClusterItem>> {
-    const { backend, caller } = this.#visit;
+    const { backend, caller } = this.#access;
     const [home, contacts] = await Promise.all([backend.home(), backend.clusters()]);
     const items = knownClusters(home)
       .filter((each) => caller.may("clusters", "get", policyName(each)))
@@ -98,9 +98,9 @@ export class ClustersApi {
   /** It stores nothing unless the cluster takes the credentials. */
   async create(input: ClusterInput, { upsert = false } = {}): Promise<ClusterItem> {
     const server = normalizeServer(input.server);
-    this.#visit.require("clusters", "create", policyName({ ...input, server }));
-    const known = knownClusters(await this.#visit.backend.home()).find((each) => each.server === server);
-    if (known) this.#visit.require("clusters", "update", policyName(known));
+    this.#access.require("clusters", "create", policyName({ ...input, server }));
+    const known = knownClusters(await this.#access.backend.home()).find((each) => each.server === server);
+    if (known) this.#access.require("clusters", "update", policyName(known));
     return this.#store({ ...input, server }, known, upsert);
   }
 
@@ -114,33 +114,33 @@ export class ClustersApi {
     const { name, project, namespaces, clusterResources } = known;
     const changed = Object.fromEntries(fields.map((field) => [field, own(given, field)]));
     const input = fields.length > 0 ? { name, project, namespaces, clusterResources, ...changed } : given;
-    this.#visit.require("clusters", "update", policyName({ ...input, server: known.server }));
+    this.#access.require("clusters", "update", policyName({ ...input, server: known.server }));
     return this.#store({ ...input, server: known.server }, known, true);
   }
 
   /** Forgets a cluster. Nothing on it is touched. */
   async delete(id: ClusterId): Promise<void> {
-    const { backend } = this.#visit;
+    const { backend } = this.#access;
     const { server } = await this.#find(id, "delete");
     for (const each of (await backend.home()).clusters)
-      if (each.server === server) this.#visit.require("clusters", "delete", policyName(each));
+      if (each.server === server) this.#access.require("clusters", "delete", policyName(each));
     await removeCluster(backend.cluster, backend.namespace, server, { force: true });
     await homeShows(backend, ({ clusters }) => clusters.every((each) => each.server !== server));
   }
 
   /** The audit names all of a cluster's applications and their objects, so the caller must be allowed to see each. */
   async audit(id: ClusterId): Promise<ClusterAudit | undefined> {
-    const { cluster: local, namespace } = this.#visit.backend;
+    const { cluster: local, namespace } = this.#access.backend;
     const cluster = await this.#find(id, "get");
-    const users = (await this.#visit.backend.applications()).filter((each) => deploysTo(each, cluster, local));
-    if (!users.every((each) => this.#visit.may("get", each))) throw denied();
+    const users = (await this.#access.backend.applications()).filter((each) => deploysTo(each, cluster, local));
+    if (!users.every((each) => this.#access.may("get", each))) throw denied();
     return (
-      await this.#visit.backend.withSources((sources) => auditClusters({ local, namespace, sources }, cluster.server))
+      await this.#access.backend.withSources((sources) => auditClusters({ local, namespace, sources }, cluster.server))
     )[0];
   }
 
   async #find(id: ClusterId, action: string): Promise<RegisteredCluster> {
-    const { backend, caller } = this.#visit;
+    const { backend, caller } = this.#access;
     const known = knownClusters(await backend.home());
     const found = known.find(({ server }) => server === normalizeServer(id)) ?? known.find(({ name }) => name === id);
     if (found && caller.may("clusters", action, policyName(found))) return found;
@@ -150,7 +150,7 @@ export class ClustersApi {
   }
 
   async #store(input: ClusterInput, known: RegisteredCluster | undefined, upsert: boolean): Promise<ClusterItem> {
-    const { backend, isAdministrator } = this.#visit;
+    const { backend, isAdministrator } = this.#access;
     const { server, config } = input;
     if (!/^https?:\/\//i.test(server) || !URL.canParse(server))
       throw new RequestRefused("invalid", "server is no http or https URL. Give the API server's address.");
@@ -182,7 +182,7 @@ export class ClustersApi {
   }
 
   async #contact(registered: RegisteredCluster): Promise<Contact> {
-    const { backend } = this.#visit;
+    const { backend } = this.#access;
     const { limits } = (await backend.home()).settings;
     const attemptedAt = timestamp(Date.now());
     try {
@@ -194,14 +194,14 @@ export class ClustersApi {
   }
 
   async #itemOf(cluster: RegisteredCluster, contact: Contact | undefined): Promise<ClusterItem> {
-    const { backend } = this.#visit;
+    const { backend } = this.#access;
     const { server, name, project, namespaces, clusterResources, secret } = cluster;
     const { [SECRET_TYPE_LABEL]: _type, ...labels } = secret?.metadata.labels ?? {};
     const { status = "Unknown", message, attemptedAt } = contact?.connection ?? {};
     const connectionState = { status, message: message && textWithoutCredentials(message), attemptedAt };
     const { version: serverVersion, apiVersions } = contact ?? {};
     const users = (await backend.applications()).filter(
-      (each) => deploysTo(each, cluster, backend.cluster) && this.#visit.may("get", each),
+      (each) => deploysTo(each, cluster, backend.cluster) && this.#access.may("get", each),
     );
     return {
       server,

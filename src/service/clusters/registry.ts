@@ -1,5 +1,5 @@
 import { RequestRefused } from "../../api/index.ts";
-import { type Cluster, isStatus } from "../../cluster/index.ts";
+import { type Cluster, unlessStatus } from "../../cluster/index.ts";
 import { userOf } from "../../engine/index.ts";
 import {
   type Home,
@@ -95,10 +95,7 @@ async function probe(
 /** Every destination, the local one included. Each is contacted, side by side. */
 export async function listClusters(local: Cluster, namespace: string): Promise<ClusterView[]> {
   const home = await readHomeWithSecrets(local, namespace);
-  const applications = await applicationsAt(local, home).catch((error: unknown) => {
-    if (isStatus(error, 403)) return undefined;
-    throw error;
-  });
+  const applications = await applicationsAt(local, home).catch(unlessStatus(403));
   const views = knownClusters(home).map(async (registered): Promise<ClusterView> => {
     const { name, server, namespaces, clusterResources, project, secret } = registered;
     const { [SECRET_TYPE_LABEL]: _, ...labels } = secret?.metadata.labels ?? {};

@@ -21,7 +21,7 @@ import { ClustersApi } from "../clusters/api.ts";
 import { byName } from "../applications/listing.ts";
 import { withoutCredentials } from "../redact.ts";
 import { RepositoriesApi } from "../repositories/api.ts";
-import { projectOf, Visit } from "../applications/visit.ts";
+import { projectOf, CallerAccess } from "../caller-access.ts";
 
 const shown = (project: AppProject): AppProject => withoutCredentials(withoutManagedFields(project));
 
@@ -84,14 +84,14 @@ function permits(
 }
 
 export class ProjectsApi {
-  readonly #visit: Visit;
+  readonly #access: CallerAccess;
 
   constructor(backend: Backend, caller: Caller) {
-    this.#visit = new Visit(backend, caller);
+    this.#access = new CallerAccess(backend, caller);
   }
 
   async list(): Promise<ItemList<AppProject>> {
-    const { backend, caller } = this.#visit;
+    const { backend, caller } = this.#access;
     const visible = (await backend.home()).projects.filter(({ metadata }) =>
       caller.may("projects", "get", metadata.name),
     );
@@ -99,13 +99,13 @@ export class ProjectsApi {
   }
 
   async get(name: string): Promise<AppProject> {
-    this.#visit.require("projects", "get", name);
-    const found = (await this.#visit.backend.home()).projects.find(({ metadata }) => metadata.name === name);
+    this.#access.require("projects", "get", name);
+    const found = (await this.#access.backend.home()).projects.find(({ metadata }) => metadata.name === name);
     return shown(found ?? missing(name));
   }
 
   async detailed(name: string): Promise<DetailedProject> {
-    const { backend, caller } = this.#visit;
+    const { backend, caller } = this.#access;
     const project = await this.get(name);
     const [repositories, clusters] = await Promise.all([
       new RepositoriesApi(backend, caller).list(),
@@ -117,20 +117,20 @@ export class ProjectsApi {
 
   async create(project: object, { upsert = false } = {}): Promise<AppProject> {
     const name = stringAt(project, "metadata", "name") ?? "";
-    this.#visit.require("projects", "create", name);
+    this.#access.require("projects", "create", name);
     const wanted = checked(project);
     const stored = await this.#stored(name);
     if (!stored) return this.#write(wanted, undefined);
     if (jsonEqual(merged(wanted, shown(stored)).spec, shown(stored).spec)) return shown(stored);
     if (!upsert)
       throw new RequestRefused("invalid", `The project ${name} exists, and is different. To replace it, use upsert.`);
-    this.#visit.require("projects", "update", name);
+    this.#access.require("projects", "update", name);
     return this.#write({ ...wanted, metadata: { ...stored.metadata, ...wanted.metadata } }, stored);
   }
 
   /** A `resourceVersion` in the project makes it a conflict if someone else has changed it since. */
   async update(name: string, project: object): Promise<AppProject> {
-    this.#visit.require("projects", "update", name);
+    this.#access.require("projects", "update", name);
     const wanted = checked(project);
     if (wanted.metadata.name !== name)
       throw new RequestRefused("invalid", `metadata.name must be ${name}. A project cannot be renamed.`);
@@ -138,8 +138,8 @@ export class ProjectsApi {
   }
 
   async delete(name: string): Promise<void> {
-    const { backend } = this.#visit;
-    this.#visit.require("projects", "delete", name);
+    const { backend } = this.#access;
+    this.#access.require("projects", "delete", name);
     const { metadata } = (await this.#stored(name)) ?? missing(name);
     if (name === "default")
       throw new RequestRefused("invalid", "The project default cannot be deleted. Narrow it instead.");
@@ -155,16 +155,18 @@ export class ProjectsApi {
   }
 
   async #users(name: string): Promise<Application[]> {
-    return (await this.#visit.backend.applications()).filter((application) => projectOf(application) === name);
+    return (await this.#access.backend.applications()).filter((application) => projectOf(application) === name);
   }
 
   #named(applications: readonly Application[]): string {
-    const named = someOf(applications.filter((each) => this.#visit.may("get", each)).map((each) => each.metadata.name));
+    const named = someOf(
+      applications.filter((each) => this.#access.may("get", each)).map((each) => each.metadata.name),
+    );
     return named && ` (${named})`;
   }
 
   async #checkChange(stored: AppProject, wanted: AppProject): Promise<void> {
-    const { backend, caller } = this.#visit;
+    const { backend, caller } = this.#access;
     for (const [resource, object] of touchedBy(stored.spec, wanted.spec)) {
       if (caller.may(resource, "update", displayUrl(object))) continue;
       const needed = `${resource}, update, ${displayUrl(object) || "*"}`;
@@ -183,13 +185,13 @@ export class ProjectsApi {
   }
 
   async #stored(name: string): Promise<AppProject | undefined> {
-    const { cluster, namespace } = this.#visit.backend;
+    const { cluster, namespace } = this.#access.backend;
     const found = await cluster.get({ type: PROJECTS, namespace, name });
     return found && ({ spec: {}, ...found } as AppProject);
   }
 
   async #write(wanted: AppProject, stored: AppProject | undefined): Promise<AppProject> {
-    const { backend } = this.#visit;
+    const { backend } = this.#access;
     const { cluster, namespace } = backend;
     const { name, labels, annotations, finalizers = stored?.metadata.finalizers } = wanted.metadata;
     const resourceVersion = stored && (wanted.metadata.resourceVersion ?? stored.metadata.resourceVersion);

@@ -12,7 +12,7 @@ import { isFor, type NewRepository, Repositories, type RepositoryKey, viewOf } f
 import { type Backend, homeShows } from "../backend.ts";
 import { refusing } from "../input.ts";
 import { textWithoutCredentials } from "../redact.ts";
-import { denied, Visit } from "../applications/visit.ts";
+import { denied, CallerAccess } from "../caller-access.ts";
 
 const CREDENTIALS = ["password", "bearerToken", "sshPrivateKey", "githubAppPrivateKey", "tlsClientCertData"];
 /** These decide who else could read the credentials on their way. */
@@ -53,11 +53,11 @@ function templateOf(secret: KubeObject): CredentialTemplateItem {
 
 /** Repositories and credential templates, in the fields of Argo CD's API. Credentials go in and never come out. */
 export class RepositoriesApi {
-  readonly #visit: Visit;
+  readonly #access: CallerAccess;
   readonly #store: Repositories;
 
   constructor(backend: Backend, caller: Caller) {
-    this.#visit = new Visit(backend, caller);
+    this.#access = new CallerAccess(backend, caller);
     this.#store = new Repositories(backend.cluster, backend);
   }
 
@@ -85,7 +85,7 @@ export class RepositoriesApi {
   async delete(key: RepositoryKey): Promise<void> {
     const { url, project, template } = viewOf(await this.#find(key, "delete"));
     await this.#store.remove({ url, project, template });
-    await homeShows(this.#visit.backend, (home) => !secretFor(home, { url, project, template }));
+    await homeShows(this.#access.backend, (home) => !secretFor(home, { url, project, template }));
   }
 
   async listTemplates(): Promise<ItemList<CredentialTemplateItem>> {
@@ -98,7 +98,7 @@ export class RepositoriesApi {
   }
 
   async #visible(template: boolean): Promise<KubeObject[]> {
-    const { backend, caller } = this.#visit;
+    const { backend, caller } = this.#access;
     return (await backend.home()).repositories.secrets
       .map((secret) => ({ secret, view: viewOf(secret) }))
       .filter(({ view }) => view.template === template && caller.may("repositories", "get", policyName(view)))
@@ -107,34 +107,34 @@ export class RepositoriesApi {
   }
 
   async #find(key: RepositoryKey, action: string): Promise<KubeObject> {
-    const { backend } = this.#visit;
+    const { backend } = this.#access;
     const secret = secretFor(await backend.home(), key);
     // The stored spelling counts, since the policy may name that one.
-    if (secret && this.#visit.caller.may("repositories", action, policyName(viewOf(secret)))) return secret;
+    if (secret && this.#access.caller.may("repositories", action, policyName(viewOf(secret)))) return secret;
     throw secret || backend.shared
       ? denied()
       : new RequestRefused("missing", `${displayUrl(key.url)} is not registered.`);
   }
 
   async #add(repository: NewRepository, upsert: boolean): Promise<KubeObject> {
-    const visit = this.#visit;
+    const access = this.#access;
     const { url, fields } = repository;
-    visit.require("repositories", "create", policyName(repository));
+    access.require("repositories", "create", policyName(repository));
     if (!url)
       throw new RequestRefused("invalid", "The URL is missing. It is repo for a repository, and url for a template.");
-    if (ROUTE.some((name) => fields[name]) && !CREDENTIALS.some((name) => fields[name]) && !visit.isAdministrator)
+    if (ROUTE.some((name) => fields[name]) && !CREDENTIALS.some((name) => fields[name]) && !access.isAdministrator)
       throw new RequestRefused(
         "denied",
         "With a proxy or without verification, give the repository's own credentials.",
       );
-    const before = secretFor(await visit.backend.home(), repository);
+    const before = secretFor(await access.backend.home(), repository);
     // Whether it is the same would tell whether a guess at the password is right.
     if (before) await this.#find(repository, "update");
     const outcome = await refusing("invalid", () => this.#store.add(repository, { upsert }));
     const isWritten = (secret: KubeObject | undefined): boolean =>
       secret !== undefined && (outcome === "unchanged" || !jsonEqual(secret.data, before?.data));
-    await homeShows(visit.backend, (home) => isWritten(secretFor(home, repository)));
-    const stored = secretFor(await visit.backend.home(), repository);
+    await homeShows(access.backend, (home) => isWritten(secretFor(home, repository)));
+    const stored = secretFor(await access.backend.home(), repository);
     if (stored) return stored;
     throw new RequestRefused(
       "unavailable",
@@ -143,7 +143,7 @@ export class RepositoriesApi {
   }
 
   async #contact(secret: KubeObject): Promise<void> {
-    const state = await this.#store.check(secret, await this.#visit.backend.home()).then(
+    const state = await this.#store.check(secret, await this.#access.backend.home()).then(
       (): ConnectionState => ({ status: "Successful" }),
       (error: unknown): ConnectionState => ({ status: "Failed", message: textWithoutCredentials(messageOf(error)) }),
     );

@@ -1,13 +1,13 @@
 import type { PlanView } from "../../api/index.ts";
 import { type Application, type TaskView, withHookLog, withLogTail, withoutLogTail } from "../../model/index.ts";
 import { evidenceAbout } from "../applications/facts.ts";
-import type { Visit } from "../applications/visit.ts";
+import type { CallerAccess } from "../caller-access.ts";
 
 const MOST_FETCHED = 5;
 
 /** Adds the end of each failed hook's log, which is stored nowhere, for a caller who may read logs. */
-export async function withHookLogs(visit: Visit, application: Application, plan: PlanView): Promise<PlanView> {
-  if (!visit.may("get", application, "logs")) return plan;
+export async function withHookLogs(access: CallerAccess, application: Application, plan: PlanView): Promise<PlanView> {
+  if (!access.may("get", application, "logs")) return plan;
   const failed = plan.waves
     .flatMap(({ tasks }) => tasks)
     .filter(
@@ -17,7 +17,7 @@ export async function withHookLogs(visit: Visit, application: Application, plan:
   const told = new Map<TaskView, string>();
   let { message } = plan;
   for (const task of failed.slice(0, MOST_FETCHED)) {
-    const log = (await evidenceAbout(visit, application, task, true))?.pod?.log;
+    const log = (await evidenceAbout(access, application, task, true))?.pod?.log;
     if (!log || !task.message) continue;
     told.set(task, withLogTail(task.message, log.split("\n")));
     message = withHookLog(message, task.name, task.message, log.split("\n"));

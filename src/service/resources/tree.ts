@@ -17,7 +17,7 @@ import {
   trackingOf,
 } from "../../model/index.ts";
 import type { Backend } from "../backend.ts";
-import type { Visit } from "../applications/visit.ts";
+import type { CallerAccess } from "../caller-access.ts";
 
 const PARALLEL_READS = 16;
 const CHILDREN_KEPT_MS = 1000;
@@ -135,14 +135,14 @@ const listsByBackend = new WeakMap<Backend, ChildLists>();
 
 /** The tree's clients stay open while `use` runs. After a write, the next tree is read anew. */
 export function withTree<T>(
-  visit: Visit,
+  access: CallerAccess,
   application: Application,
   use: (tree: Tree) => Promise<T>,
   { writes = false } = {},
 ): Promise<T> {
-  const lists = listsByBackend.get(visit.backend) ?? new ChildLists();
-  listsByBackend.set(visit.backend, lists);
-  return visit.inspect(application, async (inspection) =>
+  const lists = listsByBackend.get(access.backend) ?? new ChildLists();
+  listsByBackend.set(access.backend, lists);
+  return access.inspect(application, async (inspection) =>
     use(await treeOf(inspection, lists)).finally(() => writes && lists.forget()),
   );
 }

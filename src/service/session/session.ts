@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Project } from "../../access/index.ts";
-import { type Cluster, isStatus } from "../../cluster/index.ts";
+import { type Cluster, unlessStatus } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import {
   capabilitiesOf,
@@ -51,7 +51,7 @@ import type { Rendered, Sources } from "../../source/index.ts";
 import { type Pinned, pinnedTo } from "../../sync/index.ts";
 import { peersAt } from "../home.ts";
 import { ownSources } from "./own-sources.ts";
-import type { Workbench } from "./workbench.ts";
+import type { SharedClients } from "./shared-clients.ts";
 
 export interface SessionOptions {
   /** Nothing for a render without a cluster. */
@@ -86,27 +86,27 @@ export class Session {
   readonly #options: SessionOptions;
   readonly #home: Home;
   readonly #project: Project | undefined;
-  readonly #workbench: Workbench | undefined;
+  readonly #clients: SharedClients | undefined;
   readonly #sources: Sources;
   readonly #scripts: Scripts;
   readonly #memory = new VerdictMemory();
   #client: Cluster | undefined;
   #peers: Peers | undefined;
 
-  private constructor(application: Application, options: SessionOptions, home: Home, workbench?: Workbench) {
+  private constructor(application: Application, options: SessionOptions, home: Home, clients?: SharedClients) {
     this.#application = application;
     this.#options = options;
     this.#home = home;
     this.#project = findProject(home, application.spec.project);
-    this.#workbench = workbench;
-    this.#sources = workbench?.sources ?? ownSources();
-    this.#scripts = workbench?.scripts ?? new Scripts();
+    this.#clients = clients;
+    this.#sources = clients?.sources ?? ownSources();
+    this.#scripts = clients?.scripts ?? new Scripts();
   }
 
   /** One of many that only read. It holds nothing of its own, so it needs no closing. */
-  static on(workbench: Workbench, application: Application, peerRevisions?: Peers["revisionsOf"]): Session {
-    const { cluster, home } = workbench;
-    return new Session(application, { cluster, namespace: home.namespace, peerRevisions }, home, workbench);
+  static on(clients: SharedClients, application: Application, peerRevisions?: Peers["revisionsOf"]): Session {
+    const { cluster, home } = clients;
+    return new Session(application, { cluster, namespace: home.namespace, peerRevisions }, home, clients);
   }
 
   static async open(application: Application, options: SessionOptions): Promise<Session> {
@@ -186,7 +186,7 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    if (this.#workbench) return;
+    if (this.#clients) return;
     if (this.#client !== this.#options.cluster) this.#client?.close();
     await Promise.all([this.#sources.close(), this.#scripts.close()]);
   }
@@ -197,9 +197,7 @@ export class Session {
     const application = { ...this.#application, metadata: { ...metadata, namespace } };
     const needed = operation.sync?.dryRun ? [] : dependenciesOf(application);
     const lists = [...new Set(needed.map((key) => key.slice(0, key.indexOf("/"))))].map(async (each) =>
-      this.#options.cluster
-        ?.list(APPLICATIONS, { namespace: each })
-        .catch((error: unknown) => (isStatus(error, 404) ? undefined : Promise.reject(error))),
+      this.#options.cluster?.list(APPLICATIONS, { namespace: each }).catch(unlessStatus(404)),
     );
     const known = (await Promise.all(lists)).flatMap((list) => list?.items ?? []) as unknown as Application[];
     const find = (key: string): Application | undefined => known.find((other) => applicationKey(other) === key);
@@ -214,7 +212,7 @@ export class Session {
 
   #destination(local: Cluster): Cluster {
     const registered = resolveDestination(this.#home, this.#application.spec.destination, local.server);
-    this.#client ??= this.#workbench?.clientOf(registered) ?? connectTo(registered, local, this.#home.settings.limits);
+    this.#client ??= this.#clients?.clientOf(registered) ?? connectTo(registered, local, this.#home.settings.limits);
     return this.#client;
   }
 
@@ -235,7 +233,7 @@ export class Session {
     return renderApplication(this.#home, this.#sources, this.#application, {
       sources: pinned?.sources,
       revisions: (localDir ? undefined : pinned?.revisions) ?? revisions,
-      notBefore: this.#workbench?.startedAt ?? Date.now(),
+      notBefore: this.#clients?.startedAt ?? Date.now(),
       hard,
       localDir,
       capabilities: async () => cluster && capabilitiesOf(cluster),
@@ -243,7 +241,7 @@ export class Session {
   }
 
   #peersIn(cluster: Cluster): Peers {
-    const peers = this.#workbench?.peers ?? (this.#peers ??= peersAt(cluster, this.#home, this.#sources));
+    const peers = this.#clients?.peers ?? (this.#peers ??= peersAt(cluster, this.#home, this.#sources));
     return { ...peers, revisionsOf: this.#options.peerRevisions };
   }
 
@@ -255,9 +253,9 @@ export class Session {
     const client = this.#destination(cluster);
     return openApplication(this.#home, application, admitted, {
       cluster: client,
-      live: this.#workbench?.liveOf(client) ?? directLiveState(client),
+      live: this.#clients?.liveOf(client) ?? directLiveState(client),
       peers: this.#peersIn(cluster),
-      cannotAsk: this.#workbench?.cannotAsk,
+      cannotAsk: this.#clients?.cannotAsk,
       showsLogs: true,
       scripts: this.#scripts,
       memory: this.#memory,

@@ -5,7 +5,7 @@ import { Scripts } from "../../scripts/index.ts";
 import type { Sources } from "../../source/index.ts";
 import { peersAt } from "../home.ts";
 
-export interface WorkbenchOptions {
+export interface SharedClientsOptions {
   readonly cluster: Cluster;
   readonly home: Home;
   /** Closing them is the caller's job. */
@@ -22,7 +22,7 @@ function refuseWrite(): never {
  * What the sessions of one `doctor` or `plan` share, so that each repository is asked once and each kind
  * listed once. Its clients refuse to write.
  */
-export class Workbench {
+export class SharedClients {
   readonly cluster: Cluster;
   readonly home: Home;
   readonly sources: Sources;
@@ -33,7 +33,7 @@ export class Workbench {
   readonly #clients = new Map<string, Cluster>();
   readonly #lives = new Map<Cluster, LiveState>();
 
-  constructor({ cluster, home, sources, dryRuns = true }: WorkbenchOptions) {
+  constructor({ cluster, home, sources, dryRuns = true }: SharedClientsOptions) {
     this.cluster = cluster.fenced({ beforeWrite: refuseWrite });
     this.home = home;
     this.sources = sources;

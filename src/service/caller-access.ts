@@ -1,10 +1,10 @@
-import type { Caller } from "../../access/index.ts";
-import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
-import type { Inspection } from "../../controller/index.ts";
-import type { Application } from "../../model/index.ts";
-import { change, validated } from "./requests.ts";
-import type { Backend } from "../backend.ts";
-import { shownApplication, withoutLogs } from "../redact.ts";
+import type { Caller } from "../access/index.ts";
+import { type ApplicationRef, RequestRefused } from "../api/index.ts";
+import type { Inspection } from "../controller/index.ts";
+import type { Application } from "../model/index.ts";
+import { change, validated } from "./applications/requests.ts";
+import type { Backend } from "./backend.ts";
+import { shownApplication, withoutLogs } from "./redact.ts";
 
 export const denied = (): RequestRefused => new RequestRefused("denied", "permission denied");
 
@@ -15,7 +15,7 @@ export const projectOf = ({ spec }: Named): string => spec?.project || "default"
 const NAME = /^[a-z\d][a-z\d.-]*$/;
 
 /** One caller at one backend. Every handler gets its application from here, so none can skip the check. */
-export class Visit {
+export class CallerAccess {
   readonly backend: Backend;
   readonly caller: Caller;
 
@@ -76,7 +76,7 @@ export class Visit {
   }
 
   /** Something that tells of an application's syncs, with its hooks' logs only where the caller may read those. */
-  told<T>(application: Application, value: T): T {
+  withAllowedLogs<T>(application: Application, value: T): T {
     return this.may("get", application, "logs") ? value : withoutLogs(value);
   }
 
