@@ -1,9 +1,7 @@
 import wasmoon, { type LuaGlobal, type LuaWasm } from "wasmoon";
-import { isObject, type Json } from "../model/index.ts";
+import { isLuaOutOfMemory, isObject, type Json, luaErrorIn } from "../model/index.ts";
 import { LUA_PRELUDE } from "./lua-prelude.ts";
 import type { Interpreter, ScriptResult } from "./protocol.ts";
-
-const OUT_OF_MEMORY = "not enough memory";
 
 /** Runs a health script on one object in a fresh state. Its output is `{status, message}`, or null for no status. */
 export async function loadLuaInterpreter(): Promise<Interpreter> {
@@ -27,10 +25,8 @@ function call(lua: LuaWasm, { address }: LuaGlobal): ScriptResult {
   const [what, detail] = returned ? [text(-3), text(-2)] : ["error", text(-1)];
   if (what === "health") return { outputs: [{ status: detail, message: text(-1) }] };
   if (what === "nothing") return { outputs: [null] };
-  if (detail.endsWith(OUT_OF_MEMORY)) return { failure: "memory" };
-  const [position = "", line] = /^script:(\d+): /.exec(detail) ?? [];
-  const failure = what === "syntax" ? "syntax" : "error";
-  return { failure, detail: detail.slice(position.length), line: line ? Number(line) : undefined };
+  if (isLuaOutOfMemory(detail)) return { failure: "memory" };
+  return { failure: what === "syntax" ? "syntax" : "error", ...luaErrorIn(detail) };
 }
 
 /** Builds real tables: wasmoon's own conversion would hand the script proxies of JavaScript objects. */

@@ -1,4 +1,4 @@
-// What git, Helm, Kustomize, TLS and the programs of the sandbox say.
+// What git, Helm, Kustomize, jq, Lua, TLS and the programs of the sandbox say.
 
 export type GitCause =
   | "host-key"
@@ -86,6 +86,13 @@ export const isPortTaken = (log: string): boolean => log.includes("address alrea
 
 export const jqErrorIn = (stderr: string): string | undefined =>
   /^jq: error: (.*?)(?: at <top-level>.*)?$/m.exec(stderr)?.[1];
+
+export const isLuaOutOfMemory = (message: string): boolean => message.endsWith("not enough memory");
+
+export function luaErrorIn(message: string): { detail: string; line?: number } {
+  const [position = "", line] = /^script:(\d+): /.exec(message) ?? [];
+  return { detail: message.slice(position.length), line: line ? Number(line) : undefined };
+}
 
 /** All that Argo CD's API, and so Tercet's, says of what is either forbidden or missing. */
 export const isBareDenial = (message: string): boolean => message === "permission denied";
