@@ -1,8 +1,9 @@
 // Bundles the CLI, the library, side entries (workers, helper processes) and the web UI into dist/, or $TERCET_DIST.
-import { chmodSync, copyFileSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { buildUi } from "./build-ui.mjs";
+import { libraryTypes } from "./library-types.mjs";
 import { licenses } from "./licenses.mjs";
 import { narrowModel } from "./narrow-model.mjs";
 
@@ -32,5 +33,5 @@ await build({
   logLevel: "warning",
 });
 chmodSync(join(outdir, "tercet.js"), 0o755);
-copyFileSync("src/library/public.d.ts", join(outdir, "library.d.ts"));
+writeFileSync(join(outdir, "library.d.ts"), libraryTypes());
 await buildUi(join(outdir, "ui"));

@@ -1,4 +1,4 @@
-// The package's entry: `compare`, `sync`, `merge` and `health`. public.d.ts is all that it promises.
+// The package's entry: `compare`, `sync`, `merge` and `health`. It promises only public.d.ts and model/public.ts.
 // It trusts no argument, prints nothing and never ends the process.
 export { TercetError } from "../model/index.ts";
 export { compare, sync } from "./application.ts";

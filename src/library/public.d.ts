@@ -1,11 +1,6 @@
-// Everything that `import … from "tercet"` gives. It ships as it is, so it imports nothing, and the compiler holds the
-// implementation to it. Results may gain keys, and unions may gain members.
-
-/** A JSON value. Integers beyond 2^53 are `bigint`, and only those. */
-export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
-export interface JsonObject {
-  [key: string]: Json | undefined;
-}
+// With model/public.ts, everything that `import … from "tercet"` gives. The build joins the two files into one, and the
+// compiler holds the implementation to them. Results may gain keys, and unions may gain members.
+import type { DiffReport, FieldReport, HealthReport, JsonObject, ObjectKey, Warning } from "../model/index.ts";
 
 /** One Kubernetes object: plain data, or its text in YAML or JSON. */
 export type Manifest = object | string;
@@ -26,109 +21,6 @@ export interface TargetOptions {
   readonly local?: string | undefined;
   /** Run the login program that the destination's cluster Secret names. Without it, such a cluster is an error. */
   readonly allowExec?: boolean | undefined;
-}
-
-export interface ObjectKey {
-  /** Empty for the core group. */
-  readonly group: string;
-  readonly kind: string;
-  /** Empty for a cluster-scoped object. */
-  readonly namespace: string;
-  readonly name: string;
-}
-
-/** Something tolerated that the caller should know of. */
-export interface Warning {
-  readonly type: string;
-  readonly message: string;
-}
-
-export type SyncStatus = "Synced" | "OutOfSync" | "Unknown";
-
-/** Why a field is listed. The first four are differences; the others are listed only with `explain`. */
-export type Reason = "added" | "changed" | "removed" | "drifted" | "foreign" | "defaulted" | "ignored" | "generated";
-
-/** One field of one object. A Secret's values are masked. */
-export interface FieldReport {
-  /** A JSON pointer. */
-  readonly path: string;
-  /** The path for people, with list items by name: `spec.template.spec.containers[web].image`. */
-  readonly label: string;
-  readonly reason: Reason;
-  readonly detail?: "order" | "clash" | "autoscaled" | "hand-edit" | "immutable";
-  readonly desired?: Json;
-  readonly lastApplied?: Json;
-  readonly live?: Json;
-  /** Who else wrote the live value, and when that manager last wrote to the object. */
-  readonly manager?: string;
-  readonly managerTime?: string;
-  /** For an ignored field, the rule that covers it. */
-  readonly rule?: string;
-  /** For a drifted field, the `ignoreDifferences` entry that would leave it alone. */
-  readonly ignoreEntry?: JsonObject;
-}
-
-/** What keeps an object from being deleted, or from being taken from another application. */
-export interface ResourceBlocker {
-  readonly cause: /** Its own marks, or the application's options. */
-    | "mark"
-    /** It is another application's, or nobody's. */
-    | "owner"
-    | "forbidden"
-    /** It may have left Git by a slip. */
-    | "slip"
-    /** Another application declares it, and has yet to take it. */
-    | "handover"
-    /** Pods still use it. */
-    | "rollout"
-    /** It would take along what must stay. */
-    | "contents"
-    | "unasked"
-    /** It cannot be looked for. */
-    | "unseen"
-    /** It is being deleted already. */
-    | "terminating"
-    /** It is marked to ask first. */
-    | "confirm"
-    /** Automation asks first. A requested sync does not. */
-    | "confirm-automated"
-    /** Whose it is, or what it holds, is not known. It goes once that is confirmed, or in a sync that selects it. */
-    | "uncertain";
-  /** It continues a sentence about the object. */
-  readonly why: string;
-}
-
-export interface ResourceReport extends ObjectKey {
-  readonly version: string;
-  readonly status: SyncStatus;
-  readonly requiresPruning: boolean;
-  /** What a sync does with it. `keep` is an object that left Git but is protected or already going. */
-  readonly action: "create" | "update" | "prune" | "keep" | "none";
-  readonly fields: readonly FieldReport[];
-  /** Why it is Unknown, refused or kept. */
-  readonly message?: string;
-  readonly blocker?: ResourceBlocker;
-  /** It has left Git, and by IgnoreExtraneous does not make the application OutOfSync. */
-  readonly extraneous?: boolean;
-  /** Why the server could not confirm the verdict. */
-  readonly unconfirmed?: string;
-  readonly applyMode?: "client" | "server";
-  /** Where Git has it: a file and line, or a template. */
-  readonly origin?: string;
-  /** With `explain`, the manifest of an object that a sync creates. */
-  readonly manifest?: Json;
-}
-
-/** What `tercet diff -o json` prints. */
-export interface DiffReport {
-  readonly application: string;
-  /** Of the first source; `revisions` is there when the application has several. */
-  readonly revision: string;
-  readonly revisions?: readonly string[];
-  readonly status: SyncStatus;
-  /** Every managed object, Synced ones too, but no hooks. */
-  readonly resources: readonly ResourceReport[];
-  readonly warnings: readonly Warning[];
 }
 
 export interface CompareOptions extends TargetOptions {
@@ -215,18 +107,6 @@ export interface MergeReport {
 
 /** The three-way merge of one object. It does no I/O, so no API server confirms the verdict. */
 export declare function merge(states: MergeStates, options?: MergeOptions): MergeReport;
-
-export type HealthStatus = "Healthy" | "Progressing" | "Suspended" | "Degraded" | "Missing" | "Unknown";
-
-/** One item of `tercet health -o json`. */
-export interface HealthReport {
-  readonly kind: string;
-  readonly namespace: string;
-  readonly name: string;
-  /** Null for a kind with no rule. */
-  readonly status: HealthStatus | null;
-  readonly message: string;
-}
 
 /** A live object's health by the built-in rules. It does no I/O. */
 export declare function health(object: Manifest): HealthReport;

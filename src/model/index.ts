@@ -34,6 +34,7 @@ export { readManifests } from "./yaml/manifests.ts";
 export { parseKustomizePlugins, parseYaml, parseYamlDocuments } from "./yaml/parse.ts";
 export { toYaml } from "./yaml/write.ts";
 export { checkCompareOptions, checkSyncOptions, nearMissOf, optionValue } from "./application/sync-options.ts";
+export type * from "./public.ts";
 export * from "./report.ts";
 export * from "./kubernetes/tracking.ts";
 export * from "./settings/exclusions.ts";

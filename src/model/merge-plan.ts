@@ -1,6 +1,5 @@
-import type { ObjectKey } from "./kubernetes/object.ts";
 import type { SyncPhase } from "./progress.ts";
-import type { ResourceReport } from "./report.ts";
+import type { ObjectKey, ResourceReport } from "./public.ts";
 
 /** One object, with only those fields that belong to the list it stands in. */
 export interface PlannedResource extends ResourceReport {

@@ -1,6 +1,6 @@
-import type { ObjectKey } from "./kubernetes/object.ts";
 import type { TaskOutcome } from "./stored/results.ts";
 import type { Wait } from "./stored/waits.ts";
+import type { ObjectKey } from "./public.ts";
 
 export type SyncPhase = "PreSync" | "Sync" | "PostSync" | "SyncFail" | "PreDelete" | "PostDelete";
 

@@ -1,4 +1,4 @@
-import type { ObjectKey } from "./kubernetes/object.ts";
+import type { ObjectKey } from "./public.ts";
 
 /** A typo in the name of a file or a field, which leaves manifests unread. It blocks the prunes that it would cause. */
 export interface Slip {

@@ -2,7 +2,7 @@ import { assessHealth } from "../../engine/index.ts";
 import {
   decodeText,
   DEFAULT_SETTINGS,
-  type HealthStatus,
+  type HealthReport,
   isObject,
   type Json,
   type KubeObject,
@@ -25,20 +25,11 @@ export interface HealthFlags {
   readonly settings?: string;
 }
 
-interface Verdict {
-  readonly kind: string;
-  readonly namespace: string;
-  readonly name: string;
-  /** Null for a kind with no rule. */
-  readonly status: HealthStatus | null;
-  readonly message: string;
-}
-
 export async function health(flags: HealthFlags): Promise<void> {
   const settings = flags.settings === undefined ? DEFAULT_SETTINGS : await savedSettings(flags.settings);
   const objects = (await Promise.all(flags.file.map((file) => savedObjects(file, settings.limits)))).flat();
   const scripts = new Scripts();
-  const judge = async (object: KubeObject): Promise<Verdict> => {
+  const judge = async (object: KubeObject): Promise<HealthReport> => {
     const { status = null, message = "" } = (await assessHealth(object, settings, scripts)) ?? {};
     const [namespace = "", name = ""] = ["namespace", "name"].map((key) => stringAt(object.metadata, key));
     return { kind: object.kind, namespace, name, status, message };
@@ -85,8 +76,8 @@ function objectsIn(value: Json, place: string): KubeObject[] {
   return value.items.flatMap((item) => objectsIn(isObject(item) ? { ...type, ...item } : item, place));
 }
 
-function tableOf(verdicts: readonly Verdict[]): string {
-  const cells = ({ kind, namespace, name, status, message }: Verdict): string[] =>
+function tableOf(verdicts: readonly HealthReport[]): string {
+  const cells = ({ kind, namespace, name, status, message }: HealthReport): string[] =>
     [kind, namespace ? `${namespace}/${name}` : name, status ?? "-", status ? message : "This kind has no health rule"]
       // Text from a cluster must not break the table or steer the terminal.
       .map((cell) => cell.replace(/\p{Cc}+/gu, " "));

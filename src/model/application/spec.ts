@@ -1,6 +1,7 @@
 import { isObject } from "../json/json.ts";
-import type { ObjectKey, ObjectMeta } from "../kubernetes/object.ts";
+import type { ObjectMeta } from "../kubernetes/object.ts";
 import type { ApplicationSource, ApplicationSpec } from "./types.ts";
+import type { ObjectKey } from "../public.ts";
 
 export const ARGO_API_VERSION = "argoproj.io/v1alpha1";
 

@@ -1,5 +1,5 @@
-import type { Warning } from "../report.ts";
 import { closestWord, didYouMean } from "../suggest.ts";
+import type { Warning } from "../public.ts";
 
 /** On the Application, or in an annotation of one of its objects. */
 export type OptionLevel = "application" | "resource";

@@ -23,8 +23,3 @@ export type ResourceResult = Item<SyncResult["resources"]>;
 export type ResourceStatus = Item<ApplicationStatus["resources"]>;
 export type Condition = Item<ApplicationStatus["conditions"]>;
 export type HistoryEntry = Item<ApplicationStatus["history"]>;
-
-/** `Synced`, `OutOfSync` or `Unknown`. */
-export type SyncStatus = NonNullable<ApplicationStatus["sync"]>["status"];
-/** `Healthy`, `Progressing`, `Suspended`, `Degraded`, `Missing` or `Unknown`. */
-export type HealthStatus = NonNullable<NonNullable<ApplicationStatus["health"]>["status"]>;

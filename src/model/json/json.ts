@@ -1,11 +1,8 @@
 import { createHash } from "node:crypto";
 import { attempt } from "../attempt.ts";
+import type { Json, JsonObject } from "../public.ts";
 
-/** A JSON value. Integers beyond 2^53 are `bigint`, and only those. */
-export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
-export interface JsonObject {
-  [key: string]: Json | undefined;
-}
+export type { Json, JsonObject };
 
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../json/json.ts";
+import type { ObjectKey } from "../public.ts";
 
 export type ManagedFieldsEntry = {
   manager?: string;
@@ -44,13 +45,6 @@ export interface GroupKind {
 
 export interface GroupVersionKind extends GroupKind {
   readonly version: string;
-}
-
-/** What makes two objects the same one. The API version is no part of it. */
-export interface ObjectKey extends GroupKind {
-  /** Empty for a cluster-scoped object. */
-  readonly namespace: string;
-  readonly name: string;
 }
 
 export function gvkOf({ apiVersion, kind }: { apiVersion: string; kind: string }): GroupVersionKind {

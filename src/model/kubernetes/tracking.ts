@@ -1,9 +1,10 @@
 import { TercetError } from "../errors.ts";
 import { objectsAt, stringAt } from "../json/json.ts";
 import { ANNOTATION } from "./names.ts";
-import { annotationOf, isCrd, isSecret, type KubeObject, keyId, keyOf, type ObjectKey } from "./object.ts";
+import { annotationOf, isCrd, isSecret, type KubeObject, keyId, keyOf } from "./object.ts";
 import { fromSettings, setting } from "../settings/settings.ts";
 import { didYouMean } from "../suggest.ts";
+import type { ObjectKey } from "../public.ts";
 
 const METHODS = ["annotation", "annotation+label", "label"] as const;
 const LONGEST_LABEL = 63;

@@ -1,7 +1,7 @@
 import type { ResourceResult } from "../application/types.ts";
 import type { ProblemCode } from "../errors.ts";
-import type { ResourceBlocker } from "../report.ts";
 import { form, readForm } from "./forms.ts";
+import type { ResourceBlocker } from "../public.ts";
 
 /** What a task has done. */
 export type TaskOutcome =

@@ -1,0 +1,141 @@
+// The types that Tercet shares with the users of its library. They ship as they are, so this file imports nothing.
+
+/** A JSON value. Integers beyond 2^53 are `bigint`, and only those. */
+export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json | undefined;
+}
+
+/** What makes two objects the same one. The API version is no part of it. */
+export interface ObjectKey {
+  /** Empty for the core group. */
+  readonly group: string;
+  readonly kind: string;
+  /** Empty for a cluster-scoped object. */
+  readonly namespace: string;
+  readonly name: string;
+}
+
+export type SyncStatus = "Synced" | "OutOfSync" | "Unknown";
+export type HealthStatus = "Healthy" | "Progressing" | "Suspended" | "Degraded" | "Missing" | "Unknown";
+
+/** Something tolerated that the user should know of. On an Application it becomes a condition. */
+export interface Warning {
+  /** A condition type that ends in `Warning`. */
+  readonly type: string;
+  readonly message: string;
+  /** Of an `UnknownFieldWarning`: the object, and a JSON pointer to the field. */
+  readonly object?: ObjectKey;
+  readonly path?: string;
+}
+
+/** Why a field is listed. The first four are differences; the others are listed only with `explain`. */
+export type Reason = "added" | "changed" | "removed" | "drifted" | "foreign" | "defaulted" | "ignored" | "generated";
+
+/** What is special about a field, beyond its reason. */
+export type FieldDetail =
+  /** Only the order of a list differs; the values are the items' names. */
+  | "order"
+  /** The server allows only one of this field and one that Git sets. */
+  | "clash"
+  /** An autoscaler sets these replicas. */
+  | "autoscaled"
+  /** Added by hand, and unwanted because of `tercet.dev/hand-edits: revert` or a null in Git. */
+  | "hand-edit"
+  /** The server refuses to change it. */
+  | "immutable";
+
+/** One field of one object. Secret values are already masked. */
+export interface FieldReport {
+  /** A JSON pointer: into the live object, or into Git's where the cluster lacks the list item. */
+  readonly path: string;
+  /** The path for people, with list items by name: `spec.template.spec.containers[web].image`. */
+  readonly label: string;
+  readonly reason: Reason;
+  readonly detail?: FieldDetail;
+  readonly desired?: Json;
+  readonly lastApplied?: Json;
+  readonly live?: Json;
+  /** Who else wrote the live value, and when that manager last wrote to the object. */
+  readonly manager?: string;
+  readonly managerTime?: string;
+  /** For an ignored field, the rule that covers it. */
+  readonly rule?: string;
+  /** For a drifted field, the `ignoreDifferences` entry that would leave it alone. */
+  readonly ignoreEntry?: JsonObject & { kind: string; jsonPointers?: string[]; jqPathExpressions?: string[] };
+}
+
+/** What keeps an object from being deleted, or from being taken from another application. */
+export interface ResourceBlocker {
+  readonly cause: /** Its own marks, or the application's options. */
+    | "mark"
+    /** It is another application's, or nobody's. */
+    | "owner"
+    | "forbidden"
+    /** It may have left Git by a slip. */
+    | "slip"
+    /** Another application declares it, and has yet to take it. */
+    | "handover"
+    /** Pods still use it. */
+    | "rollout"
+    /** It would take along what must stay. */
+    | "contents"
+    /** The sync does not prune. */
+    | "unasked"
+    /** It cannot be looked for. */
+    | "unseen"
+    /** It is being deleted already. */
+    | "terminating"
+    /** It is marked to ask first. */
+    | "confirm"
+    /** Automation asks first. A requested sync does not. */
+    | "confirm-automated"
+    /** Whose it is, or what it holds, is not known. It goes once that is confirmed, or in a sync that selects it. */
+    | "uncertain";
+  /** It continues a sentence about the object. */
+  readonly why: string;
+}
+
+export interface ResourceReport extends ObjectKey {
+  readonly version: string;
+  readonly status: SyncStatus;
+  readonly requiresPruning: boolean;
+  /** What a sync does with it. `keep` is an object that left Git but is protected or already going. */
+  readonly action: "create" | "update" | "prune" | "keep" | "none";
+  readonly fields: readonly FieldReport[];
+  /** Why it is Unknown, why the server will refuse the write and the way out, or why it is kept. */
+  readonly message?: string;
+  readonly blocker?: ResourceBlocker;
+  /** It has left Git, and by IgnoreExtraneous does not make the application OutOfSync. */
+  readonly extraneous?: boolean;
+  /** Set when the server could not be asked to confirm the verdict, to the cause. */
+  readonly unconfirmed?: string;
+  /** Under server-side apply the cluster records which fields were applied, but not their values. */
+  readonly applyMode?: "client" | "server";
+  /** Where Git has it: a file and line, or a template. */
+  readonly origin?: string;
+  /** With `explain`, for an object that a sync creates: its manifest, masked. */
+  readonly manifest?: Json;
+}
+
+/** The output of `tercet diff -o json`. */
+export interface DiffReport {
+  readonly application: string;
+  /** Of the first source; `revisions` is there when the application has several. */
+  readonly revision: string;
+  readonly revisions?: readonly string[];
+  readonly status: SyncStatus;
+  /** Every managed object, Synced ones too, but no hooks. */
+  readonly resources: readonly ResourceReport[];
+  readonly warnings: readonly Warning[];
+}
+
+/** One item of `tercet health -o json`. */
+export interface HealthReport {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  /** Null for a kind with no rule. */
+  readonly status: HealthStatus | null;
+  readonly message: string;
+}
