@@ -118,7 +118,7 @@ export const SETTING_KEYS = {
     "kustomize.enable": honoured(trueOrEmpty, "Whether Kustomize may render."),
     "jsonnet.enable": honoured(trueOrEmpty, "Whether Jsonnet may render."),
     "helm.valuesFileSchemes": honoured(list("https,http"), "The schemes of remote value files. Empty allows none."),
-    "kustomize.buildOptions": honoured(text(), "Flags for [Kustomize](kustomize.md)."),
+    "kustomize.buildOptions": honoured(text(), "Flags for [Kustomize](sources.md#kustomize)."),
     "kustomize.buildOptions.*": honoured(text(), "The same for one version."),
     "kustomize.path.*": honoured(text(), "The program of one version.", {
       gap: note("Tercet runs the program at that path, and does not ship it.", "Add it to Tercet's image."),
