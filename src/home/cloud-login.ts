@@ -34,27 +34,23 @@ function awsFlags(args: string[]): Parameters<typeof awsLogin>[0] {
   }
 }
 
-const CLOUDS = new Map<string, (args: string[], env: Readonly<Record<string, string | undefined>>) => ExecPlugin>([
-  ["aws", (args) => awsLogin(awsFlags(args))],
-  ["gcp", () => program("gke-gcloud-auth-plugin", ["--use_application_default_credentials"], "gke-gcloud-auth-plugin")],
-  [
-    "azure",
-    (_args, env) => {
-      const flags = given({
-        login: env.AAD_LOGIN_METHOD || "workloadidentity",
-        "server-id": env.AAD_SERVER_APPLICATION_ID || AKS_SERVER_ID,
-        environment: env.AAD_ENVIRONMENT_NAME,
-      });
-      return program("kubelogin", ["get-token", ...flags], "Azure's kubelogin");
-    },
-  ],
-]);
+function azureLogin(env: Readonly<Record<string, string | undefined>>): ExecPlugin {
+  const flags = given({
+    login: env.AAD_LOGIN_METHOD || "workloadidentity",
+    "server-id": env.AAD_SERVER_APPLICATION_ID || AKS_SERVER_ID,
+    environment: env.AAD_ENVIRONMENT_NAME,
+  });
+  return program("kubelogin", ["get-token", ...flags], "Azure's kubelogin");
+}
+
+function cloudLogin({ args: [cloud, ...args] = [], env }: ExecPlugin): ExecPlugin {
+  if (cloud === "aws") return awsLogin(awsFlags(args));
+  if (cloud === "azure") return azureLogin({ ...process.env, ...env });
+  if (cloud !== "gcp")
+    throw new TercetError("the first argument of argocd-k8s-auth is no cloud. Use aws, gcp or azure");
+  return program("gke-gcloud-auth-plugin", ["--use_application_default_credentials"], "gke-gcloud-auth-plugin");
+}
 
 /** Argo CD ships `argocd-k8s-auth` and Tercet does not, so the cloud's own program runs in its place. */
-export function withCloudProgram(plugin: ExecPlugin): ExecPlugin {
-  if (posix.basename(plugin.command) !== "argocd-k8s-auth") return plugin;
-  const [cloud = "", ...args] = plugin.args ?? [];
-  const login = CLOUDS.get(cloud);
-  if (!login) throw new TercetError("the first argument of argocd-k8s-auth is no cloud. Use aws, gcp or azure");
-  return { ...login(args, { ...process.env, ...plugin.env }), env: plugin.env };
-}
+export const withCloudProgram = (plugin: ExecPlugin): ExecPlugin =>
+  posix.basename(plugin.command) === "argocd-k8s-auth" ? { ...cloudLogin(plugin), env: plugin.env } : plugin;

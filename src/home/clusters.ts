@@ -3,6 +3,7 @@ import type { Connection, ExecPlugin } from "../cluster/index.ts";
 import {
   ANNOTATION,
   annotationOf,
+  attempt,
   displayUrl,
   IN_CLUSTER,
   isObject,
@@ -90,13 +91,9 @@ const configSchema = struct({
 type Config = z.infer<typeof configSchema>;
 
 function configFrom(json: string | undefined): Config {
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(json?.trim() || "{}");
-  } catch {
-    // The parser's own message would quote the text.
-    throw new TercetError("config is not valid JSON. Correct it");
-  }
+  // The parser's own message would quote the text.
+  const parsed: unknown = attempt(() => JSON.parse(json?.trim() || "{}"));
+  if (parsed === undefined) throw new TercetError("config is not valid JSON. Correct it");
   const { data, error } = configSchema.safeParse(parsed);
   if (data) return data;
   const faults = error.issues.map(({ path, message }) => `${["config", ...path].join(".")} is wrong (${message})`);
@@ -115,18 +112,12 @@ function connectionOf(server: string, config: Config): Connection | undefined {
     throw new TercetError("server is no http or https URL. Give the API server's address");
   }
   const { bearerToken: token, username, password, proxyUrl, disableCompression } = config;
-  const {
-    insecure,
-    serverName: tlsServerName,
-    caData: ca,
-    certData: cert,
-    keyData: key,
-  } = config.tlsClientConfig ?? {};
+  const { insecure, serverName, caData: ca, certData: cert, keyData: key } = config.tlsClientConfig ?? {};
   if (!cert !== !key) throw new TercetError("config.tlsClientConfig has only one of certData and keyData. Give both");
   const exec = pluginOf(config);
   if (server === IN_CLUSTER.server && !(exec || token || username || cert)) return undefined;
   const login = exec ? { exec } : { token, username, password, cert, key };
-  return { server, ca, insecure, tlsServerName, proxyUrl, disableCompression, ...login };
+  return { server, ca, insecure, tlsServerName: serverName, proxyUrl, disableCompression, ...login };
 }
 
 function readClusterSecret(secret: KubeObject): RegisteredCluster {

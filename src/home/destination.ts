@@ -63,20 +63,8 @@ export function resolveDestination(home: Home, destination: Destination, connect
 /** The local cluster keeps its real address and certificate authority, whichever login a Secret gives it. */
 function withLogin(own: Connection, { token, username, password, cert, key, exec }: Connection): Connection {
   const { server, ca, insecure, tlsServerName, proxyUrl, disableCompression } = own;
-  return {
-    server,
-    ca,
-    insecure,
-    tlsServerName,
-    proxyUrl,
-    disableCompression,
-    token,
-    username,
-    password,
-    cert,
-    key,
-    exec,
-  };
+  const login = { token, username, password, cert, key, exec };
+  return { server, ca, insecure, tlsServerName, proxyUrl, disableCompression, ...login };
 }
 
 /** Whoever may write a cluster's Secret must not thereby run a program on the machine of everyone who reads it. */

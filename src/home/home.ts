@@ -91,12 +91,8 @@ export async function readHome(cluster: Cluster, namespace: string, project?: st
     cluster.list(SECRETS, { namespace, labelSelector: SECRET_TYPE_LABEL }).catch(orNothing),
     ...HOME_CONFIG_MAPS.map(readConfigMap),
   ]);
-  const home = homeFrom(
-    namespace,
-    configMaps.flatMap((each) => each ?? []),
-    secrets?.items ?? [],
-    projects,
-  );
+  const found = configMaps.filter((each) => each !== undefined);
+  const home = homeFrom(namespace, found, secrets?.items ?? [], projects);
   const unread = HOME_CONFIG_MAPS.filter((name) => forbidden.has(name));
   return unread.length > 0 ? { ...home, warnings: [unreadWarning(unread, namespace)] } : home;
 }

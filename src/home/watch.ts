@@ -41,10 +41,11 @@ export class HomeWatch {
 
   constructor(cluster: Cluster, namespace: string, listener: HomeListener) {
     const onError = (error: Error): void => listener.onError(error);
-    const onChange = (): void => {
+    const changed = (project?: string): void => {
       this.#stale = true;
-      listener.onChange();
+      listener.onChange(project);
     };
+    const onChange = (): void => changed();
     const onSettingsError = (error: Error): void => {
       onError(error);
       if (!jsonEqual(this.#faults, this.#presentFaults())) onChange();
@@ -54,16 +55,9 @@ export class HomeWatch {
     this.#configMaps = HOME_CONFIG_MAPS.map(
       (name) => new KeptObject(cluster, CONFIG_MAPS, namespace, name, { onChange, onError: onSettingsError }),
     );
-    this.#secrets = new ObjectStore(cluster, SECRETS, {
-      namespace,
-      labelSelector: SECRET_TYPE_LABEL,
-      onChange,
-      onError,
-    });
-    const onProject = (key: string): void => {
-      this.#stale = true;
-      listener.onChange(key.slice(namespace.length + 1));
-    };
+    const labelSelector = SECRET_TYPE_LABEL;
+    this.#secrets = new ObjectStore(cluster, SECRETS, { namespace, labelSelector, onChange, onError });
+    const onProject = (key: string): void => changed(key.slice(namespace.length + 1));
     this.#projects = new ObjectStore(cluster, PROJECTS, { namespace, onChange: onProject, onError });
   }
 

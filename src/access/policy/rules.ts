@@ -60,10 +60,8 @@ export function readRules(texts: readonly (readonly [name: string, text: string]
         const meant = (field: string): string => (allows ? field : field.trimEnd());
         const compile = (pattern: string): Matcher => {
           const compiled = matcher(meant(pattern), mode, allows);
-          if (!compiled)
-            faults.push(
-              fault(`"${pattern}" is not a regular expression, so the line denies. For any text, write .*`).message,
-            );
+          const why = `"${pattern}" is not a regular expression, so the line denies. For any text, write .*`;
+          if (!compiled) faults.push(fault(why).message);
           return compiled;
         };
         append(permissions, meant(subject), {

@@ -6,13 +6,8 @@ interface Field {
   readonly names?: readonly string[];
 }
 
-const FIELDS: readonly Field[] = [
-  { least: 0, most: 59 },
-  { least: 0, most: 23 },
-  { least: 1, most: 31 },
-  { least: 1, most: 12, names: "jan feb mar apr may jun jul aug sep oct nov dec".split(" ") },
-  { least: 0, most: 6, names: "sun mon tue wed thu fri sat".split(" ") },
-];
+const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
+const WEEKDAYS = "sun mon tue wed thu fri sat".split(" ");
 const DAYS_IN_MONTH = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 /** Argo CD takes a range from a star, such as `*-3`, for the star alone. */
 const ITEM = /^(?:[*?](?:-\w*)?|(\+?\w+)(?:-(\+?\w+))?)(?:\/(\+?\d+))?$/;
@@ -52,15 +47,14 @@ export interface Schedule {
 export function readSchedule(schedule: string): Schedule {
   const [prefix = "", zone] = /^(?:CRON_)?TZ=(\S+) /.exec(schedule) ?? [];
   const texts = schedule.slice(prefix.length).trim().split(/\s+/);
-  if (texts.length !== FIELDS.length)
+  if (texts.length !== 5)
     throw new TercetError(`"${schedule}" is no cron schedule. Write five fields, such as "0 22 * * *"`);
-  const [minute, hour, day, month, weekday] = FIELDS.map((field, index) => readField(texts[index] ?? "", field)) as [
-    Choice,
-    Choice,
-    Choice,
-    Choice,
-    Choice,
-  ];
+  const next = (field: Field): Choice => readField(texts.shift() ?? "", field);
+  const minute = next({ least: 0, most: 59 });
+  const hour = next({ least: 0, most: 23 });
+  const day = next({ least: 1, most: 31 });
+  const month = next({ least: 1, most: 12, names: MONTHS });
+  const weekday = next({ least: 0, most: 6, names: WEEKDAYS });
   const on = (days: readonly number[] | "*", weekdays: readonly number[] | "*"): string[] => {
     const fields = [minute.values, hour.values, days, month.values, weekdays];
     return fields.some(({ length }) => length === 0) ? [] : [fields.join(" ")];

@@ -1,5 +1,5 @@
 import { CronExpressionParser } from "cron-parser";
-import { type AppProject, messageOf, parseGoDuration, TercetError } from "../../model/index.ts";
+import { type AppProject, attempt, messageOf, parseGoDuration, TercetError } from "../../model/index.ts";
 import { readSchedule } from "./cron.ts";
 
 export type SyncWindow = NonNullable<AppProject["spec"]["syncWindows"]>[number];
@@ -12,15 +12,12 @@ export interface WindowState {
 
 /** How far a zone's clocks are ahead of UTC at a moment. */
 function offsetsIn(timeZone: string): (at: number) => number {
-  try {
-    const format = Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
-    return (at) => {
-      const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(format.format(at)) ?? [];
-      return (sign === "-" ? -60_000 : 60_000) * (Number(hours) * 60 + Number(minutes));
-    };
-  } catch {
-    throw new TercetError(`"${timeZone}" is no time zone. Write one such as Europe/Berlin`);
-  }
+  const format = attempt(() => Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }));
+  if (!format) throw new TercetError(`"${timeZone}" is no time zone. Write one such as Europe/Berlin`);
+  return (at) => {
+    const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(format.format(at)) ?? [];
+    return (sign === "-" ? -60_000 : 60_000) * (Number(hours) * 60 + Number(minutes));
+  };
 }
 
 /** `to`, or the moment before it at which the clocks are put forward or back. */

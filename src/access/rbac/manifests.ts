@@ -31,9 +31,10 @@ const REASONS = new Map<Purpose | undefined, string>([
   [undefined, ""],
 ]);
 
-interface Section {
-  readonly reason: string;
-  readonly rules: PolicyRule[];
+interface BoundRole {
+  readonly role: KubeObject;
+  readonly sections: readonly { readonly reason: string; readonly rules: PolicyRule[] }[];
+  readonly binding: KubeObject;
 }
 
 const apiVersion = `${RBAC_GROUP}/v1`;
@@ -41,33 +42,29 @@ const apiVersion = `${RBAC_GROUP}/v1`;
 /** The labels of everything that Tercet makes for a service account. */
 export const MADE_BY_TERCET = { "app.kubernetes.io/managed-by": "tercet" } as const;
 
-function roleAndBinding(namespace: string, { name, subject }: RoleOptions): { role: KubeObject; binding: KubeObject } {
-  const kind = namespace ? "Role" : "ClusterRole";
-  const metadata = { name, ...(namespace && { namespace }), labels: MADE_BY_TERCET };
-  const roleRef = { apiGroup: RBAC_GROUP, kind, name };
-  return {
-    role: { apiVersion, kind, metadata },
-    binding: { apiVersion, kind: `${kind}Binding`, metadata, roleRef, subjects: [subject] },
-  };
-}
-
-function sectionsByNamespace(permissions: readonly Permission[]): [namespace: string, sections: Section[]][] {
+/** For each namespace: its role without rules, the rules by their reason, and the binding. */
+function rolesFor(permissions: readonly Permission[], { name, subject }: RoleOptions): BoundRole[] {
   return [...new Set(permissions.map(({ namespace }) => namespace))].sort().map((namespace) => {
     const here = permissions.filter((each) => each.namespace === namespace);
-    const sections = [...REASONS].map(([purpose, reason]) => ({
-      reason,
-      rules: rulesOf(here.filter((each) => each.purpose === purpose)),
-    }));
-    return [namespace, sections.filter(({ rules }) => rules.length > 0)];
+    const kind = namespace ? "Role" : "ClusterRole";
+    const metadata = { name, ...(namespace && { namespace }), labels: MADE_BY_TERCET };
+    const roleRef = { apiGroup: RBAC_GROUP, kind, name };
+    return {
+      role: { apiVersion, kind, metadata },
+      sections: [...REASONS]
+        .map(([purpose, reason]) => ({ reason, rules: rulesOf(here.filter((each) => each.purpose === purpose)) }))
+        .filter(({ rules }) => rules.length > 0),
+      binding: { apiVersion, kind: `${kind}Binding`, metadata, roleRef, subjects: [subject] },
+    };
   });
 }
 
 /** A ClusterRole if one is needed, and a Role for each namespace, each followed by its binding. */
 export const rbacManifests = (permissions: readonly Permission[], options: RoleOptions): KubeObject[] =>
-  sectionsByNamespace(permissions).flatMap(([namespace, sections]) => {
-    const { role, binding } = roleAndBinding(namespace, options);
-    return [{ ...role, rules: sections.flatMap(({ rules }) => rules) }, binding];
-  });
+  rolesFor(permissions, options).flatMap(({ role, sections, binding }) => [
+    { ...role, rules: sections.flatMap(({ rules }) => rules) },
+    binding,
+  ]);
 
 export const namespaceManifest = (name: string): KubeObject => ({
   apiVersion: "v1",
@@ -98,8 +95,7 @@ export interface YamlOptions extends RoleOptions {
 }
 
 function documentsOf(permissions: readonly Permission[], options: YamlOptions): string[] {
-  const roles = sectionsByNamespace(permissions).flatMap(([namespace, sections]) => {
-    const { role, binding } = roleAndBinding(namespace, options);
+  const roles = rolesFor(permissions, options).flatMap(({ role, sections, binding }) => {
     const rules = sections.map(({ reason, rules }) => comment(reason, "  ") + rules.map(ruleYaml).join(""));
     return [`${toYaml(role)}rules:\n${rules.join("")}`, toYaml(binding)];
   });
