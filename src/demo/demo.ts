@@ -42,26 +42,16 @@ async function startTercet(sandbox: ControlPlane, log: Log, defer: Defer): Promi
   defer(() => cluster.close());
   await installCrds(cluster, HOME);
   const metrics = new Metrics({ namespace: HOME });
-  const options = {
-    cluster,
-    namespace: HOME,
-    intervalMs: INTERVAL_MS,
-    allowLocalRepos: true,
-    onEvent: metrics.onEvent,
-    log,
-  };
-  const controller = await Controller.start(options);
+  const options = { cluster, namespace: HOME, intervalMs: INTERVAL_MS, allowLocalRepos: true };
+  const controller = await Controller.start({ ...options, onEvent: metrics.onEvent, log });
   defer(() => controller.stop());
   const server = await startServer(controller, { host: "127.0.0.1", port: 0, metrics });
   defer(() => server.close());
   return { cluster, url: server.url };
 }
 
-async function play(
-  dir: string,
-  { screen, onProgress, stay, tercet, ...options }: DemoOptions,
-  defer: Defer,
-): Promise<void> {
+async function play(dir: string, options: DemoOptions, defer: Defer): Promise<void> {
+  const { screen, onProgress, stay, tercet } = options;
   const repository = await Repository.create(join(dir, "repository"));
   const { kubectl } = await ensurePrograms(["kubectl"], onProgress, options.signal);
   const sandbox = await startSandbox({ dir: join(dir, "cluster"), onProgress, signal: options.signal });
@@ -83,17 +73,8 @@ async function play(
 
   await addNeighbours(shop, narrator);
   const password = await firstPassword(cluster, HOME);
-  const { kubeconfig } = sandbox;
-  await suggestNextSteps(narrator, {
-    dir,
-    repository: repository.dir,
-    kubeconfig,
-    kubectl,
-    tercet,
-    cache,
-    url,
-    password,
-  });
+  const paths = { dir, cache, kubectl, repository: repository.dir, kubeconfig: sandbox.kubeconfig };
+  await suggestNextSteps(narrator, { ...paths, tercet, url, password });
   const logger = createLogger({ level: "info", format: "text" });
   for (const level of ["info", "warn", "error"] as const) log[level] = logger[level].bind(logger);
   if (!signal.aborted) await once(signal, "abort");

@@ -73,26 +73,22 @@ function applicationFor(name: string, policy: SyncPolicy, { metadata, spec, ...e
   };
 }
 
-async function settle(app: Shop, { isInTrouble }: Neighbour): Promise<void> {
+async function addNeighbour(app: Shop, { policy, upset, isInTrouble }: Neighbour): Promise<void> {
+  await app.createApplication((example) => applicationFor(app.name, policy, example));
+  if (upset) await app.untilSettled(await app.repository.head());
+  await upset?.(app);
   await app.until(`${app.name} is in trouble`, async () => isInTrouble((await app.application()).status ?? {}));
 }
 
 export async function addNeighbours(shop: Shop, narrator: Narrator): Promise<void> {
   await narrator.heading("Five more applications, for you to look into");
-  const all = Object.entries(NEIGHBOURS).map(([name, neighbour]) => ({ app: shop.neighbour(name), ...neighbour }));
   // A new commit makes automated sync undo any drift, so the commits come first.
-  const [manual, automated] = [
-    all.filter(({ policy }) => !policy.automated),
-    all.filter(({ policy }) => policy.automated),
-  ];
-  for (const group of [manual, automated]) {
+  for (const automated of [false, true]) {
+    const group = Object.entries(NEIGHBOURS).filter(([, { policy }]) => Boolean(policy.automated) === automated);
     await Promise.all(
-      group.map(async ({ app, ...neighbour }) => {
-        await app.createApplication((example) => applicationFor(app.name, neighbour.policy, example));
-        if (neighbour.upset) await app.untilSettled(await app.repository.head());
-        await neighbour.upset?.(app);
-        await settle(app, neighbour);
-        await narrator.confirm(`${app.name} ${neighbour.trouble}.`);
+      group.map(async ([name, neighbour]) => {
+        await addNeighbour(shop.neighbour(name), neighbour);
+        await narrator.confirm(`${name} ${neighbour.trouble}.`);
       }),
     );
   }

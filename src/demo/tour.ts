@@ -103,16 +103,15 @@ async function autoscale(shop: Shop, narrator: Narrator): Promise<void> {
   const load = { metadata: { annotations: { "tercet.dev/simulate-cpu": "900m" } } };
   for (const { metadata } of await shop.pods("web")) await shop.editByHand("Pod", metadata.name ?? "", load);
   await shop.until("the autoscaler scales up", async () => (await replicas()) === most);
-  const { generation } = (await shop.get("Deployment", "web"))?.metadata ?? {};
+  const generation = async (): Promise<number | undefined> =>
+    (await shop.get("Deployment", "web"))?.metadata.generation;
+  const scaled = await generation();
   await narrator.confirm(`Kubernetes' own autoscaler has scaled web to ${most}.`);
 
   const warning = await shop.until("the application has a FieldConflictWarning", conflict);
   await shop.wait(TRUCE_MS);
   // Any write to the spec raises the generation, even one that the autoscaler has undone since.
-  verify(
-    (await shop.get("Deployment", "web"))?.metadata.generation === generation,
-    "self-heal leaves the replicas alone",
-  );
+  verify((await generation()) === scaled, "self-heal leaves the replicas alone");
   await narrator.confirm("Self-heal has not scaled it back. Instead, the Application says how to end the dispute:");
   await narrator.quote((style) => labelled("FieldConflictWarning: ", "yellow", warning, style).join("\n"));
 

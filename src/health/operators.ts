@@ -3,7 +3,6 @@ import {
   because,
   byConditions,
   type Clause,
-  type Condition,
   conditionsOf,
   decide,
   decideInListOrder,
@@ -45,18 +44,14 @@ const keda =
     return health.status === "Healthy" ? (decide(conditions, [is("Paused", "True"), "Suspended"]) ?? health) : health;
   };
 
-const strimzi =
-  (counts: (condition: Condition) => boolean): Rule =>
-  (object) => {
-    const conditions = conditionsOf(object);
-    return (
-      decideInListOrder(
-        conditions.filter(counts),
-        [is("NotReady", "True"), "Degraded"],
-        [is("Ready", "True"), "Healthy"],
-      ) ?? waiting(conditions)
-    );
-  };
+function strimzi(object: KubeObject): Health {
+  const conditions = conditionsOf(object);
+  const counted = conditions.filter((each) => object.kind !== "Kafka" || !because("NotReady", "Creating")(each));
+  const health = decideInListOrder(counted, [is("NotReady", "True"), "Degraded"], [is("Ready", "True"), "Healthy"]);
+  return health ?? waiting(conditions);
+}
+
+const STRIMZI_KINDS = ["Kafka", "KafkaConnect", "KafkaConnector", "KafkaBridge", "KafkaTopic", "KafkaUser"];
 
 function knativeService(object: KubeObject): Health {
   const conditions = conditionsOf(object);
@@ -136,12 +131,7 @@ export const OPERATOR_RULES: Rules = {
   "keda.sh/ScaledObject": keda([is("Ready", "False"), "Degraded"], [is("Fallback", "True"), "Degraded"]),
   "keda.sh/ScaledJob": keda([is("Ready", "False"), "Degraded"], [is("Ready", "Unknown"), "Degraded"]),
   "postgresql.cnpg.io/Cluster": postgresCluster,
-  "kafka.strimzi.io/Kafka": strimzi((condition) => !because("NotReady", "Creating")(condition)),
-  ...sameRule(
-    "kafka.strimzi.io",
-    ["KafkaConnect", "KafkaConnector", "KafkaBridge", "KafkaTopic", "KafkaUser"],
-    strimzi(() => true),
-  ),
+  ...sameRule("kafka.strimzi.io", STRIMZI_KINDS, strimzi),
   "serving.knative.dev/Service": knativeService,
   ...sameRule("operator.knative.dev", ["KnativeServing", "KnativeEventing"], knativeInstallation),
 };
