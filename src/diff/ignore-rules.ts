@@ -16,9 +16,9 @@ import {
 /** An `ignoreDifferences` entry, and where it is written. */
 export type IgnoreRule = IgnoreDifference & { readonly origin: string };
 
-type Selector = "group" | "kind" | "name" | "namespace";
+type Selector = (rule: IgnoreDifference, key: ObjectKey) => boolean;
 
-const SELECTORS: Readonly<Record<Selector, (rule: IgnoreDifference, key: ObjectKey) => boolean>> = {
+const SELECTORS: Readonly<Record<keyof ObjectKey, Selector>> = {
   kind: (rule, key) => matchesGlob(rule.kind, key.kind),
   group: (rule, key) => matchesGlob(rule.group ?? "", key.group),
   name: (rule, key) => !rule.name || rule.name === key.name,
@@ -33,24 +33,15 @@ export function whySelectsNothing(rule: IgnoreDifference, keys: readonly ObjectK
   const ofKind = keys.filter((key) => SELECTORS.kind(rule, key));
   const inGroup = ofKind.filter((key) => SELECTORS.group(rule, key));
   const named = inGroup.filter((key) => SELECTORS.name(rule, key));
-  if (!ofKind[0]) {
-    return `The application has no ${rule.kind}.${didYouMean(
-      rule.kind,
-      keys.map(({ kind }) => kind),
-    )}`;
-  }
+  const [kinds, names] = [keys.map(({ kind }) => kind), inGroup.map(({ name }) => name)];
+  if (!ofKind[0]) return `The application has no ${rule.kind}.${didYouMean(rule.kind, kinds)}`;
   if (!inGroup[0]) {
     const fix = ofKind[0].group ? `Set "group: ${ofKind[0].group}".` : 'Remove "group".';
     return `${rule.group ? `${ofKind[0].kind} is not in the group "${rule.group}".` : "Without a group it selects only core kinds."} ${fix}`;
   }
   if (!named[0]) {
     const name = rule.name ?? "";
-    const hint = /[*?]/.test(name)
-      ? " A name is exact, not a glob."
-      : didYouMean(
-          name,
-          inGroup.map((key) => key.name),
-        );
+    const hint = /[*?]/.test(name) ? " A name is exact, not a glob." : didYouMean(name, names);
     return `No ${rule.kind} is named "${name}".${hint}`;
   }
   return named[0].namespace

@@ -95,11 +95,8 @@ function fitsLastApplied(desired: KubeObject, live: KubeObject | undefined): boo
 }
 
 /** `content` is what the object will hold. */
-export function applyModeOf(
-  { desired, schema, serverSide }: Subject,
-  live?: KubeObject,
-  content: Json = desired,
-): ApplyMode {
+export function applyModeOf(subject: Subject, live?: KubeObject, content: Json = subject.desired): ApplyMode {
+  const { desired, schema, serverSide } = subject;
   if (!serverSide && fitsLastApplied(desired, live)) return "client";
   // The server refuses to apply a list with duplicate keys, and an apply would merge away those of others.
   if (!hasDuplicateKeys(content, schema)) return "server";

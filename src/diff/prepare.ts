@@ -98,12 +98,8 @@ export function describeUnknown(fields: readonly UnknownField[]): string {
   const named = fields
     .slice(0, MOST_NAMED)
     .map(({ path, hint }) => `Its schema has no field ${toPointer(path)}.${hint}`);
-  const more = fields.length > MOST_NAMED ? [`It lacks ${fields.length - MOST_NAMED} more.`] : [];
-  return [
-    ...named,
-    ...more,
-    "Correct the manifest, or have such fields dropped with the sync option Validate=false.",
-  ].join(" ");
+  if (fields.length > MOST_NAMED) named.push(`It lacks ${fields.length - MOST_NAMED} more.`);
+  return [...named, "Correct the manifest, or have such fields dropped with the sync option Validate=false."].join(" ");
 }
 
 function withoutUnknown(value: Json, schema: FieldSchema | undefined, path: Path, unknown: UnknownField[]): Json {

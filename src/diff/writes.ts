@@ -122,12 +122,8 @@ export function retirementPatch(written: KubeObject, { mode, hasLastApplied, sub
   const entries = (written.metadata.managedFields ?? []).flatMap((entry, index) => {
     const path = `/metadata/managedFields/${index}`;
     if (ourRole(entry) !== retired) return [];
-    const tests = (["manager", "operation"] as const).map((key) => ({
-      op: "test",
-      path: `${path}/${key}`,
-      value: entry[key],
-    }));
-    return [[...tests, { op: "remove", path }]];
+    const test = (key: "manager" | "operation"): Json => ({ op: "test", path: `${path}/${key}`, value: entry[key] });
+    return [[test("manager"), test("operation"), { op: "remove", path }]];
   });
   // An apply leaves the records that a patch wrote.
   const outdated = [

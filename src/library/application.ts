@@ -91,11 +91,7 @@ export const sync: typeof Public.sync = async (manifest, given = {}) => {
   const operation = operationFor(spec, { prune, allowEmpty, dryRun, regenerate, revisions: target.revisions });
   const warnings = [...target.tolerated];
   let view: (() => SyncView) | undefined;
-  const {
-    phase,
-    message = "",
-    syncResult,
-  } = await withSession(target, options, (session) =>
+  const result = await withSession(target, options, (session) =>
     terminatedBy(options.signal, (signal) =>
       session.sync(operation, {
         wait,
@@ -107,6 +103,7 @@ export const sync: typeof Public.sync = async (manifest, given = {}) => {
       }),
     ),
   );
+  const { phase, message = "", syncResult } = result;
   if (phase === "Error") throw new TercetError(message);
   return plain({
     application: metadata.name,

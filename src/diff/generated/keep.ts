@@ -172,10 +172,8 @@ export function keepGeneratedValues(holders: readonly Holder[]): Kept[] {
   for (const field of outdated(all, knownFrom(all, stays), renewed)) renewed.add(field);
   const known = knownFrom(all, stays);
   const inSecret = ({ object }: Holder): boolean => isSecret(keyOf(object));
-  const openlyKnown = knownFrom(
-    all.filter(({ holder }) => !inSecret(holder)),
-    stays,
-  );
+  const outsideSecrets = all.filter(({ holder }) => !inSecret(holder));
+  const openlyKnown = knownFrom(outsideSecrets, stays);
 
   return byHolder.map(({ holder, fields }) => {
     const resultsWith = (sources: Known) =>

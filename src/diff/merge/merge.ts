@@ -106,18 +106,13 @@ export class Merge {
     const policy = this.#policy;
     const { desired, lastApplied, live, owners } = site;
     if (desired === live) return undefined;
-    if (
-      policy.autoscaled &&
-      policy.holdReplicas &&
-      isReplicas(site) &&
-      reasonOfDifference(site, policy) === "drifted"
-    ) {
+    const hasDrifted = (): boolean => reasonOfDifference(site, policy) === "drifted";
+    if (policy.autoscaled && policy.holdReplicas && isReplicas(site) && hasDrifted()) {
       return { reason: "foreign", detail: "autoscaled" };
     }
     // A status in Git is where the object starts. Resetting it would undo its controller's work, again and again.
     const hasMovedOn = site.address[0] === "status" && isAtomic(site) && hasRole(owners, "controller");
-    if (hasMovedOn && !jsonEqual(desired, live) && reasonOfDifference(site, policy) === "drifted")
-      return { reason: "foreign" };
+    if (hasMovedOn && !jsonEqual(desired, live) && hasDrifted()) return { reason: "foreign" };
     const assigned = policy.keepAssigned && desired === "" && !lastApplied && !onlyWeApplied(owners);
     return assigned ? { reason: latestOther(owners) ? "foreign" : "defaulted" } : undefined;
   }
@@ -191,10 +186,8 @@ export class Merge {
     const followsGit = (item: Item): boolean => item.inDesired !== undefined && !ruleAt(item.site.ignores);
     const fromGit = remaining.filter(followsGit);
     this.#checkOrder(site, fromGit);
-    const arranged = arrange(
-      fromGit,
-      remaining.filter((item) => !followsGit(item)),
-    );
+    const others = remaining.filter((item) => !followsGit(item));
+    const arranged = arrange(fromGit, others);
     return {
       value: arranged.map(({ value }) => value ?? null),
       sent: arranged.flatMap(({ value, sent }) => (sent === undefined ? [] : [withKeys(sent, value, site)])),

@@ -1,3 +1,4 @@
+import { attempt } from "../attempt.ts";
 import { TercetError } from "../errors.ts";
 import { isObject, own } from "../json/json.ts";
 import { ANNOTATION } from "../kubernetes/names.ts";
@@ -79,12 +80,7 @@ const IS_WHOLE: Readonly<Record<keyof State, (value: unknown) => boolean>> = {
 
 /** A damaged annotation counts as none, since all of it can be found out again. One from a later version does not. */
 export function stateOf(application: Application): State {
-  let stored: unknown;
-  try {
-    stored = JSON.parse(annotationOf(application, ANNOTATION.state) ?? "{}");
-  } catch {
-    return {};
-  }
+  const stored: unknown = attempt(() => JSON.parse(annotationOf(application, ANNOTATION.state) ?? "{}"));
   if (!isObject(stored) || typeof stored.version !== "number") return {};
   if (stored.version > VERSION) {
     throw new TercetError(

@@ -113,15 +113,14 @@ export function optionFault(item: string, level: OptionLevel, family: Family): s
   return `${quoted} is not a ${family} option. ${consequence}${misspelling(item, family)}`;
 }
 
-const check = (items: readonly string[], level: OptionLevel, where: string, family: Family): Warning[] =>
-  items
-    .flatMap((item) => optionFault(item, level, family) ?? [])
-    .map((fault) => ({ type: "SyncOptionWarning", message: `${where}: ${fault}` }));
+const checker =
+  (family: Family) =>
+  (items: readonly string[], level: OptionLevel, where: string): Warning[] =>
+    items
+      .flatMap((item) => optionFault(item, level, family) ?? [])
+      .map((fault) => ({ type: "SyncOptionWarning", message: `${where}: ${fault}` }));
 
 /** A warning for each unknown, misspelt or misplaced sync option. `where` names the object or field that has them. */
-export const checkSyncOptions = (items: readonly string[], level: OptionLevel, where: string): Warning[] =>
-  check(items, level, where, "sync");
-
+export const checkSyncOptions = checker("sync");
 /** The same for the items of a compare-options annotation. */
-export const checkCompareOptions = (items: readonly string[], level: OptionLevel, where: string): Warning[] =>
-  check(items, level, where, "compare");
+export const checkCompareOptions = checker("compare");

@@ -70,13 +70,12 @@ const isGeneratedHook = (object: KubeObject): boolean =>
 
 /** The application and the installation that an object is marked for, whichever installation asks. */
 export function markOf(object: KubeObject, how: Tracking): { instance: string; installation?: string } | undefined {
-  const [id, installation] = [ANNOTATION.trackingId, ANNOTATION.installationId].map((name) =>
-    annotationOf(object, name),
-  );
+  const id = annotationOf(object, ANNOTATION.trackingId);
+  const installation = annotationOf(object, ANNOTATION.installationId) || undefined;
   // Charts set the label too, so a tracking id overrules it under any method.
   if (!id) {
     const instance = how.method === "label" ? object.metadata.labels?.[how.labelKey] : undefined;
-    return instance === undefined ? undefined : { instance, installation: installation || undefined };
+    return instance === undefined ? undefined : { instance, installation };
   }
   const [, instance, group, kind, namespace, name] = TRACKING_ID.exec(id) ?? [];
   const key = keyOf(object);
@@ -84,7 +83,7 @@ export function markOf(object: KubeObject, how: Tracking): { instance: string; i
   // An id that names another object was copied, and counts for nothing.
   const isItself =
     group === key.group && kind === key.kind && isNamed && (!key.namespace || namespace === key.namespace);
-  return isItself && instance ? { instance, installation: installation || undefined } : undefined;
+  return isItself && instance ? { instance, installation } : undefined;
 }
 
 /** The application of this installation that a live object belongs to. */

@@ -1,7 +1,7 @@
 import type { IgnoreDifference } from "../application/types.ts";
 import { TercetError } from "../errors.ts";
 import { compileGlob } from "../glob.ts";
-import { isObject, type Json, own, stringAt, valueAt } from "../json/json.ts";
+import { isObject, type Json, objectsAt, own, stringAt } from "../json/json.ts";
 import type { GroupKind } from "../kubernetes/object.ts";
 import { fromSettings, isTrue, type Settings } from "./settings.ts";
 import { didYouMean } from "../suggest.ts";
@@ -60,11 +60,8 @@ function ignoreRule(pattern: string, { value, origin }: Customization): SystemIg
   const lists = (typeof value === "string" ? parseYaml(value, `argocd-cm: ${origin}`) : value) ?? {};
   if (!isObject(lists)) throw new TercetError(`argocd-cm: ${origin} must be a map with ${IGNORE_LISTS.join(", ")}.`);
   const slash = pattern.indexOf("/");
-  const rule: SystemIgnoreRule = {
-    group: pattern.slice(0, Math.max(slash, 0)),
-    kind: pattern.slice(slash + 1),
-    origin,
-  };
+  const [group, kind] = [pattern.slice(0, Math.max(slash, 0)), pattern.slice(slash + 1)];
+  const rule: SystemIgnoreRule = { group, kind, origin };
   for (const name of IGNORE_LISTS) {
     const items = own(lists, name);
     if (items == null) continue;
@@ -85,8 +82,7 @@ export const systemIgnoreRules: (settings: Settings) => SystemIgnoreRule[] = fro
 export function customActionsOf(settings: Settings, { group, kind }: GroupKind): string[] {
   const { value, origin } = customizations(settings, "actions").get(group ? `${group}/${kind}` : kind) ?? {};
   const actions = typeof value === "string" ? parseYaml(value, `argocd-cm: ${origin}`) : value;
-  const definitions = valueAt(actions, "definitions");
-  return Array.isArray(definitions) ? definitions.flatMap((each) => stringAt(each, "name") ?? []) : [];
+  return objectsAt(actions, "definitions").flatMap((each) => stringAt(each, "name") ?? []);
 }
 
 interface HealthScript {

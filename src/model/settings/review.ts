@@ -12,6 +12,8 @@ export interface Remark {
 
 const PLAIN_KEYS = SETTING_ROWS.map(({ pattern }) => pattern).filter((pattern) => !/[*{]/.test(pattern));
 
+const ineffective = (message: string, fix?: string): Remark => ({ kind: "ineffective", message, ...(fix && { fix }) });
+
 function ofValue(row: SettingRow, key: string, data: SettingsData): Remark | undefined {
   const { configMap, type, gap, treatment } = row;
   const text = data[key] ?? "";
@@ -24,11 +26,7 @@ function ofValue(row: SettingRow, key: string, data: SettingsData): Remark | und
   const counted = treatment === "honoured" && type.surprise?.(text);
   if (counted) {
     const fix = `Its type is: ${type.name.replaceAll("`", "")}.`;
-    return {
-      kind: "ineffective",
-      message: `${configMap}: ${key} counts as ${counted} the way it is written, as in Argo CD.`,
-      fix,
-    };
+    return ineffective(`${configMap}: ${key} counts as ${counted} the way it is written, as in Argo CD.`, fix);
   }
   if (!gap || !(gap.when?.(value, data) ?? value !== valueIn(row, key))) return undefined;
   const consequence =
@@ -39,20 +37,10 @@ function ofValue(row: SettingRow, key: string, data: SettingsData): Remark | und
 function ofKey(configMap: SettingsMap, key: string, data: SettingsData): Remark | undefined {
   const row = rowOf(key);
   if (row?.configMap === configMap) return ofValue(row, key, data);
-  if (row) {
-    if (row.treatment === "restricts nothing") return undefined;
-    return {
-      kind: "ineffective",
-      message: `${configMap}: ${key} is ignored here.`,
-      fix: `Move it to ${row.configMap}.`,
-    };
-  }
+  if (row?.treatment === "restricts nothing") return undefined;
+  if (row) return ineffective(`${configMap}: ${key} is ignored here.`, `Move it to ${row.configMap}.`);
   const meant = closestWord(key, PLAIN_KEYS);
-  if (meant)
-    return {
-      kind: "ineffective",
-      message: `${configMap}: ${key} is not a setting, and is ignored. Did you mean "${meant}"?`,
-    };
+  if (meant) return ineffective(`${configMap}: ${key} is not a setting, and is ignored. Did you mean "${meant}"?`);
   return {
     kind: "unknown",
     message: `${configMap}: Tercet does not read ${key}, and cannot tell whether it restricts something.`,

@@ -14,11 +14,6 @@ interface Manifest {
   readonly lineOf: LineOf;
 }
 
-interface Origin {
-  readonly name: string;
-  readonly lineOf: LineOf;
-}
-
 const OR_EXCLUDE = "If the file is not a manifest, leave it out with directory.exclude.";
 const NO_KIND = 'this looks like a manifest, but it has no "kind". Add it.';
 
@@ -82,11 +77,10 @@ function isList(object: JsonObject, kind: string): boolean {
   return kind.endsWith("List") && !hasName(object);
 }
 
-function manifestsOf(object: Json, path: Path, origin: Origin): Manifest[] {
-  const fault = (what: string, ...field: Path): FileError =>
-    new FileError(origin.name, origin.lineOf([...path, ...field]), what);
+function manifestsOf(object: Json, path: Path, name: string, lineOf: LineOf): Manifest[] {
+  const fault = (what: string, ...field: Path): FileError => new FileError(name, lineOf([...path, ...field]), what);
   const maybeNoManifest = (what: string, field: string): FileError =>
-    new FileError(origin.name, origin.lineOf([...path, field]), what, OR_EXCLUDE);
+    new FileError(name, lineOf([...path, field]), what, OR_EXCLUDE);
   if (!isObject(object)) throw fault("this item of a list is not a manifest. Remove it.");
   const { apiVersion, kind, items } = object;
   if (!isName(kind)) throw maybeNoManifest(kind == null ? NO_KIND : `"kind" is not a kind's name.`, "kind");
@@ -97,7 +91,7 @@ function manifestsOf(object: Json, path: Path, origin: Origin): Manifest[] {
       // The API server leaves the type out of the items of a ConfigMapList and its like.
       const untyped = kind !== "List" && isObject(item) && !item.kind && !item.apiVersion;
       const typed = untyped ? { ...item, apiVersion, kind: kind.replace(/List$/, "") } : item;
-      return typed === null ? [] : manifestsOf(typed, [...path, "items", index], origin);
+      return typed === null ? [] : manifestsOf(typed, [...path, "items", index], name, lineOf);
     });
   }
 
@@ -105,7 +99,7 @@ function manifestsOf(object: Json, path: Path, origin: Origin): Manifest[] {
   const [field, what] = metadataFault(object.metadata) ?? [];
   if (field && what) throw fault(what, "metadata", ...field);
   if (!hasName(object)) throw maybeNoManifest("this manifest has no metadata.name. Add it.", "metadata");
-  return [{ object: object as KubeObject, lineOf: (field) => origin.lineOf([...path, ...field]) }];
+  return [{ object: object as KubeObject, lineOf: (field) => lineOf([...path, ...field]) }];
 }
 
 export function locateManifests(
@@ -118,7 +112,7 @@ export function locateManifests(
     const lineOf = lineFinder(section);
     if (own(value, "kind") !== undefined) {
       refuseJoinedManifests(section, name);
-      return manifestsOf(value, [], { name, lineOf });
+      return manifestsOf(value, [], name, lineOf);
     }
     const reason = whyNotSkipped(value, section.text);
     if (reason) throw new FileError(name, lineOf([]), ...reason);
