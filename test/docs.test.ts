@@ -81,3 +81,19 @@ test("every command and flag that a page shows exists", () => {
   expect(shown).toContainEqual(["docs/tutorial.md", "tercet install --crds-only"]);
   expect(shown.filter(([, line]) => !exists(line))).toEqual([]);
 });
+
+test("every path of the repository that a page names exists", () => {
+  // The last column of a guard's row names its tests, without their ending.
+  const guardTests = /(?<=^\| \*\*.* \| )`.+(?= \|$)/gm;
+  const tests = (read("docs/guards.md").match(guardTests) ?? [])
+    .flatMap((cell) => cell.match(INLINE) ?? [])
+    .map((name) => ["docs/guards.md", `${name.includes("src/") ? "" : "test/"}${name.slice(1, -1)}.test.ts`]);
+  const pathsIn = (page) =>
+    read(page)
+      .replace(guardTests, "")
+      .match(/(?<=[` ])(?:src|test|ui|scripts|bench)\/[\w./-]*(?=[`\s])/g) ?? [];
+  const named = pages.flatMap((page) => pathsIn(page).map((path) => [page, path]));
+  expect(tests).toContainEqual(["docs/guards.md", "test/sync/crash.test.ts"]);
+  expect(named).toContainEqual(["docs/testing.md", "test/support/"]);
+  expect([...tests, ...named].filter(([, path]) => !existsSync(packagePath(path)))).toEqual([]);
+});

@@ -98,7 +98,10 @@ export const SETTING_KEYS = {
     "resource.inclusions": honoured(yaml, "The only kinds that are."),
     "resource.sensitive.mask.annotations": honoured(list(), "Annotations of Secrets that are masked like their data."),
     "resource.customizations.health.*": honoured(text("", "Lua"), "A kind's [health](health.md)."),
-    "resource.customizations.ignoreDifferences.*": honoured(yaml, "A kind's [ignored fields](diff.md#ignoring-differences)."),
+    "resource.customizations.ignoreDifferences.*": honoured(
+      yaml,
+      "A kind's [ignored fields](diff.md#ignoring-differences).",
+    ),
     "resource.customizations.actions.*": honoured(yaml, "A built-in action that this redefines is refused.", {
       gap: ACTIONS,
     }),
@@ -124,7 +127,10 @@ export const SETTING_KEYS = {
       gap: note("Tercet runs the program at that path, and does not ship it.", "Add it to Tercet's image."),
     }),
     "tercet.limits.*": honoured(text("", "number above 0"), "One of the [limits](guards.md#limits)."),
-    "tercet.diff.handTools": honoured(list(), "More field managers whose changes count as [edits by hand](diff.md#hand-edits)."),
+    "tercet.diff.handTools": honoured(
+      list(),
+      "More field managers whose changes count as [edits by hand](diff.md#hand-edits).",
+    ),
     "tercet.health.childApplications": honoured(
       goFlag(false, false),
       "A child Application's health counts in its parent's.",
