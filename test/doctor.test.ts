@@ -74,8 +74,6 @@ for (const short of Object.keys(files)) {
 }
 repo.commit({ "behind/all.yaml": configMap("behind", { key: "newer" }) });
 
-// In the same namespace, an application that cannot be read would hold up the prune of the stray object.
-const apart = { namespace: `${target}-apart` };
 const automated = { syncPolicy: { automated: { prune: true, selfHeal: true } } };
 const tracked = { "argocd.argoproj.io/tracking-id": `${nameOf("surprise")}:/ConfigMap:${target}/stray` };
 const respelt = { ...appOf("surprise").spec.source, directory: { recurse: true, jsonnet: {} } };
@@ -126,11 +124,11 @@ await Promise.all([
   until("the pod cannot pull", async () =>
     JSON.stringify(await cluster.list("v1", "Pod", target)).includes("ImagePull"),
   ),
-  store("plugin", says("Synced", { sourceType: "Plugin" }), apart),
-  store("lfs", says("Synced"), { ...apart, repoURL: `${DEAD}/lfs.git` }),
-  store("signed", says("Synced"), { ...apart, project: "signed" }),
-  store("pathless", says("Unknown"), apart),
-  store("offline", says("Synced"), { ...apart, repoURL: `${DEAD.replace("://", `://ada:${MARKER}@`)}/shop.git` }),
+  store("plugin", says("Synced", { sourceType: "Plugin" })),
+  store("lfs", says("Synced"), { repoURL: `${DEAD}/lfs.git` }),
+  store("signed", says("Synced"), { project: "signed" }),
+  store("pathless", says("Unknown")),
+  store("offline", says("Synced"), { repoURL: `${DEAD.replace("://", `://ada:${MARKER}@`)}/shop.git` }),
   store("far", says("Synced"), { destination: { name: "dead", namespace: target } }),
 ]);
 

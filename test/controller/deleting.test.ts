@@ -49,6 +49,16 @@ describe.concurrent("deleting an Application ends", () => {
     expect([await app.live(claim), await cluster.get(volume)]).toEqual([undefined, undefined]);
   });
 
+  test("where its volume has a claim that is kept, which keeps the volume too", async () => {
+    const { volume, claim } = storage();
+    const kept = { ...claim, metadata: { name: "data", annotations: { "helm.sh/resource-policy": "keep" } } };
+    const app = await deploy({ "all.yaml": [volume, kept] }, pruning, { finalizers });
+    await until("the claim is Bound", async () => (await app.live(claim))?.status.phase === "Bound");
+    await cluster.delete(app.manifest);
+    await until("the Application is gone", async () => !(await app.read()));
+    expect((await cluster.get(volume)).metadata.deletionTimestamp).toBeUndefined();
+  });
+
   test("where its volume has a claim that goes only with its Namespace", async () => {
     const [{ volume, claim }, target] = [storage(), uniqueName("own")];
     const space = { apiVersion: "v1", kind: "Namespace", metadata: { name: target } };

@@ -2,9 +2,10 @@ import pLimit from "p-limit";
 import { type Discovery, unlessStatus } from "../../cluster/index.ts";
 import {
   isNamespace,
-  type KubeObject,
   keyId,
   keyOf,
+  kindId,
+  type KubeObject,
   type ObjectKey,
   stringAt,
   trackedBy,
@@ -74,6 +75,14 @@ async function contentsOf(context: Context, discovery: Discovery, namespace: str
   };
 }
 
+/** A volume is deleted as soon as its claim lets go of it, so it must stay for as long as that does. */
+async function claimOf(context: Context, discovery: Discovery, volume: KubeObject): Promise<Contents> {
+  const [namespace = "", name] = ["namespace", "name"].map((field) => stringAt(volume, "spec", "claimRef", field));
+  const type = discovery.preferred(CLAIMS);
+  const claim = type && name ? await context.live.get({ type, namespace, name }).catch(unlessStatus(403)) : undefined;
+  return { objects: claim ? [claim] : [], unlisted: [] };
+}
+
 const mayYetStart = (pod: KubeObject): boolean =>
   !["Succeeded", "Failed"].includes(stringAt(pod, "status", "phase") ?? "");
 
@@ -126,9 +135,12 @@ export async function gatherFacts(
   const question = { ...context, ...asking, keys: open.map(keyOf), objects: basis.objects, only };
   const claims = context.peers && (await claimsOn(context.peers, question));
   const claimed = { ...plain, claims, blind: context.peers && !claims };
-  const left = isPruning ? open.filter(isOpen(claimed)).map(keyOf) : [];
+  const left = isPruning ? open.filter(isOpen(claimed)) : [];
   const contents = new Map<string, Contents>();
-  for (const key of left.filter(isNamespace))
-    contents.set(keyId(key), await contentsOf(context, basis.discovery, key.name));
-  return { ...claimed, contents, uses: await usesOf(context, basis, left.filter(isNeededByPods)) };
+  for (const live of left) {
+    const key = keyOf(live);
+    if (isNamespace(key)) contents.set(keyId(key), await contentsOf(context, basis.discovery, key.name));
+    if (kindId(key) === "/PersistentVolume") contents.set(keyId(key), await claimOf(context, basis.discovery, live));
+  }
+  return { ...claimed, contents, uses: await usesOf(context, basis, left.map(keyOf).filter(isNeededByPods)) };
 }

@@ -165,7 +165,7 @@ const isSpentDeleteHook = (object: KubeObject): boolean =>
   Boolean(hookPhasesOf(object)?.some((phase) => phase.endsWith("Delete"))) &&
   !object.metadata.finalizers?.includes(FINALIZER.hook);
 
-/** What deleting a Namespace does to one object in it. */
+/** What deleting a Namespace or a volume does to one object in it. */
 function takenAlong(object: KubeObject, facts: GuardFacts, deletion: Deletion, mayLose: boolean): Protection {
   const stranger = isSpentDeleteHook(object) ? undefined : strangerOf(object, facts);
   if (stranger !== undefined && !facts.leaving?.has(stranger) && !isDependent(object, facts.tracking))
@@ -181,8 +181,7 @@ function takenAlong(object: KubeObject, facts: GuardFacts, deletion: Deletion, m
 
 const contents: Rule = (live, facts, deletion) => {
   const key = keyOf(live);
-  if (!isNamespace(key)) return undefined;
-  if (facts.namespacesInUse?.has(key.name)) return keep("mark", "Git still has objects in it");
+  if (isNamespace(key) && facts.namespacesInUse?.has(key.name)) return keep("mark", "Git still has objects in it");
   const { objects = [], unlisted = [] } = facts.contents?.get(keyId(key)) ?? {};
   const mayLose = mayLoseData(live, facts.syncOptions);
   const unseen = `there is no telling what it holds, since ${someOf(unlisted)} cannot be listed`;
