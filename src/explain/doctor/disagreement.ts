@@ -104,9 +104,10 @@ export function unexpectedChanges(application: Application, diff: DiffReport): R
     const differences = differencesOf(resource);
     return differences.length > 0 && differences.every(isAutoscaled);
   };
-  return diff.resources.filter(
-    (each) => ["create", "update", "prune"].includes(each.action) && !isKnown(each) && !isHeld(each),
-  );
+  // What cannot be read from this machine may be readable to the controller, which would then prune.
+  return diff.resources
+    .map((each): ResourceReport => (each.blocker?.cause === "uncertain" ? { ...each, action: "prune" } : each))
+    .filter((each) => ["create", "update", "prune"].includes(each.action) && !isKnown(each) && !isHeld(each));
 }
 
 export function wouldChange(
