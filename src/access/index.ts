@@ -1,20 +1,20 @@
 // Who may do what: project/ has the rules of AppProjects, policy/ those of argocd-rbac-cm, and rbac/ derives the least
 // Kubernetes role that an application needs. It must only decide, and do no I/O.
-export * from "./rbac/index.ts";
-export { impersonatedUser } from "./project/impersonation.ts";
-export { applicationNamespaces, matchesNamespace } from "./project/namespaces.ts";
-export { countsAsOrphan, orphanWarnings } from "./project/orphans.ts";
+export { allows, type Caller, type Identity, type Policy, readPolicy, unrestricted } from "./policy/policy.ts";
+export { roleLineFault } from "./policy/role-rules.ts";
 export { touchedBy } from "./project/change.ts";
+export { impersonatedUser } from "./project/impersonation.ts";
+export { countsAsOrphan, orphanWarnings } from "./project/orphans.ts";
 export { effectiveProject, globalProjectsOf, type Project } from "./project/project.ts";
 export {
+  applicationNamespaces,
   destinationViolation,
   kindViolation,
+  matchesNamespace,
   membershipViolation,
   objectViolation,
   projectViolations,
 } from "./project/rules.ts";
 export { permitsRepository, signatureViolations, sourceViolations } from "./project/sources.ts";
 export { type WindowBlock, windowBlock } from "./project/windows.ts";
-export { type Caller, unrestricted } from "./policy/caller.ts";
-export { roleLineFault } from "./policy/role-rules.ts";
-export { allows, type Identity, type Policy, readPolicy } from "./policy/policy.ts";
+export * from "./rbac/index.ts";

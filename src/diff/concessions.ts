@@ -1,10 +1,49 @@
-import { isObject, type Json, jsonEqual, own, type Path, type StatusCause, valueAt } from "../model/index.ts";
+import {
+  isObject,
+  isRefusedFor,
+  type Json,
+  jsonEqual,
+  listsField,
+  own,
+  type Path,
+  type StatusCause,
+  valueAt,
+} from "../model/index.ts";
 import { locate } from "./merge/address.ts";
-import { differs, siteId } from "./merge/decision.ts";
-import type { Concessions, Prediction } from "./predict.ts";
-import { stays } from "./merge/reasons.ts";
-import { isImmutable, pathOf, startsWith } from "./rejection.ts";
+import { type Decision, differs, siteId, stays } from "./merge/decision.ts";
 import type { Site } from "./merge/site.ts";
+import type { Concessions, Prediction } from "./predict.ts";
+
+export const isImmutable = (cause: StatusCause): boolean => isRefusedFor(cause, "immutable");
+
+/** `spec.containers[0].env` as a path. */
+const pathOf = ({ field = "" }: StatusCause): string[] =>
+  [...field.matchAll(/\[([^\]]*)\]|([^.[]+)/g)].map(([, bracketed, plain]) => bracketed ?? plain ?? "");
+
+const startsWith = (path: Path, prefix: Path): boolean =>
+  prefix.length <= path.length && prefix.every((step, index) => String(step) === String(path[index]));
+
+/** Marks the differences that the server refuses to make. */
+export function markImmutable(
+  decisions: readonly Decision[],
+  { content }: Prediction,
+  causes: readonly StatusCause[],
+): Decision[] {
+  // The server speaks of a Service's address by its plural.
+  const fixed = causes
+    .filter(isImmutable)
+    .flatMap((cause) => [cause, { ...cause, field: cause.field?.replace(/clusterIPs\[0\]$/, "clusterIP") }]);
+  const isFixed = (decision: Decision, cause: StatusCause): boolean => {
+    const { path } = locate(content, decision.site.address);
+    const isExempt = pathOf(cause).length === 1 && listsField(cause, String(path[1]));
+    return !isExempt && (startsWith(path, pathOf(cause)) || startsWith(pathOf(cause), path));
+  };
+  return decisions.map((decision) =>
+    differs(decision) && fixed.some((cause) => isFixed(decision, cause))
+      ? { ...decision, detail: "immutable" }
+      : decision,
+  );
+}
 
 /** A value in the prediction that Git does not have. */
 interface Leftover {

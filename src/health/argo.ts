@@ -5,15 +5,16 @@ import {
   byPhase,
   conditionsOf,
   decide,
+  generationAt,
   type Health,
   is,
+  NOT_OBSERVED,
   present,
   type Rules,
   sameRule,
   verdict,
   waiting,
 } from "./conditions.ts";
-import { generationAt, NOT_OBSERVED } from "./generation.ts";
 import { counter, oldPods, shortOf } from "./workloads.ts";
 
 const rolloutPhase = byPhase({

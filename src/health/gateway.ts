@@ -7,12 +7,13 @@ import {
   decideOrWait,
   type Health,
   is,
+  isFromOtherGeneration,
+  NOT_OBSERVED,
   notTrue,
   type Rules,
   verdict,
   waiting,
 } from "./conditions.ts";
-import { isFromOtherGeneration, NOT_OBSERVED } from "./generation.ts";
 
 /** What is wrong with a Gateway, one of its listeners or one parent of a route. `part` names it in the message. */
 function fault(conditions: readonly Condition[], part?: string): Health | undefined {

@@ -1,6 +1,15 @@
 import { isObject, type KubeObject, numberAt, objectsAt, stringAt, valueAt } from "../model/index.ts";
-import { because, conditionsOf, decide, type Health, is, present, type Rules, verdict } from "./conditions.ts";
-import { NOT_OBSERVED } from "./generation.ts";
+import {
+  because,
+  conditionsOf,
+  decide,
+  type Health,
+  is,
+  NOT_OBSERVED,
+  present,
+  type Rules,
+  verdict,
+} from "./conditions.ts";
 
 /** A counter in `status`. Kubernetes leaves out those that are 0. */
 export const counter = (object: KubeObject, name: string): number => numberAt(object, "status", name) ?? 0;

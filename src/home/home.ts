@@ -1,11 +1,18 @@
+import { globalProjectsOf } from "../access/index.ts";
 import { type Cluster, isStatus } from "../cluster/index.ts";
 import {
   type AppProject,
+  exclusionOf,
+  healthScriptFor,
+  IN_CLUSTER,
   type KubeObject,
+  messageOf,
   readSettings,
-  settingsData,
   SECRET_TYPE_LABEL,
   type Settings,
+  settingsData,
+  systemIgnoreRules,
+  trackingOf,
   type Warning,
 } from "../model/index.ts";
 import type { RepositoryConfig } from "../source/index.ts";
@@ -95,4 +102,27 @@ export async function readHome(cluster: Cluster, namespace: string, project?: st
   const home = homeFrom(namespace, found, secrets?.items ?? [], projects);
   const unread = HOME_CONFIG_MAPS.filter((name) => forbidden.has(name));
   return unread.length > 0 ? { ...home, warnings: [unreadWarning(unread, namespace)] } : home;
+}
+
+const ANY_KIND = { group: "apps", kind: "Deployment" };
+
+const READERS: readonly ((settings: Settings) => unknown)[] = [
+  trackingOf,
+  systemIgnoreRules,
+  globalProjectsOf,
+  (settings) => healthScriptFor(settings, ANY_KIND),
+  (settings) => exclusionOf(settings, ANY_KIND, IN_CLUSTER.server),
+];
+
+/** What is wrong with the values that are parsed only on first use. */
+export function settingsFaults(settings: Settings): string[] {
+  const faults = READERS.flatMap((read) => {
+    try {
+      read(settings);
+      return [];
+    } catch (error) {
+      return messageOf(error);
+    }
+  });
+  return [...new Set(faults)];
 }

@@ -3,8 +3,7 @@
 export { type Admission, admit, admitSources, findProject, requireProject } from "./admission.ts";
 export { normalizeServer, type Reach, type RegisteredCluster, registeredClusters } from "./clusters.ts";
 export { connectTo, knownClusters, resolveDestination, UnregisteredCluster } from "./destination.ts";
-export { type Home, homeFrom, readHome } from "./home.ts";
+export { type Home, homeFrom, readHome, settingsFaults } from "./home.ts";
 export { KeptObject } from "./kept-object.ts";
 export { APPLICATIONS, CONFIG_MAPS, dataOf, EVENTS, NAMESPACES, PROJECTS, SECRETS } from "./resources.ts";
-export { settingsFaults } from "./settings-faults.ts";
 export { HomeWatch, limitHome } from "./watch.ts";

@@ -10,10 +10,9 @@ import {
   TercetError,
   type Warning,
 } from "../model/index.ts";
-import { type Home, HOME_CONFIG_MAPS, homeFrom, settingsIn } from "./home.ts";
+import { type Home, HOME_CONFIG_MAPS, homeFrom, settingsFaults, settingsIn } from "./home.ts";
 import { KeptObject } from "./kept-object.ts";
 import { CONFIG_MAPS, dataOf, PROJECTS, SECRETS } from "./resources.ts";
-import { settingsFaults } from "./settings-faults.ts";
 
 export interface HomeListener {
   /** `project` is given where only that project has changed. */

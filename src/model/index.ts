@@ -1,9 +1,14 @@
 // What every folder shares: JSON with 64-bit integers, YAML, Kubernetes objects, the Application's schema and checks,
 // the table of settings, and errors. It must do no I/O and import no other folder.
-export { checkApplication, checkSource, withoutNulls } from "./application/check/check.ts";
-export { type CheckedFile, checkApplicationFile } from "./application/check/file.ts";
+export {
+  checkApplication,
+  checkApplicationFile,
+  type CheckedFile,
+  checkSource,
+  withoutNulls,
+} from "./application/check/check.ts";
 export { fieldName, type ValidationIssue } from "./application/check/problem.ts";
-export { type StrayField, strayFields } from "./application/check/strays.ts";
+export { type StrayField, strayFields } from "./application/check/unknown-fields.ts";
 export { CRD_REVISION, customResourceDefinitions } from "./application/crd.ts";
 export * from "./application/inline-secrets.ts";
 export { type InlineValue, inlineValuesOf, isInlinePath, mapInlineValues } from "./application/inline-values.ts";
@@ -11,7 +16,6 @@ export { applicationOptions } from "./application/options.ts";
 export * from "./application/spec.ts";
 export * from "./application/state.ts";
 export { checkCompareOptions, checkSyncOptions, nearMissOf, optionValue } from "./application/sync-options.ts";
-export * from "./application/syncing.ts";
 export type * from "./application/types.ts";
 export * from "./attempt.ts";
 export * from "./classify/kubernetes.ts";
@@ -21,7 +25,6 @@ export * from "./errors.ts";
 export * from "./glob.ts";
 export * from "./json/json.ts";
 export * from "./json/merge-patch.ts";
-export * from "./json/pointer.ts";
 export * from "./json/size.ts";
 export * from "./kubernetes/names.ts";
 export * from "./kubernetes/object.ts";
@@ -40,7 +43,6 @@ export { customActionsOf, healthScriptFor, systemIgnoreRules } from "./settings/
 export * from "./settings/exclusions.ts";
 export * from "./settings/review.ts";
 export * from "./settings/settings.ts";
-export type * from "./slip.ts";
 export * from "./stored/conditions.ts";
 export * from "./stored/operation.ts";
 export * from "./stored/results.ts";

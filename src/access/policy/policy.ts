@@ -2,6 +2,17 @@ import { type AppProject, parseYaml, rowOf, setting } from "../../model/index.ts
 import { PROJECT_SCOPED, rulesOf } from "./role-rules.ts";
 import { type Access, type MatchMode, passes, type Rules, readRules } from "./rules.ts";
 
+/** Who is asking, and what the policy lets them do. */
+export interface Caller {
+  /** For `initiatedBy` and the log. Empty for an anonymous caller. */
+  readonly name: string;
+  /** In the terms of argocd-rbac-cm, such as ("applications", "sync", "shop/web"). It follows changes to the policy. */
+  may(resource: string, action: string, object: string): boolean;
+}
+
+/** Someone who works with their own kubeconfig, where Kubernetes' RBAC is the only limit. */
+export const unrestricted = (name: string): Caller => ({ name, may: () => true });
+
 /** Someone who has shown a valid token. */
 export interface Identity {
   /** An account of argocd-cm, a project's role, or a user of the single sign-on provider. */

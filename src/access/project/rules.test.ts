@@ -1,10 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { type Application, type AppProject, readSettings } from "../../model/index.ts";
 import { impersonatedUser } from "./impersonation.ts";
-import { matchesNamespace } from "./namespaces.ts";
 import { countsAsOrphan } from "./orphans.ts";
 import { effectiveProject } from "./project.ts";
-import { kindViolation, objectViolation, projectViolations } from "./rules.ts";
+import { kindViolation, matchesNamespace, objectViolation, projectViolations } from "./rules.ts";
 import { permitsRepository, sourceViolations } from "./sources.ts";
 
 const project = (spec: AppProject["spec"]) => ({ name: "team", spec });

@@ -1,15 +1,30 @@
 import {
   type Application,
-  type Destination,
+  attempt,
   compileGlob,
+  type Destination,
   type ObjectKey,
+  setting,
+  type Settings,
   sourcesOf,
   withoutFinalSlashes,
 } from "../../model/index.ts";
 import { allowGlob, denyGlob } from "../globs.ts";
-import { matchesNamespace } from "./namespaces.ts";
 import type { Project, ProjectCluster } from "./project.ts";
 import { sourceViolations } from "./sources.ts";
+
+const isExpression = (pattern: string): boolean => /^\/.+\/$/.test(pattern);
+
+/** An entry is a glob, or a regular expression between slashes. A malformed one matches nothing. */
+export function matchesNamespace(patterns: readonly string[], namespace: string): boolean {
+  return patterns.some((pattern) => {
+    if (!isExpression(pattern)) return allowGlob(pattern)(namespace);
+    return attempt(() => new RegExp(pattern.slice(1, -1)))?.test(namespace);
+  });
+}
+
+/** The patterns of the namespaces that may hold Applications, besides the home namespace. */
+export const applicationNamespaces = ({ data }: Settings): string[] => setting(data, "application.namespaces");
 
 const isNegated = (pattern = ""): boolean => pattern.startsWith("!");
 const fits = (pattern: string | undefined, text: string): boolean =>

@@ -1,11 +1,11 @@
-export { type Derived, deriveRules, type Footprint } from "./derive.ts";
+export { type Derived, deriveRules, type Footprint, namespaceRules } from "./derive.ts";
 export { resourceLookup } from "./kinds.ts";
 export {
   MADE_BY_TERCET,
   namespaceManifest,
-  type RbacSubject,
   rbacListYaml,
   rbacManifests,
+  type RbacSubject,
   rbacYaml,
   subjectFor,
 } from "./manifests.ts";
@@ -19,6 +19,5 @@ export {
   RBAC_GROUP,
   rulesOf,
 } from "./permission.ts";
-export { namespaceRules } from "./namespaces.ts";
 export { wayToAdmin } from "./risks.ts";
 export { grantedBy } from "./roles.ts";

@@ -1,14 +1,21 @@
-import { isObject, type Json, type JsonObject, jsonEqual, own, setOwn } from "../../model/index.ts";
-import { ourPart, withKeys } from "./applied-part.ts";
-import { type Decision, isReplicas, siteId } from "./decision.ts";
-import { ruleAt } from "./ignores.ts";
-import { type Item, itemsOf, pairsByName } from "./list-items.ts";
-import { arrange, isInOrder, orders } from "./list-order.ts";
-import { controllerOwnsItem, hasRole, latestOther, onlyWeApplied } from "./owners.ts";
+import { isObject, type Json, jsonEqual, type JsonObject, own, setOwn } from "../../model/index.ts";
 import { withoutNulls } from "../prepare.ts";
-import { leftoverVerdict, type MergePolicy, reasonOfDifference, stays, type Verdict } from "./reasons.ts";
-import { fieldNames, fieldOf, isAtomic, isEmpty, isItem, isStruct, type Site } from "./site.ts";
+import { ourPart, withKeys } from "./applied-part.ts";
+import {
+  type Decision,
+  isReplicas,
+  leftoverVerdict,
+  type MergePolicy,
+  reasonOfDifference,
+  siteId,
+  stays,
+  type Verdict,
+} from "./decision.ts";
+import { ruleAt } from "./ignores.ts";
+import { arrange, isInOrder, type Item, itemsOf, orders, pairsByName } from "./list-items.ts";
+import { controllerOwnsItem, hasRole, latestOther, onlyWeApplied } from "./owners.ts";
 import { withoutStaleAlias } from "./service-account.ts";
+import { fieldNames, fieldOf, isAtomic, isEmpty, isItem, isStruct, type Site } from "./site.ts";
 
 /** A site after a sync. */
 export interface Merged {

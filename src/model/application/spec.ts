@@ -1,7 +1,8 @@
 import { isObject } from "../json/json.ts";
 import type { ObjectMeta } from "../kubernetes/object.ts";
-import type { ApplicationSource, ApplicationSpec } from "./types.ts";
+import { printable } from "../printable.ts";
 import type { ObjectKey } from "../public.ts";
+import type { ApplicationSource, ApplicationSpec, OperationState, SyncPolicy } from "./types.ts";
 
 export const ARGO_API_VERSION = "argoproj.io/v1alpha1";
 
@@ -40,3 +41,17 @@ export const namedTools = (source: ApplicationSource): ("helm" | "kustomize" | "
 /** `namespace/name`. */
 export const applicationKey = ({ metadata }: { metadata: { namespace?: string; name?: string } }): string =>
   `${metadata.namespace ?? ""}/${metadata.name ?? ""}`;
+
+/** The settings of automated sync, where it is on. */
+export function automationOf({ syncPolicy }: ApplicationSpec): SyncPolicy["automated"] {
+  return syncPolicy?.automated?.enabled === false ? undefined : syncPolicy?.automated;
+}
+
+export const isUnderWay = (
+  state: OperationState | undefined,
+): state is OperationState & { phase: "Running" | "Terminating" } =>
+  state?.phase === "Running" || state?.phase === "Terminating";
+
+/** Commits are cut to seven digits; versions and names stay whole. */
+export const shortRevisions = (revisions: readonly string[] = []): string =>
+  printable(revisions.map((revision) => revision.replace(/^([\da-f]{7})[\da-f]{33,57}$/, "$1")).join(", "));

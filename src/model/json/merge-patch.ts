@@ -1,5 +1,4 @@
-import { isObject, type Json, type JsonObject, jsonEqual, own, setOwn } from "./json.ts";
-import type { Path } from "./pointer.ts";
+import { isObject, type Json, jsonEqual, type JsonObject, own, type Path, setOwn } from "./json.ts";
 
 /** The JSON merge patch (RFC 7386) that turns one object into another. */
 export function mergePatchBetween(from: object, to: object): JsonObject {

@@ -1,4 +1,4 @@
-import { isUnderWay } from "../application/syncing.ts";
+import { isUnderWay } from "../application/spec.ts";
 import type { Application, OperationState } from "../application/types.ts";
 import { ANNOTATION } from "../kubernetes/names.ts";
 import { type Filled, form, readForm, writeForm } from "./forms.ts";

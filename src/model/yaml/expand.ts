@@ -1,7 +1,6 @@
 import type { Schema } from "js-yaml";
-import { isObject, type Json, type JsonObject, setOwn } from "../json/json.ts";
+import { isObject, type Json, type JsonObject, type Path, setOwn } from "../json/json.ts";
 import { type Limits, overLimit } from "../limits.ts";
-import type { Path } from "../json/pointer.ts";
 import { FileError } from "./fault.ts";
 import { lineFinder, startLine } from "./locate.ts";
 import { isMergeMark } from "./scalars.ts";

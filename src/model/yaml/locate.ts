@@ -1,6 +1,6 @@
 import { type EventType, loadAll, type State } from "js-yaml";
 import { attempt } from "../attempt.ts";
-import type { Path } from "../json/pointer.ts";
+import type { Path } from "../json/json.ts";
 import { countLines } from "./fault.ts";
 import { isMergeMark, KUBECTL_SCHEMA } from "./scalars.ts";
 import { contentStart, type Section } from "./split.ts";

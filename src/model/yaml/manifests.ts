@@ -1,10 +1,9 @@
-import { isObject, type Json, type JsonObject, objectsAt, own, valueAt } from "../json/json.ts";
-import { DEFAULT_LIMITS, type Limits } from "../limits.ts";
+import { isObject, type Json, type JsonObject, objectsAt, own, type Path, valueAt } from "../json/json.ts";
 import type { KubeObject } from "../kubernetes/object.ts";
-import type { Path } from "../json/pointer.ts";
+import { DEFAULT_LIMITS, type Limits } from "../limits.ts";
 import type { AliasBudget } from "./expand.ts";
 import { countLines, FileError } from "./fault.ts";
-import { type LineOf, lineFinder } from "./locate.ts";
+import { lineFinder, type LineOf } from "./locate.ts";
 import { readDocuments } from "./parse.ts";
 import { contentStart, type Section } from "./split.ts";
 

@@ -1,12 +1,14 @@
 import type * as z from "zod";
 import { TercetError } from "../../errors.ts";
-import { isObject, type Json, type JsonObject, own, setOwn, valueAt } from "../../json/json.ts";
-import type { Path } from "../../json/pointer.ts";
-import { error, type ValidationIssue, warning } from "./problem.ts";
-import { ruleProblems } from "./rules.ts";
+import { isObject, type Json, type JsonObject, own, type Path, setOwn, valueAt } from "../../json/json.ts";
+import { DEFAULT_LIMITS } from "../../limits.ts";
+import { FileError } from "../../yaml/fault.ts";
+import { locateManifests } from "../../yaml/manifests.ts";
 import { applicationSchema } from "../schema.ts";
 import { sourceSchema } from "../source-schema.ts";
 import type { Application, ApplicationSource } from "../types.ts";
+import { error, type ValidationIssue, warning } from "./problem.ts";
+import { ruleProblems } from "./rules.ts";
 import { unknownField } from "./unknown-fields.ts";
 
 // Status is the controller's own, is large, and may hold values of a later Argo CD.
@@ -71,4 +73,37 @@ export function checkSource(value: object, name: string): ApplicationSource {
   const wrong = sourceSchema.safeParse(source).error?.issues.find(({ code }) => code !== "unrecognized_keys");
   if (wrong) throw new TercetError(`${name}: ${shapeProblems(wrong, source)[0]?.message}`);
   return source as ApplicationSource;
+}
+
+export interface CheckedFile {
+  /** The valid ones. */
+  readonly applications: Application[];
+  readonly problems: (Pick<ValidationIssue, "severity" | "message"> & {
+    readonly line: number;
+    readonly path?: ValidationIssue["path"];
+  })[];
+}
+
+/** Checks every Application in a manifest file, in the order of its lines. Objects of other kinds are passed over. */
+export function checkApplicationFile(content: Uint8Array | string, name: string): CheckedFile {
+  const checked: CheckedFile = { applications: [], problems: [] };
+  try {
+    for (const { object, lineOf } of locateManifests(content, name, DEFAULT_LIMITS)) {
+      // A misspelt kind is reported; a project or a Secret beside the Application is not.
+      if (!/^app?lications?$/i.test(object.kind)) continue;
+      const { application, problems } = checkApplication(object);
+      if (application) checked.applications.push(application);
+      for (const { severity, message, path } of problems)
+        checked.problems.push({ severity, message, line: lineOf(path), path });
+    }
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+
+    checked.problems.push({ severity: "error", line: error.line, message: error.what });
+  }
+  if (checked.applications.length + checked.problems.length === 0) {
+    checked.problems.push({ severity: "error", line: 1, message: 'no document in the file has "kind: Application".' });
+  }
+  checked.problems.sort((a, b) => a.line - b.line);
+  return checked;
 }

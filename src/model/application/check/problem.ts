@@ -1,4 +1,4 @@
-import type { Path } from "../../json/pointer.ts";
+import type { Path } from "../../json/json.ts";
 
 /** Something wrong with an Application. The message starts with the field, so it can stand alone. */
 export interface ValidationIssue {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { ANNOTATION } from "../../kubernetes/names.ts";
 import { annotationList } from "../../kubernetes/object.ts";
-import type { Path } from "../../json/pointer.ts";
+import type { Path } from "../../json/json.ts";
 import { didYouMean } from "../../suggest.ts";
 import { optionFault } from "../sync-options.ts";
 import { annotationProblems, durationFault, isObjectName } from "../options.ts";

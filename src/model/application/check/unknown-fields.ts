@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { Path } from "../../json/pointer.ts";
+import { isObject, type Json, type Path } from "../../json/json.ts";
 import { closestWord, isTypoOf } from "../../suggest.ts";
-import { fieldName, type ValidationIssue, warning } from "./problem.ts";
 import { applicationSchema } from "../schema.ts";
+import { fieldName, type ValidationIssue, warning } from "./problem.ts";
 
 /** The path of every field below a schema, with 0 for a list's items. */
 function fieldsOf(schema: unknown, path: Path): Path[] {
@@ -65,7 +65,7 @@ function sharedSteps(field: Path, path: Path): number {
 }
 
 /** The field that an unknown key stands for: a sibling of a like name, or else the nearest field of that name. */
-export function meantField(parent: Path, key: string): { field: Path; hint: string } | undefined {
+function meantField(parent: Path, key: string): { field: Path; hint: string } | undefined {
   const siblings = FIELDS.filter(
     (field) => field.length === parent.length + 1 && sharedSteps(field, parent) === parent.length,
   ).map((field) => String(field.at(-1)));
@@ -96,3 +96,25 @@ export function unknownField(parent: Path, key: string): ValidationIssue {
     code: "unknown-field",
   };
 }
+
+/** An unknown field that stands for a known one. Both paths start at the Application's root. */
+export interface StrayField {
+  readonly path: Path;
+  readonly meant: Path;
+  readonly value: Json;
+}
+
+function straysIn(schema: unknown, value: Json | undefined, at: Path): StrayField[] {
+  if (schema instanceof z.ZodOptional) return straysIn(schema.unwrap(), value, at);
+  if (schema instanceof z.ZodArray && Array.isArray(value))
+    return value.flatMap((item, index) => straysIn(schema.element, item, [...at, index]));
+  if (!(schema instanceof z.ZodObject) || !isObject(value)) return [];
+  return Object.entries(value).flatMap(([key, item]) => {
+    if (Object.hasOwn(schema.shape, key)) return straysIn(schema.shape[key], item, [...at, key]);
+    const meant = meantField(at, key)?.field;
+    return meant && item != null ? [{ path: [...at, key], meant, value: item }] : [];
+  });
+}
+
+/** The misspelt and misplaced fields of an Application, or of any part of one that starts at its root. */
+export const strayFields = (application: Json): StrayField[] => straysIn(applicationSchema, application, []);
