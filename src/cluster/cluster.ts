@@ -4,7 +4,6 @@ import {
   FIELD_MANAGER,
   type FieldSchema,
   type GroupVersionKind,
-  isObject,
   type JsonObject,
   type KubeObject,
   stringAt,
@@ -20,11 +19,11 @@ import {
 } from "./collection.ts";
 import type { Connection } from "./connection.ts";
 import { type Discovery, discoveryReader } from "./discovery.ts";
-import { DryRuns } from "./dry-runs.ts";
+import { dryRunCheck, type WhyNoDryRun } from "./dry-runs.ts";
 import { unlessStatus } from "./errors.ts";
 import { type CallLimits, Endpoint } from "./transport/endpoint.ts";
 import { type Freshness, refreshed } from "./refreshed.ts";
-import { type Call, type ClusterOptions, type Fence, Requester } from "./transport/requester.ts";
+import { type Call, type ClusterOptions, type Fence, Requester, type ReviewKind } from "./transport/requester.ts";
 import { collectionPath, type ObjectRef, objectPath, type ResourceType, withQuery } from "./resource.ts";
 import { Schemas } from "./schemas.ts";
 
@@ -76,7 +75,7 @@ interface SharedCaches {
   readonly discover: (freshness?: Freshness) => Promise<Discovery>;
   readonly version: (freshness?: Freshness) => Promise<string>;
   readonly schemas: Schemas;
-  readonly dryRuns: DryRuns;
+  readonly whyNoDryRun: WhyNoDryRun;
   /** By identity and question. */
   readonly answers: LRUCache<string, object>;
 }
@@ -88,7 +87,7 @@ const cachesOf = (requester: Requester, schemas = new Schemas(requester)): Share
     return /\d+\.\d+\.\d+/.exec(gitVersion)?.[0] ?? gitVersion;
   }),
   schemas,
-  dryRuns: new DryRuns(requester, schemas),
+  whyNoDryRun: dryRunCheck(requester, schemas),
   answers: new LRUCache({ max: 100, ttl: ANSWER_KEPT_MS }),
 });
 
@@ -134,7 +133,7 @@ export class Cluster {
 
   /** Why a dry run of this kind might change the cluster. Every dry run of such a kind is refused here, unsent. */
   whyNoDryRun(gvk: GroupVersionKind): Promise<string | undefined> {
-    return this.#caches.dryRuns.whyNot(gvk);
+    return this.#caches.whyNoDryRun(gvk);
   }
 
   /**
@@ -201,21 +200,13 @@ export class Cluster {
       dryRun: dryRun ? ["All"] : undefined,
     };
     // The server goes by the body. The query says it again for audit logs, which would show a real deletion.
-    const call = {
-      method: "DELETE",
-      path: withQuery(objectPath(ref), { dryRun: dryRun && "All" }),
-      body,
-      writes: !dryRun,
-    };
+    const path = withQuery(objectPath(ref), { dryRun: dryRun && "All" });
+    const call = { method: "DELETE", path, body, writes: !dryRun };
     return (await this.#requester.object(call).catch(absent)) !== undefined;
   }
 
-  /** Asks the server about these very credentials, and gives the answer's status. It changes nothing. */
-  async review(kind: `SelfSubject${"" | "Access" | "Rules"}Review`, spec?: object): Promise<JsonObject> {
-    const apiVersion = `${kind === "SelfSubjectReview" ? "authentication" : "authorization"}.k8s.io/v1`;
-    const path = `/apis/${apiVersion}/${kind.toLowerCase()}s`;
-    const { status } = await this.#requester.json({ method: "POST", path, body: { apiVersion, kind, spec } });
-    return isObject(status) ? status : {};
+  review(kind: ReviewKind, spec?: object): Promise<JsonObject> {
+    return this.#requester.review(kind, spec);
   }
 
   async *logs(namespace: string, pod: string, options: LogOptions = {}): AsyncIterable<string> {

@@ -27,11 +27,7 @@ export interface Discovery {
   readonly brokenGroups: ReadonlyMap<string, string>;
 }
 
-interface GroupVersion {
-  readonly group: string;
-  readonly version: string;
-}
-
+type GroupVersion = Omit<GroupVersionKind, "kind">;
 type Served = GroupVersion & { readonly types: readonly ResourceType[]; readonly problem?: string };
 
 const aggregated = (version: string): string =>
@@ -70,6 +66,12 @@ function rootReader(requester: Requester, path: string): () => Promise<Served[]>
   };
 }
 
+/** What both forms of discovery say alike. */
+const namesAndVerbs = (resource: JsonObject): Pick<ResourceType, "shortNames" | "verbs"> => ({
+  shortNames: stringsAt(resource, "shortNames"),
+  verbs: stringsAt(resource, "verbs"),
+});
+
 function fromAggregated(document: JsonObject): Served[] {
   return objectsAt(document, "items").flatMap((item) =>
     objectsAt(item, "versions").map((entry): Served => {
@@ -77,11 +79,10 @@ function fromAggregated(document: JsonObject): Served[] {
       if (entry.freshness === "Stale") return { ...at, types: [], problem: "its API service does not answer" };
       const types = objectsAt(entry, "resources").map((resource) => ({
         ...at,
+        ...namesAndVerbs(resource),
         kind: stringAt(resource, "responseKind", "kind") ?? "",
         plural: stringAt(resource, "resource") ?? "",
-        shortNames: stringsAt(resource, "shortNames"),
         namespaced: resource.scope === "Namespaced",
-        verbs: stringsAt(resource, "verbs"),
         subresources: objectsAt(resource, "subresources").flatMap((sub) => stringAt(sub, "subresource") ?? []),
       }));
       return { ...at, types };
@@ -109,15 +110,7 @@ async function readLegacy(requester: Requester, at: GroupVersion): Promise<Serve
       if (subresource) return [];
       const subresources = names.flatMap(([parent, sub]) => (parent === plural && sub ? [sub] : []));
       const [kind, namespaced] = [stringAt(resource, "kind") ?? "", resource.namespaced === true];
-      return {
-        ...at,
-        kind,
-        plural,
-        shortNames: stringsAt(resource, "shortNames"),
-        namespaced,
-        verbs: stringsAt(resource, "verbs"),
-        subresources,
-      };
+      return { ...at, ...namesAndVerbs(resource), kind, plural, namespaced, subresources };
     });
     return { ...at, types };
   } catch (error) {

@@ -14,44 +14,31 @@ const APISERVICES = { group: "apiregistration.k8s.io", resource: "apiservices" }
 
 type Server = "local" | "aggregated" | "unknown";
 
-/** Knows which APIs may be sent a dry run. An aggregated one is free to ignore `dryRun`, and to make the change. */
-export class DryRuns {
-  readonly #requester: Requester;
-  readonly #schemas: Schemas;
-  readonly #servers = new LRUCache<string, Promise<Server>>({ max: 1000, ttl: KEPT_MS });
+export type WhyNoDryRun = (gvk: GroupVersionKind) => Promise<string | undefined>;
 
-  constructor(requester: Requester, schemas: Schemas) {
-    this.#requester = requester;
-    this.#schemas = schemas;
+async function serverOf(requester: Requester, name: string): Promise<Server> {
+  try {
+    // A narrow role is the normal case, and should leave no refusals in the audit log.
+    const spec = { resourceAttributes: { ...APISERVICES, verb: "get", name } };
+    if ((await requester.review("SelfSubjectAccessReview", spec)).allowed !== true) return "unknown";
+    const path = `/apis/${APISERVICES.group}/v1/${APISERVICES.resource}/${encodeURIComponent(name)}`;
+    return valueAt(await requester.object({ path }), "spec", "service") ? "aggregated" : "local";
+  } catch (error) {
+    if (isStatus(error, 401, 403, 404)) return "unknown";
+    throw error;
   }
+}
 
-  async whyNot(gvk: GroupVersionKind): Promise<string | undefined> {
+/** Knows which APIs may be sent a dry run. An aggregated one is free to ignore `dryRun`, and to make the change. */
+export function dryRunCheck(requester: Requester, schemas: Schemas): WhyNoDryRun {
+  const servers = new LRUCache<string, Promise<Server>>({ max: 1000, ttl: KEPT_MS });
+  return async (gvk) => {
     if (BUILT_IN.test(gvk.group)) return undefined;
     const name = `${gvk.version}.${gvk.group}`;
-    const server = await remembered<Server>(this.#servers, name, () => this.#read(name));
+    const server = await remembered<Server>(servers, name, () => serverOf(requester, name));
     if (server === "local") return undefined;
     if (server === "aggregated") return `${apiVersionOf(gvk)} is an aggregated API, which may carry out a dry run`;
-    if (await this.#schemas.isFromCrd(gvk)) return undefined;
+    if (await schemas.isFromCrd(gvk)) return undefined;
     return `${apiVersionOf(gvk)} may be an aggregated API that carries out a dry run, and its APIService cannot be read`;
-  }
-
-  async #read(name: string): Promise<Server> {
-    try {
-      if (!(await this.#mayRead(name))) return "unknown";
-      const path = `/apis/${APISERVICES.group}/v1/${APISERVICES.resource}/${encodeURIComponent(name)}`;
-      return valueAt(await this.#requester.object({ path }), "spec", "service") ? "aggregated" : "local";
-    } catch (error) {
-      if (isStatus(error, 401, 403, 404)) return "unknown";
-      throw error;
-    }
-  }
-
-  /** A narrow role is the normal case, and should leave no refusals in the audit log. */
-  async #mayRead(name: string): Promise<boolean> {
-    const apiVersion = "authorization.k8s.io/v1";
-    const spec = { resourceAttributes: { ...APISERVICES, verb: "get", name } };
-    const body = { apiVersion, kind: "SelfSubjectAccessReview", spec };
-    const path = `/apis/${apiVersion}/selfsubjectaccessreviews`;
-    return valueAt(await this.#requester.json({ method: "POST", path, body }), "status", "allowed") === true;
-  }
+  };
 }

@@ -101,18 +101,13 @@ export class Informer {
       openedAt = Date.now();
       this.#failure = undefined;
     };
-    const options = {
-      ...this.#options,
-      resourceVersion: this.#resourceVersion,
-      signal: this.#signal,
-      silenceMs,
-      onOpen,
-    };
+    const resourceVersion = this.#resourceVersion;
+    const options = { ...this.#options, resourceVersion, signal: this.#signal, silenceMs, onOpen };
     try {
       for await (const { type, object } of this.#cluster.watch(this.#type, options)) {
         const version = object.metadata.resourceVersion ?? this.#resourceVersion;
         // A watch from no version starts with the present objects, in any order.
-        if (options.resourceVersion && isBefore(version, this.#resourceVersion)) return "went back";
+        if (resourceVersion && isBefore(version, this.#resourceVersion)) return "went back";
         this.#resourceVersion = version;
         this.#failures = 0;
         if (type !== "BOOKMARK") this.#tell(type === "DELETED" ? onDelete : onObject, object);

@@ -12,7 +12,7 @@ import {
   valueAt,
 } from "../model/index.ts";
 import { cachePath, DiskStore, silentLog } from "../platform/index.ts";
-import { isStatus } from "./errors.ts";
+import { isStatus, unlessStatus } from "./errors.ts";
 import { type Freshness, refreshed } from "./refreshed.ts";
 import type { Requester } from "./transport/requester.ts";
 import { groupVersionPath } from "./resource.ts";
@@ -94,12 +94,7 @@ export class Schemas {
   }
 
   async #fetch(path: string): Promise<Json> {
-    try {
-      return await this.#requester.json({ path });
-    } catch (error) {
-      if (isStatus(error, 404)) return null;
-      throw error;
-    }
+    return (await this.#requester.json({ path }).catch(unlessStatus(404))) ?? null;
   }
 }
 

@@ -1,24 +1,25 @@
 import { formatDuration } from "../../model/index.ts";
 import { DeadlineError } from "../errors.ts";
+import { Endpoint } from "./endpoint.ts";
 
-/** The signal that ends one call: at its deadline, or with any of the outer signals. */
+/** The signal that ends one call: at its deadline, with the caller's signal, or when the client is closed. */
 export class CallScope {
-  readonly #server: string;
+  readonly #endpoint: Endpoint;
   readonly #outer: readonly AbortSignal[];
-  readonly #settable: number | undefined;
+  /** The deadline that the settings give, as against one that a caller has chosen. */
+  readonly #settable: number;
   readonly #controller = new AbortController();
   readonly signal = this.#controller.signal;
   #timer: NodeJS.Timeout | undefined;
   #endsAt = Number.POSITIVE_INFINITY;
 
-  /** `settable` is the deadline that the settings give, as against one that a caller has chosen. */
-  constructor(server: string, timeoutMs: number, outer: readonly AbortSignal[], settable?: number) {
-    this.#settable = settable;
-    this.#server = server;
-    this.#outer = outer;
-    for (const signal of outer) signal.throwIfAborted();
-    for (const signal of outer) signal.addEventListener("abort", this.abort);
-    this.allow(timeoutMs);
+  constructor(endpoint: Endpoint, call: { timeoutMs?: number; signal?: AbortSignal }) {
+    this.#endpoint = endpoint;
+    this.#settable = endpoint.limits.requestMs;
+    this.#outer = call.signal ? [endpoint.closed, call.signal] : [endpoint.closed];
+    for (const signal of this.#outer) signal.throwIfAborted();
+    for (const signal of this.#outer) signal.addEventListener("abort", this.abort);
+    this.allow(call.timeoutMs ?? this.#settable);
   }
 
   readonly abort = (): void => this.#controller.abort(this.#outer.find(({ aborted }) => aborted)?.reason);
@@ -46,8 +47,7 @@ export class CallScope {
 
   #expire(ms: number): void {
     const advice = ms === this.#settable ? " To wait longer, set tercet.limits.requestSeconds in argocd-cm." : "";
-    this.#controller.abort(
-      new DeadlineError(`The cluster at ${this.#server} did not answer in ${formatDuration(ms)}.${advice}`),
-    );
+    const message = `The cluster at ${this.#endpoint.server} did not answer in ${formatDuration(ms)}.${advice}`;
+    this.#controller.abort(new DeadlineError(message));
   }
 }

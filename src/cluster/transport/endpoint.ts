@@ -1,9 +1,10 @@
 import { setMaxListeners } from "node:events";
 import { TercetError, withoutFinalSlashes } from "../../model/index.ts";
 import { isLoopback, proxyFor } from "../../platform/index.ts";
-import { type Connection } from "../connection.ts";
+import type { Connection } from "../connection.ts";
 import { Credentials, type Login } from "../credentials/credentials.ts";
 import { UnreachableError } from "../errors.ts";
+import type { Route } from "./dial.ts";
 import { Transport } from "./transport.ts";
 
 const DIAL_MS = 20_000;
@@ -27,47 +28,38 @@ export class Endpoint {
   readonly compress: boolean;
   readonly credentials: Credentials;
   limits: CallLimits;
-  readonly #connection: Connection;
-  readonly #url: URL;
-  readonly #proxy: URL | undefined;
-  readonly #timeoutMs: number;
+  readonly #route: Route;
   readonly #closing = new AbortController();
+  readonly closed = this.#closing.signal;
   #pools: { cert?: string; key?: string; lanes: Record<Lane, Transport> } | undefined;
 
   constructor(connection: Connection, limits: CallLimits) {
-    const { requestMs } = limits;
     if (!/^https?:\/\//i.test(connection.server) || !URL.canParse(connection.server)) {
       throw new TercetError("The cluster's server is not a URL. It should look like https://host:6443.");
     }
     this.limits = limits;
-    this.#connection = connection;
-    this.#url = new URL(connection.server);
-    this.#proxy = proxyFor(this.#url, { proxy: connection.proxyUrl, rules: "go" });
-    this.#timeoutMs = Math.min(requestMs, DIAL_MS);
-    this.pathPrefix = withoutFinalSlashes(this.#url.pathname);
-    this.server = this.#url.origin + this.pathPrefix;
-    this.compress = !connection.disableCompression && !isLoopback(this.#url);
-    this.credentials = new Credentials(connection, { timeoutMs: requestMs, signal: this.closed });
+    const { ca, insecure, tlsServerName, proxyUrl } = connection;
+    const url = new URL(connection.server);
+    this.#route = {
+      server: url,
+      proxy: proxyFor(url, { proxy: proxyUrl, rules: "go" }),
+      tlsServerName,
+      tls: { ca, rejectUnauthorized: !insecure },
+      timeoutMs: Math.min(limits.requestMs, DIAL_MS),
+      closed: this.closed,
+    };
+    this.pathPrefix = withoutFinalSlashes(url.pathname);
+    this.server = url.origin + this.pathPrefix;
+    this.compress = !connection.disableCompression && !isLoopback(url);
+    this.credentials = new Credentials(connection, { timeoutMs: limits.requestMs, signal: this.closed });
     setMaxListeners(0, this.closed);
-  }
-
-  get closed(): AbortSignal {
-    return this.#closing.signal;
   }
 
   /** A client certificate is bound to its connection, so a new certificate gets new connections. */
   transport(lane: Lane, { cert, key }: Login): Transport {
     if (!this.#pools || this.#pools.cert !== cert || this.#pools.key !== key) {
       for (const transport of Object.values(this.#pools?.lanes ?? {})) transport.retire();
-      const { ca, insecure, tlsServerName } = this.#connection;
-      const route = {
-        server: this.#url,
-        proxy: this.#proxy,
-        tlsServerName,
-        tls: { ca, cert, key, rejectUnauthorized: !insecure },
-        timeoutMs: this.#timeoutMs,
-        closed: this.closed,
-      };
+      const route = { ...this.#route, tls: { ...this.#route.tls, cert, key } };
       this.#pools = { cert, key, lanes: { requests: new Transport(route), streams: new Transport(route) } };
     }
     return this.#pools.lanes[lane];

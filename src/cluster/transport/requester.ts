@@ -1,13 +1,12 @@
 import type { OutgoingHttpHeaders } from "node:http";
-import { type JsonObject, type KubeObject, stringifyJson, TercetError } from "../../model/index.ts";
+import { isObject, type JsonObject, type KubeObject, stringifyJson, TercetError } from "../../model/index.ts";
 import { jitteredBackoff, type Log, sleep } from "../../platform/index.ts";
-import { CallScope } from "./call-scope.ts";
 import type { Impersonation } from "../connection.ts";
 import type { Login } from "../credentials/credentials.ts";
+import { BrokenError, UnreachableError } from "../errors.ts";
+import { CallScope } from "./call-scope.ts";
 import { unlessAborted } from "./dial.ts";
 import type { CallLimits, Endpoint, Lane } from "./endpoint.ts";
-import { BrokenError, UnreachableError } from "../errors.ts";
-import { impersonationHeaders } from "../credentials/impersonation.ts";
 import type { Reply } from "./exchange.ts";
 import { type Answer, errorOf, jsonOf, readAnswer, readLines, retryAfterMs } from "./reply.ts";
 
@@ -54,6 +53,8 @@ export interface StreamCall extends Call {
   readonly silenceMs?: number;
 }
 
+export type ReviewKind = `SelfSubject${"" | "Access" | "Rules"}Review`;
+
 const MOST_TRIES = 10;
 const MOST_BROKEN_TRIES = 4;
 
@@ -80,9 +81,17 @@ export class Requester {
     throw new UnreachableError(`${this.endpoint.server} did not answer with a Kubernetes object.`);
   }
 
+  /** Asks the server about these very credentials, and gives the answer's status. It changes nothing. */
+  async review(kind: ReviewKind, spec?: object): Promise<JsonObject> {
+    const apiVersion = `${kind === "SelfSubjectReview" ? "authentication" : "authorization"}.k8s.io/v1`;
+    const path = `/apis/${apiVersion}/${kind.toLowerCase()}s`;
+    const { status } = await this.json({ method: "POST", path, body: { apiVersion, kind, spec } });
+    return isObject(status) ? status : {};
+  }
+
   /** A successful answer, or 304. Anything else is thrown. */
   async answer(call: Call): Promise<Answer> {
-    const scope = this.#scope(call);
+    const scope = new CallScope(this.endpoint, call);
     try {
       const answer = this.#retrying(call, scope, "requests", (reply) => readAnswer(reply, this.endpoint));
       if (call.writes) this.options.onWrite?.(answer);
@@ -93,7 +102,7 @@ export class Requester {
   }
 
   async *lines(call: StreamCall): AsyncGenerator<string> {
-    const scope = this.#scope(call);
+    const scope = new CallScope(this.endpoint, call);
     try {
       const reply = await this.#retrying(call, scope, "streams", (opened) => opened);
       scope.allow(call.silenceMs);
@@ -110,15 +119,6 @@ export class Requester {
       scope.abort();
       scope.release();
     }
-  }
-
-  #scope({ timeoutMs = this.endpoint.limits.requestMs, signal }: Call): CallScope {
-    return new CallScope(
-      this.endpoint.server,
-      timeoutMs,
-      signal ? [this.endpoint.closed, signal] : [this.endpoint.closed],
-      this.endpoint.limits.requestMs,
-    );
   }
 
   async #retrying<T>(call: Call, scope: CallScope, lane: Lane, read: (reply: Reply) => T | Promise<T>): Promise<T> {
@@ -190,4 +190,26 @@ function waitBeforeRetry(call: Call, { status, headers }: Answer, tries: number)
   if (status < 500 || call.writes || tries >= MOST_BROKEN_TRIES) return undefined;
   // To a dry run, a server error is often the very answer: a webhook is down, or a value has the wrong type.
   return asked ?? (call.method ? undefined : jitteredBackoff(tries, 50, 1000));
+}
+
+function impersonationHeaders(impersonate: Impersonation | undefined): OutgoingHttpHeaders {
+  if (!impersonate) return {};
+  const { user, uid, groups = [], extra = {} } = impersonate;
+  // The server takes an empty name for no impersonation, and would act with our own rights.
+  if (user.trim() === "") throw new TercetError("The user to impersonate has no name.");
+  const headers: OutgoingHttpHeaders = { "impersonate-user": headerText(user) };
+  if (uid) headers["impersonate-uid"] = headerText(uid);
+  if (groups.length > 0) headers["impersonate-group"] = groups.map(headerText);
+  for (const [key, values] of Object.entries(extra)) {
+    headers[`impersonate-extra-${encodeURIComponent(key)}`] = values.map(headerText);
+  }
+  return headers;
+}
+
+/** Node writes headers as Latin-1 and the server reads UTF-8. Over HTTP/2, Node drops an invalid header in silence. */
+function headerText(text: string): string {
+  if (/\p{Cc}/u.test(text) || text !== text.trim()) {
+    throw new TercetError(`Cannot impersonate ${JSON.stringify(text)}: it has control characters or outer spaces.`);
+  }
+  return Buffer.from(text).toString("latin1");
 }
