@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { chmod, mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
+import { chmod, lstat, mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../model/index.ts";
 import type { Log } from "./log.ts";
@@ -65,5 +65,14 @@ export class DiskStore {
       kept += file.size;
       if (kept > this.#maxBytes * 0.9) await rm(file.path, { force: true });
     }
+  }
+}
+
+/** Removes those of a folder's entries that are this user's, and have not changed for so long. */
+export async function removeOlderThan(ageMs: number, folder: string, names: readonly string[]): Promise<void> {
+  for (const path of names.map((name) => join(folder, name))) {
+    const stats = await lstat(path).catch(() => undefined);
+    if (stats && stats.uid === process.getuid?.() && Date.now() - stats.mtimeMs > ageMs)
+      await rm(path, { recursive: true, force: true });
   }
 }

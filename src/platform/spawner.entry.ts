@@ -1,6 +1,6 @@
 // Starts programs for its parent. It imports next to nothing, since its size is the cost of every start.
 import { runHere } from "./process/run-here.ts";
-import type { SpawnerReply, SpawnerRequest } from "./process/spawner.ts";
+import type { SpawnerReply, SpawnerRequest } from "./process/run.ts";
 
 const running = new Map<number, AbortController>();
 const COLLECT_AFTER_BYTES = 1024 * 1024;

@@ -6,7 +6,7 @@ import { mkdir, readdir, rename, rm, symlink } from "node:fs/promises";
 import { delimiter, isAbsolute, join, relative } from "node:path";
 import { attempt } from "../../model/index.ts";
 import { cachePath } from "../paths.ts";
-import { removeOlderThan } from "../stale-files.ts";
+import { removeOlderThan } from "../disk-store.ts";
 import { fileOf, isProgramName, pinnedProgram, type Program } from "./catalog.ts";
 
 const ABANDONED_AFTER_MS = 24 * 3600 * 1000;

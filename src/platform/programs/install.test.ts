@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { ensurePrograms, findProgram } from "./index.ts";
+import { ensurePrograms, findProgram } from "../index.ts";
 
 /** A machine without conda, and a mirror that holds Kustomize. Returns the cache's store. */
 async function mirror(publishedSum?: string) {
