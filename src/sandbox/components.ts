@@ -1,8 +1,43 @@
-import { readFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { spawn } from "node:child_process";
 import { attempt, isPortTaken, TercetError } from "../model/index.ts";
 import { sleep } from "../platform/index.ts";
-import { startTethered, type Tethered } from "./tethered.ts";
+
+interface Tethered {
+  /** Resolves once the program has ended, for whatever reason. */
+  readonly ended: Promise<void>;
+  stop(): Promise<void>;
+}
+
+// A watcher reads a pipe that only the owner holds open. The kernel closes it however the owner ends, kill -9
+// included, and the watcher then kills the process group. The arguments never become part of this text.
+const TETHER = '(read -r _ <&3; kill -s KILL 0) & exec "$@" 3<&-';
+
+/** Starts a long-running program that cannot outlive this process. Its output is appended to `log`. */
+function startTethered(
+  program: string,
+  args: readonly string[],
+  options: { readonly cwd: string; readonly log: string; readonly env?: Readonly<Record<string, string>> },
+): Tethered {
+  const log = openSync(options.log, "a", 0o600);
+  const child = spawn("/bin/sh", ["-c", TETHER, "tercet-tether", program, ...args], {
+    cwd: options.cwd,
+    env: { PATH: process.env.PATH, GOGC: process.env.GOGC, ...options.env },
+    detached: true,
+    stdio: ["ignore", log, log, "pipe"],
+  });
+  closeSync(log);
+  const cut = (): void => void child.stdio[3]?.destroy();
+  const ended = new Promise<void>((resolve) => {
+    child.once("exit", () => resolve()).once("error", () => resolve());
+  }).then(cut);
+  const stop = (): Promise<void> => {
+    cut();
+    return ended;
+  };
+  return { ended, stop };
+}
 
 export const COMPONENTS = ["etcd", "kube-apiserver", "kube-controller-manager"] as const;
 export type ComponentName = (typeof COMPONENTS)[number];
@@ -16,17 +51,14 @@ export class PortTakenError extends TercetError {}
 export class Components {
   readonly #running = new Map<ComponentName, Tethered>();
   readonly #failure = new AbortController();
+  /** Aborts, with the cause, when a program ends that was not told to. */
+  readonly failed = this.#failure.signal;
   readonly #dir: string;
   readonly #paths: Record<ComponentName, string>;
 
   constructor(dir: string, paths: Record<ComponentName, string>) {
     this.#dir = dir;
     this.#paths = paths;
-  }
-
-  /** Aborts, with the cause, when a program ends that was not told to. */
-  get failed(): AbortSignal {
-    return this.#failure.signal;
   }
 
   start(name: ComponentName, args: readonly string[]): void {

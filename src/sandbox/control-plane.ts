@@ -1,10 +1,12 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { randomInt } from "node:crypto";
+import { createServer } from "node:net";
+import { TercetError } from "../model/index.ts";
 import { ensurePrograms, type OnProgress } from "../platform/index.ts";
-import { COMPONENTS, Components, PortTakenError } from "./components.ts";
+import { Components, COMPONENTS, PortTakenError } from "./components.ts";
 import { type Credentials, kubeconfigText, writeCredentials } from "./credentials.ts";
-import { apiServerFlags, controllerManagerFlags, etcdFlags, loopbackUrl } from "./flags.ts";
-import { freePorts } from "./ports.ts";
+import { apiServerFlags, controllerManagerFlags, etcdFlags, loopbackUrl, type Ports } from "./flags.ts";
 import { answers, type Endpoint } from "./probe.ts";
 
 export interface ControlPlaneOptions {
@@ -88,4 +90,20 @@ export async function startControlPlane(options: ControlPlaneOptions): Promise<C
       if (tries === PORT_TRIES || !(error instanceof PortTakenError)) throw error;
     }
   }
+}
+
+const isFree = (port: number): Promise<boolean> =>
+  new Promise((resolve) => {
+    const server = createServer().once("error", () => resolve(false));
+    server.listen(port, "127.0.0.1", () => server.close(() => resolve(true)));
+  });
+
+/** Below the range that the kernel hands out, so that no connection takes a port while its server restarts. */
+async function freePorts(): Promise<Ports> {
+  for (let tries = 0; tries < 100; tries++) {
+    const api = randomInt(20_000, 30_000);
+    const ports = { api, etcd: api + 1, peer: api + 2 };
+    if ((await Promise.all(Object.values(ports).map(isFree))).every(Boolean)) return ports;
+  }
+  throw new TercetError("The sandbox cannot listen on 127.0.0.1: it found no free ports between 20000 and 30000.");
 }

@@ -1,3 +1,4 @@
+import { Cluster } from "../cluster/index.ts";
 import { type ControlPlane, type ControlPlaneOptions, startControlPlane } from "./control-plane.ts";
 import { startNode } from "./node/node.ts";
 
@@ -5,13 +6,17 @@ import { startNode } from "./node/node.ts";
 export async function startSandbox(options: ControlPlaneOptions): Promise<ControlPlane> {
   const plane = await startControlPlane(options);
   options.onProgress?.("Starting the simulated node: pods get a status, but no container runs");
-  const stopNode = await startNode(plane).catch(async (error: unknown) => {
-    await plane.stop();
-    throw error;
-  });
+  let cluster: Cluster | undefined;
   const stop = (): Promise<void> => {
-    stopNode();
+    cluster?.close();
     return plane.stop();
   };
+  try {
+    cluster = new Cluster({ server: plane.server, ca: plane.ca, token: plane.token });
+    await startNode(cluster, plane);
+  } catch (error) {
+    await stop();
+    throw error;
+  }
   return { ...plane, stop };
 }

@@ -7,6 +7,8 @@ import { giveAddresses, NODE_NAME, provisionVolumes, runPods } from "./controlle
 import { createNodeServer, METRICS_API } from "./server.ts";
 import { AS_NODE, startController, typeOf } from "./reconcile.ts";
 
+const PODS = typeOf("", "Pod", "pods");
+const CLAIMS = typeOf("", "PersistentVolumeClaim", "persistentvolumeclaims");
 const SERVICES = typeOf("", "Service", "services");
 
 async function register(cluster: Cluster, port: number, ca: string): Promise<void> {
@@ -30,27 +32,13 @@ async function register(cluster: Cluster, port: number, ca: string): Promise<voi
   );
 }
 
-/** Starts the simulated node in this process, and returns the function that stops it. */
-export async function startNode(plane: ControlPlane): Promise<() => void> {
-  const cluster = new Cluster({ server: plane.server, ca: plane.ca, token: plane.token });
-  try {
-    const server = createNodeServer(
-      plane,
-      await startController(cluster, typeOf("", "Pod", "pods"), runPods(cluster, plane)),
-    );
-    cluster.closed.addEventListener("abort", () => server.close().closeAllConnections());
-    await once(server.listen(0, "127.0.0.1"), "listening");
-    await register(cluster, (server.address() as AddressInfo).port, plane.ca);
-    await startController(
-      cluster,
-      typeOf("", "PersistentVolumeClaim", "persistentvolumeclaims"),
-      provisionVolumes(cluster),
-    );
-    await startController(cluster, SERVICES, giveAddresses(cluster));
-    await startController(cluster, typeOf("networking.k8s.io", "Ingress", "ingresses"), giveAddresses(cluster));
-  } catch (error) {
-    cluster.close();
-    throw error;
-  }
-  return () => cluster.close();
+/** Starts the simulated node in this process. It stops when the client is closed. */
+export async function startNode(cluster: Cluster, plane: ControlPlane): Promise<void> {
+  const server = createNodeServer(plane, await startController(cluster, PODS, runPods(cluster, plane)));
+  cluster.closed.addEventListener("abort", () => server.close().closeAllConnections());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  await register(cluster, (server.address() as AddressInfo).port, plane.ca);
+  await startController(cluster, CLAIMS, provisionVolumes(cluster));
+  await startController(cluster, SERVICES, giveAddresses(cluster));
+  await startController(cluster, typeOf("networking.k8s.io", "Ingress", "ingresses"), giveAddresses(cluster));
 }
