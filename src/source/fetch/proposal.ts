@@ -66,12 +66,8 @@ export class Proposal {
     if ("local" in given) {
       const git = await repository.holding([base]);
       const head = await commitWorkingTree(git, base, given.local);
-      return {
-        ...(await mergeCommits(git, base, head, `the local files into ${branch}`)),
-        branch,
-        base,
-        head: "local",
-      };
+      const merged = await mergeCommits(git, base, head, `the local files into ${branch}`);
+      return { ...merged, branch, base, head: "local" };
     }
     const head = await repository.resolve(given.revision, { notBefore });
     const git = await repository.holding([base, head]);

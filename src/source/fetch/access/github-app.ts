@@ -32,13 +32,8 @@ async function exchange(url: string, app: GitHubApp, access: RepositoryAccess): 
 
   async function call<T>(method: "GET" | "POST", path: string, reply: z.ZodType<T>): Promise<T> {
     const [target, signal] = [new URL(base + path), AbortSignal.timeout(TIMEOUT_MS)];
-    const request = {
-      method,
-      headers,
-      signal,
-      maxBytes: LARGEST_REPLY,
-      tooLarge: () => new Error("its answer is too large"),
-    };
+    const tooLarge = (): Error => new Error("its answer is too large");
+    const request = { method, headers, signal, maxBytes: LARGEST_REPLY, tooLarge };
     const { status, body } = await send(target, accessFrom(url, access, base), request).catch((error: unknown) => {
       if (error instanceof TercetError) throw error;
       const cause = signal.aborted ? "it did not answer in time" : withoutSecrets(messageOf(error), access);

@@ -2,7 +2,7 @@ import { isIP, type LookupFunction } from "node:net";
 import type { Dispatcher } from "undici";
 import { proxyFor, trusting } from "../../../platform/index.ts";
 import { checkAddress, checkProxy } from "./address.ts";
-import { type RepositoryAccess } from "./lookup.ts";
+import type { RepositoryAccess } from "./lookup.ts";
 
 export interface Reply {
   readonly url: string;

@@ -21,10 +21,11 @@ export async function bytesUnder(folder: string): Promise<number> {
   return bytes;
 }
 
-export const mirrorExists = async (path: string): Promise<boolean> => (await modifiedAt(path)) !== undefined;
+const mirrorExists = async (path: string): Promise<boolean> => (await modifiedAt(path)) !== undefined;
 
-/** Makes an empty bare repository, unless another process does so first. */
-export async function createMirror(path: string): Promise<void> {
+/** Makes an empty bare repository, unless one is there or another process makes it first. */
+export async function ensureMirror(path: string): Promise<void> {
+  if (await mirrorExists(path)) return;
   const draft = aside(path);
   try {
     for (const folder of ["objects/pack", "refs"]) await mkdir(join(draft, folder), { recursive: true, mode: 0o700 });
@@ -68,10 +69,8 @@ export async function evictMirrors(root: string, maxBytes: number): Promise<void
     const path = join(root, name);
     const isMirror = name.endsWith(".git");
     const candidates = isMirror ? await pathsUnder(join(path, "objects", "pack")) : [path];
-    await eraseOlder(
-      candidates.filter((file) => /\/tmp_[^/]*$/.test(file)),
-      LEFTOVER_LIFE_MS,
-    );
+    const leftovers = candidates.filter((file) => /\/tmp_[^/]*$/.test(file));
+    await eraseOlder(leftovers, LEFTOVER_LIFE_MS);
     if (isMirror) mirrors.push({ path, usedAt: (await modifiedAt(path)) ?? 0 });
   }
   let total = 0;

@@ -1,6 +1,14 @@
+import {
+  type GitCause,
+  gitCauseOf,
+  lastWords,
+  type Limits,
+  overLimit,
+  type ProblemCode,
+  serverHungUp,
+  TercetError,
+} from "../../../model/index.ts";
 import type { RunResult } from "../../../platform/index.ts";
-import { type Limits, overLimit, type ProblemCode, TercetError } from "../../../model/index.ts";
-import { type GitCause, gitCauseOf, lastWords, serverHungUp } from "../../../model/index.ts";
 import type { GitLocation, RepositoryAccess } from "../access/index.ts";
 
 const CODES: Partial<Record<GitCause, ProblemCode>> = {

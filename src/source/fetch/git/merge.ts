@@ -2,10 +2,9 @@
 import { cp, mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { TercetError } from "../../../model/index.ts";
+import { lacksFlag, TercetError } from "../../../model/index.ts";
 import { runProgram } from "../../../platform/index.ts";
 import { someOf } from "../../../sync/index.ts";
-import { lacksFlag } from "../../../model/index.ts";
 import type { MirrorGit } from "./mirror.ts";
 
 export interface Merged {

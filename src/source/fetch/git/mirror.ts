@@ -4,7 +4,7 @@ import { type Limits, overLimit, TercetError } from "../../../model/index.ts";
 import { type Log, type RunOptions, runProgram } from "../../../platform/index.ts";
 import { ISOLATED_GIT } from "../access/index.ts";
 import { type Blob, BlobReader } from "./blobs.ts";
-import { bytesUnder, createMirror, markUsed, mirrorExists, removeMirror, removeStaleLocks } from "./disk.ts";
+import { bytesUnder, ensureMirror, markUsed, removeMirror, removeStaleLocks } from "./disk.ts";
 import { GitFailure, unfinished } from "./failures.ts";
 import { type Listing, parseListing } from "./listing.ts";
 import type { Remote } from "./remote.ts";
@@ -135,7 +135,7 @@ export class Mirror {
   }
 
   async #download(refspecs: readonly string[], limits: Limits): Promise<void> {
-    if (!(await mirrorExists(this.#path))) await createMirror(this.#path);
+    await ensureMirror(this.#path);
     const stop = new AbortController();
     const abort = (): void => stop.abort();
     let tooLarge = false;

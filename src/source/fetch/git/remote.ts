@@ -1,6 +1,12 @@
-import { displayUrl, type Limits, overLimit, TercetError } from "../../../model/index.ts";
-import { type RunResult, runProgram } from "../../../platform/index.ts";
-import { redirectTarget, wasRedirected } from "../../../model/index.ts";
+import {
+  displayUrl,
+  type Limits,
+  overLimit,
+  redirectTarget,
+  TercetError,
+  wasRedirected,
+} from "../../../model/index.ts";
+import { runProgram, type RunResult } from "../../../platform/index.ts";
 import { accessFrom, type GitPolicy, parseGitUrl, type RepositoryAccess, withGitEnvironment } from "../access/index.ts";
 import { explainFailure, unfinished } from "./failures.ts";
 

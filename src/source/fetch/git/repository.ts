@@ -1,7 +1,7 @@
-import { LRUCache } from "lru-cache";
+import type { LRUCache } from "lru-cache";
 import { type Limits, TercetError, timestamp } from "../../../model/index.ts";
 import { remembered } from "../../../platform/index.ts";
-import { SharedCall } from "../shared-call.ts";
+import type { SharedCall } from "../shared-call.ts";
 import type { SourceTree } from "../../tree.ts";
 import { type CommitFiles, CommitTree } from "./commit-tree.ts";
 import type { Listing } from "./listing.ts";
@@ -19,111 +19,103 @@ export interface Commit {
   readonly tags: readonly string[];
 }
 
-export interface GitRepository {
-  /** The full name of the commit that a revision means, by a list of references asked for at or after `notBefore`. */
-  resolve(revision: string, options: { readonly notBefore: number; readonly tagPrefix?: string }): Promise<string>;
-  /** The branch that a revision follows, if it follows one. */
-  branchOf(
-    revision: string,
-    options: { readonly notBefore: number; readonly tagPrefix?: string },
-  ): Promise<string | undefined>;
-  /** Runs git in the mirror, once that has these commits. */
-  holding(commits: readonly string[]): Promise<MirrorGit>;
-  /** Without `submodules`, each is an empty directory. */
-  tree(sha: string, options?: { readonly submodules: boolean }): Promise<SourceTree>;
-  commit(sha: string): Promise<Commit>;
-  /** Throws unless the server answers now and accepts the credentials. */
-  check(): Promise<void>;
-}
-
-export interface RepositoryParts {
+/** What all users of one URL and one set of credentials share. */
+export interface SharedRepository {
   readonly remote: Remote;
   readonly mirror: Mirror;
+  readonly refs: SharedCall<Refs>;
+  lastRefs?: Refs;
+  readonly gitmodules: LRUCache<string, Promise<Map<string, Submodule>>>;
   /** Keeps a commit's listing in the store's bounded cache. */
   readonly listing: (sha: string, load: () => Promise<Listing>) => Promise<Listing>;
   /** The repository at a URL as `.gitmodules` has it. */
   readonly submodule: (written: string) => SharedRepository;
 }
 
+type RevisionOptions = { readonly notBefore: number; readonly tagPrefix?: string };
+
 const FULL_SHA = /^[\da-f]{40}$/i;
 const SHORT_SHA = /^[\da-f]{7,39}$/i;
 const DEEPEST_SUBMODULE = 10;
 
-/** What all users of one URL and one set of credentials share. */
-export class SharedRepository {
-  readonly #parts: RepositoryParts;
-  readonly #refs = new SharedCall<Refs>();
-  #lastRefs: Refs | undefined;
-  /** By the list of references, so that an unknown prefix costs one fetch for each list. */
-  readonly #expansions = new WeakMap<Refs, Map<string, Promise<string | undefined>>>();
-  readonly #gitmodules = new LRUCache<string, Promise<Map<string, Submodule>>>({ max: 8 });
+/** By the list of references, so that an unknown prefix costs one fetch for each list. */
+const expansionsOf = new WeakMap<Refs, Map<string, Promise<string | undefined>>>();
 
-  constructor(parts: RepositoryParts) {
-    this.#parts = parts;
+/** A repository, read within one caller's limits. */
+export class GitRepository {
+  readonly #shared: SharedRepository;
+  readonly #limits: Limits;
+
+  constructor(shared: SharedRepository, limits: Limits) {
+    this.#shared = shared;
+    this.#limits = limits;
   }
 
-  within(limits: Limits): GitRepository {
-    return {
-      resolve: (revision, { notBefore, tagPrefix }) => this.#resolve(revision, notBefore, tagPrefix, limits),
-      branchOf: async (revision, { notBefore, tagPrefix }) =>
-        FULL_SHA.test(revision) ? undefined : (await this.#listRefs(notBefore, limits)).branchOf(revision, tagPrefix),
-      holding: async (commits) =>
-        this.#parts.mirror.holding(
-          commits.map((sha) => this.#checked(sha)),
-          limits,
-        ),
-      tree: async (sha, { submodules } = { submodules: true }) => {
-        const files = await this.#files(this.#checked(sha), limits, 0);
-        return new CommitTree(submodules ? files : { ...files, submodule: async () => undefined });
-      },
-      commit: async (sha) => this.#commit(this.#checked(sha), limits),
-      check: async () => {
-        await this.#listRefs(Date.now(), limits);
-      },
-    };
-  }
-
-  #checked(sha: string): string {
-    if (FULL_SHA.test(sha)) return sha.toLowerCase();
-    throw new TercetError(
-      `${this.#parts.remote.shown}: ${JSON.stringify(sha)} is not a commit's full name of 40 hex digits.`,
-    );
-  }
-
-  #listRefs(notBefore: number, limits: Limits): Promise<Refs> {
-    const { remote } = this.#parts;
-    return this.#refs.get(notBefore, async () => {
-      this.#lastRefs = new Refs((await remote.listRefs(limits)).toString(), remote.shown);
-      return this.#lastRefs;
-    });
-  }
-
-  async #resolve(revision: string, notBefore: number, tagPrefix: string | undefined, limits: Limits): Promise<string> {
+  /** The full name of the commit that a revision means, by a list of references asked for at or after `notBefore`. */
+  async resolve(revision: string, { notBefore, tagPrefix }: RevisionOptions): Promise<string> {
     if (FULL_SHA.test(revision)) return revision.toLowerCase();
-    const refs = await this.#listRefs(notBefore, limits);
-    const sha = refs.commitOf(revision, tagPrefix) ?? (await this.#expand(revision, refs, limits));
+    const refs = await this.#listRefs(notBefore);
+    const sha = refs.commitOf(revision, tagPrefix) ?? (await this.#expand(revision, refs));
     if (sha) return sha;
-    throw new TercetError(`${this.#parts.remote.shown}: ${refs.whyNot(revision, tagPrefix)}`);
+    throw new TercetError(`${this.#shared.remote.shown}: ${refs.whyNot(revision, tagPrefix)}`);
   }
 
-  #expand(revision: string, refs: Refs, limits: Limits): Promise<string | undefined> | undefined {
-    if (!SHORT_SHA.test(revision)) return undefined;
-    const expansions = this.#expansions.get(refs) ?? new Map<string, Promise<string | undefined>>();
-    this.#expansions.set(refs, expansions);
-    return remembered(expansions, revision, () => this.#parts.mirror.expand(revision, limits));
+  /** The branch that a revision follows, if it follows one. */
+  async branchOf(revision: string, { notBefore, tagPrefix }: RevisionOptions): Promise<string | undefined> {
+    return FULL_SHA.test(revision) ? undefined : (await this.#listRefs(notBefore)).branchOf(revision, tagPrefix);
   }
 
-  async #commit(sha: string, limits: Limits): Promise<Commit> {
-    const shown = await this.#parts.mirror.show(sha, "%an <%ae>%x00%at%x00%B", limits);
+  /** Runs git in the mirror, once that has these commits. */
+  async holding(commits: readonly string[]): Promise<MirrorGit> {
+    const checked = commits.map((sha) => this.#checked(sha));
+    return this.#shared.mirror.holding(checked, this.#limits);
+  }
+
+  /** Without `submodules`, each is an empty directory. */
+  async tree(sha: string, { submodules } = { submodules: true }): Promise<SourceTree> {
+    const files = await this.#files(this.#checked(sha), 0);
+    return new CommitTree(submodules ? files : { ...files, submodule: async () => undefined });
+  }
+
+  async commit(name: string): Promise<Commit> {
+    const sha = this.#checked(name);
+    const shown = await this.#shared.mirror.show(sha, "%an <%ae>%x00%at%x00%B", this.#limits);
     const [author = "", seconds, message = ""] = shown.toString().split("\0");
     // Tags are an ornament: a pinned commit is described even while its server is down.
-    const refs = this.#lastRefs ?? (await this.#listRefs(0, limits).catch(() => undefined));
+    const refs = this.#shared.lastRefs ?? (await this.#listRefs(0).catch(() => undefined));
     const ms = new Date(Number(seconds) * 1000).getTime() || 0;
     return { author, date: timestamp(ms), message: message.trim(), tags: refs?.tagsOf(sha) ?? [] };
   }
 
-  async #files(sha: string, limits: Limits, depth: number): Promise<CommitFiles> {
-    const { mirror, listing, submodule } = this.#parts;
+  /** Throws unless the server answers now and accepts the credentials. */
+  async check(): Promise<void> {
+    await this.#listRefs(Date.now());
+  }
+
+  #checked(sha: string): string {
+    if (FULL_SHA.test(sha)) return sha.toLowerCase();
+    const { shown } = this.#shared.remote;
+    throw new TercetError(`${shown}: ${JSON.stringify(sha)} is not a commit's full name of 40 hex digits.`);
+  }
+
+  #listRefs(notBefore: number): Promise<Refs> {
+    const { remote, refs } = this.#shared;
+    return refs.get(notBefore, async () => {
+      this.#shared.lastRefs = new Refs((await remote.listRefs(this.#limits)).toString(), remote.shown);
+      return this.#shared.lastRefs;
+    });
+  }
+
+  #expand(revision: string, refs: Refs): Promise<string | undefined> | undefined {
+    if (!SHORT_SHA.test(revision)) return undefined;
+    const expansions = expansionsOf.get(refs) ?? new Map<string, Promise<string | undefined>>();
+    expansionsOf.set(refs, expansions);
+    return remembered(expansions, revision, () => this.#shared.mirror.expand(revision, this.#limits));
+  }
+
+  async #files(sha: string, depth: number): Promise<CommitFiles> {
+    const { mirror, listing, submodule } = this.#shared;
+    const limits = this.#limits;
     const { root } = await listing(sha, () => mirror.listing(sha, limits));
     const files: CommitFiles = {
       root,
@@ -136,7 +128,7 @@ export class SharedRepository {
         if (isOff) return undefined;
         if (!url)
           throw new TercetError(".gitmodules gives no URL for it. Add it with `git submodule add`, or remove it.");
-        return submodule(url).#files(commit, limits, depth + 1);
+        return new GitRepository(submodule(url), limits).#files(commit, depth + 1);
       },
     };
     return files;
@@ -145,9 +137,9 @@ export class SharedRepository {
   async #submodules(files: CommitFiles): Promise<Map<string, Submodule>> {
     const entry = files.root.children?.get(".gitmodules");
     if (entry?.type !== "file") return new Map();
-    return remembered<Map<string, Submodule>>(this.#gitmodules, entry.id, async () => {
+    return remembered<Map<string, Submodule>>(this.#shared.gitmodules, entry.id, async () => {
       const [content] = await new CommitTree(files).read([entry.name]);
-      return parseGitmodules(content as Buffer, this.#parts.remote.shown, files.limits.fetchSeconds * 1000);
+      return parseGitmodules(content as Buffer, this.#shared.remote.shown, files.limits.fetchSeconds * 1000);
     });
   }
 }

@@ -6,11 +6,12 @@ import pLimit from "p-limit";
 import { displayUrl, type Limits, messageOf, TercetError } from "../../../model/index.ts";
 import { cachePath, type Log, remembered, silentLog, sleep } from "../../../platform/index.ts";
 import { accessFrom, type GitPolicy, parseGitUrl, type RepositoryAccess } from "../access/index.ts";
+import { SharedCall } from "../shared-call.ts";
 import { evictMirrors } from "./disk.ts";
 import type { Listing } from "./listing.ts";
 import { Mirror } from "./mirror.ts";
 import { type GitRequest, Remote } from "./remote.ts";
-import { type GitRepository, SharedRepository } from "./repository.ts";
+import { GitRepository, type SharedRepository } from "./repository.ts";
 import { submoduleUrl } from "./submodules.ts";
 
 export interface GitStoreOptions extends GitPolicy {
@@ -57,7 +58,7 @@ export class GitStore {
 
   /** Costs no I/O. Throws for a URL that is malformed or not allowed. */
   open(url: string, access: RepositoryAccess, limits: Limits): GitRepository {
-    return this.#shared(url, access).within(limits);
+    return new GitRepository(this.#shared(url, access), limits);
   }
 
   /** Stops every git that is still running. */
@@ -96,15 +97,17 @@ export class GitStore {
       },
     });
     const grew = (mirror: Mirror, limits: Limits): void => this.#tidy(mirror, limits);
-    return new SharedRepository({
+    return {
       remote,
+      refs: new SharedCall(),
+      gitmodules: new LRUCache({ max: 8 }),
       mirror: new Mirror(join(this.#directory, `${identity}.git`), remote, { log: this.#log, signal, grew }),
       listing: (sha, load) => this.#listing(`${identity} ${sha}`, load),
       submodule: (written) => {
         const target = submoduleUrl(url, written);
         return this.#shared(target, accessFrom(url, access, target));
       },
-    });
+    };
   }
 
   async #listing(key: string, load: () => Promise<Listing>): Promise<Listing> {

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
-import { displayUrl, TercetError } from "../../../model/index.ts";
+import { displayUrl, lastWords, TercetError } from "../../../model/index.ts";
 import { runProgram } from "../../../platform/index.ts";
-import { lastWords } from "../../../model/index.ts";
 import { ISOLATED_GIT, parseGitUrl } from "../access/index.ts";
 
 export interface Submodule {

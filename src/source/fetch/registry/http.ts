@@ -1,5 +1,11 @@
-import { displayUrl, type Limits, messageOf, overLimit, TercetError } from "../../../model/index.ts";
-import { isCertificateFailure } from "../../../model/index.ts";
+import {
+  displayUrl,
+  isCertificateFailure,
+  type Limits,
+  messageOf,
+  overLimit,
+  TercetError,
+} from "../../../model/index.ts";
 import { type Reply, send } from "../access/http.ts";
 import { accessFrom, authorizationOf, locationOf, type RepositoryAccess, withoutSecrets } from "../access/index.ts";
 

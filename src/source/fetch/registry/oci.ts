@@ -2,10 +2,39 @@ import { createHash } from "node:crypto";
 import { type Json, objectsAt, stringAt, stringsAt, TercetError, tryParseJson, valueAt } from "../../../model/index.ts";
 import { isLoopback } from "../../../platform/index.ts";
 import type { Reply } from "../access/http.ts";
-import { authorizationOf } from "../access/index.ts";
+import { accessFrom, authorizationOf, type RepositoryAccess, sameOrigin } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
 import { bodyOf, type HttpContext, httpGet, NoTls, shown } from "./http.ts";
-import { apiRootOf, askForToken, asksForLogin, tokenServiceOf } from "./login.ts";
+
+/** Where the API of an OCI registry starts. */
+const apiRootOf = (host: string, access: RepositoryAccess): string =>
+  `${access.insecureOCIForceHttp ? "http" : "https"}://${host === "docker.io" ? "registry-1.docker.io" : host}/v2/`;
+
+/** A challenge from where a redirect led is not the registry's, and must not draw its credentials. */
+const asksForLogin = (reply: Reply, root: string): boolean => reply.status === 401 && sameOrigin(reply.url, root);
+
+/** The service that a challenge names, to turn credentials into a token. Nothing where they are sent as they are. */
+function tokenServiceOf({ headers }: Reply, access: RepositoryAccess): URL | undefined {
+  const challenge = String(headers["www-authenticate"]);
+  const field = (name: string): string => new RegExp(`\\b${name}="([^"]*)"`).exec(challenge)?.[1] ?? "";
+  const hasToken = authorizationOf(access)?.startsWith("Bearer ");
+  if (!/^Bearer /i.test(challenge) || hasToken || !URL.canParse(field("realm"))) return undefined;
+  const service = new URL(field("realm"));
+  service.searchParams.set("service", field("service"));
+  return service;
+}
+
+/** Sends a registry's credentials to its token service. `name` stands for the registry in errors. */
+async function askForToken(service: URL, root: string, name: string, connection: HttpContext): Promise<Reply> {
+  const { access } = connection;
+  if (service.protocol !== "https:" && !access.insecureOCIForceHttp) {
+    throw new TercetError(
+      `${name} asks for a login at ${shown(service.href)}, which is not HTTPS. Fix the registry's settings.`,
+    );
+  }
+  const headers = { authorization: authorizationOf(access) };
+  return httpGet(service.href, headers, { ...connection, access: accessFrom(root, access, service.href) });
+}
 
 export const DIGEST = /^sha256:[\da-f]{64}$/;
 const TAG = /^\w[\w.+-]{0,127}$/;
@@ -22,6 +51,18 @@ const CONTENT_LAYERS = [
 const MOST_TAG_PAGES = 1000;
 
 const digestOf = (content: Buffer): string => `sha256:${createHash("sha256").update(content).digest("hex")}`;
+
+/** The URL may be a mere prefix of repositories, so this logs in to the registry and asks for none of them. */
+export async function checkRegistry(url: string, connection: HttpContext): Promise<void> {
+  const { access } = connection;
+  const host = url.replace(/^\w+:\/\/|\/.*/g, "");
+  const [root, authorization] = [apiRootOf(host, access), authorizationOf(access)];
+  const reply = await httpGet(root, {}, connection);
+  if (!asksForLogin(reply, root)) return void bodyOf(reply);
+  const service = tokenServiceOf(reply, access);
+  if (!service) bodyOf(await httpGet(root, { authorization }, connection));
+  else if (authorization) bodyOf(await askForToken(service, root, host, connection));
+}
 
 /** One repository of an OCI registry, such as `registry.example.com/charts/web`. */
 export class OciRepository {
