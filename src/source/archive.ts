@@ -95,12 +95,9 @@ export async function writeArchive(files: readonly Omit<ArchiveEntry, "type">[])
   const blocks = files.flatMap(({ path, content }) => {
     const head = Buffer.alloc(BLOCK);
     const isLong = new Header({ path, type: "File", mode: 0o644, size: content.length }).encode(head);
-    return [
-      ...(isLong ? [new Pax({ path }).encode()] : []),
-      head,
-      content,
-      Buffer.alloc(-content.length & (BLOCK - 1)),
-    ];
+    const longName = isLong ? [new Pax({ path }).encode()] : [];
+    const padding = Buffer.alloc(-content.length & (BLOCK - 1));
+    return [...longName, head, content, padding];
   });
   return promisify(gzip)(Buffer.concat([...blocks, Buffer.alloc(2 * BLOCK)]), { level: 1 });
 }

@@ -1,7 +1,9 @@
 // Turns sources into objects: fetch/ reaches Git, chart repositories and registries; render/ holds what
 // every render shares, and its cache; tools/ runs Helm, Kustomize and Jsonnet, or reads a directory. A new type of
 // source is a row in render-source.ts. It must not talk to a cluster, or let a tool read beyond its source's files.
-export { type Push, pushAffects, readWebhook } from "./webhook/index.ts";
+export { pushAffects } from "./webhook/affects.ts";
+export { readWebhook } from "./webhook/delivery.ts";
+export type { Push } from "./webhook/providers.ts";
 export type { GitRequest } from "./fetch/git/index.ts";
 export { Sources } from "./sources.ts";
 export type * from "./types.ts";

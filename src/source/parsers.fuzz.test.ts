@@ -16,7 +16,7 @@ import { jsonnetImports } from "./tools/jsonnet-imports.ts";
 import { parseRemoteBase } from "./tools/kustomize/references.ts";
 import { redact, sensitiveValues } from "./render/redact.ts";
 import { highestMatch, isRange } from "./fetch/version-range.ts";
-import { pushAffects, readWebhook } from "./webhook/index.ts";
+import { pushAffects, readWebhook } from "./index.ts";
 
 const SHA = "a".repeat(40);
 

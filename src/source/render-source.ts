@@ -1,13 +1,12 @@
-import { isSecret, keyOf } from "../model/index.ts";
+import { isSecret, keyId, keyOf, type ObjectKey, TercetError } from "../model/index.ts";
 import type { CachedFailure, CachedRender } from "./render/cache.ts";
 import { detectTool, locate } from "./render/detect.ts";
 import { Job, type JobInput, type LocatedSource, ProgramRefusal, type ToolOutput } from "./render/job.ts";
 import { packObjects } from "./render/output.ts";
-import { settleNearMisses } from "./render/slips/near-misses.ts";
 import { renderDirectory } from "./tools/directory.ts";
 import { renderHelm } from "./tools/helm/render.ts";
 import { renderKustomize } from "./tools/kustomize/render.ts";
-import type { SourceType } from "./types.ts";
+import type { RenderedObject, SourceType } from "./types.ts";
 
 const TOOLS: Readonly<Record<SourceType, (job: Job, located: LocatedSource) => Promise<ToolOutput>>> = {
   Directory: renderDirectory,
@@ -31,7 +30,9 @@ export async function renderSource(input: JobInput): Promise<RenderResult> {
   const job = new Job(input);
   try {
     const { type, objects, unstable = [] } = await runTool(job);
-    await settleNearMisses(job, objects, runTool);
+    // Each near miss becomes a slip, with the objects that they cost together.
+    const missing = job.nearMisses.size > 0 ? await missingObjects(job, objects) : undefined;
+    for (const message of job.nearMisses) job.slips.push({ message, objects: missing });
     // A value that a chart makes up is often a password.
     job.sensitive ||= objects.some(({ object, generated }) => generated || isSecret(keyOf(object)));
     const { sensitive, slips, inputs } = job;
@@ -43,5 +44,20 @@ export async function renderSource(input: JobInput): Promise<RenderResult> {
     return { failure: { ...inputs, message: error.message, expires: Date.now() + FAILURE_LIFE_MS } };
   } finally {
     await job.finish();
+  }
+}
+
+/** The objects that the source would also have, were it read as it was meant. Nothing if it then fails. */
+async function missingObjects(job: Job, objects: readonly RenderedObject[]): Promise<ObjectKey[] | undefined> {
+  const present = new Set(objects.map(({ object }) => keyId(keyOf(object))));
+  try {
+    return await job.renderCorrected(async (meant) => {
+      const keys = (await runTool(meant)).objects.map(({ object }) => keyOf(object));
+      const unread = meant.slips.flatMap((slip) => slip.objects ?? []);
+      return [...keys, ...unread].filter((key) => !present.has(keyId(key)));
+    });
+  } catch (error) {
+    if (error instanceof TercetError) return undefined;
+    throw error;
   }
 }

@@ -1,22 +1,21 @@
 import { setMaxListeners } from "node:events";
 import { rm } from "node:fs/promises";
 import { type ApplicationSource, displayUrl, hashJson, type Json, messageOf, TercetError } from "../model/index.ts";
-import { cachePath, type Log, ownTurn, packageVersion, silentLog } from "../platform/index.ts";
-import { DiskStore } from "../platform/index.ts";
+import { cachePath, DiskStore, ownTurn, packageVersion, silentLog } from "../platform/index.ts";
+import { type Commit, type GitRepository, GitStore, type GitStoreOptions } from "./fetch/git/index.ts";
+import { Registries } from "./fetch/registry/registries.ts";
+import { Remotes, type Stores } from "./fetch/remotes.ts";
+import { localSnapshots } from "./fetch/local.ts";
+import { renderSource } from "./render-source.ts";
 import { type CachedRender, RenderCache } from "./render/cache.ts";
 import { isOnlyReference, refuseUnsupported } from "./render/detect.ts";
 import { buildEnvironment, factsOf } from "./render/facts.ts";
-import { type Commit, type GitRepository, GitStore, type GitStoreOptions } from "./fetch/git/index.ts";
-import { localSnapshots } from "./fetch/local.ts";
 import { checkRenderSize, unpackObjects } from "./render/output.ts";
-import { Registries } from "./fetch/registry/registries.ts";
-import { Remotes, type Stores } from "./fetch/remotes.ts";
-import { renderSource } from "./render-source.ts";
 import { Programs } from "./render/programs.ts";
+import { unstableWarnings } from "./render/unstable.ts";
 import { removeAbandonedScratches } from "./scratch.ts";
 import type { Snapshot } from "./tree.ts";
 import type { Lookup, Rendered, RenderRequest } from "./types.ts";
-import { unstableWarnings } from "./render/unstable.ts";
 
 export interface SourcesOptions extends Omit<GitStoreOptions, "directory"> {
   /** Tercet's cache folder unless given. */
@@ -80,7 +79,7 @@ export class Sources {
   constructor(options: SourcesOptions) {
     const { signal } = this.#closing;
     setMaxListeners(0, signal);
-    const log: Log = options.log ?? silentLog;
+    const log = options.log ?? silentLog;
     const folder = (name: string): string => `${options.cacheDirectory ?? cachePath()}/${name}`;
     this.#options = options;
     this.#stores = {
@@ -197,14 +196,8 @@ export class Sources {
 
     const { metadata, spec } = request.application;
     const references = request.sources.flatMap(({ ref, repoURL }) => (ref ? [ref, repoURL] : []));
-    const context = [
-      this.#version,
-      request.instance,
-      metadata.name,
-      spec.project,
-      spec.destination.namespace,
-      references,
-    ];
+    const owner = [request.instance, metadata.name, spec.project, spec.destination.namespace];
+    const context = [this.#version, ...owner, references];
     const accessKeys = [...snapshots.values()].map(({ accessKey }) => accessKey ?? "");
     const key = hashJson([context, accessKeys, { ...source, targetRevision: undefined }]);
     const runningKey = `${key} ${[...snapshots.values()].map((snapshot) => snapshot.revision).join(" ")}`;

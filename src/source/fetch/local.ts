@@ -28,10 +28,8 @@ export async function localSnapshots(
       `The application has several Git repositories, and ${folder} is a clone of none. Give a clone of one.`,
     );
   }
-  const tree = await localTree(
-    folder,
-    replaced.flatMap(({ path }) => path || []),
-  );
+  const paths = replaced.flatMap(({ path }) => path || []);
+  const tree = await localTree(folder, paths);
   return sources.map((source) =>
     replaced.includes(source) ? { revision: "local", tree: async () => tree } : undefined,
   );

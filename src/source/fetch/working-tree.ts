@@ -45,17 +45,12 @@ export function folderTree(root: string): SourceTree {
 function mountedAt(mount: string, tree: SourceTree): SourceTree {
   const inner = (path: string): string => path.slice(mount.length + 1);
   const isInside = (path: string): boolean => `${path}/`.startsWith(`${mount}/`);
-  const stepBelow = (path: string): TreeEntry => ({
-    name: mount.slice(path ? path.length + 1 : 0).split("/")[0] ?? "",
-    type: "directory",
-    size: 0,
-  });
+  const folder = (name = ""): TreeEntry => ({ name, type: "directory", size: 0 });
+  const stepBelow = (path: string): TreeEntry => folder(mount.slice(path ? path.length + 1 : 0).split("/")[0]);
   return {
     async entry(path) {
       if (isInside(path)) return tree.entry(inner(path));
-      return path === "" || mount.startsWith(`${path}/`)
-        ? { name: basename(path), type: "directory", size: 0 }
-        : undefined;
+      return path === "" || mount.startsWith(`${path}/`) ? folder(basename(path)) : undefined;
     },
     list: async (directory) => (isInside(directory) ? tree.list(inner(directory)) : [stepBelow(directory)]),
     read: (paths) => tree.read(paths.map(inner)),

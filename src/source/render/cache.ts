@@ -1,3 +1,4 @@
+import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { type Slip, TercetError } from "../../model/index.ts";
 import type { Snapshot } from "../tree.ts";
@@ -7,7 +8,6 @@ import type { PackedObjects } from "./output.ts";
 import type { SourceType } from "../types.ts";
 import type { UnstableObject } from "./unstable.ts";
 import type { DiskStore } from "../../platform/index.ts";
-import { nameFor, seal, unseal } from "./seal.ts";
 
 /** Everything that a render depended on beyond the source's spec. */
 export interface RenderInputs {
@@ -69,18 +69,12 @@ function sizeOf(renders: readonly CachedRender[]): number {
   return renders.reduce((sum, render) => sum + render.objects.data.length + 1024, 1) + reads.length * 200;
 }
 
-const encode = (renders: readonly CachedRender[]): Buffer =>
-  Buffer.from(
-    JSON.stringify(
-      renders.map((render) => ({ ...render, objects: { ...render.objects, data: btoa(render.objects.data) } })),
-    ),
-  );
+const recoded = (renders: readonly CachedRender[], convert: (data: string) => string): CachedRender[] =>
+  renders.map((render) => ({ ...render, objects: { ...render.objects, data: convert(render.objects.data) } }));
 
+const encode = (renders: readonly CachedRender[]): Buffer => Buffer.from(JSON.stringify(recoded(renders, btoa)));
 const decode = (stored: Buffer): CachedRender[] =>
-  (JSON.parse(stored.toString()) as CachedRender[]).map((render) => ({
-    ...render,
-    objects: { ...render.objects, data: Buffer.from(render.objects.data, "base64").toString("latin1") },
-  }));
+  recoded(JSON.parse(stored.toString()) as CachedRender[], (data) => Buffer.from(data, "base64").toString("latin1"));
 
 /**
  * Renders in memory. Those that ran a program are also on disk, for a cheap restart, unless they are sensitive.
@@ -121,5 +115,30 @@ export class RenderCache {
     const stored = sealed && unseal(key, sealed);
     if (stored && !this.#memory.has(key)) this.#memory.set(key, decode(stored));
     return this.#memory.get(key) ?? (stored ? decode(stored) : []);
+  }
+}
+
+const [CIPHER, NONCE_BYTES, TAG_BYTES] = ["aes-256-gcm", 12, 16] as const;
+
+const derived = (purpose: string, secret: string): Buffer =>
+  createHash("sha256").update(`${purpose}:${secret}`).digest();
+
+/** A name for what is sealed with a secret. It does not help to open it. */
+const nameFor = (secret: string): string => derived("name", secret).toString("base64url");
+
+function seal(secret: string, content: Buffer): Buffer {
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv(CIPHER, derived("key", secret), nonce);
+  return Buffer.concat([nonce, cipher.update(content), cipher.final(), cipher.getAuthTag()]);
+}
+
+/** Nothing if it was not sealed with this secret. */
+function unseal(secret: string, sealed: Buffer): Buffer | undefined {
+  try {
+    const decipher = createDecipheriv(CIPHER, derived("key", secret), sealed.subarray(0, NONCE_BYTES));
+    decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
+    return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
+  } catch {
+    return undefined;
   }
 }

@@ -21,20 +21,18 @@ export const KUSTOMIZATION_FILES = ["kustomization.yaml", "kustomization.yml", "
 const TOOL_BLOCKS = { helm: "Helm", kustomize: "Kustomize", directory: "Directory" } as const;
 const INSTEAD_OF_PLUGIN = "Render the manifests in CI and commit them, or use Helm, Kustomize or Jsonnet.";
 
+export const unsupported = (message: string): TercetError => new TercetError(message, { code: "unsupported" });
+
 function refusePlugin({ plugin }: ApplicationSource): void {
   if (!plugin) return;
   const which = plugin.name ? `the config management plugin "${plugin.name}"` : "a config management plugin";
-  throw new TercetError(`source.plugin asks for ${which}, and plugins are not supported. ${INSTEAD_OF_PLUGIN}`, {
-    code: "unsupported",
-  });
+  throw unsupported(`source.plugin asks for ${which}, and plugins are not supported. ${INSTEAD_OF_PLUGIN}`);
 }
 
 /** Refuses what needs a tool that Tercet lacks. Read as plain YAML, such a source would prune its own objects. */
 export function refuseUnsupported({ application, sources }: Pick<RenderRequest, "application" | "sources">): void {
   if (application.spec.sourceHydrator) {
-    throw new TercetError("spec.sourceHydrator is not supported. Remove it, and point spec.source at the manifests.", {
-      code: "unsupported",
-    });
+    throw unsupported("spec.sourceHydrator is not supported. Remove it, and point spec.source at the manifests.");
   }
   if (sources.length === 0) throw new TercetError("The application has no source. Set spec.source or spec.sources.");
   for (const source of sources) refusePlugin(source);
@@ -43,9 +41,8 @@ export function refuseUnsupported({ application, sources }: Pick<RenderRequest, 
     stored.includes("Plugin") &&
     sources.some((source) => !isOnlyReference(source) && namedTools(source).length === 0)
   ) {
-    throw new TercetError(
+    throw unsupported(
       `status.sourceType is Plugin: Argo CD rendered this application with a config management plugin, and plugins are not supported. ${INSTEAD_OF_PLUGIN} Then remove status.sourceType and status.sourceTypes.`,
-      { code: "unsupported" },
     );
   }
 }

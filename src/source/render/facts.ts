@@ -37,13 +37,10 @@ export function expandVariables(text: string, valueOf: (name: string) => string 
   const expand = (written: string, name: string): string => (name === "$" ? "$" : (valueOf(name) ?? written));
   // Past the last `}`, each `${` would search to the end in vain.
   const end = text.lastIndexOf("}") + 1;
-  return (
-    text
-      .slice(0, end)
-      .replace(/\$(?:\{([^}]*)\}|([$*#@!?\d-]|\w+))/g, (all, braced?: string, bare = "") =>
-        expand(all, braced ?? bare),
-      ) + text.slice(end).replace(/\$([$*#@!?\d-]|\w+)/g, expand)
-  );
+  const head = text
+    .slice(0, end)
+    .replace(/\$(?:\{([^}]*)\}|([$*#@!?\d-]|\w+))/g, (all, braced?: string, bare = "") => expand(all, braced ?? bare));
+  return head + text.slice(end).replace(/\$([$*#@!?\d-]|\w+)/g, expand);
 }
 
 const apiHashes = new WeakMap<Capabilities["apiVersions"], string>();

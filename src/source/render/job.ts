@@ -11,19 +11,19 @@ import {
   type SettingValue,
   type Slip,
   TercetError,
+  withoutBoilerplate,
 } from "../../model/index.ts";
-import { withoutBoilerplate } from "../../model/index.ts";
+import type { Remotes } from "../fetch/remotes.ts";
+import { Scratch } from "../scratch.ts";
 import type { Snapshot } from "../tree.ts";
+import type { Capabilities, RenderedObject, RenderRequest } from "../types.ts";
 import type { RenderInputs } from "./cache.ts";
 import { expandVariables, type Facts } from "./facts.ts";
 import { SourceFiles } from "./files.ts";
-import type { Remotes } from "../fetch/remotes.ts";
-import { type IgnoredField, ignoredInSpec } from "./slips/fields.ts";
-import { CiphertextGuard } from "./sops.ts";
 import type { Program, Programs } from "./programs.ts";
 import { redact, sensitiveValues } from "./redact.ts";
-import { Scratch } from "../scratch.ts";
-import type { Capabilities, RenderedObject, RenderRequest } from "../types.ts";
+import { type IgnoredField, ignoredInSpec } from "./slips/fields.ts";
+import { CiphertextGuard } from "./sops.ts";
 import type { UnstableObject } from "./unstable.ts";
 
 /** Everything that the render of one source may read. */
@@ -66,6 +66,7 @@ export class Job {
   readonly secrets: string[] = [];
   /** Keeps the render off the disk. Any step that handles a secret value sets it. */
   sensitive = false;
+  ranProgram = false;
   readonly slips: Slip[] = [];
   /** Typos whose cost in objects only a second render, with the typos corrected, can tell. */
   readonly nearMisses = new Set<string>();
@@ -81,7 +82,6 @@ export class Job {
   #scratch: Promise<Scratch> | undefined;
   /** Something was fetched that can change under its name, such as a URL or a remote branch. */
   #usesChangingInput = false;
-  #ranProgram = false;
   #spentMs = 0;
 
   constructor(input: JobInput, asWritten?: Job) {
@@ -92,10 +92,6 @@ export class Job {
     this.limits = input.request.settings.limits;
     this.#aliasBudget = aliasBudgetFor(this.limits);
     this.ciphertext = new CiphertextGuard(this.limits);
-  }
-
-  get ranProgram(): boolean {
-    return this.#ranProgram;
   }
 
   /** What the job has read so far. */
@@ -230,7 +226,7 @@ export class Job {
     const { limits } = this;
     const scratch = await this.scratch();
     const home = await scratch.folder("home");
-    this.#ranProgram = true;
+    this.ranProgram = true;
     const { result, elapsedMs } = await this.input.programs.run(program, args, {
       cwd: await scratch.folder(folder),
       env: { HOME: home, TMPDIR: home, ...env },

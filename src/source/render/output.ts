@@ -8,7 +8,6 @@ import type { RenderedObject } from "../types.ts";
 export interface PackedObjects {
   readonly digest: string;
   readonly count: number;
-
   /** Before compression. */
   readonly bytes: number;
   /** One character a byte. Unlike a small Buffer, a string does not keep a larger allocation alive. */
@@ -32,10 +31,10 @@ export async function packObjects(objects: readonly RenderedObject[]): Promise<P
   return { digest: hash.digest("base64url"), count: objects.length, bytes: text.length, data };
 }
 
-export const unpackObjects = ({ data, bytes }: PackedObjects): RenderedObject[] =>
-  parseJson(
-    inflateSync(Buffer.from(data, "latin1"), { chunkSize: bytes + 64 }).toString(),
-  ) as unknown as RenderedObject[];
+export function unpackObjects({ data, bytes }: PackedObjects): RenderedObject[] {
+  const text = inflateSync(Buffer.from(data, "latin1"), { chunkSize: bytes + 64 });
+  return parseJson(text.toString()) as unknown as RenderedObject[];
+}
 
 export function checkRenderSize(parts: readonly PackedObjects[], limits: Limits): void {
   const count = parts.reduce((sum, part) => sum + part.count, 0);

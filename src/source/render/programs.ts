@@ -55,10 +55,8 @@ export class Programs {
   ): Promise<{ result: RunResult; elapsedMs: number }> {
     return this.#slots(async () => {
       const start = performance.now();
-      return {
-        result: await runProgram(program.path, args, { ...options, signal: this.#signal }),
-        elapsedMs: performance.now() - start,
-      };
+      const result = await runProgram(program.path, args, { ...options, signal: this.#signal });
+      return { result, elapsedMs: performance.now() - start };
     });
   }
 

@@ -53,20 +53,16 @@ function differingPaths(a: unknown, b: unknown, path: Path): Path[] {
 }
 
 /** For each object, its counterpart in another render: the one of its name, or else the next of its kind and template. */
-function counterparts(
-  objects: readonly KubeObject[],
-  origins: readonly string[],
-  render: readonly RenderedObject[],
-): (KubeObject | undefined)[] {
+function counterparts(items: readonly RenderedObject[], render: readonly RenderedObject[]): (KubeObject | undefined)[] {
   const left = new Map<string, RenderedObject[]>();
   const idOf = (object: KubeObject): string => keyId(keyOf(object));
   for (const item of render) left.set(idOf(item.object), [...(left.get(idOf(item.object)) ?? []), item]);
-  const byName = objects.map((object) => left.get(idOf(object))?.shift());
+  const byName = items.map(({ object }) => left.get(idOf(object))?.shift());
   const renamed = [...left.values()].flat();
   return byName.map((found, index): KubeObject | undefined => {
     if (found) return found.object;
     const at = renamed.findIndex(
-      ({ object, origin }) => object.kind === objects[index]?.kind && origin === origins[index],
+      ({ object, origin }) => object.kind === items[index]?.object.kind && origin === items[index]?.origin,
     );
     return at < 0 ? undefined : renamed.splice(at, 1)[0]?.object;
   });
@@ -107,16 +103,11 @@ export function markGenerated(
   rendered: readonly RenderedObject[],
   others: OtherRenders,
 ): { objects: RenderedObject[]; unstable: UnstableObject[] } {
-  const origins = rendered.map(({ origin }) => origin);
-  const fixed = counterparts(
-    rendered.map(({ object }) => object),
-    origins,
-    others.fixed,
-  );
-  const compared = rendered.map(({ object }, index) => fixed[index] ?? object);
-  const check = counterparts(compared, origins, others.check);
+  const fixed = counterparts(rendered, others.fixed);
+  const compared = rendered.map(({ object, origin }, index) => ({ object: fixed[index] ?? object, origin }));
+  const check = counterparts(compared, others.check);
   const found = rendered.map((item, index) => {
-    const other = compared[index] ?? item.object;
+    const other = fixed[index] ?? item.object;
     return { item, fields: fieldsOf(item.object, other, check[index] ?? other, others) };
   });
 

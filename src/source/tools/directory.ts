@@ -45,10 +45,7 @@ async function chooseFiles(job: Job, located: LocatedSource): Promise<WalkedFile
       ? `directory.include "${include}" just misses it. Correct that`
       : "its name must end in .yaml, .yml, .json or .jsonnet. Rename it",
   );
-  return withoutAliases(
-    found.filter(({ name }) => isRead(name)),
-    directory,
-  );
+  return found.filter(({ name }) => isRead(name));
 }
 
 const SIZE_KEY = "reposerver.max.combined.directory.manifests.size";
@@ -64,7 +61,7 @@ function checkSize(job: Job, files: readonly WalkedFile[]): void {
 
 /** Plain manifests, read straight from the source's tree. */
 export async function renderDirectory(job: Job, located: LocatedSource): Promise<ToolOutput> {
-  const chosen = await chooseFiles(job, located);
+  const chosen = withoutAliases(await chooseFiles(job, located), located.directory);
   checkSize(job, chosen);
   const contents = await located.files.read(chosen);
   const objects: RenderedObject[] = [];

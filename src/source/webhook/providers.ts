@@ -78,31 +78,22 @@ const bitbucketPayload = z
 
 const bitbucketServerPayload = z
   .object({
-    repository: z.object({ links: z.object({ clone: list(z.object({ href: text })) }) }),
-    changes: list(z.object({ ref: z.object({ id: text }) })),
+    repository: z.object({ links: z.object({ clone: list(z.object({ href: text }).transform(({ href }) => href)) }) }),
+    changes: list(z.object({ ref: z.object({ id: text }) }).transform(({ ref }) => ref.id)),
   })
-  .transform(({ repository, changes }) =>
-    pushOf(
-      repository.links.clone.map(({ href }) => href),
-      changes.map(({ ref }) => ref.id),
-    ),
-  );
+  .transform(({ repository, changes }) => pushOf(repository.links.clone, changes));
 
 const azurePayload = z.union([
   z
     .object({
       eventType: z.literal("git.push"),
       resource: z.object({
-        refUpdates: list(z.object({ name: text })),
+        refUpdates: list(z.object({ name: text }).transform(({ name }) => name)),
         repository: z.object({ remoteUrl: text, sshUrl: optional, defaultBranch: optional }),
       }),
     })
     .transform(({ resource: { refUpdates, repository } }) =>
-      pushOf(
-        [repository.remoteUrl, repository.sshUrl],
-        refUpdates.map(({ name }) => name),
-        repository.defaultBranch,
-      ),
+      pushOf([repository.remoteUrl, repository.sshUrl], refUpdates, repository.defaultBranch),
     ),
   z.object({ eventType: text.refine((type) => type !== "git.push") }).transform(() => undefined),
 ]);

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { pushAffects, readWebhook } from "./index.ts";
+import { pushAffects, readWebhook } from "../index.ts";
 
 const [url, ref] = ["https://git.example.test/team/shop", "refs/heads/main"];
 const hmac = (key, body) => createHmac("sha256", key).update(body).digest("hex");

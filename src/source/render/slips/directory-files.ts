@@ -1,10 +1,9 @@
-import { compileGlob, type ObjectKey } from "../../../model/index.ts";
+import { compileGlob, keyOf, type Limits, type ObjectKey, readManifests, unlessRefused } from "../../../model/index.ts";
 import { ownTurn } from "../../../platform/index.ts";
+import { childOf } from "../../paths.ts";
 import type { WalkedFile } from "../files.ts";
 import type { Job, LocatedSource } from "../job.ts";
-import { childOf } from "../../paths.ts";
 import { hasNoEnding, spellingsOfEnding } from "./names.ts";
-import { objectsUnread } from "./unread.ts";
 
 export const SKIP_MARKER = "+argocd:skip-file-rendering";
 const LARGEST_WITHOUT_ENDING = 1024 * 1024;
@@ -45,4 +44,10 @@ export async function noteUnreadFiles(
     const message = `"${childOf(directory, name)}" is not read: ${cureFor(name)}, or exclude it.`;
     if (objects?.length !== 0) job.slips.push({ message, objects });
   }
+}
+
+/** The objects of a file that is not read. Nothing where it looks like manifests, but does not read as such. */
+function objectsUnread(content: Buffer, limits: Limits): ObjectKey[] | undefined {
+  const keys = unlessRefused(() => readManifests(content, "", limits).map(({ object }) => keyOf(object)));
+  return keys ?? (["apiVersion", "kind", "metadata"].every((key) => content.includes(key)) ? undefined : []);
 }

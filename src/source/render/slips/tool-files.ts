@@ -1,9 +1,16 @@
-import { isObject, type JsonObject, stringAt, TercetError } from "../../../model/index.ts";
+import {
+  decodeText,
+  isObject,
+  type JsonObject,
+  parseYamlDocuments,
+  stringAt,
+  TercetError,
+  unlessRefused,
+} from "../../../model/index.ts";
 import type { LocatedSource } from "../job.ts";
 import { childOf } from "../../paths.ts";
 import { KUSTOMIZATION_FIELDS } from "../../tools/kustomize/references.ts";
 import { isNearName } from "./names.ts";
-import { documentsIn } from "./unread.ts";
 
 const BUILDS = new Set(["helmCharts", ...Object.keys(KUSTOMIZATION_FIELDS).map((field) => field.split(".")[0])]);
 
@@ -30,7 +37,8 @@ export async function refuseMisnamed(
   for (const { name } of await files.list(directory)) {
     const file = names.some((each) => isNearName(name, each)) && (await files.firstFile(directory, [name]));
     if (!file || file.entry.size > limits.documentBytes) continue;
-    const [document] = documentsIn(await files.readOne(file), limits) ?? [];
+    const content = await files.readOne(file);
+    const document = unlessRefused(() => parseYamlDocuments(decodeText(content, ""), "", limits))?.[0]?.value;
     if (!isObject(document) || !fits(document)) continue;
     throw new TercetError(
       `"${childOf(directory, name)}" is not read, so the folder would give other objects. Rename it to ${wanted}, or remove it.`,

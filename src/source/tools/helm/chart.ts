@@ -124,11 +124,8 @@ async function addLocalDependencies(chart: ChartCheckout, local: readonly Depend
   const dependencies: (Dependency & { alias: string })[] = [];
   for (const { name, repository, version } of local) {
     const what = `The dependency ${name} at ${repository}`;
-    const { path } = await files.require(
-      joinWithin(directory, repository.slice(LOCAL.length), what),
-      "directory",
-      what,
-    );
+    const written = joinWithin(directory, repository.slice(LOCAL.length), what);
+    const { path } = await files.require(written, "directory", what);
     const folder = childOf("repo", path);
     await copyChart({ ...chart, directory: path, folder });
     const copy = `${LOCAL}../${folder}`;
@@ -161,15 +158,11 @@ export async function checkOutChart(chart: ChartCheckout, helm: Program): Promis
   const fetched = wanted.filter(({ name, repository }) => repository && !unpacked.has(name));
   const isReplaced = (file: WalkedFile): boolean =>
     isArchive(file) && fetched.some(({ name }) => name === vendored.get(file));
-  await copyFiles(
-    chart,
-    all.filter((file) => !isReplaced(file)),
-  );
+  const kept = all.filter((file) => !isReplaced(file));
+  await copyFiles(chart, kept);
 
-  const isLocal = ({ repository }: Dependency): boolean => repository.startsWith(LOCAL);
-  await addLocalDependencies(chart, fetched.filter(isLocal), helm);
-  await addRemoteDependencies(
-    chart,
-    fetched.filter((dependency) => !isLocal(dependency)),
-  );
+  const local = fetched.filter(({ repository }) => repository.startsWith(LOCAL));
+  const remote = fetched.filter((dependency) => !local.includes(dependency));
+  await addLocalDependencies(chart, local, helm);
+  await addRemoteDependencies(chart, remote);
 }

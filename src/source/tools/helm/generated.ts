@@ -1,11 +1,10 @@
 import { TercetError } from "../../../model/index.ts";
 import { type ArchiveEntry, readArchive, writeArchive } from "../../archive.ts";
 import type { Job, ToolOutput } from "../../render/job.ts";
-import type { RenderedObject } from "../../types.ts";
 import { markGenerated, sameObjects } from "../../render/unstable.ts";
+import type { RenderedObject } from "../../types.ts";
 import { HELPERS, withStandIns } from "./stand-ins.ts";
-import { SUBCHART_ARCHIVE } from "./subcharts.ts";
-import { mayVary } from "./survey.ts";
+import { mayVary, SUBCHART_ARCHIVE } from "./survey.ts";
 
 /** Runs the tool on the scratch as it is, with `rewrite` applied to those arguments that may hold templates. */
 type Render = (rewrite: (argument: string) => string) => Promise<RenderedObject[]>;

@@ -5,6 +5,7 @@ import {
   jsonExcess,
   type JsonObject,
   messageOf,
+  missingFileMessage,
   overLimit,
   stringAt,
   stringifyJson,
@@ -12,10 +13,9 @@ import {
   tryParseJson,
 } from "../../../model/index.ts";
 import { type ArchiveEntry, readArchive, type Unpacked, writeArchive } from "../../archive.ts";
-import type { Job } from "../../render/job.ts";
 import { shown } from "../../fetch/registry/http.ts";
-import { missingFileMessage } from "../../../model/index.ts";
-import { checkDepth, pathIn, SUBCHART_ARCHIVE } from "./subcharts.ts";
+import type { Job } from "../../render/job.ts";
+import { checkDepth, pathIn, SUBCHART_ARCHIVE } from "./survey.ts";
 
 const SCHEMA_FILE = /(?:^|\/)values\.schema\.json$/;
 const REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef", "$schema"];

@@ -1,6 +1,18 @@
-import type { Limits } from "../../../model/index.ts";
+import { posix } from "node:path";
+import { type Limits, TercetError } from "../../../model/index.ts";
 import { readArchive, type Unpacked } from "../../archive.ts";
-import { checkDepth, pathIn, SUBCHART_ARCHIVE } from "./subcharts.ts";
+
+const DEEPEST_ARCHIVE = 10;
+export const SUBCHART_ARCHIVE = /(?:^|\/)charts\/[^/]+\.tgz$/;
+
+/** Helm takes a backslash in an archive for a slash. */
+export const pathIn = (archive: string, entry: string): string =>
+  posix.join(archive, entry.replaceAll("\\", "/")).replace(/\/$/, "");
+
+export function checkDepth(archive: string, depth: number): void {
+  if (depth > DEEPEST_ARCHIVE)
+    throw new TercetError(`${archive}: charts are nested more than ${DEEPEST_ARCHIVE} deep.`);
+}
 
 /** Template functions whose result varies from run to run, with `keys` and `values`, which have no fixed order. */
 const VARYING =

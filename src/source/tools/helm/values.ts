@@ -6,6 +6,7 @@ import {
   stringifyJson,
   TercetError,
 } from "../../../model/index.ts";
+import { unsupported } from "../../render/detect.ts";
 import type { Found, SourceFiles } from "../../render/files.ts";
 import type { Job, LocatedSource } from "../../render/job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
@@ -38,9 +39,8 @@ function checkScheme(job: Job, url: string, scheme: string): void {
     );
   }
   if (scheme !== "http" && scheme !== "https") {
-    throw new TercetError(
+    throw unsupported(
       `The value file ${displayUrl(url)} needs a Helm plugin for ${scheme}://, and those are not supported.`,
-      { code: "unsupported" },
     );
   }
 }

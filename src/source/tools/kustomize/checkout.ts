@@ -11,7 +11,7 @@ import {
   stringifyJson,
   TercetError,
 } from "../../../model/index.ts";
-import { KUSTOMIZATION_FILES } from "../../render/detect.ts";
+import { KUSTOMIZATION_FILES, unsupported } from "../../render/detect.ts";
 import { type Found, SourceFiles } from "../../render/files.ts";
 import type { Job } from "../../render/job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
@@ -41,6 +41,11 @@ const REPOSITORY_URL = /[^:]\/\/|\.git(?:[/?]|$)|\/_git\/|[?&]ref=/;
 const DEEPEST_BASE = 100;
 /** Fields that cannot change a path in the configuration of a plugin. */
 const PLAIN_FIELD = /^(?:apiVersion|kind|metadata|resources|bases|namespace|namePrefix|nameSuffix)$/;
+
+function flatten(value: Json): Json[] {
+  const items = isObject(value) ? value.items : value;
+  return Array.isArray(items) ? items.flatMap(flatten) : [value];
+}
 
 /** A file wins over a repository whose address reads the same, as a vendored `github.com/team/app/all.yaml` does. */
 async function isLocalFile(text: string, { files, directory }: Place): Promise<boolean> {
@@ -86,17 +91,14 @@ export class KustomizeCheckout {
     amend?.(kustomization);
     const unchecked = place.pluginsOf && Object.keys(kustomization).find((key) => !PLAIN_FIELD.test(key));
     if (unchecked)
-      throw new TercetError(
+      throw unsupported(
         `${file.path} uses ${unchecked} on generators or transformers, which is not supported. List them unchanged.`,
-        { code: "unsupported" },
       );
 
     const inside = { ...place, ancestors: [...place.ancestors, folder] };
     await this.#follow(kustomization, KUSTOMIZATION_FIELDS, inside, file.path);
     if (keysLike(kustomization, "helmChartInflationGenerator").length > 0) {
-      throw new TercetError(`${file.path}: helmChartInflationGenerator is not supported. Use helmCharts.`, {
-        code: "unsupported",
-      });
+      throw unsupported(`${file.path}: helmChartInflationGenerator is not supported. Use helmCharts.`);
     }
     const globals = valuesLike(kustomization, "helmGlobals").filter(isObject);
     for (const chart of valuesLike(kustomization, "helmCharts").filter(isObject))
@@ -193,21 +195,13 @@ export class KustomizeCheckout {
     this.job.ciphertext.refuseFile(content, shownAs);
     const name = `.${hashJson(content.toString("latin1"))}.yaml`;
     this.job.shownAs.set(name, shownAs);
-    await this.scratch.write(
-      childOf(folderOf(place), name),
-      pluginsOf ? await this.#plugins(content.toString(), pluginsOf, what) : content,
-    );
+    const checked = pluginsOf ? await this.#plugins(content.toString(), pluginsOf, what) : content;
+    await this.scratch.write(childOf(folderOf(place), name), checked);
     return name;
   }
 
   /** Follows the references in the configuration of built-in generators and transformers. */
   async #plugins(text: string, place: Place, name: string): Promise<string> {
-    const flatten = (value: Json): Json[] =>
-      Array.isArray(value)
-        ? value.flatMap(flatten)
-        : isObject(value) && Array.isArray(value.items)
-          ? flatten(value.items)
-          : [value];
     const plugins = parseKustomizePlugins(text, name, this.job.limits).flatMap(flatten).filter(isObject);
     for (const plugin of plugins) {
       if (plugin.apiVersion !== "builtin") {

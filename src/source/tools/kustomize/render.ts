@@ -1,16 +1,24 @@
-import { type ApplicationSource, type Json, type JsonObject, TercetError } from "../../../model/index.ts";
-import { requireEnabled } from "../../render/detect.ts";
-import type { Job, LocatedSource, ToolOutput } from "../../render/job.ts";
+import {
+  type ApplicationSource,
+  isObject,
+  type Json,
+  type JsonObject,
+  objectsAt,
+  parseYaml,
+  stringifyJson,
+  TercetError,
+} from "../../../model/index.ts";
 import { childOf } from "../../paths.ts";
+import { KUSTOMIZATION_FILES, requireEnabled } from "../../render/detect.ts";
+import type { Job, LocatedSource, ToolOutput } from "../../render/job.ts";
+import type { Program } from "../../render/programs.ts";
 import type { RenderedObject } from "../../types.ts";
 import { renderWithGenerated } from "../helm/generated.ts";
 import { capabilityArguments, findHelm } from "../helm/render.ts";
 import { confineSchemas } from "../helm/schemas.ts";
-import type { Program } from "../../render/programs.ts";
 import { KustomizeCheckout } from "./checkout.ts";
 import { componentsOf } from "./components.ts";
-import { overrideRenamedImages } from "./images.ts";
-import { folderOf } from "./references.ts";
+import { folderOf, type Place } from "./references.ts";
 
 type KustomizeOptions = NonNullable<ApplicationSource["kustomize"]>;
 
@@ -65,13 +73,13 @@ function append(kustomization: JsonObject, field: string, items: readonly Json[]
 }
 
 async function helmArguments(
-  job: Job,
   checkout: KustomizeCheckout,
   program: Program,
   options: KustomizeOptions,
   given: readonly string[],
 ): Promise<string[]> {
-  if (!checkout.usesHelm) return [];
+  const { job, usesHelm, survey } = checkout;
+  if (!usesHelm) return [];
   if (!given.some((option) => /^--enable-helm(?:=true)?$/.test(option))) {
     throw new TercetError(
       "The kustomization uses helmCharts. To allow that, add --enable-helm to kustomize.buildOptions in argocd-cm.",
@@ -84,7 +92,7 @@ async function helmArguments(
     : await findHelm(job, /v(?:[1-4]\.|5\.[0-7]\.|5\.8\.0)/.test(program.version) ? "v3" : "");
   const capabilities = /v(?:[1-4]|5\.[0-2])\./.test(program.version)
     ? []
-    : await capabilityArguments(job, options, checkout.survey, "--helm-");
+    : await capabilityArguments(job, options, survey, "--helm-");
   return [...(helm ? [`--helm-command=${helm.path}`] : []), ...capabilities];
 }
 
@@ -102,11 +110,11 @@ export async function renderKustomize(job: Job, located: LocatedSource): Promise
   });
   await confineSchemas(job, checkout.charts);
   for (const edit of editsFor(job, options)) await job.run(program, edit, folderOf(place));
-  await overrideRenamedImages(checkout, place, imagesOf(job, options));
+  await overrideRenamedImages(job, place, imagesOf(job, options));
 
   const forVersion = options.version && job.setting(`kustomize.buildOptions.${options.version}`);
   const given = (forVersion || job.setting("kustomize.buildOptions")).split(/\s+/).filter(Boolean);
-  const args = ["build", ".", ...given, ...(await helmArguments(job, checkout, program, options, given))];
+  const args = ["build", ".", ...given, ...(await helmArguments(checkout, program, options, given))];
   const origin = childOf(directory, "kustomization.yaml");
   const build = async (): Promise<RenderedObject[]> => {
     // Remote bases are in the scratch already.
@@ -115,4 +123,33 @@ export async function renderKustomize(job: Job, located: LocatedSource): Promise
   };
   const varies = checkout.usesHelm && checkout.survey.mayVary;
   return renderWithGenerated(job, { charts: checkout.charts, varies }, build);
+}
+
+/** Of `name:tag`, `name@digest` or `name=other:tag`. A colon before the last slash belongs to a port. */
+const nameIn = (override: string): string =>
+  override.includes("=") ? override.slice(0, override.indexOf("=")) : override.replace(/(?::[^/@]*)?(?:@.*)?$/, "");
+
+/** The overrides that run before the entry which gives an image the name that they look for. */
+function tooEarly(entries: readonly JsonObject[], overrides: readonly string[]): JsonObject[] {
+  const names = new Set<unknown>(overrides.map(nameIn));
+  return entries.filter(
+    ({ name }, at) => names.has(name) && entries.slice(at + 1).some(({ newName }) => newName === name),
+  );
+}
+
+/**
+ * `kustomize edit set image` sorts the entries by name, and a build runs them in turn. So whether an override of a
+ * renamed image counts would depend on the alphabet. Such an override is run once more, at the end.
+ */
+async function overrideRenamedImages(job: Job, place: Place, overrides: readonly string[]): Promise<void> {
+  if (overrides.length === 0) return;
+  const scratch = await job.scratch();
+  const paths = KUSTOMIZATION_FILES.map((name) => childOf(folderOf(place), name));
+  for await (const { name, content } of scratch.contents((each) => paths.includes(each))) {
+    const kustomization = parseYaml(content.toString(), name, job.limits);
+    const entries = objectsAt(kustomization, "images");
+    const again = tooEarly(entries, overrides);
+    if (isObject(kustomization) && again.length > 0)
+      await scratch.write(name, stringifyJson({ ...kustomization, images: [...entries, ...again] }));
+  }
 }
