@@ -1,6 +1,6 @@
 // With model/public.ts, everything that `import … from "tercet"` gives. The build joins the two files into one, and the
 // compiler holds the implementation to them. Results may gain keys, and unions may gain members.
-import type { DiffReport, FieldReport, HealthReport, JsonObject, ObjectKey, Warning } from "../model/index.ts";
+import type { DiffReport, FieldReport, HealthReport, JsonObject, SyncPhase, Task, Warning } from "../model/index.ts";
 
 /** One Kubernetes object: plain data, or its text in YAML or JSON. */
 export type Manifest = object | string;
@@ -50,16 +50,8 @@ export interface SyncOptions extends TargetOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-export interface Task extends ObjectKey {
-  /** `none` is an object in sync; `keep` one that left Git and is not pruned. */
-  readonly action: "create" | "update" | "none" | "hook" | "prune" | "keep";
-  /** `written` is a task of the last wave, whose health the sync did not wait for. */
-  readonly state: "pending" | "waiting" | "written" | "succeeded" | "failed";
-  readonly message?: string;
-}
-
 export interface Wave {
-  readonly phase: "PreSync" | "Sync" | "PostSync" | "SyncFail" | "PreDelete" | "PostDelete";
+  readonly phase: SyncPhase;
   readonly wave: number;
   readonly tasks: readonly Task[];
 }

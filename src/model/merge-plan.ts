@@ -1,5 +1,4 @@
-import type { SyncPhase } from "./progress.ts";
-import type { ObjectKey, ResourceReport } from "./public.ts";
+import type { ObjectKey, ResourceReport, SyncPhase } from "./public.ts";
 
 /** One object, with only those fields that belong to the list it stands in. */
 export interface PlannedResource extends ResourceReport {

@@ -1,16 +1,9 @@
 import type { TaskOutcome } from "./stored/results.ts";
 import type { Wait } from "./stored/waits.ts";
-import type { ObjectKey } from "./public.ts";
-
-export type SyncPhase = "PreSync" | "Sync" | "PostSync" | "SyncFail" | "PreDelete" | "PostDelete";
+import type { SyncPhase, Task } from "./public.ts";
 
 /** One task of a sync, as people see it. */
-export interface TaskView extends ObjectKey {
-  /** `none` is an object in sync, which is only waited for; `keep` one that left Git and is not pruned. */
-  readonly action: "create" | "update" | "none" | "hook" | "prune" | "keep";
-  /** `written` is a task of the last wave, whose health the sync does not wait for. */
-  readonly state: "pending" | "waiting" | "written" | "succeeded" | "failed";
-  readonly message?: string;
+export interface TaskView extends Task {
   /** What was done. For an object that is kept, it is known beforehand. */
   readonly outcome?: TaskOutcome;
   /** Why the sync is waiting for it just now. */

@@ -71,6 +71,7 @@ export interface ResourceBlocker {
     | "mark"
     /** It is another application's, or nobody's. */
     | "owner"
+    /** The project or the cluster's Secret forbids it. */
     | "forbidden"
     /** It may have left Git by a slip. */
     | "slip"
@@ -128,6 +129,16 @@ export interface DiffReport {
   /** Every managed object, Synced ones too, but no hooks. */
   readonly resources: readonly ResourceReport[];
   readonly warnings: readonly Warning[];
+}
+
+export type SyncPhase = "PreSync" | "Sync" | "PostSync" | "SyncFail" | "PreDelete" | "PostDelete";
+
+export interface Task extends ObjectKey {
+  /** `none` is an object in sync; `keep` one that left Git and is not pruned. */
+  readonly action: "create" | "update" | "none" | "hook" | "prune" | "keep";
+  /** `written` is a task of the last wave, whose health the sync did not wait for. */
+  readonly state: "pending" | "waiting" | "written" | "succeeded" | "failed";
+  readonly message?: string;
 }
 
 /** One item of `tercet health -o json`. */

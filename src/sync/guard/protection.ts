@@ -1,4 +1,4 @@
-import type { ObjectKey } from "../../model/index.ts";
+import type { ObjectKey, ResourceBlocker } from "../../model/index.ts";
 
 /** Whether an object may be deleted, and if not, why. `why` continues a sentence about the object. */
 export type Protection =
@@ -10,23 +10,8 @@ export type Protection =
   | { readonly kind: "hold"; readonly why: string; readonly binds: "automation" | "everyone" }
   | { readonly kind: "keep"; readonly why: string; readonly cause: KeepCause; readonly after?: readonly ObjectKey[] };
 
-export type KeepCause =
-  /** Its own marks, or the application's options. */
-  | "mark"
-  /** It is not, or no longer, this application's. */
-  | "owner"
-  /** The project or the cluster's Secret forbids the deletion, which thus stays undone. */
-  | "forbidden"
-  | "slip"
-  /** Another application declares it, and has yet to take it. */
-  | "handover"
-  | "rollout"
-  /** A Namespace that would take along what must stay. */
-  | "contents"
-  /** This sync does not prune. */
-  | "unasked"
-  /** It could go, had someone confirmed that. */
-  | "confirm";
+/** Here `confirm` is an object that could go, had someone confirmed that. */
+export type KeepCause = Exclude<ResourceBlocker["cause"], "unseen" | "terminating" | "confirm-automated" | "uncertain">;
 
 export const NONE: Protection = { kind: "none" };
 
