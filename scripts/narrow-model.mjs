@@ -1,10 +1,11 @@
 // esbuild puts a module in the shared chunk as soon as an index.ts leads to it, so every command and worker would load
 // zod through the index.ts of model or api. This plugin shows each importer that file without
-// the exports that it never names.
+// the exports that it does not import.
 import { readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 
 const EXPORTS = /^export (?:\{([^}]*)\}|\*) from "([^"]+)";$/gm;
+const IMPORTED = /\{[^{}]*\}(?= from ")/g;
 const DECLARED = /(?<=^export (?:async )?(?:const|class|function\*?) )\w+|(?<=^export (?:const )?[[{])[^\]}]*/gm;
 
 /** The names of the values that a module exports. */
@@ -19,7 +20,7 @@ export const narrowModel = {
       pluginData: { importer },
     }));
     build.onLoad({ filter: /[\\/](model|api)[\\/]index\.ts$/ }, ({ path, pluginData }) => {
-      const words = new Set(readFileSync(pluginData.importer, "utf8").match(/\w+/g));
+      const words = new Set(readFileSync(pluginData.importer, "utf8").match(IMPORTED)?.join().match(/\w+/g));
       const isNamed = (list) => list.match(/\w+/g)?.some((name) => name !== "type" && words.has(name));
       const contents = readFileSync(path, "utf8").replace(EXPORTS, (line, list, from) =>
         isNamed(list ?? exportsOf(join(dirname(path), from))) ? line : "",
