@@ -4,7 +4,7 @@ import { type Application, TercetError } from "../model/index.ts";
 import { readApplication, Session } from "../service/index.ts";
 import { readApplicationFile } from "./application-file.ts";
 import { serverFor } from "./client/login.ts";
-import { execConsent } from "./consent.ts";
+import { execConsent } from "./ask.ts";
 import { type ClusterFlags, DEFAULT_HOME } from "./flags/shared.ts";
 import type { TargetFlags } from "./flags/target.ts";
 import { note, warn } from "./output/terminal.ts";

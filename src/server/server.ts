@@ -1,29 +1,32 @@
+import type { RequestListener } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Controller } from "../controller/index.ts";
-import { DEFAULT_LIMITS, type Limits, messageOf, type Settings, setting } from "../model/index.ts";
+import { attempt, DEFAULT_LIMITS, type Limits, messageOf, setting } from "../model/index.ts";
 import { type Log, silentLog } from "../platform/index.ts";
 import { controllerBackend } from "../service/index.ts";
 import { pushAffects } from "../source/index.ts";
 import { accountRoutes } from "./auth/account-routes.ts";
 import { ensureFirstLogin } from "./auth/accounts.ts";
 import { Authenticator } from "./auth/authenticator.ts";
-import { watchCertificate } from "./http/certificate.ts";
 import { Directory } from "./auth/directory.ts";
 import { passwordCheck } from "./auth/password-check.ts";
 import { projectTokenRoutes } from "./auth/project-token-routes.ts";
 import { sessionRoutes } from "./auth/session-routes.ts";
 import { signOnRoutes } from "./auth/sign-on.ts";
-import { browserGuards } from "./http/browser-guards.ts";
-import { type Address, type Listening, listen } from "./http/listener.ts";
-import { isLoopback } from "./http/loopback.ts";
-import type { Route } from "./rest/route.ts";
-import { restTransport } from "./rest/transport.ts";
-import { METRICS_ELSEWHERE, metricsAddressFor, metricsRoutes, serveMetrics } from "./metrics/listener.ts";
-import { Metrics } from "./metrics/metrics.ts";
 import { Gate } from "./gate.ts";
+import { browserGuards } from "./http/browser-guards.ts";
+import { watchCertificate } from "./http/certificate.ts";
+import { type Address, isLoopback, listen, type Listening } from "./http/listener.ts";
+import { METRICS_ELSEWHERE, metricsAddressFor, metricsRoutes } from "./metrics/listener.ts";
+import { Metrics } from "./metrics/metrics.ts";
 import { openApiRoute } from "./rest/openapi.ts";
-import { RESOURCE_ROUTES } from "./rest/routes/index.ts";
+import type { Route } from "./rest/route.ts";
+import { APPLICATION_ROUTES } from "./rest/routes/applications.ts";
+import { OBJECT_ROUTES } from "./rest/routes/resources.ts";
+import { SETTINGS_ROUTES } from "./rest/routes/settings.ts";
+import { TERCET_ROUTES } from "./rest/routes/tercet.ts";
+import { restTransport } from "./rest/transport.ts";
 import { uiRoutes } from "./ui.ts";
 import { webhookRoutes } from "./webhook.ts";
 
@@ -45,13 +48,9 @@ export interface Server extends Listening {
   readonly metricsUrl?: string;
 }
 
-function settingsOf(controller: Controller): Settings | undefined {
-  try {
-    return controller.home.settings;
-  } catch {
-    // Every application already shows what is wrong with the settings.
-    return undefined;
-  }
+function handlerOf(app: Hono): RequestListener {
+  const handler = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  return (request, response) => void handler(request, response);
 }
 
 function application(
@@ -61,14 +60,18 @@ function application(
   metrics: Hono,
 ): { app: Hono; routes: Route[] } {
   const { host, log = silentLog } = options;
-  const limits = (): Limits => settingsOf(controller)?.limits ?? DEFAULT_LIMITS;
+  // Every application already shows what is wrong with settings that cannot be read.
+  const limits = (): Limits => attempt(() => controller.home.settings.limits) ?? DEFAULT_LIMITS;
   const authenticator = new Authenticator(directory);
   const checkPassword = passwordCheck(authenticator, limits, log);
   const routes = [
     ...sessionRoutes(authenticator, checkPassword),
     ...accountRoutes(directory, checkPassword),
     ...projectTokenRoutes(directory),
-    ...RESOURCE_ROUTES,
+    ...APPLICATION_ROUTES,
+    ...OBJECT_ROUTES,
+    ...SETTINGS_ROUTES,
+    ...TERCET_ROUTES,
   ];
   routes.push(openApiRoute(routes));
   const gate = new Gate({ authenticator, backend: controllerBackend(controller), limits, log });
@@ -102,15 +105,10 @@ async function serve(controller: Controller, directory: Directory, options: Serv
   const metrics = metricsRoutes(options.metrics ?? new Metrics(), controller);
   const metricsAddress = metricsAddressFor(options, options.metricsListen);
   const { app, routes } = application(controller, directory, options, metricsAddress ? METRICS_ELSEWHERE : metrics);
-  const handler = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-  const listening = await listen(
-    (request, response) => void handler(request, response),
-    options,
-    certificate?.current(),
-  );
+  const listening = await listen(handlerOf(app), options, certificate?.current());
   const metricsListening =
     metricsAddress &&
-    (await serveMetrics(metrics, metricsAddress).catch(async (error: unknown) => {
+    (await listen(handlerOf(metrics), { ...metricsAddress, flag: "--metrics-listen" }).catch(async (error: unknown) => {
       certificate?.stop();
       await listening.close();
       throw error;

@@ -1,9 +1,9 @@
 // What a user can ask of applications, projects, repositories and clusters. The server and the CLI call the same functions.
 // Each call checks the caller's rights and masks what it returns. It knows nothing of HTTP or of terminals.
 export { ApplicationsApi } from "./applications/api.ts";
-export { compared, type Compared, isComparedToSpec, shownDiff } from "./applications/compared.ts";
+export { type Compared, compared, isComparedToSpec, shownDiff } from "./applications/compared.ts";
+export { hooksOf } from "./applications/deletion.ts";
 export { evidenceAbout } from "./applications/facts.ts";
-export { hooksOf } from "./applications/hooks.ts";
 export { byName, filterBy } from "./applications/listing.ts";
 export { initiator, operationFor, type SyncChoices } from "./applications/operation.ts";
 export { planOf } from "./applications/plan.ts";
@@ -13,10 +13,9 @@ export { CallerAccess, denied, projectOf } from "./caller-access.ts";
 export { addCluster } from "./clusters/add.ts";
 export { policyName } from "./clusters/api.ts";
 export { auditClusters } from "./clusters/audit.ts";
-export { probing } from "./clusters/probe.ts";
-export { listClusters, removeCluster } from "./clusters/registry.ts";
+export { listClusters, probing, removeCluster } from "./clusters/registry.ts";
 export { applicationsAt, type Hidden, hiddenIn, lookupFor } from "./home.ts";
-export { reasonOf, refusing } from "./input.ts";
+export { reasonOf, refusing, validation } from "./input.ts";
 export { ProjectsApi } from "./projects/api.ts";
 export { withoutCredentials } from "./redact.ts";
 export { type NewRepository, Repositories, type RepositoryView } from "./repositories/store.ts";
@@ -27,4 +26,3 @@ export { withOwnSources } from "./session/own-sources.ts";
 export { Session, type SyncOptions } from "./session/session.ts";
 export { SharedClients } from "./session/shared-clients.ts";
 export { publicSettings } from "./settings.ts";
-export { validation } from "./validation.ts";

@@ -1,17 +1,19 @@
-import { RequestRefused } from "../api/index.ts";
+import { RequestRefused, type Validation } from "../api/index.ts";
 import { isStatus, UnreachableError } from "../cluster/index.ts";
 import {
+  checkApplication,
+  checkApplicationFile,
   DEFAULT_LIMITS,
   isObject,
   type Json,
   JSON_MEASURES,
   jsonExcess,
   type JsonObject,
-  parseJson,
   stringAt,
   TercetError,
+  tryParseJson,
 } from "../model/index.ts";
-import { textWithoutCredentials } from "./redact.ts";
+import { textWithoutCredentials, withoutCredentials } from "./redact.ts";
 
 type Reason = RequestRefused["reason"];
 
@@ -48,16 +50,19 @@ export function parsePatch(text: string, type: string): JsonObject | JsonObject[
   const excess = jsonExcess(text, DEFAULT_LIMITS);
   if (excess)
     throw new RequestRefused("invalid", `The patch's ${JSON_MEASURES[excess]} is over ${DEFAULT_LIMITS[excess]}.`);
-  let patch: Json;
-  try {
-    patch = parseJson(text);
-  } catch {
-    throw new RequestRefused("invalid", "The patch is not valid JSON.");
-  }
+  const patch = tryParseJson(text);
+  if (patch === undefined) throw new RequestRefused("invalid", "The patch is not valid JSON.");
   if (type !== "json" && isObject(patch)) return patch;
   if (type === "json" && Array.isArray(patch) && patch.every(isStep)) return patch;
   throw new RequestRefused(
     "invalid",
     "A JSON patch is a list of {op, path}, and a merge patch is an object. Check patchType.",
   );
+}
+
+/** Checks an Application, or the YAML text of one. It asks neither Git nor the cluster. */
+export function validation(given: Json): Validation {
+  const found = typeof given === "string" ? checkApplicationFile(given, "application.yaml") : checkApplication(given);
+  const problems = found.problems.map((problem) => ({ ...problem, path: problem.path ?? [] }));
+  return { valid: problems.every(({ severity }) => severity === "warning"), problems: withoutCredentials(problems) };
 }

@@ -1,5 +1,5 @@
 import type { Home } from "../home/index.ts";
-import { displayUrl, parseYaml, setting, stringAt, trackingOf, valueAt } from "../model/index.ts";
+import { attempt, displayUrl, parseYaml, setting, stringAt, trackingOf, valueAt } from "../model/index.ts";
 
 const CUSTOMIZATION = /^resource\.customizations\.(health|ignoreDifferences|actions)\.(.+)$/;
 
@@ -14,13 +14,8 @@ function resourceOverrides({ settings }: Home): Record<string, Record<string, st
 }
 
 function oidcConfig({ settings }: Home): object | undefined {
-  let config: unknown;
-  try {
-    config = parseYaml(setting(settings.data, "oidc.config"), "oidc.config");
-  } catch {
-    // The parser's message would quote the client's secret. The login page says what is wrong.
-    return undefined;
-  }
+  // The parser's message would quote the client's secret. The login page says what is wrong.
+  const config = attempt(() => parseYaml(setting(settings.data, "oidc.config"), "oidc.config"));
   const named = ["name", "issuer", "clientID", "cliClientID"].map((key) => [key, stringAt(config, key)] as const);
   return config ? { ...Object.fromEntries(named), scopes: valueAt(config, "requestedScopes") } : undefined;
 }

@@ -3,6 +3,12 @@
 export { isArgoController, watchForArgo, WORKLOADS } from "./argo-controller.ts";
 export { installController } from "./install/controller.ts";
 export { crdManifests, installCrds, type Installed } from "./install/crds.ts";
-export { clusterAdminBinding, controllerManifests, defaultImage, homeManifests } from "./install/manifests.ts";
+export {
+  clusterAdminBinding,
+  controllerManifests,
+  defaultImage,
+  homeManifests,
+  type InstallOptions,
+} from "./install/manifests.ts";
 export { needsOf, type Workplace } from "./least-privilege/needs.ts";
 export { absentOf, type Account, deriveRole, groundsOf, roleNameOf } from "./least-privilege/role.ts";

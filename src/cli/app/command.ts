@@ -1,11 +1,10 @@
 import { type Command, Option } from "commander";
 import { defineDiff } from "../diff/command.ts";
-import { withSelectionFlags } from "../flags/selection.ts";
 import { type ServerFlags, withServerFlags } from "../flags/server.ts";
 import { outputFlag } from "../flags/shared.ts";
 import { withSpecFlags } from "../flags/spec.ts";
 import { withSwitch } from "../flags/switches.ts";
-import { withRevisionFlags } from "../flags/target.ts";
+import { withRevisionFlags, withSelectionFlags } from "../flags/target.ts";
 import { durationFlag, filled, integerFlag, pairFlag, repeated } from "../flags/values.ts";
 import { defineHistory, defineRollback, defineTerminate } from "../history/command.ts";
 import type { RenderFlags } from "../render/run.ts";

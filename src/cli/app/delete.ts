@@ -1,15 +1,48 @@
-import type { ApplicationRef } from "../../api/index.ts";
-import { type Application, printable, printableLines, readWait, TercetError } from "../../model/index.ts";
+import type { ApplicationRef, DeletedObject, DeletionView } from "../../api/index.ts";
+import { type Application, describeKey, printable, printableLines, readWait, TercetError } from "../../model/index.ts";
 import { ask } from "../ask.ts";
 import type { Client } from "../client/calls.ts";
 import { selected, withClient } from "../client/client.ts";
 import { isGone } from "../client/poll.ts";
 import { refOf } from "../connect.ts";
 import type { ServerFlags } from "../flags/server.ts";
-import { deletionLines } from "./deletion-output.ts";
+import type { SelectionFlags } from "../flags/target.ts";
 import { say } from "../output/terminal.ts";
 import { awaitDeletion } from "./wait.ts";
-import type { SelectionFlags } from "../flags/selection.ts";
+
+const LISTED = 30;
+/** Deleting these loses data, so they are never among the ones left unlisted. */
+const WEIGHTY = ["Namespace", "PersistentVolumeClaim", "PersistentVolume", "StatefulSet", "Application"];
+
+const isWeighty = ({ kind }: DeletedObject): boolean => WEIGHTY.includes(kind);
+
+function objectLines({ resources }: DeletionView, action: DeletedObject["action"]): string[] {
+  const all = resources
+    .filter((each) => each.action === action)
+    .sort((a, b) => Number(isWeighty(b)) - Number(isWeighty(a)));
+  const shown = all.filter((each, index) => index < LISTED || isWeighty(each) || each.blocker);
+  return [
+    ...shown.map((each) => `${describeKey(each)}${each.blocker ? `: ${each.blocker.why}` : ""}`),
+    ...(all.length > shown.length ? [`and ${all.length - shown.length} more`] : []),
+  ];
+}
+
+const section = (title: string, lines: readonly string[]): string[] =>
+  lines.length > 0 ? [`  ${title}:`, ...lines.map((line) => `    ${line}`)] : [];
+
+/** `head` is the subject of the first sentence. */
+export const deletionLines = (head: string, view: DeletionView): string[] =>
+  [
+    view.resources.length + view.hooks.length > 0 ? head : `${head} deletes no object: it has none.`,
+    ...section("deletes", objectLines(view, "delete")),
+    ...section("deletes once that is confirmed", objectLines(view, "confirm")),
+    ...section("keeps", objectLines(view, "keep")),
+    ...section(
+      "runs",
+      view.hooks.map((hook) => `${hook.phase} hook ${describeKey(hook)}`),
+    ),
+    ...view.warnings.map((warning) => `warning: ${warning}`),
+  ].map(printable);
 
 export interface DeleteFlags extends SelectionFlags {
   readonly cascade?: boolean;

@@ -11,7 +11,7 @@ import {
 } from "../../model/index.ts";
 import { labelled, prose, type Style } from "../../views/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
-import { printableTable } from "../output/table.ts";
+import { printableTable } from "../output/data.ts";
 
 const clusterOf = ({ destination }: ApplicationSpec): string | undefined => destination.name ?? destination.server;
 

@@ -1,3 +1,4 @@
+import type { LogQuery } from "../../api/index.ts";
 import { printable } from "../../model/index.ts";
 import { withClient } from "../client/client.ts";
 import { refOf } from "../connect.ts";
@@ -5,7 +6,7 @@ import type { ServerFlags } from "../flags/server.ts";
 import { applicationTable, applicationText, resourceTable, treeTable, whyText } from "./output.ts";
 import { printedAsData } from "../output/data.ts";
 import { note, styleFor } from "../output/terminal.ts";
-import type { SelectionFlags } from "../flags/selection.ts";
+import type { SelectionFlags } from "../flags/target.ts";
 
 export interface ListFlags extends SelectionFlags {
   readonly repo?: string;
@@ -21,17 +22,10 @@ export interface GetFlags extends ServerFlags {
   readonly output: "wide" | "tree" | "json" | "yaml";
 }
 
-export interface LogsFlags extends ServerFlags {
-  readonly follow?: boolean;
+export interface LogsFlags extends ServerFlags, Omit<LogQuery, "namespace"> {
   readonly tail?: number;
-  readonly container?: string;
-  readonly group?: string;
-  readonly kind?: string;
   readonly name?: string;
   readonly resourceNamespace?: string;
-  readonly sinceSeconds?: number;
-  readonly filter?: string;
-  readonly previous?: boolean;
 }
 
 export interface WhyFlags extends ServerFlags {
@@ -79,19 +73,9 @@ export async function why(name: string, flags: WhyFlags): Promise<void> {
 }
 
 export function logs(name: string, flags: LogsFlags): Promise<void> {
-  const {
-    follow,
-    tail: tailLines,
-    container,
-    group,
-    kind,
-    name: resourceName,
-    resourceNamespace: namespace,
-    sinceSeconds,
-    filter,
-    previous,
-  } = flags;
-  const query = { follow, tailLines, container, group, kind, resourceName, namespace, sinceSeconds, filter, previous };
+  const { follow, container, group, kind, sinceSeconds, filter, previous } = flags;
+  const renamed = { tailLines: flags.tail, resourceName: flags.name, namespace: flags.resourceNamespace };
+  const query = { follow, container, group, kind, sinceSeconds, filter, previous, ...renamed };
   return withClient(flags, async ({ applications }) => {
     const ending = new AbortController();
     // A reader that has seen enough, such as `head`, ends a log that is being followed.

@@ -6,7 +6,7 @@ import {
   type ResourceStatus,
 } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
-import type { SelectionFlags } from "../flags/selection.ts";
+import type { SelectionFlags } from "../flags/target.ts";
 
 export interface WaitFlags extends SelectionFlags {
   readonly sync?: boolean;

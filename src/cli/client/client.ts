@@ -8,7 +8,7 @@ import type { ServerFlags } from "../flags/server.ts";
 import type { Client } from "./calls.ts";
 import { serverFor } from "./login.ts";
 import { remoteClient } from "./remote.ts";
-import type { SelectionFlags } from "../flags/selection.ts";
+import type { SelectionFlags } from "../flags/target.ts";
 
 export function withClient<T>(flags: ServerFlags, work: (client: Client) => Promise<T>): Promise<T> {
   const server = serverFor(flags);

@@ -6,12 +6,11 @@ import { REFUSALS, RequestRefused } from "../../api/index.ts";
 import {
   isBareDenial,
   isCertificateFailure,
-  type Json,
   messageOf,
   numberAt,
-  parseJson,
   stringAt,
   stringifyJson,
+  tryParseJson,
   valueAt,
   withoutStop,
 } from "../../model/index.ts";
@@ -31,14 +30,6 @@ function refusal(code: number | undefined, message: string, { url }: Server): Re
   if (reason !== "unauthenticated") return new RequestRefused(reason, message);
   const fix = `Run "tercet login ${url}", or use the kubeconfig with --core.`;
   return new RequestRefused(reason, `${withoutStop(message)}.`, { fix });
-}
-
-function parsed(body: string): Json | undefined {
-  try {
-    return parseJson(body);
-  } catch {
-    return undefined;
-  }
 }
 
 const brokenOff = ({ url }: Server, error: unknown): RequestRefused =>
@@ -66,7 +57,7 @@ export class Http {
   }
 
   async call<T>(method: string, path: string, query: Query = {}, body?: unknown): Promise<T> {
-    const reply = parsed(await this.#text(await this.#send(method, path, query, body)));
+    const reply = tryParseJson(await this.#text(await this.#send(method, path, query, body)));
     if (reply === undefined)
       throw new RequestRefused("unknown", `${this.server.url} did not answer with JSON. Is it a Tercet server?`);
     return reply as T;
@@ -77,7 +68,7 @@ export class Http {
     response.setTimeout(0);
     return (async function* () {
       for await (const line of linesOf(response, server, signal)) {
-        const item = parsed(line);
+        const item = tryParseJson(line);
         if (valueAt(item, "error"))
           throw refusal(numberAt(item, "error", "grpc_code"), stringAt(item, "error", "message") ?? "", server);
         if (item) yield valueAt(item, "result") as T;
@@ -119,7 +110,7 @@ export class Http {
       this.server = { ...this.server, url: url.replace("http:", "https:") };
       return this.#send(method, path, query, body, signal);
     }
-    const error = parsed(content);
+    const error = tryParseJson(content);
     const fallback = [502, 503, 504].includes(response.statusCode ?? 0) ? REFUSALS.unavailable.code : undefined;
     throw refusal(
       numberAt(error, "code") ?? fallback,

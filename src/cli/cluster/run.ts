@@ -1,6 +1,6 @@
+import type { ClusterAudit, ClusterItem, ItemList } from "../../api/index.ts";
 import { loadKubeconfig } from "../../cluster/index.ts";
 import { printable, TercetError } from "../../model/index.ts";
-import type { ClusterAudit, ClusterItem, ItemList } from "../../api/index.ts";
 import { addCluster, auditClusters, listClusters, removeCluster, withOwnSources } from "../../service/index.ts";
 import { applicationsInFiles } from "../application-file.ts";
 import { Http } from "../client/http.ts";
@@ -8,11 +8,10 @@ import { type Server, serverFor } from "../client/login.ts";
 import { applicationsNamed, withCluster, withClusterAlone } from "../connect.ts";
 import type { ServerFlags } from "../flags/server.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
-import { auditText } from "./audit-output.ts";
-import { printedAsData } from "../output/data.ts";
-import { table } from "../output/table.ts";
-import { note, warn } from "../output/terminal.ts";
 import type { AccountFlag, Pair } from "../flags/values.ts";
+import { printedAsData, table } from "../output/data.ts";
+import { note, warn } from "../output/terminal.ts";
+import { auditText } from "./audit-output.ts";
 
 export interface ClusterAddFlags extends ClusterFlags {
   readonly name?: string;

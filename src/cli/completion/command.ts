@@ -1,8 +1,6 @@
 import { Argument, type Command } from "commander";
 import type { Shell } from "./run.ts";
 
-const load = (): Promise<typeof import("./run.ts")> => import("./run.ts");
-
 export function defineCompletion(program: Command): void {
   program
     .command("completion")
@@ -12,9 +10,9 @@ export function defineCompletion(program: Command): void {
       "after",
       "\nExamples:\n  source <(tercet completion bash)\n  tercet completion fish | source\n\nOnly the script for bash is tested.",
     )
-    .action(async (shell: Shell) => (await load()).printScript(shell));
+    .action(async (shell: Shell) => (await import("./run.ts")).printScript(shell));
   program
     .command("__complete", { hidden: true })
     .argument("[words...]")
-    .action(async (words: string[]) => (await load()).complete(program, words));
+    .action(async (words: string[]) => (await import("./run.ts")).complete(program, words));
 }

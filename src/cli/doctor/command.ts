@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { withServerFlags } from "../flags/server.ts";
 import { outputFlag } from "../flags/shared.ts";
 import type { DoctorFlags } from "./run.ts";
-import { withSelectionFlags } from "../flags/selection.ts";
+import { withSelectionFlags } from "../flags/target.ts";
 
 const EXAMPLES = `
 Examples:

@@ -1,13 +1,13 @@
 import type { DoctorProgress, DoctorReport } from "../../api/index.ts";
 import { shellQuoted } from "../../platform/index.ts";
-import { doctorText } from "../../views/index.ts";
+import { counted, doctorText } from "../../views/index.ts";
 import { reportOf } from "../../explain/index.ts";
 import { withClient } from "../client/client.ts";
 import { refOf } from "../connect.ts";
 import { DEFAULT_HOME } from "../flags/shared.ts";
 import { printedAsData } from "../output/data.ts";
 import { isTerminal, note, styleFor } from "../output/terminal.ts";
-import type { SelectionFlags } from "../flags/selection.ts";
+import type { SelectionFlags } from "../flags/target.ts";
 
 export interface DoctorFlags extends SelectionFlags {
   readonly all?: boolean;
@@ -23,8 +23,7 @@ const LOGGED_EVERY = 100;
 function showProgress({ checked, total }: DoctorProgress): void {
   const line = `Checked ${checked} of ${total} applications…`;
   if (isTerminal(process.stderr)) process.stderr.write(CLEAR_LINE + line);
-  else if (checked % LOGGED_EVERY === 0)
-    note(checked === 0 ? `Checking ${total} application${total === 1 ? "" : "s"}…` : line);
+  else if (checked % LOGGED_EVERY === 0) note(checked === 0 ? `Checking ${counted(total, "application")}…` : line);
 }
 
 function sameInstallation({ kubeconfig, context, namespace }: DoctorFlags): string {

@@ -28,3 +28,14 @@ export const withTargetFlags = (command: Command, names = "[name]"): Command =>
         .option("-f, --file <file>", "an Application manifest, or - for standard input"),
     ),
   );
+
+export interface SelectionFlags extends ServerFlags {
+  readonly selector?: string;
+  readonly project?: readonly string[];
+}
+
+/** `projectShort` is `-p, ` where that letter is free. */
+export const withSelectionFlags = (command: Command, projectShort = ""): Command =>
+  command
+    .option("-l, --selector <labels>", "the applications with these labels, such as team=shop", filled)
+    .option(`${projectShort}--project <name>`, "the applications of this project (repeatable)", repeated(filled));

@@ -16,8 +16,7 @@ import {
 } from "../../model/index.ts";
 import { Scripts } from "../../scripts/index.ts";
 import { fileLabel, readInput } from "../application-file.ts";
-import { printedAsData } from "../output/data.ts";
-import { table } from "../output/table.ts";
+import { printedAsData, table } from "../output/data.ts";
 
 export interface HealthFlags {
   readonly file: readonly string[];

@@ -5,34 +5,27 @@ import {
   crdManifests,
   defaultImage,
   homeManifests,
-  type Installed,
   installController,
   installCrds,
+  type Installed,
+  type InstallOptions,
 } from "../../setup/index.ts";
 import { withCluster } from "../connect.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
 
-export interface InstallFlags extends ClusterFlags {
+export interface InstallFlags extends ClusterFlags, InstallOptions {
   readonly crdsOnly?: boolean;
   readonly print?: boolean;
-  readonly image?: string;
-  readonly replicas?: number;
-  readonly clusterAdmin?: boolean;
 }
 
-const OUTCOMES: Readonly<Record<Installed["outcome"], string>> = {
-  created: "created",
-  upgraded: "upgraded",
-  updated: "updated",
-  unchanged: "unchanged",
-  foreign: "left as it is: this version of Tercet did not install it",
-};
+const FOREIGN = "left as it is: this version of Tercet did not install it";
 
 const print = (manifests: readonly KubeObject[]): void =>
   void process.stdout.write(manifests.map(toYaml).join("---\n"));
 
 function report(installed: readonly Installed[]): void {
-  for (const { object, outcome } of installed) process.stdout.write(`${object} ${OUTCOMES[outcome]}\n`);
+  for (const { object, outcome } of installed)
+    process.stdout.write(`${object} ${outcome === "foreign" ? FOREIGN : outcome}\n`);
 }
 
 function advise(namespace: string, { image = defaultImage(), clusterAdmin }: Partial<InstallFlags>): void {

@@ -2,8 +2,6 @@ import type { Command } from "commander";
 import { withTransportFlags } from "../flags/server.ts";
 import type { LoginFlags } from "./run.ts";
 
-const load = (): Promise<typeof import("./run.ts")> => import("./run.ts");
-
 const EXAMPLES = `
 Examples:
   tercet login 127.0.0.1:8080 --username admin
@@ -18,9 +16,9 @@ export function defineLogin(program: Command): void {
     .option("--password <password>", "its password; asked for if it is not given")
     .option("--password-stdin", "read the password from standard input")
     .addHelpText("after", EXAMPLES)
-    .action(async (address: string, flags: LoginFlags) => (await load()).login(address, flags));
+    .action(async (address: string, flags: LoginFlags) => (await import("./run.ts")).login(address, flags));
   program
     .command("logout")
     .description("End the saved login, and go back to the kubeconfig")
-    .action(async () => (await load()).logout());
+    .action(async () => (await import("./run.ts")).logout());
 }

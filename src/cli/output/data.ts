@@ -1,4 +1,5 @@
-import { type Json, stringifyJson, toYaml } from "../../model/index.ts";
+import { type Json, printable, stringifyJson, toYaml } from "../../model/index.ts";
+import { aligned } from "../../views/index.ts";
 
 /** Prints a value for programs, and says so. For any other format it prints nothing. */
 export function printedAsData(value: unknown, format: string | undefined): boolean {
@@ -6,3 +7,12 @@ export function printedAsData(value: unknown, format: string | undefined): boole
   process.stdout.write(format === "json" ? `${stringifyJson(value, 2)}\n` : toYaml(value as Json));
   return true;
 }
+
+export const table = (rows: readonly (readonly string[])[]): string =>
+  aligned(rows)
+    .map((line) => `${line}\n`)
+    .join("");
+
+/** Cells are users' text, and a row is one line. */
+export const printableTable = (rows: readonly (readonly (string | undefined)[])[]): string =>
+  table(rows.map((row) => row.map((cell) => printable(cell?.split("\n")[0] ?? ""))));

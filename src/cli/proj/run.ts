@@ -9,8 +9,7 @@ import {
 import { fileLabel, readInput } from "../application-file.ts";
 import { withClient } from "../client/client.ts";
 import type { ServerFlags } from "../flags/server.ts";
-import { printedAsData } from "../output/data.ts";
-import { printableTable } from "../output/table.ts";
+import { printableTable, printedAsData } from "../output/data.ts";
 
 export interface ProjectFlags extends ServerFlags {
   readonly file?: string;

@@ -3,8 +3,7 @@ import { type NewRepository, Repositories, type RepositoryView } from "../../ser
 import { readInput } from "../application-file.ts";
 import { withClusterAlone } from "../connect.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
-import { printedAsData } from "../output/data.ts";
-import { printableTable } from "../output/table.ts";
+import { printableTable, printedAsData } from "../output/data.ts";
 
 export interface RepoKeyFlags extends ClusterFlags {
   readonly project?: string;

@@ -1,8 +1,6 @@
 import { Argument, type Command, InvalidArgumentError } from "commander";
 import { isProgramName, PROGRAM_NAMES, type ProgramName } from "../../platform/index.ts";
 
-const load = (): Promise<typeof import("./run.ts")> => import("./run.ts");
-
 function programList(text: string): ProgramName[] {
   const names = text.split(",").map((name) => name.trim());
   if (names.every(isProgramName)) return names;
@@ -18,18 +16,18 @@ export function defineSandbox(program: Command): void {
     .command("up")
     .description("Start it in the background, and print the line that points KUBECONFIG at it")
     .option("--with <programs>", "also install these, such as helm,kustomize,kubectl", programList)
-    .action(async (flags: { with?: ProgramName[] }) => (await load()).up(flags.with ?? []));
+    .action(async (flags: { with?: ProgramName[] }) => (await import("./run.ts")).up(flags.with ?? []));
   sandbox
     .command("down")
     .description("Stop it and delete its data")
-    .action(async () => (await load()).down());
+    .action(async () => (await import("./run.ts")).down());
   sandbox
     .command("status")
     .description("Say whether it runs")
-    .action(async () => (await load()).status());
+    .action(async () => (await import("./run.ts")).status());
   sandbox
     .command("install")
     .description("Install programs into Tercet's cache, unless they are on PATH")
     .addArgument(new Argument("<programs...>").choices(PROGRAM_NAMES))
-    .action(async (names: ProgramName[]) => (await load()).install(names));
+    .action(async (names: ProgramName[]) => (await import("./run.ts")).install(names));
 }

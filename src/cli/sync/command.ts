@@ -1,9 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ObjectKey } from "../../model/index.ts";
-import { withTargetFlags } from "../flags/target.ts";
+import { withSelectionFlags, withTargetFlags } from "../flags/target.ts";
 import { durationFlag, integerFlag, repeated } from "../flags/values.ts";
 import type { SyncFlags } from "./operation.ts";
-import { withSelectionFlags } from "../flags/selection.ts";
 
 const EXAMPLES = `
 Examples:

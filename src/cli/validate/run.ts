@@ -1,11 +1,10 @@
+import { counted } from "../../views/index.ts";
 import { checkFile, fileLabel, problemLine } from "../application-file.ts";
 
 export interface ValidateFlags {
   readonly file: readonly string[];
   readonly strict?: boolean;
 }
-
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export async function validate(flags: ValidateFlags): Promise<void> {
   for (const path of flags.file) {

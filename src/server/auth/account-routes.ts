@@ -2,12 +2,11 @@ import { RE2JS } from "re2js";
 import { RequestRefused } from "../../api/index.ts";
 import { setting, stringAt } from "../../model/index.ts";
 import { denied } from "../../service/index.ts";
-import { type Route, type RouteRequest, route } from "../rest/route.ts";
+import { route, type Route, type RouteRequest } from "../rest/route.ts";
 import { type Account, accountNames, accountOf, changeTokens, passwordKeys } from "./accounts.ts";
 import type { Directory } from "./directory.ts";
 import type { PasswordCheck } from "./password-check.ts";
-import { requestedToken, withToken } from "./token-requests.ts";
-import { sign } from "./tokens.ts";
+import { requestedToken, sign, withToken } from "./tokens.ts";
 
 const shown = ({ name, enabled, capabilities, tokens }: Account): object => ({
   name,

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { compare, hash } from "bcryptjs";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
 import { dataOf, SECRETS } from "../../home/index.ts";
-import { isObject, setting, TercetError, timestamp } from "../../model/index.ts";
+import { isObject, setting, TercetError, timestamp, tryParseJson } from "../../model/index.ts";
 import type { Directory } from "./directory.ts";
 import type { Data } from "./sign-on-config.ts";
 
@@ -32,12 +32,8 @@ const tokenKeys = (name: string): string[] => [...new Set([`${prefixOf(name)}.to
 
 /** A list of tokens as argocd-secret stores it. One that cannot be read holds none. */
 export function tokensIn(text: string | undefined): IssuedToken[] {
-  try {
-    const tokens: unknown = JSON.parse(text || "[]");
-    return Array.isArray(tokens) ? (tokens.filter(isObject) as unknown as IssuedToken[]) : [];
-  } catch {
-    return [];
-  }
+  const tokens = tryParseJson(text);
+  return Array.isArray(tokens) ? (tokens.filter(isObject) as unknown as IssuedToken[]) : [];
 }
 
 const tokensOf = (secret: Data, name: string): IssuedToken[] => tokenKeys(name).flatMap((key) => tokensIn(secret[key]));

@@ -1,10 +1,9 @@
 import { RequestRefused } from "../../api/index.ts";
 import type { AppProject } from "../../model/index.ts";
-import { type Route, type RouteRequest, route } from "../rest/route.ts";
 import { denied } from "../../service/index.ts";
+import { route, type Route, type RouteRequest } from "../rest/route.ts";
 import type { Directory } from "./directory.ts";
-import { requestedToken, withToken } from "./token-requests.ts";
-import { sign } from "./tokens.ts";
+import { requestedToken, sign, withToken } from "./tokens.ts";
 
 type Listed = { iat: number; exp?: number; id?: string };
 

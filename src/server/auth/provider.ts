@@ -3,7 +3,7 @@ import * as oidc from "openid-client";
 import type { Identity } from "../../access/index.ts";
 import { stringAt, stringifyJson, TercetError, valueAt } from "../../model/index.ts";
 import { trusting } from "../../platform/index.ts";
-import { isLoopback } from "../http/loopback.ts";
+import { isLoopback } from "../http/listener.ts";
 import type { Directory } from "./directory.ts";
 import { signOnConfig } from "./sign-on-config.ts";
 

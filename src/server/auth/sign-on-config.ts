@@ -1,4 +1,4 @@
-import { hashJson, isObject, type Json, parseYaml, setting, stringAt } from "../../model/index.ts";
+import { attempt, hashJson, isObject, type Json, parseYaml, setting, stringAt } from "../../model/index.ts";
 
 /** The keys of a ConfigMap, or of a Secret once decoded. */
 export type Data = Readonly<Record<string, string | undefined>>;
@@ -7,13 +7,7 @@ export const signOnConfig = (settings: Data): Json =>
   parseYaml(setting(settings, "oidc.config"), "argocd-cm: oidc.config");
 
 /** Nothing where it cannot be read. Whoever then tries to sign on has the cause logged. */
-function readable(settings: Data): Json | undefined {
-  try {
-    return signOnConfig(settings);
-  } catch {
-    return undefined;
-  }
-}
+const readable = (settings: Data): Json | undefined => attempt(() => signOnConfig(settings));
 
 /** What the sign-in page calls the provider. */
 export const signOnName = (settings: Data): string | undefined =>

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type JWTPayload, jwtVerify, SignJWT } from "jose";
 import type { Identity } from "../../access/index.ts";
 import { RequestRefused } from "../../api/index.ts";
-import { setting } from "../../model/index.ts";
+import { type Json, setting, stringAt, valueAt } from "../../model/index.ts";
 import { accountOf, type IssuedToken, tokensIn } from "./accounts.ts";
 import type { Directory } from "./directory.ts";
 import type { Data } from "./sign-on-config.ts";
@@ -115,4 +115,19 @@ export function revocationOf(secret: Data, token: IssuedToken, most = MOST_REVOK
 export async function revoke(directory: Directory, identity: Identity): Promise<void> {
   const { tokenId: id, issuedAt: iat, expiresAt: exp } = identity;
   if (id && isSession(identity)) await directory.changeSecret((secret) => revocationOf(secret, { id, iat, exp }));
+}
+
+/** The token that a request's `{expiresIn, id}` asks for. */
+export function requestedToken(body: Json | undefined): IssuedToken {
+  const life = Number(valueAt(body, "expiresIn") ?? 0);
+  if (!Number.isSafeInteger(life) || life < 0)
+    throw new RequestRefused("invalid", "expiresIn is a number of seconds, or 0 for never.");
+  return newToken(life, stringAt(body, "id") || undefined);
+}
+
+/** A list with one more token. A write that is tried again may find that very token there. `owner` is for the error. */
+export function withToken<T extends Partial<IssuedToken>>(tokens: readonly T[], token: T, owner: string): T[] {
+  if (tokens.some(({ id, iat }) => id === token.id && iat !== token.iat))
+    throw new RequestRefused("invalid", `The ${owner} already has a token "${token.id}".`);
+  return [...tokens.filter(({ id }) => id !== token.id), token];
 }

@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from "hono";
 import { setting } from "../../model/index.ts";
 import type { Authenticator } from "../auth/authenticator.ts";
-import { isLoopback } from "./loopback.ts";
+import { isLoopback } from "./listener.ts";
 
 const HEADERS = {
   "content-security-policy":

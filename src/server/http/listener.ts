@@ -4,6 +4,9 @@ import { createServer as createHttpsServer, type Server as HttpsServer } from "n
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { messageOf, TercetError } from "../../model/index.ts";
 
+/** Whether a host name or address, with or without brackets, is this machine's own. */
+export const isLoopback = (host: string): boolean => /^(?:localhost|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
+
 export interface Listening {
   readonly url: string;
   close(): Promise<void>;

@@ -1,8 +1,6 @@
-import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Controller } from "../../controller/index.ts";
-import { type Address, type Listening, listen } from "../http/listener.ts";
-import { isLoopback } from "../http/loopback.ts";
+import { type Address, isLoopback } from "../http/listener.ts";
 import type { Metrics } from "./metrics.ts";
 
 /** That of Argo CD's application controller. */
@@ -21,8 +19,3 @@ export const metricsRoutes = (metrics: Metrics, controller: Controller): Hono =>
 export const METRICS_ELSEWHERE = new Hono().get("/metrics", (context) =>
   context.text(`Metrics have a port of their own: ${METRICS_PORT}, or that of --metrics-listen.\n`, 404),
 );
-
-export function serveMetrics(routes: Hono, address: Address): Promise<Listening> {
-  const handler = getRequestListener(routes.fetch, { overrideGlobalObjects: false });
-  return listen((request, response) => void handler(request, response), { ...address, flag: "--metrics-listen" });
-}

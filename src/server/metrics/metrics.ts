@@ -1,6 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import type { RequestInfo } from "../../cluster/index.ts";
-import type { ClusterStatus, Controller, ControllerEvent, Replica } from "../../controller/index.ts";
+import type { Controller, ControllerEvent, Replica } from "../../controller/index.ts";
+import { attempt } from "../../model/index.ts";
 import { ApplicationMetrics, type MetricsChoices } from "./applications.ts";
 import { clusterMetrics } from "./clusters.ts";
 import { RepositoryMetrics } from "./repositories.ts";
@@ -14,15 +15,6 @@ export interface MetricsOptions extends MetricsChoices {
 
 const REQUEST = ["namespace", "server", "verb", "resource_kind", "response_code", "dry_run"];
 const QUEUE = "app_reconciliation_queue";
-
-function clustersOf(controller: Controller): ClusterStatus[] {
-  try {
-    return controller.clusters();
-  } catch {
-    // Settings that cannot be read are just when the other series are needed.
-    return [];
-  }
-}
 
 /** Under Argo CD's names, so that its dashboards and alerts keep working. Give `onEvent` to the controller. */
 export class Metrics {
@@ -72,7 +64,8 @@ export class Metrics {
     this.#shards.set(this.#options.replica?.shardCount ?? 0);
     this.#repositories.forgetIdle(Date.now());
     const applications = this.#applications.snapshot(controller);
-    const clusters = clusterMetrics(clustersOf(controller), Date.now());
+    // Settings that cannot be read are just when the other series are needed.
+    const clusters = clusterMetrics(attempt(() => controller.clusters()) ?? [], Date.now());
     return Registry.merge([applications, clusters, this.#repositories.registry, this.#registry]).metrics();
   }
 

@@ -7,8 +7,6 @@ import { reasonOf } from "../../service/index.ts";
 export function errorReply(error: unknown, log: Log): { status: number; body: ErrorBody } {
   const reason = error instanceof TercetError ? reasonOf(error, "unknown") : "internal";
   if (reason === "internal") log.error({ err: error }, messageOf(error));
-  const message = !(error instanceof TercetError)
-    ? "An internal error occurred. The server's log has it."
-    : messageOf(error);
+  const message = error instanceof TercetError ? error.message : "An internal error occurred. The server's log has it.";
   return { status: REFUSALS[reason].status, body: { error: message, code: REFUSALS[reason].code, message } };
 }

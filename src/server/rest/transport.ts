@@ -2,7 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { RequestRefused } from "../../api/index.ts";
-import { JSON_MEASURES, type Json, jsonExcess, type Limits, parseJson, stringifyJson } from "../../model/index.ts";
+import { type Json, JSON_MEASURES, jsonExcess, type Limits, stringifyJson, tryParseJson } from "../../model/index.ts";
 import type { Log } from "../../platform/index.ts";
 import { type Call, exhausted, type Gate, type Pass } from "../gate.ts";
 import { setSession, tokenOf } from "../http/cookies.ts";
@@ -29,12 +29,10 @@ async function bodyOf(
   const text = Buffer.concat(chunks).toString();
   const excess = jsonExcess(text, limits);
   if (excess) throw exhausted(`The body's ${JSON_MEASURES[excess]}`, limits, excess);
-  try {
-    return size === 0 ? undefined : parseJson(text);
-  } catch {
-    // The parser's own message quotes the body, which may hold a password.
-    throw new RequestRefused("invalid", "The body is not valid JSON.");
-  }
+  // The parser's own message quotes the body, which may hold a password.
+  const json = tryParseJson(text);
+  if (json === undefined && size > 0) throw new RequestRefused("invalid", "The body is not valid JSON.");
+  return json;
 }
 
 /** Serves a table of routes as Argo CD's REST API does. It only translates: the gate decides who may call. */

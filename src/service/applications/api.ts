@@ -25,6 +25,7 @@ import {
   type Why,
 } from "../../api/index.ts";
 import { isNewer, type PatchType } from "../../cluster/index.ts";
+import type { Inspection } from "../../controller/index.ts";
 import {
   type Application,
   type ApplicationSpec,
@@ -33,27 +34,26 @@ import {
   type KubeObject,
   setting,
 } from "../../model/index.ts";
-import { terminationOf } from "./requests.ts";
 import { explain } from "../../why/index.ts";
-import { ACTION_RIGHTS, type ActionParameters, actionPatch, actionsOf } from "../resources/actions.ts";
 import type { Backend } from "../backend.ts";
+import { CallerAccess, denied } from "../caller-access.ts";
+import { parsePatch, refusing } from "../input.ts";
+import { withoutCredentials, withoutLogs, withoutSecretValues } from "../redact.ts";
+import { ACTION_RIGHTS, type ActionParameters, actionPatch, actionsOf } from "../resources/actions.ts";
+import { logsOf } from "../resources/logs.ts";
+import { shownTree } from "../resources/nodes.ts";
+import { deleteResource, eventsOf, getResource, patchResource } from "../resources/resources.ts";
+import { keyIn, objectIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
 import { changesOf } from "./changes.ts";
 import { compared, managedResources, manifestsOf, type RenderChoice, shownDiff } from "./compared.ts";
 import { deletionOf } from "./deletion.ts";
 import { create, type DeleteOptions, patched, remove, update } from "./editing.ts";
-import { factsOf } from "./facts.ts";
-import { withHookLogs } from "../resources/hook-logs.ts";
-import { parsePatch, refusing } from "../input.ts";
+import { factsOf, withHookLogs } from "./facts.ts";
 import { byName, filterBy, pageOf, summaryOf } from "./listing.ts";
-import { logsOf } from "../resources/logs.ts";
-import { shownTree } from "../resources/nodes.ts";
 import { confirm, refreshed, rollback, rollbackAction, sync } from "./operations.ts";
 import { planOf, previewOf } from "./plan.ts";
-import { withoutCredentials, withoutLogs, withoutSecretValues } from "../redact.ts";
-import { deleteResource, eventsOf, getResource, patchResource } from "../resources/resources.ts";
-import { artifactDetails, chartDetails, type RevisionQuery, revisionMetadata } from "./revisions.ts";
-import { keyIn, objectIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
-import { denied, CallerAccess } from "../caller-access.ts";
+import { terminationOf } from "./requests.ts";
+import { artifactDetails, chartDetails, revisionMetadata, type RevisionQuery } from "./revisions.ts";
 
 const versionOf = ({ metadata }: Application): string => metadata.resourceVersion ?? "";
 
@@ -137,7 +137,7 @@ export class ApplicationsApi {
 
   /** What `delete` would do now. It writes nothing. */
   async deletion(ref: ApplicationRef, { cascade = true }: Pick<DeleteOptions, "cascade"> = {}): Promise<DeletionView> {
-    return this.#access.inspect(await this.#access.find(ref), (inspection) => deletionOf(inspection, cascade));
+    return this.#inspect(ref, (inspection) => deletionOf(inspection, cascade));
   }
 
   /** Hands the controller the operation, and does not wait for it. */
@@ -177,7 +177,7 @@ export class ApplicationsApi {
   }
 
   async diff(ref: ApplicationRef, options: RenderChoice & { explain?: boolean } = {}): Promise<DiffReport> {
-    return this.#access.inspect(await this.#access.find(ref), async (inspection) =>
+    return this.#inspect(ref, async (inspection) =>
       shownDiff(await compared(inspection, options), options.explain ?? false),
     );
   }
@@ -191,17 +191,15 @@ export class ApplicationsApi {
 
   /** What a sync would do now. It writes nothing. */
   async preview(ref: ApplicationRef, request: Omit<SyncRequest, "manifests"> = {}): Promise<PlanView> {
-    return this.#access.inspect(await this.#access.find(ref), (inspection) => previewOf(inspection, request));
+    return this.#inspect(ref, (inspection) => previewOf(inspection, request));
   }
 
   async manifests(ref: ApplicationRef, choice: RenderChoice = {}): Promise<{ manifests: string[]; revision?: string }> {
-    return this.#access.inspect(await this.#access.find(ref), (inspection) =>
-      manifestsOf(inspection, { latest: true, ...choice }),
-    );
+    return this.#inspect(ref, (inspection) => manifestsOf(inspection, { latest: true, ...choice }));
   }
 
   async managedResources(ref: ApplicationRef, query: ResourceQuery = {}): Promise<{ items: ManagedResource[] }> {
-    return this.#access.inspect(await this.#access.find(ref), async (inspection) => ({
+    return this.#inspect(ref, async (inspection) => ({
       items: managedResources(await compared(inspection, {}), query),
     }));
   }
@@ -225,12 +223,9 @@ export class ApplicationsApi {
   /** Of one object of the tree, or with no query, of the Application. */
   async events(
     ref: ApplicationRef,
-    {
-      resourceName,
-      resourceNamespace,
-      resourceUID,
-    }: { resourceName?: string; resourceNamespace?: string; resourceUID?: string } = {},
+    query: { resourceName?: string; resourceNamespace?: string; resourceUID?: string } = {},
   ): Promise<ItemList<KubeObject>> {
+    const { resourceName, resourceNamespace, resourceUID } = query;
     const application = await this.#access.find(ref);
     if (!resourceName && !resourceUID)
       return {
@@ -330,6 +325,10 @@ export class ApplicationsApi {
         throw error;
       });
     return withTree(this.#access, application, write, { writes: true });
+  }
+
+  async #inspect<T>(ref: ApplicationRef, use: (inspection: Inspection) => Promise<T>): Promise<T> {
+    return this.#access.inspect(await this.#access.find(ref), use);
   }
 
   async #visible(namespace?: string): Promise<Application[]> {

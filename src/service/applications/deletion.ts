@@ -1,10 +1,36 @@
 import type { DeletionView } from "../../api/index.ts";
 import type { Inspection } from "../../controller/index.ts";
-import { type Application, FINALIZER, keyOfStatus, yieldsToConfirmation } from "../../model/index.ts";
+import type { Comparison } from "../../engine/index.ts";
+import {
+  type Application,
+  FINALIZER,
+  hashJson,
+  keyOf,
+  keyOfStatus,
+  type PlannedHook,
+  yieldsToConfirmation,
+} from "../../model/index.ts";
 import { type Duties, dutiesOf } from "../../policy/index.ts";
-import { previewDeletion } from "../session/deletion.ts";
-import { hooksOf } from "./hooks.ts";
+import { hookPhasesOf } from "../../sync/index.ts";
 import { withoutCredentials } from "../redact.ts";
+import { previewDeletion } from "../session/deletion.ts";
+
+/** The hooks that a sync or a deletion runs, and any other that the merge brings. */
+export function hooksOf(
+  after: Comparison,
+  before: Comparison | undefined,
+  occasion: "sync" | "deletion",
+): PlannedHook[] {
+  const known = new Set(before?.desired.hooks.map(({ object }) => hashJson(object)));
+  const deleting = occasion === "deletion";
+  return after.desired.hooks.flatMap(({ object }) => {
+    const key = { ...keyOf(object), name: object.metadata.name ?? `${object.metadata.generateName}*` };
+    const changed = !deleting && !known.has(hashJson(object));
+    return (hookPhasesOf(object) ?? [])
+      .filter((phase) => phase.endsWith("Delete") === deleting || changed)
+      .map((phase) => ({ ...key, phase, changed }));
+  });
+}
 
 const NO_DUTIES: Duties = { cascade: undefined, hooks: false };
 

@@ -11,10 +11,11 @@ import { isStatus } from "../../cluster/index.ts";
 import { APPLICATIONS, findProject, type Home, requireProject, resolveDestination } from "../../home/index.ts";
 import {
   ANNOTATION,
-  type Application,
-  ARGO_API_VERSION,
   annotationOf,
+  type Application,
   applyMergePatch,
+  ARGO_API_VERSION,
+  attempt,
   FINALIZER,
   type Json,
   jsonEqual,
@@ -80,12 +81,8 @@ function shownViolationsOf(access: CallerAccess, home: Home, application: Applic
 function checkOld(access: CallerAccess, home: Home, stored: Application): void {
   const project = projectOf(stored);
   if (!findProject(home, project) || access.caller.may("projects", "update", project)) return;
-  let violations: string[] = [];
-  try {
-    violations = violationsOf(access, home, stored);
-  } catch {
-    // A destination that names no cluster breaks no rule, and must be open to repair.
-  }
+  // A destination that names no cluster breaks no rule, and must be open to repair.
+  const violations = attempt(() => violationsOf(access, home, stored)) ?? [];
   if (violations.length === 0) return;
   const intro = `${stored.metadata.name} breaks its project's rules, so only someone who may update the project can change it.`;
   throw new RequestRefused("denied", [intro, ...violations].join("\n"));

@@ -1,24 +1,29 @@
+import type { PlanView } from "../../api/index.ts";
 import { logTail } from "../../engine/index.ts";
 import { podTrouble } from "../../health/index.ts";
 import {
   type Application,
-  type KubeObject,
   keyId,
   keyOf,
+  type KubeObject,
   type ObjectKey,
   stringAt,
+  type TaskView,
   TercetError,
+  withHookLog,
+  withLogTail,
+  withoutLogTail,
 } from "../../model/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { type Evidence, type Facts, suspectOf } from "../../why/index.ts";
-import { compared, shownDiff } from "./compared.ts";
-import { isPod } from "../resources/nodes.ts";
-import { planOf } from "./plan.ts";
-import { withoutLogs, withoutSecretValues } from "../redact.ts";
-import { eventsOf } from "../resources/resources.ts";
-import { revisionMetadata } from "./revisions.ts";
-import { below, type Tree, withTree } from "../resources/tree.ts";
 import type { CallerAccess } from "../caller-access.ts";
+import { withoutLogs, withoutSecretValues } from "../redact.ts";
+import { isPod } from "../resources/nodes.ts";
+import { eventsOf } from "../resources/resources.ts";
+import { below, type Tree, withTree } from "../resources/tree.ts";
+import { compared, shownDiff } from "./compared.ts";
+import { planOf } from "./plan.ts";
+import { revisionMetadata } from "./revisions.ts";
 
 const MOST_SEARCHED_FOR_EVENTS = 5;
 
@@ -88,4 +93,27 @@ export async function factsOf(access: CallerAccess, application: Application): P
     diff,
     evidence,
   };
+}
+
+const MOST_FETCHED = 5;
+
+/** Adds the end of each failed hook's log, which is stored nowhere, for a caller who may read logs. */
+export async function withHookLogs(access: CallerAccess, application: Application, plan: PlanView): Promise<PlanView> {
+  if (!access.may("get", application, "logs")) return plan;
+  const failed = plan.waves
+    .flatMap(({ tasks }) => tasks)
+    .filter(
+      ({ action, state, message = "" }) =>
+        action === "hook" && state === "failed" && withoutLogTail(message) === message,
+    );
+  const told = new Map<TaskView, string>();
+  let { message } = plan;
+  for (const task of failed.slice(0, MOST_FETCHED)) {
+    const log = (await evidenceAbout(access, application, task, true))?.pod?.log;
+    if (!log || !task.message) continue;
+    told.set(task, withLogTail(task.message, log.split("\n")));
+    message = withHookLog(message, task.name, task.message, log.split("\n"));
+  }
+  const withLog = (task: TaskView): TaskView => ({ ...task, message: told.get(task) ?? task.message });
+  return { ...plan, message, waves: plan.waves.map((wave) => ({ ...wave, tasks: wave.tasks.map(withLog) })) };
 }

@@ -1,5 +1,5 @@
 import { userInfo } from "node:os";
-import { type ApplicationSpec, type ObjectKey, type Operation, REGENERATE } from "../../model/index.ts";
+import { type ApplicationSpec, attempt, type ObjectKey, type Operation, REGENERATE } from "../../model/index.ts";
 import { ALLOW_EMPTY, syncOperation } from "../../policy/index.ts";
 
 /** What someone who asks for a sync may choose. */
@@ -21,13 +21,7 @@ export interface SyncChoices {
 }
 
 /** Who the history says started an operation. A container may have no name for its user. */
-export function initiator(): Operation["initiatedBy"] {
-  try {
-    return { username: userInfo().username };
-  } catch {
-    return {};
-  }
-}
+export const initiator = (): Operation["initiatedBy"] => ({ username: attempt(() => userInfo().username) });
 
 /** A choice replaces only the option of its own name: the spec's `Prune=false` must survive `--server-side`. */
 function syncOptionsFrom({ syncPolicy }: ApplicationSpec, choices: SyncChoices): string[] {

@@ -26,15 +26,14 @@ import {
   timestamp,
 } from "../../model/index.ts";
 import { checkAddress } from "../../source/index.ts";
-import { probing } from "./probe.ts";
-import { deploysTo, removeCluster } from "./registry.ts";
-import { auditClusters } from "./audit.ts";
-import { secretWith, storeSecret } from "./secret.ts";
-import { type Backend, homeShows } from "../backend.ts";
-import { refusing } from "../input.ts";
 import { byName } from "../applications/listing.ts";
+import { type Backend, homeShows } from "../backend.ts";
+import { CallerAccess, denied } from "../caller-access.ts";
+import { refusing } from "../input.ts";
 import { textWithoutCredentials } from "../redact.ts";
-import { denied, CallerAccess } from "../caller-access.ts";
+import { auditClusters } from "./audit.ts";
+import { deploysTo, probing, removeCluster } from "./registry.ts";
+import { secretWith, storeSecret } from "./secret.ts";
 
 /** A cluster's address, or its name. */
 export type ClusterId = string;

@@ -2,6 +2,7 @@ import { RequestRefused } from "../../api/index.ts";
 import { type Cluster, unlessStatus } from "../../cluster/index.ts";
 import { userOf } from "../../engine/index.ts";
 import {
+  connectTo,
   type Home,
   knownClusters,
   normalizeServer,
@@ -14,13 +15,30 @@ import {
   type Application,
   didYouMean,
   IN_CLUSTER,
+  type Limits,
   messageOf,
   SECRET_TYPE_LABEL,
   TercetError,
 } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
-import { probing } from "./probe.ts";
 import { applicationsAt, readHomeWithSecrets } from "../home.ts";
+
+/** A dead cluster must not hold up a list of many. */
+const PROBE_SECONDS = 10;
+
+/** Asks a cluster something with its stored credentials, and gives up soon. */
+export async function probing<T>(
+  registered: RegisteredCluster,
+  local: Cluster,
+  limits: Limits,
+  ask: (client: Cluster) => Promise<T>,
+): Promise<T> {
+  const client = connectTo(registered, local, {
+    ...limits,
+    requestSeconds: Math.min(PROBE_SECONDS, limits.requestSeconds),
+  });
+  return ask(client).finally(() => client !== local && client.close());
+}
 
 /** What may be shown of a cluster: never a credential. */
 export interface ClusterView {

@@ -5,7 +5,7 @@ import { dataOf, SECRETS } from "../../home/index.ts";
 import { type KubeObject, type ObjectMeta, SECRET_TYPE_LABEL, TercetError } from "../../model/index.ts";
 import { ACCOUNT_ANNOTATION } from "./registry.ts";
 import type { Account } from "../../setup/index.ts";
-import { base64, secretData } from "../secret-data.ts";
+import { base64, secretData } from "../home.ts";
 
 /** What a cluster Secret says, but for its token. */
 export interface Registration {

@@ -12,8 +12,7 @@ import {
   TercetError,
 } from "../../model/index.ts";
 import { accessFor, checkAccess, readRepositorySecret, serverOf } from "../../source/index.ts";
-import { readHomeWithSecrets } from "../home.ts";
-import { secretData } from "../secret-data.ts";
+import { readHomeWithSecrets, secretData } from "../home.ts";
 
 /** Which repository or credential template is meant. */
 export interface RepositoryKey {
