@@ -24,9 +24,7 @@ function opensslName(suite: string): string {
 const versionOf = (given: string): SecureVersion => (given === "1.3" ? "TLSv1.3" : "TLSv1.2");
 
 /** What the `server.tls.*` keys ask of the server. */
-function tlsOptions(
-  settings: SettingsData,
-): Pick<SecureContextOptions, "minVersion" | "maxVersion" | "ciphers"> {
+function tlsOptions(settings: SettingsData): Pick<SecureContextOptions, "minVersion" | "maxVersion" | "ciphers"> {
   const [least, most] = [setting(settings, "server.tls.minversion"), setting(settings, "server.tls.maxversion")];
   if (most < least || most < "1.2")
     throw new TercetError(
