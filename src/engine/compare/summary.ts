@@ -67,7 +67,7 @@ const unseenExtraWarning = ({ key, why }: Comparison["unseenExtras"][number]): W
 });
 
 /** No watch tells when pods have stopped, a Namespace is empty, or another application's source is mended. */
-const liftsUnseen = ({ protection }: Extra): boolean =>
+const endsUnwatched = ({ protection }: Extra): boolean =>
   protection.kind === "keep" && (protection.cause === "rollout" || protection.cause === "contents");
 
 export function summarize(context: Context, comparison: Comparison): ComparisonSummary {
@@ -98,11 +98,9 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
         : undefined,
     syncWave: waveOf(object) || undefined,
   });
-  const phases = desired.hooks.flatMap(({ object }) => hookPhasesOf(object) ?? []);
-  const forbiddenHooks = refusalsOf(
-    context,
-    desired.hooks.map(({ object }) => object),
-  ).map((message) => ({ type: "ComparisonError", message }));
+  const hooks = desired.hooks.map(({ object }) => object);
+  const phases = hooks.flatMap((hook) => hookPhasesOf(hook) ?? []);
+  const forbiddenHooks = refusalsOf(context, hooks).map((message) => ({ type: "ComparisonError", message }));
   return {
     revisions: rendered.revisions,
     sourceTypes: rendered.sourceTypes,
@@ -152,7 +150,7 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
           !ref || verdict?.rejection || verdict?.unconfirmed || subject?.unknownFields?.length,
       ),
     provisional:
-      staying.some(liftsUnseen) ||
+      staying.some(endsUnwatched) ||
       claims.some(({ kind }) => kind === "unknown") ||
       targets.some(({ verdict }) => isTransient(verdict?.unconfirmed) || isStatus(verdict?.unconfirmed, 409)),
   };

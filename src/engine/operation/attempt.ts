@@ -27,14 +27,11 @@ export interface AttemptRequest {
   readonly inherited?: RunOptions["inherited"];
   /** Filled in as the attempt goes. Results already in it are those of before a restart. */
   readonly progress: Map<string, TaskResult>;
-  /** Whether to wait for a confirmation that is missing, or to give up before the first write. */
-  readonly waitsForApproval: boolean;
   readonly signal: AbortSignal;
 }
 
 /** One try at an operation: plan, check, and carry out. */
 export class Attempt {
-  readonly #comparison: Comparison;
   readonly #request: AttemptRequest;
   readonly #host: ExecutionHost;
   readonly #run: Run;
@@ -45,14 +42,13 @@ export class Attempt {
   constructor(context: Context, comparison: Comparison, request: AttemptRequest, host: ExecutionHost) {
     const { operation, attemptId, inherited, progress, signal } = request;
     const { apply, hook } = operation.sync?.syncStrategy ?? {};
-    this.#comparison = comparison;
     this.#request = request;
     this.#host = host;
     this.#overLimit = overPruneLimit(context, comparison, operation);
     // In the controller an approval may have been meant for something else, unless this sync has asked for it.
-    const confirmed = request.waitsForApproval
-      ? Boolean(this.#overLimit) && (progress.size === 0 || host.deletionApproved())
-      : host.deletionApproved();
+    const confirmed = host.approval.waits
+      ? Boolean(this.#overLimit) && (progress.size === 0 || host.approval.given())
+      : host.approval.given();
     this.#plan = planFor(context, comparison, { ...request, confirmed });
     this.#run = new Run(context, comparison, {
       attemptId,
@@ -88,7 +84,7 @@ export class Attempt {
       await this.#host.pause?.();
       const refusal = await this.#check({ dryRun: false });
       if (refusal) return refusal;
-      await this.#announce();
+      await this.#saveDueTasks();
     }
     for (const result of prunedMeanwhile(this.#plan, progress)) progress.set(result.task.id, result);
     const failures = await this.#execution.finish();
@@ -96,7 +92,7 @@ export class Attempt {
   }
 
   /** Stores the tasks that a new comparison would leave out once they are carried out. */
-  async #announce(): Promise<void> {
+  async #saveDueTasks(): Promise<void> {
     const skipsSynced = this.#run.syncOptions.includes("ApplyOutOfSyncOnly=true");
     const fleeting = tasksOf(this.#plan).filter(
       (task) => this.#run.willWrite(task) && (task.action === "prune" || (skipsSynced && task.action === "apply")),
@@ -106,17 +102,15 @@ export class Attempt {
   }
 
   async #awaitApproval(): Promise<void> {
-    const { context } = this.#run;
-    const { waitsForApproval, signal } = this.#request;
+    const [{ context }, { approval }, { signal }] = [this.#run, this.#host, this.#request];
     const guarded = tasksOf(this.#plan).filter(({ protection }) => protection?.kind === "confirm");
-    const early =
-      !waitsForApproval &&
-      guarded.length > 0 &&
-      `Pruning ${someOf(guarded.map(({ key }) => describeKey(key)))} needs confirmation.`;
-    const why = this.#overLimit ?? early;
-    while (why && !this.#host.deletionApproved()) {
-      const wait = { kind: "confirmation", question: why, how: this.#host.howToApprove } as const;
-      if (!waitsForApproval) throw new Refused(writeWait(wait));
+    const names = guarded.map(({ key }) => describeKey(key));
+    // A sync that can wait asks about single objects only when their turn comes.
+    const why =
+      this.#overLimit ?? (!approval.waits && names.length > 0 && `Pruning ${someOf(names)} needs confirmation.`);
+    while (why && !approval.given()) {
+      const wait = { kind: "confirmation", question: why, how: approval.how } as const;
+      if (!approval.waits) throw new Refused(writeWait(wait));
       this.#host.report({ activity: "confirming", wait });
       await context.live.changed(30_000, signal);
       signal.throwIfAborted();
@@ -129,22 +123,20 @@ export class Attempt {
     this.#host.report({ activity: "writing", message: AT_WORK.checking });
     // A prune goes early where it is in the way of a write, so each may cure a refusal.
     const prunesFirst = tasks.toSorted((a, b) => Number(b.action === "prune") - Number(a.action === "prune"));
-    const preflight = new Preflight(run, this.#comparison.discovery, prunesFirst);
+    const preflight = new Preflight(run, prunesFirst);
     const comingNamespace = await namespaceToCreate(run, tasks);
-    const permissions = await PermissionCheck.of(run, this.#comparison.discovery, tasks, comingNamespace);
+    const permissions = await PermissionCheck.of(run, tasks, comingNamespace);
     if (!preflight.isNeeded && !permissions.lacksAny && !comingNamespace && !dryRun) return undefined;
-    const refusal = async (failed: readonly TaskResult[], outcome: string): Promise<string | undefined> =>
-      this.#refusal(failed, outcome)?.concat(await permissions.remedy(failed));
+    const refusal = async (failed: readonly TaskResult[], outcome: string): Promise<string | undefined> => {
+      if (failed.length === 0) return undefined;
+      for (const result of failed) this.#request.progress.set(result.task.id, result);
+      const why = describeFailures(failed) + (await permissions.remedy(failed));
+      return `The check before the first write failed, so ${outcome}.\n${why}`;
+    };
     const failures = permissions.with(await preflight.failures({ comingNamespace }));
     if (failures.length > 0 || !comingNamespace || dryRun) return refusal(failures, "no object was written");
     run.options.signal.throwIfAborted();
     await createNamespace(run, comingNamespace);
     return refusal(await preflight.failures({ onlyIn: comingNamespace }), "only the namespace was created");
-  }
-
-  #refusal(failures: readonly TaskResult[], outcome: string): string | undefined {
-    if (failures.length === 0) return undefined;
-    for (const result of failures) this.#request.progress.set(result.task.id, result);
-    return `The check before the first write failed, so ${outcome}.\n${describeFailures(failures)}`;
   }
 }

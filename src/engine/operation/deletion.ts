@@ -141,8 +141,7 @@ export async function deleteApplication(context: Context, request: DeletionReque
   const progress = fromResults(request.results, context.clock.now());
   const failures = await new Execution(run, plan, progress, {
     awaitsLastWave: true,
-    howToApprove,
-    deletionApproved: () => request.approved(),
+    approval: { waits: true, how: howToApprove, given: () => request.approved() },
     save: () => request.saveHooks(toResults(progress).filter(({ hookType }) => hookType)),
     report: (report) => report.activity === "writing" || request.onWait(report.wait),
   }).finish();

@@ -37,11 +37,18 @@ export type ActivityReport =
       readonly blockedBy?: readonly TaskBlocker[];
     };
 
+/** A user's confirmation of deletions. */
+export interface Approval {
+  /** Whether to wait for one that is missing, or to give up before the first write. */
+  readonly waits: boolean;
+  /** The sentence that tells the user how to give it. */
+  readonly how: string;
+  given(): boolean;
+}
+
 export interface ExecutionHost {
   readonly awaitsLastWave: boolean;
-  deletionApproved(): boolean;
-  /** The sentence that tells the user how to confirm a deletion. */
-  readonly howToApprove: string;
+  readonly approval: Approval;
   /** Stores the progress, before something that must not happen twice. */
   save(): Promise<void>;
   report(report: ActivityReport): void;
@@ -78,18 +85,13 @@ export class Execution {
   /** Runs to the end, and gives the failures. It throws the signal's reason once that aborts. */
   async finish(): Promise<readonly TaskResult[]> {
     const { context, options } = this.#run;
-    const { awaitsLastWave } = this.#host;
+    const { awaitsLastWave, approval } = this.#host;
     for (;;) {
       options.signal.throwIfAborted();
       try {
         const live = await this.#observe(observed(this.#plan, this.#progress, awaitsLastWave));
-        const deletionApproved = this.#host.deletionApproved();
-        const step = next(this.#plan, this.#progress, {
-          live,
-          now: context.clock.now(),
-          deletionApproved,
-          awaitsLastWave,
-        });
+        const [now, deletionApproved] = [context.clock.now(), approval.given()];
+        const step = next(this.#plan, this.#progress, { live, now, deletionApproved, awaitsLastWave });
         if (step.kind === "finish") return step.failures;
         if (step.kind === "run" && (await this.#host.pause?.())) continue;
         await this.#carryOut(step);
@@ -129,10 +131,8 @@ export class Execution {
       const isItself = uid === context.application.metadata.uid;
       const isAwaited = task.action !== "prune" && !isItself && !(await awaitsFirstConsumer(context, object));
       const health = isAwaited ? await assessHealth(object, context.settings, context.scripts) : undefined;
-      return [
-        task.id,
-        { uid, generation, finalizers, health, deleting: Boolean(deletionTimestamp), lag: statusLag(object) },
-      ];
+      const deleting = Boolean(deletionTimestamp);
+      return [task.id, { uid, generation, finalizers, health, deleting, lag: statusLag(object) }];
     });
     return new Map(observations);
   }
@@ -239,10 +239,8 @@ export class Execution {
     const { context, options } = this.#run;
     const what = someOf(tasks.map(({ key }) => describeKey(key)));
     const question = `Deleting ${what} needs confirmation.`;
-    this.#host.report({
-      activity: "confirming",
-      wait: { kind: "confirmation", question, how: this.#host.howToApprove },
-    });
+    const { how } = this.#host.approval;
+    this.#host.report({ activity: "confirming", wait: { kind: "confirmation", question, how } });
     return context.live.changed(LONGEST_WAIT_MS, options.signal);
   }
 

@@ -76,6 +76,7 @@ function attributed(
 }
 
 type DryRunResult = Partial<PlannedResource> & { readonly warning?: string };
+type Rehearsal = { results: Map<string, DryRunResult>; refusal?: string; confirmation?: string };
 
 /** What a comparison does not ask: whether a new object is valid, and whether a refused one would be made anew. */
 async function tryOut(run: Run, task: Task, tasks: readonly Task[]): Promise<DryRunResult> {
@@ -112,14 +113,9 @@ async function tryOut(run: Run, task: Task, tasks: readonly Task[]): Promise<Dry
   }
 }
 
-async function rehearse(
-  context: Context,
-  comparison: Comparison,
-): Promise<{ results: Map<string, DryRunResult>; refusal?: string; confirmation?: string }> {
-  const operation = {
-    sync: { prune: true },
-    initiatedBy: { automated: Boolean(automationOf(context.application.spec)) },
-  };
+async function rehearse(context: Context, comparison: Comparison): Promise<Rehearsal> {
+  const automated = Boolean(automationOf(context.application.spec));
+  const operation = { sync: { prune: true }, initiatedBy: { automated } };
   try {
     const plan = planFor(context, comparison, { operation, startedAt: context.clock.now(), progress: new Map() });
     const [run, tasks] = [previewRun(context, comparison), tasksOf(plan)];
@@ -139,10 +135,8 @@ const byKey = <T extends { key: ObjectKey }>(items: readonly T[] = []): Map<stri
 
 /** What leaves Git and may well be pruned, though the search for objects to prune could not reach it. */
 function unseenPrunes(context: Context, { before, after }: Comparisons): PlannedResource[] {
-  const [found, unseen] = [
-    byKey([...after.extras, ...after.unseenExtras]),
-    new Set(after.unseen.map(({ type }) => kindId(type))),
-  ];
+  const found = byKey([...after.extras, ...after.unseenExtras]);
+  const unseen = new Set(after.unseen.map(({ type }) => kindId(type)));
   const mayBeOwn = ({ key, live, status }: Target): boolean =>
     live
       ? isOwn(live, { instance: context.instance, tracking: trackingOf(context.settings) })

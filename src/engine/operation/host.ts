@@ -10,7 +10,7 @@ import {
 import type { Clock } from "../../platform/index.ts";
 import type { Pinned } from "../../sync/index.ts";
 import type { Prepared } from "../compare/comparison.ts";
-import type { Activity } from "./execution.ts";
+import type { Activity, Approval } from "./execution.ts";
 
 /** As the reason of an abort, it ends the operation for good. Any other reason leaves it to be resumed. */
 export class Termination extends Error {
@@ -40,8 +40,9 @@ export interface OperationHost {
   readonly clock: Clock;
   readonly signal: AbortSignal;
   readonly timeoutMs?: number;
+  /** Whether the sync ends only once its last wave is Healthy too. */
   readonly awaitsLastWave: boolean;
-  readonly approval: { readonly waits: boolean; readonly how: string; given(): boolean };
+  readonly approval: Approval;
   /** Asked before every step that writes. */
   hold?(): Hold | undefined;
   prepare(pinned: Pinned): Promise<Prepared>;

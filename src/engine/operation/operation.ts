@@ -47,7 +47,9 @@ const isFinal = (error: unknown): boolean => problemOf(error)?.retryable === fal
 /** One operation with its retries. Its whole memory is the OperationState, so another process can resume it. */
 class OperationRun {
   readonly #host: OperationHost;
-  readonly #stopping = new AbortController();
+  readonly #timeout = new AbortController();
+  /** The host's signal, or the timeout. */
+  readonly #signal: AbortSignal;
   #state: OperationState;
   #progress: Map<string, TaskResult>;
   #attempt: Attempt | undefined;
@@ -57,30 +59,27 @@ class OperationRun {
 
   constructor(host: OperationHost, state: OperationState) {
     this.#host = host;
+    this.#signal = AbortSignal.any([host.signal, this.#timeout.signal]);
     this.#state = state;
     this.#attemptStartedAt = state.retryCount ? undefined : state.startedAt;
     this.#progress = fromResults(state.syncResult?.resources ?? [], host.clock.now());
   }
 
   async finish(): Promise<OperationState> {
-    const { signal, clock, timeoutMs } = this.#host;
-    const stop = (reason: unknown = signal.reason): void => this.#stopping.abort(reason);
-    const onAbort = (): void => stop();
-    signal.addEventListener("abort", onAbort);
-    if (signal.aborted) stop();
-    const expire = (): void => stop(new Termination(`The sync timed out after ${formatDuration(timeoutMs ?? 0)}`));
+    const { clock, timeoutMs = 0 } = this.#host;
+    const expire = (): void =>
+      this.#timeout.abort(new Termination(`The sync timed out after ${formatDuration(timeoutMs)}`));
     // `startedAt` is cut to the second, which must not shorten the limit.
     const elapsed = Math.max(0, clock.now() - Date.parse(this.#state.startedAt) - 1000);
     const cancelTimeout = timeoutMs ? clock.after(Math.max(0, timeoutMs - elapsed), expire) : undefined;
     try {
       return await this.#withRetries();
     } catch (error) {
-      const reason: unknown = this.#stopping.signal.aborted ? this.#stopping.signal.reason : error;
+      const reason: unknown = this.#signal.aborted ? this.#signal.reason : error;
       if (reason instanceof Termination) return await this.#terminate(reason);
       throw reason;
     } finally {
       cancelTimeout?.();
-      signal.removeEventListener("abort", onAbort);
     }
   }
 
@@ -90,7 +89,7 @@ class OperationRun {
       if (failedAt !== undefined) await this.#awaitRetry(failedAt);
       const { phase, message, final } = await this.#tryOnce();
       if (phase === "Succeeded") return this.#end(phase, message);
-      this.#stopping.signal.throwIfAborted();
+      this.#signal.throwIfAborted();
       const { operation, retryCount = 0 } = this.#state;
       let delay: number | undefined;
       try {
@@ -127,8 +126,8 @@ class OperationRun {
     const { operation, retryCount = 1, syncResult } = this.#state;
     this.#retryAt = failedAt + (retryDelay(operation.retry, retryCount) ?? 0);
     this.#report({ activity: "waiting", wait: retryIn(this.#state.message) });
-    await sleep(this.#retryAt - clock.now(), this.#stopping.signal, clock);
-    this.#stopping.signal.throwIfAborted();
+    await sleep(this.#retryAt - clock.now(), this.#signal, clock);
+    this.#signal.throwIfAborted();
     [this.#retryAt, this.#attempt, this.#progress] = [undefined, undefined, new Map()];
     this.#attemptStartedAt = timestamp(clock.now());
     this.#state = {
@@ -143,29 +142,28 @@ class OperationRun {
   /** Failing an attempt that is half done would start its hooks again, so after a restart a repository gets some time. */
   async #compare(pinned: Pinned): ReturnType<OperationHost["prepare"]> {
     const { clock } = this.#host;
-    const { signal } = this.#stopping;
     const deadline = clock.now() + (this.#progress.size > 0 ? RESUME_TIMEOUT_MS : 0);
     for (let failures = 1; ; failures++) {
       try {
         return await this.#host.prepare(pinned);
       } catch (error) {
-        if (signal.aborted || isFinal(error) || clock.now() >= deadline) throw error;
+        if (this.#signal.aborted || isFinal(error) || clock.now() >= deadline) throw error;
         const activity = runningHooks(this.#progress).length > 0 ? "hook" : "waiting";
         this.#report({ activity, wait: { kind: "resume", why: messageOf(error) } });
-        await sleep(jitteredBackoff(failures, 1000, 30_000), signal, clock);
+        await sleep(jitteredBackoff(failures, 1000, 30_000), this.#signal, clock);
       }
     }
   }
 
-  async #pause(): Promise<boolean> {
-    const { signal } = this.#stopping;
+  /** Waits while a sync window is closed, and gives whether it had to. */
+  async #awaitWindow(): Promise<boolean> {
     let hold = this.#state.operation.sync?.dryRun ? undefined : this.#host.hold?.();
     if (!hold) return false;
     const hookRuns = runningHooks(this.#progress).length > 0;
     for (; hold; hold = this.#host.hold?.()) {
       this.#report({ activity: hookRuns ? "hook" : "waiting", wait: { kind: "window", window: hold.window } });
-      await hold.changed(signal);
-      signal.throwIfAborted();
+      await hold.changed(this.#signal);
+      this.#signal.throwIfAborted();
     }
     this.#report(SYNCING);
     return true;
@@ -173,7 +171,7 @@ class OperationRun {
 
   async #prepare(): Promise<Attempt> {
     // A resumed sync needs its plan first, or terminating it could not stop its hooks.
-    if (this.#progress.size === 0) await this.#pause();
+    if (this.#progress.size === 0) await this.#awaitWindow();
     const { id, approval, awaitsLastWave } = this.#host;
     const pinned = pinnedBy(this.#state, this.#host.application);
     const { context, comparison } = await this.#compare(pinned);
@@ -191,16 +189,14 @@ class OperationRun {
       startedAt: Date.parse(startedAt),
       inherited: this.#host.inherited ? { startedAt: Date.parse(startedAt), isFirstAttempt: !retryCount } : undefined,
       progress: this.#progress,
-      waitsForApproval: approval.waits,
-      signal: this.#stopping.signal,
+      signal: this.#signal,
     };
     this.#attempt = new Attempt(context, comparison, request, {
       awaitsLastWave,
-      deletionApproved: () => approval.given(),
-      howToApprove: approval.how,
+      approval,
       save: () => this.#save(),
       report: (report) => this.#report(report),
-      pause: () => this.#pause(),
+      pause: () => this.#awaitWindow(),
     });
     return this.#attempt;
   }
@@ -213,7 +209,7 @@ class OperationRun {
         : "successfully synced";
       return failure ? { phase: "Failed", message: failure } : { phase: "Succeeded", message: success };
     } catch (error) {
-      this.#stopping.signal.throwIfAborted();
+      this.#signal.throwIfAborted();
       const trouble = this.#progress.size > 0 ? await this.#abandon() : "";
       return { phase: "Error", message: messageOf(error) + trouble, final: isFinal(error) };
     }

@@ -11,7 +11,7 @@ import {
   resourceLookup,
   subjectFor,
 } from "../../access/index.ts";
-import { type Discovery, isStatus, UnreachableError } from "../../cluster/index.ts";
+import { isStatus, UnreachableError } from "../../cluster/index.ts";
 import { hashJson, isNamespace } from "../../model/index.ts";
 import { deletePoliciesOf, holdsOthers, someOf, type Task, type TaskResult } from "../../sync/index.ts";
 import { heldIn, holdsEverything, lackedOf, userOf } from "../identity.ts";
@@ -66,14 +66,14 @@ interface Lacks {
 
 const NOTHING_LACKED: Lacks = { byTask: new Map(), all: [], missingNamespaces: [] };
 
-async function findLacks(run: Run, discovery: Discovery, writes: readonly Task[], coming?: string): Promise<Lacks> {
+async function findLacks(run: Run, writes: readonly Task[], coming?: string): Promise<Lacks> {
   const { cluster } = run.context;
   if (writes.length === 0 && !coming) return NOTHING_LACKED;
   const everywhere = await cluster.cachedBriefly("rules", () => heldIn(cluster, ""));
   if (holdsEverything(everywhere)) return NOTHING_LACKED;
   const objectsOf = (prunes: boolean): Task["object"][] =>
     writes.filter(({ action }) => (action === "prune") === prunes).map(({ object }) => object);
-  const lookUp = resourceLookup(objectsOf(false), (kind) => discovery.preferred(kind));
+  const lookUp = resourceLookup(objectsOf(false), (kind) => run.comparison.discovery.preferred(kind));
   const known = writes.flatMap((task) => [lookUp(task.key)].flatMap((type) => (type ? { task, ...type } : [])));
   const needs = new Map(known.map(({ task, plural }) => [task, needsOf(run, task, plural)]));
   // A hook's generated name is new each time, so no rule can name it.
@@ -121,14 +121,9 @@ export class PermissionCheck {
   }
 
   /** A server that refuses to say leaves the check to the dry runs. */
-  static async of(
-    run: Run,
-    discovery: Discovery,
-    tasks: readonly Task[],
-    comingNamespace?: string,
-  ): Promise<PermissionCheck> {
+  static async of(run: Run, tasks: readonly Task[], comingNamespace?: string): Promise<PermissionCheck> {
     const writes = tasks.filter((task) => run.willWrite(task));
-    const lacks = await findLacks(run, discovery, writes, comingNamespace).catch((error: unknown) => {
+    const lacks = await findLacks(run, writes, comingNamespace).catch((error: unknown) => {
       if (isStatus(error) || error instanceof UnreachableError) return NOTHING_LACKED;
       throw error;
     });

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { type Discovery, isStatus, type ObjectRef } from "../../cluster/index.ts";
+import { isStatus, type ObjectRef } from "../../cluster/index.ts";
 import { isCrd, type KubeObject, kindId, TercetError } from "../../model/index.ts";
 import { blocksSync, definedKind, type Task, type TaskResult } from "../../sync/index.ts";
 import { checkCreation, intentFor } from "./tasks/apply.ts";
@@ -38,14 +38,12 @@ function whyUndefined({ version }: Task, crd: KubeObject): string {
 /** Has the server check types, immutable fields and permissions before the first write. */
 export class Preflight {
   readonly #run: Run;
-  readonly #discovery: Discovery;
   readonly #writes: readonly Task[];
   /** The CRDs that this sync writes, by the kind id that each defines. */
   readonly #crds: ReadonlyMap<string, KubeObject>;
 
-  constructor(run: Run, discovery: Discovery, tasks: readonly Task[]) {
+  constructor(run: Run, tasks: readonly Task[]) {
     this.#run = run;
-    this.#discovery = discovery;
     this.#writes = tasks.filter((task) => run.willWrite(task));
     const crds = this.#writes.filter(({ key }) => isCrd(key));
     this.#crds = new Map(crds.map(({ object }) => [kindId(definedKind(object)), object]));
@@ -81,9 +79,9 @@ export class Preflight {
     const crd = task.action === "prune" ? undefined : this.#crds.get(kindId(gvk));
     if (crd && !servedVersions(crd).includes(task.version)) throw new TercetError(whyUndefined(task, crd));
     if (target?.problem) throw new TercetError(target.problem, { code: target.problemCode });
-    const type = this.#discovery.find(gvk);
+    const type = run.comparison.discovery.find(gvk);
     const mayCome = crd || optionFor(task.object, run.syncOptions, "SkipDryRunOnMissingResource") === "true";
-    if (!type && !mayCome) throw new TercetError(whyUnserved(gvk, this.#discovery));
+    if (!type && !mayCome) throw new TercetError(whyUnserved(gvk, run.comparison.discovery));
     const awaitsCrd = task.action === "hook" ? crd : target?.awaitsCrd;
     if (task.action !== "prune") requireValid(await run.subjectOf(task));
     if (type && !awaitsCrd) await dryRun(run, task, { ...task.key, type });

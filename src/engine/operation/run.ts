@@ -12,7 +12,7 @@ import {
 import type { Comparison } from "../compare/comparison.ts";
 import type { Target } from "../compare/target.ts";
 import type { Context } from "../context.ts";
-import { type GuardBasis, gatherFacts } from "../guard/facts.ts";
+import { gatherFacts } from "../guard/facts.ts";
 import { awaitType, Schemas } from "../compare/kinds.ts";
 import { describeRefusal, maskOf } from "../report.ts";
 import { subjectOf } from "../compare/subject.ts";
@@ -37,21 +37,17 @@ export interface RunOptions {
 export class Run {
   readonly context: Context;
   readonly options: RunOptions;
+  readonly comparison: Comparison;
   readonly syncOptions: readonly string[];
-
   readonly mask: Mask;
   readonly #targets: ReadonlyMap<string, Target>;
-  readonly #definitions: ReadonlyMap<string, KubeObject>;
-  readonly #guardBasis: GuardBasis;
 
   constructor(context: Context, comparison: Comparison, options: RunOptions) {
-    const { targets, desired, syncOptions, guardBasis } = comparison;
     this.context = context;
     this.options = options;
-    this.syncOptions = syncOptions;
-    this.#guardBasis = guardBasis;
-    this.#targets = new Map(targets.map((target) => [keyId(target.key), target]));
-    this.#definitions = desired.definitions;
+    this.comparison = comparison;
+    this.syncOptions = comparison.syncOptions;
+    this.#targets = new Map(comparison.targets.map((target) => [keyId(target.key), target]));
     this.mask = maskOf(context, comparison);
   }
 
@@ -70,13 +66,13 @@ export class Run {
   /** What the guard needs to know for a batch of prunes, found out anew. */
   factsFor(tasks: readonly Task[]): Promise<GuardFacts> {
     const objects = tasks.filter((task) => task.action === "prune" && this.willWrite(task)).map(({ object }) => object);
-    const { deletion, followsGit } = this.options;
-    return gatherFacts(this.context, this.#guardBasis, objects, deletion, { fresh: true, itself: followsGit });
+    const [{ deletion, followsGit }, { guardBasis }] = [this.options, this.comparison];
+    return gatherFacts(this.context, guardBasis, objects, deletion, { fresh: true, itself: followsGit });
   }
 
   /** The guard's objection to deleting one object for a hook or a replacement, if it has one. */
   async objectionTo(live: KubeObject, deletion: Deletion): Promise<Extract<Protection, { why: string }> | undefined> {
-    const facts = await gatherFacts(this.context, this.#guardBasis, [live], deletion, { fresh: true });
+    const facts = await gatherFacts(this.context, this.comparison.guardBasis, [live], deletion, { fresh: true });
     const protection = guard(live, facts, deletion);
     return protection.kind === "keep" || (protection.kind === "hold" && this.options.automated)
       ? protection
@@ -106,7 +102,7 @@ export class Run {
   async subjectOf(task: Task, manifest = task.object): Promise<Subject> {
     const target = this.targetOf(task);
     // A kind that was not yet served had no schema then, so it is read again.
-    const schemas = new Schemas(this.context, this.#definitions);
+    const schemas = new Schemas(this.context, this.comparison.desired.definitions);
     const prepared =
       target?.subject && !target.completed
         ? target.subject
