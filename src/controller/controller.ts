@@ -41,7 +41,8 @@ export class Controller {
   readonly events = new EventStream();
   readonly inspector: Inspector;
   readonly allowLocalRepos: boolean;
-  readonly #cluster: Cluster;
+  /** The cluster that holds the Applications. */
+  readonly cluster: Cluster;
   readonly #home: HomeWatch;
   readonly #services: Services;
   readonly #leadership: Leadership;
@@ -54,18 +55,11 @@ export class Controller {
   #phase: "starting" | "running" | "stopped" = "starting";
   #tidy: NodeJS.Timeout | undefined;
 
-  private constructor({
-    cluster,
-    namespace,
-    intervalMs,
-    allowLocalRepos,
-    leadership = SOLE_LEADER,
-    onEvent,
-    log = silentLog,
-    clock = systemClock,
-  }: ControllerOptions) {
+  private constructor(options: ControllerOptions) {
+    const { cluster, namespace, intervalMs, allowLocalRepos, onEvent } = options;
+    const { leadership = SOLE_LEADER, log = silentLog, clock = systemClock } = options;
     const onError = (error: Error): void => log.warn({}, `A watch of ${namespace} failed: ${error.message}`);
-    this.#cluster = cluster;
+    this.cluster = cluster;
     this.#home = new HomeWatch(cluster, namespace, {
       onChange: (project) => this.#onHomeChange(project),
       onFault: (message) => log.error({}, message),
@@ -137,11 +131,6 @@ export class Controller {
   /** It throws while the settings cannot be read. */
   get home(): Home {
     return this.#home.current;
-  }
-
-  /** The cluster that holds the Applications. */
-  get cluster(): Cluster {
-    return this.#cluster;
   }
 
   get namespace(): string {
@@ -246,7 +235,7 @@ export class Controller {
 
   #clusterOf({ spec }: Application): RegisteredCluster | undefined {
     try {
-      return resolveDestination(this.#home.current, spec.destination, this.#cluster.server);
+      return resolveDestination(this.#home.current, spec.destination, this.cluster.server);
     } catch {
       return undefined;
     }
@@ -279,11 +268,11 @@ export class Controller {
     const isStopped = (): boolean => this.#phase === "stopped";
     if (isStopped()) return;
     try {
-      limitHome(this.#cluster, this.home.settings.limits);
+      limitHome(this.cluster, this.home.settings.limits);
       destinations.follow(this.home);
       await applications.follow(applicationNamespaces(this.home.settings));
-      if (!isStopped() && !this.#cluster.readOnly)
-        releaseProjects(this.#cluster.fenced(fence), this.home, applications, log);
+      if (!isStopped() && !this.cluster.readOnly)
+        releaseProjects(this.cluster.fenced(fence), this.home, applications, log);
     } catch (error) {
       log.warn({}, messageOf(error));
     }

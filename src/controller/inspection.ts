@@ -25,7 +25,7 @@ const VERDICTS_KEPT = { max: 100, ttl: 30_000 };
 export class Inspector {
   readonly #services: Services;
   readonly #viewOf: (key: string, startedAt: string) => SyncView | undefined;
-  readonly #verdicts = new LRUCache<string, VerdictMemory>(VERDICTS_KEPT);
+  readonly #verdicts = new LRUCache<string, VerdictMemory>({ ...VERDICTS_KEPT, memoMethod: () => new VerdictMemory() });
 
   constructor(services: Services, viewOf: (key: string, startedAt: string) => SyncView | undefined) {
     // What a user does by hand is no part of any replica's leadership.
@@ -64,10 +64,6 @@ export class Inspector {
   /** A page that is reloaded asks the server to confirm no verdict twice. */
   #memoryOf({ metadata, spec }: Application): VerdictMemory {
     const id = JSON.stringify([metadata.uid, spec.project, spec.destination]);
-    const known = this.#verdicts.get(id);
-    if (known) return known;
-    const memory = new VerdictMemory();
-    this.#verdicts.set(id, memory);
-    return memory;
+    return this.#verdicts.memo(id);
   }
 }

@@ -74,26 +74,17 @@ export class KubernetesEvents {
 
 /** The events that tell of a change of status. */
 function transitions(before: Application, after: Application): KubernetesEvent[] {
-  const change = (what: string, from: string | undefined, to: string | undefined, cause?: string): KubernetesEvent[] =>
-    from === to || (from === undefined && !cause)
-      ? []
-      : [
-          {
-            reason: "ResourceUpdated",
-            message: `Updated ${what} status: ${from ?? "none"} -> ${to}${cause ? `: ${cause}` : ""}`,
-            warning: Boolean(cause),
-          },
-        ];
+  const change = (what: "sync" | "health", cause: string | undefined): KubernetesEvent[] => {
+    const [from, to] = [before.status?.[what]?.status, after.status?.[what]?.status];
+    const message = `Updated ${what} status: ${from ?? "none"} -> ${to}${cause ? `: ${cause}` : ""}`;
+    const isNews = from !== to && (from !== undefined || cause);
+    return isNews ? [{ reason: "ResourceUpdated", message, warning: Boolean(cause) }] : [];
+  };
   const { sync, health, conditions } = after.status ?? {};
   const error = conditions?.find(({ type }) => type.endsWith("Error"))?.message;
   return [
-    ...change("sync", before.status?.sync?.status, sync?.status, sync?.status === "Unknown" ? error : undefined),
-    ...change(
-      "health",
-      before.status?.health?.status,
-      health?.status,
-      health?.status === "Degraded" ? health.message : undefined,
-    ),
+    ...change("sync", sync?.status === "Unknown" ? error : undefined),
+    ...change("health", health?.status === "Degraded" ? health.message : undefined),
   ];
 }
 
@@ -121,10 +112,6 @@ function eventsFor(event: ControllerEvent): KubernetesEvent[] {
   const { sync, initiatedBy } = event.state.operation;
   const what = `${initiatedBy?.automated ? "automated " : ""}${sync?.resources?.length ? "partial " : ""}sync`;
   const revision = shortRevisions(revisionsOf(sync));
-  return [
-    {
-      reason: "OperationStarted",
-      message: `${event.resumed ? "Resumed" : "Initiated"} ${what}${revision && ` to ${revision}`}`,
-    },
-  ];
+  const message = `${event.resumed ? "Resumed" : "Initiated"} ${what}${revision && ` to ${revision}`}`;
+  return [{ reason: "OperationStarted", message }];
 }

@@ -48,6 +48,7 @@ function windowConditions(situation: Situation): Warning[] {
   return closed ? [{ type: "SyncWindowWarning", message: closed.message }] : [];
 }
 
+/** The changes to the Application's stored `State`, whose fields are described in model/application/state.ts. */
 function toRemember(situation: Situation, due: Work, blocker: SyncBlocker | undefined): Partial<State> {
   const { application, summary, now } = situation;
   const { fingerprint, heldPrunes, emptySources } = summary;
@@ -60,16 +61,13 @@ function toRemember(situation: Situation, due: Work, blocker: SyncBlocker | unde
   // A comparison that could not see everything does not show that nothing is owed.
   const isUnsure = isBusy || summary.provisional || summary.status === "Unknown";
   const owes = summary.defers || owedIn(situation).length > 0 || (isUnsure && before.deferred === fingerprint);
-  const asks = starts === "prune" || (isSettled && due.kind === "none");
+  const notesHeldPrunes = starts === "prune" || (isSettled && due.kind === "none");
+  const awaiting = heldPrunes.length > 0 ? before.awaiting : undefined;
   const held = before.held?.fingerprint === fingerprint ? before.held : undefined;
   return {
     deployed: isDeployed ? fingerprint : before.deployed,
     deferred: owes ? fingerprint : undefined,
-    awaiting: asks
-      ? awaitingOf(application, summary, now, starts === "prune")
-      : heldPrunes.length > 0
-        ? before.awaiting
-        : undefined,
+    awaiting: notesHeldPrunes ? awaitingOf(application, summary, now, starts === "prune") : awaiting,
     // A source counts as known to be empty once all that it had is gone.
     emptySources:
       isBusy || heldPrunes.length > 0 ? before.emptySources : emptySources.length > 0 ? emptySources : undefined,

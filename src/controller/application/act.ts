@@ -4,7 +4,7 @@ import { sleep } from "../../platform/index.ts";
 import { afterHealing, type ComparisonSummary, isOvertaken } from "../../policy/index.ts";
 import type { Followup } from "../keyed-worker.ts";
 import { runningSync, type Worker, type WorkerState } from "./state.ts";
-import type { Stored } from "./store.ts";
+import type { Outcome } from "./store.ts";
 import { endIfIdle, startSync } from "./sync.ts";
 
 /** How long a sync that writes may keep its cluster's slot, which stops a thousand of them from starting at once. */
@@ -14,12 +14,12 @@ export interface PassResult extends Followup {
   readonly awaits?: WorkerState["awaits"];
 }
 
-/** Has other applications look at Git, once for each occasion. */
+/** Has other applications ask Git again, once for each occasion. */
 function refreshOnce(
   { state, services }: Worker,
   what: "peers" | "dependency",
+  keys: string[],
   occasion: unknown,
-  keys: readonly string[],
 ): void {
   const id = JSON.stringify([occasion, keys]);
   if (id !== state.doneFor[what]) for (const key of keys) services.refresh(key);
@@ -38,12 +38,12 @@ async function refreshRecordsOnce(
 }
 
 /** Carries out a decision that has been stored, and says when the next pass is needed. */
-export async function act(worker: Worker, stored: Stored | undefined, fresh?: Prepared): Promise<PassResult> {
-  if (!stored) return {};
+export async function act(worker: Worker, outcome: Outcome | undefined, fresh?: Prepared): Promise<PassResult> {
+  if (!outcome) return {};
   const { state, services, record } = worker;
-  const { application, summary, decision } = stored;
+  const { application, summary, decision } = outcome;
   const sync = runningSync(state);
-  if (stored.started && decision) {
+  if (outcome.started && decision) {
     const { due } = decision;
     if (due.kind === "heal") state.heals = afterHealing(state.heals, due.healed, services.clock.now());
     const paused = startSync(worker, application, { prepared: due.kind === "rollback" ? undefined : fresh });
@@ -52,23 +52,19 @@ export async function act(worker: Worker, stored: Stored | undefined, fresh?: Pr
   }
   if (summary && decision && sync?.automated && automationOf(application.spec) && isOvertaken(application, summary))
     endIfIdle(sync, `The sync was replaced by that of ${shortRevisions(summary.revisions)}`);
+  // A request or a deletion that has waited for the sync to end gets its pass at once.
   if (application.operation || application.metadata.deletionTimestamp)
-    return { at: stored.ended ? services.clock.now() : undefined };
+    return { at: outcome.ended ? services.clock.now() : undefined };
   if (!summary) return {};
 
   if (fresh && decision?.refreshesRecords) await refreshRecordsOnce(worker, summary, fresh);
   // One of two applications on the same branch has not seen its latest commit.
   const behind = decision?.unmet?.behind;
-  if (behind)
-    refreshOnce(
-      worker,
-      "dependency",
-      [summary.revisions, services.applications.get(behind)?.status?.sync],
-      [behind, record.key],
-    );
+  const theirs = behind && services.applications.get(behind)?.status?.sync;
+  if (behind) refreshOnce(worker, "dependency", [behind, record.key], [summary.revisions, theirs]);
   // Nor, perhaps, has one that is to take an object.
   const peers = [...new Set(summary.claims.map(({ key }) => key))].sort();
-  refreshOnce(worker, "peers", summary.fingerprint, peers);
+  refreshOnce(worker, "peers", peers, summary.fingerprint);
   return {
     at: decision?.until,
     awaits: decision?.unmet ? "any" : peers.length > 0 ? peers : undefined,

@@ -31,6 +31,7 @@ export interface Pass {
   /** What a decision needs besides the latest Application. With neither this nor a failure, Git has yet to answer. */
   readonly situation?: Omit<Situation, "application" | "now"> & { readonly spec: ApplicationSpec };
   readonly failure?: Failure;
+  /** The final state of a sync, which is stored along. */
   readonly ended: OperationState | undefined;
   /** The refresh request that this pass answers. */
   readonly answers: string | undefined;

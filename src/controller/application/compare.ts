@@ -25,7 +25,7 @@ async function compareNow(
   context: WatchedContext,
   rendered: Rendered,
   inventory: Inventory,
-  isAlone: boolean,
+  dropsUnusedWatches: boolean,
 ): Promise<{ summary: ComparisonSummary; fresh: Prepared }> {
   const { state, services, record } = worker;
   const [{ live }, { spec, generation }] = [context, state];
@@ -34,7 +34,7 @@ async function compareNow(
   const previous = kept && kept.spec === spec && kept.generation === generation ? kept.comparison : undefined;
   state.compared = undefined;
   const run = (): Promise<Comparison> => compare(context, rendered, { inventory, previous });
-  const comparison = await (isAlone ? live.watchingOnly(run) : run());
+  const comparison = await (dropsUnusedWatches ? live.watchingOnly(run) : run());
   const found = summarize(context, comparison);
   const summary = { ...found, volatile: found.volatile || found.status === "Unknown" || live.unwatched };
   if (state.generation === generation) state.compared = { summary, spec, digest: rendered.digest, changes };
@@ -61,10 +61,7 @@ export async function compareIfChanged(
       ? { summary: { ...last, revisions: rendered.revisions }, fresh: undefined }
       : await compareNow(worker, context, rendered, inventory, !state.running || ended !== undefined);
     state.orphans = await findOrphans(worker.services, context, summary.resources);
-    const conditions = [
-      ...summary.conditions,
-      ...(context.project ? orphanWarnings(context.project, state.orphans) : []),
-    ];
+    const conditions = summary.conditions.concat(context.project ? orphanWarnings(context.project, state.orphans) : []);
     return { summary: { ...summary, conditions, provisional: summary.provisional || context.live.failing }, fresh };
   });
 }

@@ -108,12 +108,8 @@ export class Connection implements Tenant {
     let { live } = this;
     if (live?.cache !== cache) {
       live?.close();
-      live = this.live = new CachedLiveState(
-        cache,
-        instanceName(application, home.namespace),
-        clock,
-        listener && (() => listener("input")),
-      );
+      const instance = instanceName(application, home.namespace);
+      live = this.live = new CachedLiveState(cache, instance, clock, listener && (() => listener("input")));
       listener?.("rules");
     }
     const peers: Peers = {
@@ -126,11 +122,8 @@ export class Connection implements Tenant {
     };
     const forbidden = this.#forbidden(application, admitted);
     const access = { cluster: cache.cluster.fenced(fence), forbidden, live, peers, scripts, clock };
-    const context = openApplication(home, application, admitted, {
-      ...access,
-      memory: caches.verdicts,
-      notBefore: caches.clusterNotBefore,
-    });
+    const known = { memory: caches.verdicts, notBefore: caches.clusterNotBefore };
+    const context = openApplication(home, application, admitted, { ...access, ...known });
     return { ...context, live, project, destination };
   }
 
@@ -160,9 +153,7 @@ export class Connection implements Tenant {
       .map(keyOfStatus);
     if (inventory ?? known) return inventoryOf(listed, inventory ?? known);
     const named = rendered?.objects().map(({ object }) => object.metadata.namespace) ?? [];
-    const namespaces = [...new Set([application.spec.destination.namespace, ...named])].flatMap(
-      (namespace) => namespace || [],
-    );
+    const namespaces = [...new Set([application.spec.destination.namespace, ...named].flatMap((each) => each || []))];
     const { survey } = destination.cacheUnder(home.settings);
     const found = await reaching(destination, () =>
       survey.inventory(instanceName(application, home.namespace), namespaces, this.#openedAt),

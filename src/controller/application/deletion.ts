@@ -127,12 +127,8 @@ export async function startDeletion(worker: Worker): Promise<void> {
     await record.update(withoutOurFinalizers);
     services.events.emit({ type: "deleted", application: latest, objects: "left" });
   } else if (cascade && !state.running && !signal.aborted) {
-    state.running = {
-      kind: "deletion",
-      duties: { cascade, hooks },
-      stop: new AbortController(),
-      woken: new AbortController(),
-    };
+    const [stop, woken] = [new AbortController(), new AbortController()];
+    state.running = { kind: "deletion", duties: { cascade, hooks }, stop, woken };
     void runDeletion(worker, state.running);
   }
   // Nothing is compared any more, and nobody should wait for that.

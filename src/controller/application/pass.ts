@@ -7,6 +7,7 @@ import { refreshRequestOf } from "./inputs.ts";
 import { renderAt, resolve } from "./resolve.ts";
 import { checked, InvalidSpec } from "./spec.ts";
 import { runningSync, type Worker } from "./state.ts";
+import type { Failure } from "./status.ts";
 import { store } from "./store.ts";
 import { adoptSync, endedSync, endIfIdle } from "./sync.ts";
 
@@ -37,19 +38,22 @@ async function reconcile(worker: Worker, stored: Application): Promise<PassResul
   // A sync that ends during the comparison has written what that did not see, so it waits for the next pass.
   const ended = endedSync(state);
   const request = refreshRequestOf(stored);
-  let [answers, step] = [request, "admit"];
+  // The refresh request that this pass answers, and whether a failure now would be that of the render.
+  let [answers, isRendering] = [request, false];
   try {
     const application = checked(state, stored);
     const { cache } = connection.open(application, state).live;
     const resolution = await resolve(worker, application, { waits: ended !== undefined });
     answers = resolution && !resolution.precedesRefresh ? request : undefined;
+    // Git's answer brings the next pass.
     if (!resolution) return await act(worker, await store(worker, { stored, ended, answers }));
-    step = "render";
+    isRendering = true;
     const rendered = await renderAt(worker, application, resolution);
-    step = "compare";
+    isRendering = false;
     const inventory = await connection.inventory(application, rendered, state.compared?.summary.inventory);
     return await cache.inTurn(ended !== undefined, async () => {
       const { summary, fresh } = await compareIfChanged(worker, application, rendered, inventory, ended);
+      // What has outdated it has asked for another pass.
       if (resolution.outdated) return {};
       return act(worker, await store(worker, { stored, ended, answers, application, summary }), fresh);
     });
@@ -59,12 +63,8 @@ async function reconcile(worker: Worker, stored: Application): Promise<PassResul
       worker.services.log.error({ application: stored.metadata.name, err: error }, messageOf(error));
     const type = error instanceof InvalidSpec ? "InvalidSpecError" : "ComparisonError";
     // A render that fails says nothing about health.
-    await store(worker, {
-      stored,
-      ended,
-      answers,
-      failure: { type, message: messageOf(error), keepsHealth: step === "render" },
-    });
+    const failure: Failure = { type, message: messageOf(error), keepsHealth: isRendering };
+    await store(worker, { stored, ended, answers, failure });
     return { failed: type === "ComparisonError" };
   }
 }

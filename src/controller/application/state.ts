@@ -46,7 +46,7 @@ export interface RunningDeletion extends Running {
 /** All that the controller keeps of one Application in memory. A restart loses it, and nothing else. */
 export interface WorkerState {
   spec?: CheckedSpec;
-  /** Git's last answer, the question under way, and the one to ask next. */
+  /** Git's last answer, the question under way, and how fresh the next answer must be, if one is wanted. */
   resolved?: Resolution;
   asking?: Resolution & { answered?: Promise<void> };
   wanted?: Freshness;
@@ -70,7 +70,7 @@ export interface WorkerState {
   heals: Heals;
   /** The other applications whose changes call for a pass. */
   awaits?: "any" | readonly string[];
-  /** What was deployed when this controller first compared it. */
+  /** The fingerprint that was deployed when this controller first compared it. */
   foundWith?: string;
   /** For each thing that is done once, what it was last done for. */
   readonly doneFor: Partial<Record<"heals" | "records" | "peers" | "dependency", string>>;
@@ -89,13 +89,13 @@ export interface Worker {
 
 /** Why what a worker knows may no longer hold. */
 export type Cause =
-  /** The interval is over; or Git may have moved, as after a push, a change of the settings, or a failure. */
+  /** `poll`: the interval is over. `git`: Git may have moved, as after a push, a change of the settings, or a failure. */
   | { readonly kind: "poll" | "git"; readonly notBefore: number }
   /** Git has moved, or the spec has changed. Whoever turns pruning on means it for what Git has now. */
   | { readonly kind: "sources"; readonly notBefore: number }
   /** The refresh annotation. */
   | ({ readonly kind: "refresh" } & Freshness)
-  /** The project, the account to act as or the settings; the cluster has gone away or come back. */
+  /** `rules`: the project, the account to act as or the settings. `connection`: the cluster has gone or come back. */
   | { readonly kind: "rules" | "connection" }
   /** The Application's operation, finalizers or annotations. */
   | { readonly kind: "application"; readonly application: Application }

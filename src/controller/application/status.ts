@@ -80,11 +80,7 @@ export function statusFrom(
     ? [...summary.resources]
     : fitting(summary.resources.toSorted((a, b) => isWell(a) - isWell(b)));
   const cut = `status.resources lists ${resources.length} of ${summary.resources.length} objects, problems first, to keep the Application small. All are compared and synced.`;
-  const conditions = [
-    ...more,
-    ...(whole ? [] : [{ type: "TruncatedStatusWarning", message: cut }]),
-    ...summary.conditions,
-  ];
+  const truncated = whole ? [] : [{ type: "TruncatedStatusWarning", message: cut }];
   return {
     ...previous,
     sync: {
@@ -95,7 +91,7 @@ export function statusFrom(
     health: healthFrom(previous, summary.health, now),
     resources: resources.length > 0 ? resources : undefined,
     resourceHealthSource: undefined,
-    conditions: conditionsFrom(previous, conditions, now),
+    conditions: conditionsFrom(previous, [...more, ...truncated, ...summary.conditions], now),
     summary: {
       ...overview,
       images: overview.images && fitting(overview.images, SUMMARY_BYTES),

@@ -11,7 +11,8 @@ export type Found = Pick<Pass, "ended" | "answers" | "failure"> & { readonly sto
     | { readonly summary?: undefined }
   );
 
-export interface Stored {
+/** What a pass has written and decided. */
+export interface Outcome {
   readonly application: Application;
   readonly summary?: ComparisonSummary;
   readonly decision?: Decision;
@@ -43,20 +44,18 @@ function situationOf(worker: Worker, application: Application, summary: Comparis
 }
 
 /** Writes what a pass has found, and what was decided of it, in one request. Gives nothing once the Application is gone. */
-export async function store(worker: Worker, found: Found): Promise<Stored | undefined> {
+export async function store(worker: Worker, found: Found): Promise<Outcome | undefined> {
   const { state, services, record } = worker;
   const { stored, ended, answers, failure, summary } = found;
   const home = summary && services.home();
+  const homeWarnings = home ? [...home.warnings, ...record.warningsUnder(home.settings)] : [];
   const pass: Pass = {
     inputs: inputsOf(stored),
     situation: found.summary && situationOf(worker, found.application, found.summary),
     failure,
     ended,
     answers,
-    warnings: [
-      ...(state.spec?.warnings ?? []),
-      ...(home ? [...home.warnings, ...record.warningsUnder(home.settings)] : []),
-    ],
+    warnings: [...(state.spec?.warnings ?? []), ...homeWarnings],
     homeNamespace: services.namespace,
     operationId: newOperationId(),
     now: services.clock.now(),
@@ -76,10 +75,8 @@ export async function store(worker: Worker, found: Found): Promise<Stored | unde
   const sync = runningSync(state);
   if (ended && sync?.end === ended) {
     const view = sync.progress?.view();
-    [state.lastSync, state.running] = [
-      view && !isPlain(view) ? { startedAt: ended.startedAt, view } : undefined,
-      undefined,
-    ];
+    state.lastSync = view && !isPlain(view) ? { startedAt: ended.startedAt, view } : undefined;
+    state.running = undefined;
     services.events.emit({ type: "syncEnded", application, state: ended });
   } else if (!started) services.events.emit({ type: "statusStored", before: stored, application });
   return { application, summary, decision, ended: ended !== undefined, started };

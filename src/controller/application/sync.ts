@@ -137,16 +137,14 @@ function hostFor(
   sync: RunningSync,
   application: Application,
   state: OperationState,
-  given: Prepared | undefined,
+  prepared: Prepared | undefined,
   onPause: () => void,
 ): OperationHost {
   const { services, record } = worker;
   const [{ clock }, note] = [services, operationNote(application)];
-  let [prepared, compared, isSaveDue]: [Prepared | undefined, Application | undefined, boolean] = [
-    given,
-    undefined,
-    false,
-  ];
+  /** The Application as the present attempt has compared it. */
+  let compared: Application | undefined;
+  let isSaveDue = false;
   const withLatestProgress = (current: Application): Application => {
     const latest = sync.end ? undefined : sync.progress?.state();
     return isUnderWay(latest) ? withProgress(current, latest) : current;
@@ -216,18 +214,14 @@ export function startSync(
   const state = application.status?.operationState;
   if (!isUnderWay(state) || signal.aborted) return AbortSignal.abort(WOKEN);
   const [stop, woken, paused] = [new AbortController(), new AbortController(), new AbortController()];
-  const sync: RunningSync = {
-    kind: "sync",
-    automated: Boolean(state.operation.initiatedBy?.automated),
-    activity: "writing",
-    stop,
-    woken,
-  };
+  const automated = Boolean(state.operation.initiatedBy?.automated);
+  const sync: RunningSync = { kind: "sync", automated, activity: "writing", stop, woken };
   const onPause = (): void => {
     paused.abort(WOKEN);
     worker.invalidate({ kind: "input" });
   };
-  const run = async (host: OperationHost): Promise<void> => {
+  const host = hostFor(worker, sync, application, state, prepared, onPause);
+  const run = async (): Promise<void> => {
     try {
       await awaitDependencies(worker, sync, state, onPause);
       sync.end = await runOperation(host, state);
@@ -238,10 +232,9 @@ export function startSync(
     }
     onPause();
   };
-  const host = hostFor(worker, sync, application, state, prepared, onPause);
   worker.state.running = sync;
   services.events.emit({ type: "syncStarted", application, state, resumed });
   superviseSync(sync, application);
-  void run(host);
+  void run();
   return paused.signal;
 }
