@@ -123,11 +123,9 @@ function unpruned(facts: Facts, differences: readonly Difference[]): Answer {
   const [what, automation] = [haveLeft(due), automationOf(facts.application.spec)];
   if (automation?.prune) return ruled("working", what, "Automated sync is about to prune.", waitStep(facts));
   if (!automation) return ruled("problem", what, "Only a sync with pruning deletes objects.", pruneStep(facts));
-  const next = {
-    ...pruneStep(facts, "Prune once, or turn pruning on."),
-    snippet: automated({ ...automation, prune: true }),
-  };
-  return ruled("problem", what, "Automated sync does not prune.", next);
+  const next = pruneStep(facts, "Prune once, or turn pruning on.");
+  const snippet = automated({ ...automation, prune: true });
+  return ruled("problem", what, "Automated sync does not prune.", { ...next, snippet });
 }
 
 function disputed(message: string): Answer {
@@ -167,15 +165,12 @@ function obstacle(facts: Facts, differences: readonly Difference[]): Answer {
   const [what, automation] = [whatDiffers(differences), automationOf(facts.application.spec)];
   if (!automation) {
     const prunes = differences.some(({ action }) => action === "prune");
-
     return ruled("problem", what, "It syncs only by hand.", prunes ? pruneStep(facts) : syncStep(facts, "Sync it."));
   }
   if (automation.selfHeal) return ruled("working", what, "Automated sync is about to put it right.", waitStep(facts));
-  const next = {
-    ...syncStep(facts, "Sync once, or turn self-heal on."),
-    snippet: automated({ ...automation, selfHeal: true }),
-  };
-  return ruled("problem", what, "Self-heal is off, so it stays so until Git changes.", next);
+  const next = syncStep(facts, "Sync once, or turn self-heal on.");
+  const snippet = automated({ ...automation, selfHeal: true });
+  return ruled("problem", what, "Self-heal is off, so it stays so until Git changes.", { ...next, snippet });
 }
 
 export function outOfSync(facts: Facts): Answer | undefined {

@@ -11,17 +11,12 @@ const ignoring = (text: string): NextStep => ({
   snippet: toYaml({ metadata: { annotations: { [ANNOTATION.compareOptions]: "IgnoreExtraneous" } } }),
 });
 
+type Advice = { state: Answer["state"]; next: NextStep };
+
 /** What to do about an object that has left Git, and that no sync prunes just now. */
-export function adviceOn(
-  facts: Facts,
-  key: ObjectKey,
-  cause: ResourceBlocker["cause"],
-): { state: Answer["state"]; next: NextStep } {
-  const problem = (next: NextStep): ReturnType<typeof adviceOn> => ({ state: "problem", next });
-  const working = (text: string): ReturnType<typeof adviceOn> => ({
-    state: "working",
-    next: { ...waitStep(facts), text },
-  });
+export function adviceOn(facts: Facts, key: ObjectKey, cause: ResourceBlocker["cause"]): Advice {
+  const problem = (next: NextStep): Advice => ({ state: "problem", next });
+  const working = (text: string): Advice => ({ state: "working", next: { ...waitStep(facts), text } });
   switch (cause) {
     case "handover":
       return working("Leave it. Sync the application that declares it, unless that syncs by itself.");

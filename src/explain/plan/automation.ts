@@ -22,13 +22,8 @@ export function automationFor(context: Context, comparison: Comparison, home: Ho
   // A sync that runs now will be over by then.
   const { operationState, ...rest } = application.status ?? {};
   const idle = { ...application, operation: undefined, status: isUnderWay(operationState) ? rest : application.status };
-  const situation = {
-    application: idle,
-    summary,
-    project: findProject(home, application.spec.project),
-    cluster,
-    now: clock.now(),
-  };
+  const project = findProject(home, application.spec.project);
+  const situation = { application: idle, summary, project, cluster, now: clock.now() };
   const { due, blocker, conditions } = decide(situation);
   if (blocker?.gate === "skipped")
     return waits(

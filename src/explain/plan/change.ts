@@ -69,11 +69,9 @@ export async function planChange(
   const wanted = comparison.targets
     .filter(({ manifest }) => childrenAmong([manifest], context, home).length > 0)
     .map((target) => ({ after: afterSync(target), live: target.live }));
-  const unwanted = childrenAmong(
-    comparison.extras.map(({ live }) => live),
-    context,
-    home,
-  );
+  const extras = comparison.extras.map(({ live }) => live);
+  const unwanted = childrenAmong(extras, context, home);
+  const { name } = context.application.metadata;
   return {
     planned: entryOf(subject, {
       automatic: applies,
@@ -86,14 +84,6 @@ export async function planChange(
       hooks: hooksOf(comparison, present, "sync"),
       warnings: [...projectNotes(home, context.application), ...notesOn(subject, after, before, changes), ...warnings],
     }),
-    children: subjectsOf({
-      parent: context.application.metadata.name,
-      applies,
-      prunes,
-      wanted,
-      unwanted,
-      changes,
-      drift,
-    }),
+    children: subjectsOf({ parent: name, applies, prunes, wanted, unwanted, changes, drift }),
   };
 }

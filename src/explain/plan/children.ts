@@ -18,15 +18,8 @@ interface Children {
 }
 
 /** What becomes of each child. One whose spec the merge does not touch goes on as the cluster has it. */
-export function subjectsOf({
-  parent: name,
-  applies,
-  prunes,
-  wanted,
-  unwanted,
-  changes,
-  drift = [],
-}: Children): Subject[] {
+export function subjectsOf(children: Children): Subject[] {
+  const { parent: name, applies, prunes, wanted, unwanted, changes, drift = [] } = children;
   const byKey = new Map(changes.map((change) => [keyId(change), change]));
   const changeTo = (object: KubeObject): PlannedResource | undefined => byKey.get(keyId(keyOf(object)));
   const reverted = new Set(applies ? drift.map(keyId) : []);

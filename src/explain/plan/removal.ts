@@ -24,19 +24,9 @@ export async function planRemoval(
       ? `Its finalizer deletes its objects too${resources.some(({ blocker }) => blocker) ? ", except as noted" : ""}.`
       : `Its objects would stay, unmanaged: it lacks the finalizer ${FINALIZER.resources}.`,
   ].join(" ");
-  const unwanted = childrenAmong(
-    comparison.extras.map(({ live }) => live),
-    context,
-    clients.home,
-  );
-  const children = {
-    parent: application.metadata.name,
-    applies: false,
-    prunes: automatic,
-    wanted: [],
-    unwanted,
-    changes,
-  };
+  const extras = comparison.extras.map(({ live }) => live);
+  const unwanted = childrenAmong(extras, context, clients.home);
+  const { name } = application.metadata;
   return {
     planned: entryOf(subject, {
       automatic,
@@ -45,6 +35,6 @@ export async function planRemoval(
       hooks: hooksOf(comparison, undefined, "deletion"),
       warnings,
     }),
-    children: subjectsOf(children),
+    children: subjectsOf({ parent: name, applies: false, prunes: automatic, wanted: [], unwanted, changes }),
   };
 }

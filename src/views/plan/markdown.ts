@@ -39,18 +39,15 @@ const marked = (sign: string, text: string): string[] => prose(text, WRAPPED).ma
 function overview(application: PlannedApplication): string {
   const { name, parent, sync, error, changes, drift, hooks } = application;
   const graveDrift = gravestFirst(drift).filter(isGrave);
-  const [grave, routine] = [
-    gravestFirst(changes).filter(isGrave),
-    gravestFirst(changes).filter((each) => !isGrave(each)),
-  ];
+  const sorted = gravestFirst(changes);
   // A fence is cut at its end.
   const lines = [
     ...(sync ? marked("#", sync) : []),
     ...(error ? marked("!", error) : []),
-    ...grave.map(objectLine),
+    ...sorted.filter(isGrave).map(objectLine),
     ...graveDrift.map((each) => `${objectLine(each)}, also without the merge`),
     ...hooks.map((hook) => `# ${hookLine(hook)}`),
-    ...routine.map(objectLine),
+    ...sorted.filter((each) => !isGrave(each)).map(objectLine),
     ...notesOf(application).flatMap((note) => marked("#", `Warning: ${note}`)),
   ];
   return `#### ${code(name)}: ${standingOf(application)}${parent ? `, through ${code(parent)}` : ""}\n\n${fenced("diff", lines)}`;
@@ -61,11 +58,8 @@ function blocksOf(application: PlannedApplication, open: boolean): Block[] {
   const objects = gravestFirst(changes).flatMap((resource): Block[] => {
     const lines = patchLines(resource);
     const rank = isGrave(resource) ? "refusal" : resource.action === "create" ? "manifest" : "fields";
-    const text = details(
-      `${code(nameOf(resource))} ${fateWords(resource)}`,
-      fenced("diff", lines),
-      rank === "refusal" || (open && rank === "fields"),
-    );
+    const isOpen = rank === "refusal" || (open && rank === "fields");
+    const text = details(`${code(nameOf(resource))} ${fateWords(resource)}`, fenced("diff", lines), isOpen);
     return lines.length > 0 ? [{ rank, application, text }] : [];
   });
   const pending = spaced(
@@ -74,19 +68,12 @@ function blocksOf(application: PlannedApplication, open: boolean): Block[] {
       ...patchLines({ ...each, manifest: undefined }),
     ]),
   );
+  const text = details(`${DRIFT_HEADING}: ${plannedCounts(drift)}`, fenced("diff", pending), false);
   const isAlarming = error !== undefined || [...changes, ...drift].some(isGrave);
   return [
     { rank: isAlarming ? "alarm" : "overview", application, text: overview(application) },
     ...objects,
-    ...(drift.length > 0
-      ? [
-          {
-            rank: "drift" as const,
-            application,
-            text: details(`${DRIFT_HEADING}: ${plannedCounts(drift)}`, fenced("diff", pending), false),
-          },
-        ]
-      : []),
+    ...(drift.length > 0 ? [{ rank: "drift" as const, application, text }] : []),
   ];
 }
 

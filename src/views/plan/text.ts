@@ -18,16 +18,9 @@ function objectLines(resource: PlannedResource, style: Style): string[] {
   const { sign, color } = plannedFate(resource);
   const inner = inset(style, 4);
   const origin = resource.origin ? `  ${colors.dim(printable(resource.origin))}` : "";
-  return [
-    `${colors[color](sign)} ${colors.bold(nameOf(resource))}  ${colors[color](fateWords(resource))}${origin}`,
-    ...indent(
-      [
-        ...resource.fields.flatMap((field) => fieldLines(field, inner)),
-        ...(resource.message ? prose(resource.message, inner) : []),
-      ],
-      4,
-    ),
-  ];
+  const head = `${colors[color](sign)} ${colors.bold(nameOf(resource))}  ${colors[color](fateWords(resource))}${origin}`;
+  const fields = resource.fields.flatMap((field) => fieldLines(field, inner));
+  return [head, ...indent([...fields, ...(resource.message ? prose(resource.message, inner) : [])], 4)];
 }
 
 function applicationLines(application: PlannedApplication, outer: Style): string[] {
