@@ -48,7 +48,7 @@ async function attemptDeletion(
   tell: (condition: Warning) => void,
 ): Promise<"deleted" | "unregistered"> {
   const { record, connection, state } = worker;
-  const application = checked(state, stored);
+  const application = checked(stored, state.spec);
   if (connection.isUnregistered(application)) return "unregistered";
   const hooks = duties.hooks ? await hooksOf(worker, application) : [];
   // A hook that has succeeded does not run again. One that has failed gets a new attempt.

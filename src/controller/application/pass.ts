@@ -5,7 +5,7 @@ import { compareIfChanged } from "./compare.ts";
 import { startDeletion } from "./deletion.ts";
 import { refreshRequestOf } from "./inputs.ts";
 import { renderAt, resolve } from "./resolve.ts";
-import { checked, InvalidSpec } from "./spec.ts";
+import { checked, checkSpec, InvalidSpec } from "./spec.ts";
 import { runningSync, type Worker } from "./state.ts";
 import type { Failure } from "./status.ts";
 import { store } from "./store.ts";
@@ -41,7 +41,8 @@ async function reconcile(worker: Worker, stored: Application): Promise<PassResul
   // The refresh request that this pass answers, and whether a failure now would be that of the render.
   let [answers, isRendering] = [request, false];
   try {
-    const application = checked(state, stored);
+    state.spec = checkSpec(stored, state.spec);
+    const application = checked(stored, state.spec);
     const { cache } = connection.open(application, state).live;
     const resolution = await resolve(worker, application, { waits: ended !== undefined });
     answers = resolution && !resolution.precedesRefresh ? request : undefined;
@@ -64,7 +65,7 @@ async function reconcile(worker: Worker, stored: Application): Promise<PassResul
     const type = error instanceof InvalidSpec ? "InvalidSpecError" : "ComparisonError";
     // A render that fails says nothing about health.
     const failure: Failure = { type, message: messageOf(error), keepsHealth: isRendering };
-    await store(worker, { stored, ended, answers, failure });
-    return { failed: type === "ComparisonError" };
+    const followup = await act(worker, await store(worker, { stored, ended, answers, failure }));
+    return { ...followup, failed: type === "ComparisonError" };
   }
 }

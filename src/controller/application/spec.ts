@@ -20,7 +20,10 @@ export interface CheckedSpec {
   readonly warnings: readonly Warning[];
 }
 
-function check(application: Application, inputs: unknown): CheckedSpec {
+/** Gives `known` itself for as long as that holds. */
+export function checkSpec(application: Application, known: CheckedSpec | undefined): CheckedSpec {
+  const inputs = inputsOf(application);
+  if (known && jsonEqual(inputs, known.inputs)) return known;
   const { apiVersion, kind, metadata, spec } = application;
   const { application: valid, problems } = checkApplication({ apiVersion, kind, metadata, spec } as Json);
   const messages = (severity: string): string[] =>
@@ -30,9 +33,8 @@ function check(application: Application, inputs: unknown): CheckedSpec {
 }
 
 /** The application with a spec that can be trusted to have its types. It throws an InvalidSpec. */
-export function checked(state: { spec?: CheckedSpec }, application: Application): Application {
-  const inputs = inputsOf(application);
-  if (!state.spec || !jsonEqual(inputs, state.spec.inputs)) state.spec = check(application, inputs);
-  if (!state.spec.spec) throw new InvalidSpec(state.spec.faults.join("\n"));
-  return { ...application, spec: state.spec.spec };
+export function checked(application: Application, known: CheckedSpec | undefined): Application {
+  const { spec, faults } = checkSpec(application, known);
+  if (!spec) throw new InvalidSpec(faults.join("\n"));
+  return { ...application, spec };
 }

@@ -45,6 +45,7 @@ export interface RunningDeletion extends Running {
 
 /** All that the controller keeps of one Application in memory. A restart loses it, and nothing else. */
 export interface WorkerState {
+  /** Only a pass sets it, since it says which spec the comparison under way is of. */
   spec?: CheckedSpec;
   /** Git's last answer, the question under way, and how fresh the next answer must be, if one is wanted. */
   resolved?: Resolution;

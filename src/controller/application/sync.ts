@@ -73,7 +73,7 @@ async function prepare(worker: Worker, { operation }: OperationState, pinned: Pi
   const { services, record, connection, state } = worker;
   const stored = record.current;
   if (!stored) throw new TercetError("The Application no longer exists.");
-  const application = checked(state, stored);
+  const application = checked(stored, state.spec);
   if (!operation.sync) throw new Refused("The operation has no sync field, so it asks for nothing.");
   if (hasMoved(stored)) throw new Refused("The destination has changed since this sync began. Sync again.");
   const unmet = operation.initiatedBy?.automated
@@ -166,7 +166,7 @@ function hostFor(
       given: () => isApprovedSince(record.current, state.startedAt),
     },
     hold() {
-      const current = compared ?? (record.current && checked(worker.state, record.current));
+      const current = compared ?? (record.current && checked(record.current, worker.state.spec));
       const project = current && requireProject(services.home(), current.spec.project);
       const closed = current && closedWindowFor({ application: current, project, now: clock.now() }, state);
       if (!closed) return undefined;
