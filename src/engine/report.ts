@@ -118,10 +118,8 @@ export function blockerOn(extra: Extra | UnseenExtra): ResourceBlocker | undefin
   const { live, protection } = extra;
   if (live.metadata.deletionTimestamp) {
     const finalizers = live.metadata.finalizers?.join(", ");
-    return {
-      cause: "terminating",
-      why: `it is being deleted${finalizers ? `, and waits for the finalizer ${finalizers}` : ""}`,
-    };
+    const held = finalizers ? `, and waits for the finalizer ${finalizers}` : "";
+    return { cause: "terminating", why: `it is being deleted${held}` };
   }
   if (protection.kind === "none") return undefined;
   if (protection.kind === "confirm") return { cause: "confirm", why: "it is marked to ask first" };
@@ -151,14 +149,9 @@ export function diffReport(context: Context, comparison: Comparison, { explain =
   const { rendered, targets, extras, unseenExtras, held, status, warnings } = comparison;
   const reportOf = (target: Target): ResourceReport => {
     const [report, owner] = [targetReport(context, target, explain), held.get(keyId(target.key))?.application];
-    return owner
-      ? {
-          ...report,
-          action: "none",
-          message: `No sync writes it while the application ${owner} has it and declares it.`,
-          blocker: { cause: "owner", why: `the application ${owner} has it and declares it` },
-        }
-      : report;
+    if (!owner) return report;
+    const why = `the application ${owner} has it and declares it`;
+    return { ...report, action: "none", message: `No sync writes it while ${why}.`, blocker: { cause: "owner", why } };
   };
   return {
     application: context.application.metadata.name,

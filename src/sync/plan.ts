@@ -196,11 +196,8 @@ export function planDeletion(hooks: readonly KubeObject[], unwanted: readonly Un
   const started = new Set(runs.map(({ key }) => keyId(key)));
   const after = runs.filter(({ phase }) => phase === "PostDelete");
   const lastWave = Math.max(...after.map(({ wave }) => wave));
-  const prunes = pruneTasks(
-    unwanted.filter(({ live }) => !started.has(keyId(keyOf(live)))),
-    [],
-    [],
-  );
+  const others = unwanted.filter(({ live }) => !started.has(keyId(keyOf(live))));
+  const prunes = pruneTasks(others, [], []);
   const isNeeded = (task: Task): boolean =>
     isNamespace(task.key) && after.some(({ key }) => key.namespace === task.key.name);
   const needed = new Set(prunes.filter(isNeeded).map(({ key }) => key.name));

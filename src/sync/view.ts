@@ -24,6 +24,11 @@ export interface PlacedTask extends Omit<WaveView, "tasks">, Pick<TaskView, "act
   readonly protection?: Protection;
 }
 
+function stateShown(state: TaskResult["state"], isAwaited = false): TaskView["state"] {
+  if (state === "running" || state === "clearing") return isAwaited ? "waiting" : "written";
+  return state === "due" ? "pending" : state;
+}
+
 function taskView({ key, action, result, isAwaited, waitsFor, protection }: PlacedTask): TaskView {
   const { state = "due", outcome: done, message }: Partial<TaskResult> = hasStarted(result) ? result : {};
   const outcome =
@@ -32,14 +37,7 @@ function taskView({ key, action, result, isAwaited, waitsFor, protection }: Plac
   return {
     ...key,
     action: outcome?.kind === "kept" ? "keep" : action,
-    state:
-      state === "running" || state === "clearing"
-        ? isAwaited
-          ? "waiting"
-          : "written"
-        : state === "due"
-          ? "pending"
-          : state,
+    state: stateShown(state, isAwaited),
     outcome,
     waitsFor,
     message: waitsFor ?? message ?? (outcome ? writeOutcome(outcome) : held),
@@ -77,11 +75,8 @@ const PHASES: readonly SyncPhase[] = ["PreSync", "Sync", "PostSync", "SyncFail"]
 
 function storedAction({ task, outcome }: TaskResult): TaskView["action"] {
   if (task.action !== "apply") return task.action;
-  return outcome?.kind === "created"
-    ? "create"
-    : outcome?.kind === "unchanged" || outcome?.kind === "taken"
-      ? "none"
-      : "update";
+  if (outcome?.kind === "created") return "create";
+  return outcome?.kind === "unchanged" || outcome?.kind === "taken" ? "none" : "update";
 }
 
 /** Prunes follow the writes, whatever their own wave. */
@@ -105,15 +100,8 @@ export function storedView(state: OperationState, resources?: readonly ResourceS
     const { syncWave, health } = listed.get(keyId(task.key)) ?? {};
     const isAwaited = phase === "Running" && result.state === "running";
     const wave = resources && (task.ownWave ?? syncWave ?? 0);
-    return {
-      phase: task.phase,
-      wave,
-      key: task.key,
-      action: storedAction(result),
-      result,
-      isAwaited,
-      waitsFor: isAwaited ? health?.message : undefined,
-    };
+    const waitsFor = isAwaited ? health?.message : undefined;
+    return { phase: task.phase, wave, key: task.key, action: storedAction(result), result, isAwaited, waitsFor };
   });
   for (const { key } of started) listed.delete(keyId(key));
   const isUnfinished = phase !== "Succeeded" && syncResult && !operation.sync?.resources?.length;

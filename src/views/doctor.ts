@@ -40,6 +40,7 @@ function entryLines({ finding, applications }: Entry, style: Style, { all, targe
   const { check, message, details = [], fix, command, snippet } = finding;
   const inner = inset(style, 4);
   const subject = someOf(applications, ", ", all ? applications.length : SHOWN.applications) || "(installation)";
+  const line = target && command?.startsWith("tercet ") ? `${command} ${target}` : command;
   const body = [
     ...prose(message, inner),
     ...(all ? details : atMost(details, SHOWN.details)).flatMap((detail) =>
@@ -47,12 +48,7 @@ function entryLines({ finding, applications }: Entry, style: Style, { all, targe
     ),
     ...(fix ? labelled("Fix: ", "green", fix, inner) : []),
     ...indent(snippet ? printableLines(snippet.trimEnd()) : [], 5),
-    ...indent(
-      command
-        ? [colors.cyan(`$ ${printable(target && command.startsWith("tercet ") ? `${command} ${target}` : command)}`)]
-        : [],
-      5,
-    ),
+    ...indent(line ? [colors.cyan(`$ ${printable(line)}`)] : [], 5),
   ];
   return indent([`${colors.bold(printable(subject))} ${colors.dim(`[${check}]`)}`, ...indent(body, 2)], 2);
 }

@@ -47,16 +47,16 @@ export class ClusterCache {
     const tracking = trackingOf(settings);
     const onOwned = (instance: string): void => this.owners.get(instance)?.touch();
     const onKindGone = (): void => void cluster.discover({ notBefore: Date.now() }).catch(() => {});
+    const options = { reach, onKindGone, onTrouble };
     this.kinds = new Watches(
       (type, namespace, onError) =>
         new WatchedKind(cluster, type, { tracking, namespace, onOwned, onError, onEvent: () => this.#count(type) }),
-      { reach, onKindGone, onTrouble },
+      options,
     );
-    this.specs = new Watches((type, namespace, onError) => new WatchedSpecs(cluster, type, { namespace, onError }), {
-      reach,
-      onKindGone,
-      onTrouble,
-    });
+    this.specs = new Watches(
+      (type, namespace, onError) => new WatchedSpecs(cluster, type, { namespace, onError }),
+      options,
+    );
     this.survey = new Survey(cluster, { settings, server, reach });
     this.unowned = new Unowned(cluster, { settings, server, reach });
   }

@@ -81,19 +81,14 @@ export class OtherNamespaces {
       onArrival: (key, held, arrived) => this.storeOf(key) && this.#listener.onArrival(key, held, arrived),
       onError: (error) => this.#listener.onError(error),
     });
-    const settle = async (): Promise<void> => {
-      try {
-        await store.ready;
-        watch.state = "listed";
-      } catch (error) {
-        watch.state = "failed";
-        const where = scope ? `in ${scope}` : "across the cluster, as a pattern needs";
-        this.#listener.onError(
-          new TercetError(`application.namespaces: cannot list Applications ${where}: ${messageOf(error)}`),
-        );
-      }
+    const where = scope ? `in ${scope}` : "across the cluster, as a pattern needs";
+    const failed = (error: unknown): void => {
+      watch.state = "failed";
+      const message = `application.namespaces: cannot list Applications ${where}: ${messageOf(error)}`;
+      this.#listener.onError(new TercetError(message));
     };
-    const watch: Watch = { store, settled: settle(), state: "listing" };
+    const settled = store.ready.then(() => void (watch.state = "listed"), failed);
+    const watch: Watch = { store, settled, state: "listing" };
     return watch;
   }
 }

@@ -81,16 +81,8 @@ export async function findExtras(
     const ref = type && { type, namespace: key.namespace, name: key.name };
     const live = ref && (await context.live.get(ref));
     if (!ref || !live || !isExtra(live)) return [];
-    return [
-      {
-        key,
-        version: type.version,
-        status: "OutOfSync",
-        ref,
-        live,
-        health: await assessHealth(live, settings, scripts),
-      },
-    ];
+    const health = await assessHealth(live, settings, scripts);
+    return [{ key, version: type.version, status: "OutOfSync", ref, live, health }];
   };
   const limit = pLimit(PARALLEL_REQUESTS);
   const listed = objects.filter(isExtra).map(keyOf);
@@ -113,10 +105,8 @@ export async function findExtras(
         else if (isHidden(key)) extras.push(...(await read(key)));
       } catch (error) {
         if (error instanceof UnreachableError) throw error;
-        unseenExtras.push({
-          ...each,
-          why: isStatus(error, 403) ? "these credentials may neither list nor read it" : messageOf(error),
-        });
+        const cause = isStatus(error, 403) ? "these credentials may neither list nor read it" : messageOf(error);
+        unseenExtras.push({ ...each, why: cause });
       }
     });
   }

@@ -39,12 +39,8 @@ export function whyUnserved(gvk: GroupVersionKind, discovery: Discovery): string
     return `the cluster does not serve ${gvk.kind} as ${apiVersionOf(gvk)}, only in ${served.join(", ")}. Change the manifest's apiVersion, or upgrade the CRD.`;
   }
   const elsewhere = discovery.types.find(({ kind }) => kind === gvk.kind);
-  const hint = elsewhere
-    ? ` Did you mean apiVersion: ${apiVersionOf(elsewhere)}?`
-    : didYouMean(
-        gvk.kind,
-        discovery.types.filter(({ group }) => group === gvk.group).map(({ kind }) => kind),
-      );
+  const siblings = discovery.types.filter(({ group }) => group === gvk.group).map(({ kind }) => kind);
+  const hint = elsewhere ? ` Did you mean apiVersion: ${apiVersionOf(elsewhere)}?` : didYouMean(gvk.kind, siblings);
   return `the cluster has no kind ${gvk.kind} in ${apiVersionOf(gvk)}.${hint || " Install its CRD, or add the option SkipDryRunOnMissingResource=true if an earlier wave does."}`;
 }
 

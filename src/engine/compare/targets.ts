@@ -84,11 +84,8 @@ function targetComparer(
 ): (item: RenderedObject, awaitsCrd?: boolean) => Promise<Target> {
   const schemas = new Schemas(context, desired.definitions);
   const earlier = new Map(previous.map((target) => [keyId(target.key), target]));
-  const hasAutoscaler = autoscaling(
-    context,
-    discovery,
-    desired.resources.map(({ object }) => object),
-  );
+  const manifests = desired.resources.map(({ object }) => object);
+  const hasAutoscaler = autoscaling(context, discovery, manifests);
 
   const compareOne = async (item: DesiredObject, awaitsCrd: boolean): Promise<Target> => {
     const { object: manifest, origin, completed, kept, error: cause } = item;

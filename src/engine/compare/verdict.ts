@@ -87,7 +87,8 @@ async function judgeVersion(
   const { cluster, memory } = context;
   const first = predict(subject, live, ignored);
   if (!first.decisions.some(differs)) return { prediction: first, decisions: first.decisions, differs: false };
-  if (cannotAsk) return { ...verdictFrom(first, settledBySchema(first)), unconfirmed: cannotAsk };
+  const bySchema = (): Verdict => verdictFrom(first, settledBySchema(first));
+  if (cannotAsk) return { ...bySchema(), unconfirmed: cannotAsk };
 
   const question = questionOf(first);
   const predictWith = (concessions: Concessions): Prediction =>
@@ -95,7 +96,7 @@ async function judgeVersion(
   const known = memory.recall(live, question);
   if (known) return verdictFrom(predictWith(known.concessions), known.settled);
   const unsafe = await cluster.whyNoDryRun(ref.type);
-  if (unsafe) return { ...verdictFrom(first, settledBySchema(first)), unconfirmed: unsafe };
+  if (unsafe) return { ...bySchema(), unconfirmed: unsafe };
 
   const attempt = async (concessions: Concessions): Promise<Trial> => {
     const prediction = predictWith(concessions);
@@ -107,11 +108,8 @@ async function judgeVersion(
   };
   const trial = await attempt(NO_CONCESSIONS);
   const { prediction, answer } = isStatus(trial.answer) ? await negotiate(trial, attempt) : trial;
-  if (isStatus(answer)) {
-    return isRejection(answer)
-      ? refusedVerdict(first, answer)
-      : { ...verdictFrom(first, settledBySchema(first)), unconfirmed: answer };
-  }
+  if (isStatus(answer))
+    return isRejection(answer) ? refusedVerdict(first, answer) : { ...bySchema(), unconfirmed: answer };
   const settled = settledByServer(prediction, answer);
   memory.remember(live, { question, concessions: prediction.concessions, settled });
   return verdictFrom(prediction, settled);

@@ -119,12 +119,8 @@ export function wouldChange(
   const automation = automationOf(application.spec);
   const atOnce = automation && changes.some(({ action }) => action !== "prune" || automation.prune);
   const stored = application.status?.sync?.status;
-  const says =
-    stored === "Unknown"
-      ? "has no verdict on it"
-      : stored === "Synced"
-        ? "says Synced"
-        : "does not list these differences";
+  const stands = stored === "Synced" ? "says Synced" : "does not list these differences";
+  const says = stored === "Unknown" ? "has no verdict on it" : stands;
   const deeds = (["prune", "update", "create"] as const).flatMap((action) => {
     const names = changes.filter((each) => each.action === action).map(named);
     return names.length > 0 ? `${action} ${someOf(names)}` : [];

@@ -45,20 +45,15 @@ async function listApplications({ cluster, namespace }: Backend, home: Home): Pr
   }
 }
 
-async function choose(
-  access: CallerAccess,
-  visible: readonly Application[],
-  query: DoctorQuery,
-): Promise<Application[]> {
+async function choose(access: CallerAccess, all: readonly Application[], query: DoctorQuery): Promise<Application[]> {
+  const visible = all.filter((each) => access.may("get", each));
   const { namespace, shared } = access.backend;
   const keys = new Set(query.names?.map((name) => (name.includes("/") ? name : `${namespace}/${name}`)));
   const known = visible.map(applicationKey);
   const absent = [...keys].find((key) => !known.includes(key));
   if (absent) {
-    const hint = didYouMean(
-      absent.replace(/.*\//, ""),
-      visible.map(({ metadata }) => metadata.name),
-    );
+    const names = visible.map(({ metadata }) => metadata.name);
+    const hint = didYouMean(absent.replace(/.*\//, ""), names);
     throw shared ? denied() : new RequestRefused("missing", `There is no Application ${absent}.${hint}`);
   }
   return visible
@@ -85,11 +80,7 @@ export async function examine(
   const { cluster, namespace } = backend;
   const [home, hidden] = await Promise.all([backend.home(), hiddenIn(cluster, namespace)]);
   const listed = await listApplications(backend, home);
-  const chosen = await choose(
-    access,
-    listed.all.filter((each) => access.may("get", each)),
-    query,
-  );
+  const chosen = await choose(access, listed.all, query);
   const selects = Boolean(query.names?.length || query.selector || query.projects?.length);
   if (chosen.length === 0 && (selects || !backend.shared)) {
     const none = `There is no Application in the namespace ${namespace}. If Argo CD is in another, name it with --namespace.`;
@@ -112,13 +103,8 @@ export async function examine(
       whole ? installationFindings(clients.cluster, home, chosen) : [],
     ]);
     const unseen = hiddenFindings(hidden, namespace);
-    const installation = [...unseen, ...(whole ? listed.findings : []), ...around, ...ofClusters.flat()];
-    return concluded({
-      namespace,
-      complete,
-      installation: withoutCredentials(gravestFirst(installation)),
-      applications,
-    });
+    const findings = [...unseen, ...(whole ? listed.findings : []), ...around, ...ofClusters.flat()];
+    return concluded({ namespace, complete, installation: withoutCredentials(gravestFirst(findings)), applications });
   }
 
   tell();

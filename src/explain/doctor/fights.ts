@@ -31,6 +31,8 @@ export function isOnlyContested(resource: ResourceReport): boolean {
 }
 
 const MOST_FIELDS = 3;
+const bothValues = ({ label, desired, live }: FieldReport): string =>
+  `${label} is ${shownValue(desired)} in Git, and ${shownValue(live)} in the cluster.`;
 
 export function fightOver(application: Application, resource: ResourceReport): Finding[] {
   const fields = resource.fields.filter(isContested);
@@ -45,12 +47,7 @@ export function fightOver(application: Application, resource: ResourceReport): F
       severity: "problem",
       check: "field-fight",
       message: `${describeKey(resource)}: ${[...writers].join(" and ")} sets ${someOf(fields.map(({ label }) => label))}, and so does Git. ${outcome}.`,
-      details: fields
-        .slice(0, MOST_FIELDS)
-        .map(
-          ({ label, desired, live }) =>
-            `${label} is ${shownValue(desired)} in Git, and ${shownValue(live)} in the cluster.`,
-        ),
+      details: fields.slice(0, MOST_FIELDS).map(bothValues),
       fix: "Remove the field from Git, or add this to the Application's spec.",
       snippet: toYaml({ ignoreDifferences: [mergedEntry(entries)] }),
     },

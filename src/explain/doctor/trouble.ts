@@ -9,11 +9,8 @@ const TOLD: readonly WhyStep["kind"][] = ["wave", "hook", "resource", "field", "
 
 function checkOf({ application: { metadata, operation, status } }: Facts, steps: readonly WhyStep[]): Finding["check"] {
   if (metadata.deletionTimestamp || operation || steps.some(({ kind }) => kind === "operation")) return "operation";
-  return status?.sync?.status === "OutOfSync"
-    ? "out-of-sync"
-    : status?.health?.status === "Healthy"
-      ? "operation"
-      : "health";
+  if (status?.sync?.status === "OutOfSync") return "out-of-sync";
+  return status?.health?.status === "Healthy" ? "operation" : "health";
 }
 
 /** The steps that add something to the summary. */

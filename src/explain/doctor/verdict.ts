@@ -1,4 +1,4 @@
-import type { ApplicationFindings, DoctorReport, Finding, Severity } from "../../api/index.ts";
+import type { DoctorReport, Finding, Severity } from "../../api/index.ts";
 import { counted } from "../../views/index.ts";
 
 const ORDER: readonly Severity[] = ["blocker", "unchecked", "problem", "note"];
@@ -8,10 +8,10 @@ export const gravestFirst = (findings: readonly Finding[]): Finding[] =>
 
 type Examined = Pick<DoctorReport, "namespace" | "complete" | "installation" | "applications">;
 
-/** `2 of 40 applications and 1 finding in the installation`. */
+/** `2 of 40 applications and the installation`. */
 function whereOf({ installation, applications }: Examined, severity: Severity): string {
   const has = (finding: Finding): boolean => finding.severity === severity;
-  const affected = applications.filter(({ findings }: ApplicationFindings) => findings.some(has)).length;
+  const affected = applications.filter(({ findings }) => findings.some(has)).length;
   return [
     affected > 0 &&
       `${affected < applications.length ? `${affected} of ` : ""}${counted(applications.length, "application")}`,

@@ -28,10 +28,8 @@ const MOST_NAMED = 20;
 function keptLines(tasks: readonly TaskView[], style: Style): string[] {
   const whyKept = ({ outcome }: TaskView): string =>
     outcome?.kind !== "kept" || outcome.cause === "unasked" ? "" : writeOutcome(outcome);
-  return groupBy(
-    tasks.filter(({ action }) => action === "keep"),
-    whyKept,
-  ).flatMap(([cause, kept]) => {
+  const staying = tasks.filter(({ action }) => action === "keep");
+  return groupBy(staying, whyKept).flatMap(([cause, kept]) => {
     const [have, them] = kept.length === 1 ? ["has", "it"] : ["have", "them"];
     const why = cause || `--prune deletes ${them}`;
     return [

@@ -16,7 +16,7 @@ import { propagationOf } from "./prune.ts";
 import { hasHookFinalizer, releaseFinalizer } from "./release.ts";
 import type { Run } from "../run.ts";
 
-/** Stands on the hook object. DryRunResult it again proves that this attempt has started the hook, whatever was saved. */
+/** Stands on the hook object. Finding it again proves that this attempt has started the hook, whatever was saved. */
 const markOf = ({ options }: Run, { phase }: Task): string => `${options.attemptId}/${phase}`;
 const isOurs = (run: Run, task: Task, live: KubeObject): boolean =>
   annotationOf(live, ANNOTATION.attempt) === markOf(run, task);
