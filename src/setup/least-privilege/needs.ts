@@ -1,11 +1,4 @@
-import {
-  type Derived,
-  deriveRules,
-  type Footprint,
-  kindViolation,
-  objectViolation,
-  type Project,
-} from "../../access/index.ts";
+import { type Derived, deriveRules, type Footprint, kindViolation, objectViolation } from "../../access/index.ts";
 import { type Cluster, isStatus } from "../../cluster/index.ts";
 import {
   capabilitiesOf,
@@ -60,16 +53,13 @@ async function inventoryOf({ local, home }: Workplace, { metadata }: Application
     if (!isStatus(error, 403)) throw error;
   });
   if (!stored) return undefined;
-  // Loaded late, since most commands do without the controller.
   const { inventory } = stateOf(stored as Application);
   return inventory && keysOf(inventory);
 }
 
 /** What the project refuses is never written, so it needs no right. A cluster that is not registered yet is judged by kind alone. */
-function permittedBy(
-  project: Project | undefined,
-  { home, server, application }: { home: Home; server: string; application: Application },
-): (key: ObjectKey) => boolean {
+function permittedBy(home: Home, server: string, application: Application): (key: ObjectKey) => boolean {
+  const project = findProject(home, application.spec.project);
   const cluster = knownClusters(home).find((each) => each.server === server);
   if (!project) return () => true;
   if (!cluster) return (key) => !kindViolation(project, key);
@@ -81,15 +71,11 @@ const refusalWarnings = ({ metadata }: Application, refused: readonly ObjectKey[
     ? [`${metadata.name}: its project refuses ${someOf(refused.map(describeKey))}, so the role leaves that out.`]
     : [];
 
-async function survey(
-  workplace: Workplace,
-  { cluster, server }: RoleTarget,
-  application: Application,
-): Promise<Survey> {
+async function survey(workplace: Workplace, target: RoleTarget, application: Application): Promise<Survey> {
+  const { cluster, server } = target;
   const { namespace, settings } = workplace.home;
   const placement = { application, instance: instanceName(application, namespace), settings, server };
-  const project = findProject(workplace.home, application.spec.project);
-  const permits = permittedBy(project, { home: workplace.home, server, application });
+  const permits = permittedBy(workplace.home, server, application);
   const rendered = await renderApplication(workplace.home, workplace.sources, application, {
     notBefore: Date.now(),
     capabilities: async () => cluster && capabilitiesOf(cluster),
