@@ -1,7 +1,7 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { defineDiff } from "../diff/command.ts";
-import { type ServerFlags, withServerFlags } from "../flags/server.ts";
-import { outputFlag } from "../flags/shared.ts";
+import { type OutputFlags, type ServerFlags, withServerFlags } from "../flags/server.ts";
+import { choiceFlag, outputFlag } from "../flags/shared.ts";
 import { withSpecFlags } from "../flags/spec.ts";
 import { withSwitch } from "../flags/switches.ts";
 import { withRevisionFlags, withSelectionFlags } from "../flags/target.ts";
@@ -11,13 +11,21 @@ import type { RenderFlags } from "../render/run.ts";
 import { defineSync } from "../sync/command.ts";
 import type { DeleteFlags } from "./delete.ts";
 import type { EditFlags } from "./edit.ts";
-import type { GetFlags, ListFlags, LogsFlags, WhyFlags } from "./read.ts";
+import type { GetFlags, ListFlags, LogsFlags } from "./read.ts";
 import type { WaitFlags } from "./waiting.ts";
 
 const reading = (): Promise<typeof import("./read.ts")> => import("./read.ts");
 const editing = (): Promise<typeof import("./edit.ts")> => import("./edit.ts");
 
-const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  tercet ${line}`).join("\n")}`;
+const CREATE_EXAMPLES = `
+Examples:
+  tercet app create shop --repo URL --path deploy --dest-name in-cluster --dest-namespace shop
+  tercet app create -f app.yaml --upsert`;
+
+const SET_EXAMPLES = `
+Examples:
+  tercet app set shop --sync-policy automated --self-heal
+  tercet app set shop --helm-set image.tag=2`;
 
 function defineReading(app: Command): void {
   withServerFlags(withSelectionFlags(app.command("list"), "-p, "))
@@ -33,13 +41,11 @@ function defineReading(app: Command): void {
     .option("--show-operation", "show the last sync")
     .option("--show-params", "show Helm parameters and Kustomize images")
     .addOption(outputFlag("wide", "tree", "json", "yaml"))
-    .addHelpText("after", examples("app get shop -o tree"))
+    .addHelpText("after", "\nExamples:\n  tercet app get shop -o tree")
     .action(async (name: string, flags: GetFlags) => (await reading()).get(name, flags));
   withServerFlags(withRevisionFlags(app.command("manifests").argument("<name>")))
     .description("Print an application's objects, with Secret values masked")
-    .addOption(
-      new Option("--source <source>", "as Git has them, or the cluster").choices(["git", "live"]).default("git"),
-    )
+    .addOption(choiceFlag("--source <source>", "as Git has them, or the cluster", ["git", "live"], "git"))
     .addOption(outputFlag("yaml", "json"))
     .action(async (name: string, flags: RenderFlags) => (await import("../render/run.ts")).render(name, flags));
   withServerFlags(app.command("logs").argument("<name>"))
@@ -65,33 +71,22 @@ function defineEditing(app: Command): void {
     .option("-l, --label <name=value>", "a label (repeatable)", repeated(pairFlag))
     .option("--annotations <name=value>", "an annotation (repeatable)", repeated(pairFlag))
     .option("--set-finalizer", "delete its objects also when the Application is deleted with kubectl")
-    .addHelpText(
-      "after",
-      examples(
-        "app create shop --repo URL --path deploy --dest-name in-cluster --dest-namespace shop",
-        "app create -f app.yaml --upsert",
-      ),
-    )
+    .addHelpText("after", CREATE_EXAMPLES)
     .action(async (name: string | undefined, flags: EditFlags) => (await editing()).create(name, flags));
   withServerFlags(withSpecFlags(app.command("set").argument("<name>")))
     .description("Change an application's spec")
-    .addHelpText(
-      "after",
-      examples("app set shop --sync-policy automated --self-heal", "app set shop --helm-set image.tag=2"),
-    )
+    .addHelpText("after", SET_EXAMPLES)
     .action(async (name: string, flags: EditFlags) => (await editing()).set(name, flags));
-  withServerFlags(
-    withSwitch(
-      withSelectionFlags(app.command("delete").argument("[names...]")),
-      "cascade",
-      "delete its objects too (default; --cascade=false leaves them)",
-    ),
-  )
+  const remove = withSelectionFlags(app.command("delete").argument("[names...]"));
+  withServerFlags(withSwitch(remove, "cascade", "delete its objects too (default; --cascade=false leaves them)"))
     .description("Delete applications, after saying what will go")
     .addOption(
-      new Option("-p, --propagation-policy <policy>", "how objects are deleted")
-        .choices(["foreground", "background"])
-        .default("foreground"),
+      choiceFlag(
+        "-p, --propagation-policy <policy>",
+        "how objects are deleted",
+        ["foreground", "background"],
+        "foreground",
+      ),
     )
     .option("-y, --yes", "do not ask")
     .option("--wait", "wait until they are gone")
@@ -123,16 +118,13 @@ function defineWait(app: Command): void {
 
 export function defineApp(program: Command): void {
   const app = program.command("app").description("Create, inspect, sync and delete applications, with argocd's flags");
-  for (const define of [
-    defineReading,
-    defineEditing,
-    defineDiff,
-    defineSync,
-    defineWait,
-    defineHistory,
-    defineRollback,
-  ])
-    define(app);
+  defineReading(app);
+  defineEditing(app);
+  defineDiff(app);
+  defineSync(app);
+  defineWait(app);
+  defineHistory(app);
+  defineRollback(app);
   defineTerminate(app, "terminate-op");
 }
 
@@ -141,5 +133,5 @@ export function defineWhy(program: Command): void {
     .description("Say why an application is not Synced and Healthy, and what to do next")
     .addOption(outputFlag("text", "json", "yaml"))
     .addHelpText("after", "\nExits with 0 if all is well, 1 if not, and 2 on an error.")
-    .action(async (name: string, flags: WhyFlags) => (await reading()).why(name, flags));
+    .action(async (name: string, flags: OutputFlags) => (await reading()).why(name, flags));
 }

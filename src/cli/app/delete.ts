@@ -2,7 +2,7 @@ import type { ApplicationRef, DeletedObject, DeletionView } from "../../api/inde
 import { type Application, describeKey, printable, printableLines, readWait, TercetError } from "../../model/index.ts";
 import { ask } from "../ask.ts";
 import type { Client } from "../client/calls.ts";
-import { selected, withClient } from "../client/client.ts";
+import { withSelected, withClient } from "../client/client.ts";
 import { isGone } from "../client/poll.ts";
 import { refOf } from "../connect.ts";
 import type { ServerFlags } from "../flags/server.ts";
@@ -27,6 +27,8 @@ function objectLines({ resources }: DeletionView, action: DeletedObject["action"
   ];
 }
 
+const hookLine = (hook: DeletionView["hooks"][number]): string => `${hook.phase} hook ${describeKey(hook)}`;
+
 const section = (title: string, lines: readonly string[]): string[] =>
   lines.length > 0 ? [`  ${title}:`, ...lines.map((line) => `    ${line}`)] : [];
 
@@ -37,10 +39,7 @@ export const deletionLines = (head: string, view: DeletionView): string[] =>
     ...section("deletes", objectLines(view, "delete")),
     ...section("deletes once that is confirmed", objectLines(view, "confirm")),
     ...section("keeps", objectLines(view, "keep")),
-    ...section(
-      "runs",
-      view.hooks.map((hook) => `${hook.phase} hook ${describeKey(hook)}`),
-    ),
+    ...section("runs", view.hooks.map(hookLine)),
     ...view.warnings.map((warning) => `warning: ${warning}`),
   ].map(printable);
 
@@ -52,11 +51,8 @@ export interface DeleteFlags extends SelectionFlags {
 }
 
 /** A broken source or cluster must not keep anyone from deleting an application. */
-async function consequences(
-  { applications, address }: Client,
-  ref: ApplicationRef,
-  cascade: boolean,
-): Promise<string[]> {
+async function consequences(client: Client, ref: ApplicationRef, cascade: boolean): Promise<string[]> {
+  const { applications, address } = client;
   const { metadata } = await applications.get(ref);
   const head = printable(`Deleting the application ${metadata.name} on ${address}`);
   if (!cascade) return [`${head} leaves its objects in the cluster, unmanaged, and runs no hook.`];
@@ -108,16 +104,11 @@ export function confirmDeletion(name: string, flags: ServerFlags): Promise<void>
 }
 
 export function remove(names: readonly string[], flags: DeleteFlags): Promise<void> {
-  const named = names.map((name) => refOf(name, flags));
-  return withClient(flags, async (client) => {
-    const refs = await selected(client, named, flags);
+  return withSelected(names, flags, async (client, refs) => {
     await confirm(client, refs, flags);
     const cascade = flags.cascade ?? true;
-    for (const ref of refs)
-      await client.applications.delete(ref, {
-        cascade,
-        propagationPolicy: cascade ? flags.propagationPolicy : undefined,
-      });
+    const propagationPolicy = cascade ? flags.propagationPolicy : undefined;
+    for (const ref of refs) await client.applications.delete(ref, { cascade, propagationPolicy });
     for (const ref of refs) {
       if (flags.wait) await awaitDeletion(client, ref);
       const isDeleted = flags.wait || !(await exists(client, ref));

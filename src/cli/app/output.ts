@@ -11,7 +11,7 @@ import {
 } from "../../model/index.ts";
 import { labelled, prose, type Style } from "../../views/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
-import { printableTable } from "../output/data.ts";
+import { printableTable, type Row } from "../output/data.ts";
 
 const clusterOf = ({ destination }: ApplicationSpec): string | undefined => destination.name ?? destination.server;
 
@@ -29,30 +29,25 @@ export const applicationTable = (applications: readonly Application[]): string =
       const conditions = [...new Set(status?.conditions?.map(({ type }) => type))].join(",");
       const state = [status?.sync?.status ?? "Unknown", status?.health?.status ?? "Unknown", policyOf(spec)];
       const origin = [source?.repoURL, source?.chart ?? source?.path, source?.targetRevision || "HEAD"];
-      return [
-        metadata.name,
-        spec.project,
-        ...state,
-        clusterOf(spec),
-        spec.destination.namespace,
-        ...origin,
-        conditions,
-      ];
+      const destination = [clusterOf(spec), spec.destination.namespace];
+      return [metadata.name, spec.project, ...state, ...destination, ...origin, conditions];
     }),
   ]);
 
-function detailRows(
-  { metadata, spec, status }: Application,
-  show: { operation?: boolean; params?: boolean },
-): (string | undefined)[][] {
+export interface Details {
+  readonly showOperation?: boolean;
+  readonly showParams?: boolean;
+}
+
+function detailRows({ metadata, spec, status }: Application, { showOperation, showParams }: Details): Row[] {
   const { sync, health, operationState: last } = status ?? {};
   const sources = sourcesOf(spec).flatMap(({ repoURL, path, chart, targetRevision, helm, kustomize }) => [
     ["Source:", `${repoURL}, ${chart ?? path ?? "no path"} at ${targetRevision || "HEAD"}`],
-    ...((show.params && helm?.parameters?.map(({ name, value }) => ["  Parameter:", `${name}=${value}`])) || []),
-    ...((show.params && kustomize?.images?.map((image) => ["  Image:", image])) || []),
+    ...((showParams && helm?.parameters?.map(({ name, value }) => ["  Parameter:", `${name}=${value}`])) || []),
+    ...((showParams && kustomize?.images?.map((image) => ["  Image:", image])) || []),
   ]);
   const at = shortRevisions(revisionsOf(sync) ?? []);
-  const operation = last && (show.operation || !last.finishedAt || last.phase !== "Succeeded");
+  const operation = last && (showOperation || !last.finishedAt || last.phase !== "Succeeded");
   return [
     ["Name:", `${metadata.namespace}/${metadata.name}`],
     ["Project:", spec.project],
@@ -65,34 +60,22 @@ function detailRows(
   ];
 }
 
-export function applicationText(
-  application: Application,
-  style: Style,
-  show: { operation?: boolean; params?: boolean },
-): string {
+export function applicationText(application: Application, style: Style, show: Details): string {
   const conditions = (application.status?.conditions ?? []).flatMap(({ type, message }) =>
     labelled(`${printable(type)}: `, type.endsWith("Error") ? "red" : "yellow", message, style),
   );
   return printableTable(detailRows(application, show)) + (conditions.length ? `\n${conditions.join("\n")}\n` : "");
 }
 
-const statusCell = (resource: ResourceStatus | undefined): string =>
-  resource?.requiresPruning
-    ? `OutOfSync (prune${resource.requiresDeletionConfirmation ? ", asks first" : ""})`
-    : (resource?.status ?? "");
+function stateCells(resource: ResourceStatus | undefined, health: ResourceStatus["health"]): Row {
+  const pruning = `OutOfSync (prune${resource?.requiresDeletionConfirmation ? ", asks first" : ""})`;
+  return [resource?.requiresPruning ? pruning : resource?.status, health?.status, health?.message];
+}
 
 export const resourceTable = (resources: readonly ResourceStatus[]): string =>
   printableTable([
     ["GROUP", "KIND", "NAMESPACE", "NAME", "STATUS", "HEALTH", "MESSAGE"],
-    ...resources.map((each) => [
-      each.group,
-      each.kind,
-      each.namespace,
-      each.name,
-      statusCell(each),
-      each.health?.status,
-      each.health?.message,
-    ]),
+    ...resources.map((each) => [each.group, each.kind, each.namespace, each.name, ...stateCells(each, each.health)]),
   ]);
 
 /** The application's objects with what they own, down to pods. Objects that do not exist yet are listed too. */
@@ -106,13 +89,8 @@ export function treeTable(resources: readonly ResourceStatus[], { nodes }: Resou
     const parent = node.parentRefs?.map(idOf).find((id) => known.has(id));
     children.set(parent, [...(children.get(parent) ?? []), node]);
   }
-  const rowsOf = (node: ResourceNode, lead: string, below: string): (string | undefined)[][] => [
-    [
-      `${lead}${node.kind}/${node.name}`,
-      statusCell(statuses.get(idOf(node))),
-      node.health?.status,
-      node.health?.message,
-    ],
+  const rowsOf = (node: ResourceNode, lead: string, below: string): Row[] => [
+    [`${lead}${node.kind}/${node.name}`, ...stateCells(statuses.get(idOf(node)), node.health)],
     ...(children.get(idOf(node)) ?? []).flatMap((child, index, all) =>
       index === all.length - 1
         ? rowsOf(child, `${below}└─ `, `${below}   `)
@@ -123,12 +101,7 @@ export function treeTable(resources: readonly ResourceStatus[], { nodes }: Resou
   return printableTable([
     ["KIND/NAME", "STATUS", "HEALTH", "MESSAGE"],
     ...(children.get(undefined) ?? []).flatMap((root) => rowsOf(root, "", "")),
-    ...missing.map((each) => [
-      `${each.kind}/${each.name}`,
-      statusCell(each),
-      each.health?.status,
-      each.health?.message,
-    ]),
+    ...missing.map((each) => [`${each.kind}/${each.name}`, ...stateCells(each, each.health)]),
   ]);
 }
 

@@ -2,8 +2,8 @@ import type { LogQuery } from "../../api/index.ts";
 import { printable } from "../../model/index.ts";
 import { withClient } from "../client/client.ts";
 import { refOf } from "../connect.ts";
-import type { ServerFlags } from "../flags/server.ts";
-import { applicationTable, applicationText, resourceTable, treeTable, whyText } from "./output.ts";
+import type { OutputFlags, ServerFlags } from "../flags/server.ts";
+import { applicationTable, applicationText, type Details, resourceTable, treeTable, whyText } from "./output.ts";
 import { printedAsData } from "../output/data.ts";
 import { note, styleFor } from "../output/terminal.ts";
 import type { SelectionFlags } from "../flags/target.ts";
@@ -14,11 +14,9 @@ export interface ListFlags extends SelectionFlags {
   readonly output: "wide" | "name" | "json" | "yaml";
 }
 
-export interface GetFlags extends ServerFlags {
+export interface GetFlags extends ServerFlags, Details {
   readonly refresh?: boolean;
   readonly hardRefresh?: boolean;
-  readonly showOperation?: boolean;
-  readonly showParams?: boolean;
   readonly output: "wide" | "tree" | "json" | "yaml";
 }
 
@@ -26,10 +24,6 @@ export interface LogsFlags extends ServerFlags, Omit<LogQuery, "namespace"> {
   readonly tail?: number;
   readonly name?: string;
   readonly resourceNamespace?: string;
-}
-
-export interface WhyFlags extends ServerFlags {
-  readonly output: "text" | "json" | "yaml";
 }
 
 export async function list(flags: ListFlags): Promise<void> {
@@ -57,16 +51,13 @@ export function get(name: string, flags: GetFlags): Promise<void> {
     const { resources = [], sync, health } = application.status ?? {};
     const objects =
       flags.output === "tree" ? treeTable(resources, await applications.resourceTree(ref)) : resourceTable(resources);
-    const details = applicationText(application, styleFor(process.stdout), {
-      operation: flags.showOperation,
-      params: flags.showParams,
-    });
+    const details = applicationText(application, styleFor(process.stdout), flags);
     process.stdout.write(resources.length > 0 ? `${details}\n${objects}` : details);
     if (sync?.status !== "Synced" || health?.status !== "Healthy") note(`\nFor the cause: tercet why ${name}`);
   });
 }
 
-export async function why(name: string, flags: WhyFlags): Promise<void> {
+export async function why(name: string, flags: OutputFlags): Promise<void> {
   const answer = await withClient(flags, ({ applications }) => applications.why(refOf(name, flags)));
   if (!printedAsData(answer, flags.output)) process.stdout.write(whyText(answer, styleFor(process.stdout)));
   process.exitCode = answer.state === "well" ? 0 : 1;
@@ -81,11 +72,8 @@ export function logs(name: string, flags: LogsFlags): Promise<void> {
     // A reader that has seen enough, such as `head`, ends a log that is being followed.
     process.stdout.once("error", () => ending.abort());
     const { colors } = styleFor(process.stdout);
-    for await (const { content, podName = "", last } of await applications.logs(
-      refOf(name, flags),
-      query,
-      ending.signal,
-    )) {
+    const entries = await applications.logs(refOf(name, flags), query, ending.signal);
+    for await (const { content, podName = "", last } of entries) {
       if (last) break;
       process.stdout.write(
         process.stdout.isTTY ? `${colors.dim(printable(podName))} ${printable(content)}\n` : `${content}\n`,

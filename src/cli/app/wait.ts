@@ -1,9 +1,8 @@
 import type { ApplicationRef } from "../../api/index.ts";
 import { formatDuration } from "../../model/index.ts";
 import type { Client } from "../client/calls.ts";
-import { selected, withClient } from "../client/client.ts";
+import { withSelected } from "../client/client.ts";
 import { isGone, polling } from "../client/poll.ts";
-import { refOf } from "../connect.ts";
 import { note } from "../output/terminal.ts";
 import { waitStateOf, type WaitFlags } from "./waiting.ts";
 
@@ -52,19 +51,17 @@ async function awaitState(
 }
 
 export function wait(names: readonly string[], flags: WaitFlags): Promise<void> {
-  const named = names.map((name) => refOf(name, flags));
   const deadline = flags.timeout ? Date.now() + flags.timeout : Infinity;
-  return withClient(flags, async (client) => {
-    for (const ref of await selected(client, named, flags)) {
+  return withSelected(names, flags, async (client, refs) => {
+    for (const ref of refs) {
       const why = await (flags.delete
         ? awaitDeletion(client, ref, deadline)
         : awaitState(client, ref, flags, deadline));
       if (why === undefined)
         process.stdout.write(`application '${ref.name}' ${flags.delete ? "is deleted" : "is ready"}\n`);
       else {
-        note(
-          `${ref.name}: ${Date.now() > deadline ? `timed out after ${formatDuration(flags.timeout ?? 0)}` : "gave up"}: ${why}`,
-        );
+        const end = Date.now() > deadline ? `timed out after ${formatDuration(flags.timeout ?? 0)}` : "gave up";
+        note(`${ref.name}: ${end}: ${why}`);
         process.exitCode = 1;
       }
     }

@@ -30,13 +30,10 @@ const notYet = (why: string, hopeless?: boolean): WaitState => ({ reached: false
 const isNamed = (texts: readonly string[], { group = "", kind, namespace, name }: ResourceStatus): boolean =>
   [`${group}:${kind}:${name}`, `${group}:${kind}:${namespace}/${name}`].some((text) => texts.includes(text));
 
-const named = (resources: readonly ResourceStatus[], why: (resource: ResourceStatus) => string): string =>
-  resources.length > 0
-    ? `: ${someOf(
-        resources.map((each) => `${each.kind} ${each.name}${why(each)}`),
-        "; ",
-      )}`
-    : "";
+function named(resources: readonly ResourceStatus[], why: (resource: ResourceStatus) => string): string {
+  const items = resources.map((each) => `${each.kind} ${each.name}${why(each)}`);
+  return items.length > 0 ? `: ${someOf(items, "; ")}` : "";
+}
 
 /** How far an application is from what is waited for. One that is Degraded from the start gets time to recover. */
 export function waitStateOf(application: Application, flags: Wanted, startedDegraded = false, it = "it"): WaitState {

@@ -3,7 +3,7 @@ import type { ApplicationRef } from "../../api/index.ts";
 import { TercetError } from "../../model/index.ts";
 import { directBackend, initiator, servicesFor } from "../../service/index.ts";
 import { examine } from "../../explain/index.ts";
-import { withCluster } from "../connect.ts";
+import { refOf, withCluster } from "../connect.ts";
 import type { ServerFlags } from "../flags/server.ts";
 import type { Client } from "./calls.ts";
 import { serverFor } from "./login.ts";
@@ -23,18 +23,22 @@ export function withClient<T>(flags: ServerFlags, work: (client: Client) => Prom
   });
 }
 
-/** The applications that a command line names, or selects by label or project. Selecting none is an error. */
-export async function selected(
-  { applications }: Client,
-  refs: readonly ApplicationRef[],
+/** Does the work on the applications that a command line names, or selects by label or project. None is an error. */
+export function withSelected(
+  names: readonly string[],
   flags: SelectionFlags,
-): Promise<readonly ApplicationRef[]> {
+  work: (client: Client, refs: readonly ApplicationRef[]) => Promise<void>,
+): Promise<void> {
   const { selector, project: projects, appNamespace } = flags;
+  const named = names.map((name) => refOf(name, flags));
   const selects = selector !== undefined || projects !== undefined;
-  if (selects === refs.length > 0)
-    throw new TercetError("Give either the applications' names, or --selector or --project.");
-  if (!selects) return refs;
-  const { items } = await applications.list({ selector, projects, appNamespace });
-  if (items.length === 0) throw new TercetError("No application matches.");
-  return items.map(({ metadata }) => ({ name: metadata.name, appNamespace: metadata.namespace }));
+  return withClient(flags, async (client) => {
+    if (selects === named.length > 0)
+      throw new TercetError("Give either the applications' names, or --selector or --project.");
+    if (!selects) return work(client, named);
+    const { items } = await client.applications.list({ selector, projects, appNamespace });
+    if (items.length === 0) throw new TercetError("No application matches.");
+    const refs = items.map(({ metadata }) => ({ name: metadata.name, appNamespace: metadata.namespace }));
+    return work(client, refs);
+  });
 }

@@ -100,12 +100,7 @@ export function serverFor(flags: ServerFlags): Server | undefined {
   }
   const given = serverAt(address, flags);
   const isSaved = saved && [given.url, given.url.replace(/^http:/, "https:")].includes(saved.url);
-  return isSaved
-    ? {
-        url: saved.url,
-        token: given.token ?? saved.token,
-        insecure: given.insecure ?? saved.insecure,
-        ca: given.ca ?? saved.ca,
-      }
-    : given;
+  if (!isSaved) return given;
+  const { token = saved.token, insecure = saved.insecure, ca = saved.ca } = given;
+  return { url: saved.url, token, insecure, ca };
 }

@@ -11,14 +11,8 @@ const HEADLINES = {
   Unknown: "could not be audited",
 };
 
-function ruleLine({
-  namespace,
-  verbs,
-  apiGroups = [],
-  resources = [],
-  resourceNames,
-  nonResourceURLs,
-}: PlacedRule): string {
+function ruleLine(rule: PlacedRule): string {
+  const { namespace, verbs, apiGroups = [], resources = [], resourceNames, nonResourceURLs } = rule;
   const things = nonResourceURLs ?? resources.map((resource) => [resource, ...apiGroups.filter(Boolean)].join("."));
   const named = resourceNames ? ` named ${resourceNames.join(", ")}` : "";
   return `    ${namespace ? `in ${namespace}` : "everywhere"}: ${verbs.join(", ")} on ${things.join(", ")}${named}`;

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { withServerFlags } from "../flags/server.ts";
+import { type OutputFlags, withServerFlags } from "../flags/server.ts";
 import { outputFlag, withClusterFlags } from "../flags/shared.ts";
 import { accountFlag, filled, namespaceFlag, type Pair, repeated } from "../flags/values.ts";
-import type { ClusterAddFlags, ClusterOutputFlags, ClusterRemoveFlags } from "./run.ts";
+import type { ClusterAddFlags, ClusterRemoveFlags } from "./run.ts";
 
 function pair(text: string): Pair {
   const [, key, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
@@ -65,7 +65,7 @@ export function defineCluster(program: Command): void {
       "after",
       "\nExample:\n  tercet cluster list -o json\n\nWith a kubeconfig each is contacted from this machine. A server tells what it last saw.",
     )
-    .action(async (flags: ClusterOutputFlags) => (await commands()).list(flags));
+    .action(async (flags: OutputFlags) => (await commands()).list(flags));
   withClusterFlags(cluster.command("rm <name>"))
     .description("Forget a cluster, by name or address; nothing on it is touched")
     .option("--force", "even while Applications deploy to it")
@@ -75,5 +75,5 @@ export function defineCluster(program: Command): void {
     .description("Compare what a cluster's credentials may do with what its applications need")
     .addOption(outputFlag("text", "json", "yaml"))
     .addHelpText("after", AUDIT_EXAMPLES)
-    .action(async (name: string | undefined, flags: ClusterOutputFlags) => (await commands()).audit(name, flags));
+    .action(async (name: string | undefined, flags: OutputFlags) => (await commands()).audit(name, flags));
 }

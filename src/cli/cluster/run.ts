@@ -6,7 +6,7 @@ import { applicationsInFiles } from "../application-file.ts";
 import { Http } from "../client/http.ts";
 import { type Server, serverFor } from "../client/login.ts";
 import { applicationsNamed, withCluster, withClusterAlone } from "../connect.ts";
-import type { ServerFlags } from "../flags/server.ts";
+import type { OutputFlags } from "../flags/server.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
 import type { AccountFlag, Pair } from "../flags/values.ts";
 import { printedAsData, table } from "../output/data.ts";
@@ -30,10 +30,6 @@ export interface ClusterAddFlags extends ClusterFlags {
   readonly upsert?: boolean;
   readonly print?: boolean;
   readonly dryRun?: boolean;
-}
-
-export interface ClusterOutputFlags extends ClusterFlags {
-  readonly output: "text" | "json" | "yaml";
 }
 
 export interface ClusterRemoveFlags extends ClusterFlags {
@@ -95,7 +91,7 @@ async function listedBy(server: Server): Promise<Listed[]> {
   }));
 }
 
-export async function list(flags: ClusterOutputFlags & ServerFlags): Promise<void> {
+export async function list(flags: OutputFlags): Promise<void> {
   const remote = serverFor(flags);
   const views: readonly Listed[] = await (remote
     ? listedBy(remote)
@@ -119,12 +115,8 @@ export async function remove(called: string, flags: ClusterRemoveFlags): Promise
   note("Nothing on that cluster was touched: what was deployed keeps running, and the credentials stay valid.");
   const [, namespace, accountName] = /^([a-z\d-]+)\/([a-z\d.-]+)$/.exec(account ?? "") ?? [];
   if (!accountName) return;
-  note(
-    [
-      `The account ${account} stays, with its token and its roles, named tercet:${namespace}:${accountName}. To revoke the token, run there:`,
-      `  kubectl -n ${namespace} delete secret ${accountName}-long-lived-token`,
-    ].join("\n"),
-  );
+  note(`The account ${account} stays, with its token and its roles, named tercet:${namespace}:${accountName}. To revoke the token, run there:
+  kubectl -n ${namespace} delete secret ${accountName}-long-lived-token`);
 }
 
 const EXIT_CODES = { Least: 0, Excessive: 1, Insufficient: 1, Unknown: 2 };
@@ -136,7 +128,7 @@ function printRole({ verdict, problem, role, warnings }: ClusterAudit): void {
   else note(verdict === "Least" ? "The role is the least already." : "No application needs a role there.");
 }
 
-export async function audit(name: string | undefined, flags: ClusterOutputFlags): Promise<void> {
+export async function audit(name: string | undefined, flags: OutputFlags): Promise<void> {
   const { namespace, output } = flags;
   if (output === "yaml" && name === undefined) throw new TercetError("A role is for one cluster. Give its name.");
   const audits = await withClusterAlone(flags, (local) =>

@@ -27,9 +27,8 @@ async function namesFor(command: Command): Promise<string[]> {
   if (!isNamed || command.name() === "create") return [];
   const { withClient } = await import("../client/client.ts");
   setTimeout(() => process.exit(0), PATIENCE_MS).unref();
-  const { items } = await withClient({ namespace: DEFAULT_HOME }, async ({ applications, projects }) => ({
-    items: [...(await (command.parent?.name() === "proj" ? projects : applications).list()).items],
-  }));
+  const kind = command.parent?.name() === "proj" ? "projects" : "applications";
+  const { items } = await withClient({ namespace: DEFAULT_HOME }, async (client) => client[kind].list());
   return items.map(({ metadata }) => metadata.name);
 }
 

@@ -15,11 +15,8 @@ Examples:
 Changes nothing. Exits with 0 if Synced, 1 if OutOfSync, and 2 on an error or if an object is Unknown.`;
 
 export function defineDiff(program: Command): void {
-  withSwitch(
-    withTargetFlags(program.command("diff")),
-    "exit-code",
-    "exit with 1 if OutOfSync (default; --exit-code=false gives 0)",
-  )
+  const command = withTargetFlags(program.command("diff"));
+  withSwitch(command, "exit-code", "exit with 1 if OutOfSync (default; --exit-code=false gives 0)")
     .description("Show what differs between Git and the cluster, and why")
     .option("--explain", "show Git, last applied and live for each field, with the cause and the fix")
     .addOption(outputFlag("text", "json", "markdown"))

@@ -13,6 +13,11 @@ export interface ServerFlags extends ClusterFlags {
   readonly appNamespace?: string;
 }
 
+export interface OutputFlags extends ServerFlags {
+  /** One of the formats that the command gave to `outputFlag`. */
+  readonly output: string;
+}
+
 export const withTransportFlags = (command: Command): Command =>
   command
     .option("--auth-token <token>", "a token for the server (default: $ARGOCD_AUTH_TOKEN, then the saved one)")

@@ -17,5 +17,8 @@ export const withClusterFlags = (command: Command): Command =>
     .option("--allow-exec", "run the login program that a cluster's Secret names, without asking")
     .option("-n, --namespace <name>", "where the settings and Applications lie", DEFAULT_HOME);
 
+export const choiceFlag = (flags: string, description: string, choices: readonly string[], preset?: string): Option =>
+  new Option(flags, description).choices(choices).default(preset);
+
 export const outputFlag = (...formats: [string, ...string[]]): Option =>
-  new Option("-o, --output <format>", "the output format").choices(formats).default(formats[0]);
+  choiceFlag("-o, --output <format>", "the output format", formats, formats[0]);

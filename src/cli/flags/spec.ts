@@ -1,6 +1,9 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
+import { choiceFlag } from "./shared.ts";
 import { withSwitch } from "./switches.ts";
 import { filled, integerFlag, type Pair, pairFlag, repeated } from "./values.ts";
+
+const SYNC_POLICIES = ["automated", "automatic", "auto", "manual", "none"] as const;
 
 /** The flags of `init`, `app create` and `app set` that describe the spec. */
 export interface SpecFlags {
@@ -12,7 +15,7 @@ export interface SpecFlags {
   readonly destName?: string;
   readonly destNamespace?: string;
   readonly project?: string;
-  readonly syncPolicy?: "automated" | "automatic" | "auto" | "manual" | "none";
+  readonly syncPolicy?: (typeof SYNC_POLICIES)[number];
   readonly autoPrune?: boolean;
   readonly selfHeal?: boolean;
   readonly allowEmpty?: boolean;
@@ -42,15 +45,7 @@ export function withNewSpecFlags(command: Command): Command {
     .option("--dest-name <name>", "the destination cluster's name", filled)
     .option("--dest-namespace <name>", "the namespace of objects that name none", filled)
     .option("--project <name>", "the project", filled)
-    .addOption(
-      new Option("--sync-policy <policy>", "automated or manual").choices([
-        "automated",
-        "automatic",
-        "auto",
-        "manual",
-        "none",
-      ]),
-    )
+    .addOption(choiceFlag("--sync-policy <policy>", "automated or manual", SYNC_POLICIES))
     .option("--sync-option <option>", "add a sync option, or with a leading ! remove it (repeatable)", repeated(filled))
     .option("--sync-retry-limit <n>", "how often a failed sync is retried", integerFlag)
     .option("--revision-history-limit <n>", "how many syncs the history keeps", integerFlag)
@@ -70,10 +65,7 @@ export function withNewSpecFlags(command: Command): Command {
 
 /** With those for an Application that is stored in the cluster. */
 export function withSpecFlags(command: Command): Command {
-  withNewSpecFlags(command).option(
-    "--source-position <n>",
-    "which of several sources these flags change, counted from 1",
-    integerFlag,
-  );
+  withNewSpecFlags(command);
+  command.option("--source-position <n>", "which of several sources these flags change, counted from 1", integerFlag);
   return withSwitch(command, "validate", "render the sources before storing (default; --validate=false skips it)");
 }

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { type ServerFlags, withServerFlags } from "../flags/server.ts";
+import { type OutputFlags, type ServerFlags, withServerFlags } from "../flags/server.ts";
 import { outputFlag } from "../flags/shared.ts";
 import { durationFlag, integerFlag } from "../flags/values.ts";
-import type { HistoryFlags, RollbackFlags } from "./run.ts";
+import type { RollbackFlags } from "./run.ts";
 
 const load = (): Promise<typeof import("./run.ts")> => import("./run.ts");
 
@@ -14,7 +14,7 @@ export function defineHistory(program: Command): void {
     .description("List an Application's successful syncs")
     .addOption(outputFlag("text", "wide", "id", "json", "yaml"))
     .addHelpText("after", "\nExample:\n  tercet history shop")
-    .action(async (name: string, flags: HistoryFlags) => (await load()).history(name, flags));
+    .action(async (name: string, flags: OutputFlags) => (await load()).history(name, flags));
 }
 
 const ROLLBACK_EXAMPLES = `

@@ -2,20 +2,16 @@ import { TercetError } from "../../model/index.ts";
 import { historyText } from "../../views/index.ts";
 import { withClient } from "../client/client.ts";
 import { refOf } from "../connect.ts";
-import type { ServerFlags } from "../flags/server.ts";
+import type { OutputFlags, ServerFlags } from "../flags/server.ts";
 import { printedAsData } from "../output/data.ts";
 import { note, styleFor } from "../output/terminal.ts";
 import { follow, type FollowFlags } from "../sync/follow.ts";
-
-export interface HistoryFlags extends ServerFlags {
-  readonly output: "text" | "wide" | "id" | "json" | "yaml";
-}
 
 export interface RollbackFlags extends ServerFlags, FollowFlags {
   readonly prune?: boolean;
 }
 
-export async function history(name: string, flags: HistoryFlags): Promise<void> {
+export async function history(name: string, flags: OutputFlags): Promise<void> {
   const { status } = await withClient(flags, ({ applications }) => applications.get(refOf(name, flags)));
   const entries = status?.history ?? [];
   if (printedAsData(entries, flags.output)) return;

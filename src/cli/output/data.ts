@@ -13,6 +13,8 @@ export const table = (rows: readonly (readonly string[])[]): string =>
     .map((line) => `${line}\n`)
     .join("");
 
+export type Row = readonly (string | undefined)[];
+
 /** Cells are users' text, and a row is one line. */
-export const printableTable = (rows: readonly (readonly (string | undefined)[])[]): string =>
+export const printableTable = (rows: readonly Row[]): string =>
   table(rows.map((row) => row.map((cell) => printable(cell?.split("\n")[0] ?? ""))));

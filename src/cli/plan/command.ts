@@ -25,11 +25,8 @@ export function definePlan(program: Command): void {
     .option("-f, --file <files...>", "Application manifests to start at, in place of the cluster's Applications")
     .option("--exclude <glob>", "leave out the applications whose names match (repeatable)", repeated(filled))
     .addOption(outputFlag("text", "json", "markdown"));
-  withSwitch(
-    withClusterFlags(command),
-    "exit-code",
-    "exit with 1 if an application is affected (default; --exit-code=false gives 0)",
-  )
+  withClusterFlags(command);
+  withSwitch(command, "exit-code", "exit with 1 if an application is affected (default; --exit-code=false gives 0)")
     .addHelpText("after", EXAMPLES)
     .action(async (flags: PlanFlags) => (await import("./run.ts")).plan(flags));
 }

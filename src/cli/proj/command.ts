@@ -53,13 +53,9 @@ export function defineProj(program: Command): void {
       .action(async (name: string, url: string, flags: ProjectFlags) =>
         (await load()).changeSource(verb, name, url, flags),
       );
-    withServerFlags(
-      proj
-        .command(`${verb}-destination`)
-        .argument("<name>")
-        .argument("<cluster>", "an address or a name")
-        .argument("<namespace>"),
-    )
+    withServerFlags(proj.command(`${verb}-destination <name>`))
+      .argument("<cluster>", "an address or a name")
+      .argument("<namespace>")
       .description(`${does} a destination`)
       .action(async (name: string, cluster: string, namespace: string, flags: ProjectFlags) =>
         (await load()).changeDestination(verb, name, `${cluster},${namespace}`, flags),

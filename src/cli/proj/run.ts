@@ -26,6 +26,7 @@ export interface ProjectFlags extends ServerFlags {
 }
 
 type Spec = AppProject["spec"];
+type Verb = "add" | "remove";
 
 function destinationIn(text: string): Destination {
   const [, cluster, namespace] = /^([^,]+),([^,]+)$/.exec(text) ?? [];
@@ -82,7 +83,7 @@ export const set = (name: string, flags: ProjectFlags): Promise<void> =>
   change(name, flags, (spec) => specWith(spec, flags));
 
 /** Removing what is not there is an error: a typing mistake must not pass for a right taken away. */
-function edited<T>(verb: "add" | "remove", items: T[] = [], item: T): T[] {
+function edited<T>(verb: Verb, items: T[] = [], item: T): T[] {
   const others = items.filter((each) => !jsonEqual(each, item));
   if (verb === "add") return others.length < items.length ? items : [...items, item];
   if (others.length === items.length)
@@ -90,15 +91,10 @@ function edited<T>(verb: "add" | "remove", items: T[] = [], item: T): T[] {
   return others;
 }
 
-export const changeSource = (verb: "add" | "remove", name: string, url: string, flags: ProjectFlags): Promise<void> =>
+export const changeSource = (verb: Verb, name: string, url: string, flags: ProjectFlags): Promise<void> =>
   change(name, flags, (spec) => ({ ...spec, sourceRepos: edited(verb, spec.sourceRepos, url) }));
 
-export const changeDestination = (
-  verb: "add" | "remove",
-  name: string,
-  text: string,
-  flags: ProjectFlags,
-): Promise<void> =>
+export const changeDestination = (verb: Verb, name: string, text: string, flags: ProjectFlags): Promise<void> =>
   change(name, flags, (spec) => ({ ...spec, destinations: edited(verb, spec.destinations, destinationIn(text)) }));
 
 export async function remove(name: string, flags: ProjectFlags): Promise<void> {
@@ -137,14 +133,13 @@ export async function get(name: string, flags: ProjectFlags): Promise<void> {
   const project = await withClient(flags, ({ projects }) => projects.get(name));
   if (printedAsData(project, flags.output)) return;
   const { roles = [], syncWindows = [] } = project.spec;
-  process.stdout.write(
-    printableTable([
-      ...Object.entries(columnsOf(project)).map(([head, text]) => [`${head}:`, text]),
-      ...roles.map((role) => ["Role:", role.name]),
-      ...syncWindows.map(({ kind, schedule, duration }) => [
-        "Sync window:",
-        `${kind} for ${duration} from "${schedule}"`,
-      ]),
+  const rows = [
+    ...Object.entries(columnsOf(project)).map(([head, text]) => [`${head}:`, text]),
+    ...roles.map((role) => ["Role:", role.name]),
+    ...syncWindows.map(({ kind, schedule, duration }) => [
+      "Sync window:",
+      `${kind} for ${duration} from "${schedule}"`,
     ]),
-  );
+  ];
+  process.stdout.write(printableTable(rows));
 }

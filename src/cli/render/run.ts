@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ApplicationRef } from "../../api/index.ts";
 import { type Cluster, NoClusterError } from "../../cluster/index.ts";
 import {
@@ -32,13 +33,10 @@ const PATIENCE_MS = 3000;
 /** The user's cluster, if there is one and it answers. */
 async function optionalCluster(flags: RenderFlags): Promise<Cluster | undefined> {
   let cluster: Cluster | undefined;
-  let timer: NodeJS.Timeout | undefined;
-  const silence = new Promise<never>((_resolve, reject) => {
-    timer = setTimeout(() => reject(new Error(`The cluster at ${cluster?.server} does not answer.`)), PATIENCE_MS);
-  });
   try {
     cluster = await userCluster(flags);
-    await Promise.race([cluster.version(), silence]);
+    const version = await Promise.race([cluster.version(), sleep(PATIENCE_MS, undefined, { ref: false })]);
+    if (version === undefined) throw new Error(`The cluster at ${cluster.server} does not answer.`);
     return cluster;
   } catch (error) {
     cluster?.close();
@@ -47,8 +45,6 @@ async function optionalCluster(flags: RenderFlags): Promise<Cluster | undefined>
       warn(`${messageOf(error)}\nRendering without the cluster's settings, version and kinds.`);
     }
     return undefined;
-  } finally {
-    clearTimeout(timer);
   }
 }
 

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { outputFlag, withClusterFlags } from "../flags/shared.ts";
+import { choiceFlag, outputFlag, withClusterFlags } from "../flags/shared.ts";
 import type { RepoAddFlags, RepoKeyFlags, RepoListFlags } from "./run.ts";
 
 const ADD_EXAMPLES = `
@@ -19,7 +19,7 @@ function defineAdd(repo: Command): void {
   noProxy.negate = false;
   withClusterFlags(repo.command("add <url>"))
     .description("Register a repository and its credentials")
-    .addOption(new Option("--type <type>", "the kind of repository").choices(["git", "helm", "oci"]).default("git"))
+    .addOption(choiceFlag("--type <type>", "the kind of repository", ["git", "helm", "oci"], "git"))
     .option("--name <name>", "a name for it; a Helm repository needs one")
     .option("--project <name>", "let only this project's Applications use it")
     .option("--template", "store credentials for every repository whose URL starts with <url>")

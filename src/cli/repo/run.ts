@@ -96,7 +96,7 @@ export async function remove(url: string, flags: RepoKeyFlags): Promise<void> {
 }
 
 function tableOf(views: readonly RepositoryView[], checked: boolean): string {
-  const rows = [
+  return printableTable([
     ["URL", "TYPE", "NAME", "PROJECT", "CREDENTIALS", checked ? "STATUS" : ""],
     ...views.map(({ url, type, template, name = "-", project = "-", credentials, insecure, connection }) => [
       url,
@@ -106,8 +106,7 @@ function tableOf(views: readonly RepositoryView[], checked: boolean): string {
       insecure ? `${credentials}, insecure` : credentials,
       connection?.status ?? "",
     ]),
-  ];
-  return printableTable(rows);
+  ]);
 }
 
 export async function list(flags: RepoListFlags): Promise<void> {

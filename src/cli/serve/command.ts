@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { withClusterFlags } from "../flags/shared.ts";
+import { choiceFlag, withClusterFlags } from "../flags/shared.ts";
 import { durationFlag } from "../flags/values.ts";
 import type { ServeFlags } from "./run.ts";
 
@@ -61,11 +61,9 @@ export function defineServe(program: Command): void {
     .option("--metrics-application-labels <keys>", "report these labels in argocd_app_labels", listFlag)
     .option("--metrics-application-conditions <types>", "report these conditions in argocd_app_condition", listFlag)
     .addOption(
-      new Option("--log-level <level>", "the least that is logged")
-        .choices(["debug", "info", "warn", "error"])
-        .default("info"),
+      choiceFlag("--log-level <level>", "the least that is logged", ["debug", "info", "warn", "error"], "info"),
     )
-    .addOption(new Option("--log-format <format>", "default: text on a terminal, else json").choices(["text", "json"]))
+    .addOption(choiceFlag("--log-format <format>", "default: text on a terminal, else json", ["text", "json"]))
     .addHelpText("after", EXAMPLES)
     .action(async (flags: ServeFlags) => (await import("./run.ts")).serve(flags));
 }

@@ -1,5 +1,7 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import type { ObjectKey } from "../../model/index.ts";
+import { choiceFlag } from "../flags/shared.ts";
+import { withSwitch } from "../flags/switches.ts";
 import { withSelectionFlags, withTargetFlags } from "../flags/target.ts";
 import { durationFlag, integerFlag, repeated } from "../flags/values.ts";
 import type { SyncFlags } from "./operation.ts";
@@ -21,10 +23,9 @@ function resourceFlag(text: string): ObjectKey {
 }
 
 export function defineSync(program: Command): void {
-  withSelectionFlags(withTargetFlags(program.command("sync"), "[names...]"))
+  const command = withSelectionFlags(withTargetFlags(program.command("sync"), "[names...]"));
+  withSwitch(command, "prune", "delete the objects that have left Git")
     .description("Make the cluster equal to Git, once")
-    .option("--prune", "delete the objects that have left Git")
-    .addOption(new Option("--no-prune").hideHelp())
     .option("--allow-empty", "let --prune delete everything, when Git renders no objects")
     .option("--confirm", "approve pruning that needs confirmation: Prune=confirm and the prune limit")
     .option("--dry-run", "print the plan and have the server check it, but change nothing")
@@ -35,7 +36,7 @@ export function defineSync(program: Command): void {
     .option("--replace", "replace objects whole, as with Replace=true")
     .option("--regenerate", "renew the passwords, certificates and other values that a chart makes up")
     .option("--server-side", "apply server-side, as with ServerSideApply=true")
-    .addOption(new Option("--strategy <name>", "apply runs no hooks (default: hook)").choices(["apply", "hook"]))
+    .addOption(choiceFlag("--strategy <name>", "apply runs no hooks (default: hook)", ["apply", "hook"]))
     .option("--retry-limit <n>", "retry this many times; -1 for no limit (default: syncPolicy.retry)", integerFlag)
     .option("--apply-out-of-sync-only", "do not wait for objects that are in sync, as with ApplyOutOfSyncOnly=true")
     .option("--async", "ask the controller, and do not follow the sync")

@@ -1,14 +1,12 @@
 import type { SyncRequest } from "../../api/index.ts";
 import type { ApplicationSpec, Operation } from "../../model/index.ts";
 import { operationFor, type SyncChoices } from "../../service/index.ts";
-import type { TargetFlags } from "../flags/target.ts";
+import type { SelectionFlags, TargetFlags } from "../flags/target.ts";
 import { revisionChoice, revisionsFrom } from "../revisions.ts";
 import type { FollowFlags } from "./follow.ts";
 
-export interface SyncFlags extends TargetFlags, FollowFlags, Omit<SyncChoices, "revisions"> {
+export interface SyncFlags extends TargetFlags, SelectionFlags, FollowFlags, Omit<SyncChoices, "revisions"> {
   readonly async?: boolean;
-  readonly selector?: string;
-  readonly project?: readonly string[];
 }
 
 /** The operation that the flags of `tercet sync` ask for. */
@@ -19,14 +17,6 @@ export const operationFrom = (spec: ApplicationSpec, flags: SyncFlags): Operatio
 export function requestFrom(spec: ApplicationSpec, flags: SyncFlags): SyncRequest {
   const { sync = {}, info: infos, retry: retryStrategy } = operationFrom(spec, flags);
   const { prune, dryRun, syncStrategy: strategy, resources, syncOptions: items } = sync;
-  return {
-    ...revisionChoice(spec, flags),
-    prune,
-    dryRun,
-    strategy,
-    resources,
-    syncOptions: { items },
-    retryStrategy,
-    infos,
-  };
+  const choice = revisionChoice(spec, flags);
+  return { ...choice, prune, dryRun, strategy, resources, syncOptions: { items }, retryStrategy, infos };
 }

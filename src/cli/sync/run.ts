@@ -1,9 +1,9 @@
 import { Termination } from "../../engine/index.ts";
 import { type Application, type SyncView, TercetError } from "../../model/index.ts";
 import type { Session } from "../../service/index.ts";
-import { selected, withClient } from "../client/client.ts";
+import { withSelected } from "../client/client.ts";
 import { serverFor } from "../client/login.ts";
-import { refOf, withSession } from "../connect.ts";
+import { withSession } from "../connect.ts";
 import { noteSkippedHooks, reportEnd, SILENT, startProgress } from "../output/progress.ts";
 import { follow } from "./follow.ts";
 import { onInterrupt } from "./interrupt.ts";
@@ -49,9 +49,8 @@ function askController(names: readonly string[], flags: SyncFlags): Promise<void
   if (flags.local !== undefined) {
     throw new TercetError("The controller cannot read a local directory. To sync one, give the Application with -f.");
   }
-  const named = names.map((name) => refOf(name, flags));
-  return withClient(flags, async (client) => {
-    for (const ref of await selected(client, named, flags)) {
+  return withSelected(names, flags, async (client, refs) => {
+    for (const ref of refs) {
       const asked = await client.applications.sync(ref, requestFrom((await client.applications.get(ref)).spec, flags));
       if (flags.async) process.stdout.write(`The sync of ${ref.name} is requested.\n`);
       else await follow(client, ref, flags, asked);

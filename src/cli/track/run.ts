@@ -2,12 +2,11 @@ import { describeKey, TercetError } from "../../model/index.ts";
 import { type Adoption, attachMarks, findAdoptions } from "../../service/index.ts";
 import { noteUnusedServer, withSession } from "../connect.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
+import type { TargetFlags } from "../flags/target.ts";
 import { printedAsData } from "../output/data.ts";
 import { note, warn } from "../output/terminal.ts";
 
-export interface TrackFlags extends ClusterFlags {
-  readonly file?: string;
-  readonly appNamespace?: string;
+export interface TrackFlags extends ClusterFlags, Pick<TargetFlags, "file" | "appNamespace"> {
   readonly objectNamespace?: string;
   readonly attach?: boolean;
   readonly takeOver?: boolean;
@@ -17,16 +16,9 @@ export interface TrackFlags extends ClusterFlags {
 
 function refusalsOf({ key, owner, prunedAutomatically }: Adoption, flags: TrackFlags): string[] {
   const name = describeKey(key);
-  return [
-    ...(owner && !flags.takeOver
-      ? [`${name} belongs to ${owner}. Remove it from there first, or take it with --take-over.`]
-      : []),
-    ...(prunedAutomatically && !flags.allowPrune
-      ? [
-          `${name} was not found in Git, and automated sync would delete it. Commit its manifest first, or add --allow-prune.`,
-        ]
-      : []),
-  ];
+  const owned = `${name} belongs to ${owner}. Remove it from there first, or take it with --take-over.`;
+  const pruned = `${name} was not found in Git, and automated sync would delete it. Commit its manifest first, or add --allow-prune.`;
+  return [...(owner && !flags.takeOver ? [owned] : []), ...(prunedAutomatically && !flags.allowPrune ? [pruned] : [])];
 }
 
 function marksOf({ annotations, labels }: Adoption): string {
