@@ -62,10 +62,8 @@ export function unmetDependency(
 ): Unmet | undefined {
   const cycle = cycleThrough(application, find);
   if (cycle) {
-    return {
-      cycle: true,
-      message: `tercet.dev/depends-on forms a cycle: ${cycle.map(shortKey).join(" -> ")}. Remove one of these dependencies.`,
-    };
+    const path = cycle.map(shortKey).join(" -> ");
+    return { cycle: true, message: `tercet.dev/depends-on forms a cycle: ${path}. Remove one of these dependencies.` };
   }
   const ours = branches(application, revisions ?? []);
   for (const key of dependenciesOf(application)) {

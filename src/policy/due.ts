@@ -68,10 +68,8 @@ function fullSync(situation: Situation): Work | undefined {
   const { application } = situation;
   if (isIdle(situation) || (isDeployed(situation) && !lastFailure(application) && !hooksAreDue(situation)))
     return undefined;
-  return {
-    kind: "sync",
-    operation: { ...operationOn(situation), retry: application.spec.syncPolicy?.retry ?? DEFAULT_RETRY },
-  };
+  const retry = application.spec.syncPolicy?.retry ?? DEFAULT_RETRY;
+  return { kind: "sync", operation: { ...operationOn(situation), retry } };
 }
 
 function confirmedPrune(situation: Situation): Work | undefined {
@@ -107,10 +105,8 @@ function heal(situation: Situation): Work {
   const open = wanted.filter(({ prune }) => !prune || !writesWait);
   const healed = open.filter((each) => dueAt(each) <= now);
   if (healed.length > 0) return { kind: "heal", healed, operation: operationOn(situation, healed) };
-  return {
-    kind: "none",
-    until: open.length > 0 ? open.reduce((first, each) => Math.min(first, dueAt(each)), Infinity) : undefined,
-  };
+  const until = open.reduce((first, each) => Math.min(first, dueAt(each)), Infinity);
+  return { kind: "none", until: open.length > 0 ? until : undefined };
 }
 
 export function dueWork(situation: Situation): Work {

@@ -26,11 +26,10 @@ export function withHookFinalizers(
   return withFinalizers(application, [...new Set([...kept, ...needed])]);
 }
 
-export const withoutOurFinalizers = (application: Application): Application =>
-  withFinalizers(
-    application,
-    (application.metadata.finalizers ?? []).filter((finalizer) => !isOurs(finalizer)),
-  );
+export function withoutOurFinalizers(application: Application): Application {
+  const others = (application.metadata.finalizers ?? []).filter((finalizer) => !isOurs(finalizer));
+  return withFinalizers(application, others);
+}
 
 export interface Duties {
   readonly hooks: boolean;

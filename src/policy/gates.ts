@@ -86,10 +86,8 @@ const emptyRender: Gate = (situation, due) => {
   const { empty, heldPrunes } = situation.summary;
   if (!empty || !prune || allowEmpty || due.kind === "rollback" || (isIdle(situation) && heldPrunes.length === 0))
     return undefined;
-  return {
-    gate: "empty",
-    conditions: syncError({ kind: "empty-render", fix: "set syncPolicy.automated.allowEmpty." }),
-  };
+  const fix = "set syncPolicy.automated.allowEmpty.";
+  return { gate: "empty", conditions: syncError({ kind: "empty-render", fix }) };
 };
 
 const closedWindow: Gate = (situation) => closedWindowFor(situation) && { gate: "window", defers: true };

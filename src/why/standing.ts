@@ -34,12 +34,8 @@ export function beingDeleted(facts: Facts): Answer | undefined {
   if (error) {
     const giveUp = `Mend that, and the deletion goes on. Or let the Application go, and leave its objects.`;
     const next = { text: giveUp, command: appCommand(facts, "delete", "--cascade=false") };
-    return {
-      state: "problem",
-      summary: `The deletion is stuck. ${gist(error)}`,
-      steps: [since, stepFrom("resource", error)],
-      next,
-    };
+    const summary = `The deletion is stuck. ${gist(error)}`;
+    return { state: "problem", summary, steps: [since, stepFrom("resource", error)], next };
   }
   const asked = readWait(wait);
   if (asked?.kind === "confirmation") {
@@ -60,12 +56,8 @@ export function unattended({ application }: Facts): Answer | undefined {
   if (isSkipped(application)) {
     const summary = `The controller leaves it alone, because of the annotation ${ANNOTATION.skipReconcile}.`;
     const command = `kubectl -n ${namespace} annotate application ${name} ${ANNOTATION.skipReconcile}-`;
-    return {
-      state: "problem",
-      summary,
-      steps: [{ kind: "policy", text: summary }],
-      next: { text: "Remove the annotation.", command },
-    };
+    const next = { text: "Remove the annotation.", command };
+    return { state: "problem", summary, steps: [{ kind: "policy", text: summary }], next };
   }
   if (application.status?.sync || application.status?.operationState) return undefined;
   const summary = "No controller has compared it yet.";

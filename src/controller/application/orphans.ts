@@ -9,12 +9,8 @@ export async function findOrphans(
   context: WatchedContext,
   resources: readonly ResourceStatus[],
 ): Promise<ObjectKey[]> {
-  const {
-    application,
-    project,
-    notBefore = 0,
-    live: { cache },
-  } = context;
+  const { application, project, notBefore = 0 } = context;
+  const { cache } = context.live;
   const { namespace } = application.spec.destination;
   if (!project?.spec.orphanedResources || !namespace) return [];
   const listed = await cache.unowned.in(namespace, {

@@ -50,12 +50,8 @@ function whyRefused(
   const { prune, resources = [] } = operation.sync ?? {};
   const pickedByHand = isPickedByHand(operation);
   const mayEmpty = pickedByHand || application.spec.syncPolicy?.automated?.allowEmpty || says(operation, ALLOW_EMPTY);
-  if (prune && !mayEmpty && wouldPruneEverything(comparison)) {
-    return writeCondition({
-      kind: "empty-render",
-      fix: "sync with --allow-empty, or set syncPolicy.automated.allowEmpty.",
-    });
-  }
+  const fix = "sync with --allow-empty, or set syncPolicy.automated.allowEmpty.";
+  if (prune && !mayEmpty && wouldPruneEverything(comparison)) return writeCondition({ kind: "empty-render", fix });
   const shared = targets.filter(({ sharedWith }) => sharedWith);
   if (shared.length > 0 && syncOptions.includes("FailOnSharedResource=true")) {
     const which = someOf(shared.map(({ key, sharedWith }) => `${describeKey(key)} belongs to ${sharedWith}`));
