@@ -45,14 +45,10 @@ async function apply(cluster: Cluster, object: KubeObject): Promise<Installed> {
 async function install(cluster: Cluster, options: InstallOptions): Promise<Installation> {
   const { namespace } = options;
   const home = homeManifests(namespace);
-  const deployed = await liveOf(cluster, {
-    apiVersion: "apps/v1",
-    kind: "Deployment",
-    metadata: { namespace, name: CONTROLLER_NAME },
-  });
-  const container = objectsAt(deployed, "spec", "template", "spec", "containers").find(
-    ({ name }) => name === CONTROLLER_NAME,
-  );
+  const metadata = { namespace, name: CONTROLLER_NAME };
+  const deployed = await liveOf(cluster, { apiVersion: "apps/v1", kind: "Deployment", metadata });
+  const containers = objectsAt(deployed, "spec", "template", "spec", "containers");
+  const container = containers.find(({ name }) => name === CONTROLLER_NAME);
   const image = options.image ?? stringAt(container, "image") ?? defaultImage();
   const replicas = options.replicas ?? numberAt(deployed, "spec", "replicas");
   const manifests = controllerManifests({ ...options, image, replicas }, container);

@@ -32,11 +32,8 @@ export function crdManifests(namespace: string, namespaceLabels?: Record<string,
       `${JSON.stringify(namespace)} is not a namespace's name. Use lower-case letters, digits and "-".`,
     );
   }
-  const home = {
-    apiVersion: "v1",
-    kind: "Namespace",
-    metadata: { name: namespace, ...(namespaceLabels && { labels: namespaceLabels }) },
-  };
+  const metadata = { name: namespace, ...(namespaceLabels && { labels: namespaceLabels }) };
+  const home = { apiVersion: "v1", kind: "Namespace", metadata };
   return [...customResourceDefinitions(), home, defaultProject(namespace)];
 }
 

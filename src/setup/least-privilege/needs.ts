@@ -66,13 +66,9 @@ function permittedBy(home: Home, server: string, application: Application): (key
   return (key) => !objectViolation(project, { application, cluster, homeNamespace: home.namespace }, key);
 }
 
-const refusalWarnings = ({ metadata }: Application, refused: readonly ObjectKey[]): string[] =>
-  refused.length > 0
-    ? [`${metadata.name}: its project refuses ${someOf(refused.map(describeKey))}, so the role leaves that out.`]
-    : [];
-
 async function survey(workplace: Workplace, target: RoleTarget, application: Application): Promise<Survey> {
   const { cluster, server } = target;
+  const title = application.metadata.name;
   const { namespace, settings } = workplace.home;
   const placement = { application, instance: instanceName(application, namespace), settings, server };
   const permits = permittedBy(workplace.home, server, application);
@@ -85,7 +81,9 @@ async function survey(workplace: Workplace, target: RoleTarget, application: App
   const all = [...desired.resources, ...desired.hooks].map(({ object }) => object);
   const objects = all.filter((object) => permits(keyOf(object)));
   const refused = all.map(keyOf).filter((key) => !permits(key));
-  const warnings = refusalWarnings(application, refused);
+  const warnings: string[] = [];
+  if (refused.length > 0)
+    warnings.push(`${title}: its project refuses ${someOf(refused.map(describeKey))}, so the role leaves that out.`);
   const { syncOptions = [], managedNamespaceMetadata } = application.spec.syncPolicy ?? {};
   const { namespace: name = "" } = application.spec.destination;
   const creates =
@@ -117,9 +115,7 @@ async function survey(workplace: Workplace, target: RoleTarget, application: App
   });
   const kinds = someOf([...new Set(unseen.map(({ type }) => type.kind))]);
   if (unseen.length > 0 && !recorded)
-    warnings.push(
-      `${application.metadata.name}: ${kinds} could not be listed, so the role may not cover what is left of them to prune.`,
-    );
+    warnings.push(`${title}: ${kinds} could not be listed, so the role may not cover what is left of them to prune.`);
   const unwanted = extras.map(({ live }) => live).filter((live) => permits(keyOf(live)));
   return { footprint: { ...fromGit, unwanted, searched }, warnings };
 }
