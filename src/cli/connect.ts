@@ -39,9 +39,9 @@ export function refOf(name: string, { appNamespace }: { appNamespace?: string })
   return { name: name.slice(slash + 1), appNamespace: slash < 0 ? appNamespace : name.slice(0, slash) };
 }
 
-function placeOf(text: string, flags: ClusterFlags & { appNamespace?: string }): [namespace: string, name: string] {
+function readNamed(cluster: Cluster, text: string, flags: TargetFlags): Promise<Application> {
   const { name, appNamespace = flags.namespace } = refOf(text, flags);
-  return [appNamespace, name];
+  return readApplication(cluster, appNamespace, name);
 }
 
 /** The application to ask a server about, where the command line gives a name and a server is in use. */
@@ -53,10 +53,7 @@ export function onServer(name: string | undefined, flags: TargetFlags): Applicat
 }
 
 /** The Application of `-f`, or nothing where it is given by name. */
-export async function applicationInFile(
-  name: string | undefined,
-  { file }: TargetFlags,
-): Promise<Application | undefined> {
+export async function applicationInFile(name?: string, file?: string): Promise<Application | undefined> {
   if (name !== undefined && file !== undefined) throw new TercetError("Give an Application's name or -f, not both.");
   if (name === undefined && file === undefined) {
     throw new TercetError("Say which Application: give its manifest with -f FILE, or its name in the cluster.");
@@ -81,16 +78,13 @@ export async function withSession<T>(
   flags: TargetFlags,
   work: (session: Session, application: Application) => Promise<T>,
 ): Promise<T> {
-  const inFile = await applicationInFile(name, flags);
+  const inFile = await applicationInFile(name, flags.file);
   return withCluster(flags, async (cluster) => {
-    const application = inFile ?? (await readApplication(cluster, ...placeOf(name ?? "", flags)));
+    const application = inFile ?? (await readNamed(cluster, name ?? "", flags));
     const session = await openSession(application, flags, cluster);
     return work(session, application).finally(() => session.close());
   });
 }
 
-export const applicationsNamed = (
-  cluster: Cluster,
-  names: readonly string[],
-  flags: ClusterFlags,
-): Promise<Application[]> => Promise.all(names.map((name) => readApplication(cluster, ...placeOf(name, flags))));
+export const applicationsNamed = (cluster: Cluster, names: string[], flags: ClusterFlags): Promise<Application[]> =>
+  Promise.all(names.map((name) => readNamed(cluster, name, flags)));

@@ -41,10 +41,8 @@ function fromFlags(name: string | undefined, { repo, destServer, destName }: Edi
   };
 }
 
-const withPairs = (
-  map: Record<string, string> | undefined,
-  pairs: readonly Pair[] | undefined,
-): Record<string, string> | undefined => (pairs ? { ...map, ...Object.fromEntries(pairs) } : map);
+const withPairs = (map?: Record<string, string>, pairs?: readonly Pair[]): Record<string, string> | undefined =>
+  pairs ? { ...map, ...Object.fromEntries(pairs) } : map;
 
 function warnOf({ apiVersion, kind, metadata, spec }: Application): void {
   const { problems } = checkApplication({ apiVersion, kind, metadata: { name: metadata.name }, spec } as Json);
@@ -69,9 +67,9 @@ export async function create(given: string | undefined, flags: EditFlags): Promi
     const [before] = (await applications.list({ name, appNamespace: metadata.namespace })).items;
     const after = await applications.create(application, { upsert: flags.upsert, validate: flags.validate });
     if (before?.metadata.uid !== after.metadata.uid) return "created";
-    return before?.metadata.resourceVersion === after.metadata.resourceVersion || !flags.upsert
-      ? "unchanged"
-      : "updated";
+    return flags.upsert && before?.metadata.resourceVersion !== after.metadata.resourceVersion
+      ? "updated"
+      : "unchanged";
   });
   process.stdout.write(`application '${name}' ${outcome}\n`);
 }

@@ -15,14 +15,9 @@ function patched<T extends object>(object: T | undefined, fields: Partial<T>): T
 }
 
 /** The list with each new item in place of the one that has its key. */
-function replacing<T>(
-  items: readonly T[] | undefined,
-  added: readonly T[],
-  keyOf: (item: T) => string,
-): T[] | undefined {
-  return added.length === 0
-    ? undefined
-    : [...new Map([...(items ?? []), ...added].map((item) => [keyOf(item), item])).values()];
+function replacing<T>(items: T[] | undefined, added: readonly T[], keyOf: (item: T) => string): T[] | undefined {
+  if (added.length === 0) return undefined;
+  return [...new Map([...(items ?? []), ...added].map((item) => [keyOf(item), item])).values()];
 }
 
 const imageName = (image: string): string =>
@@ -54,12 +49,8 @@ function sourceWith(source: ApplicationSource, flags: SpecFlags): ApplicationSou
 
 function policyWith(policy: SyncPolicy | undefined, flags: SpecFlags): SyncPolicy | undefined {
   const { syncPolicy, syncOption = [], autoPrune: prune, selfHeal, allowEmpty } = flags;
-  const wanted =
-    syncPolicy === undefined
-      ? policy?.automated
-      : syncPolicy.startsWith("auto")
-        ? { ...policy?.automated, enabled: undefined }
-        : undefined;
+  const switched = syncPolicy?.startsWith("auto") ? { ...policy?.automated, enabled: undefined } : undefined;
+  const wanted = syncPolicy === undefined ? policy?.automated : switched;
   if (!wanted && (prune || selfHeal || allowEmpty)) {
     throw new TercetError(
       "--auto-prune, --self-heal and --allow-empty need automated sync. Add --sync-policy automated.",

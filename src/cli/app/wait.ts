@@ -4,7 +4,10 @@ import type { Client } from "../client/calls.ts";
 import { withSelected } from "../client/client.ts";
 import { isGone, polling } from "../client/poll.ts";
 import { note } from "../output/terminal.ts";
-import { waitStateOf, type WaitFlags } from "./waiting.ts";
+import { type WaitFlags, waitStateOf, type Wanted } from "./waiting.ts";
+
+/** What was still waited for when the wait gave up, or nothing once it has come. */
+type Unmet = string | undefined;
 
 /** Gives a function that says each new reason once. */
 function telling({ name }: ApplicationRef): (why: string) => void {
@@ -15,12 +18,7 @@ function telling({ name }: ApplicationRef): (why: string) => void {
   };
 }
 
-/** Gives what it still waited for when the deadline came, or nothing once the application is gone. */
-export async function awaitDeletion(
-  client: Client,
-  ref: ApplicationRef,
-  deadline = Infinity,
-): Promise<string | undefined> {
+export async function awaitDeletion(client: Client, ref: ApplicationRef, deadline = Infinity): Promise<Unmet> {
   const [next, tell] = [polling(client, ref), telling(ref)];
   for (;;) {
     const application = await next().catch((error: unknown) => (isGone(error) ? undefined : Promise.reject(error)));
@@ -32,18 +30,13 @@ export async function awaitDeletion(
   }
 }
 
-async function awaitState(
-  client: Client,
-  ref: ApplicationRef,
-  flags: WaitFlags,
-  deadline: number,
-): Promise<string | undefined> {
+async function awaitState(client: Client, ref: ApplicationRef, wanted: Wanted, deadline: number): Promise<Unmet> {
   const [next, tell] = [polling(client, ref), telling(ref)];
   let application = await client.applications.get(ref);
   let degraded = application.status?.health?.status === "Degraded";
   for (; ; application = await next()) {
     degraded &&= application.status?.health?.status === "Degraded";
-    const state = waitStateOf(application, flags, degraded);
+    const state = waitStateOf(application, wanted, degraded);
     if (state.reached) return undefined;
     if (state.hopeless || Date.now() > deadline) return state.why;
     tell(state.why);

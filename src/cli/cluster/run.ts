@@ -17,7 +17,7 @@ export interface ClusterAddFlags extends ClusterFlags {
   readonly name?: string;
   readonly targetKubeconfig?: string;
   readonly file?: readonly string[];
-  readonly app?: readonly string[];
+  readonly app?: string[];
   readonly allApps?: boolean;
   readonly targetNamespace?: readonly string[];
   readonly clusterResources?: boolean;

@@ -27,12 +27,8 @@ function showProgress({ checked, total }: DoctorProgress): void {
 }
 
 function sameInstallation({ kubeconfig, context, namespace }: DoctorFlags): string {
-  const given = {
-    "--kubeconfig": kubeconfig,
-    "--context": context,
-    "-n": namespace === DEFAULT_HOME ? undefined : namespace,
-  };
-  return Object.entries(given)
+  const home = namespace === DEFAULT_HOME ? undefined : namespace;
+  return Object.entries({ "--kubeconfig": kubeconfig, "--context": context, "-n": home })
     .flatMap(([flag, value]) => (value ? `${flag} ${shellQuoted(value)}` : []))
     .join(" ");
 }
@@ -50,9 +46,7 @@ export async function doctor(given: readonly string[], flags: DoctorFlags): Prom
   const report = await withClient(flags, async (client) =>
     reportOf(await client.doctor({ names, selector, projects, dryRun }, new AbortController().signal), showProgress),
   ).finally(() => isTerminal(process.stderr) && process.stderr.write(CLEAR_LINE));
-  if (!printedAsData(report, flags.output))
-    process.stdout.write(
-      doctorText(report, styleFor(process.stdout), { all: flags.all, target: sameInstallation(flags) }),
-    );
+  const options = { all: flags.all, target: sameInstallation(flags) };
+  if (!printedAsData(report, flags.output)) process.stdout.write(doctorText(report, styleFor(process.stdout), options));
   process.exitCode = exitCodeOf(report, flags.strict);
 }

@@ -53,11 +53,8 @@ export async function draftApplication(
   const repo = flags.repo ?? (await answer("Repository URL", chart ? undefined : checkout?.remote, "--repo"));
   // Another repository has neither this one's branch nor its folders.
   const here = checkout && sameRepository(repo, checkout.remote) ? checkout : undefined;
-  const revision =
-    flags.revision ??
-    (await (chart
-      ? answer("Chart version", undefined, "--revision")
-      : answer("Branch, tag or commit", here?.branch ?? "HEAD", "--revision")));
+  const [question, suggested] = chart ? ["Chart version"] : ["Branch, tag or commit", here?.branch ?? "HEAD"];
+  const revision = flags.revision ?? (await answer(question, suggested, "--revision"));
   const path = chart
     ? undefined
     : (flags.path ?? (await answer("Folder in the repository", here?.path ?? ".", "--path")));

@@ -46,7 +46,6 @@ export async function plan(flags: PlanFlags): Promise<void> {
   if (!printedAsData(result, output)) {
     process.stdout.write(output === "markdown" ? planMarkdown(result) : planText(result, styleFor(process.stdout)));
   }
-  process.exitCode = { unchanged: 0, changes: flags.exitCode === false ? 0 : 1, incomplete: 2, fails: 3 }[
-    result.verdict
-  ];
+  const changes = flags.exitCode === false ? 0 : 1;
+  process.exitCode = { unchanged: 0, changes, incomplete: 2, fails: 3 }[result.verdict];
 }

@@ -103,17 +103,15 @@ export async function remove(name: string, flags: ProjectFlags): Promise<void> {
 }
 
 function columnsOf({ metadata, spec }: AppProject): Record<string, string> {
-  const kinds = (items: readonly GroupKind[] | undefined): string[] | undefined =>
-    items?.map(({ group, kind }) => `${group}/${kind}`);
+  const kinds = (items: GroupKind[]): string[] => items.map(({ group, kind }) => `${group}/${kind}`);
+  const denied = [...(spec.clusterResourceBlacklist ?? []), ...(spec.namespaceResourceBlacklist ?? [])];
   const listed = (items: readonly string[] | undefined): string => items?.join(" ") || "none";
   return {
     Name: metadata.name,
     Sources: listed(spec.sourceRepos),
     Destinations: listed(spec.destinations?.map(({ server, name, namespace }) => `${server ?? name},${namespace}`)),
-    "Cluster kinds": listed(kinds(spec.clusterResourceWhitelist)),
-    "Denied kinds": listed(
-      kinds([...(spec.clusterResourceBlacklist ?? []), ...(spec.namespaceResourceBlacklist ?? [])]),
-    ),
+    "Cluster kinds": listed(kinds(spec.clusterResourceWhitelist ?? [])),
+    "Denied kinds": listed(kinds(denied)),
     Description: spec.description ?? "",
   };
 }
@@ -122,11 +120,9 @@ export async function list(flags: ProjectFlags): Promise<void> {
   const { items } = await withClient(flags, ({ projects }) => projects.list());
   if (printedAsData(items, flags.output)) return;
   const rows = items.map(columnsOf);
+  const heads = Object.keys(rows[0] ?? {}).map((head) => head.toUpperCase());
   if (flags.output === "name") process.stdout.write(items.map(({ metadata }) => `${metadata.name}\n`).join(""));
-  else if (rows[0])
-    process.stdout.write(
-      printableTable([Object.keys(rows[0]).map((head) => head.toUpperCase()), ...rows.map(Object.values)]),
-    );
+  else if (rows.length > 0) process.stdout.write(printableTable([heads, ...rows.map(Object.values)]));
 }
 
 export async function get(name: string, flags: ProjectFlags): Promise<void> {

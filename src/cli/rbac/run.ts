@@ -15,7 +15,7 @@ export interface RbacFlags extends ClusterFlags {
   readonly name?: string;
 }
 
-export async function rbac(names: readonly string[], flags: RbacFlags): Promise<void> {
+export async function rbac(names: string[], flags: RbacFlags): Promise<void> {
   const given = await applicationsInFiles(flags.file);
   if (given.length + names.length === 0) {
     throw new TercetError("Say which Applications: give their manifests with -f FILE, or their names in the cluster.");

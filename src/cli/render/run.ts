@@ -69,7 +69,7 @@ function throughApi(ref: ApplicationRef, flags: RenderFlags): Promise<Manifests>
 }
 
 async function manifestsFor(name: string | undefined, flags: RenderFlags): Promise<Manifests> {
-  const application = await applicationInFile(name, flags);
+  const application = await applicationInFile(name, flags.file);
   if (application) return manifestsOf(application, flags);
   const ref = flags.source === "live" ? refOf(name ?? "", flags) : onServer(name, flags);
   return ref ? throughApi(ref, flags) : withSession(name, flags, (session) => session.manifests());

@@ -89,9 +89,8 @@ export async function add(url: string, flags: RepoAddFlags): Promise<void> {
 }
 
 export async function remove(url: string, flags: RepoKeyFlags): Promise<void> {
-  await withRepositories(flags, (repositories) =>
-    repositories.remove({ url, project: flags.project, template: flags.template }),
-  );
+  const { project, template } = flags;
+  await withRepositories(flags, (repositories) => repositories.remove({ url, project, template }));
   process.stdout.write(`${subject(url, flags)} removed\n`);
 }
 

@@ -16,6 +16,10 @@ function periodFlag(text: string): number {
   return ms;
 }
 
+/** A flag whose default the help shows as it would be typed. */
+const presetFlag = (flags: string, description: string, parse: (text: string) => unknown, preset: string): Option =>
+  new Option(flags, description).argParser(parse).default(parse(preset), preset);
+
 const listFlag = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(",").filter(Boolean)];
 
 const EXAMPLES = `
@@ -35,25 +39,20 @@ export function defineServe(program: Command): void {
     .description(
       "Run the controller, the API and the web UI: keep every Application in the cluster compared and synced",
     )
-    .addOption(
-      new Option("--listen <host:port>", "the address to serve on")
-        .argParser(addressFlag)
-        .default(addressFlag("127.0.0.1:8080"), "127.0.0.1:8080"),
-    )
+    .addOption(presetFlag("--listen <host:port>", "the address to serve on", addressFlag, "127.0.0.1:8080"))
     .option(
       "--metrics-listen <host:port>",
       "the address of /metrics (default: port 8082 of --listen's host; on loopback, --listen itself)",
       addressFlag,
     )
+    .addOption(presetFlag("--interval <duration>", "the longest time between two polls of Git", periodFlag, "180s"))
     .addOption(
-      new Option("--interval <duration>", "the longest time between two polls of Git")
-        .argParser(periodFlag)
-        .default(180_000, "180s"),
-    )
-    .addOption(
-      new Option("--lease-duration <duration>", "how long a replica may be silent before the others take over")
-        .argParser(periodFlag)
-        .default(30_000, "30s"),
+      presetFlag(
+        "--lease-duration <duration>",
+        "how long a replica may be silent before the others take over",
+        periodFlag,
+        "30s",
+      ),
     )
     .option("--read-only", "compare and explain, but write nothing to any cluster: safe beside a running Argo CD")
     .option("--insecure", "serve plain HTTP also off loopback, behind a proxy that does TLS")

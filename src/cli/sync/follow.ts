@@ -59,9 +59,8 @@ class Follower {
       if (!operation) throw new TercetError("The request was withdrawn before a controller started it.");
       if (this.elapsedMs > limit) {
         await this.#applications.terminate(this.#ref);
-        throw new TercetError(
-          `No controller picked the sync up in ${formatDuration(limit)}, so it is withdrawn. ${advice}`,
-        );
+        const withdrawn = `No controller picked the sync up in ${formatDuration(limit)}, so it is withdrawn.`;
+        throw new TercetError(`${withdrawn} ${advice}`);
       }
       if (!told && this.elapsedMs > PICK_UP_NOTE_MS) {
         this.#progress.tell(`No controller has picked the sync up yet. ${advice}`);
@@ -93,9 +92,8 @@ class Follower {
     if (state.phase !== "Failed") return state;
     // The result stands without the log.
     const plan = await this.#applications.plan(this.#ref).catch(() => undefined);
-    return plan?.startedAt === state.startedAt && plan.phase === state.phase
-      ? { ...state, message: plan.message }
-      : state;
+    const isSame = plan?.startedAt === state.startedAt && plan.phase === state.phase;
+    return isSame ? { ...state, message: plan.message } : state;
   }
 
   /** Gives why the application is not Healthy, or nothing once it is. A refresh keeps an older status from counting. */
