@@ -58,7 +58,7 @@ export function unhealthyResource({ application: { status } }: Facts): ResourceS
   return health === "Healthy" ? undefined : status?.resources?.find((each) => health && each.health?.status === health);
 }
 
-/** The object whose pods and events are worth a look. */
+/** The object whose pods and events may tell why. */
 export function suspectOf(facts: Facts): ObjectKey | undefined {
   const found = blockingTask(facts)?.task ?? unhealthyResource(facts);
   return found && keyOfStatus(found);

@@ -4,7 +4,7 @@ import { sleep } from "../../platform/index.ts";
 import { afterHealing, type ComparisonSummary, isOvertaken } from "../../policy/index.ts";
 import type { Followup } from "../keyed-worker.ts";
 import { runningSync, type Worker, type WorkerState } from "./state.ts";
-import type { Outcome } from "./store.ts";
+import type { StoredPass } from "./store.ts";
 import { endIfIdle, startSync } from "./sync.ts";
 
 /** How long a sync that writes may keep its cluster's slot, which stops a thousand of them from starting at once. */
@@ -38,7 +38,7 @@ async function refreshRecordsOnce(
 }
 
 /** Carries out a decision that has been stored, and says when the next pass is needed. */
-export async function act(worker: Worker, outcome: Outcome | undefined, fresh?: Prepared): Promise<PassResult> {
+export async function act(worker: Worker, outcome: StoredPass | undefined, fresh?: Prepared): Promise<PassResult> {
   if (!outcome) return {};
   const { state, services, record } = worker;
   const { application, summary, decision } = outcome;

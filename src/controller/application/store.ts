@@ -12,7 +12,7 @@ export type Found = Pick<Pass, "ended" | "answers" | "failure"> & { readonly sto
   );
 
 /** What a pass has written and decided. */
-export interface Outcome {
+export interface StoredPass {
   readonly application: Application;
   readonly summary?: ComparisonSummary;
   readonly decision?: Decision;
@@ -44,7 +44,7 @@ function situationOf(worker: Worker, application: Application, summary: Comparis
 }
 
 /** Writes what a pass has found, and what was decided of it, in one request. Gives nothing once the Application is gone. */
-export async function store(worker: Worker, found: Found): Promise<Outcome | undefined> {
+export async function store(worker: Worker, found: Found): Promise<StoredPass | undefined> {
   const { state, services, record } = worker;
   const { stored, ended, answers, failure, summary } = found;
   const home = summary && services.home();
