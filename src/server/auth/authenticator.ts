@@ -61,12 +61,11 @@ export class Authenticator {
 
   callerFor(identity: Identity | undefined): Caller {
     const { directory } = this;
-    const findProject = (name: string): ReturnType<Directory["project"]> => directory.project(name);
     return {
       name: identity?.name ?? "",
       may: (resource, action, object) =>
         (identity !== undefined || this.anonymous) &&
-        allows(directory.policy, identity, { resource, action, object }, findProject),
+        allows(directory.policy, identity, { resource, action, object }, (name) => directory.project(name)),
     };
   }
 

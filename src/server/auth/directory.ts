@@ -15,7 +15,8 @@ import { PART_OF, ReferredSecrets, referenceIn } from "./references.ts";
 import { type Data, signOnId, signOnTexts } from "./sign-on-config.ts";
 
 const SERVER_SECRET = "argocd-secret";
-const isWebhookKey = (key: string): boolean => key.startsWith("webhook.");
+const webhookEntries = (secret: Data): [string, string | undefined][] =>
+  Object.entries(secret).filter(([key]) => key.startsWith("webhook."));
 
 /**
  * The accounts, keys and policy, kept current. It reads argocd-cm by itself, so that a fault in another setting can
@@ -83,10 +84,8 @@ export class Directory {
 
   /** The same, with what a read-only server could not write, and the values that the webhooks' keys refer to. */
   get secret(): Data {
-    const webhooks = (): [string, string | undefined][] =>
-      Object.entries(this.storedSecret).flatMap(([key, value = ""]) =>
-        isWebhookKey(key) ? [[key, this.resolved(value) ?? value]] : [],
-      );
+    const webhooks = (): [string, string][] =>
+      webhookEntries(this.storedSecret).map(([key, value = ""]) => [key, this.resolved(value) ?? value]);
     this.#read.secret ??= { ...this.storedSecret, ...Object.fromEntries(webhooks()), ...this.#unwritten };
     return this.#read.secret;
   }
@@ -178,10 +177,8 @@ export class Directory {
 
   #announce(): void {
     this.#read = {};
-    const ofWebhooks = Object.entries(this.storedSecret).flatMap(([key, value]) => (isWebhookKey(key) ? [value] : []));
-    this.#referred.follow(
-      [...signOnTexts(this.settings), ...ofWebhooks].flatMap((value) => referenceIn(value)?.name ?? []),
-    );
+    const texts = [...signOnTexts(this.settings), ...webhookEntries(this.storedSecret).map(([, value]) => value)];
+    this.#referred.follow(texts.flatMap((value) => referenceIn(value)?.name ?? []));
     for (const listener of this.#listeners) listener();
   }
 
@@ -197,19 +194,11 @@ export class Directory {
       const current = await cluster.get(ref);
       const patch = await patchFor(current);
       if (!patch) return;
+      const { resourceVersion } = current?.metadata ?? {};
+      const blank = { apiVersion: "v1", kind: type.kind, metadata: { name, labels: PART_OF } };
       const written = current
-        ? await cluster.patch(
-            ref,
-            "merge",
-            { ...patch, metadata: { resourceVersion: current.metadata.resourceVersion } },
-            { fieldManager: "tercet" },
-          )
-        : await cluster.create(
-            type,
-            namespace,
-            { apiVersion: "v1", kind: type.kind, metadata: { name, labels: PART_OF }, ...patch },
-            { fieldManager: "tercet" },
-          );
+        ? await cluster.patch(ref, "merge", { ...patch, metadata: { resourceVersion } }, { fieldManager: "tercet" })
+        : await cluster.create(type, namespace, { ...blank, ...patch }, { fieldManager: "tercet" });
       store.remember(written);
       await this.#reached(store, name);
     }, cluster.closed);

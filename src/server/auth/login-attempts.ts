@@ -21,10 +21,7 @@ export class LoginAttempts {
     if (recent.length >= limits.failedLoginsPerAccount || fromHere.length >= limits.failedLoginsPerAddress)
       return undefined;
     this.#byAccount.set(account, [...recent, { address, at: now }]);
-    return () =>
-      this.#byAccount.set(
-        account,
-        this.#byAccount.get(account)?.filter((attempt) => attempt.address !== address) ?? [],
-      );
+    const ofOthers = (): Attempt[] => this.#byAccount.get(account)?.filter((each) => each.address !== address) ?? [];
+    return () => this.#byAccount.set(account, ofOthers());
   }
 }

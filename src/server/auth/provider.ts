@@ -42,19 +42,11 @@ export async function discoverProvider(directory: Directory): Promise<Provider> 
   await directory.ready;
   const [settings, signOn] = [signOnConfig(directory.settings), directory.signOn];
   const texts = (name: string): string[] => textsIn(valueAt(settings, name)).map((value) => resolved(directory, value));
-  const [issuer, clientId, clientSecret, cliClientId, rootCa, domainHint] = [
-    "issuer",
-    "clientID",
-    "clientSecret",
-    "cliClientID",
-    "rootCA",
-    "domainHint",
-  ].map((name) => texts(name)[0]);
-  const [allowed, scopes, claims] = [
-    texts("allowedAudiences"),
-    texts("requestedScopes"),
-    valueAt(settings, "requestedIDTokenClaims"),
-  ];
+  const text = (name: string): string | undefined => texts(name)[0];
+  const [issuer, clientId, clientSecret] = [text("issuer"), text("clientID"), text("clientSecret")];
+  const [cliClientId, rootCa, domainHint] = [text("cliClientID"), text("rootCA"), text("domainHint")];
+  const [allowed, scopes] = [texts("allowedAudiences"), texts("requestedScopes")];
+  const claims = valueAt(settings, "requestedIDTokenClaims");
   if (!issuer || !clientId || !URL.canParse(issuer))
     throw new TercetError("argocd-cm: oidc.config needs an issuer URL and a clientID.");
   for (const unsupported of ["azure", "enableUserInfoGroups"]) {
@@ -64,17 +56,12 @@ export async function discoverProvider(directory: Directory): Promise<Provider> 
       );
   }
   const send = await fetchTrusting(rootCa);
-  const client = await oidc.discovery(
-    new URL(issuer),
-    clientId,
-    undefined,
-    clientSecret ? oidc.ClientSecretBasic(clientSecret) : oidc.None(),
-    {
-      [oidc.customFetch]: send as oidc.CustomFetch,
-      timeout: 15,
-      execute: isLoopback(new URL(issuer).hostname) ? [oidc.allowInsecureRequests] : [],
-    },
-  );
+  const authentication = clientSecret ? oidc.ClientSecretBasic(clientSecret) : oidc.None();
+  const client = await oidc.discovery(new URL(issuer), clientId, undefined, authentication, {
+    [oidc.customFetch]: send as oidc.CustomFetch,
+    timeout: 15,
+    execute: isLoopback(new URL(issuer).hostname) ? [oidc.allowInsecureRequests] : [],
+  });
   const metadata = client.serverMetadata();
   const keys = createRemoteJWKSet(new URL(metadata.jwks_uri ?? ""), { [jwksFetch]: send });
   const expected = {

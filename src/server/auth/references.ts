@@ -3,7 +3,8 @@ import { dataOf, SECRETS } from "../../home/index.ts";
 import { messageOf } from "../../model/index.ts";
 import type { Log } from "../../platform/index.ts";
 
-export const PART_OF = { "app.kubernetes.io/part-of": "argocd" };
+const PART_OF_LABEL = "app.kubernetes.io/part-of";
+export const PART_OF = { [PART_OF_LABEL]: "argocd" };
 const RETRY_MS = 10_000;
 
 /** `$key` stands for a key of argocd-secret, and `$name:key` for one of another Secret. */
@@ -19,9 +20,7 @@ export class ReferredSecrets {
   readonly #stores = new Map<string, ObjectStore>();
 
   constructor(cluster: Cluster, namespace: string, log: Log, onChange: () => void) {
-    const labelSelector = Object.entries(PART_OF)
-      .map((pair) => pair.join("="))
-      .join();
+    const labelSelector = `${PART_OF_LABEL}=argocd`;
     this.#open = (name) =>
       new ObjectStore(cluster, SECRETS, { namespace, labelSelector, fieldSelector: `metadata.name=${name}`, onChange });
     this.#log = log;

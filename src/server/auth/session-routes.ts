@@ -23,24 +23,18 @@ export function sessionRoutes(authenticator: Authenticator, checkPassword: Passw
     return { token: "" };
   }
 
-  const userInfo = ({ identity }: RouteRequest): UserInfo =>
-    identity
-      ? {
-          loggedIn: true,
-          username: identity.name,
-          iss: identity.issuer,
-          groups: identity.groups.length ? identity.groups : undefined,
-        }
-      : {};
-
-  function loginOptions(): LoginOptions {
-    return {
-      password: accountNames(directory.settings).some((name) => mayLogIn(accountOf(directory, name))),
-      singleSignOn: signOnName(directory.settings),
-      anonymous: authenticator.anonymous,
-      readOnly: directory.cluster.readOnly || undefined,
-    };
+  function userInfo({ identity }: RouteRequest): UserInfo {
+    if (!identity) return {};
+    const { name, issuer, groups } = identity;
+    return { loggedIn: true, username: name, iss: issuer, groups: groups.length ? groups : undefined };
   }
+
+  const loginOptions = (): LoginOptions => ({
+    password: accountNames(directory.settings).some((name) => mayLogIn(accountOf(directory, name))),
+    singleSignOn: signOnName(directory.settings),
+    anonymous: authenticator.anonymous,
+    readOnly: directory.cluster.readOnly || undefined,
+  });
 
   return [
     route("POST /api/v1/session", { public: true, safe: true }, logIn),

@@ -16,11 +16,8 @@ export const signOnName = (settings: Data): string | undefined =>
 /** The texts that may refer to a Secret. */
 export function signOnTexts(settings: Data): string[] {
   const config = readable(settings);
-  return isObject(config)
-    ? Object.values(config)
-        .flat()
-        .filter((value) => typeof value === "string")
-    : [];
+  const values = isObject(config) ? Object.values(config) : [];
+  return values.flat().filter((value) => typeof value === "string");
 }
 
 /** Stands for the provider and client that `oidc.config` names, and is empty where it names none or cannot be read. */

@@ -40,15 +40,10 @@ export const sign = (directory: Directory, claims: JWTPayload, { id, iat, exp }:
     .sign(keyOf(directory));
 
 /** The claims of a token that this server signed. */
-export const verify = async (directory: Directory, token: string, issuer: string): Promise<JWTPayload> =>
-  (
-    await jwtVerify(token, keyOf(directory), {
-      algorithms: ["HS256"],
-      issuer,
-      requiredClaims: ["sub", "iat"],
-      clockTolerance: 5,
-    })
-  ).payload;
+export async function verify(directory: Directory, token: string, issuer: string): Promise<JWTPayload> {
+  const expected = { algorithms: ["HS256"], issuer, requiredClaims: ["sub", "iat"], clockTolerance: 5 };
+  return (await jwtVerify(token, keyOf(directory), expected)).payload;
+}
 
 export function localIdentity({ sub = "", iat = 0, exp, jti }: JWTPayload): Identity {
   const common = { issuer: LOCAL_ISSUER, groups: [], issuedAt: iat, expiresAt: exp, tokenId: jti };

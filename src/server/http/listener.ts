@@ -44,13 +44,9 @@ export async function listen(
   certificate?: Certificate,
 ): Promise<Listening & { renew(certificate: Certificate): void }> {
   const plain = createHttpServer((request, response) => {
-    if (!certificate || PLAIN_PATHS.test(request.url ?? "")) handler(request, response);
-    else
-      response
-        .writeHead(307, {
-          location: `https://${encodeURI(request.headers.host ?? host).replace(/%5B(.*)%5D/, "[$1]")}${request.url}`,
-        })
-        .end();
+    if (!certificate || PLAIN_PATHS.test(request.url ?? "")) return handler(request, response);
+    const authority = encodeURI(request.headers.host ?? host).replace(/%5B(.*)%5D/, "[$1]");
+    response.writeHead(307, { location: `https://${authority}${request.url}` }).end();
   });
   const secure = certificate && secureServer(certificate, handler);
   const sort = (socket: Socket): void => {

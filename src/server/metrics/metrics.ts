@@ -45,11 +45,10 @@ export class Metrics {
     else if (event.type === "renderEnded") this.#repositories.countPending(event.repoURLs, -1);
     else if (event.type === "syncEnded") this.#applications.countSync(event.application, event.state);
     else if (event.type === "released") this.#applications.forget(event.key);
-    else if (event.type === "passEnded")
-      this.#passes.observe(
-        { namespace: event.application.metadata.namespace ?? "", dest_server: event.server },
-        event.ms / 1000,
-      );
+    else if (event.type === "passEnded") {
+      const { namespace = "" } = event.application.metadata;
+      this.#passes.observe({ namespace, dest_server: event.server }, event.ms / 1000);
+    }
   };
 
   countRequest(server: string, request: RequestInfo): void {
