@@ -1,13 +1,13 @@
 import type { Caller, Identity } from "../access/index.ts";
 import { RequestRefused } from "../api/index.ts";
-import { type Limits, overLimit } from "../model/index.ts";
+import { type Json, type Limits, overLimit } from "../model/index.ts";
 import type { Log } from "../platform/index.ts";
 import { type Backend, denied, refusing, type Services, servicesFor } from "../service/index.ts";
 import type { Authenticator } from "./auth/authenticator.ts";
 import { SenderRates } from "./http/senders.ts";
 
 /** One call of the API, in no protocol's terms. */
-export interface Call<Input> {
+export interface Call {
   /** What the audit log calls it. */
   readonly name: string;
   readonly token: string | undefined;
@@ -17,17 +17,21 @@ export interface Call<Input> {
   readonly writes: boolean;
   /** It changes nothing in any cluster, so a read-only server answers it too. */
   readonly safe?: boolean;
-  /** Receives the input. It is called only for a caller who has been let in. */
-  read(): Promise<Input>;
+  /** Receives the body. It is called only for a caller who has been let in. */
+  read(): Promise<Json | undefined>;
 }
 
-/** What a call that has passed may work with. The services check the caller's right to each object. */
-export interface Pass extends Services {
-  readonly backend: Backend;
+/** A call that has been let in. */
+interface Admitted {
   readonly caller: Caller;
   readonly identity: Identity | undefined;
   readonly address: string;
+  /** The body as it came, with its nulls. Nothing for an empty one. */
+  readonly json: Json | undefined;
 }
+
+/** What a call may work with. The services check the caller's right to each object. */
+export type CallContext = Admitted & Services & { readonly backend: Backend };
 
 interface GateOptions {
   readonly authenticator: Authenticator;
@@ -60,21 +64,18 @@ export class Gate {
     this.limits = options.limits;
   }
 
-  async call<Input, Reply>(call: Call<Input>, work: (pass: Pass, input: Input) => Reply): Promise<Reply> {
-    const { identity, caller, input } = await this.#admit(call);
-    const reply = await this.#run(call, identity, caller, (pass) => work(pass, input));
-    if (call.writes && !call.public) this.#options.log.info({ user: caller.name }, call.name);
+  async call<Reply>(call: Call, work: (context: CallContext) => Reply): Promise<Reply> {
+    const admitted = await this.#admit(call);
+    const reply = await this.#run(admitted, work);
+    if (call.writes && !call.public) this.#options.log.info({ user: admitted.caller.name }, call.name);
     return reply;
   }
 
   /** Aborts `ending` when the token ends, or any permission that the stream was opened on. */
-  async stream<Input, Items>(
-    call: Call<Input>,
-    ending: AbortController,
-    open: (pass: Pass, input: Input) => Items,
-  ): Promise<Items> {
+  async stream<Items>(call: Call, ending: AbortController, open: (context: CallContext) => Items): Promise<Items> {
     const { authenticator } = this.#options;
-    const { identity, caller, input } = await this.#admit(call);
+    const admitted = await this.#admit(call);
+    const { identity, caller } = admitted;
     const sender = senderOf(identity, call.address);
     if ((this.#streams.get(sender) ?? 0) >= this.limits().streamsPerCaller)
       throw exhausted("This caller's number of streams", this.limits(), "streamsPerCaller");
@@ -101,12 +102,12 @@ export class Gate {
     };
     if (ending.signal.aborted) release();
     else ending.signal.addEventListener("abort", release);
-    const items = await this.#run(call, identity, { name: caller.name, may }, (pass) => open(pass, input));
+    const items = await this.#run({ ...admitted, caller: { name: caller.name, may } }, open);
     opening = false;
     return items;
   }
 
-  async #admit<Input>(call: Call<Input>): Promise<{ identity: Identity | undefined; caller: Caller; input: Input }> {
+  async #admit(call: Call): Promise<Admitted> {
     const { authenticator, backend } = this.#options;
     const identity = await this.#identify(call).catch((error: unknown) => {
       this.#countCall(call.address);
@@ -114,13 +115,13 @@ export class Gate {
     });
     this.#countCall(senderOf(identity, call.address));
     if (backend.cluster.readOnly && call.writes && !call.safe) throw new RequestRefused("denied", READ_ONLY);
-    const input = await call.read();
-    // The input may take minutes to arrive.
+    const json = await call.read();
+    // The body may take minutes to arrive.
     if (call.writes && !call.public && !authenticator.admits(identity)) throw sessionEnded();
-    return { identity, caller: authenticator.callerFor(identity), input };
+    return { identity, caller: authenticator.callerFor(identity), address: call.address, json };
   }
 
-  async #identify({ token, public: isPublic }: Call<unknown>): Promise<Identity | undefined> {
+  async #identify({ token, public: isPublic }: Call): Promise<Identity | undefined> {
     const { authenticator } = this.#options;
     if (isPublic || authenticator.anonymous)
       return token ? authenticator.identify(token).catch(() => undefined) : undefined;
@@ -129,14 +130,9 @@ export class Gate {
   }
 
   /** What a source, a project or a cluster has against a call is a failed precondition, and no fault of the server. */
-  #run<T>(
-    { address }: Call<unknown>,
-    identity: Identity | undefined,
-    caller: Caller,
-    work: (pass: Pass) => T,
-  ): Promise<T> {
+  #run<T>(admitted: Admitted, work: (context: CallContext) => T): Promise<T> {
     const { backend } = this.#options;
-    return refusing("state", () => work({ ...servicesFor(backend, caller), backend, caller, identity, address }));
+    return refusing("state", () => work({ ...admitted, ...servicesFor(backend, admitted.caller), backend }));
   }
 
   #countCall(sender: string): void {

@@ -36,11 +36,7 @@ export function queryAs<Shape extends z.ZodRawShape>(
   return Object.fromEntries(entries) as z.infer<z.ZodObject<Shape>>;
 }
 
-export function applicationIn(
-  params: Readonly<Record<string, string>>,
-  search: URLSearchParams,
-  json?: Json,
-): ApplicationRef {
+export function applicationIn(params: Record<string, string>, search: URLSearchParams, json?: Json): ApplicationRef {
   const given = (name: string): string | undefined => search.get(name) || stringAt(json, name) || undefined;
   return {
     name: params.name ?? given("name") ?? "",

@@ -1,15 +1,12 @@
 import type { z } from "zod";
 import type { ApplicationRef } from "../../api/index.ts";
-import type { Json } from "../../model/index.ts";
-import type { Pass } from "../gate.ts";
+import type { CallContext } from "../gate.ts";
 import { applicationIn, bodyAs, queryAs } from "./parameters.ts";
 
-export interface RouteRequest extends Pass {
+export interface RouteRequest extends CallContext {
   /** Decoded. */
   readonly params: Readonly<Record<string, string>>;
   readonly search: URLSearchParams;
-  /** The body as it came, with its nulls. Nothing for an empty one. */
-  readonly json: Json | undefined;
   /** Aborts when the client has gone, or its token has ended. */
   readonly signal: AbortSignal;
   /** Sets the session cookie, or with no token clears it. */

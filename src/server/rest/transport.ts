@@ -4,7 +4,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { RequestRefused } from "../../api/index.ts";
 import { type Json, JSON_MEASURES, jsonExcess, type Limits, stringifyJson, tryParseJson } from "../../model/index.ts";
 import type { Log } from "../../platform/index.ts";
-import { type Call, exhausted, type Gate, type Pass } from "../gate.ts";
+import { type Call, type CallContext, exhausted, type Gate } from "../gate.ts";
 import { setSession, tokenOf } from "../http/cookies.ts";
 import { addressOf } from "../http/senders.ts";
 import { errorReply } from "./errors.ts";
@@ -42,7 +42,7 @@ export function restTransport(routes: readonly Route[], gate: Gate, log: Log): H
     if (writes && !/^application\/json\s*(?:;|$)/i.test(context.req.header("content-type") ?? "")) {
       return context.text("Invalid content type: every request but GET needs Content-Type: application/json\n", 415);
     }
-    const call: Call<Json | undefined> = {
+    const call: Call = {
       name: `${route.method} ${context.req.path}`,
       token: tokenOf(context),
       address: addressOf(context),
@@ -54,15 +54,9 @@ export function restTransport(routes: readonly Route[], gate: Gate, log: Log): H
     };
     const search = new URL(context.req.url).searchParams;
     const filter = fieldFilter(search.get("fields"));
-    const run = (pass: Pass, json: Json | undefined): unknown =>
-      route.handle({
-        ...pass,
-        params: context.req.param(),
-        search,
-        json,
-        signal: ending.signal,
-        setSession: (token) => setSession(context, token),
-      });
+    const ofHttp = { params: context.req.param(), search, signal: ending.signal };
+    const run = (admitted: CallContext): unknown =>
+      route.handle({ ...admitted, ...ofHttp, setSession: (token) => setSession(context, token) });
     if (!route.streams) return context.body(stringifyJson(filter((await gate.call(call, run)) ?? {})), 200, JSON_TYPE);
     const items = (await gate.stream(call, ending, run)) as AsyncIterable<unknown>;
     const events = context.req.header("accept")?.includes("text/event-stream") ?? false;
