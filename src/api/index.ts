@@ -1,5 +1,5 @@
-// What goes over the wire: the types that the server, the CLI and the UI share, and the schemas that describe Tercet's
-// own replies. It has no logic, and does no I/O.
+// What goes over the wire: the types that the server, the CLI and the UI share, and the schemas of request bodies and
+// of Tercet's own replies. It has no logic, and does no I/O.
 export type {
   AppProject,
   Application,
@@ -22,5 +22,5 @@ export * from "./reports.ts";
 export * from "./requests.ts";
 export type * from "./resources.ts";
 export * from "./session.ts";
-export type * from "./settings.ts";
+export * from "./settings.ts";
 export { HEALTH_STATES, SYNC_STATES } from "./values.ts";

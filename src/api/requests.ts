@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { flag, integer, KEY, list, object, phase, text, variant } from "./values.ts";
-import type { Operation, RetryStrategy, SyncOperation, Wait } from "../model/index.ts";
+import type { Wait } from "../model/index.ts";
 import { applicationSummarySchema } from "./applications.ts";
 import { waveSchema } from "./reports.ts";
 
@@ -28,25 +28,29 @@ export interface ItemList<T> {
   readonly items: readonly T[];
 }
 
-/** Revisions in place of the spec's: one, or several with their sources' positions, counted from 1. */
-export interface RevisionChoice {
-  readonly revision?: string;
-  readonly revisions?: readonly string[];
-  readonly sourcePositions?: readonly number[];
-}
+const [maybeText, maybeFlag, maybeTexts] = [text.optional(), flag.optional(), list(text).optional()];
+const strategy = z.object({ force: maybeFlag }).optional();
+const backoff = z.object({ duration: maybeText, factor: integer.optional(), maxDuration: maybeText });
 
 /** The body of `POST /api/v1/applications/{name}/sync`. */
-export interface SyncRequest extends RevisionChoice {
-  readonly prune?: boolean;
-  readonly dryRun?: boolean;
-  readonly strategy?: SyncOperation["syncStrategy"];
-  readonly resources?: SyncOperation["resources"];
-  /** These replace the spec's. */
-  readonly syncOptions?: { readonly items?: readonly string[] };
-  readonly retryStrategy?: RetryStrategy;
-  readonly infos?: Operation["info"];
-  readonly manifests?: readonly string[];
-}
+export const syncRequestSchema = z.object({
+  revision: maybeText,
+  revisions: maybeTexts,
+  sourcePositions: list(integer).optional(),
+  prune: maybeFlag,
+  dryRun: maybeFlag,
+  strategy: z.object({ apply: strategy, hook: strategy }).optional(),
+  resources: z.array(z.object({ group: maybeText, kind: text, name: text, namespace: maybeText })).optional(),
+  /** These replace the spec's. argocd-mcp sends the bare list. */
+  syncOptions: z.union([list(text).transform((items) => ({ items })), z.object({ items: maybeTexts })]).optional(),
+  retryStrategy: z.object({ limit: integer.optional(), refresh: maybeFlag, backoff: backoff.optional() }).optional(),
+  infos: z.array(z.object({ name: text, value: text })).optional(),
+  manifests: maybeTexts,
+});
+export type SyncRequest = Readonly<z.infer<typeof syncRequestSchema>>;
+
+/** Revisions in place of the spec's: one, or several with their sources' positions, counted from 1. */
+export type RevisionChoice = Pick<SyncRequest, "revision" | "revisions" | "sourcePositions">;
 
 /** The body of `POST /api/v1/applications/{name}/rollback`. */
 export interface RollbackRequest {

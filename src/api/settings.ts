@@ -1,4 +1,6 @@
-import type { AppProject, JsonObject } from "../model/index.ts";
+import { z } from "zod";
+import type { AppProject } from "../model/index.ts";
+import { anyObject, flag, list, map, text } from "./values.ts";
 
 export interface ConnectionState {
   readonly status: "Successful" | "Failed" | "Unknown";
@@ -7,15 +9,19 @@ export interface ConnectionState {
 }
 
 /** What a client may say of a cluster. `config` is as in a cluster Secret, and never comes back. */
-export interface ClusterInput {
-  readonly server: string;
-  readonly name?: string;
-  readonly project?: string;
-  readonly namespaces?: readonly string[];
-  readonly clusterResources?: boolean;
-  readonly labels?: Readonly<Record<string, string>>;
-  readonly config?: JsonObject;
-}
+export const clusterInputSchema = z.object({
+  server: text.default(""),
+  name: text.optional(),
+  project: text.optional(),
+  namespaces: list(text).optional(),
+  clusterResources: flag.optional(),
+  labels: map(text).optional(),
+  config: anyObject.optional(),
+});
+export type ClusterInput = Readonly<z.infer<typeof clusterInputSchema>>;
+
+/** The body that creates or updates a project. The service checks the project itself. */
+export const projectRequestSchema = z.object({ project: anyObject, upsert: flag.optional() });
 
 /** An item of `GET /api/v1/clusters`. */
 export interface ClusterItem extends Omit<ClusterInput, "config"> {

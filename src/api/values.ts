@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { HealthStatus, OperationPhase, SyncStatus } from "../model/index.ts";
+import { type HealthStatus, isObject, type JsonObject, type OperationPhase, type SyncStatus } from "../model/index.ts";
 
 export const [text, integer, flag] = [z.string(), z.int(), z.boolean()];
 
@@ -12,6 +12,8 @@ export const map = <Item extends z.ZodType>(item: Item): z.ZodReadonly<z.ZodReco
 
 /** A value that the API's description leaves open. */
 export const anything = <T>(): z.ZodType<T> => z.any();
+
+export const anyObject = z.custom<JsonObject>(isObject, "expected an object");
 
 /** One of a union, of which the description gives only the kinds. */
 export const variant = <T extends { kind: string }>(...kinds: T["kind"][]): z.ZodType<T> =>

@@ -12,7 +12,7 @@ import {
   TercetError,
 } from "../model/index.ts";
 import { sleep } from "../platform/index.ts";
-import { annotate, getApplication, Session } from "../service/index.ts";
+import { getApplication, Session } from "../service/index.ts";
 import type { Repository } from "./repository.ts";
 
 export const HOME = "argocd";
@@ -78,7 +78,8 @@ export class Shop {
   /** Commits, tells the controller as a webhook would, and waits for the result. */
   async release(message: string): Promise<string> {
     const revision = await this.repository.commit(message);
-    await annotate(this.#cluster, HOME, this.name, { [ANNOTATION.refresh]: "normal" });
+    const refresh = { metadata: { annotations: { [ANNOTATION.refresh]: "normal" } } };
+    await this.#cluster.patch({ type: APPLICATIONS, namespace: HOME, name: this.name }, "merge", refresh);
     await this.untilSettled(revision);
     return revision;
   }

@@ -39,6 +39,11 @@ export class CallerAccess {
     return this.caller.may(resource, action, `${projectOf(application)}/${inside}${name}`);
   }
 
+  /** Those that the caller may see. They are not yet fit to be shown. */
+  async applications(namespace?: string): Promise<Application[]> {
+    return (await this.backend.applications(namespace)).filter((each) => this.may("get", each));
+  }
+
   /** The application, if the caller may do `action` with it. It is not yet fit to be shown. */
   async find(ref: ApplicationRef, action = "get"): Promise<Application> {
     const { backend } = this;

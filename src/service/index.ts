@@ -7,7 +7,7 @@ export { evidenceAbout } from "./applications/facts.ts";
 export { byName, filterBy } from "./applications/listing.ts";
 export { initiator, operationFor, type SyncChoices } from "./applications/operation.ts";
 export { planOf } from "./applications/plan.ts";
-export { annotate, getApplication, readApplication, validated } from "./applications/requests.ts";
+export { getApplication, readApplication, validated } from "./applications/requests.ts";
 export { type Backend, controllerBackend, directBackend } from "./backend.ts";
 export { CallerAccess, denied, projectOf } from "./caller-access.ts";
 export { addCluster } from "./clusters/add.ts";

@@ -1,6 +1,7 @@
 import type { Caller } from "../access/index.ts";
 import { ApplicationsApi } from "./applications/api.ts";
 import type { Backend } from "./backend.ts";
+import { CallerAccess } from "./caller-access.ts";
 import { ClustersApi } from "./clusters/api.ts";
 import { ProjectsApi } from "./projects/api.ts";
 import { RepositoriesApi } from "./repositories/api.ts";
@@ -13,9 +14,12 @@ export interface Services {
   readonly repositories: RepositoriesApi;
 }
 
-export const servicesFor = (backend: Backend, caller: Caller): Services => ({
-  applications: new ApplicationsApi(backend, caller),
-  projects: new ProjectsApi(backend, caller),
-  clusters: new ClustersApi(backend, caller),
-  repositories: new RepositoriesApi(backend, caller),
-});
+export function servicesFor(backend: Backend, caller: Caller): Services {
+  const access = new CallerAccess(backend, caller);
+  return {
+    applications: new ApplicationsApi(access),
+    projects: new ProjectsApi(access),
+    clusters: new ClustersApi(access),
+    repositories: new RepositoriesApi(access),
+  };
+}

@@ -7,7 +7,7 @@ import { create } from "tar";
 import { afterAll, describe, expect, test } from "vitest";
 import { unrestricted } from "../../src/access/index.ts";
 import { Cluster, loadKubeconfig } from "../../src/cluster/index.ts";
-import { ApplicationsApi, controllerBackend, directBackend } from "../../src/service/index.ts";
+import { controllerBackend, directBackend, servicesFor } from "../../src/service/index.ts";
 import { apiServer } from "../support/api.ts";
 import { cluster, uniqueName } from "../support/cluster.ts";
 import { application, configMap, deployment, inNamespace, job, service } from "../support/manifests.ts";
@@ -334,7 +334,7 @@ describe.concurrent("applications", () => {
     const client = new Cluster(await loadKubeconfig({ kubeconfig: cluster.kubeconfig }));
     try {
       const others = [controllerBackend(standby.controller), directBackend(client, namespace)].map(
-        (backend) => new ApplicationsApi(backend, unrestricted("ada")),
+        (backend) => servicesFor(backend, unrestricted("ada")).applications,
       );
       const ref = { name: app.name };
       for (const other of others) {

@@ -1,4 +1,3 @@
-import type { Caller } from "../../access/index.ts";
 import {
   type ApplicationChange,
   type ApplicationFilter,
@@ -6,8 +5,6 @@ import {
   type ApplicationPermissions,
   type ApplicationQuery,
   type ApplicationRef,
-  type ArtifactDetails,
-  type ChartDetails,
   type DeletionView,
   type ItemList,
   type LogEntry,
@@ -18,7 +15,6 @@ import {
   type ResourceAction,
   type ResourceQuery,
   type ResourceTree,
-  type RevisionMetadata,
   type RollbackRequest,
   type SummaryChange,
   type SyncRequest,
@@ -35,14 +31,13 @@ import {
   setting,
 } from "../../model/index.ts";
 import { explain } from "../../why/index.ts";
-import type { Backend } from "../backend.ts";
 import { CallerAccess, denied } from "../caller-access.ts";
 import { parsePatch, refusing } from "../input.ts";
-import { withoutCredentials, withoutLogs, withoutSecretValues } from "../redact.ts";
+import { withoutCredentials, withoutSecretValues } from "../redact.ts";
 import { ACTION_RIGHTS, type ActionParameters, actionPatch, actionsOf } from "../resources/actions.ts";
 import { logsOf } from "../resources/logs.ts";
 import { shownTree } from "../resources/nodes.ts";
-import { deleteResource, eventsOf, getResource, patchResource } from "../resources/resources.ts";
+import { deleteResource, eventsIn, eventsOf, getResource, patchResource } from "../resources/resources.ts";
 import { keyIn, objectIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
 import { changesOf } from "./changes.ts";
 import { compared, managedResources, manifestsOf, type RenderChoice, shownDiff } from "./compared.ts";
@@ -53,7 +48,7 @@ import { byName, filterBy, pageOf, summaryOf } from "./listing.ts";
 import { confirm, refreshed, rollback, rollbackAction, sync } from "./operations.ts";
 import { planOf, previewOf } from "./plan.ts";
 import { terminationOf } from "./requests.ts";
-import { artifactDetails, chartDetails, revisionMetadata, type RevisionQuery } from "./revisions.ts";
+import { askSource, type RevisionQuery, TOPICS } from "./revisions.ts";
 
 const versionOf = ({ metadata }: Application): string => metadata.resourceVersion ?? "";
 
@@ -61,12 +56,12 @@ const versionOf = ({ metadata }: Application): string => metadata.resourceVersio
 export class ApplicationsApi {
   readonly #access: CallerAccess;
 
-  constructor(backend: Backend, caller: Caller) {
-    this.#access = new CallerAccess(backend, caller);
+  constructor(access: CallerAccess) {
+    this.#access = access;
   }
 
   async list(filter: ApplicationFilter = {}): Promise<ItemList<Application>> {
-    const found = (await this.#visible(filter.appNamespace))
+    const found = (await this.#access.applications(filter.appNamespace))
       .filter(await refusing("invalid", () => filterBy(filter)))
       .sort((a, b) => byName(a.metadata, b.metadata));
     const resourceVersion = found.map(versionOf).reduce((a, b) => (isNewer(a, b) ? a : b), "");
@@ -74,7 +69,7 @@ export class ApplicationsApi {
   }
 
   async page(query: ApplicationQuery = {}): Promise<ApplicationPage> {
-    return pageOf(await this.#visible(), query);
+    return pageOf(await this.#access.applications(), query);
   }
 
   /** Opens with the current state, less what a list at `resourceVersion` already had. It ends with the signal. */
@@ -82,11 +77,9 @@ export class ApplicationsApi {
     filter: ApplicationFilter & { resourceVersion?: string },
     signal: AbortSignal,
   ): Promise<AsyncIterable<ApplicationChange>> {
-    const [selects, listedAt] = [
-      await refusing("invalid", () => filterBy(filter)),
-      // A verdict that is not stored changes no version.
-      filter.name || this.#access.backend.cluster.readOnly ? undefined : filter.resourceVersion,
-    ];
+    const selects = await refusing("invalid", () => filterBy(filter));
+    // A verdict that is not stored changes no version.
+    const listedAt = filter.name || this.#access.backend.cluster.readOnly ? undefined : filter.resourceVersion;
     return changesOf(this.#access.backend, {
       isVisible: (application) => selects(application) && this.#access.may("get", application),
       isKnown: (application) => Boolean(listedAt) && !isNewer(versionOf(application), listedAt ?? ""),
@@ -204,16 +197,8 @@ export class ApplicationsApi {
     }));
   }
 
-  async revisionMetadata(ref: ApplicationRef, query: RevisionQuery): Promise<RevisionMetadata> {
-    return revisionMetadata(this.#access, await this.#access.find(ref), query);
-  }
-
-  async chartDetails(ref: ApplicationRef, query: RevisionQuery): Promise<ChartDetails> {
-    return chartDetails(this.#access, await this.#access.find(ref), query);
-  }
-
-  async artifactDetails(ref: ApplicationRef, query: RevisionQuery): Promise<ArtifactDetails> {
-    return artifactDetails(this.#access, await this.#access.find(ref), query);
+  async revision(ref: ApplicationRef, query: RevisionQuery, topic: keyof typeof TOPICS): Promise<object> {
+    return askSource<object>(this.#access, await this.#access.find(ref), query, TOPICS[topic]);
   }
 
   async resourceTree(ref: ApplicationRef): Promise<ResourceTree> {
@@ -227,11 +212,10 @@ export class ApplicationsApi {
   ): Promise<ItemList<KubeObject>> {
     const { resourceName, resourceNamespace, resourceUID } = query;
     const application = await this.#access.find(ref);
-    if (!resourceName && !resourceUID)
-      return {
-        metadata: {},
-        items: this.#access.withAllowedLogs(application, await eventsOf(this.#access.backend.cluster, application)),
-      };
+    if (!resourceName && !resourceUID) {
+      const events = await eventsOf(this.#access.backend.cluster, application);
+      return { metadata: {}, items: this.#access.withAllowedLogs(application, events) };
+    }
     return withTree(this.#access, application, async (tree) => {
       const objects = tree.objects.filter(({ metadata: { uid, name, namespace } }) =>
         resourceUID
@@ -239,9 +223,7 @@ export class ApplicationsApi {
           : name === resourceName && (!resourceNamespace || namespace === resourceNamespace),
       );
       if (objects.length === 0) throw outsideTree(tree, resourceName || `The object ${resourceUID}`);
-      const lists = objects.map((object) =>
-        eventsOf(tree.context.cluster, object, (text) => withoutLogs(tree.mask.text(text))),
-      );
+      const lists = objects.map((object) => eventsIn(tree, object));
       return { metadata: {}, items: (await Promise.all(lists)).flat() };
     });
   }
@@ -298,13 +280,10 @@ export class ApplicationsApi {
   ): Promise<void> {
     const { group, kind } = keyIn(query);
     const application = await this.#access.find(ref, `action/${group}/${kind}/${name}`);
-    const run = (tree: Tree): Promise<unknown> =>
-      patchResource(
-        tree,
-        query,
-        "merge",
-        actionPatch(objectIn(tree, query), tree.context.settings, name, parameters) as JsonObject,
-      );
+    const run = (tree: Tree): Promise<unknown> => {
+      const patch = actionPatch(objectIn(tree, query), tree.context.settings, name, parameters);
+      return patchResource(tree, query, "merge", patch as JsonObject);
+    };
     await withTree(this.#access, application, run, { writes: true });
   }
 
@@ -329,11 +308,5 @@ export class ApplicationsApi {
 
   async #inspect<T>(ref: ApplicationRef, use: (inspection: Inspection) => Promise<T>): Promise<T> {
     return this.#access.inspect(await this.#access.find(ref), use);
-  }
-
-  async #visible(namespace?: string): Promise<Application[]> {
-    return (await this.#access.backend.applications(namespace)).filter((application) =>
-      this.#access.may("get", application),
-    );
   }
 }

@@ -27,14 +27,11 @@ export async function changesOf<T>(backend: Backend, watching: Watching<T>): Pro
   const sent = new Map<string, T>();
   let wake = (): void => {};
   signal.addEventListener("abort", () => wake());
-  await backend.subscribe(
-    (key, application) => {
-      pending.set(key, application);
-      wake();
-    },
-    signal,
-    namespace,
-  );
+  const note = (key: string, application: Application | undefined): void => {
+    pending.set(key, application);
+    wake();
+  };
+  await backend.subscribe(note, signal, namespace);
   for (const application of (await backend.applications(namespace)).filter(isVisible)) {
     const key = applicationKey(application);
     if (isKnown(application)) sent.set(key, show(application));

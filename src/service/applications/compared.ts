@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { ManagedResource, ResourceQuery, RevisionChoice } from "../../api/index.ts";
+import type { ManagedResource, ResourceQuery, ResourceRef, RevisionChoice } from "../../api/index.ts";
 import { unlessStatus } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import { foldStringData, maskFor } from "../../diff/index.ts";
@@ -88,10 +88,7 @@ export const matches = (key: ObjectKey, { group, kind, namespace, resourceName }
   (!namespace || namespace === key.namespace) &&
   (!resourceName || resourceName === key.name);
 
-export const refOf = (
-  { group, kind, namespace, name }: ObjectKey,
-  version: string,
-): Omit<ManagedResource, `${string}State`> => ({
+export const refOf = ({ group, kind, namespace, name }: ObjectKey, version: string): ResourceRef => ({
   group: group || undefined,
   version,
   kind,

@@ -147,10 +147,8 @@ export async function create(
   { upsert = false, validate = true } = {},
 ): Promise<Application> {
   const { cluster, namespace: home } = access.backend;
-  const [name, namespace] = [
-    stringAt(given, "metadata", "name") ?? "",
-    stringAt(given, "metadata", "namespace") || home,
-  ];
+  const name = stringAt(given, "metadata", "name") ?? "";
+  const namespace = stringAt(given, "metadata", "namespace") || home;
   if (!access.may("create", { metadata: { name, namespace }, spec: { project: stringAt(given, "spec", "project") } }))
     throw denied();
   const wanted = validated(writable(given, { name, namespace }));

@@ -17,13 +17,13 @@ import {
 import { revisionsOf } from "../../sync/index.ts";
 import { type Evidence, type Facts, suspectOf } from "../../why/index.ts";
 import type { CallerAccess } from "../caller-access.ts";
-import { withoutLogs, withoutSecretValues } from "../redact.ts";
+import { withoutSecretValues } from "../redact.ts";
 import { isPod } from "../resources/nodes.ts";
-import { eventsOf } from "../resources/resources.ts";
+import { eventsIn } from "../resources/resources.ts";
 import { below, type Tree, withTree } from "../resources/tree.ts";
 import { compared, shownDiff } from "./compared.ts";
 import { planOf } from "./plan.ts";
-import { revisionMetadata } from "./revisions.ts";
+import { askSource, commitOf } from "./revisions.ts";
 
 const MOST_SEARCHED_FOR_EVENTS = 5;
 
@@ -31,26 +31,20 @@ const MOST_SEARCHED_FOR_EVENTS = 5;
 const orNothing = <T>(fact: Promise<T>): Promise<T | undefined> =>
   fact.catch((error: unknown) => (error instanceof TercetError ? undefined : Promise.reject(error)));
 
-async function latestWarning({ context, mask }: Tree, objects: readonly KubeObject[]): Promise<Evidence["event"]> {
+async function latestWarning(tree: Tree, objects: readonly KubeObject[]): Promise<Evidence["event"]> {
   for (const object of objects.slice(0, MOST_SEARCHED_FOR_EVENTS)) {
-    const events = await orNothing(eventsOf(context.cluster, object, (text) => withoutLogs(mask.text(text))));
+    const events = await orNothing(eventsIn(tree, object));
     const event = events?.findLast(({ type }) => type === "Warning");
-    if (event)
-      return {
-        object: keyOf(object),
-        reason: stringAt(event, "reason") ?? "",
-        message: stringAt(event, "message") ?? "",
-      };
+    const said = (field: string): string => stringAt(event, field) ?? "";
+    if (event) return { object: keyOf(object), reason: said("reason"), message: said("message") };
   }
   return undefined;
 }
 
 async function evidenceOf(tree: Tree, suspect: ObjectKey, mayReadLogs: boolean): Promise<Evidence> {
   const born = ({ metadata }: KubeObject): string => metadata.creationTimestamp ?? "";
-  const family = below(
-    tree,
-    tree.objects.filter((object) => keyId(keyOf(object)) === keyId(suspect)),
-  )
+  const tops = tree.objects.filter((object) => keyId(keyOf(object)) === keyId(suspect));
+  const family = below(tree, tops)
     .filter(({ metadata }) => !metadata.deletionTimestamp)
     .sort((a, b) => born(b).localeCompare(born(a)));
   const pod = family.filter(isPod).find(podTrouble);
@@ -81,7 +75,7 @@ export async function factsOf(access: CallerAccess, application: Application): P
   const diffOf = async (): Promise<Facts["diff"]> =>
     access.inspect(application, async (inspection) => shownDiff(await compared(inspection, {}), false));
   // One after the other, since the first to ask for a commit fetches it for both.
-  const commit = revision ? await orNothing(revisionMetadata(access, application, { revision })) : undefined;
+  const commit = revision ? await orNothing(askSource(access, application, { revision }, commitOf)) : undefined;
   const [diff, evidence] = await Promise.all([
     wantsDiff ? orNothing(diffOf()) : undefined,
     suspect && evidenceAbout(access, application, suspect, mayReadLogs),
@@ -100,12 +94,9 @@ const MOST_FETCHED = 5;
 /** Adds the end of each failed hook's log, which is stored nowhere, for a caller who may read logs. */
 export async function withHookLogs(access: CallerAccess, application: Application, plan: PlanView): Promise<PlanView> {
   if (!access.may("get", application, "logs")) return plan;
-  const failed = plan.waves
-    .flatMap(({ tasks }) => tasks)
-    .filter(
-      ({ action, state, message = "" }) =>
-        action === "hook" && state === "failed" && withoutLogTail(message) === message,
-    );
+  const lacksLog = ({ action, state, message = "" }: TaskView): boolean =>
+    action === "hook" && state === "failed" && withoutLogTail(message) === message;
+  const failed = plan.waves.flatMap(({ tasks }) => tasks).filter(lacksLog);
   const told = new Map<TaskView, string>();
   let { message } = plan;
   for (const task of failed.slice(0, MOST_FETCHED)) {

@@ -90,16 +90,9 @@ export async function sync(access: CallerAccess, ref: ApplicationRef, request: S
     checkOperation(access, home, { application, operation, forbidsReplace });
     // With only a kubeconfig, the caller may have no way to the repository, so the controller resolves the revision.
     if (operation.sync?.manifests || !access.backend.shared) return requested(access, operation);
+    const lookup = lookupFor(home, application.spec.project, askedAt);
     const revisions = await access.inspect(application, ({ sources: remote }) =>
-      Promise.all(
-        sources.map((source, index) =>
-          remote.resolve(
-            lookupFor(home, application.spec.project, askedAt),
-            source,
-            chosen[index] ?? source.targetRevision ?? "",
-          ),
-        ),
-      ),
+      Promise.all(sources.map((each, at) => remote.resolve(lookup, each, chosen[at] ?? each.targetRevision ?? ""))),
     );
     return requested(access, requestedOperation(application, request, revisions));
   });

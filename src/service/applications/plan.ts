@@ -36,11 +36,8 @@ export function planOf(application: Application, own: SyncView | undefined): Pla
 }
 
 function withUncertainties(waves: readonly WaveView[], resources: readonly ResourceReport[]): WaveView[] {
-  const uncertainties = new Map(
-    resources.flatMap((each) =>
-      each.blocker?.cause === "uncertain" ? [[keyId(each), each.blocker.why] as const] : [],
-    ),
-  );
+  const uncertain = resources.filter(({ blocker }) => blocker?.cause === "uncertain");
+  const uncertainties = new Map(uncertain.map((each) => [keyId(each), each.blocker?.why]));
   const marked = (task: TaskView): TaskView =>
     task.action === "keep" ? { ...task, uncertainty: uncertainties.get(keyId(task)) } : task;
   return waves.map((wave) => ({ ...wave, tasks: wave.tasks.map(marked) }));
@@ -54,11 +51,8 @@ const leftOutOf = (resources: readonly ResourceReport[]): PlanView["leftOut"] =>
 /** What a sync would do now, at Git's latest revision unless the request names one. */
 export async function previewOf(inspection: Inspection, request: SyncRequest): Promise<PlanView> {
   const operation = requestedOperation(inspection.application, request);
-  const { context, comparison } = await compared(
-    inspection,
-    { ...request, latest: true },
-    operation.sync?.syncOptions ?? [],
-  );
+  const syncOptions = operation.sync?.syncOptions ?? [];
+  const { context, comparison } = await compared(inspection, { ...request, latest: true }, syncOptions);
   const base = { attempt: 0, attempts: [], revisions: comparison.rendered.revisions };
   try {
     const { waves, confirmation } = previewSync(context, comparison, operation);

@@ -77,15 +77,3 @@ export function terminationOf({ metadata, operation, status }: Application): { s
   if (operation) return { operation: null };
   throw new RequestRefused("invalid", `Cannot terminate: no operation of ${metadata.name} is in progress.`);
 }
-
-/** Sets an annotation that speaks to the controller, such as a refresh or an approval. */
-export async function annotate(
-  cluster: Cluster,
-  namespace: string,
-  name: string,
-  annotations: Readonly<Record<string, string>>,
-): Promise<Application> {
-  const patch = { metadata: { annotations } };
-  const written: unknown = await cluster.patch({ type: APPLICATIONS, namespace, name }, "merge", patch);
-  return written as Application;
-}

@@ -1,6 +1,6 @@
 import { type ArtifactDetails, type ChartDetails, RequestRefused, type RevisionMetadata } from "../../api/index.ts";
 import { admitSources, requireProject } from "../../home/index.ts";
-import { type Application, objectsAt, parseYaml, sourcesOf, stringAt } from "../../model/index.ts";
+import { type Application, mapMembers, objectsAt, parseYaml, sourcesOf, stringAt } from "../../model/index.ts";
 import type { Sources } from "../../source/index.ts";
 import { lookupFor } from "../home.ts";
 import { withoutCredentials } from "../redact.ts";
@@ -13,10 +13,11 @@ export interface RevisionQuery {
   readonly versionId?: number;
 }
 
-type Question<T> = (sources: Sources, ...about: Parameters<Sources["resolve"]>) => Promise<T>;
+type About = Parameters<Sources["resolve"]>;
+type Question<T> = (sources: Sources, ...about: About) => Promise<T>;
 
 /** Asks about a source that the application has or had, and that its project still permits. */
-async function ask<T>(
+export async function askSource<T>(
   access: CallerAccess,
   application: Application,
   query: RevisionQuery,
@@ -34,25 +35,16 @@ async function ask<T>(
   return withoutCredentials(await access.backend.withSources((sources) => question(sources, lookup, source, revision)));
 }
 
-export const revisionMetadata = (
-  access: CallerAccess,
-  application: Application,
-  query: RevisionQuery,
-): Promise<RevisionMetadata> => ask(access, application, query, (sources, ...about) => sources.commit(...about));
+export const commitOf: Question<RevisionMetadata> = (sources, ...about) => sources.commit(...about);
 
-export const chartDetails = (
-  access: CallerAccess,
-  application: Application,
-  query: RevisionQuery,
-): Promise<ChartDetails> =>
-  ask(access, application, query, async (sources, ...about) => {
-    const chart = parseYaml(await sources.chartFile(...about), "Chart.yaml");
-    const maintainers = objectsAt(chart, "maintainers").map((each) => {
-      const [name = "", email] = [stringAt(each, "name"), stringAt(each, "email")];
-      return email ? `${name} <${email}>`.trim() : name;
-    });
-    return { description: stringAt(chart, "description"), home: stringAt(chart, "home"), maintainers };
+async function chartOf(sources: Sources, ...about: About): Promise<ChartDetails> {
+  const chart = parseYaml(await sources.chartFile(...about), "Chart.yaml");
+  const maintainers = objectsAt(chart, "maintainers").map((each) => {
+    const [name = "", email] = [stringAt(each, "name"), stringAt(each, "email")];
+    return email ? `${name} <${email}>`.trim() : name;
   });
+  return { description: stringAt(chart, "description"), home: stringAt(chart, "home"), maintainers };
+}
 
 const ANNOTATIONS: Required<ArtifactDetails> = {
   createdAt: "created",
@@ -64,17 +56,10 @@ const ANNOTATIONS: Required<ArtifactDetails> = {
   description: "description",
 };
 
-export const artifactDetails = (
-  access: CallerAccess,
-  application: Application,
-  query: RevisionQuery,
-): Promise<ArtifactDetails> =>
-  ask(access, application, query, async (sources, ...about) => {
-    const annotations = await sources.annotations(...about);
-    return Object.fromEntries(
-      Object.entries(ANNOTATIONS).map(([field, name]) => [
-        field,
-        stringAt(annotations, `org.opencontainers.image.${name}`),
-      ]),
-    );
-  });
+async function artifactOf(sources: Sources, ...about: About): Promise<ArtifactDetails> {
+  const annotations = await sources.annotations(...about);
+  return mapMembers(ANNOTATIONS, (name) => stringAt(annotations, `org.opencontainers.image.${String(name)}`));
+}
+
+/** What can be asked about a revision, by the names in Argo CD's API. */
+export const TOPICS = { metadata: commitOf, chartdetails: chartOf, ocimetadata: artifactOf };

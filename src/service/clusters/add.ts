@@ -17,7 +17,7 @@ import {
   TercetError,
   toYaml,
 } from "../../model/index.ts";
-import { absentOf, groundsOf, needsOf, roleNameOf } from "../../setup/index.ts";
+import { absentOf, groundsOf, needsOf, roleNameOf, type Workplace } from "../../setup/index.ts";
 import type { Sources } from "../../source/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { applicationsAt, readHomeWithSecrets } from "../home.ts";
@@ -51,12 +51,7 @@ export interface AddedCluster {
   readonly warnings: readonly string[];
 }
 
-interface Site {
-  readonly local: Cluster;
-  readonly home: Home;
-  readonly sources: Sources;
-  readonly target: Cluster;
-}
+type Site = Workplace & { readonly local: Cluster; readonly target: Cluster };
 
 const ADMIN_WARNING =
   "This account is cluster-admin: whoever controls Tercet, or a repository that it deploys, controls the whole cluster. " +

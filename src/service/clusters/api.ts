@@ -1,4 +1,3 @@
-import type { Caller } from "../../access/index.ts";
 import {
   type ClusterAudit,
   type ClusterInput,
@@ -27,16 +26,13 @@ import {
 } from "../../model/index.ts";
 import { checkAddress } from "../../source/index.ts";
 import { byName } from "../applications/listing.ts";
-import { type Backend, homeShows } from "../backend.ts";
+import { homeShows } from "../backend.ts";
 import { CallerAccess, denied } from "../caller-access.ts";
 import { refusing } from "../input.ts";
 import { textWithoutCredentials } from "../redact.ts";
 import { auditClusters } from "./audit.ts";
 import { deploysTo, probing, removeCluster } from "./registry.ts";
 import { secretWith, storeSecret } from "./secret.ts";
-
-/** A cluster's address, or its name. */
-export type ClusterId = string;
 
 interface Contact {
   readonly connection: ConnectionState;
@@ -65,31 +61,28 @@ async function checkAddresses({ server, connection }: RegisteredCluster): Promis
     if (url && URL.canParse(url)) await checkAddress(new URL(url).hostname);
 }
 
+/** An `id` is a cluster's address, or its name. */
 export class ClustersApi {
   readonly #access: CallerAccess;
 
-  constructor(backend: Backend, caller: Caller) {
-    this.#access = new CallerAccess(backend, caller);
+  constructor(access: CallerAccess) {
+    this.#access = access;
   }
 
   async list({ server, name }: { server?: string; name?: string } = {}): Promise<ItemList<ClusterItem>> {
     const { backend, caller } = this.#access;
     const [home, contacts] = await Promise.all([backend.home(), backend.clusters()]);
+    const contactAt = (address: string): Contact | undefined => contacts.find((each) => each.server === address);
     const items = knownClusters(home)
       .filter((each) => caller.may("clusters", "get", policyName(each)))
       .filter((each) => (!server || each.server === normalizeServer(server)) && (!name || each.name === name))
       .sort(byName)
-      .map((each) =>
-        this.#itemOf(
-          each,
-          contacts.find((contact) => contact.server === each.server),
-        ),
-      );
+      .map((each) => this.#itemOf(each, contactAt(each.server)));
     return { metadata: {}, items: await Promise.all(items) };
   }
 
   /** It contacts the cluster. */
-  async get(id: ClusterId): Promise<ClusterItem> {
+  async get(id: string): Promise<ClusterItem> {
     const cluster = await this.#find(id, "get");
     return this.#itemOf(cluster, await this.#contact(cluster));
   }
@@ -104,11 +97,7 @@ export class ClustersApi {
   }
 
   /** With `fields`, all others stay as they are. */
-  async update(
-    id: ClusterId,
-    given: Omit<ClusterInput, "server">,
-    fields: readonly string[] = [],
-  ): Promise<ClusterItem> {
+  async update(id: string, given: Omit<ClusterInput, "server">, fields: readonly string[] = []): Promise<ClusterItem> {
     const known = await this.#find(id, "update");
     const { name, project, namespaces, clusterResources } = known;
     const changed = Object.fromEntries(fields.map((field) => [field, own(given, field)]));
@@ -118,7 +107,7 @@ export class ClustersApi {
   }
 
   /** Forgets a cluster. Nothing on it is touched. */
-  async delete(id: ClusterId): Promise<void> {
+  async delete(id: string): Promise<void> {
     const { backend } = this.#access;
     const { server } = await this.#find(id, "delete");
     for (const each of (await backend.home()).clusters)
@@ -128,17 +117,16 @@ export class ClustersApi {
   }
 
   /** The audit names all of a cluster's applications and their objects, so the caller must be allowed to see each. */
-  async audit(id: ClusterId): Promise<ClusterAudit | undefined> {
-    const { cluster: local, namespace } = this.#access.backend;
+  async audit(id: string): Promise<ClusterAudit | undefined> {
+    const { backend } = this.#access;
+    const { cluster: local, namespace } = backend;
     const cluster = await this.#find(id, "get");
-    const users = (await this.#access.backend.applications()).filter((each) => deploysTo(each, cluster, local));
+    const users = (await backend.applications()).filter((each) => deploysTo(each, cluster, local));
     if (!users.every((each) => this.#access.may("get", each))) throw denied();
-    return (
-      await this.#access.backend.withSources((sources) => auditClusters({ local, namespace, sources }, cluster.server))
-    )[0];
+    return (await backend.withSources((sources) => auditClusters({ local, namespace, sources }, cluster.server)))[0];
   }
 
-  async #find(id: ClusterId, action: string): Promise<RegisteredCluster> {
+  async #find(id: string, action: string): Promise<RegisteredCluster> {
     const { backend, caller } = this.#access;
     const known = knownClusters(await backend.home());
     const found = known.find(({ server }) => server === normalizeServer(id)) ?? known.find(({ name }) => name === id);
@@ -154,10 +142,8 @@ export class ClustersApi {
     if (!/^https?:\/\//i.test(server) || !URL.canParse(server))
       throw new RequestRefused("invalid", "server is no http or https URL. Give the API server's address.");
     const runsProgram = Boolean(config?.execProviderConfig ?? config?.awsAuthConfig);
-    if (
-      !isAdministrator &&
-      (runsProgram || [IN_CLUSTER.server, normalizeServer(backend.cluster.server)].includes(server))
-    ) {
+    const isLocal = [IN_CLUSTER.server, normalizeServer(backend.cluster.server)].includes(server);
+    if (!isAdministrator && (runsProgram || isLocal)) {
       const what = runsProgram ? "a cluster whose login runs a program" : "the local cluster";
       throw new RequestRefused(
         "denied",
@@ -199,9 +185,7 @@ export class ClustersApi {
     const { status = "Unknown", message, attemptedAt } = contact?.connection ?? {};
     const connectionState = { status, message: message && textWithoutCredentials(message), attemptedAt };
     const { version: serverVersion, apiVersions } = contact ?? {};
-    const users = (await backend.applications()).filter(
-      (each) => deploysTo(each, cluster, backend.cluster) && this.#access.may("get", each),
-    );
+    const users = (await this.#access.applications()).filter((each) => deploysTo(each, cluster, backend.cluster));
     return {
       server,
       name,

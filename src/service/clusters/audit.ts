@@ -9,7 +9,7 @@ import {
   wayToAdmin,
 } from "../../access/index.ts";
 import type { ClusterAudit, OldBinding, PlacedRule } from "../../api/index.ts";
-import { type Cluster, isStatus } from "../../cluster/index.ts";
+import { type Cluster, unlessStatus } from "../../cluster/index.ts";
 import { heldIn, lackedOf, userOf } from "../../engine/index.ts";
 import { connectTo, type RegisteredCluster } from "../../home/index.ts";
 import {
@@ -49,19 +49,12 @@ async function bindingsOf(cluster: Cluster, subject: RbacSubject): Promise<OldBi
         name === subject.name &&
         (subject.kind === "User" || (namespace ?? binding.metadata.namespace) === subject.namespace),
     );
-  try {
-    const lists = await Promise.all(["ClusterRoleBinding", "RoleBinding"].map((kind) => listRbac(cluster, kind)));
-    return lists
-      .flat()
-      .filter(isAbout)
-      .map((binding) => {
-        const { kind, namespace, name } = keyOf(binding);
-        return { kind, ...(namespace && { namespace }), name, shared: objectsAt(binding, "subjects").length > 1 };
-      });
-  } catch (error) {
-    if (isStatus(error, 403)) return undefined;
-    throw error;
-  }
+  const lists = ["ClusterRoleBinding", "RoleBinding"].map((kind) => listRbac(cluster, kind));
+  const bindings = (await Promise.all(lists).catch(unlessStatus(403)))?.flat();
+  return bindings?.filter(isAbout).map((binding) => {
+    const { kind, namespace, name } = keyOf(binding);
+    return { kind, ...(namespace && { namespace }), name, shared: objectsAt(binding, "subjects").length > 1 };
+  });
 }
 
 type AuditResult = Omit<ClusterAudit, "name" | "server" | "applications">;
@@ -84,13 +77,8 @@ async function examine(
   const bindings = await bindingsOf(cluster, subject);
   const needed = new Set(needs.permissions.map(({ namespace }) => namespace));
   const destinations = applications.map(({ spec }) => spec.destination.namespace ?? "");
-  const places = new Set([
-    "",
-    ...needed,
-    ...destinations,
-    ...registered.namespaces,
-    ...(bindings ?? []).map(({ namespace = "" }) => namespace),
-  ]);
+  const bound = (bindings ?? []).map(({ namespace = "" }) => namespace);
+  const places = new Set(["", ...needed, ...destinations, ...registered.namespaces, ...bound]);
   const reviews = await Promise.all([...places].map((namespace) => heldIn(cluster, namespace)));
   const held = minimal(reviews.flatMap(({ permissions }) => permissions)).filter((each) => !isCommon(each));
   const [excess, missing] = [beyond(held, needs.permissions), await lackedOf(cluster, needs.permissions)];
@@ -127,11 +115,8 @@ export async function auditClusters(
       : [clusterCalled(home, local, called)];
   const audits = chosen.map(async (registered): Promise<ClusterAudit> => {
     const applications = all.filter((application) => deploysTo(application, registered, local));
-    const about = {
-      name: registered.name,
-      server: registered.server,
-      applications: applications.map(({ metadata }) => metadata.name),
-    };
+    const { name, server } = registered;
+    const about = { name, server, applications: applications.map(({ metadata }) => metadata.name) };
     try {
       if (!registered.connection && !registered.problem) {
         throw new TercetError(
@@ -139,10 +124,8 @@ export async function auditClusters(
         );
       }
       const cluster = connectTo(registered, local, home.settings.limits);
-      return {
-        ...about,
-        ...(await examine({ local, home, sources }, registered, cluster, applications).finally(() => cluster.close())),
-      };
+      const result = examine({ local, home, sources }, registered, cluster, applications);
+      return { ...about, ...(await result.finally(() => cluster.close())) };
     } catch (error) {
       return { ...about, verdict: "Unknown", problem: messageOf(error), excess: [], missing: [], warnings: [] };
     }

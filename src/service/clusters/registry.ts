@@ -33,10 +33,8 @@ export async function probing<T>(
   limits: Limits,
   ask: (client: Cluster) => Promise<T>,
 ): Promise<T> {
-  const client = connectTo(registered, local, {
-    ...limits,
-    requestSeconds: Math.min(PROBE_SECONDS, limits.requestSeconds),
-  });
+  const requestSeconds = Math.min(PROBE_SECONDS, limits.requestSeconds);
+  const client = connectTo(registered, local, { ...limits, requestSeconds });
   return ask(client).finally(() => client !== local && client.close());
 }
 

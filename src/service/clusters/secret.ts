@@ -73,11 +73,7 @@ export function clusterSecret(
   return secretWith(fields, JSON.stringify(config), { namespace, labels, annotations }, stored);
 }
 
-export async function storeSecret(
-  local: Cluster,
-  secret: KubeObject,
-  options: { dryRun?: boolean } = {},
-): Promise<void> {
+export async function storeSecret(local: Cluster, secret: KubeObject, options?: { dryRun: true }): Promise<void> {
   const { namespace = "", name = "", uid } = secret.metadata;
   try {
     if (uid) await local.update({ type: SECRETS, namespace, name }, secret, options);

@@ -1,4 +1,4 @@
-import { type Caller, destinationViolation, permitsRepository, roleLineFault, touchedBy } from "../../access/index.ts";
+import { destinationViolation, permitsRepository, roleLineFault, touchedBy } from "../../access/index.ts";
 import { type DetailedProject, type ItemList, RequestRefused } from "../../api/index.ts";
 import { type Home, PROJECTS, resolveDestination } from "../../home/index.ts";
 import {
@@ -16,7 +16,7 @@ import {
   withoutManagedFields,
 } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
-import { type Backend, homeShows } from "../backend.ts";
+import { homeShows } from "../backend.ts";
 import { ClustersApi } from "../clusters/api.ts";
 import { byName } from "../applications/listing.ts";
 import { withoutCredentials } from "../redact.ts";
@@ -26,14 +26,8 @@ import { projectOf, CallerAccess } from "../caller-access.ts";
 const shown = (project: AppProject): AppProject => withoutCredentials(withoutManagedFields(project));
 
 function checked(given: object): AppProject {
-  const whole = withoutNulls({
-    spec: {},
-    ...given,
-    apiVersion: ARGO_API_VERSION,
-    kind: "AppProject",
-    status: null,
-  } as Json);
-  const { data, error } = projectSchema.safeParse(whole);
+  const whole = { spec: {}, ...given, apiVersion: ARGO_API_VERSION, kind: "AppProject", status: null };
+  const { data, error } = projectSchema.safeParse(withoutNulls(whole as Json));
   if (data) return data;
   const faults = error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);
   throw new RequestRefused("invalid", ["The project is not valid.", ...faults].join("\n"));
@@ -67,27 +61,23 @@ function checkRoles({ metadata, spec }: AppProject, stored: AppProject | undefin
 }
 
 /** Whether a project's own lists permit an application's sources and destination. */
-function permits(
-  home: Home,
-  { metadata: { name }, spec }: AppProject,
-  application: Application,
-  local: string,
-): boolean {
+function permits(home: Home, { metadata, spec }: AppProject, application: Application, local: string): boolean {
+  const project = { name: metadata.name, spec };
   const { destination } = application.spec;
   try {
     const cluster = resolveDestination(home, destination, local);
-    if (destinationViolation({ name, spec }, cluster, destination.namespace ?? "")) return false;
+    if (destinationViolation(project, cluster, destination.namespace ?? "")) return false;
   } catch (error) {
     if (!(error instanceof TercetError)) throw error;
   }
-  return sourcesOf(application.spec).every(({ repoURL }) => permitsRepository({ name, spec }, repoURL));
+  return sourcesOf(application.spec).every(({ repoURL }) => permitsRepository(project, repoURL));
 }
 
 export class ProjectsApi {
   readonly #access: CallerAccess;
 
-  constructor(backend: Backend, caller: Caller) {
-    this.#access = new CallerAccess(backend, caller);
+  constructor(access: CallerAccess) {
+    this.#access = access;
   }
 
   async list(): Promise<ItemList<AppProject>> {
@@ -105,11 +95,10 @@ export class ProjectsApi {
   }
 
   async detailed(name: string): Promise<DetailedProject> {
-    const { backend, caller } = this.#access;
     const project = await this.get(name);
     const [repositories, clusters] = await Promise.all([
-      new RepositoriesApi(backend, caller).list(),
-      new ClustersApi(backend, caller).list(),
+      new RepositoriesApi(this.#access).list(),
+      new ClustersApi(this.#access).list(),
     ]);
     const isOwn = (item: { project?: string }): boolean => item.project === name;
     return { project, repositories: repositories.items.filter(isOwn), clusters: clusters.items.filter(isOwn) };

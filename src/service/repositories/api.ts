@@ -1,4 +1,3 @@
-import type { Caller } from "../../access/index.ts";
 import {
   type ConnectionState,
   type CredentialTemplateItem,
@@ -7,9 +6,9 @@ import {
   RequestRefused,
 } from "../../api/index.ts";
 import type { Home } from "../../home/index.ts";
-import { displayUrl, jsonEqual, type KubeObject, messageOf, own, stringAt, timestamp } from "../../model/index.ts";
+import { displayUrl, jsonEqual, type KubeObject, own, stringAt, timestamp } from "../../model/index.ts";
 import { isFor, type NewRepository, Repositories, type RepositoryKey, viewOf } from "./store.ts";
-import { type Backend, homeShows } from "../backend.ts";
+import { homeShows } from "../backend.ts";
 import { refusing } from "../input.ts";
 import { textWithoutCredentials } from "../redact.ts";
 import { denied, CallerAccess } from "../caller-access.ts";
@@ -17,13 +16,9 @@ import { denied, CallerAccess } from "../caller-access.ts";
 const CREDENTIALS = ["password", "bearerToken", "sshPrivateKey", "githubAppPrivateKey", "tlsClientCertData"];
 /** These decide who else could read the credentials on their way. */
 const ROUTE = ["proxy", "insecure", "insecureIgnoreHostKey", "insecureOCIForceHttp", "githubAppEnterpriseBaseUrl"];
-const FIELDS = [
-  ...CREDENTIALS,
-  ...ROUTE,
-  ..."type name username tlsClientCertKey githubAppID githubAppInstallationID enableOCI noProxy forceHttpBasicAuth".split(
-    " ",
-  ),
-];
+const OTHERS =
+  "type name username tlsClientCertKey githubAppID githubAppInstallationID enableOCI noProxy forceHttpBasicAuth";
+const FIELDS = [...CREDENTIALS, ...ROUTE, ...OTHERS.split(" ")];
 
 function fieldsOf(given: object): NewRepository["fields"] {
   const entries = FIELDS.map((name) => {
@@ -56,9 +51,9 @@ export class RepositoriesApi {
   readonly #access: CallerAccess;
   readonly #store: Repositories;
 
-  constructor(backend: Backend, caller: Caller) {
-    this.#access = new CallerAccess(backend, caller);
-    this.#store = new Repositories(backend.cluster, backend);
+  constructor(access: CallerAccess) {
+    this.#access = access;
+    this.#store = new Repositories(access.backend.cluster, access.backend);
   }
 
   /** With `forceRefresh` each is contacted. Otherwise its state is the last one known. */
@@ -143,10 +138,8 @@ export class RepositoriesApi {
   }
 
   async #contact(secret: KubeObject): Promise<void> {
-    const state = await this.#store.check(secret, await this.#access.backend.home()).then(
-      (): ConnectionState => ({ status: "Successful" }),
-      (error: unknown): ConnectionState => ({ status: "Failed", message: textWithoutCredentials(messageOf(error)) }),
-    );
-    connections.set(secret, { ...state, attemptedAt: timestamp(Date.now()) });
+    const { status, message } = await this.#store.connectionOf(secret, await this.#access.backend.home());
+    const shown = message && textWithoutCredentials(message);
+    connections.set(secret, { status, message: shown, attemptedAt: timestamp(Date.now()) });
   }
 }

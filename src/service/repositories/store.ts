@@ -127,12 +127,7 @@ export class Repositories {
     const home = await this.#home();
     const views = home.repositories.secrets.map(async (secret): Promise<RepositoryView> => {
       const view = viewOf(secret);
-      if (!check || view.template) return view;
-      const connection = await this.check(secret, home).then(
-        () => ({ status: "Successful" as const }),
-        (error: unknown) => ({ status: "Failed" as const, message: messageOf(error) }),
-      );
-      return { ...view, connection };
+      return check && !view.template ? { ...view, connection: await this.connectionOf(secret, home) } : view;
     });
     return (await Promise.all(views)).sort((a, b) => a.url.localeCompare(b.url));
   }
@@ -155,7 +150,7 @@ export class Repositories {
         `${repository.url} is registered with other settings, in Secret ${name}. To replace them, add --upsert.`,
       );
     }
-    if (check && !repository.template) await this.check(secret, home);
+    if (check && !repository.template) await this.#check(secret, home);
     if (unchanged) return "unchanged";
     if (stored) {
       await this.#cluster.update({ type: SECRETS, namespace, name }, secret);
@@ -188,7 +183,14 @@ export class Repositories {
     return readHomeWithSecrets(this.#cluster, this.#namespace);
   }
 
-  async check(secret: KubeObject, { repositories, settings }: Home): Promise<void> {
+  connectionOf(secret: KubeObject, home: Home): Promise<NonNullable<RepositoryView["connection"]>> {
+    return this.#check(secret, home).then(
+      () => ({ status: "Successful" }),
+      (error: unknown) => ({ status: "Failed", message: messageOf(error) }),
+    );
+  }
+
+  async #check(secret: KubeObject, { repositories, settings }: Home): Promise<void> {
     const { url = "", project = "" } = readRepositorySecret(secret).fields;
     const access = accessFor(url, project, { ...repositories, secrets: [secret, ...repositories.secrets] });
     await checkAccess(url, access, settings.limits, this.#allowLocalRepos);

@@ -38,16 +38,11 @@ async function* entriesOf(
     query.container ||
     annotationOf(pod, "kubectl.kubernetes.io/default-container") ||
     stringAt(pod, "spec", "containers", 0, "name");
-  const options = {
-    container,
-    follow,
-    previous,
-    tailLines: tailLines || undefined,
-    sinceSeconds: sinceSeconds || undefined,
-  };
+  const range = { tailLines: tailLines || undefined, sinceSeconds: sinceSeconds || undefined };
+  const options = { container, follow, previous, ...range, timestamps: true, signal };
   const passes = lineFilter(query);
   try {
-    for await (const line of context.cluster.logs(namespace, podName, { ...options, timestamps: true, signal })) {
+    for await (const line of context.cluster.logs(namespace, podName, options)) {
       const [, timeStampStr, text = line] = /^(\d{4}-\S+) (.*)$/s.exec(line) ?? [];
       if (untilTime && Date.parse(timeStampStr ?? "") > Date.parse(untilTime)) return;
       // Masked first, or the filter would tell what was hidden.

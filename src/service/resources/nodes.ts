@@ -23,10 +23,9 @@ function podDetails(pod: KubeObject): Partial<ResourceNode> {
   const statuses = objectsAt(pod, "status", "containerStatuses");
   const containers = objectsAt(pod, "spec", "containers");
   const restarts = statuses.reduce((sum, status) => sum + (numberAt(status, "restartCount") ?? 0), 0);
+  const reason = podTrouble(pod) ?? stringAt(pod, "status", "phase");
   const info = Object.entries({
-    "Status Reason": pod.metadata.deletionTimestamp
-      ? "Terminating"
-      : (podTrouble(pod) ?? stringAt(pod, "status", "phase")),
+    "Status Reason": pod.metadata.deletionTimestamp ? "Terminating" : reason,
     Node: stringAt(pod, "spec", "nodeName"),
     Containers: `${statuses.filter(({ ready }) => ready).length}/${containers.length}`,
     "Restart Count": restarts > 0 ? String(restarts) : undefined,

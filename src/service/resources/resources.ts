@@ -15,7 +15,7 @@ import {
   stringifyJson,
   withoutManagedFields,
 } from "../../model/index.ts";
-import { shownObject, withoutCredentials } from "../redact.ts";
+import { shownObject, withoutCredentials, withoutLogs } from "../redact.ts";
 import { objectIn, outsideTree, type Tree } from "./tree.ts";
 import { refuseMasks } from "../applications/write-back.ts";
 
@@ -126,3 +126,7 @@ export async function eventsOf(
     )
     .sort((a, b) => timeOf(a).localeCompare(timeOf(b)));
 }
+
+/** The same for an object of a tree, without the values of its Secrets or the logs of its hooks. */
+export const eventsIn = ({ context, mask }: Tree, object: KubeObject): Promise<KubeObject[]> =>
+  eventsOf(context.cluster, object, (text) => withoutLogs(mask.text(text)));

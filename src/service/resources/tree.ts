@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import { RequestRefused, type ResourceQuery } from "../../api/index.ts";
-import { isStatus, type ResourceType } from "../../cluster/index.ts";
+import { type ResourceType, unlessStatus } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import { type Mask, maskFor } from "../../diff/index.ts";
 import { type Context, scopesOf } from "../../engine/index.ts";
@@ -9,10 +9,11 @@ import {
   type Application,
   exclusionOf,
   isDependent,
-  type KubeObject,
   keyId,
   keyOf,
+  keyOfStatus,
   kindId,
+  type KubeObject,
   type ObjectKey,
   trackingOf,
 } from "../../model/index.ts";
@@ -20,7 +21,7 @@ import type { Backend } from "../backend.ts";
 import type { CallerAccess } from "../caller-access.ts";
 
 const PARALLEL_READS = 16;
-const CHILDREN_KEPT_MS = 1000;
+const CHILD_LISTS = { max: 500, ttl: 1000, ttlAutopurge: true };
 
 /** The kinds that a built-in kind makes. Any other group's kinds may make all of these. */
 const CHILD_KINDS: Readonly<Record<string, readonly string[]>> = {
@@ -39,31 +40,18 @@ const childKindsOf = (key: ObjectKey): readonly string[] =>
   CHILD_KINDS[kindId(key)] ?? (key.group.includes(".") && !key.group.endsWith(".k8s.io") ? OF_OPERATORS : []);
 
 /** Shared by all requests of one backend, so that many viewers of one namespace cost one list. */
-class ChildLists {
-  readonly #lists = new LRUCache<string, Promise<KubeObject[]>>({
-    max: 500,
-    ttl: CHILDREN_KEPT_MS,
-    ttlAutopurge: true,
-  });
+type ChildLists = LRUCache<string, Promise<KubeObject[]>>;
 
-  /** Nothing where the kind may not be listed. A project may act as an account of its own, so it shares with no other. */
-  of({ cluster, server, application }: Context, type: ResourceType, namespace: string): Promise<KubeObject[]> {
-    const id = [server, application.spec.project, application.spec.destination.namespace, kindId(type), namespace].join(
-      " ",
-    );
-    const known = this.#lists.get(id);
-    if (known) return known;
-    const list = cluster.list(type, { namespace }).then(
-      ({ items }) => items,
-      (error: unknown) => (isStatus(error, 403, 404) ? [] : Promise.reject(error)),
-    );
-    this.#lists.set(id, list);
-    return list;
-  }
-
-  forget(): void {
-    this.#lists.clear();
-  }
+/** Nothing where the kind may not be listed. A project may act as an account of its own, so it shares with no other. */
+function listOnce(lists: ChildLists, context: Context, type: ResourceType, namespace: string): Promise<KubeObject[]> {
+  const { project, destination } = context.application.spec;
+  const id = [context.server, project, destination.namespace, kindId(type), namespace].join(" ");
+  const known = lists.get(id);
+  if (known) return known;
+  const listing = context.cluster.list(type, { namespace }).catch(unlessStatus(403, 404));
+  const items = listing.then((list) => list?.items ?? []);
+  lists.set(id, items);
+  return items;
 }
 
 /** An application's live objects with all that they own. It holds Secret values. */
@@ -80,22 +68,19 @@ export interface Tree {
 async function rootsOf(inspection: Inspection, context: Context): Promise<Pick<Tree, "objects" | "missing">> {
   const { application, live, instance, settings, cluster, forbidden } = context;
   const [discovery, tracking] = [await cluster.discover(), trackingOf(settings)];
-  const scopes = scopesOf(context, discovery, await inspection.inventory(), [
-    application.spec.destination.namespace ?? "",
-  ]);
-  const tracked = (await live.listOwned(instance, tracking, scopes)).objects.filter(
-    (each) => !isDependent(each, tracking),
-  );
-  const listed = (application.status?.resources ?? []).map(
-    ({ group = "", version = "", kind = "", namespace = "", name = "" }) => ({ group, version, kind, namespace, name }),
-  );
+  const destination = application.spec.destination.namespace ?? "";
+  const scopes = scopesOf(context, discovery, await inspection.inventory(), [destination]);
+  const { objects: owned } = await live.listOwned(instance, tracking, scopes);
+  const tracked = owned.filter((each) => !isDependent(each, tracking));
+  const listed = (application.status?.resources ?? []).map((each) => ({
+    ...keyOfStatus(each),
+    version: each.version ?? "",
+  }));
   const all = [...tracked.map((object) => ({ ...keyOf(object), version: "" })), ...listed];
   const keys = [...new Map(all.map((key) => [keyId(key), key])).values()].filter((key) => !forbidden?.(key));
   const found = await pLimit(PARALLEL_READS).map(keys, async (key) => {
     const type = discovery.find(key) ?? discovery.preferred(key);
-    const unlessForbidden = (error: unknown): Promise<undefined> | undefined =>
-      isStatus(error, 403) ? undefined : Promise.reject(error);
-    return type && live.get({ type, namespace: key.namespace, name: key.name }).catch(unlessForbidden);
+    return type && live.get({ type, namespace: key.namespace, name: key.name }).catch(unlessStatus(403));
   });
   return {
     objects: found.flatMap((object) => object ?? []),
@@ -114,7 +99,9 @@ async function childrenOf(context: Context, lists: ChildLists, parents: readonly
   const candidates = await pLimit(PARALLEL_READS).map(places, (place) => {
     const [id, namespace = ""] = place.split(" ");
     const type = types.find((each) => kindId(each) === id);
-    return type && !exclusionOf(context.settings, type, context.server) ? lists.of(context, type, namespace) : [];
+    return type && !exclusionOf(context.settings, type, context.server)
+      ? listOnce(lists, context, type, namespace)
+      : [];
   });
   const uids = new Set(parents.map(({ metadata }) => metadata.uid));
   return candidates.flat().filter((object) => isOwnedBy(uids, object));
@@ -140,10 +127,10 @@ export function withTree<T>(
   use: (tree: Tree) => Promise<T>,
   { writes = false } = {},
 ): Promise<T> {
-  const lists = listsByBackend.get(access.backend) ?? new ChildLists();
+  const lists: ChildLists = listsByBackend.get(access.backend) ?? new LRUCache(CHILD_LISTS);
   listsByBackend.set(access.backend, lists);
   return access.inspect(application, async (inspection) =>
-    use(await treeOf(inspection, lists)).finally(() => writes && lists.forget()),
+    use(await treeOf(inspection, lists)).finally(() => writes && lists.clear()),
   );
 }
 
@@ -157,12 +144,7 @@ export function below({ objects }: Tree, tops: readonly KubeObject[]): KubeObjec
   return objects.filter(({ metadata }) => uids.has(metadata.uid));
 }
 
-export const keyIn = ({ group = "", kind = "", namespace = "", resourceName = "" }: ResourceQuery): ObjectKey => ({
-  group,
-  kind,
-  namespace,
-  name: resourceName,
-});
+export const keyIn = (query: ResourceQuery): ObjectKey => keyOfStatus({ ...query, name: query.resourceName });
 
 export const outsideTree = ({ context }: Tree, what: string): RequestRefused =>
   new RequestRefused("invalid", `${what} is not part of the application ${context.application.metadata.name}.`);

@@ -146,10 +146,8 @@ export class Session {
     const prepare = async (pinned?: Pinned): Promise<Prepared> => {
       const context = this.#context();
       const rendered = await this.#render(pinned, regenerates(operation.sync?.syncOptions));
-      return {
-        context,
-        comparison: await compare(context, rendered, { syncOptions: operation.sync?.syncOptions ?? [] }),
-      };
+      const comparison = await compare(context, rendered, { syncOptions: operation.sync?.syncOptions ?? [] });
+      return { context, comparison };
     };
     const startedAt = timestamp(Date.now());
     await this.#checkRequest(operation);

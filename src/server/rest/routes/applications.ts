@@ -1,33 +1,14 @@
 import { z } from "zod";
-import type { ApplicationFilter } from "../../../api/index.ts";
+import { type ApplicationFilter, syncRequestSchema } from "../../../api/index.ts";
 import { stringAt } from "../../../model/index.ts";
 import { applicationIn, flag, integer, objectIn, REVISIONS, text, texts } from "../parameters.ts";
-import { type Route, route, streamRoute } from "../route.ts";
+import { route, streamRoute } from "../route.ts";
 
-const [word, words, yes] = [z.string().optional(), z.array(z.string()), z.boolean().optional()];
-const strategy = z.object({ force: yes }).optional();
-
-const syncBody = z.object({
-  revision: word,
-  revisions: words.optional(),
-  sourcePositions: z.array(z.int()).optional(),
-  prune: yes,
-  dryRun: yes,
-  strategy: z.object({ apply: strategy, hook: strategy }).optional(),
-  resources: z.array(z.object({ group: word, kind: z.string(), name: z.string(), namespace: word })).optional(),
-  // argocd-mcp sends the bare list.
-  syncOptions: z.union([words.transform((items) => ({ items })), z.object({ items: words.optional() })]).optional(),
-  retryStrategy: z
-    .object({
-      limit: z.int().optional(),
-      refresh: yes,
-      backoff: z.object({ duration: word, factor: z.int().optional(), maxDuration: word }).optional(),
-    })
-    .optional(),
-  infos: z.array(z.object({ name: z.string(), value: z.string() })).optional(),
-  manifests: words.optional(),
+const rollbackBody = z.object({
+  id: z.int().default(0),
+  prune: z.boolean().optional(),
+  dryRun: z.boolean().optional(),
 });
-const rollbackBody = z.object({ id: z.int().default(0), prune: yes, dryRun: yes });
 const patchBody = z.object({ patch: z.string(), patchType: z.enum(["", "json", "merge"]).optional() });
 
 const FILTER = { name: text, appNamespace: text, projects: texts, project: texts, repo: text, selector: text };
@@ -39,13 +20,6 @@ const filterOf = <Query extends z.infer<z.ZodObject<typeof FILTER>>>(query: Quer
 
 const ALL = "/api/v1/applications";
 export const ONE = `${ALL}/:name`;
-
-const revisionRoute = (last: string, service: "revisionMetadata" | "chartDetails" | "artifactDetails"): Route =>
-  route(
-    `GET ${ONE}/revisions/:revision/${last}`,
-    { query: { sourceIndex: integer, versionId: integer } },
-    ({ applications, ref, query, params }) => applications[service](ref, { ...query, revision: params.revision ?? "" }),
-  );
 
 export const APPLICATION_ROUTES = [
   route(`GET ${ALL}`, { query: FILTER }, ({ applications, query }) => applications.list(filterOf(query))),
@@ -74,7 +48,7 @@ export const APPLICATION_ROUTES = [
   route(`DELETE ${ONE}`, { query: { cascade: flag, propagationPolicy: text } }, ({ applications, ref, query }) =>
     applications.delete(ref, query),
   ),
-  route(`POST ${ONE}/sync`, { body: syncBody }, ({ applications, ref, body }) => applications.sync(ref, body)),
+  route(`POST ${ONE}/sync`, { body: syncRequestSchema }, ({ applications, ref, body }) => applications.sync(ref, body)),
   route(`POST ${ONE}/rollback`, { body: rollbackBody }, ({ applications, ref, body }) =>
     applications.rollback(ref, body),
   ),
@@ -82,7 +56,12 @@ export const APPLICATION_ROUTES = [
   route(`GET ${ONE}/manifests`, { query: { ...REVISIONS, noCache: flag } }, ({ applications, ref, query }) =>
     applications.manifests(ref, query),
   ),
-  revisionRoute("metadata", "revisionMetadata"),
-  revisionRoute("chartdetails", "chartDetails"),
-  revisionRoute("ocimetadata", "artifactDetails"),
+  ...(["metadata", "chartdetails", "ocimetadata"] as const).map((topic) =>
+    route(
+      `GET ${ONE}/revisions/:revision/${topic}`,
+      { query: { sourceIndex: integer, versionId: integer } },
+      ({ applications, ref, query, params: { revision = "" } }) =>
+        applications.revision(ref, { ...query, revision }, topic),
+    ),
+  ),
 ];

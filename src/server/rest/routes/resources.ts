@@ -73,8 +73,7 @@ export const OBJECT_ROUTES = [
   route(
     `DELETE ${ONE}/resource`,
     { query: { ...RESOURCE, force: flag, orphan: flag } },
-    ({ applications, ref, query }) =>
-      applications.deleteResource(ref, named(query), { force: query.force, orphan: query.orphan }),
+    ({ applications, ref, query }) => applications.deleteResource(ref, named(query), query),
   ),
   route(`GET ${ONE}/resource/actions`, { query: RESOURCE }, ({ applications, ref, query }) =>
     applications.actions(ref, named(query)),

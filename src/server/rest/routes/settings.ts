@@ -1,21 +1,8 @@
-import { z } from "zod";
-import { isObject, type JsonObject } from "../../../model/index.ts";
+import { clusterInputSchema, projectRequestSchema } from "../../../api/index.ts";
 import { packageVersion } from "../../../platform/index.ts";
 import { publicSettings } from "../../../service/index.ts";
 import { flag, objectIn, text, texts } from "../parameters.ts";
 import { route } from "../route.ts";
-
-const anyObject = z.custom<JsonObject>(isObject, "expected an object");
-const projectBody = z.object({ project: anyObject, upsert: z.boolean().optional() });
-const clusterBody = z.object({
-  server: z.string().default(""),
-  name: z.string().optional(),
-  project: z.string().optional(),
-  namespaces: z.array(z.string()).optional(),
-  clusterResources: z.boolean().optional(),
-  labels: z.record(z.string(), z.string()).optional(),
-  config: anyObject.optional(),
-});
 
 const [PROJECTS, CLUSTERS] = ["/api/v1/projects", "/api/v1/clusters"];
 const [REPOSITORIES, TEMPLATES] = ["/api/v1/repositories", "/api/v1/repocreds"];
@@ -24,24 +11,24 @@ const UPSERT = { upsert: flag };
 /** What an installation is set up with. */
 export const SETTINGS_ROUTES = [
   route(`GET ${PROJECTS}`, {}, ({ projects }) => projects.list()),
-  route(`POST ${PROJECTS}`, { body: projectBody }, ({ projects, body }) =>
+  route(`POST ${PROJECTS}`, { body: projectRequestSchema }, ({ projects, body }) =>
     projects.create(body.project, { upsert: body.upsert }),
   ),
   route(`GET ${PROJECTS}/:name`, {}, ({ projects, params: { name = "" } }) => projects.get(name)),
   route(`GET ${PROJECTS}/:name/detailed`, {}, ({ projects, params: { name = "" } }) => projects.detailed(name)),
-  route(`PUT ${PROJECTS}/:name`, { body: projectBody }, ({ projects, params: { name = "" }, body }) =>
+  route(`PUT ${PROJECTS}/:name`, { body: projectRequestSchema }, ({ projects, params: { name = "" }, body }) =>
     projects.update(name, body.project),
   ),
   route(`DELETE ${PROJECTS}/:name`, {}, ({ projects, params: { name = "" } }) => projects.delete(name)),
 
   route(`GET ${CLUSTERS}`, { query: { server: text, name: text } }, ({ clusters, query }) => clusters.list(query)),
-  route(`POST ${CLUSTERS}`, { query: UPSERT, body: clusterBody }, ({ clusters, body, query }) =>
+  route(`POST ${CLUSTERS}`, { query: UPSERT, body: clusterInputSchema }, ({ clusters, body, query }) =>
     clusters.create(body, query),
   ),
   route(`GET ${CLUSTERS}/:id`, {}, ({ clusters, params: { id = "" } }) => clusters.get(id)),
   route(
     `PUT ${CLUSTERS}/:id`,
-    { query: { updatedFields: texts }, body: clusterBody },
+    { query: { updatedFields: texts }, body: clusterInputSchema },
     ({ clusters, params: { id = "" }, body, query }) => clusters.update(id, body, query.updatedFields),
   ),
   route(`DELETE ${CLUSTERS}/:id`, {}, ({ clusters, params: { id = "" } }) => clusters.delete(id)),
