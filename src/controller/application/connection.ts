@@ -14,6 +14,7 @@ import {
   type Admission,
   admit,
   findProject,
+  type Home,
   requireProject,
   resolveDestination,
   UnregisteredCluster,
@@ -51,6 +52,9 @@ interface Caches {
   readonly gitNotBefore: number;
   readonly clusterNotBefore?: number;
 }
+
+/** Each step of a pass asks whether the application is admitted. */
+const admissions = new WeakMap<Application, { readonly home: Home; readonly admission: Admission }>();
 
 /** One application's way to its cluster and its sources, under rules that may change at any time. It must be closed. */
 export class Connection implements Tenant {
@@ -184,10 +188,14 @@ export class Connection implements Tenant {
 
   #admission(application: Application): Admission {
     const home = this.#services.home();
+    const known = admissions.get(application);
+    if (known?.home === home) return known.admission;
     const deleting = Boolean(application.metadata.deletionTimestamp);
     // With its project gone, an application may still take away what it has deployed.
     const project = (deleting ? findProject : requireProject)(home, application.spec.project);
-    return admit(home, { application, project, connectedTo: this.#services.local.server, deleting });
+    const admission = admit(home, { application, project, connectedTo: this.#services.local.server, deleting });
+    admissions.set(application, { home, admission });
+    return admission;
   }
 
   /** Judges by the rules of the moment, so that they bind a sync that began under others. */

@@ -79,8 +79,8 @@ const IS_WHOLE: Readonly<Record<keyof State, (value: unknown) => boolean>> = {
 };
 
 /** A damaged annotation counts as none, since all of it can be found out again. One from a later version does not. */
-export function stateOf(application: Application): State {
-  const stored: unknown = attempt(() => JSON.parse(annotationOf(application, ANNOTATION.state) ?? "{}"));
+function readState(text: string, uid: string | undefined): State {
+  const stored: unknown = attempt(() => JSON.parse(text));
   if (!isObject(stored) || typeof stored.version !== "number") return {};
   if (stored.version > VERSION) {
     throw new TercetError(
@@ -88,9 +88,18 @@ export function stateOf(application: Application): State {
     );
   }
   // A copy, or one restored from a backup, tells of what another Application has done, perhaps on another cluster.
-  if (stored.uid !== undefined && stored.uid !== application.metadata.uid) return {};
+  if (stored.uid !== undefined && stored.uid !== uid) return {};
   const damaged = Object.entries(IS_WHOLE).filter(([key, isWhole]) => key in stored && !isWhole(stored[key]));
   return { ...stored, ...Object.fromEntries(damaged.map(([key]) => [key, undefined])) } as State;
+}
+
+/** One decision reads the same state many times in a row. */
+let lastRead: { readonly text: string; readonly uid: string | undefined; readonly state: State } | undefined;
+
+export function stateOf(application: Application): State {
+  const [text = "{}", { uid }] = [annotationOf(application, ANNOTATION.state), application.metadata];
+  if (lastRead?.text !== text || lastRead.uid !== uid) lastRead = { text, uid, state: readState(text, uid) };
+  return lastRead.state;
 }
 
 export function withState(application: Application, change: Partial<State>): Application {

@@ -63,7 +63,9 @@ function droppedFields(
   spec: object,
   present: readonly StrayField[],
 ): StrayField[] {
-  const applied = own(tryParseJson(annotationOf(application, ANNOTATION.lastApplied)), "spec");
+  const record = annotationOf(application, ANNOTATION.lastApplied);
+  if (!record) return [];
+  const applied = own(tryParseJson(record), "spec");
   const seen = new Set(present.map(({ path }) => fieldName(path)));
   return strayFields({ spec: applied }).filter(
     ({ path, meant }) => !seen.has(fieldName(path)) && valueAt({ spec }, ...meant) === undefined,
