@@ -555,7 +555,7 @@ describe.concurrent("configuration", () => {
   test("replies have the shape that the OpenAPI document gives them", async () => {
     const { paths, components } = await api.anonymous.get("/api/tercet/v1/openapi.json");
     const ajv = new Ajv2020({ strict: false });
-    const [{ name }] = (await admin.get("/api/tercet/v1/applications")).items;
+    const { name } = await api.deploy({ "a.yaml": configMap("a") });
     const reads = Object.keys(paths).filter((path) => paths[path].get && !/^\/(?:stream|clusters)\//.test(path));
     expect(reads).toContain("/applications/{name}/diff");
     for (const path of reads) {
