@@ -17,6 +17,12 @@ export * from "./application/spec.ts";
 export * from "./application/state.ts";
 export { checkCompareOptions, checkSyncOptions, nearMissOf, optionValue } from "./application/sync-options.ts";
 export type * from "./application/types.ts";
+export type {
+  PluginGenerator,
+  PullRequestGenerator,
+  ScmProviderGenerator,
+  SecretRef,
+} from "./application-set/host-schemas.ts";
 export * from "./attempt.ts";
 export * from "./classify/kubernetes.ts";
 export * from "./classify/tools.ts";
