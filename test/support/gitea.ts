@@ -15,6 +15,9 @@ const run = promisify(execFile);
 export const ensureGitea = () =>
   ensurePrograms([{ name: "gitea", package: "gitea", version: "1.25.5" }], console.error);
 
+export const ensureLfs = () =>
+  ensurePrograms([{ name: "git-lfs", package: "git-lfs", version: "3.7.1" }], console.error);
+
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -38,6 +41,8 @@ HTTP_PORT = ${port}
 DOMAIN = 127.0.0.1
 ROOT_URL = http://127.0.0.1:${port}/
 OFFLINE_MODE = true
+LFS_START_SERVER = true
+LFS_JWT_SECRET = ${Buffer.alloc(32, "test").toString("base64url")}
 DISABLE_SSH = ${!sshPort}
 START_SSH_SERVER = ${Boolean(sshPort)}
 BUILTIN_SSH_SERVER_USER = git

@@ -1,7 +1,8 @@
 // Installs at once all the programs that the tests would otherwise install one by one, each when it is first needed.
 import { ensurePrograms } from "../../src/platform/index.ts";
 import { ensureChromium } from "./browser.ts";
-import { ensureGitea } from "./gitea.ts";
+import { ensureGitea, ensureLfs } from "./gitea.ts";
+import { ensureGpg } from "./gpg.ts";
 import { ensureJsonnet } from "./jsonnet.ts";
 import { ensureSsh } from "./ssh.ts";
 
@@ -10,6 +11,8 @@ async function fromConda() {
   const plane = ["etcd", "kube-apiserver", "kube-controller-manager"] as const;
   await ensurePrograms([...plane, "kubectl", "helm", "helm3", "kustomize"], console.error);
   await ensureGitea();
+  await ensureLfs();
+  await ensureGpg();
   await ensureSsh();
 }
 
