@@ -13,7 +13,7 @@ const rows = [
   ["why", "views"],
   ["policy"],
   ["sync", "access"],
-  ["diff", "health", "template", "api"],
+  ["diff", "health", "template", "api", "protobuf"],
   ["model"],
 ];
 const pure = rows.slice(rows.findIndex((row) => row.includes("why"))).flat();
