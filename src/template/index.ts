@@ -1,0 +1,19 @@
+// Users' templates and conditions: Go's text/template with Sprig, the plain `{{key}}` syntax, and expr. It is pure: the
+// clock and randomness are inputs, and every evaluation has a budget.
+import { FUNCTIONS, whyMissing } from "./functions/catalog.ts";
+import { parse } from "./syntax/parser.ts";
+import type { Template } from "./syntax/tree.ts";
+import type { Functions } from "./values/functions.ts";
+
+export { TemplateError } from "./errors.ts";
+export { missingKeyOf, type RenderOptions, renderTemplate } from "./execute.ts";
+export { normalize, slug, slugify } from "./functions/names.ts";
+export { renderPlain } from "./plain.ts";
+export { formatValue } from "./values/format.ts";
+export { defineFunction, Struct } from "./values/functions.ts";
+export { stringMap, type Value, withFloats, withIntegers } from "./values/values.ts";
+export type { Template };
+
+/** Throws a TemplateError. `functions` are added to the usual ones. */
+export const parseTemplate = (text: string, { functions }: { functions?: Functions } = {}): Template =>
+  parse(text, functions ? { ...FUNCTIONS, ...functions } : FUNCTIONS, whyMissing);
