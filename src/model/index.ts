@@ -24,6 +24,7 @@ export type {
   SecretRef,
 } from "./application-set/host-schemas.ts";
 export * from "./attempt.ts";
+export * from "./classify/hosts.ts";
 export * from "./classify/kubernetes.ts";
 export * from "./classify/tools.ts";
 export * from "./duration.ts";

@@ -22,6 +22,7 @@ export const DEFAULT_LIMITS = {
   gitCacheBytes: 10 * 1024 * MiB,
   requestSeconds: 60,
   responseBytes: 500 * MiB,
+  hostPages: 1000,
   scriptSeconds: 1,
   scriptBytes: 64 * MiB,
   webhookBytes: 50 * MiB,

@@ -4,6 +4,8 @@
 export { pushAffects } from "./webhook/affects.ts";
 export { readWebhook } from "./webhook/delivery.ts";
 export type { Push } from "./webhook/providers.ts";
+export { type PullRequestEvent, pullRequestAffects } from "./webhook/pull-requests.ts";
+export * from "./hosts/index.ts";
 export type { GitRequest } from "./fetch/git/index.ts";
 export { Sources } from "./sources.ts";
 export type * from "./types.ts";

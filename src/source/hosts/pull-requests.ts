@@ -1,5 +1,5 @@
 import type { JsonObject, PullRequestGenerator } from "../../model/index.ts";
-import { slugify } from "../../template/index.ts";
+import { slug } from "../../template/index.ts";
 import { ifNotFound } from "./client/errors.ts";
 import { matcher } from "./filters.ts";
 import { chosenHost } from "./sign-in.ts";
@@ -24,8 +24,6 @@ function filterOf({ filters = [] }: PullRequestGenerator): (pull: PullRequest) =
   return (pull) => tests.length === 0 || tests.some((test) => test(pull));
 }
 
-const slugOf = (branch: string): string => slugify(branch.replaceAll("_", "-"));
-
 export async function generate(generator: PullRequestGenerator, context: HostContext): Promise<JsonObject[]> {
   const host = chosenHost("pullRequest", generator, Object.keys(HOSTS) as (keyof typeof HOSTS)[], context);
   const wanted = filterOf(generator);
@@ -36,9 +34,9 @@ export async function generate(generator: PullRequestGenerator, context: HostCon
     title: pull.title,
     author: pull.author,
     branch: pull.branch,
-    branch_slug: slugOf(pull.branch),
+    branch_slug: slug(pull.branch),
     target_branch: pull.targetBranch,
-    target_branch_slug: slugOf(pull.targetBranch),
+    target_branch_slug: slug(pull.targetBranch),
     head_sha: pull.sha,
     head_short_sha: pull.sha.slice(0, 8),
     head_short_sha_7: pull.sha.slice(0, 7),

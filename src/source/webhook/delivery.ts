@@ -1,8 +1,10 @@
-import { attempt, DEFAULT_LIMITS, JSON_MEASURES, jsonExcess, type Limits, overLimit } from "../../model/index.ts";
+import { attempt, DEFAULT_LIMITS, JSON_MEASURES, jsonExcess, type Limits, overLimit, stringAt } from "../../model/index.ts";
 import { PROVIDERS, type Provider, type Push, type WebhookRequest } from "./providers.ts";
+import type { PullRequestEvent } from "./pull-requests.ts";
 
 export type Delivery =
   | { readonly outcome: "push"; readonly push: Push }
+  | { readonly outcome: "pull-request"; readonly event: PullRequestEvent }
   | { readonly outcome: "ignored" | "refused"; readonly reason: string };
 
 type Secrets = Readonly<Record<string, string | undefined>>;
@@ -42,14 +44,21 @@ export function readWebhook(request: WebhookRequest, secrets: Secrets, limits: L
   const untrusted = whyUntrusted(provider, request, secrets);
   if (untrusted) return { outcome: "refused", reason: untrusted };
 
-  const ignored = { outcome: "ignored", reason: "Ignored: this event is not a push." } as const;
+  const ignored = { outcome: "ignored", reason: "Ignored: this event is not a push, or a change of a pull request." } as const;
   const event = request.header(provider.eventHeader ?? provider.mark) ?? "";
-  if (provider.pushEvents && !provider.pushEvents.includes(event)) return ignored;
+  const { pushEvents, pullRequests, eventKey } = provider;
+  if (pushEvents && ![...pushEvents, ...pullRequests.events].includes(event)) return ignored;
   const text = jsonTextOf(request);
   const excess = jsonExcess(text, limits);
   if (excess)
     return { outcome: "refused", reason: overLimit(`The body's ${JSON_MEASURES[excess]}`, limits, excess).message };
-  const { success, data: push } = provider.payload.safeParse(attempt(() => JSON.parse(text)));
+  const body: unknown = attempt(() => JSON.parse(text));
+  if (pullRequests.events.includes(eventKey ? (stringAt(body, eventKey) ?? "") : event)) {
+    const { success, data } = pullRequests.payload.safeParse(body);
+    if (!success) return { outcome: "refused", reason: `The body is not a ${provider.name} pull request event in JSON.` };
+    return data ? { outcome: "pull-request", event: data } : ignored;
+  }
+  const { success, data: push } = provider.payload.safeParse(body);
   if (!success) return { outcome: "refused", reason: `The body is not a ${provider.name} push event in JSON.` };
   if (!push) return ignored;
   if (push.urls.length <= MOST.urls && push.refs.length <= MOST.refs) return { outcome: "push", push };

@@ -1,5 +1,7 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import * as z from "zod";
+import { PULL_REQUEST_PAYLOADS, type PullRequestPayload } from "./pull-requests.ts";
+import { optional, text } from "./shapes.ts";
 
 /** What a Git host says has changed. It is a hint from outside, and can do no more than ask for a refresh. */
 export interface Push {
@@ -24,9 +26,12 @@ export interface Provider {
   readonly keys: readonly [string, ...string[]];
   readonly verify: (request: WebhookRequest, ...secrets: string[]) => boolean;
   readonly eventHeader?: string;
+  /** The key of the body that names the event, where no header does. */
+  readonly eventKey?: string;
   readonly pushEvents?: readonly string[];
   /** Gives nothing for a body that reports something other than a push. */
   readonly payload: z.ZodType<Push | undefined>;
+  readonly pullRequests: { readonly events: readonly string[]; readonly payload: PullRequestPayload };
 }
 
 const hashed = (text: string): Buffer => createHash("sha256").update(text).digest();
@@ -40,11 +45,9 @@ const signedIn =
 
 const unbraced = (uuid = ""): string => uuid.replace(/^\{|\}$/g, "");
 
-const text = z.string().max(2048);
 /** The length is checked first, since zod would gather a fault for each of a million items. */
 const list = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
   z.custom<unknown>((value) => Array.isArray(value) && value.length <= 10_000).pipe(z.array(item));
-const optional = text.nullish().transform((value) => value || undefined);
 const pushOf = (urls: (string | undefined)[], refs: string[], defaultBranch?: string): Push => ({
   urls: urls.filter((url) => url !== undefined),
   refs,
@@ -106,7 +109,9 @@ export const PROVIDERS: readonly Provider[] = [
     keys: ["webhook.azuredevops.username", "webhook.azuredevops.password"],
     verify: ({ header }, ...login) =>
       equal(header("authorization"), `Basic ${Buffer.from(login.join(":")).toString("base64")}`),
+    eventKey: "eventType",
     payload: azurePayload,
+    pullRequests: { events: ["git.pullrequest.created", "git.pullrequest.updated", "git.pullrequest.merged"], payload: PULL_REQUEST_PAYLOADS.azuredevops },
   },
   {
     name: "Gitea",
@@ -115,6 +120,7 @@ export const PROVIDERS: readonly Provider[] = [
     verify: signedIn("x-gogs-signature"),
     pushEvents: ["push"],
     payload: githubPayload,
+    pullRequests: { events: ["pull_request"], payload: PULL_REQUEST_PAYLOADS.gitea },
   },
   {
     name: "GitHub",
@@ -123,6 +129,7 @@ export const PROVIDERS: readonly Provider[] = [
     verify: signedIn("x-hub-signature-256", "sha256="),
     pushEvents: ["push"],
     payload: githubPayload,
+    pullRequests: { events: ["pull_request"], payload: PULL_REQUEST_PAYLOADS.github },
   },
   {
     name: "GitLab",
@@ -131,6 +138,7 @@ export const PROVIDERS: readonly Provider[] = [
     verify: ({ header }, secret) => equal(header("x-gitlab-token"), secret),
     pushEvents: ["Push Hook", "Tag Push Hook", "System Hook"],
     payload: gitlabPayload,
+    pullRequests: { events: ["Merge Request Hook"], payload: PULL_REQUEST_PAYLOADS.gitlab },
   },
   {
     name: "Bitbucket Cloud",
@@ -140,6 +148,7 @@ export const PROVIDERS: readonly Provider[] = [
     eventHeader: "x-event-key",
     pushEvents: ["repo:push"],
     payload: bitbucketPayload,
+    pullRequests: { events: ["pullrequest:created", "pullrequest:updated", "pullrequest:fulfilled", "pullrequest:rejected"], payload: PULL_REQUEST_PAYLOADS.bitbucket },
   },
   {
     name: "Bitbucket Server",
@@ -148,5 +157,6 @@ export const PROVIDERS: readonly Provider[] = [
     verify: signedIn("x-hub-signature", "sha256="),
     pushEvents: ["repo:refs_changed"],
     payload: bitbucketServerPayload,
+    pullRequests: { events: ["pr:opened", "pr:from_ref_updated", "pr:modified", "pr:merged", "pr:declined", "pr:deleted"], payload: PULL_REQUEST_PAYLOADS.bitbucketServer },
   },
 ];

@@ -51,8 +51,10 @@ async function exchange(url: string, app: GitHubApp, access: RepositoryAccess): 
   }
 
   const repository = new URL(url).pathname.replace(/(?:\.git)?\/?$/, "");
+  // An ApplicationSet that lists an organization's repositories names none of them.
+  const kind = repository.lastIndexOf("/") === 0 ? "orgs" : "repos";
   const installation =
-    app.installationId ?? (await call("GET", `/repos${repository}/installation`, z.object({ id: z.int() }))).id;
+    app.installationId ?? (await call("GET", `/${kind}${repository}/installation`, z.object({ id: z.int() }))).id;
   const path = `/app/installations/${encodeURIComponent(installation)}/access_tokens`;
   return (await call("POST", path, z.object({ token: z.string().min(1) }))).token;
 }
