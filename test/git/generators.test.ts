@@ -1,5 +1,10 @@
 import { afterAll, expect, test } from "vitest";
-import { pullRequestAffects, pullRequestParameters, readWebhook, scmProviderParameters } from "../../src/source/index.ts";
+import {
+  pullRequestAffects,
+  pullRequestParameters,
+  readWebhook,
+  scmProviderParameters,
+} from "../../src/source/index.ts";
 import { startGitea } from "../support/gitea.ts";
 import { hostContext, mockHost, tokenRef } from "../support/hosts.ts";
 import { until } from "../support/until.ts";
@@ -13,7 +18,8 @@ const context = hostContext({ token });
 const createRepository = (owner: string, name: string, more = {}) =>
   gitea.api("POST", `/orgs/${owner}/repos`, { name, private: true, auto_init: true, default_branch: "main", ...more });
 const branchWith = async (repo: string, branch: string, file: string): Promise<string> =>
-  (await gitea.api("POST", `/repos/${repo}/contents/${file}`, { content: btoa(branch), new_branch: branch })).commit.sha;
+  (await gitea.api("POST", `/repos/${repo}/contents/${file}`, { content: btoa(branch), new_branch: branch })).commit
+    .sha;
 const createLabel = async (repo: string, name: string): Promise<number> =>
   (await gitea.api("POST", `/repos/${repo}/labels`, { name, color: "#336699" })).id;
 
@@ -25,25 +31,45 @@ test("the pull request generator reads every page of a real Gitea, and understan
   for (const number of [1, 2, 3]) {
     const head = `feature/Cart_${number}`;
     shas.push(await branchWith("pulls/shop", head, "cart.yaml"));
-    await gitea.api("POST", "/repos/pulls/shop/pulls", { title: `Cart ${number}`, head, base: "main", labels: number === 2 ? [] : [label] });
+    await gitea.api("POST", "/repos/pulls/shop/pulls", {
+      title: `Cart ${number}`,
+      head,
+      base: "main",
+      labels: number === 2 ? [] : [label],
+    });
   }
   const spec = { api: gitea.url, owner: "pulls", repo: "shop", tokenRef };
   const generate = async (more = {}) =>
-    (await pullRequestParameters({ gitea: { ...spec, ...more } }, context)).toSorted((a, b) => Number(a.number) - Number(b.number));
+    (await pullRequestParameters({ gitea: { ...spec, ...more } }, context)).toSorted(
+      (a, b) => Number(a.number) - Number(b.number),
+    );
 
   expect(await gitea.api("GET", "/repos/pulls/shop/pulls?limit=100")).toHaveLength(2);
   expect(await generate()).toMatchObject(
-    shas.map((head_sha, index) => ({ number: `${index + 1}`, head_sha, branch_slug: `feature-cart-${index + 1}`, author: gitea.username })),
+    shas.map((head_sha, index) => ({
+      number: `${index + 1}`,
+      head_sha,
+      branch_slug: `feature-cart-${index + 1}`,
+      author: gitea.username,
+    })),
   );
   await expect(generate({ tokenRef: undefined })).rejects.toThrow("answered 404");
 
   const { api, requests } = await mockHost({ "/": {} });
-  await gitea.api("POST", "/repos/pulls/shop/hooks", { type: "gitea", active: true, events: ["pull_request"], config: { url: api, content_type: "json", secret: "shared" } });
+  await gitea.api("POST", "/repos/pulls/shop/hooks", {
+    type: "gitea",
+    active: true,
+    events: ["pull_request"],
+    config: { url: api, content_type: "json", secret: "shared" },
+  });
   await gitea.api("PATCH", "/repos/pulls/shop/pulls/3", { state: "closed" });
   expect(await generate({ labels: ["preview"] })).toMatchObject([{ number: "1", labels: ["preview"] }]);
   await until("the webhook arrives", () => requests.length > 0);
   const [{ headers, body }] = requests;
-  const { event } = readWebhook({ header: (name) => headers[name], body: Buffer.from(body) }, { "webhook.gogs.secret": "shared" });
+  const { event } = readWebhook(
+    { header: (name) => headers[name], body: Buffer.from(body) },
+    { "webhook.gogs.secret": "shared" },
+  );
   expect(pullRequestAffects(event, { gitea: spec })).toBe(true);
 });
 
@@ -55,13 +81,28 @@ test("the SCM provider generator reads every page of repositories, labels and br
   for (const name of ["a", "b", "service"]) await createLabel("acme/site", name);
   for (const branch of ["work/1", "work/2"]) await branchWith("acme/site", branch, "deploy/app.yaml");
   const generate = async (more, filters = []) =>
-    (await scmProviderParameters({ gitea: { api: gitea.url, owner: "acme", tokenRef, ...more }, filters, cloneProtocol: "https" }, context))
+    (
+      await scmProviderParameters(
+        { gitea: { api: gitea.url, owner: "acme", tokenRef, ...more }, filters, cloneProtocol: "https" },
+        context,
+      )
+    )
       .map(({ url, branch }) => [url, branch].join(" ").replace(gitea.url, ""))
       .toSorted();
 
   // Gitea learns of a push in a queue of its own.
-  await until("Gitea lists the branches", async () => (await gitea.api("GET", "/repos/acme/site/branches?page=2&limit=2")).length === 1);
+  await until(
+    "Gitea lists the branches",
+    async () => (await gitea.api("GET", "/repos/acme/site/branches?page=2&limit=2")).length === 1,
+  );
   expect(await generate({ excludeArchivedRepos: true })).toEqual(["/acme/cart main", "/acme/site main"]);
-  expect(await generate({ allBranches: true }, [{ labelMatch: "^service$" }])).toEqual(["/acme/site main", "/acme/site work/1", "/acme/site work/2"]);
-  expect(await generate({ allBranches: true }, [{ pathsExist: ["deploy/", "deploy/app.yaml"] }])).toEqual(["/acme/site work/1", "/acme/site work/2"]);
+  expect(await generate({ allBranches: true }, [{ labelMatch: "^service$" }])).toEqual([
+    "/acme/site main",
+    "/acme/site work/1",
+    "/acme/site work/2",
+  ]);
+  expect(await generate({ allBranches: true }, [{ pathsExist: ["deploy/", "deploy/app.yaml"] }])).toEqual([
+    "/acme/site work/1",
+    "/acme/site work/2",
+  ]);
 });

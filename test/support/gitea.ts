@@ -33,7 +33,7 @@ async function account() {
   return { name: "nobody", ids: { uid: await id("-u"), gid: await id("-g") } };
 }
 
-const settings = (user: string, dir: string, port: number, sshPort?: number) => `RUN_USER = ${user}
+const settings = (user: string, dir: string, port: number, pageSize: number, sshPort?: number) => `RUN_USER = ${user}
 WORK_PATH = ${dir}
 [server]
 HTTP_ADDR = 127.0.0.1
@@ -49,6 +49,8 @@ BUILTIN_SSH_SERVER_USER = git
 SSH_LISTEN_HOST = 127.0.0.1
 SSH_PORT = ${sshPort ?? 22}
 SSH_SERVER_HOST_KEYS = ${join(dir, "host-key")}
+[api]
+MAX_RESPONSE_ITEMS = ${pageSize}
 [database]
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
@@ -65,7 +67,7 @@ LEVEL = Warn
 `;
 
 /** A real Gitea on loopback, with one administrator. Given a host key, it serves SSH too. The test must `stop()` it. */
-export async function startGitea({ sshHostKey }: { sshHostKey?: string } = {}) {
+export async function startGitea({ sshHostKey, pageSize = 50 }: { sshHostKey?: string; pageSize?: number } = {}) {
   const installed = await ensureGitea();
   const { name, ids } = await account();
   // Another user can enter neither the scratch folder nor root's cache.
@@ -73,7 +75,7 @@ export async function startGitea({ sshHostKey }: { sshHostKey?: string } = {}) {
   const [port, sshPort] = [await freePort(), sshHostKey ? await freePort() : undefined];
   const program = ids ? join(dir, "gitea") : installed.gitea;
   if (ids) copyFileSync(installed.gitea, program);
-  writeFileSync(join(dir, "app.ini"), settings(name, dir, port, sshPort));
+  writeFileSync(join(dir, "app.ini"), settings(name, dir, port, pageSize, sshPort));
   writeFileSync(join(dir, "host-key"), sshHostKey ?? "");
   if (ids) for (const path of ["", "app.ini"]) chownSync(join(dir, path), ids.uid, ids.gid);
 

@@ -14,7 +14,13 @@ export const secret = (name: string, fields: Record<string, string>, labels = {}
 });
 
 /** What a host's generator is given. Limits and kept replies go by the token, so each context has its own. */
-export function hostContext({ token = `marker-${randomUUID()}`, objects = [], rules = {}, set = {}, limits = {} } = {}) {
+export function hostContext({
+  token = `marker-${randomUUID()}`,
+  objects = [],
+  rules = {},
+  set = {},
+  limits = {},
+} = {}) {
   const all = [...objects, secret("host", { token: `${token}\n` })];
   return {
     token,

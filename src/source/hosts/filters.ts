@@ -8,6 +8,8 @@ export function matcher(field: string, pattern: string | undefined): (...texts: 
     const expression = RE2JS.compile(pattern);
     return (...texts) => texts.some((text) => expression.matcher(text).find());
   } catch (error) {
-    throw new TercetError(`The filter's ${field}, ${JSON.stringify(pattern)}, is not an RE2 expression: ${messageOf(error)}.`);
+    throw new TercetError(
+      `The filter's ${field}, ${JSON.stringify(pattern)}, is not an RE2 expression: ${messageOf(error)}.`,
+    );
   }
 }

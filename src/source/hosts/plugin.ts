@@ -1,5 +1,12 @@
 import * as z from "zod";
-import { ceilingOf, isObject, type JsonObject, type PluginGenerator, stringAt, TercetError } from "../../model/index.ts";
+import {
+  ceilingOf,
+  isObject,
+  type JsonObject,
+  type PluginGenerator,
+  stringAt,
+  TercetError,
+} from "../../model/index.ts";
 import { clientFor, entryOf, existing } from "./sign-in.ts";
 import type { HostContext } from "./types.ts";
 
@@ -23,7 +30,11 @@ export async function generate({ configMapRef, input }: PluginGenerator, context
   if (!/^\d*$/.test(timeout)) refuse("requestTimeout must be a whole number of seconds.");
   const timeoutSeconds = Math.min(Number(timeout) || DEFAULT_TIMEOUT_SECONDS, ceilingOf("requestSeconds"));
 
-  const client = await clientFor({ baseUrl, headers: { authorization: `Bearer ${token}` }, timeoutSeconds }, {}, context);
+  const client = await clientFor(
+    { baseUrl, headers: { authorization: `Bearer ${token}` }, timeoutSeconds },
+    {},
+    context,
+  );
   const parameters = input?.parameters;
   const body: JsonObject = { applicationSetName: set.name, input: parameters ? { parameters } : {} };
   const { output } = await client.post("/api/v1/getparams.execute", body, reply);

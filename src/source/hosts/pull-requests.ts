@@ -28,7 +28,9 @@ export async function generate(generator: PullRequestGenerator, context: HostCon
   const host = chosenHost("pullRequest", generator, Object.keys(HOSTS) as (keyof typeof HOSTS)[], context);
   const wanted = filterOf(generator);
   const { pullRequests } = await HOSTS[host]();
-  const pulls = await pullRequests(generator, context).catch(ifNotFound(() => generator.continueOnRepoNotFoundError === true));
+  const pulls = await pullRequests(generator, context).catch(
+    ifNotFound(() => generator.continueOnRepoNotFoundError === true),
+  );
   return (pulls ?? []).filter(wanted).map((pull) => ({
     number: String(pull.number),
     title: pull.title,

@@ -28,7 +28,8 @@ function compile(filter: NonNullable<ScmProviderGenerator["filters"]>[number]): 
   const { repositoryMatch, labelMatch, branchMatch, pathsExist, pathsDoNotExist } = filter;
   const [name, label] = [matcher("repositoryMatch", repositoryMatch), matcher("labelMatch", labelMatch)];
   const ofBranch = (branchMatch ?? pathsExist ?? pathsDoNotExist) !== undefined;
-  const paths = (list: string[] = [], exists: boolean): Filter["paths"] => list.map((path) => [withoutFinalSlashes(path), exists]);
+  const paths = (list: string[] = [], exists: boolean): Filter["paths"] =>
+    list.map((path) => [withoutFinalSlashes(path), exists]);
   return {
     group: ofBranch ? "branch" : (repositoryMatch ?? labelMatch) === undefined ? undefined : "repository",
     takesRepository: (repository) => name(repository.name) && label(...repository.labels),
@@ -72,14 +73,17 @@ export async function generate(generator: ScmProviderGenerator, context: HostCon
   }
   const name = chosenHost("scmProvider", generator, Object.keys(HOSTS) as (keyof typeof HOSTS)[], context);
   const protocol = generator.cloneProtocol || "ssh";
-  if (protocol !== "ssh" && protocol !== "https") throw new TercetError(`cloneProtocol is ${JSON.stringify(protocol)}. Write ssh or https.`);
+  if (protocol !== "ssh" && protocol !== "https")
+    throw new TercetError(`cloneProtocol is ${JSON.stringify(protocol)}. Write ssh or https.`);
   const filters = (generator.filters ?? []).map(compile);
   const ofRepository = filters.filter(({ group }) => group === "repository");
   const ofBranch = filters.filter(({ group }) => group === "branch");
 
   const host = await (await HOSTS[name]()).organization(generator, context);
   const repositories = (await host.repositories()).filter((repository) =>
-    [ofRepository, ofBranch].every((group) => group.length === 0 || group.some((filter) => filter.takesRepository(repository))),
+    [ofRepository, ofBranch].every(
+      (group) => group.length === 0 || group.some((filter) => filter.takesRepository(repository)),
+    ),
   );
   const branches = await mapFew(repositories, async (repository) =>
     (await branchesOf(host, repository)).map((branch) => ({ repository, branch })),
@@ -90,10 +94,16 @@ export async function generate(generator: ScmProviderGenerator, context: HostCon
   return results.flat();
 }
 
-function parametersOf(repository: Repository, branch: Branch, protocol: "ssh" | "https", { set }: HostContext): JsonObject {
+function parametersOf(
+  repository: Repository,
+  branch: Branch,
+  protocol: "ssh" | "https",
+  { set }: HostContext,
+): JsonObject {
   const { id, organization, name, urls, labels } = repository;
   const url = urls[protocol];
-  if (!url) throw new TercetError(`The host gives no ${protocol} address for ${organization}/${name}. Change cloneProtocol.`);
+  if (!url)
+    throw new TercetError(`The host gives no ${protocol} address for ${organization}/${name}. Change cloneProtocol.`);
   return {
     organization,
     repository: name,

@@ -21,10 +21,13 @@ export function chosenHost<K extends string>(
   { rules }: HostContext,
 ): K {
   if (!rules.enabled) {
-    throw new TercetError(`The ${kind} generator is switched off by ${SETTING}.enable.scm.providers in argocd-cmd-params-cm.`);
+    throw new TercetError(
+      `The ${kind} generator is switched off by ${SETTING}.enable.scm.providers in argocd-cmd-params-cm.`,
+    );
   }
   const [host, ...others] = hosts.filter((name) => generator[name]);
-  if (!host || others.length > 0) throw new TercetError(`A ${kind} generator needs exactly one of ${hosts.join(", ")}.`);
+  if (!host || others.length > 0)
+    throw new TercetError(`A ${kind} generator needs exactly one of ${hosts.join(", ")}.`);
   const api = stringAt(generator[host], "api");
   if (!api || rules.allowedProviders.length === 0 || rules.allowedProviders.includes(api)) return host;
   throw new TercetError(`${displayUrl(api)} is not an allowed provider.`, {
@@ -32,10 +35,17 @@ export function chosenHost<K extends string>(
   });
 }
 
-export async function existing(context: HostContext, kind: "Secret" | "ConfigMap", namespace: string, name: string): Promise<KubeObject> {
+export async function existing(
+  context: HostContext,
+  kind: "Secret" | "ConfigMap",
+  namespace: string,
+  name: string,
+): Promise<KubeObject> {
   const object = name ? await context.read(kind, namespace, name) : undefined;
   if (object) return object;
-  throw new TercetError(`${kind} ${JSON.stringify(name)} was not found in namespace ${namespace}. Create it, or correct the name.`);
+  throw new TercetError(
+    `${kind} ${JSON.stringify(name)} was not found in namespace ${namespace}. Create it, or correct the name.`,
+  );
 }
 
 /** An empty value is an error too: without its token, a host would list only what is public. */
@@ -43,7 +53,9 @@ export function entryOf(kind: "Secret" | "ConfigMap", object: KubeObject, key: s
   const stored = stringAt(object, "data", key) ?? "";
   const value = (kind === "Secret" ? Buffer.from(stored, "base64").toString() : stored).trim();
   if (value) return value;
-  throw new TercetError(`${kind} ${object.metadata.name} has no value for the key ${JSON.stringify(key)}. Add it, or correct the key.`);
+  throw new TercetError(
+    `${kind} ${object.metadata.name} has no value for the key ${JSON.stringify(key)}. Add it, or correct the key.`,
+  );
 }
 
 /** Read in the set's own namespace. */
@@ -66,7 +78,11 @@ interface OwnToken {
 }
 
 /** The set's token, or else the one in this process's environment. */
-export async function tokenOrOwn(tokenRef: SecretRef | undefined, own: OwnToken, context: HostContext): Promise<string | undefined> {
+export async function tokenOrOwn(
+  tokenRef: SecretRef | undefined,
+  own: OwnToken,
+  context: HostContext,
+): Promise<string | undefined> {
   if (tokenRef) return tokenOf(tokenRef, context);
   const token = process.env[own.variable]?.trim() || undefined;
   if (own.atHome) return token;
@@ -82,9 +98,15 @@ interface BitbucketLogin {
   readonly bearerToken?: { readonly tokenRef: SecretRef };
 }
 
-export async function bitbucketAuthorization({ basicAuth, bearerToken }: BitbucketLogin, context: HostContext): Promise<string | undefined> {
+export async function bitbucketAuthorization(
+  { basicAuth, bearerToken }: BitbucketLogin,
+  context: HostContext,
+): Promise<string | undefined> {
   if (bearerToken) return `Bearer ${await tokenOf(bearerToken.tokenRef, context)}`;
-  return basicAuth && authorizationOf({ username: basicAuth.username, password: await tokenOf(basicAuth.passwordRef, context) });
+  return (
+    basicAuth &&
+    authorizationOf({ username: basicAuth.username, password: await tokenOf(basicAuth.passwordRef, context) })
+  );
 }
 
 interface Trust {
@@ -92,9 +114,15 @@ interface Trust {
   readonly caRef?: { readonly configMapName: string; readonly key: string };
 }
 
-export async function accessTo(url: string, { insecure = false, caRef }: Trust, context: HostContext): Promise<RepositoryAccess> {
+export async function accessTo(
+  url: string,
+  { insecure = false, caRef }: Trust,
+  context: HostContext,
+): Promise<RepositoryAccess> {
   const access = accessFor(url, "", { secrets: [], certificates: context.certificates });
-  const ca = caRef && entryOf("ConfigMap", await existing(context, "ConfigMap", context.set.namespace, caRef.configMapName), caRef.key);
+  const ca =
+    caRef &&
+    entryOf("ConfigMap", await existing(context, "ConfigMap", context.set.namespace, caRef.configMapName), caRef.key);
   return { ...access, insecure, ca: [ca, access.ca].filter(Boolean).join("\n") || undefined };
 }
 

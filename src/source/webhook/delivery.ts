@@ -1,4 +1,12 @@
-import { attempt, DEFAULT_LIMITS, JSON_MEASURES, jsonExcess, type Limits, overLimit, stringAt } from "../../model/index.ts";
+import {
+  attempt,
+  DEFAULT_LIMITS,
+  JSON_MEASURES,
+  jsonExcess,
+  type Limits,
+  overLimit,
+  stringAt,
+} from "../../model/index.ts";
 import { PROVIDERS, type Provider, type Push, type WebhookRequest } from "./providers.ts";
 import type { PullRequestEvent } from "./pull-requests.ts";
 
@@ -44,7 +52,10 @@ export function readWebhook(request: WebhookRequest, secrets: Secrets, limits: L
   const untrusted = whyUntrusted(provider, request, secrets);
   if (untrusted) return { outcome: "refused", reason: untrusted };
 
-  const ignored = { outcome: "ignored", reason: "Ignored: this event is not a push, or a change of a pull request." } as const;
+  const ignored = {
+    outcome: "ignored",
+    reason: "Ignored: this event is not a push, or a change of a pull request.",
+  } as const;
   const event = request.header(provider.eventHeader ?? provider.mark) ?? "";
   const { pushEvents, pullRequests, eventKey } = provider;
   if (pushEvents && ![...pushEvents, ...pullRequests.events].includes(event)) return ignored;
@@ -55,7 +66,8 @@ export function readWebhook(request: WebhookRequest, secrets: Secrets, limits: L
   const body: unknown = attempt(() => JSON.parse(text));
   if (pullRequests.events.includes(eventKey ? (stringAt(body, eventKey) ?? "") : event)) {
     const { success, data } = pullRequests.payload.safeParse(body);
-    if (!success) return { outcome: "refused", reason: `The body is not a ${provider.name} pull request event in JSON.` };
+    if (!success)
+      return { outcome: "refused", reason: `The body is not a ${provider.name} pull request event in JSON.` };
     return data ? { outcome: "pull-request", event: data } : ignored;
   }
   const { success, data: push } = provider.payload.safeParse(body);

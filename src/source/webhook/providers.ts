@@ -111,7 +111,10 @@ export const PROVIDERS: readonly Provider[] = [
       equal(header("authorization"), `Basic ${Buffer.from(login.join(":")).toString("base64")}`),
     eventKey: "eventType",
     payload: azurePayload,
-    pullRequests: { events: ["git.pullrequest.created", "git.pullrequest.updated", "git.pullrequest.merged"], payload: PULL_REQUEST_PAYLOADS.azuredevops },
+    pullRequests: {
+      events: ["git.pullrequest.created", "git.pullrequest.updated", "git.pullrequest.merged"],
+      payload: PULL_REQUEST_PAYLOADS.azuredevops,
+    },
   },
   {
     name: "Gitea",
@@ -148,7 +151,10 @@ export const PROVIDERS: readonly Provider[] = [
     eventHeader: "x-event-key",
     pushEvents: ["repo:push"],
     payload: bitbucketPayload,
-    pullRequests: { events: ["pullrequest:created", "pullrequest:updated", "pullrequest:fulfilled", "pullrequest:rejected"], payload: PULL_REQUEST_PAYLOADS.bitbucket },
+    pullRequests: {
+      events: ["pullrequest:created", "pullrequest:updated", "pullrequest:fulfilled", "pullrequest:rejected"],
+      payload: PULL_REQUEST_PAYLOADS.bitbucket,
+    },
   },
   {
     name: "Bitbucket Server",
@@ -157,6 +163,9 @@ export const PROVIDERS: readonly Provider[] = [
     verify: signedIn("x-hub-signature", "sha256="),
     pushEvents: ["repo:refs_changed"],
     payload: bitbucketServerPayload,
-    pullRequests: { events: ["pr:opened", "pr:from_ref_updated", "pr:modified", "pr:merged", "pr:declined", "pr:deleted"], payload: PULL_REQUEST_PAYLOADS.bitbucketServer },
+    pullRequests: {
+      events: ["pr:opened", "pr:from_ref_updated", "pr:modified", "pr:merged", "pr:declined", "pr:deleted"],
+      payload: PULL_REQUEST_PAYLOADS.bitbucketServer,
+    },
   },
 ];

@@ -27,7 +27,9 @@ const githubEvent = z.object({
 
 export const PULL_REQUEST_PAYLOADS: Record<PullRequestEvent["host"], PullRequestPayload> = {
   github: githubEvent.transform(({ action, repository: { owner, name, url, html_url } }) =>
-    GITHUB_ACTIONS.includes(action) ? { host: "github", owner: owner.login, names: [name], urls: [url, html_url] } : undefined,
+    GITHUB_ACTIONS.includes(action)
+      ? { host: "github", owner: owner.login, names: [name], urls: [url, html_url] }
+      : undefined,
   ),
   // A Gitea in the cluster is asked at another address than the one that it announces.
   gitea: githubEvent.transform(({ action, repository: { owner, name } }) =>
@@ -48,17 +50,28 @@ export const PULL_REQUEST_PAYLOADS: Record<PullRequestEvent["host"], PullRequest
     return { host: "bitbucket", owner, names };
   }),
   bitbucketServer: z
-    .object({ pullRequest: z.object({ toRef: z.object({ repository: z.object({ slug: text, project: z.object({ key: text }) }) }) }) })
+    .object({
+      pullRequest: z.object({
+        toRef: z.object({ repository: z.object({ slug: text, project: z.object({ key: text }) }) }),
+      }),
+    })
     .transform(({ pullRequest }) => {
       const { project, slug } = pullRequest.toRef.repository;
       return { host: "bitbucketServer", owner: project.key, names: [slug] };
     }),
   azuredevops: z
     .object({ resource: z.object({ repository: z.object({ name: text, project: z.object({ name: text }) }) }) })
-    .transform(({ resource: { repository } }) => ({ host: "azuredevops", owner: repository.project.name, names: [repository.name] })),
+    .transform(({ resource: { repository } }) => ({
+      host: "azuredevops",
+      owner: repository.project.name,
+      names: [repository.name],
+    })),
 };
 
-const PUBLIC_SERVERS: Partial<Record<PullRequestEvent["host"], string>> = { github: "https://github.com", gitlab: "https://gitlab.com" };
+const PUBLIC_SERVERS: Partial<Record<PullRequestEvent["host"], string>> = {
+  github: "https://github.com",
+  gitlab: "https://gitlab.com",
+};
 
 const serverName = (url = ""): string | undefined => attempt(() => new URL(url).hostname.replace(/^api\./, ""));
 
@@ -66,7 +79,10 @@ const serverName = (url = ""): string | undefined => attempt(() => new URL(url).
 const isTemplate = (field: string): boolean => field.includes("{{");
 
 /** Whether a generator lists the pull requests of the event's repository. */
-export function pullRequestAffects({ host, owner, names, urls }: PullRequestEvent, generator: PullRequestGenerator): boolean {
+export function pullRequestAffects(
+  { host, owner, names, urls }: PullRequestEvent,
+  generator: PullRequestGenerator,
+): boolean {
   const spec: { api?: string; owner?: string; project?: string; repo?: string } | undefined = generator[host];
   if (!spec) return false;
   const is = (field = "", value: string): boolean => isTemplate(field) || field.toLowerCase() === value.toLowerCase();

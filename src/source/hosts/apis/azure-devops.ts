@@ -1,5 +1,11 @@
 import * as z from "zod";
-import { type PullRequestGenerator, type ScmProviderGenerator, type SecretRef, stringAt, withoutFinalSlashes } from "../../../model/index.ts";
+import {
+  type PullRequestGenerator,
+  type ScmProviderGenerator,
+  type SecretRef,
+  stringAt,
+  withoutFinalSlashes,
+} from "../../../model/index.ts";
 import { type HostClient, named } from "../client/client.ts";
 import { ifNotFound } from "../client/errors.ts";
 import { listAll, PAGE_SIZE, type Paging } from "../client/pages.ts";
@@ -14,7 +20,10 @@ const VERSION = { "api-version": "6.0" };
 
 const byToken: Paging = (read, item, { reply }) => {
   const continuationToken = headerOf(reply, "x-ms-continuationtoken");
-  return { items: read(z.object({ value: z.array(item) })).value, next: continuationToken ? { continuationToken } : undefined };
+  return {
+    items: read(z.object({ value: z.array(item) })).value,
+    next: continuationToken ? { continuationToken } : undefined,
+  };
 };
 
 /** Nothing says whether more pull requests follow. */
@@ -53,7 +62,10 @@ export async function pullRequests(generator: PullRequestGenerator, context: Hos
   const spec = generator.azuredevops!;
   const client = await connect(spec, spec.project, spec.tokenRef, context);
   const query = { ...VERSION, $top: PAGE_SIZE };
-  const all = await listAll(client, bySkipping, "/pullrequests", query, { item: pullRequest, key: (each) => each.pullRequestId });
+  const all = await listAll(client, bySkipping, "/pullrequests", query, {
+    item: pullRequest,
+    key: (each) => each.pullRequestId,
+  });
   const own = all.filter(({ repository }) => repository.name.toLowerCase() === spec.repo.toLowerCase());
   // The list is the whole project's, so a misspelt or renamed repository would look like one without pull requests.
   if (own.length === 0) await client.get(`/repositories/${named(spec.repo)}`, withName, VERSION);
@@ -74,13 +86,21 @@ export async function pullRequests(generator: PullRequestGenerator, context: Hos
   return withLabels(pulls, spec.labels);
 }
 
-const branch = z.object({ name: z.string(), commit }).transform((found): Branch => ({ name: found.name, sha: found.commit.commitId }));
+const branch = z
+  .object({ name: z.string(), commit })
+  .transform((found): Branch => ({ name: found.name, sha: found.commit.commitId }));
 
 export async function organization(generator: ScmProviderGenerator, context: HostContext): Promise<Organization> {
   const spec = generator.azureDevOps!;
   const client = await connect(spec, spec.teamProject, spec.accessTokenRef, context);
   const repository = z
-    .object({ id: z.string(), name: z.string(), remoteUrl: z.string().nullish(), defaultBranch: branchName.nullish(), isDisabled: z.boolean().nullish() })
+    .object({
+      id: z.string(),
+      name: z.string(),
+      remoteUrl: z.string().nullish(),
+      defaultBranch: branchName.nullish(),
+      isDisabled: z.boolean().nullish(),
+    })
     .transform(({ remoteUrl, ...found }) => ({
       ...found,
       organization: spec.organization,
@@ -96,7 +116,8 @@ export async function organization(generator: ScmProviderGenerator, context: Hos
       return all.filter(({ defaultBranch, isDisabled }) => defaultBranch && !isDisabled);
     },
     branches: ({ path }) => listAll(client, byToken, `${path}/stats/branches`, VERSION, { item: branch, key: byName }),
-    defaultBranch: ({ path, defaultBranch }) => client.get(`${path}/stats/branches`, branch, { ...VERSION, name: defaultBranch ?? "" }),
+    defaultBranch: ({ path, defaultBranch }) =>
+      client.get(`${path}/stats/branches`, branch, { ...VERSION, name: defaultBranch ?? "" }),
     async hasPath({ id }, { name }, path) {
       const item = await client
         .get(`/repositories/${named(id)}/items`, z.object({}), { ...VERSION, path, "versionDescriptor.version": name })

@@ -28,15 +28,17 @@ const pullRequest = z
     destination: z.object({ branch: reference }),
     author: z.object({ nickname: textOrEmpty }).nullish(),
   })
-  .transform(({ id, title, source, destination, author }): PullRequest => ({
-    number: id,
-    title,
-    author: author?.nickname ?? "",
-    branch: source.branch.name,
-    targetBranch: destination.branch.name,
-    sha: source.commit?.hash ?? "",
-    labels: [],
-  }));
+  .transform(
+    ({ id, title, source, destination, author }): PullRequest => ({
+      number: id,
+      title,
+      author: author?.nickname ?? "",
+      branch: source.branch.name,
+      targetBranch: destination.branch.name,
+      sha: source.commit?.hash ?? "",
+      labels: [],
+    }),
+  );
 
 export async function pullRequests(generator: PullRequestGenerator, context: HostContext): Promise<PullRequest[]> {
   const spec = generator.bitbucket!;
@@ -46,11 +48,16 @@ export async function pullRequests(generator: PullRequestGenerator, context: Hos
   return listAll(client, paging, path, { pagelen: MOST_PULL_REQUESTS }, { item: pullRequest, key: byNumber });
 }
 
-const branch = z.object({ name: z.string(), target: commit }).transform(({ name, target }): Branch => ({ name, sha: target.hash }));
+const branch = z
+  .object({ name: z.string(), target: commit })
+  .transform(({ name, target }): Branch => ({ name, sha: target.hash }));
 
 export async function organization(generator: ScmProviderGenerator, context: HostContext): Promise<Organization> {
   const { owner, user, appPasswordRef, allBranches } = generator.bitbucket!;
-  const authorization = await bitbucketAuthorization({ basicAuth: { username: user, passwordRef: appPasswordRef } }, context);
+  const authorization = await bitbucketAuthorization(
+    { basicAuth: { username: user, passwordRef: appPasswordRef } },
+    context,
+  );
   // This generator has no `api`. Argo CD's client takes another address from the same variable.
   const baseUrl = process.env.BITBUCKET_API_BASE_URL || PUBLIC_API;
   const client = await clientFor({ baseUrl, headers: { authorization } }, {}, context);
@@ -70,11 +77,18 @@ export async function organization(generator: ScmProviderGenerator, context: Hos
   return {
     allBranches,
     async repositories() {
-      const found = await listAll(client, paging, all, { ...FIRST_PAGE, role: "member" }, { item: repository, key: byPath });
+      const found = await listAll(
+        client,
+        paging,
+        all,
+        { ...FIRST_PAGE, role: "member" },
+        { item: repository, key: byPath },
+      );
       return found.filter(({ empty }) => !empty);
     },
     branches: ({ path }) => listAll(client, paging, `${path}/refs/branches`, FIRST_PAGE, { item: branch, key: byName }),
-    defaultBranch: ({ path, defaultBranch }) => client.get(`${path}/refs/branches/${slashed(defaultBranch ?? "")}`, branch),
+    defaultBranch: ({ path, defaultBranch }) =>
+      client.get(`${path}/refs/branches/${slashed(defaultBranch ?? "")}`, branch),
     hasPath: ({ path }, { sha }, file) => client.has(`${path}/src/${named(sha)}/${slashed(file)}`, { format: "meta" }),
   };
 }

@@ -1,5 +1,10 @@
 import * as z from "zod";
-import { type PullRequestGenerator, type ScmProviderGenerator, stringAt, withoutFinalSlashes } from "../../../model/index.ts";
+import {
+  type PullRequestGenerator,
+  type ScmProviderGenerator,
+  stringAt,
+  withoutFinalSlashes,
+} from "../../../model/index.ts";
 import { type HostClient, named, slashed } from "../client/client.ts";
 import { ifNotFound } from "../client/errors.ts";
 import { listAll, PAGE_SIZE, type Paging } from "../client/pages.ts";
@@ -24,7 +29,11 @@ type Login = NonNullable<(PullRequestGenerator | ScmProviderGenerator)["bitbucke
 
 async function connect(login: Login, context: HostContext): Promise<HostClient> {
   const baseUrl = `${withoutFinalSlashes(login.api).replace(/\/rest$/, "")}/rest/api/1.0/projects/${named(login.project)}`;
-  return clientFor({ baseUrl, headers: { authorization: await bitbucketAuthorization(login, context) } }, login, context);
+  return clientFor(
+    { baseUrl, headers: { authorization: await bitbucketAuthorization(login, context) } },
+    login,
+    context,
+  );
 }
 
 const branch = z
@@ -39,15 +48,17 @@ const pullRequest = z
     toRef: z.object({ displayId: z.string() }),
     author: z.object({ user: z.object({ name: textOrEmpty }) }).nullish(),
   })
-  .transform(({ id, title, fromRef, toRef, author }): PullRequest => ({
-    number: id,
-    title,
-    author: author?.user.name ?? "",
-    branch: fromRef.name,
-    targetBranch: toRef.displayId,
-    sha: fromRef.sha,
-    labels: [],
-  }));
+  .transform(
+    ({ id, title, fromRef, toRef, author }): PullRequest => ({
+      number: id,
+      title,
+      author: author?.user.name ?? "",
+      branch: fromRef.name,
+      targetBranch: toRef.displayId,
+      sha: fromRef.sha,
+      labels: [],
+    }),
+  );
 
 export async function pullRequests(generator: PullRequestGenerator, context: HostContext): Promise<PullRequest[]> {
   const spec = generator.bitbucketServer!;
@@ -56,15 +67,23 @@ export async function pullRequests(generator: PullRequestGenerator, context: Hos
 }
 
 const repository = z
-  .object({ id: z.int(), name: z.string(), slug: z.string().optional(), project: z.object({ key: z.string() }), links: cloneLinks })
-  .transform(({ id, name, slug = name, project, links }): Repository => ({
-    id,
-    organization: project.key,
-    name,
-    path: `/repos/${named(slug)}`,
-    urls: links,
-    labels: [],
-  }));
+  .object({
+    id: z.int(),
+    name: z.string(),
+    slug: z.string().optional(),
+    project: z.object({ key: z.string() }),
+    links: cloneLinks,
+  })
+  .transform(
+    ({ id, name, slug = name, project, links }): Repository => ({
+      id,
+      organization: project.key,
+      name,
+      path: `/repos/${named(slug)}`,
+      urls: links,
+      labels: [],
+    }),
+  );
 
 export async function organization(generator: ScmProviderGenerator, context: HostContext): Promise<Organization> {
   const spec = generator.bitbucketServer!;
@@ -76,7 +95,9 @@ export async function organization(generator: ScmProviderGenerator, context: Hos
     async defaultBranch({ path }) {
       const reply = await client
         .request("GET", `${path}/branches/default`)
-        .catch(ifNotFound((body) => /\.NoDefaultBranchException$/.test(stringAt(body, "errors", 0, "exceptionName") ?? "")));
+        .catch(
+          ifNotFound((body) => /\.NoDefaultBranchException$/.test(stringAt(body, "errors", 0, "exceptionName") ?? "")),
+        );
       // An empty repository answers 204.
       return reply && reply.status !== 204 ? client.read(reply, branch) : undefined;
     },

@@ -33,7 +33,10 @@ export async function pullRequests(generator: PullRequestGenerator, context: Hos
   const client = await connect(spec, Boolean(generator.continueOnRepoNotFoundError), context);
   const path = `/repos/${named(spec.owner)}/${named(spec.repo)}/pulls`;
   const query = { ...FIRST_PAGE, state: "open" };
-  return withLabels(await listAll(client, paging, path, query, { item: githubPullRequest, key: byNumber }), spec.labels);
+  return withLabels(
+    await listAll(client, paging, path, query, { item: githubPullRequest, key: byNumber }),
+    spec.labels,
+  );
 }
 
 export async function organization(generator: ScmProviderGenerator, context: HostContext): Promise<Organization> {
@@ -61,15 +64,23 @@ export async function organization(generator: ScmProviderGenerator, context: Hos
   return {
     allBranches: spec.allBranches,
     async repositories() {
-      const all = await listAll(client, paging, `/orgs/${named(spec.owner)}/repos`, FIRST_PAGE, { item: repository, key: byPath });
+      const all = await listAll(client, paging, `/orgs/${named(spec.owner)}/repos`, FIRST_PAGE, {
+        item: repository,
+        key: byPath,
+      });
       // Its labels are those for issues, as in Argo CD.
-      return mapFew(all.filter(({ wanted }) => wanted), async (found) => ({
-        ...found,
-        labels: await listAll(client, paging, `${found.path}/labels`, FIRST_PAGE, { item: labelName, key: String }),
-      }));
+      return mapFew(
+        all.filter(({ wanted }) => wanted),
+        async (found) => ({
+          ...found,
+          labels: await listAll(client, paging, `${found.path}/labels`, FIRST_PAGE, { item: labelName, key: String }),
+        }),
+      );
     },
-    branches: ({ path }) => listAll(client, paging, `${path}/branches`, FIRST_PAGE, { item: branchWithId, key: byName }),
-    defaultBranch: ({ path, defaultBranch }) => client.get(`${path}/branches/${slashed(defaultBranch ?? "")}`, branchWithId),
+    branches: ({ path }) =>
+      listAll(client, paging, `${path}/branches`, FIRST_PAGE, { item: branchWithId, key: byName }),
+    defaultBranch: ({ path, defaultBranch }) =>
+      client.get(`${path}/branches/${slashed(defaultBranch ?? "")}`, branchWithId),
     hasPath: ({ path }, { name }, file) => client.has(`${path}/contents/${slashed(file)}`, { ref: name }),
   };
 }

@@ -33,19 +33,28 @@ function baseUrlOf(api: string): string {
 }
 
 /** The App's Secret is the administrator's, so a set cannot take its login to an address of its own. */
-async function appLogin(name: string, given: string | undefined, subject: string, context: HostContext): Promise<{ api: string; token?: string }> {
+async function appLogin(
+  name: string,
+  given: string | undefined,
+  subject: string,
+  context: HostContext,
+): Promise<{ api: string; token?: string }> {
   const { set, homeNamespace, rules } = context;
   const secret = await existing(context, "Secret", homeNamespace, name);
   const { secretType, fields } = readRepositorySecret(secret);
-  if (secretType !== "repo-creds") throw new TercetError(`appSecretName must name a Secret of the type repo-creds, and ${name} is none.`);
+  if (secretType !== "repo-creds")
+    throw new TercetError(`appSecretName must name a Secret of the type repo-creds, and ${name} is none.`);
   const stored = fields.githubAppEnterpriseBaseUrl ?? PUBLIC_API;
   const api = given || stored;
   const { origin, hostname, protocol } = parseApiUrl(api);
-  const isItsHost = origin === parseApiUrl(stored).origin || (protocol === "https:" && hostname === serverOf(fields.url ?? "")?.host);
+  const isItsHost =
+    origin === parseApiUrl(stored).origin || (protocol === "https:" && hostname === serverOf(fields.url ?? "")?.host);
   // Such a set could name the same Secret in tokenRef.
   const readsAnySecret = set.namespace === homeNamespace && !rules.strictTokenRefs;
   if (!isItsHost && !readsAnySecret && !rules.allowedProviders.includes(api)) {
-    throw new TercetError(`The GitHub App in Secret ${name} is not for ${origin}. Remove api, or set githubAppEnterpriseBaseUrl in the Secret.`);
+    throw new TercetError(
+      `The GitHub App in Secret ${name} is not for ${origin}. Remove api, or set githubAppEnterpriseBaseUrl in the Secret.`,
+    );
   }
   const githubApp = {
     id: entryOf("Secret", secret, "githubAppID"),

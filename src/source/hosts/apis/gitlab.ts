@@ -1,5 +1,10 @@
 import * as z from "zod";
-import { isMissingBranch, type PullRequestGenerator, type ScmProviderGenerator, withoutFinalSlashes } from "../../../model/index.ts";
+import {
+  isMissingBranch,
+  type PullRequestGenerator,
+  type ScmProviderGenerator,
+  withoutFinalSlashes,
+} from "../../../model/index.ts";
 import { type HostClient, named, parseApiUrl } from "../client/client.ts";
 import { ifNotFound } from "../client/errors.ts";
 import { listAll, nextLink, PAGE_SIZE, type Paging } from "../client/pages.ts";
@@ -21,7 +26,11 @@ type Login = NonNullable<(PullRequestGenerator | ScmProviderGenerator)["gitlab"]
 
 async function connect(login: Login, needed: boolean, context: HostContext): Promise<HostClient> {
   const api = withoutFinalSlashes(login.api || PUBLIC_API);
-  const own = { variable: "GITLAB_TOKEN", atHome: parseApiUrl(api).origin === PUBLIC_API && !login.insecure && !login.caRef, needed };
+  const own = {
+    variable: "GITLAB_TOKEN",
+    atHome: parseApiUrl(api).origin === PUBLIC_API && !login.insecure && !login.caRef,
+    needed,
+  };
   const headers = { "private-token": await tokenOrOwn(login.tokenRef, own, context) };
   return clientFor({ baseUrl: api.endsWith("/api/v4") ? api : `${api}/api/v4`, headers }, login, context);
 }
@@ -36,21 +45,30 @@ const mergeRequest = z
     labels: listOrEmpty(z.string()),
     author: z.object({ username: textOrEmpty }).nullish(),
   })
-  .transform((found): PullRequest => ({
-    number: found.iid,
-    title: found.title,
-    author: found.author?.username ?? "",
-    branch: found.source_branch,
-    targetBranch: found.target_branch,
-    sha: found.sha ?? "",
-    labels: found.labels,
-  }));
+  .transform(
+    (found): PullRequest => ({
+      number: found.iid,
+      title: found.title,
+      author: found.author?.username ?? "",
+      branch: found.source_branch,
+      targetBranch: found.target_branch,
+      sha: found.sha ?? "",
+      labels: found.labels,
+    }),
+  );
 
 export async function pullRequests(generator: PullRequestGenerator, context: HostContext): Promise<PullRequest[]> {
   const spec = generator.gitlab!;
   const client = await connect(spec, Boolean(generator.continueOnRepoNotFoundError), context);
-  const query = { ...FIRST_PAGE, labels: spec.labels?.join(",") || undefined, state: spec.pullRequestState || undefined };
-  return listAll(client, paging, `/projects/${named(spec.project)}/merge_requests`, query, { item: mergeRequest, key: byNumber });
+  const query = {
+    ...FIRST_PAGE,
+    labels: spec.labels?.join(",") || undefined,
+    state: spec.pullRequestState || undefined,
+  };
+  return listAll(client, paging, `/projects/${named(spec.project)}/merge_requests`, query, {
+    item: mergeRequest,
+    key: byNumber,
+  });
 }
 
 const project = z
@@ -91,10 +109,14 @@ export async function organization(generator: ScmProviderGenerator, context: Hos
   return {
     allBranches: spec.allBranches,
     async repositories() {
-      const all = await listAll(client, paging, `/groups/${named(spec.group)}/projects`, query, { item: project, key: byPath });
+      const all = await listAll(client, paging, `/groups/${named(spec.group)}/projects`, query, {
+        item: project,
+        key: byPath,
+      });
       return all.filter(({ empty }) => !empty);
     },
-    branches: ({ path }) => listAll(client, paging, `${path}/branches`, FIRST_PAGE, { item: branchWithId, key: byName }),
+    branches: ({ path }) =>
+      listAll(client, paging, `${path}/branches`, FIRST_PAGE, { item: branchWithId, key: byName }),
     defaultBranch: ({ path, defaultBranch }) =>
       client.get(`${path}/branches/${named(defaultBranch ?? "")}`, branchWithId).catch(ifNotFound(isMissingBranch)),
     async hasPath({ path }, { name: ref }, file) {

@@ -3,9 +3,15 @@ import * as z from "zod";
 import type { Branch, PullRequest, Repository } from "../types.ts";
 
 /** Hosts send null for an account that was deleted, and for an empty list. */
-export const textOrEmpty = z.string().nullish().transform((text) => text ?? "");
+export const textOrEmpty = z
+  .string()
+  .nullish()
+  .transform((text) => text ?? "");
 export const listOrEmpty = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
-  z.array(item).nullish().transform((items) => items ?? []);
+  z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
 
 export const labelName = z.object({ name: z.string() }).transform(({ name }) => name);
 
@@ -26,15 +32,17 @@ export const githubPullRequest = z
     labels: listOrEmpty(labelName),
     user: z.object({ login: textOrEmpty }).nullish(),
   })
-  .transform(({ number, title, head, base, labels, user }): PullRequest => ({
-    number,
-    title,
-    labels,
-    author: user?.login ?? "",
-    branch: head.ref,
-    targetBranch: base.ref,
-    sha: head.sha,
-  }));
+  .transform(
+    ({ number, title, head, base, labels, user }): PullRequest => ({
+      number,
+      title,
+      labels,
+      author: user?.login ?? "",
+      branch: head.ref,
+      targetBranch: base.ref,
+      sha: head.sha,
+    }),
+  );
 
 /** GitLab's and Gitea's. */
 export const branchWithId = z

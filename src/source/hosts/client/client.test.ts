@@ -7,12 +7,16 @@ const PULLS = "/api/v3/repos/acme/shop/pulls";
 const pull = (number) => ({ number, title: "T", head: { ref: "work", sha: "a".repeat(40) }, base: { ref: "main" } });
 const next = (page, origin = "https://elsewhere.example.test") => ({ link: `<${origin}/x?page=${page}>; rel="next"` });
 const numbers = async (api, context = hostContext(), more = {}) =>
-  (await pullRequestParameters({ github: { api, owner: "acme", repo: "shop", tokenRef }, ...more }, context)).map(({ number }) => Number(number));
+  (await pullRequestParameters({ github: { api, owner: "acme", repo: "shop", tokenRef }, ...more }, context)).map(
+    ({ number }) => Number(number),
+  );
 
 describe("a list", () => {
   test("is read from its own server, wherever its links point", async () => {
     const other = await mockHost({});
-    const { api } = await mockHost({ [PULLS]: ({ query }) => (query.page ? [pull(2)] : answer(200, [pull(1)], next(2, other.api))) });
+    const { api } = await mockHost({
+      [PULLS]: ({ query }) => (query.page ? [pull(2)] : answer(200, [pull(1)], next(2, other.api))),
+    });
     expect([await numbers(api), other.requests]).toEqual([[1, 2], []]);
   });
 
@@ -52,7 +56,9 @@ describe("a list", () => {
     [{ fileBytes: 50 }, "tercet.limits.fileBytes"],
     [{ nesting: 2 }, "tercet.limits.nesting"],
   ])("without an end stops at %j", async (limits, message) => {
-    const { api } = await mockHost({ [PULLS]: ({ query: { page = 1 } }) => answer(200, [pull(Number(page))], next(Number(page) + 1)) });
+    const { api } = await mockHost({
+      [PULLS]: ({ query: { page = 1 } }) => answer(200, [pull(Number(page))], next(Number(page) + 1)),
+    });
     await expect(numbers(api, hostContext({ limits }))).rejects.toThrow(message);
   });
 });
@@ -77,7 +83,9 @@ test.each([200, 401, 404, 500])("an error does not quote a %i that echoes the to
 
 test("a silent host is given up on", async () => {
   const { api } = await mockHost({ [PULLS]: () => new Promise(() => {}) });
-  await expect(numbers(api, hostContext({ limits: { requestSeconds: 0.05 } }))).rejects.toThrow("did not answer within");
+  await expect(numbers(api, hostContext({ limits: { requestSeconds: 0.05 } }))).rejects.toThrow(
+    "did not answer within",
+  );
 });
 
 describe("rate limits", () => {
@@ -105,7 +113,8 @@ describe("rate limits", () => {
   test("a long one fails at once, and stops the requests with that token only", async () => {
     const context = hostContext();
     const { api, requests } = await mockHost({
-      [PULLS]: ({ headers }) => (headers.authorization.includes(context.token) ? answer(403, {}, { "retry-after": "3000" }) : [pull(1)]),
+      [PULLS]: ({ headers }) =>
+        headers.authorization.includes(context.token) ? answer(403, {}, { "retry-after": "3000" }) : [pull(1)],
     });
     for (const _ of [1, 2]) await expect(numbers(api, context)).rejects.toBeInstanceOf(RateLimited);
     expect(requests).toHaveLength(1);
@@ -118,7 +127,8 @@ describe("rate limits", () => {
   ])("a last page of %i is asked for again with the ETag %s, and only with its own token", async (length, etag) => {
     const pulls = Array.from({ length }, (_, index) => pull(index));
     const { api, requests } = await mockHost({
-      [PULLS]: ({ headers }) => (headers["if-none-match"] ? answer(304, "", { etag: "v1" }) : answer(200, pulls, { etag: "v1" })),
+      [PULLS]: ({ headers }) =>
+        headers["if-none-match"] ? answer(304, "", { etag: "v1" }) : answer(200, pulls, { etag: "v1" }),
     });
     const context = hostContext();
     for (const each of [context, context, hostContext()]) expect(await numbers(api, each)).toHaveLength(length);

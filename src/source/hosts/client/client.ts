@@ -47,7 +47,10 @@ const UNSTATED_PAUSE_MS = 60_000;
 
 // Both go by the credentials, so sets that share a token share its limit, and nobody gets another's reply.
 const pausedUntil = new LRUCache<string, number>({ max: 1000 });
-const kept = new LRUCache<string, Reply>({ maxSize: 32 * 1024 * 1024, sizeCalculation: ({ body }) => body.length + 2048 });
+const kept = new LRUCache<string, Reply>({
+  maxSize: 32 * 1024 * 1024,
+  sizeCalculation: ({ body }) => body.length + 2048,
+});
 
 export function parseApiUrl(text: string): URL {
   const url = attempt(() => new URL(text));
@@ -84,7 +87,9 @@ export class HostClient {
 
   /** False for a 404. A web page in the place of JSON is an error. */
   async has(path: string, query?: Query): Promise<boolean> {
-    return (await this.get(path, z.union([z.object({}), z.array(z.unknown())]), query).catch(ifNotFound())) !== undefined;
+    return (
+      (await this.get(path, z.union([z.object({}), z.array(z.unknown())]), query).catch(ifNotFound())) !== undefined
+    );
   }
 
   async post<T>(path: string, body: Json, shape: z.ZodType<T>): Promise<T> {
@@ -103,9 +108,12 @@ export class HostClient {
       const target = URL.canParse(location, url.href) ? new URL(location, url) : undefined;
       // Without the credentials, a list there would lack what is private.
       if (target?.origin !== url.origin) {
-        throw new TercetError(`${shown(url)} redirects to another server, ${target?.origin ?? "which it does not name"}.`, {
-          fix: "If the API has moved there, write its new address.",
-        });
+        throw new TercetError(
+          `${shown(url)} redirects to another server, ${target?.origin ?? "which it does not name"}.`,
+          {
+            fix: "If the API has moved there, write its new address.",
+          },
+        );
       }
       url = target;
     }
@@ -120,8 +128,11 @@ export class HostClient {
     const result = shape.safeParse(value);
     if (result.success) return result.data;
     const [issue] = result.error.issues;
-    const fault = value === undefined ? "it is not JSON" : `${issue?.path.join(".") || "its top level"}: ${issue?.message}`;
-    throw new TercetError(`${shown(url)} gave a reply of the wrong shape (${fault}). Check the address and the server.`);
+    const fault =
+      value === undefined ? "it is not JSON" : `${issue?.path.join(".") || "its top level"}: ${issue?.message}`;
+    throw new TercetError(
+      `${shown(url)} gave a reply of the wrong shape (${fault}). Check the address and the server.`,
+    );
   }
 
   async #withinRate(method: Method, url: URL, body?: Json): Promise<Reply> {
@@ -135,7 +146,8 @@ export class HostClient {
       const pause = pauseAfter(reply, now);
       if (pause) pausedUntil.set(this.#identity, now + pause);
       if (!isRateLimited(reply)) return reply;
-      if (pause === undefined || tries === MOST_TRIES) throw new RateLimited(url.origin, now + (pause || UNSTATED_PAUSE_MS));
+      if (pause === undefined || tries === MOST_TRIES)
+        throw new RateLimited(url.origin, now + (pause || UNSTATED_PAUSE_MS));
     }
   }
 
@@ -190,9 +202,12 @@ function successful(reply: Reply): Reply {
   const refused = [203, 401, 403].includes(status);
   if (status >= 200 && status < 300 && !refused) return reply;
   const message = `${shown(url)} answered ${status}.`;
-  if (status === 404) throw new NotFound(message, body.length < 65_536 ? attempt(() => JSON.parse(body.toString())) : undefined);
+  if (status === 404)
+    throw new NotFound(message, body.length < 65_536 ? attempt(() => JSON.parse(body.toString())) : undefined);
   throw new TercetError(
     message,
-    refused ? { code: "no-access", fix: "Check the token and its rights." } : { fix: "Check the address and the server." },
+    refused
+      ? { code: "no-access", fix: "Check the token and its rights." }
+      : { fix: "Check the address and the server." },
   );
 }

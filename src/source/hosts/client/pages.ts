@@ -70,9 +70,12 @@ export async function listAll<T>(
     if (!next || (unsure && nothingNew && items.length < PAGE_SIZE)) break;
     const same = Object.entries(next).every(([name, value]) => String(query[name]) === String(value));
     if (same || (nothingNew && items.length > 0 && (unsure || asked.length > found.size))) {
-      throw new TercetError(`The list ${path} cannot be read to its end: its pages repeat. Check the server and its proxy.`);
+      throw new TercetError(
+        `The list ${path} cannot be read to its end: its pages repeat. Check the server and its proxy.`,
+      );
     }
-    if (asked.push(query) >= client.limits.hostPages) throw overLimit(`The number of pages of ${path}`, client.limits, "hostPages");
+    if (asked.push(query) >= client.limits.hostPages)
+      throw overLimit(`The number of pages of ${path}`, client.limits, "hostPages");
     query = { ...query, ...next };
   }
   // When an item goes between two requests, another moves up to a page that was already read, and would seem gone too.
