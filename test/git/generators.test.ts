@@ -24,27 +24,27 @@ const createLabel = async (repo: string, name: string): Promise<number> =>
   (await gitea.api("POST", `/repos/${repo}/labels`, { name, color: "#336699" })).id;
 
 test("the pull request generator reads every page of a real Gitea, and understands its webhook", async () => {
-  await gitea.api("POST", "/orgs", { username: "pulls" });
-  await createRepository("pulls", "shop");
-  const label = await createLabel("pulls/shop", "preview");
+  await gitea.api("POST", "/orgs", { username: "team" });
+  await createRepository("team", "shop");
+  const label = await createLabel("team/shop", "preview");
   const shas = [];
   for (const number of [1, 2, 3]) {
     const head = `feature/Cart_${number}`;
-    shas.push(await branchWith("pulls/shop", head, "cart.yaml"));
-    await gitea.api("POST", "/repos/pulls/shop/pulls", {
+    shas.push(await branchWith("team/shop", head, "cart.yaml"));
+    await gitea.api("POST", "/repos/team/shop/pulls", {
       title: `Cart ${number}`,
       head,
       base: "main",
       labels: number === 2 ? [] : [label],
     });
   }
-  const spec = { api: gitea.url, owner: "pulls", repo: "shop", tokenRef };
+  const spec = { api: gitea.url, owner: "team", repo: "shop", tokenRef };
   const generate = async (more = {}) =>
     (await pullRequestParameters({ gitea: { ...spec, ...more } }, context)).toSorted(
       (a, b) => Number(a.number) - Number(b.number),
     );
 
-  expect(await gitea.api("GET", "/repos/pulls/shop/pulls?limit=100")).toHaveLength(2);
+  expect(await gitea.api("GET", "/repos/team/shop/pulls?limit=100")).toHaveLength(2);
   expect(await generate()).toMatchObject(
     shas.map((head_sha, index) => ({
       number: `${index + 1}`,
@@ -56,13 +56,13 @@ test("the pull request generator reads every page of a real Gitea, and understan
   await expect(generate({ tokenRef: undefined })).rejects.toThrow("answered 404");
 
   const { api, requests } = await mockHost({ "/": {} });
-  await gitea.api("POST", "/repos/pulls/shop/hooks", {
+  await gitea.api("POST", "/repos/team/shop/hooks", {
     type: "gitea",
     active: true,
     events: ["pull_request"],
     config: { url: api, content_type: "json", secret: "shared" },
   });
-  await gitea.api("PATCH", "/repos/pulls/shop/pulls/3", { state: "closed" });
+  await gitea.api("PATCH", "/repos/team/shop/pulls/3", { state: "closed" });
   expect(await generate({ labels: ["preview"] })).toMatchObject([{ number: "1", labels: ["preview"] }]);
   await until("the webhook arrives", () => requests.length > 0);
   const [{ headers, body }] = requests;
@@ -87,7 +87,7 @@ test("the SCM provider generator reads every page of repositories, labels and br
         context,
       )
     )
-      .map(({ url, branch }) => [url, branch].join(" ").replace(gitea.url, ""))
+      .map(({ url, branch }) => `${url as string} ${branch as string}`.replace(gitea.url, ""))
       .toSorted();
 
   // Gitea learns of a push in a queue of its own.

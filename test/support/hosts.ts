@@ -45,7 +45,7 @@ export const answer = (status: number, body: unknown = {}, headers = {}) => new 
 /** A host on loopback until the test ends. A path leads to a body, an `answer`, or a function that gives either. */
 export async function mockHost(routes: Record<string, unknown>, tls?: { cert: string; key: string }) {
   const requests = [];
-  const server = (tls ? createTlsServer(tls) : createServer()).on("request", async (incoming, response) => {
+  async function respond(incoming, response) {
     const url = new URL(incoming.url, api);
     const [{ method, headers }, body] = [incoming, Buffer.concat(await incoming.toArray()).toString()];
     const request = { method, path: url.pathname, query: Object.fromEntries(url.searchParams), headers, body };
@@ -55,7 +55,9 @@ export async function mockHost(routes: Record<string, unknown>, tls?: { cert: st
     const reply = given instanceof Answer ? given : answer(200, given);
     response.writeHead(reply.status, { ...reply.headers });
     response.end(typeof reply.body === "string" ? reply.body : JSON.stringify(reply.body));
-  });
+  }
+  const server = tls ? createTlsServer(tls) : createServer();
+  server.on("request", (incoming, response) => void respond(incoming, response));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   const api = `${tls ? "https" : "http"}://127.0.0.1:${server.address().port}`;

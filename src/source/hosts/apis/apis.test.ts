@@ -166,6 +166,14 @@ test.each([
   for (const request of requests) expect(request).toMatchObject({ headers: login(context.token), query });
 });
 
+test("on Gitea, fewer pull requests than its total are an error", async () => {
+  const { api } = await mockHost({
+    "/api/v1/repos/acme/shop/pulls": ({ query }) =>
+      answer(200, query.page === "1" ? [githubPull(1)] : [], { "x-total-count": 2 }),
+  });
+  await expect(pullRequestParameters({ gitea: { api, ...shop } }, hostContext())).rejects.toThrow("1 of 2");
+});
+
 test("on Azure DevOps, a misspelt repository and a sign-in page are not empty lists", async () => {
   const routes = {
     "/acme/web/_apis/git/pullrequests": paged.skipping([azurePull(1, "other")]),
@@ -374,7 +382,7 @@ test.each([
     { github: { api, organization: "acme", tokenRef, allBranches: true }, filters },
     hostContext(),
   );
-  expect(found.map(({ repository, branch }) => [repository, branch].join("/"))).toEqual(kept);
+  expect(found.map(({ repository, branch }) => `${repository as string}/${branch as string}`)).toEqual(kept);
 });
 
 test("a repository is dropped when its host says that the default branch does not exist", async () => {

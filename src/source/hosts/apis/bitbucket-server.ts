@@ -13,6 +13,7 @@ import type { Branch, HostContext, Organization, PullRequest, Repository } from 
 import { byName, byNumber, byPath, cloneLinks, textOrEmpty } from "./shapes.ts";
 
 const FIRST_PAGE = { limit: PAGE_SIZE };
+const NO_DEFAULT_BRANCH = "com.atlassian.bitbucket.repository.NoDefaultBranchException";
 
 const paging: Paging = (read, item) => {
   const values = z.array(item);
@@ -95,9 +96,7 @@ export async function organization(generator: ScmProviderGenerator, context: Hos
     async defaultBranch({ path }) {
       const reply = await client
         .request("GET", `${path}/branches/default`)
-        .catch(
-          ifNotFound((body) => /\.NoDefaultBranchException$/.test(stringAt(body, "errors", 0, "exceptionName") ?? "")),
-        );
+        .catch(ifNotFound((body) => stringAt(body, "errors", 0, "exceptionName") === NO_DEFAULT_BRANCH));
       // An empty repository answers 204.
       return reply && reply.status !== 204 ? client.read(reply, branch) : undefined;
     },

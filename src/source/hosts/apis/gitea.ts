@@ -1,5 +1,10 @@
 import * as z from "zod";
-import { type PullRequestGenerator, type ScmProviderGenerator, withoutFinalSlashes } from "../../../model/index.ts";
+import {
+  type PullRequestGenerator,
+  type ScmProviderGenerator,
+  TercetError,
+  withoutFinalSlashes,
+} from "../../../model/index.ts";
 import { type HostClient, named, slashed } from "../client/client.ts";
 import { listAll, nextLink, PAGE_SIZE, type Paging } from "../client/pages.ts";
 import { headerOf } from "../client/rate-limit.ts";
@@ -20,6 +25,14 @@ const paging: Paging = (read, item, { reply, query, count }) => {
   return { items, next: items.length > 0 && count + items.length < total ? next : undefined };
 };
 
+/** No pull request is hidden from one who may list them, so here the total must be reached. */
+const pagingToTotal: Paging = (read, item, at) => {
+  const page = paging(read, item, at);
+  const [count, total] = [at.count + page.items.length, Number(headerOf(at.reply, "x-total-count"))];
+  if (page.next || count >= total) return page;
+  throw new TercetError(`Gitea listed only ${count} of ${total} pull requests. Check the server and its proxy.`);
+};
+
 type Login = NonNullable<(PullRequestGenerator | ScmProviderGenerator)["gitea"]>;
 
 async function connect(login: Login, needed: boolean, context: HostContext): Promise<HostClient> {
@@ -34,7 +47,7 @@ export async function pullRequests(generator: PullRequestGenerator, context: Hos
   const path = `/repos/${named(spec.owner)}/${named(spec.repo)}/pulls`;
   const query = { ...FIRST_PAGE, state: "open" };
   return withLabels(
-    await listAll(client, paging, path, query, { item: githubPullRequest, key: byNumber }),
+    await listAll(client, pagingToTotal, path, query, { item: githubPullRequest, key: byNumber }),
     spec.labels,
   );
 }

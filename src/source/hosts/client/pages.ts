@@ -48,24 +48,23 @@ export async function listAll<T>(
   { item, key }: Listing<T>,
 ): Promise<T[]> {
   const found = new Map<string | number, T>();
-  const asked: Query[] = [];
+  const asked: { query: Query; count: number }[] = [];
   let count = 0;
 
-  async function readPage(query: Query): Promise<Page<T>> {
+  async function readPage(query: Query, before: number): Promise<Page<T>> {
     const reply = await client.request("GET", path, query).catch((error: unknown) => {
       // Only for the first page can a 404 mean that the repository is gone.
       throw error instanceof NotFound && asked.length > 0 ? new TercetError(error.message) : error;
     });
-    const page = paging((shape) => client.read(reply, shape), item, { reply, query, count });
+    const page = paging((shape) => client.read(reply, shape), item, { reply, query, count: before });
     for (const each of page.items) found.set(key(each), each);
     return page;
   }
 
   for (let query = first; ; ) {
-    const before = found.size;
-    const { items, next, unsure } = await readPage(query);
-    count += items.length;
-    const nothingNew = found.size === before;
+    const known = found.size;
+    const { items, next, unsure } = await readPage(query, count);
+    const nothingNew = found.size === known;
     // A full page that comes twice is from a host that ignores the query, and has more.
     if (!next || (unsure && nothingNew && items.length < PAGE_SIZE)) break;
     const same = Object.entries(next).every(([name, value]) => String(query[name]) === String(value));
@@ -74,11 +73,12 @@ export async function listAll<T>(
         `The list ${path} cannot be read to its end: its pages repeat. Check the server and its proxy.`,
       );
     }
-    if (asked.push(query) >= client.limits.hostPages)
+    if (asked.push({ query, count }) >= client.limits.hostPages)
       throw overLimit(`The number of pages of ${path}`, client.limits, "hostPages");
+    count += items.length;
     query = { ...query, ...next };
   }
   // When an item goes between two requests, another moves up to a page that was already read, and would seem gone too.
-  for (const query of asked) await readPage(query);
+  for (const page of asked) await readPage(page.query, page.count);
   return [...found.values()];
 }
