@@ -1,18 +1,12 @@
 import type { JsonObject, PullRequestGenerator } from "../../model/index.ts";
 import { slug } from "../../template/index.ts";
+import { APIS } from "./apis/index.ts";
 import { ifNotFound } from "./client/errors.ts";
 import { matcher } from "./filters.ts";
 import { chosenHost } from "./sign-in.ts";
 import type { HostContext, PullRequest } from "./types.ts";
 
-const HOSTS = {
-  github: () => import("./apis/github.ts"),
-  gitlab: () => import("./apis/gitlab.ts"),
-  gitea: () => import("./apis/gitea.ts"),
-  bitbucketServer: () => import("./apis/bitbucket-server.ts"),
-  bitbucket: () => import("./apis/bitbucket-cloud.ts"),
-  azuredevops: () => import("./apis/azure-devops.ts"),
-};
+const HOSTS = { ...APIS, azuredevops: () => import("./apis/azure-devops.ts") };
 
 function filterOf({ filters = [] }: PullRequestGenerator): (pull: PullRequest) => boolean {
   const tests = filters.map((filter) => {

@@ -1,19 +1,13 @@
 import { type JsonObject, type ScmProviderGenerator, TercetError, withoutFinalSlashes } from "../../model/index.ts";
 import { normalize } from "../../template/index.ts";
+import { APIS } from "./apis/index.ts";
 import { NotFound } from "./client/errors.ts";
 import { mapFew } from "./few.ts";
 import { matcher } from "./filters.ts";
 import { chosenHost } from "./sign-in.ts";
 import type { Branch, HostContext, Organization, Repository } from "./types.ts";
 
-const HOSTS = {
-  github: () => import("./apis/github.ts"),
-  gitlab: () => import("./apis/gitlab.ts"),
-  gitea: () => import("./apis/gitea.ts"),
-  bitbucketServer: () => import("./apis/bitbucket-server.ts"),
-  bitbucket: () => import("./apis/bitbucket-cloud.ts"),
-  azureDevOps: () => import("./apis/azure-devops.ts"),
-};
+const HOSTS = { ...APIS, azureDevOps: () => import("./apis/azure-devops.ts") };
 
 interface Filter {
   /** As in Argo CD, a result must pass one filter of each group that has any. */
