@@ -5,7 +5,7 @@ export { roleLineFault } from "./policy/role-rules.ts";
 export { touchedBy } from "./project/change.ts";
 export { impersonatedUser } from "./project/impersonation.ts";
 export { countsAsOrphan, orphanWarnings } from "./project/orphans.ts";
-export { effectiveProject, globalProjectsOf, type Project } from "./project/project.ts";
+export { effectiveProject, globalProjectsOf, inheritedBy, type Project } from "./project/project.ts";
 export {
   applicationNamespaces,
   destinationViolation,
@@ -16,5 +16,6 @@ export {
   projectViolations,
 } from "./project/rules.ts";
 export { permitsRepository, signatureViolations, sourceViolations } from "./project/sources.ts";
-export { type WindowBlock, windowBlock } from "./project/windows.ts";
+export type { SyncWindow } from "./project/schedule.ts";
+export { activeWindows, type WindowBlock, windowBlock, windowFault, windowsOf } from "./project/windows.ts";
 export * from "./rbac/index.ts";

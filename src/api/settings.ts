@@ -16,6 +16,8 @@ export const clusterInputSchema = z.object({
   namespaces: list(text).optional(),
   clusterResources: flag.optional(),
   labels: map(text).optional(),
+  annotations: map(text).optional(),
+  shard: z.int().min(0).optional(),
   config: anyObject.optional(),
 });
 export type ClusterInput = Readonly<z.infer<typeof clusterInputSchema>>;
@@ -29,6 +31,7 @@ export interface ClusterItem extends Omit<ClusterInput, "config"> {
   readonly config: { readonly tlsClientConfig: { readonly insecure: boolean } };
   readonly connectionState: ConnectionState;
   readonly serverVersion?: string;
+  readonly refreshRequestedAt?: string;
   readonly info: {
     readonly connectionState: ConnectionState;
     readonly serverVersion?: string;
@@ -38,21 +41,38 @@ export interface ClusterItem extends Omit<ClusterInput, "config"> {
   };
 }
 
+/** The settings of a repository or a template that are no secret. */
+export interface RepositoryOptions {
+  readonly enableOCI?: boolean;
+  readonly enableLfs?: boolean;
+  readonly forceHttpBasicAuth?: boolean;
+  readonly insecureOCIForceHttp?: boolean;
+  readonly proxy?: string;
+  readonly noProxy?: string;
+  readonly githubAppID?: number;
+  readonly githubAppInstallationID?: number;
+  readonly githubAppEnterpriseBaseUrl?: string;
+  readonly depth?: number;
+}
+
 /** An item of `GET /api/v1/repositories`. */
-export interface RepositoryItem {
+export interface RepositoryItem extends RepositoryOptions {
   readonly repo: string;
   readonly type: string;
   readonly name?: string;
   readonly project?: string;
   readonly insecure?: boolean;
+  /** Its credentials are a template's. */
+  readonly inheritedCreds?: boolean;
   /** Their kind, such as `ssh-key` or `none`. Argo CD has no such field. */
   readonly credentials: string;
   readonly connectionState: ConnectionState;
 }
 
 /** An item of `GET /api/v1/repocreds`. */
-export interface CredentialTemplateItem {
+export interface CredentialTemplateItem extends RepositoryOptions {
   readonly url: string;
+  readonly username?: string;
   readonly type: string;
   readonly credentials: string;
 }
@@ -60,6 +80,29 @@ export interface CredentialTemplateItem {
 /** `GET /api/v1/projects/{name}/detailed`. */
 export interface DetailedProject {
   readonly project: AppProject;
+  readonly globalProjects: readonly AppProject[];
   readonly repositories: readonly RepositoryItem[];
   readonly clusters: readonly ClusterItem[];
 }
+
+type Windows = Readonly<NonNullable<AppProject["spec"]["syncWindows"]>>;
+
+/** `GET /api/v1/applications/{name}/syncwindows`. */
+export interface ApplicationWindows {
+  readonly assignedWindows: Windows;
+  readonly activeWindows: Windows;
+  readonly canSync: boolean;
+}
+
+/** An item of `/api/v1/certificates`: a host's SSH key, or a certificate that is trusted for it. */
+export const certificateSchema = z.object({
+  serverName: text,
+  certType: z.enum(["ssh", "https"]),
+  /** The kind of key, such as `ssh-ed25519` or `rsa`. */
+  certSubType: text.optional(),
+  /** In base64: the key as known_hosts has it, or PEM text. */
+  certData: text.optional(),
+  /** The key's fingerprint, or the certificate's subject. */
+  certInfo: text.optional(),
+});
+export type CertificateItem = Readonly<z.infer<typeof certificateSchema>>;

@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
-import { type Context, VerdictMemory } from "../engine/index.ts";
+import { capabilitiesOf, type Context, VerdictMemory } from "../engine/index.ts";
+import type { RegisteredCluster } from "../home/index.ts";
 import { type Application, applicationKey, type Inventory, type ObjectKey, type SyncView } from "../model/index.ts";
-import type { Rendered, Sources } from "../source/index.ts";
+import type { Capabilities, Rendered, Sources } from "../source/index.ts";
 import type { Pinned } from "../sync/index.ts";
 import { Connection, type WatchedContext } from "./application/connection.ts";
 import { findOrphans } from "./application/orphans.ts";
@@ -35,6 +36,16 @@ export class Inspector {
 
   get sources(): Sources {
     return this.#services.sources;
+  }
+
+  /** Of a cluster that is in use. Its client remembers the answer, so this seldom costs a request. */
+  async capabilities(cluster: RegisteredCluster): Promise<Capabilities | undefined> {
+    const client = this.#services.destinations.clientOf(cluster, this.#services.home().settings.limits);
+    return client && capabilitiesOf(client);
+  }
+
+  renew(cluster: RegisteredCluster): void {
+    this.#services.destinations.renew(cluster, this.#services.home().settings.limits);
   }
 
   syncView(application: Application): SyncView | undefined {

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import pLimit from "p-limit";
 import type { Cluster } from "../cluster/index.ts";
 import { EVENTS } from "../home/index.ts";
-import { type Application, messageOf, type OperationState, shortRevisions, timestamp } from "../model/index.ts";
+import { type Application, displayUrl, messageOf, type OperationState, shortRevisions, stringAt, timestamp } from "../model/index.ts";
 import type { Log } from "../platform/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import type { ControllerEvent } from "./events.ts";
@@ -36,7 +36,7 @@ export class KubernetesEvents {
   }
 
   #add(
-    { apiVersion, kind, metadata: { name, namespace = "", uid } }: Application,
+    { apiVersion, kind, metadata: { name, namespace = "", uid, resourceVersion }, spec }: Application,
     { reason, message, warning }: KubernetesEvent,
   ): void {
     this.#log[warning ? "warn" : "info"]({ application: name }, message);
@@ -46,8 +46,14 @@ export class KubernetesEvents {
       apiVersion: "v1",
       kind: "Event",
       // The time in the name keeps the events of one second in order.
-      metadata: { name: `${name.slice(0, 200)}.${Date.now().toString(16)}${randomBytes(3).toString("hex")}` },
-      involvedObject: { apiVersion, kind, name, namespace, uid },
+      metadata: {
+        name: `${name.slice(0, 200)}.${Date.now().toString(16)}${randomBytes(3).toString("hex")}`,
+        annotations: {
+          "dest-server": displayUrl(stringAt(spec, "destination", "server") ?? ""),
+          "dest-namespace": stringAt(spec, "destination", "namespace") ?? "",
+        },
+      },
+      involvedObject: { apiVersion, kind, name, namespace, uid, resourceVersion },
       type: warning ? "Warning" : "Normal",
       reason,
       message: message.slice(0, LONGEST_MESSAGE),

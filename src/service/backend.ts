@@ -24,6 +24,8 @@ export interface Backend {
   home(project?: string): Promise<Home>;
   /** What is known of the way to each cluster. */
   clusters(): Promise<readonly { server: string; connection: ConnectionState; version?: string }[]>;
+  /** A controller's open clusters: what one serves, and dropping its watches. */
+  readonly watched?: Pick<Controller["inspector"], "capabilities" | "renew">;
   withSources<T>(use: (sources: Sources) => Promise<T>): Promise<T>;
   /** `wanted` names a namespace that must be covered, besides or instead of the home namespace. */
   applications(wanted?: string): Promise<readonly Application[]>;
@@ -49,6 +51,7 @@ export function controllerBackend(controller: Controller): Backend {
     shared: true,
     home: async () => controller.home,
     clusters: async () => controller.clusters().map((each) => ({ ...each, version: each.connection.version })),
+    watched: inspector,
     withSources: (use) => use(inspector.sources),
     applications: async () => applications.all(),
     application: async (namespace, name) => applications.get(`${namespace}/${name}`),

@@ -2,6 +2,7 @@ import type { Caller } from "../access/index.ts";
 import { ApplicationsApi } from "./applications/api.ts";
 import type { Backend } from "./backend.ts";
 import { CallerAccess } from "./caller-access.ts";
+import { CertificatesApi } from "./certificates/api.ts";
 import { ClustersApi } from "./clusters/api.ts";
 import { ProjectsApi } from "./projects/api.ts";
 import { RepositoriesApi } from "./repositories/api.ts";
@@ -12,6 +13,7 @@ export interface Services {
   readonly projects: ProjectsApi;
   readonly clusters: ClustersApi;
   readonly repositories: RepositoriesApi;
+  readonly certificates: CertificatesApi;
 }
 
 export function servicesFor(backend: Backend, caller: Caller): Services {
@@ -21,5 +23,6 @@ export function servicesFor(backend: Backend, caller: Caller): Services {
     projects: new ProjectsApi(access),
     clusters: new ClustersApi(access),
     repositories: new RepositoriesApi(access),
+    certificates: new CertificatesApi(access),
   };
 }

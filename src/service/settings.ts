@@ -1,14 +1,21 @@
 import type { Home } from "../home/index.ts";
 import { attempt, displayUrl, parseYaml, setting, stringAt, trackingOf, valueAt } from "../model/index.ts";
 
-const CUSTOMIZATION = /^resource\.customizations\.(health|ignoreDifferences|actions)\.(.+)$/;
+const CUSTOMIZATION = /^resource\.customizations\.(health|ignoreDifferences|ignoreResourceUpdates|actions)\.(.+)$/;
+
+const [STATUS_RULE, NO_RULE] = ["jsonPointers:\n- /status\n", "jsonPointers: null\n"];
 
 function resourceOverrides({ settings }: Home): Record<string, Record<string, string | undefined>> {
-  const overrides = new Map<string, Record<string, string | undefined>>();
+  // Argo CD's CLI compares by these rules, and no comparison here looks at a status.
+  const overrides = new Map<string, Record<string, string | undefined>>([
+    ["*/*", { ignoreDifferences: STATUS_RULE, ignoreResourceUpdates: STATUS_RULE }],
+  ]);
   for (const [key, text] of Object.entries(settings.data)) {
     const [, field, kind] = CUSTOMIZATION.exec(key) ?? [];
     const id = kind === "all" ? "*/*" : kind?.replace("_", "/");
-    if (id && field) overrides.set(id, { ...overrides.get(id), [field === "health" ? "healthLua" : field]: text });
+    if (!id || !field) continue;
+    const given = field === "health" ? { healthLua: text, "health.lua": text } : { [field]: text };
+    overrides.set(id, { ignoreDifferences: NO_RULE, ignoreResourceUpdates: NO_RULE, ...overrides.get(id), ...given });
   }
   return Object.fromEntries(overrides);
 }
@@ -33,6 +40,8 @@ export function publicSettings(home: Home, { loggedIn }: { loggedIn: boolean }):
     appsInAnyNamespaceEnabled: setting(data, "application.namespaces").length > 0 || undefined,
     impersonationEnabled: setting(data, "application.sync.impersonation.enabled") || undefined,
     syncWithReplaceAllowed: setting(data, "server.sync.replace.allowed") || undefined,
+    passwordPattern: setting(data, "passwordPattern"),
+    kustomizeOptions: loggedIn ? { BuildOptions: data["kustomize.buildOptions"] ?? "", BinaryPath: "" } : undefined,
     oidcConfig: oidcConfig(home),
     resourceOverrides: loggedIn ? resourceOverrides(home) : undefined,
   };

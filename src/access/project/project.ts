@@ -83,15 +83,17 @@ function registeredFor(name: string, { repositories, clusters }: ProjectCatalog)
   };
 }
 
+/** The global projects that select a project. */
+export const inheritedBy = (own: AppProject, catalog: Pick<ProjectCatalog, "settings" | "projects">): AppProject[] =>
+  globalProjectsOf(catalog.settings)
+    .filter(({ projectName, labelSelector }) => projectName !== own.metadata.name && selects(labelSelector ?? {}, own))
+    .flatMap(({ projectName }) => catalog.projects.find(({ metadata }) => metadata.name === projectName) ?? []);
+
 /** Nothing where no project has that name. An empty name means `default`. */
 export function effectiveProject(given: string, catalog: ProjectCatalog): Project | undefined {
   const name = given || "default";
-  const find = (wanted: string): AppProject | undefined =>
-    catalog.projects.find(({ metadata }) => metadata.name === wanted);
-  const own = find(name);
+  const own = catalog.projects.find(({ metadata }) => metadata.name === name);
   if (!own) return undefined;
-  const inherited = globalProjectsOf(catalog.settings)
-    .filter(({ projectName, labelSelector }) => projectName !== name && selects(labelSelector ?? {}, own))
-    .flatMap(({ projectName }) => find(projectName)?.spec ?? []);
+  const inherited = inheritedBy(own, catalog).map(({ spec }) => spec);
   return { name, spec: [...inherited, registeredFor(name, catalog)].reduce(extended, own.spec) };
 }

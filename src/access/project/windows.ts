@@ -88,10 +88,23 @@ function describe({ kind, schedule, duration, timeZone, description }: SyncWindo
   return `${kind} window${label} (${schedule} for ${duration}, ${timeZone || "UTC"})`;
 }
 
+/** The project's windows that select an application. */
+export const windowsOf = ({ spec }: Project, application: Application): SyncWindow[] =>
+  (spec.syncWindows ?? []).filter((window) => selects(window, application));
+
+export const activeWindows = (windows: readonly SyncWindow[], now: number): SyncWindow[] =>
+  withStates(windows, now).flatMap(({ window, active }) => (active ? window : []));
+
+/** What is wrong with a window's schedule, duration or zone. */
+export function windowFault(window: SyncWindow, now: number): string | undefined {
+  const state = stateOf(window, now);
+  return typeof state === "string" ? state : undefined;
+}
+
 /** Why the project's sync windows keep a sync from starting, or from going on. */
 export function windowBlock(project: Project, application: Application, sync: SyncAttempt): WindowBlock | undefined {
   const { manual, now, startedAt } = sync;
-  const windows = (project.spec.syncWindows ?? []).filter((window) => selects(window, application));
+  const windows = windowsOf(project, application);
   const whose = { project: project.name, syncs: manual ? "every" : "automated" };
   const block = (window: ClosedWindow, until?: number): WindowBlock => ({
     window,

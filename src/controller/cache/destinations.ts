@@ -1,6 +1,6 @@
 import type { Cluster } from "../../cluster/index.ts";
 import { connectTo, type Home, knownClusters, type RegisteredCluster } from "../../home/index.ts";
-import { hashJson, type Limits } from "../../model/index.ts";
+import { ANNOTATION, annotationOf, hashJson, type Limits } from "../../model/index.ts";
 import type { CacheFigures } from "./cluster-cache.ts";
 import { type ConnectionState, Destination, type Tenant } from "./destination.ts";
 
@@ -19,8 +19,10 @@ const ids = new WeakMap<RegisteredCluster, string>();
 
 /** Equal for as long as the same client and the same watches will do. */
 function idOf(cluster: RegisteredCluster, { requestSeconds, responseBytes }: Limits): string {
-  const { server, connection, problem, namespaces, clusterResources } = cluster;
-  if (!ids.has(cluster)) ids.set(cluster, hashJson([server, connection, problem, namespaces, clusterResources]));
+  const { server, connection, problem, namespaces, clusterResources, secret } = cluster;
+  const renewedAt = secret && annotationOf(secret, ANNOTATION.refresh);
+  if (!ids.has(cluster))
+    ids.set(cluster, hashJson([server, connection, problem, namespaces, clusterResources, renewedAt]));
   return `${ids.get(cluster)} ${requestSeconds} ${responseBytes}`;
 }
 
@@ -46,6 +48,16 @@ export class Destinations {
   follow(home: Home): void {
     const wanted = new Set(knownClusters(home).map((cluster) => idOf(cluster, home.settings.limits)));
     for (const id of this.#open.keys()) if (!wanted.has(id)) this.#close(id);
+  }
+
+  /** The client of a cluster that is in use. */
+  clientOf(cluster: RegisteredCluster, limits: Limits): Cluster | undefined {
+    return this.#open.get(idOf(cluster, limits))?.client;
+  }
+
+  /** Drops a cluster's watches. Its applications open it again. */
+  renew(cluster: RegisteredCluster, limits: Limits): void {
+    this.#close(idOf(cluster, limits));
   }
 
   /** Closes the clusters and the watches that no application uses. */

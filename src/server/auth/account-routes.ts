@@ -18,6 +18,18 @@ const shown = ({ name, enabled, capabilities, tokens }: Account): object => ({
 const isOwn = ({ identity }: RouteRequest, name: string): boolean =>
   identity?.kind === "account" && identity.subject === name;
 
+const NAMESPACED = ["applications", "applicationsets", "logs", "exec"];
+const RESOURCES = [
+  ...NAMESPACED,
+  ..."projects clusters repositories write-repositories certificates gpgkeys accounts extensions".split(" "),
+];
+const ACTIONS = "get create update delete sync rollback override action invoke".split(" ");
+
+function requireOneOf(what: string, given: string, known: readonly string[]): void {
+  if (!known.includes(given))
+    throw new RequestRefused("invalid", `There is no ${what} "${given}". Ask for one of ${known.join(", ")}.`);
+}
+
 export function accountRoutes(directory: Directory, checkPassword: PasswordCheck): Route[] {
   /** Everyone may see and change their own account. */
   function permitted(request: RouteRequest, action: string, name = request.params.name ?? ""): Account {
@@ -72,9 +84,15 @@ export function accountRoutes(directory: Directory, checkPassword: PasswordCheck
       .map((name) => shown(permitted(request, "get", name))),
   });
 
-  const canI = ({ caller, params: { resource = "", action = "", object = "" } }: RouteRequest): object => ({
-    value: (action === "get" || !directory.cluster.readOnly) && caller.may(resource, action, object) ? "yes" : "no",
-  });
+  function canI({ caller, backend, params: { resource = "", action = "", object = "" } }: RouteRequest): object {
+    requireOneOf("resource", resource, RESOURCES);
+    requireOneOf("action", action.replace(/\/.*/s, ""), ACTIONS);
+    // The policy names what lies in the home namespace without it.
+    const [project, namespace, name, more] = object.split("/");
+    const isAtHome = NAMESPACED.includes(resource) && namespace === backend.namespace && name && more === undefined;
+    const allowed = caller.may(resource, action, isAtHome ? `${project}/${name}` : object);
+    return { value: (action === "get" || !directory.cluster.readOnly) && allowed ? "yes" : "no" };
+  }
 
   return [
     route("GET /api/v1/account", {}, list),

@@ -1,27 +1,8 @@
-import {
-  type ApplicationChange,
-  type ApplicationFilter,
-  type ApplicationPage,
-  type ApplicationPermissions,
-  type ApplicationQuery,
-  type ApplicationRef,
-  type DeletionView,
-  type ItemList,
-  type LogEntry,
-  type LogQuery,
-  type ManagedResource,
-  type PlanView,
-  RequestRefused,
-  type ResourceAction,
-  type ResourceQuery,
-  type ResourceTree,
-  type RollbackRequest,
-  type SummaryChange,
-  type SyncRequest,
-  type Why,
-} from "../../api/index.ts";
+import { activeWindows, windowBlock, windowsOf } from "../../access/index.ts";
+import { type ApplicationChange, type ApplicationFilter, type ApplicationPage, type ApplicationPermissions, type ApplicationQuery, type ApplicationRef, type ApplicationWindows, type DeletionView, type ItemList, type LogEntry, type LogQuery, type ManagedResource, type PlanView, RequestRefused, type ResourceAction, type ResourceQuery, type ResourceTree, type RollbackRequest, type SummaryChange, type SyncRequest, type Why } from "../../api/index.ts";
 import { isNewer, type PatchType } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
+import { requireProject } from "../../home/index.ts";
 import {
   type Application,
   type ApplicationSpec,
@@ -31,23 +12,24 @@ import {
   setting,
 } from "../../model/index.ts";
 import { explain } from "../../why/index.ts";
-import { CallerAccess, denied } from "../caller-access.ts";
+import { CallerAccess, denied, projectOf } from "../caller-access.ts";
+import { eventListOf } from "../events.ts";
 import { parsePatch, refusing } from "../input.ts";
 import { withoutCredentials, withoutSecretValues } from "../redact.ts";
 import { ACTION_RIGHTS, type ActionParameters, actionPatch, actionsOf } from "../resources/actions.ts";
 import { logsOf } from "../resources/logs.ts";
 import { shownTree } from "../resources/nodes.ts";
-import { deleteResource, eventsIn, eventsOf, getResource, patchResource } from "../resources/resources.ts";
+import { deleteResource, eventsIn, getResource, patchResource } from "../resources/resources.ts";
 import { keyIn, objectIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
 import { changesOf } from "./changes.ts";
 import { compared, managedResources, manifestsOf, type RenderChoice, shownDiff } from "./compared.ts";
 import { deletionOf } from "./deletion.ts";
 import { create, type DeleteOptions, patched, remove, update } from "./editing.ts";
 import { factsOf, withHookLogs } from "./facts.ts";
-import { byName, filterBy, pageOf, summaryOf } from "./listing.ts";
+import { byName, filterBy, listMetadataOf, pageOf, summaryOf } from "./listing.ts";
 import { confirm, refreshed, rollback, rollbackAction, sync } from "./operations.ts";
 import { planOf, previewOf } from "./plan.ts";
-import { terminationOf } from "./requests.ts";
+import { terminationOf, validated } from "./requests.ts";
 import { askSource, type RevisionQuery, TOPICS } from "./revisions.ts";
 
 const versionOf = ({ metadata }: Application): string => metadata.resourceVersion ?? "";
@@ -61,11 +43,11 @@ export class ApplicationsApi {
   }
 
   async list(filter: ApplicationFilter = {}): Promise<ItemList<Application>> {
-    const found = (await this.#access.applications(filter.appNamespace))
+    const visible = await this.#access.applications(filter.appNamespace);
+    const found = visible
       .filter(await refusing("invalid", () => filterBy(filter)))
       .sort((a, b) => byName(a.metadata, b.metadata));
-    const resourceVersion = found.map(versionOf).reduce((a, b) => (isNewer(a, b) ? a : b), "");
-    return { metadata: { resourceVersion }, items: found.map((each) => this.#access.shown(each)) };
+    return { metadata: listMetadataOf(visible), items: found.map((each) => this.#access.shown(each)) };
   }
 
   async page(query: ApplicationQuery = {}): Promise<ApplicationPage> {
@@ -165,6 +147,15 @@ export class ApplicationsApi {
     };
   }
 
+  /** The sync windows that select the application, and whether they let a sync by hand start now. */
+  async syncWindows(ref: ApplicationRef): Promise<ApplicationWindows> {
+    const application = validated(await this.#access.find(ref));
+    const project = requireProject(await this.#access.backend.home(projectOf(application)), projectOf(application));
+    const [assignedWindows, now] = [windowsOf(project, application), Date.now()];
+    const canSync = !windowBlock(project, application, { manual: true, now });
+    return { assignedWindows, activeWindows: activeWindows(assignedWindows, now), canSync };
+  }
+
   async why(ref: ApplicationRef): Promise<Why> {
     return withoutCredentials(explain(await factsOf(this.#access, await this.#access.find(ref))));
   }
@@ -213,8 +204,7 @@ export class ApplicationsApi {
     const { resourceName, resourceNamespace, resourceUID } = query;
     const application = await this.#access.find(ref);
     if (!resourceName && !resourceUID) {
-      const events = await eventsOf(this.#access.backend.cluster, application);
-      return { metadata: {}, items: this.#access.withAllowedLogs(application, events) };
+      return this.#access.withAllowedLogs(application, await eventListOf(this.#access.backend.cluster, application));
     }
     return withTree(this.#access, application, async (tree) => {
       const objects = tree.objects.filter(({ metadata: { uid, name, namespace } }) =>
@@ -223,8 +213,8 @@ export class ApplicationsApi {
           : name === resourceName && (!resourceNamespace || namespace === resourceNamespace),
       );
       if (objects.length === 0) throw outsideTree(tree, resourceName || `The object ${resourceUID}`);
-      const lists = objects.map((object) => eventsIn(tree, object));
-      return { metadata: {}, items: (await Promise.all(lists)).flat() };
+      const lists = await Promise.all(objects.map((object) => eventsIn(tree, object)));
+      return { metadata: { ...lists[0]?.metadata }, items: lists.flatMap(({ items }) => items) };
     });
   }
 

@@ -33,7 +33,7 @@ const orNothing = <T>(fact: Promise<T>): Promise<T | undefined> =>
 
 async function latestWarning(tree: Tree, objects: readonly KubeObject[]): Promise<Evidence["event"]> {
   for (const object of objects.slice(0, MOST_SEARCHED_FOR_EVENTS)) {
-    const events = await orNothing(eventsIn(tree, object));
+    const events = (await orNothing(eventsIn(tree, object)))?.items;
     const event = events?.findLast(({ type }) => type === "Warning");
     const said = (field: string): string => stringAt(event, field) ?? "";
     if (event) return { object: keyOf(object), reason: said("reason"), message: said("message") };

@@ -1,13 +1,6 @@
 import type { ApplicationFilter, ApplicationPage, ApplicationQuery, ApplicationSummary } from "../../api/index.ts";
-import {
-  type Application,
-  automationOf,
-  displayUrl,
-  IN_CLUSTER,
-  labelSelector,
-  normalizeUrl,
-  sourcesOf,
-} from "../../model/index.ts";
+import { isNewer } from "../../cluster/index.ts";
+import { type Application, automationOf, displayUrl, IN_CLUSTER, labelSelector, normalizeUrl, type ObjectMeta, sourcesOf } from "../../model/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { headline } from "../../why/index.ts";
 import { perVersion, withoutCredentials, withoutSecretValues } from "../redact.ts";
@@ -104,3 +97,8 @@ export function pageOf(applications: readonly Application[], query: ApplicationQ
     counts: { sync: count("sync"), health: count("health"), project: count("project"), cluster: count("cluster") },
   };
 }
+
+/** The metadata of a list that comes from a watch's cache. */
+export const listMetadataOf = (objects: readonly { metadata: ObjectMeta }[]): { resourceVersion: string } => ({
+  resourceVersion: objects.map(({ metadata }) => metadata.resourceVersion ?? "").reduce((a, b) => (isNewer(a, b) ? a : b), ""),
+});

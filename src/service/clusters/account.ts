@@ -1,6 +1,6 @@
 import { MADE_BY_TERCET, RBAC_GROUP } from "../../access/index.ts";
 import type { Cluster, ObjectRef } from "../../cluster/index.ts";
-import { dataOf } from "../../home/index.ts";
+import { dataOf, SECRETS } from "../../home/index.ts";
 import {
   annotationOf,
   describeKey,
@@ -100,13 +100,15 @@ export async function storedToken(cluster: Cluster, account: Account): Promise<K
   );
 }
 
-export async function awaitToken(cluster: Cluster, account: Account): Promise<string> {
+/** Waits until Kubernetes has filled in the account's token Secret, or the one that `name` gives. */
+export async function awaitToken(cluster: Cluster, account: Account, name?: string): Promise<string> {
+  const key = { ...keyOf(tokenManifest(account)), ...(name && { name }) };
   const deadline = Date.now() + TOKEN_WITHIN_MS;
   for (; Date.now() < deadline; await sleep(POLL_MS)) {
-    const { token } = dataOf(await storedToken(cluster, account));
+    const { token } = dataOf(await (name ? cluster.get({ ...key, type: SECRETS }) : storedToken(cluster, account)));
     if (token) return token;
   }
   throw new TercetError(
-    `${cluster.server} put no token into ${describeKey(keyOf(tokenManifest(account)))}. Check its kube-controller-manager, and try again.`,
+    `${cluster.server} put no token into ${describeKey(key)}. Check its kube-controller-manager, and try again.`,
   );
 }

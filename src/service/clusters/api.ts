@@ -7,32 +7,21 @@ import {
   RequestRefused,
 } from "../../api/index.ts";
 import { capabilitiesOf } from "../../engine/index.ts";
-import {
-  dataOf,
-  knownClusters,
-  normalizeServer,
-  type RegisteredCluster,
-  registeredClusters,
-} from "../../home/index.ts";
-import {
-  IN_CLUSTER,
-  jsonEqual,
-  type KubeObject,
-  messageOf,
-  own,
-  SECRET_TYPE_LABEL,
-  stringifyJson,
-  timestamp,
-} from "../../model/index.ts";
-import { checkAddress } from "../../source/index.ts";
+import { dataOf, knownClusters, normalizeServer, type RegisteredCluster, registeredClusters, SECRETS } from "../../home/index.ts";
+import { ANNOTATION, annotationOf, IN_CLUSTER, jsonEqual, type KubeObject, messageOf, own, SECRET_TYPE_LABEL, stringifyJson, timestamp } from "../../model/index.ts";
+import { sleep } from "../../platform/index.ts";
+import { type Capabilities, checkAddress } from "../../source/index.ts";
 import { byName } from "../applications/listing.ts";
 import { homeShows } from "../backend.ts";
 import { CallerAccess, denied } from "../caller-access.ts";
 import { refusing } from "../input.ts";
 import { textWithoutCredentials } from "../redact.ts";
 import { auditClusters } from "./audit.ts";
-import { deploysTo, probing, removeCluster } from "./registry.ts";
+import { ACCOUNT_ANNOTATION, deploysTo, probing, removeCluster } from "./registry.ts";
+import { rotateToken } from "./rotation.ts";
 import { secretWith, storeSecret } from "./secret.ts";
+
+const SERVED_WITHIN_MS = 3000;
 
 interface Contact {
   readonly connection: ConnectionState;
@@ -50,10 +39,21 @@ const shownConfig = ({ connection }: RegisteredCluster): ClusterItem["config"] =
 const keepsConfig = ({ config }: ClusterInput, known: RegisteredCluster | undefined): boolean =>
   known !== undefined && (!config || jsonEqual(config, shownConfig(known)));
 
+/** Tools keep a copy of the whole Secret in an annotation, so only a plain one is shown, or can be set. */
+const isPlain = ([name, value]: [string, string]): boolean =>
+  !["managed-by", ANNOTATION.refresh, ANNOTATION.lastApplied, ACCOUNT_ANNOTATION].includes(name) &&
+  !/\b(?:data|stringData|config)"?\s*:/.test(value) &&
+  textWithoutCredentials(value) === value;
+
+const plainAnnotations = (all: Readonly<Record<string, string>> = {}, plain = true): Record<string, string> =>
+  Object.fromEntries(Object.entries(all).filter((entry) => isPlain(entry) === plain));
+
 function secretOf(input: ClusterInput, namespace: string, known: RegisteredCluster | undefined): KubeObject {
   const stored = known?.secret;
   const config = keepsConfig(input, known) ? dataOf(stored).config : stringifyJson(input.config ?? {});
-  return secretWith(input, config, { namespace, labels: input.labels ?? stored?.metadata.labels }, stored);
+  const { labels, annotations: before } = stored?.metadata ?? {};
+  const annotations = input.annotations ? { ...input.annotations, ...plainAnnotations(before, false) } : before;
+  return secretWith(input, config, { namespace, labels: input.labels ?? labels, annotations }, stored);
 }
 
 async function checkAddresses({ server, connection }: RegisteredCluster): Promise<void> {
@@ -77,7 +77,11 @@ export class ClustersApi {
       .filter((each) => caller.may("clusters", "get", policyName(each)))
       .filter((each) => (!server || each.server === normalizeServer(server)) && (!name || each.name === name))
       .sort(byName)
-      .map((each) => this.#itemOf(each, contactAt(each.server)));
+      .map(async (each) => {
+        const contact = contactAt(each.server);
+        const served = contact?.connection.status === "Successful" ? await this.#served(each) : undefined;
+        return this.#itemOf(each, contact && { ...contact, apiVersions: served?.apiVersions });
+      });
     return { metadata: {}, items: await Promise.all(items) };
   }
 
@@ -114,6 +118,27 @@ export class ClustersApi {
       if (each.server === server) this.#access.require("clusters", "delete", policyName(each));
     await removeCluster(backend.cluster, backend.namespace, server, { force: true });
     await homeShows(backend, ({ clusters }) => clusters.every((each) => each.server !== server));
+  }
+
+  /** Has the cluster's watches start anew. Other replicas learn of it by the Secret, if there is one. */
+  async invalidateCache(id: string): Promise<ClusterItem> {
+    const { backend } = this.#access;
+    const known = await this.#find(id, "update");
+    const refreshRequestedAt = timestamp(Date.now());
+    const { namespace = "", name } = known.secret?.metadata ?? {};
+    const metadata = { annotations: { [ANNOTATION.refresh]: refreshRequestedAt } };
+    if (name) await backend.cluster.patch({ type: SECRETS, namespace, name }, "merge", { metadata });
+    else backend.watched?.renew(known);
+    return { ...(await this.#itemOf(known, await this.#contact(known))), refreshRequestedAt };
+  }
+
+  /** Replaces the token of the cluster's service account, and revokes the old one. */
+  async rotateAuth(id: string): Promise<void> {
+    const known = await this.#find(id, "update");
+    const token = known.connection?.token;
+    const holders = (await this.#access.backend.home()).clusters.filter((each) => each.connection?.token === token);
+    if (token) for (const each of holders) this.#access.require("clusters", "update", policyName(each));
+    await rotateToken(this.#access.backend, known, holders);
   }
 
   /** The audit names all of a cluster's applications and their objects, so the caller must be allowed to see each. */
@@ -166,6 +191,14 @@ export class ClustersApi {
     return this.#itemOf(wanted, contact);
   }
 
+  /** A cluster that has just gone away must not hold up the list. */
+  async #served(cluster: RegisteredCluster): Promise<Capabilities | undefined> {
+    const waiting = new AbortController();
+    const asked = this.#access.backend.watched?.capabilities(cluster).catch(() => undefined);
+    const late = sleep(SERVED_WITHIN_MS, waiting.signal).then(() => undefined);
+    return Promise.race([asked, late]).finally(() => waiting.abort());
+  }
+
   async #contact(registered: RegisteredCluster): Promise<Contact> {
     const { backend } = this.#access;
     const { limits } = (await backend.home()).settings;
@@ -193,6 +226,9 @@ export class ClustersApi {
       namespaces,
       clusterResources,
       labels,
+      annotations: plainAnnotations(secret?.metadata.annotations),
+      shard: /^\d+$/.test(dataOf(secret).shard ?? "") ? Number(dataOf(secret).shard) : undefined,
+      refreshRequestedAt: secret && annotationOf(secret, ANNOTATION.refresh),
       connectionState,
       serverVersion,
       config: shownConfig(cluster),

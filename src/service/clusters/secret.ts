@@ -26,16 +26,16 @@ function secretNameOf(server: string): string {
   return `cluster-${host}-${createHash("sha256").update(server).digest("hex").slice(0, 10)}`;
 }
 
-type Fields = Pick<ClusterInput, "server" | "name" | "project" | "namespaces" | "clusterResources">;
+type Fields = Pick<ClusterInput, "server" | "name" | "project" | "namespaces" | "clusterResources" | "shard">;
 
 /** Argo CD's cluster Secret. It keeps the other keys of `stored`, such as its shard. */
 export function secretWith(
-  { server, name, project, namespaces = [], clusterResources }: Fields,
+  { server, name, project, namespaces = [], clusterResources, shard }: Fields,
   config: string | undefined,
   { labels, ...more }: Pick<ObjectMeta, "namespace" | "labels" | "annotations">,
   stored: KubeObject | undefined,
 ): KubeObject {
-  const fields = { server, name, project, namespaces: namespaces.join(","), config };
+  const fields = { server, name, project, namespaces: namespaces.join(","), config, ...(shard !== undefined && { shard: String(shard) }) };
   return {
     apiVersion: "v1",
     kind: "Secret",

@@ -1,34 +1,28 @@
-import { destinationViolation, permitsRepository, roleLineFault, touchedBy } from "../../access/index.ts";
+import { activeWindows, destinationViolation, inheritedBy, permitsRepository, roleLineFault, type SyncWindow, touchedBy, windowFault } from "../../access/index.ts";
 import { type DetailedProject, type ItemList, RequestRefused } from "../../api/index.ts";
-import { type Home, PROJECTS, resolveDestination } from "../../home/index.ts";
-import {
-  type Application,
-  type AppProject,
-  ARGO_API_VERSION,
-  displayUrl,
-  type Json,
-  jsonEqual,
-  projectSchema,
-  sourcesOf,
-  stringAt,
-  TercetError,
-  withoutNulls,
-  withoutManagedFields,
-} from "../../model/index.ts";
+import { type Home, PROJECTS, requireProject, resolveDestination } from "../../home/index.ts";
+import { type Application, type AppProject, ARGO_API_VERSION, displayUrl, type Json, jsonEqual, type KubeObject, projectSchema, sourcesOf, stringAt, TercetError, withoutManagedFields, withoutNulls } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { homeShows } from "../backend.ts";
 import { ClustersApi } from "../clusters/api.ts";
-import { byName } from "../applications/listing.ts";
+import { byName, listMetadataOf } from "../applications/listing.ts";
+import { eventListOf, recordChange } from "../events.ts";
 import { withoutCredentials } from "../redact.ts";
 import { RepositoriesApi } from "../repositories/api.ts";
 import { projectOf, CallerAccess } from "../caller-access.ts";
 
 const shown = (project: AppProject): AppProject => withoutCredentials(withoutManagedFields(project));
 
+/** Argo CD writes the default zone out, and its clients read it back. */
+const withZones = (spec: AppProject["spec"]): AppProject["spec"] => ({
+  ...spec,
+  syncWindows: spec.syncWindows?.map((window) => ({ ...window, timeZone: window.timeZone || "UTC" })),
+});
+
 function checked(given: object): AppProject {
   const whole = { spec: {}, ...given, apiVersion: ARGO_API_VERSION, kind: "AppProject", status: null };
   const { data, error } = projectSchema.safeParse(withoutNulls(whole as Json));
-  if (data) return data;
+  if (data) return { ...data, spec: withZones(data.spec) };
   const faults = error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);
   throw new RequestRefused("invalid", ["The project is not valid.", ...faults].join("\n"));
 }
@@ -60,6 +54,16 @@ function checkRoles({ metadata, spec }: AppProject, stored: AppProject | undefin
   if (faults.length > 0) throw new RequestRefused("invalid", faults.join("\n"));
 }
 
+/** A window that cannot be read blocks every sync that it selects. One that the project has already may stay. */
+function checkWindows({ spec }: AppProject, stored: AppProject | undefined): void {
+  const kept = withZones(stored?.spec ?? {}).syncWindows ?? [];
+  const faults = (spec.syncWindows ?? []).flatMap((window, index) => {
+    const fault = !kept.some((each) => jsonEqual(each, window)) && windowFault(window, Date.now());
+    return fault ? `spec.syncWindows[${index}]: ${fault}` : [];
+  });
+  if (faults.length > 0) throw new RequestRefused("invalid", faults.join("\n"));
+}
+
 /** Whether a project's own lists permit an application's sources and destination. */
 function permits(home: Home, { metadata, spec }: AppProject, application: Application, local: string): boolean {
   const project = { name: metadata.name, spec };
@@ -85,7 +89,7 @@ export class ProjectsApi {
     const visible = (await backend.home()).projects.filter(({ metadata }) =>
       caller.may("projects", "get", metadata.name),
     );
-    return { metadata: {}, items: visible.sort((a, b) => byName(a.metadata, b.metadata)).map(shown) };
+    return { metadata: listMetadataOf(visible), items: visible.sort((a, b) => byName(a.metadata, b.metadata)).map(shown) };
   }
 
   async get(name: string): Promise<AppProject> {
@@ -97,11 +101,33 @@ export class ProjectsApi {
   async detailed(name: string): Promise<DetailedProject> {
     const project = await this.get(name);
     const [repositories, clusters] = await Promise.all([
-      new RepositoriesApi(this.#access).list(),
+      new RepositoriesApi(this.#access).list({ project: name }),
       new ClustersApi(this.#access).list(),
     ]);
     const isOwn = (item: { project?: string }): boolean => item.project === name;
-    return { project, repositories: repositories.items.filter(isOwn), clusters: clusters.items.filter(isOwn) };
+    const { items: globalProjects } = await this.globalProjects(name);
+    return { project, globalProjects, repositories: repositories.items, clusters: clusters.items.filter(isOwn) };
+  }
+
+  /** Their rules bind this project, so its reader sees those. Their roles do not. */
+  async globalProjects(name: string): Promise<{ items: AppProject[] }> {
+    const items = inheritedBy(await this.get(name), await this.#access.backend.home()).map((each) =>
+      this.#access.caller.may("projects", "get", each.metadata.name)
+        ? each
+        : { ...each, spec: { ...each.spec, roles: undefined }, status: undefined, metadata: { name: each.metadata.name } },
+    );
+    return { items: items.map(shown) };
+  }
+
+  /** Those that are active now, inherited ones too. */
+  async syncWindows(name: string): Promise<{ windows: SyncWindow[] }> {
+    await this.get(name);
+    const { spec } = requireProject(await this.#access.backend.home(), name);
+    return { windows: activeWindows(spec.syncWindows ?? [], Date.now()) };
+  }
+
+  async events(name: string): Promise<ItemList<KubeObject>> {
+    return eventListOf(this.#access.backend.cluster, await this.get(name));
   }
 
   async create(project: object, { upsert = false } = {}): Promise<AppProject> {
@@ -110,7 +136,7 @@ export class ProjectsApi {
     const wanted = checked(project);
     const stored = await this.#stored(name);
     if (!stored) return this.#write(wanted, undefined);
-    if (jsonEqual(merged(wanted, shown(stored)).spec, shown(stored).spec)) return shown(stored);
+    if (jsonEqual(merged(wanted, shown(stored)).spec, withZones(shown(stored).spec))) return shown(stored);
     if (!upsert)
       throw new RequestRefused("invalid", `The project ${name} exists, and is different. To replace it, use upsert.`);
     this.#access.require("projects", "update", name);
@@ -188,9 +214,15 @@ export class ProjectsApi {
     const object = { ...wanted, ...merged(wanted, stored), metadata };
     if (stored) await this.#checkChange(stored, object);
     checkRoles(object, stored);
+    checkWindows(object, stored);
     const written = await (stored
       ? cluster.update({ type: PROJECTS, namespace, name }, object)
       : cluster.create(PROJECTS, namespace, object));
+    const who = this.#access.caller.name || "Someone";
+    if (written.metadata.resourceVersion !== stored?.metadata.resourceVersion) {
+      const [reason, verb] = stored ? ["ResourceUpdated", "updated"] : ["ResourceCreated", "created"];
+      await recordChange(cluster, written, reason, `${who} ${verb} the project`);
+    }
     await homeShows(backend, ({ projects }) =>
       projects.some((each) => each.metadata.resourceVersion === written.metadata.resourceVersion),
     );

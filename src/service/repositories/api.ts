@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import {
   type ConnectionState,
   type CredentialTemplateItem,
@@ -6,45 +7,41 @@ import {
   RequestRefused,
 } from "../../api/index.ts";
 import type { Home } from "../../home/index.ts";
-import { displayUrl, jsonEqual, type KubeObject, own, stringAt, timestamp } from "../../model/index.ts";
+import { displayUrl, jsonEqual, type KubeObject, stringAt, timestamp } from "../../model/index.ts";
+import { sleep } from "../../platform/index.ts";
+import { CREDENTIALS, fieldsOf, repositoryItemOf, ROUTE, templateItemOf } from "./items.ts";
 import { isFor, type NewRepository, Repositories, type RepositoryKey, viewOf } from "./store.ts";
 import { homeShows } from "../backend.ts";
 import { refusing } from "../input.ts";
 import { textWithoutCredentials } from "../redact.ts";
 import { denied, CallerAccess } from "../caller-access.ts";
 
-const CREDENTIALS = ["password", "bearerToken", "sshPrivateKey", "githubAppPrivateKey", "tlsClientCertData"];
-/** These decide who else could read the credentials on their way. */
-const ROUTE = ["proxy", "insecure", "insecureIgnoreHostKey", "insecureOCIForceHttp", "githubAppEnterpriseBaseUrl"];
-const OTHERS =
-  "type name username tlsClientCertKey githubAppID githubAppInstallationID enableOCI noProxy forceHttpBasicAuth";
-const FIELDS = [...CREDENTIALS, ...ROUTE, ...OTHERS.split(" ")];
-
-function fieldsOf(given: object): NewRepository["fields"] {
-  const entries = FIELDS.map((name) => {
-    const value = own(given, name);
-    return [name, value && typeof value !== "object" ? String(value) : undefined] as const;
-  });
-  return Object.fromEntries(entries);
-}
-
-const policyName = ({ url, project }: RepositoryKey): string => (project ? `${project}/` : "") + displayUrl(url);
+export const repositoryPolicyName = ({ url, project }: RepositoryKey): string => (project ? `${project}/` : "") + displayUrl(url);
 const secretFor = ({ repositories }: Home, key: RepositoryKey): KubeObject | undefined =>
   repositories.secrets.find((secret) => isFor(key, secret));
+
+/** A request that names no project means a project's repository too, if no other has that URL. */
+function secretMeant(home: Home, key: RepositoryKey): KubeObject | undefined {
+  const inAnyProject = (secret: KubeObject): boolean => isFor({ ...key, project: viewOf(secret).project }, secret);
+  const candidates = key.project ? [] : home.repositories.secrets.filter(inAnyProject);
+  return secretFor(home, key) ?? (candidates.length === 1 ? candidates[0] : undefined);
+}
+
+const repositoryIn = (given: object): NewRepository => ({
+  url: stringAt(given, "repo") ?? "",
+  project: stringAt(given, "project") || undefined,
+  fields: fieldsOf(given),
+});
 
 /** What each version of a Secret last answered. */
 const connections = new WeakMap<KubeObject, ConnectionState>();
 
-function itemOf(secret: KubeObject): RepositoryItem {
-  const { url, type, name, project, insecure, credentials } = viewOf(secret);
-  const connectionState = connections.get(secret) ?? { status: "Unknown" };
-  return { repo: url, type, name, project, insecure: insecure || undefined, credentials, connectionState };
-}
+/** How long an answer counts, and how long a list waits for new ones. */
+const CONNECTION = { keptMs: 3_600_000, waitMs: 5000 };
+const PARALLEL_CONTACTS = 8;
 
-function templateOf(secret: KubeObject): CredentialTemplateItem {
-  const { url, type, credentials } = viewOf(secret);
-  return { url, type, credentials };
-}
+const isRecent = (secret: KubeObject): boolean =>
+  Date.now() - Date.parse(connections.get(secret)?.attemptedAt ?? "") < CONNECTION.keptMs;
 
 /** Repositories and credential templates, in the fields of Argo CD's API. Credentials go in and never come out. */
 export class RepositoriesApi {
@@ -56,25 +53,42 @@ export class RepositoriesApi {
     this.#store = new Repositories(access.backend.cluster, access.backend);
   }
 
-  /** With `forceRefresh` each is contacted. Otherwise its state is the last one known. */
-  async list({ forceRefresh = false } = {}): Promise<ItemList<RepositoryItem>> {
-    const secrets = await this.#visible(false);
-    if (forceRefresh) await Promise.all(secrets.map((secret) => this.#contact(secret)));
-    return { metadata: {}, items: secrets.map(itemOf) };
+  /** With `forceRefresh` each is contacted. Otherwise only those without a recent answer are, and briefly awaited. */
+  async list(options: { forceRefresh?: boolean; project?: string } = {}): Promise<ItemList<RepositoryItem>> {
+    const { forceRefresh, project } = options;
+    const secrets = (await this.#visible(false)).filter((each) => !project || viewOf(each).project === project);
+    const due = secrets.filter((secret) => forceRefresh || !isRecent(secret));
+    const contacted = pLimit(PARALLEL_CONTACTS).map(due, async (secret) =>
+      forceRefresh || !isRecent(secret) ? this.#contact(secret) : undefined,
+    );
+    const waiting = new AbortController();
+    await (forceRefresh ? contacted : Promise.race([contacted, sleep(CONNECTION.waitMs, waiting.signal)]));
+    waiting.abort();
+    return { metadata: {}, items: await Promise.all(secrets.map((secret) => this.#itemOf(secret))) };
   }
 
   async get(key: Omit<RepositoryKey, "template">): Promise<RepositoryItem> {
     const secret = await this.#find(key, "get");
     await this.#contact(secret);
-    return itemOf(secret);
+    return this.#itemOf(secret);
   }
 
   /** It stores nothing unless the repository answers. */
   async create(repository: object, { upsert = false } = {}): Promise<RepositoryItem> {
-    const key = { url: stringAt(repository, "repo") ?? "", project: stringAt(repository, "project") || undefined };
-    const secret = await this.#add({ ...key, fields: fieldsOf(repository) }, upsert);
-    connections.set(secret, { status: "Successful", attemptedAt: timestamp(Date.now()) });
-    return itemOf(secret);
+    return this.#answered(await this.#add(repositoryIn(repository), "create", upsert));
+  }
+
+  /** Replaces all that is stored, the credentials too. */
+  async update(url: string, repository: object): Promise<RepositoryItem> {
+    const wanted = { ...repositoryIn(repository), url };
+    return this.#answered(await this.#add(wanted, "update", true));
+  }
+
+  /** Throws unless `create` could reach the repository. Without credentials, a template's are used. */
+  async validate(repository: object): Promise<void> {
+    const wanted = repositoryIn(repository);
+    this.#admit(wanted, "create");
+    await refusing("invalid", () => this.#store.check(wanted));
   }
 
   async delete(key: RepositoryKey): Promise<void> {
@@ -84,37 +98,50 @@ export class RepositoriesApi {
   }
 
   async listTemplates(): Promise<ItemList<CredentialTemplateItem>> {
-    return { metadata: {}, items: (await this.#visible(true)).map(templateOf) };
+    return { metadata: {}, items: (await this.#visible(true)).map(templateItemOf) };
   }
 
   async createTemplate(template: object, { upsert = false } = {}): Promise<CredentialTemplateItem> {
     const url = stringAt(template, "url") ?? "";
-    return templateOf(await this.#add({ url, template: true, fields: fieldsOf(template) }, upsert));
+    return templateItemOf(await this.#add({ url, template: true, fields: fieldsOf(template) }, "create", upsert));
+  }
+
+  async updateTemplate(url: string, template: object): Promise<CredentialTemplateItem> {
+    return templateItemOf(await this.#add({ url, template: true, fields: fieldsOf(template) }, "update", true));
+  }
+
+  async #itemOf(secret: KubeObject): Promise<RepositoryItem> {
+    return repositoryItemOf(secret, await this.#access.backend.home(), connections.get(secret) ?? { status: "Unknown" });
+  }
+
+  #answered(secret: KubeObject): Promise<RepositoryItem> {
+    connections.set(secret, { status: "Successful", attemptedAt: timestamp(Date.now()) });
+    return this.#itemOf(secret);
   }
 
   async #visible(template: boolean): Promise<KubeObject[]> {
     const { backend, caller } = this.#access;
     return (await backend.home()).repositories.secrets
       .map((secret) => ({ secret, view: viewOf(secret) }))
-      .filter(({ view }) => view.template === template && caller.may("repositories", "get", policyName(view)))
+      .filter(({ view }) => view.template === template && caller.may("repositories", "get", repositoryPolicyName(view)))
       .sort((a, b) => a.view.url.localeCompare(b.view.url))
       .map(({ secret }) => secret);
   }
 
   async #find(key: RepositoryKey, action: string): Promise<KubeObject> {
     const { backend } = this.#access;
-    const secret = secretFor(await backend.home(), key);
+    const secret = secretMeant(await backend.home(), key);
     // The stored spelling counts, since the policy may name that one.
-    if (secret && this.#access.caller.may("repositories", action, policyName(viewOf(secret)))) return secret;
+    if (secret && this.#access.caller.may("repositories", action, repositoryPolicyName(viewOf(secret)))) return secret;
     throw secret || backend.shared
       ? denied()
       : new RequestRefused("missing", `${displayUrl(key.url)} is not registered.`);
   }
 
-  async #add(repository: NewRepository, upsert: boolean): Promise<KubeObject> {
+  #admit(repository: NewRepository, action: string): void {
     const access = this.#access;
     const { url, fields } = repository;
-    access.require("repositories", "create", policyName(repository));
+    access.require("repositories", action, repositoryPolicyName(repository));
     if (!url)
       throw new RequestRefused("invalid", "The URL is missing. It is repo for a repository, and url for a template.");
     if (ROUTE.some((name) => fields[name]) && !CREDENTIALS.some((name) => fields[name]) && !access.isAdministrator)
@@ -122,7 +149,14 @@ export class RepositoriesApi {
         "denied",
         "With a proxy or without verification, give the repository's own credentials.",
       );
+  }
+
+  async #add(repository: NewRepository, action: "create" | "update", upsert: boolean): Promise<KubeObject> {
+    const [access, { url }] = [this.#access, repository];
+    this.#admit(repository, action);
     const before = secretFor(await access.backend.home(), repository);
+    if (!before && action === "update")
+      throw new RequestRefused("missing", `${displayUrl(url)} is not registered, or not for that project.`);
     // Whether it is the same would tell whether a guess at the password is right.
     if (before) await this.#find(repository, "update");
     const outcome = await refusing("invalid", () => this.#store.add(repository, { upsert }));

@@ -163,6 +163,13 @@ export class Repositories {
     return "added";
   }
 
+  /** Throws unless the repository answers with these settings. It stores nothing. */
+  async check(repository: NewRepository): Promise<void> {
+    const problem = problemWith({ ...repository, fields: { ...repository.fields, name: "unnamed" } });
+    if (problem) throw new TercetError(`${displayUrl(repository.url)}: ${problem}`);
+    await this.#check(secretFor(repository, this.#namespace, undefined), await this.#home());
+  }
+
   async remove(key: RepositoryKey): Promise<void> {
     const { secrets } = (await this.#home()).repositories;
     const doomed = secrets.filter((secret) => isFor(key, secret));

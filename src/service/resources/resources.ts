@@ -1,21 +1,9 @@
-import { RequestRefused, type ResourceQuery } from "../../api/index.ts";
-import { type Cluster, isStatus, type ObjectRef, type PatchType } from "../../cluster/index.ts";
+import { type ItemList, RequestRefused, type ResourceQuery } from "../../api/index.ts";
+import { isStatus, type ObjectRef, type PatchType } from "../../cluster/index.ts";
 import { maskFor } from "../../diff/index.ts";
-import { EVENTS } from "../../home/index.ts";
-import {
-  describeKey,
-  gvkOf,
-  isObject,
-  isSecret,
-  type JsonObject,
-  type KubeObject,
-  keyOf,
-  type Settings,
-  stringAt,
-  stringifyJson,
-  withoutManagedFields,
-} from "../../model/index.ts";
-import { shownObject, withoutCredentials, withoutLogs } from "../redact.ts";
+import { describeKey, gvkOf, isObject, isSecret, type JsonObject, type KubeObject, keyOf, type Settings, stringAt, stringifyJson } from "../../model/index.ts";
+import { eventListOf } from "../events.ts";
+import { shownObject, withoutLogs } from "../redact.ts";
 import { objectIn, outsideTree, type Tree } from "./tree.ts";
 import { refuseMasks } from "../applications/write-back.ts";
 
@@ -110,23 +98,6 @@ export async function deleteResource(
   await tree.context.cluster.delete(await refTo(tree, object), { uid: object.metadata.uid, propagation });
 }
 
-const timeOf = (event: KubeObject): string =>
-  stringAt(event, "lastTimestamp") ?? stringAt(event, "eventTime") ?? event.metadata.creationTimestamp ?? "";
-
-/** The events of one object, the oldest first. */
-export async function eventsOf(
-  cluster: Cluster,
-  { metadata: { uid, namespace } }: Pick<KubeObject, "metadata">,
-  hide = (text: string): string => text,
-): Promise<KubeObject[]> {
-  const { items } = await cluster.list(EVENTS, { namespace, fieldSelector: `involvedObject.uid=${uid}` });
-  return items
-    .map((event) =>
-      withoutCredentials({ ...withoutManagedFields(event), message: hide(stringAt(event, "message") ?? "") }),
-    )
-    .sort((a, b) => timeOf(a).localeCompare(timeOf(b)));
-}
-
-/** The same for an object of a tree, without the values of its Secrets or the logs of its hooks. */
-export const eventsIn = ({ context, mask }: Tree, object: KubeObject): Promise<KubeObject[]> =>
-  eventsOf(context.cluster, object, (text) => withoutLogs(mask.text(text)));
+/** The events of an object of a tree, without the values of its Secrets or the logs of its hooks. */
+export const eventsIn = ({ context, mask }: Tree, object: KubeObject): Promise<ItemList<KubeObject>> =>
+  eventListOf(context.cluster, object, (text) => withoutLogs(mask.text(text)));

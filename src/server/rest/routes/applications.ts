@@ -52,6 +52,7 @@ export const APPLICATION_ROUTES = [
   route(`POST ${ONE}/rollback`, { body: rollbackBody }, ({ applications, ref, body }) =>
     applications.rollback(ref, body),
   ),
+  route(`GET ${ONE}/syncwindows`, {}, ({ applications, ref }) => applications.syncWindows(ref)),
   route(`DELETE ${ONE}/operation`, {}, ({ applications, ref }) => applications.terminate(ref)),
   route(`GET ${ONE}/manifests`, { query: { ...REVISIONS, noCache: flag } }, ({ applications, ref, query }) =>
     applications.manifests(ref, query),

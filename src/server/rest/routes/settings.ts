@@ -1,11 +1,11 @@
 import { clusterInputSchema, projectRequestSchema } from "../../../api/index.ts";
 import { packageVersion } from "../../../platform/index.ts";
 import { publicSettings } from "../../../service/index.ts";
-import { flag, objectIn, text, texts } from "../parameters.ts";
+import { flag, text, texts } from "../parameters.ts";
 import { route } from "../route.ts";
+import { REPOSITORY_ROUTES } from "./repositories.ts";
 
 const [PROJECTS, CLUSTERS] = ["/api/v1/projects", "/api/v1/clusters"];
-const [REPOSITORIES, TEMPLATES] = ["/api/v1/repositories", "/api/v1/repocreds"];
 const UPSERT = { upsert: flag };
 
 /** What an installation is set up with. */
@@ -16,6 +16,9 @@ export const SETTINGS_ROUTES = [
   ),
   route(`GET ${PROJECTS}/:name`, {}, ({ projects, params: { name = "" } }) => projects.get(name)),
   route(`GET ${PROJECTS}/:name/detailed`, {}, ({ projects, params: { name = "" } }) => projects.detailed(name)),
+  route(`GET ${PROJECTS}/:name/events`, {}, ({ projects, params: { name = "" } }) => projects.events(name)),
+  route(`GET ${PROJECTS}/:name/syncwindows`, {}, ({ projects, params: { name = "" } }) => projects.syncWindows(name)),
+  route(`GET ${PROJECTS}/:name/globalprojects`, {}, ({ projects, params: { name = "" } }) => projects.globalProjects(name)),
   route(`PUT ${PROJECTS}/:name`, { body: projectRequestSchema }, ({ projects, params: { name = "" }, body }) =>
     projects.update(name, body.project),
   ),
@@ -32,26 +35,10 @@ export const SETTINGS_ROUTES = [
     ({ clusters, params: { id = "" }, body, query }) => clusters.update(id, body, query.updatedFields),
   ),
   route(`DELETE ${CLUSTERS}/:id`, {}, ({ clusters, params: { id = "" } }) => clusters.delete(id)),
+  route(`POST ${CLUSTERS}/:id/invalidate-cache`, {}, ({ clusters, params: { id = "" } }) => clusters.invalidateCache(id)),
+  route(`POST ${CLUSTERS}/:id/rotate-auth`, {}, ({ clusters, params: { id = "" } }) => clusters.rotateAuth(id)),
 
-  route(`GET ${REPOSITORIES}`, { query: { forceRefresh: flag } }, ({ repositories, query }) =>
-    repositories.list(query),
-  ),
-  route(`POST ${REPOSITORIES}`, { query: UPSERT }, ({ repositories, json, query }) =>
-    repositories.create(objectIn(json), query),
-  ),
-  route(`GET ${REPOSITORIES}/:id`, { query: { appProject: text } }, ({ repositories, params: { id = "" }, query }) =>
-    repositories.get({ url: id, project: query.appProject }),
-  ),
-  route(`DELETE ${REPOSITORIES}/:id`, { query: { appProject: text } }, ({ repositories, params: { id = "" }, query }) =>
-    repositories.delete({ url: id, project: query.appProject }),
-  ),
-  route(`GET ${TEMPLATES}`, {}, ({ repositories }) => repositories.listTemplates()),
-  route(`POST ${TEMPLATES}`, { query: UPSERT }, ({ repositories, json, query }) =>
-    repositories.createTemplate(objectIn(json), query),
-  ),
-  route(`DELETE ${TEMPLATES}/:id`, {}, ({ repositories, params: { id = "" } }) =>
-    repositories.delete({ url: id, template: true }),
-  ),
+  ...REPOSITORY_ROUTES,
 
   route("GET /api/v1/settings", { public: true }, async ({ backend, caller }) =>
     publicSettings(await backend.home(), { loggedIn: caller.name !== "" }),
