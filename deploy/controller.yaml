@@ -41,6 +41,17 @@ rules:
   - apiGroups:
       - ""
     resources:
+      - configmaps
+    resourceNames:
+      - argocd-ssh-known-hosts-cm
+      - argocd-tls-certs-cm
+    verbs:
+      - create
+      - update
+      - patch
+  - apiGroups:
+      - ""
+    resources:
       - secrets
     verbs:
       - get

@@ -86,6 +86,8 @@ export interface LogQuery extends ResourceQuery {
 export interface ResourceAction {
   readonly name: string;
   readonly disabled?: boolean;
+  /** Font Awesome's classes, for the clients that draw one. */
+  readonly iconClass?: string;
   readonly params?: readonly { readonly name: string }[];
 }
 

@@ -18,6 +18,8 @@ export interface ResourceNode extends ResourceRef {
   readonly networkingInfo?: {
     readonly labels?: Readonly<Record<string, string>>;
     readonly targetLabels?: Readonly<Record<string, string>>;
+    readonly targetRefs?: readonly ResourceRef[];
+    readonly externalURLs?: readonly string[];
     readonly ingress?: readonly { readonly ip?: string; readonly hostname?: string }[];
   };
   readonly resourceVersion?: string;
@@ -34,6 +36,7 @@ export interface ResourceTree {
 export interface ManagedResource extends ResourceRef {
   readonly hook?: boolean;
   readonly modified?: boolean;
+  readonly resourceVersion?: string;
   readonly targetState: string;
   readonly liveState: string;
   readonly normalizedLiveState: string;

@@ -29,3 +29,4 @@ export { heldIn, lackedOf, userOf } from "./identity.ts";
 export { previewSync } from "./operation/view.ts";
 export { logTail } from "./live/pods.ts";
 export { afterSync, forecast } from "./operation/forecast.ts";
+export { externalUrlsOf } from "./compare/overview.ts";

@@ -25,7 +25,7 @@ const closedWindow: Gate = (request) => {
   const { operation, via, now } = request;
   const binds = via === "server" || !operation.sync?.dryRun;
   const closed = binds && closedWindowFor(request, { operation, startedAt: timestamp(now) });
-  return closed && new RequestRefused("denied", writeWindow(closed.window));
+  return closed && new RequestRefused("denied", `Cannot sync: blocked by sync window. ${writeWindow(closed.window)}`);
 };
 
 /** The controller waits for other applications. A command cannot, so it refuses to start. */

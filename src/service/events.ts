@@ -25,7 +25,12 @@ export async function eventListOf(
 }
 
 /** Notes who has changed an object. The change stands even if the event is refused. */
-export async function recordChange(cluster: Cluster, object: KubeObject, reason: string, message: string): Promise<void> {
+export async function recordChange(
+  cluster: Cluster,
+  object: KubeObject,
+  reason: string,
+  message: string,
+): Promise<void> {
   const { apiVersion, kind, metadata } = object;
   const { name, namespace = "", uid, resourceVersion } = metadata;
   const now = timestamp(Date.now());

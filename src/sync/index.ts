@@ -42,3 +42,4 @@ export { retryDelay } from "./retry.ts";
 export { awaited, type TaskBlocker, observed } from "./waiting.ts";
 export { type Pinned, pinnedBy, pinnedTo, revisionsOf, syncResultFor } from "./pinned.ts";
 export { type PlacedTask, storedView, syncView, wavesOf } from "./view.ts";
+export { imagesIn } from "./images.ts";

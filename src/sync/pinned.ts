@@ -28,7 +28,7 @@ export const pinnedTo = (
 export function syncResultFor({ sources, revisions = [], multiple }: Pinned): SyncResult {
   const resolved = revisions.map((revision) => revision ?? "");
   return multiple
-    ? { revision: "", revisions: resolved, sources: [...sources] }
+    ? { revision: "", revisions: resolved, source: sources[0], sources: [...sources] }
     : { revision: resolved[0] ?? "", source: sources[0] };
 }
 

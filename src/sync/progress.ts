@@ -7,11 +7,14 @@ import {
   type TaskOutcome,
   writeResult,
 } from "../model/index.ts";
+import { imagesIn } from "./images.ts";
 import { type Plan, type Task, taskId, tasksOf } from "./plan.ts";
 
 /** How far one task has come. */
 export interface TaskResult {
-  readonly task: Pick<Task, "id" | "action" | "phase" | "key" | "version" | "ownWave">;
+  readonly task: Pick<Task, "id" | "action" | "phase" | "key" | "version" | "ownWave"> &
+    /** A task that was read back after a restart has no object, only its images. */
+    Partial<Pick<Task, "object"> & Pick<ResourceResult, "images">>;
   /**
    * `due` has not started, and is noted so that a restart still knows of it. `clearing` waits for an older object to
    * go, after which the task is due again.
@@ -63,7 +66,8 @@ export function toResults(progress: Progress): ResourceResult[] {
     task.action === "hook" || state === "failed" ? 0 : task.action === "prune" ? 1 : 2;
   return [...progress.values()]
     .sort((a, b) => urgency(a) - urgency(b))
-    .map(({ task: { key, version, phase, action, ownWave }, state, outcome, message }) => {
+    .map(({ task: { key, version, phase, action, ownWave, object, images: known }, state, outcome, message }) => {
+      const images = known ?? (action === "prune" ? [] : [...new Set(imagesIn(object))]);
       const unstarted = state === "due" || state === "clearing";
       return {
         ...key,
@@ -72,6 +76,7 @@ export function toResults(progress: Progress): ResourceResult[] {
         hookType: action === "hook" ? phase : undefined,
         hookPhase: unstarted ? undefined : HOOK_PHASES[state],
         syncPhase: phase,
+        ...(images.length > 0 && { images }),
       };
     });
 }
@@ -90,7 +95,7 @@ export function fromResults(results: readonly ResourceResult[], now: number): Ma
     const { action, ownWave, outcome, message } = readResult(result);
     // A hoisted Namespace or CRD keeps the id of its own phase.
     const id = taskId(hookType ? phase : "Sync", key);
-    const task = { id, action, phase, key, version, ownWave } as const;
+    const task = { id, action, phase, key, version, ownWave, ...(result.images && { images: result.images }) } as const;
     return [id, { task, state: stateOf(result), outcome, message, changedAt: now }];
   });
   return new Map(entries);

@@ -87,6 +87,8 @@ function requestFor(route, app = shop, query = WEB) {
     id: { clusters: "far", repositories: `${NOWHERE}/private.git`, repocreds: `${NOWHERE}/team` }[area] ?? "id",
     podName: pod.metadata.name,
     revision: "HEAD",
+    resource: "applications",
+    action: "get",
   };
   const wrapped = { project: { metadata: { name: "default" }, spec: {} } };
   const bodies = [
@@ -121,13 +123,14 @@ describe("every route", async () => {
     { namespace },
   );
   await users.other.ok("POST", "/api/v1/applications", manifest);
-  const guarded = api.routes.filter((route) => !route.public);
+  const isAbsent = ({ path }) => path.includes("/write-repo");
+  const guarded = api.routes.filter((route) => !route.public && !isAbsent(route));
   const statuses = async (client, routes) =>
     Object.fromEntries(
       await Promise.all(routes.map(async (route) => [keyOf(route), (await send(client, route)).status])),
     );
   const all = (routes, status: number) => Object.fromEntries(routes.map((route) => [keyOf(route), status]));
-  const isHarmless = ({ path }) => /\/validate$|\/can-i\//.test(path);
+  const isHarmless = ({ path }) => /\/v1\/validate$|\/can-i\//.test(path);
 
   test("refuses an anonymous caller, but for those that say how to log in", async () => {
     expect(
@@ -147,6 +150,12 @@ describe("every route", async () => {
     expect(await statuses(api.anonymous, guarded)).toEqual(all(guarded, 401));
   });
 
+  test("of the hydrator's write credentials has none to show, and stores none", async () => {
+    const absent = api.routes.filter(isAbsent);
+    expect(await statuses(api.anonymous, absent)).toEqual(all(absent, 401));
+    expect(await statuses(admin, absent)).toEqual({ ...all(absent, 501), "GET /api/v1/write-repocreds": 200 });
+  });
+
   test("lets a read-only caller read, and change nothing", async () => {
     const writes = guarded.filter((route) => route.method !== "GET" && !isHarmless(route));
     const reads = guarded.filter((route) => !writes.includes(route) && !/chartdetails|ocimetadata/.test(route.path));
@@ -155,7 +164,7 @@ describe("every route", async () => {
   });
 
   test("shows a caller from another project nothing, not even what exists", async () => {
-    const lists = guarded.filter(({ method, path }) => method === "GET" && !path.includes(":"));
+    const lists = guarded.filter(({ method, path }) => method === "GET" && !/:|certificates/.test(path));
     const others = guarded.filter((route) => !lists.includes(route) && !isHarmless(route));
     expect(await statuses(users.other, others)).toEqual(all(others, 403));
     for (const route of others.filter(({ path }) => path.includes("/applications/:name"))) {

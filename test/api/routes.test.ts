@@ -85,7 +85,7 @@ describe.concurrent("applications", () => {
 
     const first = repo.head();
     expect((await admin.ok("POST", `${app.argo}/sync`)).operation).toEqual({
-      sync: { revision: first },
+      sync: { revision: first, source: expect.objectContaining({ repoURL: repo.url }) },
       initiatedBy: { username: "admin" },
     });
     expect((await ended(app)).phase).toBe("Succeeded");
@@ -427,8 +427,8 @@ describe.concurrent("configuration", () => {
       (await admin.call("POST", `${APPLICATIONS}?validate=false`, manifestFor("kube-system"))).body.message,
     ).toContain("does not permit the namespace kube-system");
     await admin.ok("POST", APPLICATIONS, manifestFor(target));
-    expect((await admin.get(`${APPLICATIONS}/${target}/resource-tree`)).orphanedNodes).toEqual([
-      { version: "v1", kind: "ConfigMap", namespace: target, name: "forgotten" },
+    expect((await admin.get(`${APPLICATIONS}/${target}/resource-tree`)).orphanedNodes).toMatchObject([
+      { version: "v1", kind: "ConfigMap", namespace: target, name: "forgotten", uid: expect.any(String) },
     ]);
 
     const syncWindows = [{ kind: "deny", schedule: "* * * * *", duration: "1h", applications: ["*"] }];

@@ -1,4 +1,6 @@
 import { AT_WORK, type Operation, type OperationState, type SyncView, TercetError } from "../../model/index.ts";
+import { withoutCredentials } from "../../service/index.ts";
+import { revisionsOf } from "../../sync/index.ts";
 import { FRAME_MS, SyncLog, syncResultText, syncTree } from "../../views/index.ts";
 import { isAsking } from "../ask.ts";
 import { isTerminal, note, noteLines, say, styleFor, warn, warningLines } from "./terminal.ts";
@@ -64,9 +66,32 @@ export function noteSkippedHooks({ sync }: Operation): void {
   else if (sync?.syncStrategy?.apply) note("This sync only applies objects: it runs no hooks.");
 }
 
-/** Prints the result and sets the exit code. An operation in Error could not do its work, so it throws. */
-export function reportEnd(application: string, state: OperationState, view: SyncView, elapsedMs: number): void {
+/** What `sync -o json` prints of one application. */
+function syncRecord(application: string, state: OperationState): object {
+  const { phase, message, operation, startedAt, finishedAt, retryCount, syncResult } = state;
+  const revisions = revisionsOf(syncResult) ?? [];
+  return withoutCredentials({
+    application,
+    phase,
+    message,
+    dryRun: operation.sync?.dryRun ?? false,
+    revision: revisions[0],
+    revisions: revisions.length > 1 ? revisions : undefined,
+    startedAt,
+    finishedAt,
+    retryCount,
+    resources: syncResult?.resources ?? [],
+  });
+}
+
+/**
+ * Prints the result, or adds it to `records`, and sets the exit code. An operation in Error could not do its work, so
+ * it throws.
+ */
+export function reportEnd(end: Parameters<typeof syncResultText>[0], records?: object[]): void {
+  const { application, state } = end;
+  records?.push(syncRecord(application, state));
   if (state.phase === "Error") throw new TercetError(state.message ?? `The sync of ${application} ended in an error.`);
-  process.stdout.write(syncResultText({ application, state, view, elapsedMs }, styleFor(process.stdout)));
+  if (!records) process.stdout.write(syncResultText(end, styleFor(process.stdout)));
   process.exitCode = state.phase === "Succeeded" ? 0 : 1;
 }

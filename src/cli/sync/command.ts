@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { ObjectKey } from "../../model/index.ts";
-import { choiceFlag } from "../flags/shared.ts";
+import { choiceFlag, outputFlag } from "../flags/shared.ts";
 import { withSwitch } from "../flags/switches.ts";
 import { withSelectionFlags, withTargetFlags } from "../flags/target.ts";
 import { durationFlag, integerFlag, repeated } from "../flags/values.ts";
@@ -40,6 +40,7 @@ export function defineSync(program: Command): void {
     .option("--retry-limit <n>", "retry this many times; -1 for no limit (default: syncPolicy.retry)", integerFlag)
     .option("--apply-out-of-sync-only", "do not wait for objects that are in sync, as with ApplyOutOfSyncOnly=true")
     .option("--async", "ask the controller, and do not follow the sync")
+    .addOption(outputFlag("text", "json"))
     .addHelpText("after", EXAMPLES)
     .action(async (names: string[], flags: SyncFlags) => (await import("./run.ts")).sync(names, flags));
 }

@@ -126,6 +126,7 @@ export async function follow(
   ref: ApplicationRef,
   flags: FollowFlags,
   asked: Application,
+  records?: object[],
 ): Promise<void> {
   noteSkippedHooks(asked.operation ?? {});
   const progress = await startProgress("waiting for the controller");
@@ -136,7 +137,8 @@ export async function follow(
     const view = storedView(state);
     progress.close(view);
     const message = flags.wait && state.phase === "Succeeded" ? await follower.awaitHealth() : undefined;
-    reportEnd(ref.name, message ? { ...state, phase: "Failed", message } : state, view, follower.elapsedMs);
+    const ended: OperationState = message ? { ...state, phase: "Failed", message } : state;
+    reportEnd({ application: ref.name, state: ended, view, elapsedMs: follower.elapsedMs }, records);
   } finally {
     release();
     progress.close();

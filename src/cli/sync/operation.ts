@@ -7,6 +7,7 @@ import type { FollowFlags } from "./follow.ts";
 
 export interface SyncFlags extends TargetFlags, SelectionFlags, FollowFlags, Omit<SyncChoices, "revisions"> {
   readonly async?: boolean;
+  readonly output?: string;
 }
 
 /** The operation that the flags of `tercet sync` ask for. */

@@ -4,12 +4,18 @@ import type { Session } from "../../service/index.ts";
 import { withSelected } from "../client/client.ts";
 import { serverFor } from "../client/login.ts";
 import { withSession } from "../connect.ts";
+import { printedAsData } from "../output/data.ts";
 import { noteSkippedHooks, reportEnd, SILENT, startProgress } from "../output/progress.ts";
 import { follow } from "./follow.ts";
 import { onInterrupt } from "./interrupt.ts";
 import { operationFrom, requestFrom, type SyncFlags } from "./operation.ts";
 
-async function syncHere(session: Session, { metadata, spec }: Application, flags: SyncFlags): Promise<void> {
+async function syncHere(
+  session: Session,
+  { metadata, spec }: Application,
+  flags: SyncFlags,
+  records?: object[],
+): Promise<void> {
   const operation = operationFrom(spec, flags);
   noteSkippedHooks(operation);
   const startedAt = Date.now();
@@ -38,29 +44,30 @@ async function syncHere(session: Session, { metadata, spec }: Application, flags
       },
     });
     progress.close(latest());
-    reportEnd(metadata.name, state, latest(), Date.now() - startedAt);
+    reportEnd({ application: metadata.name, state, view: latest(), elapsedMs: Date.now() - startedAt }, records);
   } finally {
     release?.();
     progress.close();
   }
 }
 
-function askController(names: readonly string[], flags: SyncFlags): Promise<void> {
+function askController(names: readonly string[], flags: SyncFlags, records?: object[]): Promise<void> {
   if (flags.local !== undefined) {
     throw new TercetError("The controller cannot read a local directory. To sync one, give the Application with -f.");
   }
   return withSelected(names, flags, async (client, refs) => {
     for (const ref of refs) {
       const asked = await client.applications.sync(ref, requestFrom((await client.applications.get(ref)).spec, flags));
-      if (flags.async) process.stdout.write(`The sync of ${ref.name} is requested.\n`);
-      else await follow(client, ref, flags, asked);
+      if (!flags.async) await follow(client, ref, flags, asked, records);
+      else if (records) records.push({ application: ref.name, phase: "Requested" });
+      else process.stdout.write(`The sync of ${ref.name} is requested.\n`);
       // A later application may need this one.
       if (process.exitCode) return;
     }
   });
 }
 
-export function sync(names: readonly string[], flags: SyncFlags): Promise<void> {
+export async function sync(names: readonly string[], flags: SyncFlags): Promise<void> {
   const [name, another] = names;
   const several = another !== undefined || flags.selector !== undefined || flags.project !== undefined;
   if (flags.file !== undefined && (several || flags.async))
@@ -70,7 +77,13 @@ export function sync(names: readonly string[], flags: SyncFlags): Promise<void> 
   // With a kubeconfig a dry run stays here, where it has the whole plan and leaves the last operation's state alone.
   const staysHere =
     flags.file !== undefined || (!several && (name === undefined || (flags.dryRun && !serverFor(flags))));
-  return staysHere
-    ? withSession(name, flags, (session, application) => syncHere(session, application, flags))
-    : askController(names, flags);
+  const records: object[] | undefined = flags.output === "json" ? [] : undefined;
+  try {
+    await (staysHere
+      ? withSession(name, flags, (session, application) => syncHere(session, application, flags, records))
+      : askController(names, flags, records));
+  } finally {
+    // What has been synced is told even if a later application cannot start.
+    if (records?.length) printedAsData(several ? records : records[0], "json");
+  }
 }

@@ -1,15 +1,9 @@
 import { isApplicationKind } from "../../health/index.ts";
-import { isObject, type Json, type KubeObject, keyOf, kindId, objectsAt, stringAt } from "../../model/index.ts";
+import { type KubeObject, keyOf, kindId, objectsAt, stringAt } from "../../model/index.ts";
 import type { ComparisonSummary } from "../../policy/index.ts";
+import { imagesIn } from "../../sync/index.ts";
 
 const LINK_PREFIX = "link.argocd.argoproj.io/";
-
-function imagesIn(value: Json | undefined, depth = 0): string[] {
-  if (!isObject(value) || depth > 4) return [];
-  const containers = [...objectsAt(value, "initContainers"), ...objectsAt(value, "containers")];
-  const nested = ["spec", "template", "jobTemplate"].flatMap((field) => imagesIn(value[field], depth + 1));
-  return [...containers.flatMap((container) => stringAt(container, "image") ?? []), ...nested];
-}
 
 function ingressUrls(ingress: KubeObject): string[] {
   const secured = objectsAt(ingress, "spec", "tls").flatMap(({ hosts }) => hosts ?? []);
@@ -22,7 +16,7 @@ function ingressUrls(ingress: KubeObject): string[] {
 }
 
 /** Clients show these as links, so only web addresses count. */
-function urlsOf(object: KubeObject): string[] {
+export function externalUrlsOf(object: KubeObject): string[] {
   const links = Object.entries(object.metadata.annotations ?? {})
     .filter(([name, url]) => name.startsWith(LINK_PREFIX) && /^https?:\/\//.test(url))
     .map(([, url]) => url);
@@ -35,6 +29,6 @@ const distinct = (items: readonly string[]): string[] | undefined =>
 /** `status.summary`, from an application's live objects. */
 export const overviewOf = (objects: readonly KubeObject[]): ComparisonSummary["overview"] => ({
   images: distinct(objects.flatMap((object) => imagesIn(object))),
-  externalURLs: distinct(objects.flatMap(urlsOf)),
+  externalURLs: distinct(objects.flatMap(externalUrlsOf)),
   isAppOfApps: objects.some((object) => isApplicationKind(keyOf(object))) || undefined,
 });

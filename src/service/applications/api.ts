@@ -1,5 +1,27 @@
 import { activeWindows, windowBlock, windowsOf } from "../../access/index.ts";
-import { type ApplicationChange, type ApplicationFilter, type ApplicationPage, type ApplicationPermissions, type ApplicationQuery, type ApplicationRef, type ApplicationWindows, type DeletionView, type ItemList, type LogEntry, type LogQuery, type ManagedResource, type PlanView, RequestRefused, type ResourceAction, type ResourceQuery, type ResourceTree, type RollbackRequest, type SummaryChange, type SyncRequest, type Why } from "../../api/index.ts";
+import {
+  type ApplicationChange,
+  type ApplicationFilter,
+  type ApplicationPage,
+  type ApplicationPermissions,
+  type ApplicationQuery,
+  type ApplicationRef,
+  type ApplicationWindows,
+  type DeletionView,
+  type ItemList,
+  type LogEntry,
+  type LogQuery,
+  type ManagedResource,
+  type PlanView,
+  RequestRefused,
+  type ResourceAction,
+  type ResourceQuery,
+  type ResourceTree,
+  type RollbackRequest,
+  type SummaryChange,
+  type SyncRequest,
+  type Why,
+} from "../../api/index.ts";
 import { isNewer, type PatchType } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import { requireProject } from "../../home/index.ts";
@@ -18,7 +40,7 @@ import { parsePatch, refusing } from "../input.ts";
 import { withoutCredentials, withoutSecretValues } from "../redact.ts";
 import { ACTION_RIGHTS, type ActionParameters, actionPatch, actionsOf } from "../resources/actions.ts";
 import { logsOf } from "../resources/logs.ts";
-import { shownTree } from "../resources/nodes.ts";
+import { changingTrees, shownTree } from "../resources/nodes.ts";
 import { deleteResource, eventsIn, getResource, patchResource } from "../resources/resources.ts";
 import { keyIn, objectIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
 import { changesOf } from "./changes.ts";
@@ -29,8 +51,10 @@ import { factsOf, withHookLogs } from "./facts.ts";
 import { byName, filterBy, listMetadataOf, pageOf, summaryOf } from "./listing.ts";
 import { confirm, refreshed, rollback, rollbackAction, sync } from "./operations.ts";
 import { planOf, previewOf } from "./plan.ts";
+import { serverSideDiff } from "./server-side-diff.ts";
 import { terminationOf, validated } from "./requests.ts";
 import { askSource, type RevisionQuery, TOPICS } from "./revisions.ts";
+import type { DiffRequest, ServerSideDiff } from "./server-side-diff.ts";
 
 const versionOf = ({ metadata }: Application): string => metadata.resourceVersion ?? "";
 
@@ -188,12 +212,21 @@ export class ApplicationsApi {
     }));
   }
 
+  async serverSideDiff(ref: ApplicationRef, request: DiffRequest): Promise<ServerSideDiff> {
+    return this.#inspect(ref, (inspection) => serverSideDiff(inspection, request));
+  }
+
   async revision(ref: ApplicationRef, query: RevisionQuery, topic: keyof typeof TOPICS): Promise<object> {
     return askSource<object>(this.#access, await this.#access.find(ref), query, TOPICS[topic]);
   }
 
   async resourceTree(ref: ApplicationRef): Promise<ResourceTree> {
     return withTree(this.#access, await this.#access.find(ref), shownTree);
+  }
+
+  /** The tree, and again after each change. It ends once the caller may not see the application. */
+  async watchTree(ref: ApplicationRef, signal: AbortSignal): Promise<AsyncIterable<ResourceTree>> {
+    return changingTrees(await this.resourceTree(ref), () => this.resourceTree(ref), signal);
   }
 
   /** Of one object of the tree, or with no query, of the Application. */

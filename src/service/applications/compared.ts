@@ -112,6 +112,7 @@ export function managedResources({ context, comparison }: Compared, query: Resou
       return {
         ...refOf(key, version),
         modified: status === "OutOfSync" || undefined,
+        resourceVersion: live?.metadata.resourceVersion,
         liveState: text(live),
         targetState: text(manifest),
         normalizedLiveState: text(live),

@@ -26,6 +26,7 @@ import {
   stringifyJson,
   TercetError,
 } from "../../model/index.ts";
+import { sleep } from "../../platform/index.ts";
 import { withoutOurFinalizers } from "../../policy/index.ts";
 import { change, validated } from "./requests.ts";
 import { parsePatch, refusing } from "../input.ts";
@@ -141,6 +142,22 @@ export function update(
   });
 }
 
+const FIRST_COMPARISON = { tries: 40, pauseMs: 50 };
+
+/** A create that is repeated at once waits a moment, so that it can answer with a status. */
+async function firstCompared(access: CallerAccess, ref: ApplicationRef, stored: Application): Promise<Application> {
+  let latest = stored;
+  for (
+    let tries = 0;
+    access.backend.shared && !latest.status?.reconciledAt && tries < FIRST_COMPARISON.tries;
+    tries++
+  ) {
+    await sleep(FIRST_COMPARISON.pauseMs);
+    latest = await access.find(ref, "create");
+  }
+  return latest;
+}
+
 export async function create(
   access: CallerAccess,
   given: object,
@@ -171,9 +188,12 @@ export async function create(
   // A caller who may not update it must not learn whether a guess at a hidden value is right.
   const known = access.may("update", stored) ? [shown, stored] : [shown];
   if (known.some((each) => jsonEqual(writable(each, { name }), writable(withMetadataOf(each, wanted), { name }))))
-    return shown;
+    return access.shown(await firstCompared(access, ref, stored));
   if (upsert) return update(access, ref, (latest) => withMetadataOf(latest, wanted), { validate: false });
-  throw new RequestRefused("invalid", `The Application ${name} exists, and is different. To replace it, use upsert.`);
+  throw new RequestRefused(
+    "invalid",
+    `The existing application spec is different for ${name}. To replace it, use upsert.`,
+  );
 }
 
 /** Other tools keep labels and annotations on an Application, which an upsert leaves alone. */

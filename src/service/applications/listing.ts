@@ -1,6 +1,15 @@
 import type { ApplicationFilter, ApplicationPage, ApplicationQuery, ApplicationSummary } from "../../api/index.ts";
 import { isNewer } from "../../cluster/index.ts";
-import { type Application, automationOf, displayUrl, IN_CLUSTER, labelSelector, normalizeUrl, type ObjectMeta, sourcesOf } from "../../model/index.ts";
+import {
+  type Application,
+  automationOf,
+  displayUrl,
+  IN_CLUSTER,
+  labelSelector,
+  normalizeUrl,
+  type ObjectMeta,
+  sourcesOf,
+} from "../../model/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { headline } from "../../why/index.ts";
 import { perVersion, withoutCredentials, withoutSecretValues } from "../redact.ts";
@@ -100,5 +109,7 @@ export function pageOf(applications: readonly Application[], query: ApplicationQ
 
 /** The metadata of a list that comes from a watch's cache. */
 export const listMetadataOf = (objects: readonly { metadata: ObjectMeta }[]): { resourceVersion: string } => ({
-  resourceVersion: objects.map(({ metadata }) => metadata.resourceVersion ?? "").reduce((a, b) => (isNewer(a, b) ? a : b), ""),
+  resourceVersion: objects
+    .map(({ metadata }) => metadata.resourceVersion ?? "")
+    .reduce((a, b) => (isNewer(a, b) ? a : b), ""),
 });

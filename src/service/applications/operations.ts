@@ -10,6 +10,7 @@ import {
   ANNOTATION,
   annotationOf,
   type Application,
+  hasMultipleSources,
   isTrue,
   type Operation,
   setting,
@@ -94,7 +95,10 @@ export async function sync(access: CallerAccess, ref: ApplicationRef, request: S
     const revisions = await access.inspect(application, ({ sources: remote }) =>
       Promise.all(sources.map((each, at) => remote.resolve(lookup, each, chosen[at] ?? each.targetRevision ?? ""))),
     );
-    return requested(access, requestedOperation(application, request, revisions));
+    const resolved = requestedOperation(application, request, revisions);
+    // These revisions belong to these sources, whatever becomes of the spec before the sync starts.
+    const from = hasMultipleSources(application.spec) ? { sources } : { source: sources[0] };
+    return requested(access, { ...resolved, sync: { ...resolved.sync, ...from } });
   });
 }
 

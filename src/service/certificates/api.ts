@@ -8,7 +8,10 @@ import { type CertificateQuery, certificatesIn, type Trust, withCertificates, wi
 
 const [KNOWN_HOSTS, CERTIFICATES] = ["argocd-ssh-known-hosts-cm", "argocd-tls-certs-cm"];
 
-const trustOf = ({ repositories: { knownHosts = "", certificates = {} } }: Home): Trust => ({ knownHosts, certificates });
+const trustOf = ({ repositories: { knownHosts = "", certificates = {} } }: Home): Trust => ({
+  knownHosts,
+  certificates,
+});
 
 /** The SSH host keys and TLS certificates by which repositories are known. */
 export class CertificatesApi {

@@ -7,8 +7,26 @@ import {
   RequestRefused,
 } from "../../api/index.ts";
 import { capabilitiesOf } from "../../engine/index.ts";
-import { dataOf, knownClusters, normalizeServer, type RegisteredCluster, registeredClusters, SECRETS } from "../../home/index.ts";
-import { ANNOTATION, annotationOf, IN_CLUSTER, jsonEqual, type KubeObject, messageOf, own, SECRET_TYPE_LABEL, stringifyJson, timestamp } from "../../model/index.ts";
+import {
+  dataOf,
+  knownClusters,
+  normalizeServer,
+  type RegisteredCluster,
+  registeredClusters,
+  SECRETS,
+} from "../../home/index.ts";
+import {
+  ANNOTATION,
+  annotationOf,
+  IN_CLUSTER,
+  jsonEqual,
+  type KubeObject,
+  messageOf,
+  own,
+  SECRET_TYPE_LABEL,
+  stringifyJson,
+  timestamp,
+} from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
 import { type Capabilities, checkAddress } from "../../source/index.ts";
 import { byName } from "../applications/listing.ts";
@@ -181,7 +199,10 @@ export class ClustersApi {
     if (knownClusters(await backend.home()).some((each) => each.name === wanted.name && each.server !== server))
       throw new RequestRefused("exists", `Another cluster is named ${wanted.name}. Choose another name.`);
     if (known?.secret && !upsert && !jsonEqual(secret.data, known.secret.data))
-      throw new RequestRefused("invalid", `${server} is registered with other settings. To replace them, use upsert.`);
+      throw new RequestRefused(
+        "invalid",
+        `The existing cluster spec is different: ${server} is registered with other settings. To replace them, use upsert.`,
+      );
     if (!isAdministrator) await refusing("invalid", () => checkAddresses(wanted));
     const contact = await this.#contact(wanted);
     if (contact.connection.status === "Failed" && !keepsConfig(input, known))

@@ -35,7 +35,14 @@ export function secretWith(
   { labels, ...more }: Pick<ObjectMeta, "namespace" | "labels" | "annotations">,
   stored: KubeObject | undefined,
 ): KubeObject {
-  const fields = { server, name, project, namespaces: namespaces.join(","), config, ...(shard !== undefined && { shard: String(shard) }) };
+  const fields = {
+    server,
+    name,
+    project,
+    namespaces: namespaces.join(","),
+    config,
+    ...(shard !== undefined && { shard: String(shard) }),
+  };
   return {
     apiVersion: "v1",
     kind: "Secret",

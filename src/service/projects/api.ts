@@ -1,7 +1,30 @@
-import { activeWindows, destinationViolation, inheritedBy, permitsRepository, roleLineFault, type SyncWindow, touchedBy, windowFault } from "../../access/index.ts";
+import {
+  activeWindows,
+  destinationViolation,
+  inheritedBy,
+  permitsRepository,
+  roleLineFault,
+  type SyncWindow,
+  touchedBy,
+  windowFault,
+} from "../../access/index.ts";
 import { type DetailedProject, type ItemList, RequestRefused } from "../../api/index.ts";
 import { type Home, PROJECTS, requireProject, resolveDestination } from "../../home/index.ts";
-import { type Application, type AppProject, ARGO_API_VERSION, displayUrl, type Json, jsonEqual, type KubeObject, projectSchema, sourcesOf, stringAt, TercetError, withoutManagedFields, withoutNulls } from "../../model/index.ts";
+import {
+  type Application,
+  type AppProject,
+  ARGO_API_VERSION,
+  displayUrl,
+  type Json,
+  jsonEqual,
+  type KubeObject,
+  projectSchema,
+  sourcesOf,
+  stringAt,
+  TercetError,
+  withoutManagedFields,
+  withoutNulls,
+} from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { homeShows } from "../backend.ts";
 import { ClustersApi } from "../clusters/api.ts";
@@ -89,7 +112,10 @@ export class ProjectsApi {
     const visible = (await backend.home()).projects.filter(({ metadata }) =>
       caller.may("projects", "get", metadata.name),
     );
-    return { metadata: listMetadataOf(visible), items: visible.sort((a, b) => byName(a.metadata, b.metadata)).map(shown) };
+    return {
+      metadata: listMetadataOf(visible),
+      items: visible.sort((a, b) => byName(a.metadata, b.metadata)).map(shown),
+    };
   }
 
   async get(name: string): Promise<AppProject> {
@@ -114,7 +140,12 @@ export class ProjectsApi {
     const items = inheritedBy(await this.get(name), await this.#access.backend.home()).map((each) =>
       this.#access.caller.may("projects", "get", each.metadata.name)
         ? each
-        : { ...each, spec: { ...each.spec, roles: undefined }, status: undefined, metadata: { name: each.metadata.name } },
+        : {
+            ...each,
+            spec: { ...each.spec, roles: undefined },
+            status: undefined,
+            metadata: { name: each.metadata.name },
+          },
     );
     return { items: items.map(shown) };
   }
@@ -138,7 +169,10 @@ export class ProjectsApi {
     if (!stored) return this.#write(wanted, undefined);
     if (jsonEqual(merged(wanted, shown(stored)).spec, withZones(shown(stored).spec))) return shown(stored);
     if (!upsert)
-      throw new RequestRefused("invalid", `The project ${name} exists, and is different. To replace it, use upsert.`);
+      throw new RequestRefused(
+        "invalid",
+        `The existing project spec is different for ${name}. To replace it, use upsert.`,
+      );
     this.#access.require("projects", "update", name);
     return this.#write({ ...wanted, metadata: { ...stored.metadata, ...wanted.metadata } }, stored);
   }

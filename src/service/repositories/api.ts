@@ -16,7 +16,8 @@ import { refusing } from "../input.ts";
 import { textWithoutCredentials } from "../redact.ts";
 import { denied, CallerAccess } from "../caller-access.ts";
 
-export const repositoryPolicyName = ({ url, project }: RepositoryKey): string => (project ? `${project}/` : "") + displayUrl(url);
+export const repositoryPolicyName = ({ url, project }: RepositoryKey): string =>
+  (project ? `${project}/` : "") + displayUrl(url);
 const secretFor = ({ repositories }: Home, key: RepositoryKey): KubeObject | undefined =>
   repositories.secrets.find((secret) => isFor(key, secret));
 
@@ -111,7 +112,11 @@ export class RepositoriesApi {
   }
 
   async #itemOf(secret: KubeObject): Promise<RepositoryItem> {
-    return repositoryItemOf(secret, await this.#access.backend.home(), connections.get(secret) ?? { status: "Unknown" });
+    return repositoryItemOf(
+      secret,
+      await this.#access.backend.home(),
+      connections.get(secret) ?? { status: "Unknown" },
+    );
   }
 
   #answered(secret: KubeObject): Promise<RepositoryItem> {

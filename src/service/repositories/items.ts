@@ -1,13 +1,18 @@
-import { isTrue } from "../../model/index.ts";
 import type { ConnectionState, CredentialTemplateItem, RepositoryItem, RepositoryOptions } from "../../api/index.ts";
 import type { Home } from "../../home/index.ts";
-import { attempt, displayUrl, type KubeObject } from "../../model/index.ts";
+import { attempt, displayUrl, isTrue, type KubeObject } from "../../model/index.ts";
 import { accessFor, readRepositorySecret } from "../../source/index.ts";
 import { type NewRepository, viewOf } from "./store.ts";
 
 export const CREDENTIALS = ["password", "bearerToken", "sshPrivateKey", "githubAppPrivateKey", "tlsClientCertData"];
 /** These decide who else could read the credentials on their way. */
-export const ROUTE = ["proxy", "insecure", "insecureIgnoreHostKey", "insecureOCIForceHttp", "githubAppEnterpriseBaseUrl"];
+export const ROUTE = [
+  "proxy",
+  "insecure",
+  "insecureIgnoreHostKey",
+  "insecureOCIForceHttp",
+  "githubAppEnterpriseBaseUrl",
+];
 const OTHERS = [
   "type name username tlsClientCertKey githubAppID githubAppInstallationID enableOCI enableLfs depth noProxy",
   "forceHttpBasicAuth gcpServiceAccountKey useAzureWorkloadIdentity azureServicePrincipalClientSecret",

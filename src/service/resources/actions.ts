@@ -20,6 +20,7 @@ interface Action extends Omit<ResourceAction, "disabled"> {
 const setting = (name: string, kinds: readonly string[], field: string, value: boolean): Action => ({
   name,
   kinds,
+  iconClass: `fa fa-fw fa-${value ? "pause" : "play"}-circle`,
   isDisabled: (object) => (valueAt(object, "spec", field) === true) === value,
   patch: () => ({ spec: { [field]: value } }),
 });
@@ -27,6 +28,7 @@ const setting = (name: string, kinds: readonly string[], field: string, value: b
 const ACTIONS: readonly Action[] = [
   {
     name: "restart",
+    iconClass: "fa fa-fw fa-redo",
     kinds: ["apps/Deployment", "apps/StatefulSet", "apps/DaemonSet"],
     patch() {
       const annotations = { "kubectl.kubernetes.io/restartedAt": timestamp(Date.now()) };
@@ -35,6 +37,7 @@ const ACTIONS: readonly Action[] = [
   },
   {
     name: "scale",
+    iconClass: "fa fa-fw fa-plus-circle",
     kinds: ["apps/Deployment", "apps/StatefulSet"],
     params: [{ name: "replicas" }],
     patch({ replicas = "" }) {
@@ -60,6 +63,7 @@ export const actionsOf = (object: KubeObject, settings: Settings): ResourceActio
     name: action.name,
     disabled: action.isDisabled?.(object) ?? false,
     params: action.params,
+    iconClass: action.iconClass,
   }));
 
 /** The merge patch that carries an action out. */

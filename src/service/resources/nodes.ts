@@ -1,18 +1,22 @@
-import type { ResourceNode, ResourceTree } from "../../api/index.ts";
-import { assessHealth } from "../../engine/index.ts";
+import type { ResourceNode, ResourceRef, ResourceTree } from "../../api/index.ts";
+import { unlessStatus } from "../../cluster/index.ts";
+import { assessHealth, externalUrlsOf } from "../../engine/index.ts";
 import { podTrouble } from "../../health/index.ts";
 import {
   annotationOf,
   gvkOf,
   isObject,
-  type KubeObject,
+  keyId,
   keyOf,
   kindId,
+  type KubeObject,
   numberAt,
   objectsAt,
   stringAt,
+  stringifyJson,
   valueAt,
 } from "../../model/index.ts";
+import { sleep } from "../../platform/index.ts";
 import { refOf } from "../applications/compared.ts";
 import { textWithoutCredentials } from "../redact.ts";
 import type { Tree } from "./tree.ts";
@@ -51,7 +55,33 @@ function detailsOf(object: KubeObject): Partial<ResourceNode> {
     hostname: stringAt(each, "hostname"),
   }));
   const targetLabels = isObject(selector) ? (selector as Record<string, string>) : undefined;
-  return { networkingInfo: { targetLabels, ingress: ingress.length > 0 ? ingress : undefined } };
+  const some = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
+  const externalURLs = some([...new Set(externalUrlsOf(object))].map(textWithoutCredentials));
+  return {
+    networkingInfo: { targetLabels, targetRefs: some(backendsOf(object)), ingress: some(ingress), externalURLs },
+  };
+}
+
+/** The Services that an Ingress leads to. */
+function backendsOf(ingress: KubeObject): ResourceRef[] {
+  const paths = objectsAt(ingress, "spec", "rules").flatMap((rule) => objectsAt(rule, "http", "paths"));
+  const names = [valueAt(ingress, "spec", "defaultBackend"), ...paths.map(({ backend }) => backend)].flatMap(
+    (backend) => stringAt(backend, "service", "name") ?? [],
+  );
+  return [...new Set(names)].map((name) => ({ kind: "Service", namespace: ingress.metadata.namespace, name }));
+}
+
+/** The controller keeps only the orphans' names, so the rest is listed now. */
+async function orphanNodes({ inspection, context: { cluster } }: Tree): Promise<ResourceNode[]> {
+  const [orphans, discovery] = await Promise.all([inspection.orphans(), cluster.discover()]);
+  const lists = [...new Map(orphans.map((key) => [kindId(key), key])).values()].map(async (key) => {
+    const type = discovery.preferred(key);
+    const list =
+      type && cluster.list(type, { namespace: key.namespace, metadataOnly: true }).catch(unlessStatus(403, 404));
+    return (await list)?.items ?? [];
+  });
+  const listed = new Map((await Promise.all(lists)).flat().map((object) => [keyId(keyOf(object)), object]));
+  return orphans.flatMap((key) => listed.get(keyId(key)) ?? []).map(bareNode);
 }
 
 function bareNode(object: KubeObject): ResourceNode {
@@ -63,8 +93,9 @@ function bareNode(object: KubeObject): ResourceNode {
   return { ...refOf(keyOf(object), gvkOf(object).version), uid, parentRefs, resourceVersion, createdAt };
 }
 
-export async function shownTree({ inspection, context, objects, missing, mask }: Tree): Promise<ResourceTree> {
-  const [orphans, discovery] = await Promise.all([inspection.orphans(), context.cluster.discover()]);
+export async function shownTree(tree: Tree): Promise<ResourceTree> {
+  const { context, objects, missing, mask } = tree;
+  const orphans = await orphanNodes(tree);
   const safe = (text: string): string => textWithoutCredentials(mask.text(text));
   const nodes = objects.map(async (object): Promise<ResourceNode> => {
     const health = await assessHealth(object, context.settings, context.scripts);
@@ -79,7 +110,23 @@ export async function shownTree({ inspection, context, objects, missing, mask }:
   const absent = missing.map((key): ResourceNode => ({ ...refOf(key, key.version), health: { status: "Missing" } }));
   return {
     nodes: [...(await Promise.all(nodes)), ...absent],
-    orphanedNodes:
-      orphans.length > 0 ? orphans.map((key) => refOf(key, discovery.preferred(key)?.version ?? "")) : undefined,
+    orphanedNodes: orphans.length > 0 ? orphans : undefined,
   };
+}
+
+const LOOK_AGAIN_MS = 2000;
+
+/** Gives `first`, and then each tree that differs from the one before. Children are not watched, so it asks again. */
+export async function* changingTrees(
+  first: ResourceTree,
+  read: () => Promise<ResourceTree>,
+  signal: AbortSignal,
+): AsyncIterable<ResourceTree> {
+  for (let [tree, told] = [first, ""]; ; tree = await read()) {
+    const text = stringifyJson(tree);
+    if (text !== told) yield tree;
+    told = text;
+    await sleep(LOOK_AGAIN_MS, signal);
+    if (signal.aborted) return;
+  }
 }

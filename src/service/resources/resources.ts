@@ -1,7 +1,18 @@
 import { type ItemList, RequestRefused, type ResourceQuery } from "../../api/index.ts";
 import { isStatus, type ObjectRef, type PatchType } from "../../cluster/index.ts";
 import { maskFor } from "../../diff/index.ts";
-import { describeKey, gvkOf, isObject, isSecret, type JsonObject, type KubeObject, keyOf, type Settings, stringAt, stringifyJson } from "../../model/index.ts";
+import {
+  describeKey,
+  gvkOf,
+  isObject,
+  isSecret,
+  type JsonObject,
+  type KubeObject,
+  keyOf,
+  type Settings,
+  stringAt,
+  stringifyJson,
+} from "../../model/index.ts";
 import { eventListOf } from "../events.ts";
 import { shownObject, withoutLogs } from "../redact.ts";
 import { objectIn, outsideTree, type Tree } from "./tree.ts";

@@ -5,6 +5,7 @@ import { type ResourceType, unlessStatus } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import { type Mask, maskFor } from "../../diff/index.ts";
 import { type Context, scopesOf } from "../../engine/index.ts";
+import { isApplicationKind } from "../../health/index.ts";
 import {
   type Application,
   exclusionOf,
@@ -17,13 +18,15 @@ import {
   type ObjectKey,
   trackingOf,
 } from "../../model/index.ts";
+import { remembered } from "../../platform/index.ts";
 import type { Backend } from "../backend.ts";
 import type { CallerAccess } from "../caller-access.ts";
+import { newSurveys, type Owned, survey, type Surveys } from "./owned.ts";
 
 const PARALLEL_READS = 16;
 const CHILD_LISTS = { max: 500, ttl: 1000, ttlAutopurge: true };
 
-/** The kinds that a built-in kind makes. Any other group's kinds may make all of these. */
+/** The kinds that a built-in kind makes. These are always listed afresh, under an operator's kinds too. */
 const CHILD_KINDS: Readonly<Record<string, readonly string[]>> = {
   "apps/Deployment": ["apps/ReplicaSet"],
   "apps/ReplicaSet": ["/Pod"],
@@ -36,16 +39,36 @@ const CHILD_KINDS: Readonly<Record<string, readonly string[]>> = {
 };
 const OF_OPERATORS = ["/Pod", "/PersistentVolumeClaim", ...Object.keys(CHILD_KINDS)];
 
+const WITHOUT_OPERATORS =
+  /^(?:[^.]+|(?:rbac\.authorization|apiextensions|apiregistration|admissionregistration|discovery|storage|scheduling|coordination)\.k8s\.io)?$/;
+
+/** An operator may make any kind for such an object. cert-manager does so for an Ingress. */
+const isOperated = (key: ObjectKey): boolean =>
+  !WITHOUT_OPERATORS.test(key.group) &&
+  (key.group !== "networking.k8s.io" || key.kind === "Ingress") &&
+  !isApplicationKind(key);
+
 const childKindsOf = (key: ObjectKey): readonly string[] =>
-  CHILD_KINDS[kindId(key)] ?? (key.group.includes(".") && !key.group.endsWith(".k8s.io") ? OF_OPERATORS : []);
+  CHILD_KINDS[kindId(key)] ?? (isOperated(key) && key.group !== "networking.k8s.io" ? OF_OPERATORS : []);
 
 /** Shared by all requests of one backend, so that many viewers of one namespace cost one list. */
-type ChildLists = LRUCache<string, Promise<KubeObject[]>>;
+interface ChildLists {
+  readonly lists: LRUCache<string, Promise<KubeObject[]>>;
+  readonly surveys: Surveys;
+}
 
-/** Nothing where the kind may not be listed. A project may act as an account of its own, so it shares with no other. */
-function listOnce(lists: ChildLists, context: Context, type: ResourceType, namespace: string): Promise<KubeObject[]> {
-  const { project, destination } = context.application.spec;
-  const id = [context.server, project, destination.namespace, kindId(type), namespace].join(" ");
+/** A project may act as an account of its own, so it shares with no other. */
+const readerOf = ({ server, application: { spec } }: Context): string =>
+  [server, spec.project, spec.destination.namespace].join(" ");
+
+/** Nothing where the kind may not be listed. */
+function listOnce(
+  { lists }: ChildLists,
+  context: Context,
+  type: ResourceType,
+  namespace: string,
+): Promise<KubeObject[]> {
+  const id = [readerOf(context), kindId(type), namespace].join(" ");
   const known = lists.get(id);
   if (known) return known;
   const listing = context.cluster.list(type, { namespace }).catch(unlessStatus(403, 404));
@@ -63,6 +86,8 @@ export interface Tree {
   readonly missing: readonly (ObjectKey & { readonly version: string })[];
   /** Hides the values of the application's Secrets in logs and events. */
   readonly mask: Mask;
+  /** The tree as it is by now. */
+  again(): Promise<Tree>;
 }
 
 async function rootsOf(inspection: Inspection, context: Context): Promise<Pick<Tree, "objects" | "missing">> {
@@ -91,6 +116,36 @@ async function rootsOf(inspection: Inspection, context: Context): Promise<Pick<T
 const isOwnedBy = (uids: ReadonlySet<string | undefined>, { metadata }: KubeObject): boolean =>
   metadata.ownerReferences?.some(({ uid }) => uids.has(uid)) ?? false;
 
+/** What operators have made for these parents, of other kinds than the usual ones, as far as the project permits it. */
+async function madeFor(
+  context: Context,
+  { surveys }: ChildLists,
+  parents: readonly KubeObject[],
+): Promise<KubeObject[]> {
+  const found = parents
+    .filter((parent) => isOperated(keyOf(parent)))
+    .map(async (parent) => {
+      const key = keyOf(parent);
+      const places = key.namespace
+        ? [key.namespace]
+        : [...new Set(["", context.application.spec.destination.namespace ?? ""])];
+      const owned = places.map((place) =>
+        remembered<Owned>(surveys, `${readerOf(context)} ${place}`, () => survey(context, place)),
+      );
+      const listed = key.namespace ? childKindsOf(key) : [];
+      return (await Promise.all(owned))
+        .flatMap((each) => each.get(parent.metadata.uid ?? "") ?? [])
+        .filter(
+          ({ type, ...ref }) =>
+            !listed.includes(kindId(type)) && !context.forbidden?.({ ...ref, group: type.group, kind: type.kind }),
+        );
+    });
+  const read = await pLimit(PARALLEL_READS).map((await Promise.all(found)).flat(), (ref) =>
+    context.cluster.get(ref).catch(unlessStatus(403)),
+  );
+  return read.flatMap((object) => object ?? []);
+}
+
 async function childrenOf(context: Context, lists: ChildLists, parents: readonly KubeObject[]): Promise<KubeObject[]> {
   const { types } = await context.cluster.discover();
   const places = new Set(
@@ -104,7 +159,9 @@ async function childrenOf(context: Context, lists: ChildLists, parents: readonly
       : [];
   });
   const uids = new Set(parents.map(({ metadata }) => metadata.uid));
-  return candidates.flat().filter((object) => isOwnedBy(uids, object));
+  return [...candidates.flat(), ...(await madeFor(context, lists, parents))].filter((object) =>
+    isOwnedBy(uids, object),
+  );
 }
 
 async function treeOf(inspection: Inspection, lists: ChildLists): Promise<Tree> {
@@ -115,7 +172,9 @@ async function treeOf(inspection: Inspection, lists: ChildLists): Promise<Tree> 
     for (const object of level) objects.set(object.metadata.uid, object);
     level = (await childrenOf(context, lists, level)).filter(({ metadata }) => !objects.has(metadata.uid));
   }
-  return { inspection, context, objects: [...objects.values()], missing, mask: maskFor(roots, context.settings) };
+  const all = [...objects.values()];
+  const again = (): Promise<Tree> => treeOf(inspection, lists);
+  return { inspection, context, objects: all, missing, mask: maskFor(all, context.settings), again };
 }
 
 const listsByBackend = new WeakMap<Backend, ChildLists>();
@@ -127,10 +186,13 @@ export function withTree<T>(
   use: (tree: Tree) => Promise<T>,
   { writes = false } = {},
 ): Promise<T> {
-  const lists: ChildLists = listsByBackend.get(access.backend) ?? new LRUCache(CHILD_LISTS);
+  const lists: ChildLists = listsByBackend.get(access.backend) ?? {
+    lists: new LRUCache(CHILD_LISTS),
+    surveys: newSurveys(),
+  };
   listsByBackend.set(access.backend, lists);
   return access.inspect(application, async (inspection) =>
-    use(await treeOf(inspection, lists)).finally(() => writes && lists.clear()),
+    use(await treeOf(inspection, lists)).finally(() => writes && lists.lists.clear()),
   );
 }
 

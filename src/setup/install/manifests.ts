@@ -36,6 +36,12 @@ export const defaultImage = (): string => `tercet:${packageVersion()}`;
 const HOME_RULES: JsonObject[] = [
   { apiGroups: ["argoproj.io"], resources: ["applications", "appprojects"], verbs: EDIT },
   { apiGroups: [""], resources: ["configmaps"], verbs: READ },
+  {
+    apiGroups: [""],
+    resources: ["configmaps"],
+    resourceNames: ["argocd-ssh-known-hosts-cm", "argocd-tls-certs-cm"],
+    verbs: ["create", "update", "patch"],
+  },
   { apiGroups: [""], resources: ["secrets"], verbs: EDIT },
   { apiGroups: [""], resources: ["events"], verbs: ["list", "create"] },
   // To see whether Argo CD's controller runs.

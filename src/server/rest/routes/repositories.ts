@@ -6,12 +6,21 @@ import { type Route, route } from "../route.ts";
 const [ALL, TEMPLATES, CERTIFICATES] = ["/api/v1/repositories", "/api/v1/repocreds", "/api/v1/certificates"];
 const [UPSERT, IN_PROJECT] = [{ upsert: flag }, { appProject: text }];
 const HOSTS = { hostNamePattern: text, certType: text, certSubType: text };
-const SWITCHES = { insecure: flag, enableOci: flag, forceHttpBasicAuth: flag, insecureOciForceHttp: flag, useAzureWorkloadIdentity: flag };
+const SWITCHES = {
+  insecure: flag,
+  enableOci: flag,
+  forceHttpBasicAuth: flag,
+  insecureOciForceHttp: flag,
+  useAzureWorkloadIdentity: flag,
+};
 
 /** Argo CD's hydrator pushes with credentials of its own. Tercet has no hydrator, so it stores none. */
 function withoutHydrator(address: Parameters<typeof route>[0]): Route {
   return route(address, {}, () => {
-    throw new RequestRefused("unsupported", "hydrator is disabled: Tercet has none, and so stores no write credentials.");
+    throw new RequestRefused(
+      "unsupported",
+      "hydrator is disabled: Tercet has none, and so stores no write credentials.",
+    );
   });
 }
 
@@ -20,7 +29,9 @@ const [WRITE, WRITE_TEMPLATES] = ["/api/v1/write-repositories", "/api/v1/write-r
 /** Repositories, their credentials, and the keys and certificates of their hosts. */
 export const REPOSITORY_ROUTES = [
   route(`GET ${ALL}`, { query: { forceRefresh: flag } }, ({ repositories, query }) => repositories.list(query)),
-  route(`POST ${ALL}`, { query: UPSERT }, ({ repositories, json, query }) => repositories.create(objectIn(json), query)),
+  route(`POST ${ALL}`, { query: UPSERT }, ({ repositories, json, query }) =>
+    repositories.create(objectIn(json), query),
+  ),
   route(`GET ${ALL}/:id`, { query: IN_PROJECT }, ({ repositories, params: { id = "" }, query }) =>
     repositories.get({ url: id, project: query.appProject }),
   ),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { RequestRefused, type ResourceQuery } from "../../../api/index.ts";
-import { flag, integer, text } from "../parameters.ts";
+import { flag, integer, text, texts } from "../parameters.ts";
 import { type Route, route, streamRoute } from "../route.ts";
 import { ONE } from "./applications.ts";
 
@@ -23,6 +23,11 @@ const actionBody = z.object({
   ...OBJECT,
   action: z.string(),
   resourceActionParameters: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
+});
+
+const diffBody = z.object({
+  targetManifests: z.array(z.string()).optional(),
+  liveResources: z.array(z.object({ group: text, kind: text, namespace: text, name: text })).default([]),
 });
 
 /** Some clients give the object's name as `name`. */
@@ -51,6 +56,15 @@ const logRoute = (path: string): Route =>
 /** The routes that reach an application's objects. */
 export const OBJECT_ROUTES = [
   route(`GET ${ONE}/resource-tree`, {}, ({ applications, ref }) => applications.resourceTree(ref)),
+  streamRoute("GET /api/v1/stream/applications/:name/resource-tree", {}, ({ applications, ref, signal }) =>
+    applications.watchTree(ref, signal),
+  ),
+  // Over gRPC the whole request arrives as a body too, and only that can name the objects that are to go.
+  route(
+    `GET ${ONE}/server-side-diff`,
+    { query: { targetManifests: texts }, body: diffBody },
+    ({ applications, ref, query, body }) => applications.serverSideDiff(ref, { ...query, ...body }),
+  ),
   route(`GET ${ONE}/managed-resources`, { query: RESOURCE }, ({ applications, ref, query }) =>
     applications.managedResources(ref, named(query)),
   ),

@@ -18,7 +18,9 @@ export const SETTINGS_ROUTES = [
   route(`GET ${PROJECTS}/:name/detailed`, {}, ({ projects, params: { name = "" } }) => projects.detailed(name)),
   route(`GET ${PROJECTS}/:name/events`, {}, ({ projects, params: { name = "" } }) => projects.events(name)),
   route(`GET ${PROJECTS}/:name/syncwindows`, {}, ({ projects, params: { name = "" } }) => projects.syncWindows(name)),
-  route(`GET ${PROJECTS}/:name/globalprojects`, {}, ({ projects, params: { name = "" } }) => projects.globalProjects(name)),
+  route(`GET ${PROJECTS}/:name/globalprojects`, {}, ({ projects, params: { name = "" } }) =>
+    projects.globalProjects(name),
+  ),
   route(`PUT ${PROJECTS}/:name`, { body: projectRequestSchema }, ({ projects, params: { name = "" }, body }) =>
     projects.update(name, body.project),
   ),
@@ -35,7 +37,9 @@ export const SETTINGS_ROUTES = [
     ({ clusters, params: { id = "" }, body, query }) => clusters.update(id, body, query.updatedFields),
   ),
   route(`DELETE ${CLUSTERS}/:id`, {}, ({ clusters, params: { id = "" } }) => clusters.delete(id)),
-  route(`POST ${CLUSTERS}/:id/invalidate-cache`, {}, ({ clusters, params: { id = "" } }) => clusters.invalidateCache(id)),
+  route(`POST ${CLUSTERS}/:id/invalidate-cache`, {}, ({ clusters, params: { id = "" } }) =>
+    clusters.invalidateCache(id),
+  ),
   route(`POST ${CLUSTERS}/:id/rotate-auth`, {}, ({ clusters, params: { id = "" } }) => clusters.rotateAuth(id)),
 
   ...REPOSITORY_ROUTES,

@@ -1,0 +1,9 @@
+import { isObject, type Json, objectsAt, stringAt } from "../model/index.ts";
+
+/** The images of a pod, or of the pods that a workload makes. */
+export function imagesIn(value: Json | undefined, depth = 0): string[] {
+  if (!isObject(value) || depth > 4) return [];
+  const containers = [...objectsAt(value, "initContainers"), ...objectsAt(value, "containers")];
+  const nested = ["spec", "template", "jobTemplate"].flatMap((field) => imagesIn(value[field], depth + 1));
+  return [...containers.flatMap((container) => stringAt(container, "image") ?? []), ...nested];
+}
