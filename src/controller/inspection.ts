@@ -14,7 +14,7 @@ export interface Inspection {
   readonly sources: Sources;
   context(): Context;
   /** Asks Git for each source that is given no revision. */
-  render(options: Partial<Pinned> & { hard?: boolean }): Promise<Rendered>;
+  render(options: Partial<Pinned> & { hard?: boolean; upload?: Buffer }): Promise<Rendered>;
   /** Nothing where every kind must be searched. */
   inventory(rendered?: Rendered): Promise<Inventory | undefined>;
   orphans(): Promise<readonly ObjectKey[]>;

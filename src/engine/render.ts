@@ -14,7 +14,7 @@ import type { Pinned } from "../sync/index.ts";
 
 export interface RenderOptions
   extends Partial<Pinned>,
-    Pick<RenderRequest, "notBefore" | "hard" | "localDir" | "capabilities"> {}
+    Pick<RenderRequest, "notBefore" | "hard" | "localDir" | "upload" | "capabilities"> {}
 
 /** Renders an application's sources, or those that an operation brings, as far as its project permits them. */
 export function renderApplication(

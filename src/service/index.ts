@@ -1,6 +1,7 @@
 // What a user can ask of applications, projects, repositories and clusters. The server and the CLI call the same functions.
 // Each call checks the caller's rights and masks what it returns. It knows nothing of HTTP or of terminals.
 export { ApplicationsApi } from "./applications/api.ts";
+export { badgeOf } from "./applications/badge.ts";
 export { type Compared, compared, isComparedToSpec, shownDiff } from "./applications/compared.ts";
 export { hooksOf } from "./applications/deletion.ts";
 export { evidenceAbout } from "./applications/facts.ts";
@@ -25,4 +26,4 @@ export { previewDeletion } from "./session/deletion.ts";
 export { withOwnSources } from "./session/own-sources.ts";
 export { Session, type SyncOptions } from "./session/session.ts";
 export { SharedClients } from "./session/shared-clients.ts";
-export { publicSettings } from "./settings.ts";
+export { publicSettings, versionInfo } from "./settings.ts";

@@ -6,6 +6,7 @@ import { CertificatesApi } from "./certificates/api.ts";
 import { ClustersApi } from "./clusters/api.ts";
 import { ProjectsApi } from "./projects/api.ts";
 import { RepositoriesApi } from "./repositories/api.ts";
+import { RepositoryContentsApi } from "./repositories/contents.ts";
 
 /** All that one caller can ask for. */
 export interface Services {
@@ -13,6 +14,7 @@ export interface Services {
   readonly projects: ProjectsApi;
   readonly clusters: ClustersApi;
   readonly repositories: RepositoriesApi;
+  readonly contents: RepositoryContentsApi;
   readonly certificates: CertificatesApi;
 }
 
@@ -23,6 +25,7 @@ export function servicesFor(backend: Backend, caller: Caller): Services {
     projects: new ProjectsApi(access),
     clusters: new ClustersApi(access),
     repositories: new RepositoriesApi(access),
+    contents: new RepositoryContentsApi(access),
     certificates: new CertificatesApi(access),
   };
 }

@@ -1,5 +1,8 @@
+import { stat } from "node:fs/promises";
 import type { Home } from "../home/index.ts";
-import { attempt, displayUrl, parseYaml, setting, stringAt, trackingOf, valueAt } from "../model/index.ts";
+import { attempt, displayUrl, parseYaml, setting, stringAt, timestamp, trackingOf, valueAt } from "../model/index.ts";
+import { packageVersion } from "../platform/index.ts";
+import type { Backend } from "./backend.ts";
 
 const CUSTOMIZATION = /^resource\.customizations\.(health|ignoreDifferences|ignoreResourceUpdates|actions)\.(.+)$/;
 
@@ -44,5 +47,23 @@ export function publicSettings(home: Home, { loggedIn }: { loggedIn: boolean }):
     kustomizeOptions: loggedIn ? { BuildOptions: data["kustomize.buildOptions"] ?? "", BinaryPath: "" } : undefined,
     oidcConfig: oidcConfig(home),
     resourceOverrides: loggedIn ? resourceOverrides(home) : undefined,
+  };
+}
+
+/** `GET /api/version`. Only someone who has logged in learns more than the number. */
+export async function versionInfo(backend: Backend, { loggedIn }: { loggedIn: boolean }): Promise<object> {
+  const Version = `v${packageVersion()}+tercet`;
+  if (!loggedIn) return { Version };
+  const [HelmVersion, KustomizeVersion, JsonnetVersion] = await backend.withSources((sources) =>
+    Promise.all(["helm", "kustomize", "jsonnet"].map((name) => sources.programVersion(name))),
+  );
+  return {
+    Version,
+    // A build records no time, so that it can be repeated byte for byte. This is when the program's file was written.
+    BuildDate: timestamp((await stat(new URL(import.meta.url))).mtimeMs),
+    Platform: `${process.platform}/${process.arch === "x64" ? "amd64" : process.arch}`,
+    HelmVersion,
+    KustomizeVersion,
+    JsonnetVersion,
   };
 }

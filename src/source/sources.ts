@@ -2,14 +2,17 @@ import { setMaxListeners } from "node:events";
 import { rm } from "node:fs/promises";
 import { type ApplicationSource, displayUrl, hashJson, type Json, messageOf, TercetError } from "../model/index.ts";
 import { cachePath, DiskStore, ownTurn, packageVersion, silentLog } from "../platform/index.ts";
+import { appsIn, detailsOf, type SourceDetails } from "./browse.ts";
 import { type Commit, type GitRepository, GitStore, type GitStoreOptions } from "./fetch/git/index.ts";
+import { chartsIn, type ChartVersions, tagsIn } from "./fetch/registry/contents.ts";
 import { Registries } from "./fetch/registry/registries.ts";
 import { Remotes, type Stores } from "./fetch/remotes.ts";
-import { localSnapshots } from "./fetch/local.ts";
+import { localSnapshots, uploadedSnapshots } from "./fetch/local.ts";
 import { renderSource } from "./render-source.ts";
 import { type CachedRender, RenderCache } from "./render/cache.ts";
 import { isOnlyReference, refuseUnsupported } from "./render/detect.ts";
 import { buildEnvironment, factsOf } from "./render/facts.ts";
+import { SourceFiles } from "./render/files.ts";
 import { checkRenderSize, unpackObjects } from "./render/output.ts";
 import { Programs } from "./render/programs.ts";
 import { unstableWarnings } from "./render/unstable.ts";
@@ -110,7 +113,8 @@ export class Sources {
           ? error
           : new TercetError(which + messageOf(error), { cause: error });
       });
-    const local = localDir === undefined ? [] : await localSnapshots(localDir, sources);
+    const uploaded = request.upload ? uploadedSnapshots(request.upload, sources, request.settings.limits) : [];
+    const local = localDir === undefined ? uploaded : await localSnapshots(localDir, sources);
     const snapshots = await allOrFirstFailure(
       sources.map(
         async (source, index) =>
@@ -159,6 +163,52 @@ export class Sources {
     }
   }
 
+  charts(lookup: Lookup, url: string): Promise<ChartVersions[]> {
+    return chartsIn(url, new Remotes(this.#stores, lookup).connectionTo(url));
+  }
+
+  /** Those of an OCI repository. */
+  tags(lookup: Lookup, url: string): Promise<string[]> {
+    return tagsIn(url, new Remotes(this.#stores, lookup).connectionTo(url));
+  }
+
+  /** The charts and kustomizations in a revision of a repository. */
+  async apps(lookup: Lookup, repoURL: string, revision: string): ReturnType<typeof appsIn> {
+    const snapshot = await new Remotes(this.#stores, lookup).open({ repoURL }, revision);
+    try {
+      return await appsIn(new SourceFiles(await snapshot.tree(), lookup.settings.limits));
+    } finally {
+      await snapshot.release?.();
+    }
+  }
+
+  /** `others` are the sources whose `ref` its value files may name. */
+  async details(
+    lookup: Lookup,
+    source: ApplicationSource,
+    others: readonly ApplicationSource[],
+  ): Promise<SourceDetails> {
+    const [remotes, { limits }] = [new Remotes(this.#stores, lookup), lookup.settings];
+    const opened = new Map<string, Snapshot>();
+    const filesOf = async (ref: string): Promise<SourceFiles | undefined> => {
+      const meant = ref ? others.find((each) => each.ref === ref) : source;
+      if (!meant) return undefined;
+      const snapshot = opened.get(ref) ?? (await remotes.open(meant, meant.targetRevision ?? ""));
+      opened.set(ref, snapshot);
+      return new SourceFiles(await snapshot.tree(), limits);
+    };
+    try {
+      return await detailsOf(source, filesOf, limits);
+    } finally {
+      for (const snapshot of opened.values()) await snapshot.release?.();
+    }
+  }
+
+  /** As the program prints it. Nothing where it is not installed. */
+  async programVersion(name: string): Promise<string | undefined> {
+    return (await this.#programs.find(name))?.version;
+  }
+
   /** Those of an OCI artifact's manifest. */
   annotations(lookup: Lookup, source: ApplicationSource, reference: string): Promise<Json | undefined> {
     return new Remotes(this.#stores, lookup).annotations(source, reference);
@@ -192,7 +242,7 @@ export class Sources {
       if (key) await this.#cache.add(key, result.render, { persist: result.ranProgram });
       return result.render;
     };
-    if (request.localDir !== undefined) return renderAnew();
+    if (request.localDir !== undefined || request.upload) return renderAnew();
 
     const { metadata, spec } = request.application;
     const references = request.sources.flatMap(({ ref, repoURL }) => (ref ? [ref, repoURL] : []));

@@ -55,6 +55,8 @@ export interface RenderRequest extends Omit<Lookup, "project"> {
   readonly revisions?: readonly (string | undefined)[];
   /** A working tree that stands in for the Git source. */
   readonly localDir?: string;
+  /** The same as a tar archive, from someone else's machine. */
+  readonly upload?: Buffer;
   /** Called only by a render that needs it. Gives nothing where there is no cluster. */
   readonly capabilities: () => Promise<Capabilities | undefined>;
 }

@@ -93,6 +93,7 @@ function requestFor(route, app = shop, query = WEB) {
   const wrapped = { project: { metadata: { name: "default" }, spec: {} } };
   const bodies = [
     [/^(?:POST|PUT) \/api\/v1\/applications(?:\/:name)?$/, app.manifest],
+    [/WithFiles$/, { query: { name: app.name }, chunk: { chunk: "" } }],
     [/\/spec$/, app.manifest.spec],
     [/^PATCH/, { patch: "[]" }],
     [/\/resource$/, "{}"],
@@ -158,7 +159,13 @@ describe("every route", async () => {
 
   test("lets a read-only caller read, and change nothing", async () => {
     const writes = guarded.filter((route) => route.method !== "GET" && !isHarmless(route));
-    const reads = guarded.filter((route) => !writes.includes(route) && !/chartdetails|ocimetadata/.test(route.path));
+    // No repository answers here, so these get as far as asking it. What it holds is for those who may deploy it.
+    const asking = guarded.filter(({ path }) => /\/(?:refs|oci-tags|helmcharts)$/.test(path));
+    writes.push(...guarded.filter(({ path }) => path.endsWith("/apps")));
+    const reads = guarded.filter(
+      (route) => ![...writes, ...asking].includes(route) && !/chartdetails|ocimetadata/.test(route.path),
+    );
+    expect(await statuses(users.reader, asking)).toEqual(all(asking, 400));
     expect(await statuses(users.reader, writes)).toEqual(all(writes, 403));
     expect(await statuses(users.reader, reads)).toEqual(all(reads, 200));
   });

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { activeWindows, windowBlock, windowsOf } from "../../access/index.ts";
 import {
   type ApplicationChange,
@@ -204,6 +205,18 @@ export class ApplicationsApi {
 
   async manifests(ref: ApplicationRef, choice: RenderChoice = {}): Promise<{ manifests: string[]; revision?: string }> {
     return this.#inspect(ref, (inspection) => manifestsOf(inspection, { latest: true, ...choice }));
+  }
+
+  /** Renders a caller's own files. The server's keys and credentials serve that render, so it takes `override`. */
+  async manifestsWithFiles(ref: ApplicationRef, upload: Buffer, checksum?: string): Promise<{ manifests: string[] }> {
+    await this.#access.find(ref);
+    const application = await this.#access.find(ref, "override");
+    if (upload.length === 0 || (checksum && checksum !== createHash("sha256").update(upload).digest("hex")))
+      throw new RequestRefused(
+        "invalid",
+        "The upload is empty, or its SHA-256 is not the given checksum. Send it again.",
+      );
+    return this.#access.inspect(application, (inspection) => manifestsOf(inspection, { latest: true }, upload));
   }
 
   async managedResources(ref: ApplicationRef, query: ResourceQuery = {}): Promise<{ items: ManagedResource[] }> {

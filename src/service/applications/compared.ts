@@ -32,11 +32,11 @@ export interface RenderChoice extends RevisionChoice {
 export const isComparedToSpec = ({ spec, status }: Application): boolean =>
   deploymentId(status?.sync?.comparedTo) === deploymentId(spec);
 
-function render(inspection: Inspection, choice: RenderChoice): Promise<Rendered> {
+function render(inspection: Inspection, choice: RenderChoice, upload?: Buffer): Promise<Rendered> {
   const { application } = inspection;
   const compared = !choice.latest && isComparedToSpec(application) ? revisionsOf(application.status?.sync) : undefined;
   const revisions = chosenRevisions(application, choice).map((revision, index) => revision ?? compared?.[index]);
-  return inspection.render({ revisions, hard: choice.noCache });
+  return inspection.render({ revisions, hard: choice.noCache, upload });
 }
 
 export interface Compared {
@@ -69,11 +69,13 @@ async function liveChild({ live, forbidden }: Context, object: KubeObject): Prom
   return live.get({ ...key, type: APPLICATIONS }).catch(unlessStatus(403, 404));
 }
 
+/** `upload` is a tar archive in place of the Git repository. */
 export async function manifestsOf(
   inspection: Inspection,
   choice: RenderChoice,
+  upload?: Buffer,
 ): Promise<{ manifests: string[]; revision?: string }> {
-  const [context, rendered] = [inspection.context(), await render(inspection, choice)];
+  const [context, rendered] = [inspection.context(), await render(inspection, choice, upload)];
   const { resources, hooks } = desiredFrom(rendered.objects(), context, await context.cluster.discover());
   const manifests = await pLimit(PARALLEL_READS).map([...resources, ...hooks], async ({ object }) =>
     stringifyJson(shownObject(object, context.settings, await liveChild(context, object))),

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
-import { type ApplicationSource, TercetError } from "../../model/index.ts";
+import { type ApplicationSource, type Limits, TercetError } from "../../model/index.ts";
 import type { Snapshot } from "../tree.ts";
 import { sameRepository } from "./access/index.ts";
+import { archiveSnapshot } from "./archive-snapshot.ts";
 import { remoteUrls } from "./checkout.ts";
 import { isGitSource } from "./remotes.ts";
 import { localTree, workingRoot } from "./working-tree.ts";
@@ -32,5 +33,19 @@ export async function localSnapshots(
   const tree = await localTree(folder, paths);
   return sources.map((source) =>
     replaced.includes(source) ? { revision: "local", tree: async () => tree } : undefined,
+  );
+}
+
+/** An archive of files in the place of the first Git repository. It is never taken for a clone, so git does not read it. */
+export function uploadedSnapshots(
+  bytes: Buffer,
+  sources: readonly ApplicationSource[],
+  limits: Limits,
+): (Snapshot | undefined)[] {
+  const first = sources.find(isGitSource);
+  if (!first) throw new TercetError("Uploaded files stand in for a Git source, and this application has none.");
+  const snapshot = archiveSnapshot("local", "The upload", limits, async () => ({ bytes, isChart: false }));
+  return sources.map((source) =>
+    isGitSource(source) && sameRepository(source.repoURL, first.repoURL) ? snapshot : undefined,
   );
 }

@@ -56,6 +56,11 @@ export class Remotes {
     return this.#stores.git.open(url, this.#accessFor(url), this.#lookup.settings.limits);
   }
 
+  /** The way to a chart repository or a registry. */
+  connectionTo(url: string): HttpContext {
+    return this.#connection(this.#accessFor(url));
+  }
+
   async describe(source: ApplicationSource, wanted: string): Promise<Commit> {
     const { repoURL: url, tagPrefix } = source;
     if (!isGitSource(source))

@@ -11,6 +11,11 @@ const rollbackBody = z.object({
 });
 const patchBody = z.object({ patch: z.string(), patchType: z.enum(["", "json", "merge"]).optional() });
 
+const uploadBody = z.object({
+  query: z.object({ name: z.string(), appNamespace: text, project: text, checksum: text }),
+  chunk: z.object({ chunk: z.string() }),
+});
+
 const FILTER = { name: text, appNamespace: text, projects: texts, project: texts, repo: text, selector: text };
 
 const filterOf = <Query extends z.infer<z.ZodObject<typeof FILTER>>>(query: Query): Query & ApplicationFilter => ({
@@ -30,6 +35,12 @@ export const APPLICATION_ROUTES = [
   ),
   route(`POST ${ALL}`, { query: { upsert: flag, validate: flag } }, ({ applications, json, query }) =>
     applications.create(objectIn(json), query),
+  ),
+  route(
+    `POST ${ALL}/manifestsWithFiles`,
+    { safe: true, body: uploadBody },
+    ({ applications, body: { query, chunk } }) =>
+      applications.manifestsWithFiles(query, Buffer.from(chunk.chunk, "base64"), query.checksum),
   ),
   route(`GET ${ONE}`, { query: { refresh: text } }, ({ applications, ref, query: { refresh }, signal }) =>
     applications.get(ref, { refresh: refresh === undefined || refresh === "hard" ? refresh : "normal", signal }),

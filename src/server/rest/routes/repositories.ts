@@ -5,6 +5,7 @@ import { type Route, route } from "../route.ts";
 
 const [ALL, TEMPLATES, CERTIFICATES] = ["/api/v1/repositories", "/api/v1/repocreds", "/api/v1/certificates"];
 const [UPSERT, IN_PROJECT] = [{ upsert: flag }, { appProject: text }];
+const PURPOSE = { ...IN_PROJECT, appName: text };
 const HOSTS = { hostNamePattern: text, certType: text, certSubType: text };
 const SWITCHES = {
   insecure: flag,
@@ -41,6 +42,24 @@ export const REPOSITORY_ROUTES = [
   ),
   route(`POST ${ALL}/:id/validate`, {}, ({ repositories, params: { id = "" }, search }) =>
     repositories.validate({ ...Object.fromEntries(search), ...queryAs(search, SWITCHES), repo: id }),
+  ),
+
+  route(`GET ${ALL}/:id/refs`, { query: IN_PROJECT }, ({ contents, params: { id = "" }, query }) =>
+    contents.refs(id, query.appProject),
+  ),
+  route(`GET ${ALL}/:id/oci-tags`, { query: IN_PROJECT }, ({ contents, params: { id = "" }, query }) =>
+    contents.ociTags(id, query.appProject),
+  ),
+  route(`GET ${ALL}/:id/helmcharts`, { query: IN_PROJECT }, ({ contents, params: { id = "" }, query }) =>
+    contents.charts(id, query.appProject),
+  ),
+  route(`GET ${ALL}/:id/apps`, { query: { ...PURPOSE, revision: text } }, ({ contents, params: { id = "" }, query }) =>
+    contents.apps(id, query.revision ?? "", query),
+  ),
+  route(
+    `POST ${ALL}/:id/appdetails`,
+    { safe: true, body: z.object({ ...PURPOSE, source: z.looseObject({}).default({}) }) },
+    ({ contents, params: { id = "" }, body }) => contents.details(id, body.source, body),
   ),
 
   route(`GET ${TEMPLATES}`, {}, ({ repositories }) => repositories.listTemplates()),

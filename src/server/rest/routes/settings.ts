@@ -1,6 +1,5 @@
 import { clusterInputSchema, projectRequestSchema } from "../../../api/index.ts";
-import { packageVersion } from "../../../platform/index.ts";
-import { publicSettings } from "../../../service/index.ts";
+import { publicSettings, versionInfo } from "../../../service/index.ts";
 import { flag, text, texts } from "../parameters.ts";
 import { route } from "../route.ts";
 import { REPOSITORY_ROUTES } from "./repositories.ts";
@@ -47,5 +46,7 @@ export const SETTINGS_ROUTES = [
   route("GET /api/v1/settings", { public: true }, async ({ backend, caller }) =>
     publicSettings(await backend.home(), { loggedIn: caller.name !== "" }),
   ),
-  route("GET /api/version", { public: true }, () => ({ Version: `v${packageVersion()}+tercet` })),
+  route("GET /api/version", { public: true }, ({ backend, caller }) =>
+    versionInfo(backend, { loggedIn: caller.name !== "" }),
+  ),
 ];

@@ -40,6 +40,10 @@ export class Refs {
     return names.find((each) => each && this.#commits.has(each));
   }
 
+  get names(): { branches: string[]; tags: string[] } {
+    return { branches: this.#under(HEADS).sort(), tags: this.#under(TAGS).sort() };
+  }
+
   tagsOf(sha: string): string[] {
     return this.#under(TAGS).filter((tag) => this.#commits.get(TAGS + tag) === sha);
   }

@@ -87,6 +87,10 @@ export class GitRepository {
     return { author, date: timestamp(ms), message: message.trim(), tags: refs?.tagsOf(sha) ?? [] };
   }
 
+  async refNames(notBefore: number): Promise<Refs["names"]> {
+    return (await this.#listRefs(notBefore)).names;
+  }
+
   /** Throws unless the server answers now and accepts the credentials. */
   async check(): Promise<void> {
     await this.#listRefs(Date.now());

@@ -1,0 +1,90 @@
+import { posix } from "node:path";
+import {
+  type ApplicationSource,
+  decodeText,
+  isObject,
+  type Json,
+  type Limits,
+  parseYaml,
+  stringAt,
+} from "../model/index.ts";
+import { joinWithin, parentOf } from "./paths.ts";
+import { detectTool, KUSTOMIZATION_FILES } from "./render/detect.ts";
+import { SourceFiles } from "./render/files.ts";
+
+/** What a chart can be given. */
+interface HelmDetails {
+  readonly name?: string;
+  /** The files in its folder that look like values. */
+  readonly valueFiles: readonly string[];
+  /** The text of values.yaml. */
+  readonly values?: string;
+  /** Each value of values.yaml and the source's value files, by the name that `--set` takes. */
+  readonly parameters: readonly { readonly name: string; readonly value: string }[];
+}
+
+export type SourceDetails =
+  { readonly type: "Helm"; readonly helm: HelmDetails } | { readonly type: "Kustomize" | "Directory" };
+
+/** Gives the files of the source that has this `ref`, or with "" of the source itself. */
+type FilesOf = (ref: string) => Promise<SourceFiles | undefined>;
+
+const noLinks = (): boolean => false;
+
+/** The folders that hold a chart or a kustomization. */
+export async function appsIn(files: SourceFiles): Promise<{ path: string; type: "Helm" | "Kustomize" }[]> {
+  const isMark = (path: string): boolean => ["Chart.yaml", ...KUSTOMIZATION_FILES].includes(posix.basename(path));
+  const marks = await files.walk("", { wanted: (path, isLink) => !isLink && isMark(path), entersLink: noLinks });
+  const types = new Map<string, "Helm" | "Kustomize">();
+  for (const { name } of marks) {
+    const path = parentOf(name) || ".";
+    if (types.get(path) !== "Kustomize") types.set(path, name.endsWith("Chart.yaml") ? "Helm" : "Kustomize");
+  }
+  return [...types].map(([path, type]) => ({ path, type }));
+}
+
+/** Each scalar of some values, by its path. */
+function flatValues(value: Json | undefined, path = ""): [name: string, value: string][] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => flatValues(item, `${path}[${index}]`));
+  if (isObject(value))
+    return Object.entries(value).flatMap(([key, item]) => flatValues(item, path ? `${path}.${key}` : key));
+  return path ? [[path, value === null || value === undefined ? "" : String(value)]] : [];
+}
+
+async function helmDetails(
+  source: ApplicationSource,
+  directory: string,
+  filesOf: FilesOf,
+  limits: Limits,
+): Promise<HelmDetails> {
+  /** A file at a URL, and one that is missing, add nothing. */
+  const read = async (written: string): Promise<string | undefined> => {
+    const [, ref = "", path = written] = /^\$([\w-]+)\/(.*)$/.exec(written) ?? [];
+    const files = written.includes("://") ? undefined : await filesOf(ref);
+    const from = ref || path.startsWith("/") ? "" : directory;
+    const found = await files?.find(joinWithin(from, path.replace(/^\/+/, ""), `The value file "${written}"`));
+    return files && found?.entry.type === "file" ? decodeText(await files.readOne(found), written) : undefined;
+  };
+  const parameters = new Map<string, string>();
+  for (const name of ["values.yaml", ...(source.helm?.valueFiles ?? [])])
+    for (const entry of flatValues(parseYaml((await read(name)) ?? "", name, limits))) parameters.set(...entry);
+  const isValues = (path: string, isLink: boolean): boolean =>
+    !isLink && /values.*\.ya?ml$/.test(posix.basename(path).toLowerCase());
+  const candidates = await (await filesOf(""))?.walk(directory, { wanted: isValues, entersLink: noLinks });
+  return {
+    name: stringAt(parseYaml((await read("Chart.yaml")) ?? "", "Chart.yaml", limits), "name"),
+    valueFiles: candidates?.map(({ name }) => name) ?? [],
+    values: await read("values.yaml"),
+    parameters: [...parameters].map(([name, value]) => ({ name, value })).sort((a, b) => a.name.localeCompare(b.name)),
+  };
+}
+
+/** Which built-in tool would render a source, and what a chart takes. No program runs. */
+export async function detailsOf(source: ApplicationSource, filesOf: FilesOf, limits: Limits): Promise<SourceDetails> {
+  const files = (await filesOf("")) as SourceFiles;
+  const what = `The path "${source.path}"`;
+  const written = source.chart && !source.repoURL.startsWith("oci://") ? "" : joinWithin("", source.path ?? "", what);
+  const directory = (await files.require(written, "directory", what)).path;
+  const type = await detectTool({ source, files, directory, limits });
+  return type === "Helm" ? { type, helm: await helmDetails(source, directory, filesOf, limits) } : { type };
+}
