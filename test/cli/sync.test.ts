@@ -45,3 +45,15 @@ test("Ctrl-C ends the sync and deletes its running hook", async () => {
   expect(jobs.filter(({ metadata }) => !metadata.deletionTimestamp)).toEqual([]);
   expect(await app.configMap("a")).toBeUndefined();
 });
+
+test("with -o json, standard output holds the result alone, also of a failure", async () => {
+  const app = await world({ "all.yaml": [configMap("a"), hook({ simulate: "fail" })] });
+  const selective = await app.run("sync", "--resource", ":ConfigMap:a", "-o", "json");
+  expect(JSON.parse(selective.stdout)).toMatchObject({
+    phase: "Succeeded",
+    revision: app.repo.head(),
+    resources: [{ kind: "ConfigMap", name: "a", status: "Synced" }],
+  });
+  const failed = await app.run("sync", "-o", "json");
+  expect([failed.code, JSON.parse(failed.stdout).phase]).toEqual([1, "Failed"]);
+});
