@@ -43,6 +43,14 @@ const canary = { ...three, strategy: { canary: {} } };
 const blueGreen = { ...three, strategy: { blueGreen: {} } };
 const workload = [{ workloadRef: { name: "x" } }, { annotations: { "rollout.argoproj.io/workload-generation": "5" } }];
 const postgres = (phase, more = "") => ({ phase, ...conditions(`Ready=True ${more}`) });
+const sparkRun = { applicationState: { state: "RUNNING" }, executorState: { a: "RUNNING", b: "PENDING" } };
+const environments = (...commits) => ({
+  ...conditions("Ready=True"),
+  environments: commits.map(([active, proposed]) => ({
+    active: { dry: { sha: active } },
+    proposed: { dry: { sha: proposed } },
+  })),
+});
 const readiness = [
   ["Healthy", "Ready=True"],
   ["Degraded", "Ready=False"],
@@ -244,7 +252,7 @@ const CASES = {
     ["Suspended", postgres("Cluster has incomplete or invalid image catalog")],
     ["Unknown", postgres("Something new")],
   ],
-  "s3.aws.crossplane.io/Bucket s3.aws.upbound.io/Bucket": [
+  "sqs.aws.crossplane.io/Queue s3.aws.upbound.io/Bucket": [
     ["Healthy"],
     ["Progressing", {}],
     ["Progressing", { users: 1 }],
@@ -288,6 +296,143 @@ const CASES = {
     ["Degraded", "Ready=Unknown RoutesReady=False"],
   ],
   "operator.knative.dev/KnativeServing operator.knative.dev/KnativeEventing": readiness,
+  "s3.aws.crossplane.io/Bucket rds.aws.crossplane.io/DBCluster": [
+    ["Healthy", "Ready=True Synced=True"],
+    ["Suspended", "Ready=True Synced=False/ReconcilePaused"],
+    ["Degraded", "Ready=True Synced=False/ReconcileError"],
+    ["Progressing"],
+  ],
+  "rabbitmq.com/Queue k8s.mariadb.com/Grant karpenter.sh/NodePool onepassword.com/OnePasswordItem": readiness,
+  "grafana-org-operator.kubitus-project.gitlab.io/Anything": readiness,
+  "acid.zalan.do/postgresql": [
+    ["Healthy", { PostgresClusterStatus: "Running" }],
+    ["Progressing", { PostgresClusterStatus: "Creating" }],
+    ["Degraded", { PostgresClusterStatus: "SyncFailed" }],
+    ["Progressing", { PostgresClusterStatus: "" }],
+  ],
+  "k8s.mariadb.com/MariaDB": [
+    ["Healthy", "Ready=True"],
+    ["Progressing", "Ready=False/StatefulSetNotReady"],
+    ["Degraded", "Initialized=False Ready=False/Failed"],
+    ["Progressing"],
+  ],
+  "elasticsearch.k8s.elastic.co/Elasticsearch": [
+    ["Healthy", { phase: "Ready", health: "green", availableNodes: 3 }, { nodeSets: [{ count: 1 }, { count: 2 }] }],
+    ["Progressing", { phase: "Ready", health: "green", availableNodes: 2 }, { nodeSets: [{ count: 1 }, { count: 2 }] }],
+    ["Progressing", { phase: "MigratingData", health: "green" }],
+    ["Degraded", { phase: "Ready", health: "red" }],
+  ],
+  "cassandra.rook.io/Cluster": [
+    ["Healthy", { racks: { a: { members: 2, readyMembers: 2 } } }],
+    ["Progressing", { racks: { a: { members: 2, readyMembers: 2 }, b: { members: 1 } } }],
+    ["Progressing"],
+  ],
+  "rabbitmq.com/RabbitmqCluster": [
+    ["Healthy", "ClusterAvailable=True AllReplicasReady=True ReconcileSuccess=True"],
+    ["Progressing", "ClusterAvailable=True AllReplicasReady=False"],
+    ["Degraded", "ClusterAvailable=True AllReplicasReady=True ReconcileSuccess=False"],
+  ],
+  "numaflow.numaproj.io/Pipeline": [
+    ["Healthy", { ...seen, phase: "Paused" }],
+    ["Progressing", { observedGeneration: 1, phase: "Running" }],
+    ["Degraded", { ...seen, phase: "Running", ...conditions("Deployed=False") }],
+    ["Degraded", { phase: "Running" }, {}, { labels: { "numaplane.numaproj.io/progressive-result-state": "failed" } }],
+  ],
+  "kustomize.toolkit.fluxcd.io/Kustomization helm.toolkit.fluxcd.io/HelmRelease source.toolkit.fluxcd.io/HelmRepository":
+    [
+      ...readiness,
+      ["Suspended", "Ready=True", { suspend: true }],
+      ["Progressing", "Ready=True@1"],
+      ["Progressing", "Ready=False/DependencyNotReady"],
+      ["Degraded", "Reconciling=True/ProgressingWithRetry Ready=False/BuildFailed"],
+    ],
+  "source.toolkit.fluxcd.io/HelmRepository": [["Healthy", undefined, { type: "oci" }]],
+  "promoter.argoproj.io/PromotionStrategy": [
+    ["Healthy", environments(["a", "a"], ["a", "a"])],
+    ["Progressing", environments(["b", "b"], ["a", "b"])],
+    ["Progressing", environments(["b", "b"], ["a", "a"])],
+    ["Degraded", environments()],
+    ["Progressing", "Ready=Unknown"],
+  ],
+  "apps.kruise.io/StatefulSet": [
+    ["Healthy", { ...rolled, updatedAvailableReplicas: 3 }],
+    ["Progressing", { ...rolled, updatedAvailableReplicas: 2 }],
+    ["Progressing", { ...rolled, updatedAvailableReplicas: 3, observedGeneration: 1 }],
+    ["Degraded", { ...rolled, ...conditions("FailedCreatePod=True") }],
+    ["Suspended", midUpdate, partitioned(2)],
+    ["Suspended", midUpdate, partitioned("50%")],
+    ["Progressing", midUpdate, partitioned(1)],
+    ["Progressing"],
+  ],
+  "sparkoperator.k8s.io/SparkApplication": [
+    ["Healthy", sparkRun, { executor: { instances: 1 } }],
+    ["Progressing", sparkRun, { executor: { instances: 2 } }],
+    ["Healthy", sparkRun, { executor: { instances: 2 }, dynamicAllocation: { enabled: true, minExecutors: 1 } }],
+    [
+      "Progressing",
+      sparkRun,
+      { sparkConf: { "spark.dynamicAllocation.enabled": "true", "spark.dynamicAllocation.minExecutors": "2" } },
+    ],
+    ["Degraded", { applicationState: { state: "SUBMISSION_FAILED" } }],
+  ],
+  "kubevirt.io/VirtualMachine": [
+    ["Healthy", "Ready=True"],
+    ["Suspended", "Ready=False"],
+    ["Progressing", { created: true, ...conditions("Ready=False") }],
+  ],
+  "gloo.solo.io/Upstream": [
+    ["Healthy", { statuses: { gloo: { state: "Accepted" } } }],
+    ["Degraded", { state: 2 }],
+    ["Progressing"],
+  ],
+  "projectcontour.io/HTTPProxy": [
+    ["Degraded", "Valid=False@2"],
+    ["Healthy", "Valid=False@2", { includes: [{ name: "child" }] }],
+    ["Progressing", "Valid=True@1"],
+  ],
+  "route.openshift.io/Route": [
+    ["Healthy", { ingress: [conditions("Admitted=True")] }],
+    ["Degraded", { ingress: [conditions("Admitted=True"), conditions("Admitted=False")] }],
+    ["Progressing", { ingress: [] }],
+  ],
+  "ceph.rook.io/CephCluster": [
+    ["Healthy", { state: "Created", ceph: { health: "HEALTH_OK" } }],
+    ["Progressing", { state: "Updating", ceph: { health: "HEALTH_OK" } }],
+    ["Degraded", { state: "Created", ceph: { health: "HEALTH_WARN" } }],
+  ],
+  "snapshot.storage.k8s.io/VolumeSnapshot": [
+    ["Healthy", { readyToUse: true }],
+    ["Progressing", { readyToUse: false }],
+    ["Degraded", { readyToUse: false, error: { message: "no class" } }],
+  ],
+  "operator.victoriametrics.com/VMAgent": [
+    ["Healthy", { ...seen, updateStatus: "operational" }],
+    ["Progressing", { observedGeneration: 1, updateStatus: "operational" }],
+    ["Degraded", { updateStatus: "failed" }],
+  ],
+  "opentelemetry.io/OpenTelemetryCollector": [
+    ["Healthy", { scale: { statusReplicas: "2/2" } }],
+    ["Progressing", { scale: { statusReplicas: "1/2" } }],
+    ["Degraded", { scale: { statusReplicas: "0/2" } }],
+    ["Healthy", { scale: { statusReplicas: "0/0" } }, { mode: "daemonset" }],
+    ["Healthy", { version: "1" }, { mode: "sidecar" }],
+  ],
+  "sql.cnrm.cloud.google.com/SQLInstance": [
+    ["Healthy", "Ready=True/UpToDate"],
+    ["Progressing", "Ready=False/Updating"],
+    ["Degraded", "Ready=False/UpdateFailed"],
+  ],
+  "operators.coreos.com/Subscription": [
+    ["Healthy", { state: "AtLatestKnown", ...conditions("InstallPlanMissing=True/ReferencedInstallPlanNotFound") }],
+    ["Healthy", { installedCSV: "v1", ...conditions("InstallPlanPending=True/RequiresApproval") }],
+    ["Progressing", "InstallPlanPending=True/RequiresApproval"],
+    ["Degraded", { state: "AtLatestKnown", ...conditions("ResolutionFailed=True") }],
+  ],
+  "work.karmada.io/ResourceBinding": [
+    ["Healthy", { aggregatedStatus: [{ health: "Unknown", applied: true }] }, { clusters: [{}] }],
+    ["Degraded", { aggregatedStatus: [{ health: "Unhealthy", applied: true }] }, { clusters: [{}] }],
+    ["Progressing", { aggregatedStatus: [{ health: "Healthy" }] }, { clusters: [{}, {}] }],
+  ],
   "ConfigMap argoproj.io/Application example.com/Deployment monitoring.coreos.com/Alertmanager notcrossplane.io/Bucket":
     [
       [undefined, "Ready=False"],
@@ -341,6 +486,7 @@ test.each([
     ),
     "0 of 3 pods are updated: over quota",
   ],
+  [make("jaegertracing.io/Jaeger", { phase: "Failed", reason: "no store" }), "Its status.phase is Failed: no store"],
   [make("cert-manager.io/Issuer", "Ready=False/NoAccount"), "Ready is False (NoAccount)"],
   [
     make("gateway.networking.k8s.io/Gateway", { listeners: [{ name: "web", ...conditions("Accepted=False") }] }),
@@ -367,4 +513,23 @@ test.each([
   [undefined, "unknown"],
 ])("at generation 2, the status %j is %s", (status, expected) => {
   expect(statusLag(make("example.com/Widget", status))).toBe(expected);
+});
+
+test.each([
+  ["*/*", "Ready=True", "Healthy"],
+  ["*/*", "Available=True", "Healthy"],
+  ["*/*", "Available=True Ready=False", "Progressing"],
+  ["*/*", "Ready=True@1", "Progressing"],
+  ["*/*", "Ready=True Reconciling=True", "Progressing"],
+  ["*/*", "Ready=False Stalled=True", "Degraded"],
+  ["*/*", "Other=True", undefined],
+  ["example.com/*", undefined, undefined],
+  ["example.com/Widget", undefined, "Progressing"],
+  ["example.org/*", "Ready=True", undefined],
+])("with the usual conditions for %s, a kind with no rule and `%s` is %s", (glob, status, expected) => {
+  expect(healthOf(make("example.com/Widget", status), { usualConditions: [glob] })?.status).toBe(expected);
+});
+
+test("the usual conditions do not replace a kind's own rule", () => {
+  expect(healthOf(make("cert-manager.io/Issuer", "Ready=False"), { usualConditions: ["*/*"] }).status).toBe("Degraded");
 });

@@ -10,7 +10,7 @@ import {
   numberAt,
   type Warning,
 } from "../../model/index.ts";
-import { hookPhasesOf, someOf, waveOf } from "../../sync/index.ts";
+import { someOf } from "../../sync/index.ts";
 import type { Compared } from "../../service/index.ts";
 import { groupBy } from "../../views/index.ts";
 import { isArgoController, WORKLOADS } from "../../setup/index.ts";
@@ -64,29 +64,20 @@ function deploysArgo({ context, comparison }: Compared, homeNamespace: string): 
   ];
 }
 
-/** Argo CD bundles health scripts for many more kinds. Their lack shows where a later wave waits for one. */
-function withoutHealth({ context, comparison: { targets, desired } }: Compared): Finding[] {
+/** Kinds to which the stored status gives a health, as a later release of Argo CD may. */
+function withoutHealth({ context, comparison: { targets } }: Compared): Finding[] {
   const stored = (context.application.status?.resources ?? []).filter(({ health }) => health?.status);
   const judged = new Set(stored.map((each) => keyId(keyOfStatus(each))));
-  const hasPostSync = desired.hooks.some(({ object }) => hookPhasesOf(object)?.includes("PostSync"));
-  const lastWave = targets.reduce((last, { manifest }) => Math.max(last, waveOf(manifest)), -Infinity);
-  const matters = ({ key, manifest, live }: Target): boolean =>
-    judged.has(keyId(key)) ||
-    (key.group.includes(".") &&
-      !key.group.endsWith(".k8s.io") &&
-      key.kind !== "Application" &&
-      live?.status !== undefined &&
-      (hasPostSync || waveOf(manifest) < lastWave));
   const kinds = new Set(
-    targets.filter((each) => each.live && !each.health && matters(each)).map(({ key }) => key.kind),
+    targets.filter(({ key, live, health }) => live && !health && judged.has(keyId(key))).map(({ key }) => key.kind),
   );
   if (kinds.size === 0) return [];
   return [
     {
       severity: "note",
       check: "unsupported",
-      message: `Tercet has no health rule for ${someOf([...kinds].sort())}, where Argo CD may have one. No wave would wait for these.`,
-      fix: "Add a health script for each to argocd-cm.",
+      message: `Tercet has no health rule for ${someOf([...kinds].sort())}, where Argo CD has one. No wave would wait for these.`,
+      fix: "Name each in tercet.health.usualConditions in argocd-cm, or add a health script.",
     },
   ];
 }

@@ -46,6 +46,12 @@ export function stringsAt(root: unknown, ...path: readonly (string | number)[]):
   return Array.isArray(value) ? value.filter((item) => typeof item === "string") : [];
 }
 
+/** The values of the map at a path. */
+export function valuesAt(root: unknown, ...path: readonly (string | number)[]): Json[] {
+  const value = valueAt(root, ...path);
+  return isObject(value) ? Object.values(value).filter((each) => each !== undefined) : [];
+}
+
 /** Deep equality. Key order does not count, and a key that holds `undefined` is absent. */
 export function jsonEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true;

@@ -1,4 +1,5 @@
-import { isObject, type KubeObject, numberAt, objectsAt, stringAt, valueAt } from "../model/index.ts";
+import { isObject, type KubeObject, numberAt, objectsAt, stringAt, valueAt } from "../../model/index.ts";
+import { firstOf, healthy, trueOrFalse, whileTrue } from "../checks.ts";
 import {
   because,
   byConditions,
@@ -14,8 +15,8 @@ import {
   sameRule,
   verdict,
   waiting,
-} from "./conditions.ts";
-import { counter, oldPods, shortOf } from "./workloads.ts";
+} from "../conditions.ts";
+import { counter, oldPods, shortOf } from "../workloads.ts";
 
 const rolloutPhase = byPhase({
   Healthy: ["Healthy"],
@@ -76,6 +77,8 @@ export const ARGO_RULES: Rules = {
   "argoproj.io/Rollout": rollout,
   "argoproj.io/Workflow": byPhase({ Healthy: ["Succeeded"], ...UNFINISHED }),
   ...sameRule("argoproj.io", ["AnalysisRun", "Experiment"], byPhase({ Healthy: ["Successful"], ...UNFINISHED })),
+  "argoproj.io/CronWorkflow": firstOf(whileTrue({ SpecError: "Degraded", SubmissionError: "Degraded" }), healthy),
+  "argoproj.io/EventBus": byConditions(...trueOrFalse("Deployed")),
   "argoproj.io/ApplicationSet": byConditions(
     [is("ErrorOccurred", "True"), "Degraded"],
     [is("ResourcesUpToDate", "False"), "Degraded"],
