@@ -56,6 +56,7 @@ export * from "./stored/results.ts";
 export * from "./stored/waits.ts";
 export * from "./suggest.ts";
 export * from "./url.ts";
+export * from "./versions.ts";
 export { decodeText } from "./yaml/decode.ts";
 export { type AliasBudget, aliasBudgetFor } from "./yaml/expand.ts";
 export { readManifests } from "./yaml/manifests.ts";

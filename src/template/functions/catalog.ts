@@ -2,11 +2,15 @@
 import type { Functions } from "../values/functions.ts";
 import { BUILTINS } from "./builtins.ts";
 import { COLLECTIONS } from "./collections.ts";
+import { DATES } from "./dates.ts";
 import { ENCODINGS } from "./encodings.ts";
 import { NAMES } from "./names.ts";
 import { NUMBERS } from "./numbers.ts";
 import { PATTERNS } from "./patterns.ts";
+import { RANDOM } from "./random.ts";
 import { STRINGS } from "./strings.ts";
+import { URLS } from "./urls.ts";
+import { VERSIONS } from "./versions.ts";
 import { WORDS } from "./words.ts";
 import { YAML } from "./yaml.ts";
 
@@ -19,6 +23,10 @@ export const FUNCTIONS: Functions = {
   ...COLLECTIONS,
   ...ENCODINGS,
   ...PATTERNS,
+  ...DATES,
+  ...RANDOM,
+  ...URLS,
+  ...VERSIONS,
   ...NAMES,
   ...YAML,
 };

@@ -4,10 +4,10 @@ import { jsonExcess, overLimit } from "../../model/index.ts";
 import { allocate, currentLimits, deeper, scan, spend } from "../budget.ts";
 import { fail } from "../errors.ts";
 import { defineFunction as fn, type Functions, type GoFunction, Struct, withMust } from "../values/functions.ts";
-import { asBytes, fromBytes, hex, join, replaceEach, strayByte, toBytes } from "../values/text.ts";
+import { fromBytes, hex, join, replaceEach, strayByte, toBytes } from "../values/text.ts";
 import { copyValue, type Dict, GoValue, isDict, isNil, isNilList, sortedKeys, type Value } from "../values/values.ts";
 
-export interface JsonStyle {
+interface JsonStyle {
   readonly indent?: boolean;
   /** Leaves `<`, `>` and `&` as they are. */
   readonly raw?: boolean;
@@ -53,7 +53,7 @@ export function toJson(value: Value, style: JsonStyle = {}, depth = 0): string {
 }
 
 /** Nothing for text that is no JSON. */
-export function fromJson(text: string): Value {
+function fromJson(text: string): Value {
   spend(text.length / 8);
   allocate(text.length * 4);
   const excess = jsonExcess(text, currentLimits());
@@ -67,12 +67,18 @@ export function fromJson(text: string): Value {
   return copyValue(value);
 }
 
-/** Sprig gives Go's complaint as the result. */
-function decodeBase64(text: string): string {
-  const bare = asBytes(text).replace(/[\r\n]/g, "");
+export function tryDecodeBase64(text: string): string | undefined {
+  const bare = text.replace(/[\r\n]/g, "");
+  return bare.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(bare)
+    ? fromBytes(Buffer.from(bare, "base64"))
+    : undefined;
+}
+
+/** Sprig gives Go's complaint as the result of `b64dec`. */
+function base64Complaint(text: string): string {
+  const bare = text.replace(/[\r\n]/g, "");
   const body = /^[A-Za-z\d+/]*/.exec(bare)?.[0].length ?? 0;
   const padding = body % 4 < 2 ? "" : "=".repeat(4 - (body % 4));
-  if (body % 4 !== 1 && bare.slice(body) === padding) return fromBytes(Buffer.from(bare, "base64"));
   let at = body;
   if (body === bare.length) at -= body % 4;
   else if (padding && bare[body] === "=")
@@ -135,6 +141,13 @@ const hash = (algorithm: string): GoFunction =>
     return createHash(algorithm).update(toBytes(text)).digest("hex");
   });
 
+export const mustFromJson = fn("string", (text) => {
+  const value = fromJson(text);
+  return value === undefined ? fail("the text is not JSON.") : value;
+});
+
+export const b64enc = fn("string", (text) => toBytes(text).toString("base64"));
+
 export const ENCODINGS: Functions = {
   ...withMust({
     toJson: fn("any", (value) => toJson(value)),
@@ -142,12 +155,9 @@ export const ENCODINGS: Functions = {
     toRawJson: fn("any", (value) => toJson(value, { raw: true })),
   }),
   fromJson: fn("string", fromJson),
-  mustFromJson: fn("string", (text) => {
-    const value = fromJson(text);
-    return value === undefined ? fail("the text is not JSON.") : value;
-  }),
-  b64enc: fn("string", (text) => toBytes(text).toString("base64")),
-  b64dec: fn("string", decodeBase64),
+  mustFromJson,
+  b64enc,
+  b64dec: fn("string", (text) => tryDecodeBase64(text) ?? base64Complaint(text)),
   b32enc: fn("string", encodeBase32),
   b32dec: fn("string", decodeBase32),
   sha1sum: hash("sha1"),
