@@ -1,0 +1,152 @@
+import {
+  ANNOTATION,
+  type Application,
+  type ApplicationSet,
+  ARGO_API_VERSION,
+  canonicalSpec,
+  FINALIZER,
+  isObjectName,
+  isOptionAnnotation,
+  jsonEqual,
+  owningSet,
+  type Settings,
+  setPolicy,
+  setting,
+  sourcesOf,
+} from "../model/index.ts";
+import { describeOrigins } from "./generate.ts";
+import type { GeneratedApplication } from "./types.ts";
+
+export interface SetSituation {
+  readonly set: ApplicationSet;
+  readonly settings: Settings;
+  readonly generated: readonly GeneratedApplication[];
+  /** Every Application in the set's namespace. */
+  readonly live: readonly Application[];
+  /** What is wrong with an Application's project or cluster. */
+  faultOf(application: Application): string | undefined;
+}
+
+/** What a set is to do about its Applications, as far as its policy allows. */
+export interface SetChanges {
+  readonly create: readonly GeneratedApplication[];
+  /** Those that exist and are the set's to keep in line, or to take over. `updated` says whether one differs. */
+  readonly keep: readonly { readonly generated: GeneratedApplication; readonly live: Application }[];
+  readonly remove: readonly Application[];
+  /** These are neither written nor deleted. */
+  readonly refused: readonly { readonly name: string; readonly message: string; readonly isTaken?: boolean }[];
+  /** The set's own, without those that are being deleted. */
+  readonly owned: readonly Application[];
+}
+
+export const isOwnedBy = ({ metadata }: ApplicationSet, application: Application): boolean =>
+  metadata.uid !== undefined && owningSet(application)?.uid === metadata.uid;
+
+/** A set that was restored from a backup has a new uid, and finds its Applications by its name. */
+export function otherController({ metadata }: ApplicationSet, application: Application): string | undefined {
+  const owner = application.metadata.ownerReferences?.find(({ controller }) => controller);
+  const isOther = owner && (owner.kind !== "ApplicationSet" || owner.name !== metadata.name);
+  return isOther ? `${owner.kind} ${owner.name}` : undefined;
+}
+
+const placeOf = ({ spec }: Application): string =>
+  JSON.stringify([spec?.destination?.namespace, sourcesOf(spec ?? {}).map((it) => [it.repoURL, it.path, it.chart])]);
+
+function nameFault(name: string, twins: readonly GeneratedApplication[]): string | undefined {
+  const from = twins.slice(0, 3).map(({ origins }) => describeOrigins(origins));
+  if (twins.length > 1) return `The name is generated ${twins.length} times: by ${from.join(", ")}. Make it unique.`;
+  if (isObjectName(name)) return undefined;
+  return `That is no valid name (from ${from[0]}). Use lower-case letters, digits, "-" and ".", as normalize does.`;
+}
+
+export function changesFor(situation: SetSituation): SetChanges {
+  const { set, settings, generated } = situation;
+  const { updates, deletes } = setPolicy(set, settings);
+  const live = new Map(situation.live.map((each) => [each.metadata.name, each]));
+  const wanted = new Map<string, GeneratedApplication[]>();
+  for (const each of generated) {
+    const { name } = each.application.metadata;
+    if (wanted.get(name)?.push(each) === undefined) wanted.set(name, [each]);
+  }
+  const create: GeneratedApplication[] = [];
+  const keep: SetChanges["keep"][number][] = [];
+  const refused: SetChanges["refused"][number][] = [];
+  /** Where the new Applications that cannot be made would deploy. One that is there now may only have been renamed. */
+  const awaited = new Set<string>();
+  let isMisnamed = false;
+  for (const [name, twins] of wanted) {
+    const [each, found] = [twins[0] as GeneratedApplication, live.get(name)];
+    const fault = nameFault(name, twins) ?? situation.faultOf(each.application);
+    const other = found && otherController(set, found);
+    if (fault ?? other) {
+      const why = fault ?? `It belongs to the ${other}. Generate another name, or remove it from there.`;
+      refused.push({ name, message: `Application "${name}": ${why}`, isTaken: !fault });
+      isMisnamed ||= !isObjectName(name);
+      if (!found || other) for (const twin of twins) awaited.add(placeOf(twin.application));
+    } else if (!found) create.push(each);
+    else if (!found.metadata.deletionTimestamp && (updates || !isOwnedBy(set, found)))
+      keep.push({ generated: each, live: found });
+  }
+  const owned = situation.live.filter((each) => isOwnedBy(set, each) && !each.metadata.deletionTimestamp);
+  const isDropped = (each: Application): boolean => !wanted.has(each.metadata.name) && !awaited.has(placeOf(each));
+  return { create, keep, remove: deletes && !isMisnamed ? owned.filter(isDropped) : [], refused, owned };
+}
+
+const ALWAYS_PRESERVED: readonly string[] = [
+  ANNOTATION.refresh,
+  ANNOTATION.refreshTimestamp,
+  ANNOTATION.deletionApproved,
+  ANNOTATION.notified,
+  "argocd.argoproj.io/hydrate",
+];
+
+/** What Tercet notes on an Application. Its options, in contrast, are the template's to give and to take back. */
+const isOwnNote = (key: string): boolean => key.startsWith("tercet.dev/") && !isOptionAnnotation(key);
+
+type Texts = Record<string, string> | undefined;
+
+function withPreserved(wanted: Texts, live: Texts, isPreserved: (key: string) => boolean): Texts {
+  const all = { ...wanted, ...Object.fromEntries(Object.entries(live ?? {}).filter(([key]) => isPreserved(key))) };
+  return Object.keys(all).length > 0 || jsonEqual(live, {}) ? all : undefined;
+}
+
+export function withOwner(set: ApplicationSet, application: Application): Application {
+  if (isOwnedBy(set, application)) return application;
+  const { name, uid = "" } = set.metadata;
+  const others = application.metadata.ownerReferences?.filter(({ controller }) => !controller) ?? [];
+  const owner = { apiVersion: ARGO_API_VERSION, kind: "ApplicationSet", name, uid, controller: true };
+  const ownerReferences = [...others, { ...owner, blockOwnerDeletion: true }];
+  return { ...application, metadata: { ...application.metadata, ownerReferences } };
+}
+
+export function withoutOwner({ metadata }: ApplicationSet, application: Application): Application {
+  const others = application.metadata.ownerReferences?.filter(({ uid }) => uid !== metadata.uid) ?? [];
+  const ownerReferences = others.length > 0 ? others : undefined;
+  return { ...application, metadata: { ...application.metadata, ownerReferences } };
+}
+
+/**
+ * The live Application as its set wants it: the very same object if nothing differs. `wanted` must already have the live
+ * values of ignored fields, from `withIgnored`.
+ */
+export function updated(set: ApplicationSet, { data }: Settings, wanted: Application, live: Application): Application {
+  const preserved = (kind: "annotations" | "labels"): string[] => [
+    ...(set.spec.preservedFields?.[kind] ?? []),
+    ...setting(data, `applicationsetcontroller.global.preserved.${kind}`),
+  ];
+  const [annotations, labels] = [[...ALWAYS_PRESERVED, ...preserved("annotations")], preserved("labels")];
+  const [is, should] = [live.metadata, wanted.metadata];
+  const forHooks = (is.finalizers ?? []).filter(
+    (each) => each.startsWith(FINALIZER.preDelete) || each.startsWith(FINALIZER.postDelete),
+  );
+  const finalizers = [...new Set([...(should.finalizers ?? []), ...forHooks])];
+  const hasFinalizers = jsonEqual(finalizers.toSorted(), (is.finalizers ?? []).toSorted());
+  const metadata = {
+    ...withOwner(set, live).metadata,
+    labels: withPreserved(should.labels, is.labels, (key) => labels.includes(key)),
+    annotations: withPreserved(should.annotations, is.annotations, (key) => annotations.includes(key) || isOwnNote(key)),
+    finalizers: hasFinalizers ? is.finalizers : finalizers,
+  };
+  const hasSpec = jsonEqual(wanted.spec, live.spec) || jsonEqual(canonicalSpec(wanted.spec), canonicalSpec(live.spec));
+  return hasSpec && jsonEqual(metadata, is) ? live : { ...live, metadata, spec: hasSpec ? live.spec : wanted.spec };
+}

@@ -1,0 +1,40 @@
+import { farewellOf, withoutOwner } from "../../appset/index.ts";
+import type { Home } from "../../home/index.ts";
+import { ANNOTATION, type Application, type ApplicationSet, FINALIZER } from "../../model/index.ts";
+import { applicationsOf } from "./plan.ts";
+import type { SetRecord } from "./record.ts";
+import type { SetServices } from "./services.ts";
+import type { Writes } from "./writes.ts";
+
+function successorOf(set: ApplicationSet, application: Application): Application {
+  const { apiVersion, kind, metadata, spec, status } = withoutOwner(set, application);
+  const { name, namespace, labels, ownerReferences } = metadata;
+  const { [ANNOTATION.state]: _, ...annotations } = metadata.annotations ?? {};
+  const finalizers = metadata.finalizers?.filter((each) => each !== "foregroundDeletion");
+  const kept = { name, namespace, labels, annotations, finalizers, ownerReferences };
+  return { apiVersion, kind, metadata: kept, spec, status };
+}
+
+/** A deletion in the foreground has the garbage collector delete the Applications at once. They are made again. */
+async function release(services: SetServices, set: ApplicationSet, writes: Writes): Promise<void> {
+  await writes.release(applicationsOf(services, set).filter(({ metadata }) => !metadata.deletionTimestamp));
+  const since = set.metadata.deletionTimestamp ?? "";
+  const collected = applicationsOf(services, set).filter(({ metadata }) => (metadata.deletionTimestamp ?? "") >= since);
+  await writes.disarm(collected);
+  await writes.create(
+    collected.map((each) => successorOf(set, each)),
+    { owned: false },
+  );
+}
+
+/** Does what must come before a set is gone, and then lets it go. */
+export async function bidFarewell(services: SetServices, home: Home, record: SetRecord, writes: Writes): Promise<void> {
+  await record.reread();
+  const { set } = record;
+  const farewell = farewellOf(set, home.settings, applicationsOf(services, set));
+  if (farewell.kind === "wait") return;
+  if (farewell.kind === "delete") return writes.remove([farewell.application]);
+  if (farewell.kind === "release") await release(services, set, writes);
+  if (writes.faults.length === 0)
+    await record.setFinalizers((finalizers) => finalizers.filter((each) => each !== FINALIZER.resources));
+}

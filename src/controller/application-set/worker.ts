@@ -1,0 +1,228 @@
+import { isOwnedBy, type SetOutcome } from "../../appset/index.ts";
+import type { SetGeneration } from "../../engine/index.ts";
+import {
+  ANNOTATION,
+  type Application,
+  type ApplicationSet,
+  annotationOf,
+  applicationKey,
+  FINALIZER,
+  jsonEqual,
+  messageOf,
+  rolloutSteps,
+  setting,
+} from "../../model/index.ts";
+import { sameRepository } from "../../source/index.ts";
+import { type Followup, KeyedWorker, SHARED_ANSWER } from "../keyed-worker.ts";
+import type { Deference } from "./argo.ts";
+import { bidFarewell } from "./farewell.ts";
+import { carryOut, type Survey, survey, workIn } from "./pass.ts";
+import { Outdated, SetRecord } from "./record.ts";
+import type { SetServices } from "./services.ts";
+import { periodsOf } from "./timers.ts";
+import { governedIn, Writes } from "./writes.ts";
+
+const BESIDE_ARGO_MS = 2000;
+/** The status lists every Application, so the larger the set, the more changes of theirs go into one write. */
+const GATHER = { ms: 200, msEach: 2 };
+
+const triggersOf = ({ metadata, spec }: ApplicationSet): unknown => [
+  [metadata.annotations, metadata.finalizers, metadata.deletionTimestamp],
+  spec,
+];
+
+const isRefreshAsked = (set: ApplicationSet): boolean => annotationOf(set, ANNOTATION.setRefresh) !== undefined;
+
+/** The work on one ApplicationSet. */
+export class SetWorker {
+  readonly uid: string | undefined;
+  readonly #services: SetServices;
+  readonly #key: string;
+  readonly #passes: KeyedWorker;
+  /** How old an answer may be, and when the next is due to be asked for. */
+  readonly #freshness: Record<"git" | "outside", { notBefore: number; askedAt: number }>;
+  readonly #deference: Deference = {};
+  #seen: ApplicationSet;
+  #generation: SetGeneration | undefined;
+  /** The names that it generates but cannot have, or has yet to create. */
+  #awaited = new Set<string>();
+  #refreshed = "";
+  #gathering: (() => void) | undefined;
+
+  constructor(services: SetServices, key: string, set: ApplicationSet, notBefore: number) {
+    this.uid = set.metadata.uid;
+    this.#services = services;
+    this.#key = key;
+    this.#seen = set;
+    this.#freshness = { git: { notBefore, askedAt: Date.now() }, outside: { notBefore, askedAt: Date.now() } };
+    this.#passes = new KeyedWorker(key, services, {
+      pass: () => this.#pass(),
+      onTimer: (timer, since) => timer === "retry" && this.refresh("git", since),
+    });
+    this.schedule();
+  }
+
+  /** What its Git generators have read, also where a matrix has filled in the address. */
+  get commits(): SetGeneration["commits"] {
+    return this.#generation?.commits ?? [];
+  }
+
+  schedule(): void {
+    this.#passes.schedule();
+  }
+
+  refresh(what: "git" | "all", notBefore = Date.now()): void {
+    for (const kind of what === "git" ? (["git"] as const) : (["git", "outside"] as const)) this.#renew(kind, notBefore);
+    this.schedule();
+  }
+
+  /** Takes in a new version of the set. Our own writes of its status call for nothing. */
+  update(set: ApplicationSet): void {
+    const before = this.#seen;
+    this.#seen = set;
+    if (!jsonEqual(set.spec, before.spec)) this.refresh("all");
+    else if (!jsonEqual(triggersOf(set), triggersOf(before)) || this.#services.argo.mayRun) this.schedule();
+  }
+
+  /** Someone has asked a repository for its references. The set reads that answer too, which costs no request. */
+  onReferences(url: string): void {
+    if (this.commits.some(({ repoURL }) => sameRepository(repoURL, url))) this.#gather();
+  }
+
+  onApplication(before: Application | undefined, after: Application | undefined): void {
+    const concerns = (each: Application | undefined): boolean =>
+      each !== undefined && (isOwnedBy(this.#seen, each) || this.#awaited.has(applicationKey(each)));
+    if (!concerns(before) && !concerns(after)) return;
+    const standingOf = (each: Application | undefined): unknown => {
+      const { sync, health, operationState } = each?.status ?? {};
+      const rolling = rolloutSteps(this.#seen).length > 0 && [sync, operationState?.phase, each?.operation];
+      return [sync?.status, health?.status, rolling];
+    };
+    if (!before || !after) this.schedule();
+    else if (!jsonEqual([governedIn(before), standingOf(before)], [governedIn(after), standingOf(after)])) this.#gather();
+  }
+
+  stop(): void {
+    this.#gathering?.();
+    this.#passes.stop(new Error("The controller has let go of the set."));
+    this.#services.generations.forget(this.#seen);
+  }
+
+  #gather(): void {
+    const waitMs = GATHER.ms + GATHER.msEach * (this.#generation?.applications.length ?? 0);
+    this.#gathering ??= this.#services.clock.after(waitMs, () => {
+      this.#gathering = undefined;
+      this.schedule();
+    });
+  }
+
+  #renew(kind: "git" | "outside", notBefore: number): void {
+    this.#freshness[kind] = { notBefore: Math.max(notBefore, this.#freshness[kind].notBefore), askedAt: Date.now() };
+  }
+
+  /** Renews what is due, and gives the wait until the next is. */
+  #poll(set: ApplicationSet): number {
+    const periods = periodsOf(set, this.#services.home().settings, this.#services.intervalMs);
+    const waits = (["git", "outside"] as const).map((kind) => {
+      const [period = Infinity, now] = [periods[kind], Date.now()];
+      const shared = kind === "git" ? period * SHARED_ANSWER : 0;
+      if (now >= this.#freshness[kind].askedAt + period - shared) this.#renew(kind, now - shared);
+      return this.#freshness[kind].askedAt + period - shared - now;
+    });
+    return Math.min(...waits);
+  }
+
+  async #pass(): Promise<Followup> {
+    const { sets, argo, clock, log, events } = this.#services;
+    const [set, startedAt] = [sets.get(this.#key), performance.now()];
+    if (!set || set.metadata.uid !== this.uid) return {};
+    if (argo.isDeployed) return { at: clock.now() + BESIDE_ARGO_MS };
+    const writes = new Writes(this.#services, set, this.#passes.signal);
+    try {
+      if (setting(this.#services.home().settings.data, "applicationsetcontroller.dryrun")) return {};
+      const record = new SetRecord(this.#services, set);
+      const { waitMs = Infinity, failed } = await (set.metadata.deletionTimestamp
+        ? this.#seeOff(record, writes)
+        : this.#reconcile(record, writes));
+      if (writes.isBehind) this.schedule();
+      return { failed: failed || writes.faults.length > 0, at: waitMs < Infinity ? clock.now() + waitMs : undefined };
+    } catch (error) {
+      if (error instanceof Outdated) this.schedule();
+      else if (!this.#passes.signal.aborted) log.error({ applicationSet: set.metadata.name }, messageOf(error));
+      return { failed: !(error instanceof Outdated) };
+    } finally {
+      events.emit({ type: "setPassEnded", set, writes: writes.done, ms: performance.now() - startedAt });
+    }
+  }
+
+  /** How long to leave the set to Argo CD's controller. Nothing once that is known to be gone. */
+  async #defer(record: SetRecord, isUrgent: boolean): Promise<number | undefined> {
+    const { step, ms } = this.#services.argo.next(this.#deference, {
+      isUrgent,
+      isRefreshAsked: isRefreshAsked(record.set),
+    });
+    if (step === "probe" && !isRefreshAsked(record.set)) await record.annotate({ [ANNOTATION.setRefresh]: "true" });
+    return step === "go" ? undefined : Math.min(ms, BESIDE_ARGO_MS);
+  }
+
+  async #seeOff(record: SetRecord, writes: Writes): Promise<{ waitMs?: number; failed?: boolean }> {
+    if (!record.set.metadata.finalizers?.includes(FINALIZER.resources)) return {};
+    const waitMs = this.#services.argo.mayRun ? await this.#defer(record, true) : undefined;
+    if (waitMs === undefined) await bidFarewell(this.#services, this.#services.home(), record, writes);
+    for (const { message } of writes.faults) this.#services.log.error({ applicationSet: record.set.metadata.name }, message);
+    return { waitMs };
+  }
+
+  async #reconcile(record: SetRecord, writes: Writes): Promise<{ waitMs?: number; failed?: boolean }> {
+    const services = this.#services;
+    const [home, wasAsked] = [services.home(), isRefreshAsked(record.set)];
+    if (wasAsked && (!services.argo.mayRun || this.#deference.since === undefined))
+      for (const kind of ["git", "outside"] as const) this.#renew(kind, Date.now());
+    const dueAt = Date.now() + this.#poll(record.set);
+    const { git, outside } = this.#freshness;
+    const { signal } = this.#passes;
+    const reading = { home, local: services.local, notBefore: git.notBefore, outsideNotBefore: outside.notBefore, signal };
+    const found = await survey(services, record.set, reading);
+    signal.throwIfAborted();
+    this.#note(found);
+    if (services.argo.mayRun) {
+      const work = workIn(services, home, record.set, found);
+      if (work === "none" && this.#deference.probedAt === undefined) this.#deference.since = undefined;
+      const isIdle = work === "none" && this.#deference.probedAt === undefined;
+      const waitMs = isIdle ? Infinity : await this.#defer(record, work === "urgent");
+      if (waitMs !== undefined) return { waitMs: Math.min(waitMs, dueAt - Date.now()) };
+      // What was read before the wait may be out of date.
+      this.refresh("all");
+      return {};
+    }
+    const before = record.set;
+    const outcome = await carryOut({ services, record, writes, reading }, found);
+    this.#tell(before, record.set, outcome);
+    if (wasAsked && !writes.isBehind) {
+      await record.annotate({ [ANNOTATION.setRefresh]: null });
+      // A second request during the pass has changed nothing on the set, and so has left no trace.
+      this.refresh("all");
+    }
+    const isWaiting = Boolean(outcome.rollout?.entries.some(({ status, step }) => status === "Waiting" && step !== "-1"));
+    return { waitMs: Math.min(dueAt - Date.now(), isWaiting ? services.intervalMs : Infinity), failed: Boolean(found.error) };
+  }
+
+  #note(found: Survey): void {
+    if (found.error) return;
+    const { generation, plan } = found;
+    const { name, namespace } = this.#seen.metadata;
+    if (!jsonEqual(generation.warnings, this.#generation?.warnings))
+      for (const warning of generation.warnings) this.#services.log.warn({ applicationSet: name }, warning);
+    this.#generation = generation;
+    this.#awaited = new Set(plan.refused.map((each) => `${namespace}/${each.name}`));
+  }
+
+  #tell(before: ApplicationSet, set: ApplicationSet, { rollout }: SetOutcome): void {
+    const { events, refresh } = this.#services;
+    if (!jsonEqual(before.status?.conditions, set.status?.conditions)) events.emit({ type: "setStatusStored", before, set });
+    // Each is asked once for what it and the others have seen.
+    const occasion = JSON.stringify(rollout?.behind.length ? rollout.entries.map((each) => each.targetRevisions) : []);
+    if (occasion !== this.#refreshed) for (const each of rollout?.behind ?? []) refresh(applicationKey(each));
+    this.#refreshed = occasion;
+  }
+}
