@@ -11,6 +11,7 @@ const rows = [
   ["source", "cluster", "scripts"],
   ["platform"],
   ["why", "views"],
+  ["appset"],
   ["policy"],
   ["sync", "access"],
   ["diff", "health", "template", "api", "protobuf"],

@@ -7,6 +7,7 @@ import { isSkipped } from "../policy/index.ts";
 import { Scripts } from "../scripts/index.ts";
 import { type GitRequest, Sources } from "../source/index.ts";
 import { ApplicationWorker } from "./application/worker.ts";
+import { ApplicationSets } from "./application-set/sets.ts";
 import { type ControllerListener, EventStream } from "./events.ts";
 import { KubernetesEvents } from "./kubernetes-events.ts";
 import { Applications } from "./stores/applications.ts";
@@ -28,6 +29,8 @@ export interface ControllerOptions {
   readonly allowLocalRepos: boolean;
   /** Without it, the controller takes no lease and leads every application. */
   readonly leadership?: Leadership;
+  /** Whether Argo CD's ApplicationSet controller is known to run. The sets are then left to it. */
+  readonly isBesideSetController?: () => boolean;
   readonly onEvent?: ControllerListener;
   readonly log?: Log;
   readonly clock?: Clock;
@@ -38,6 +41,7 @@ const TIDY_MS = 60_000;
 /** Keeps every Application compared and synced. */
 export class Controller {
   readonly applications: Applications;
+  readonly sets: ApplicationSets;
   readonly events = new EventStream();
   readonly inspector: Inspector;
   readonly allowLocalRepos: boolean;
@@ -68,6 +72,7 @@ export class Controller {
     this.applications = new (cluster.readOnly ? ObservedApplications : Applications)(cluster, namespace, {
       onChange: (key, application) => {
         this.#onChange(key, application);
+        this.sets.onApplication(key, application);
         this.events.emit({ type: "changed", key, application });
       },
       onContested: (error) => log.error({}, error.message),
@@ -78,7 +83,10 @@ export class Controller {
     this.#kubernetesEvents = new KubernetesEvents(cluster.fenced(leadership.fence), log);
     this.events.subscribe((event) => this.#kubernetesEvents.record(event));
     if (onEvent) this.events.subscribe(onEvent);
-    const onRequest = (request: GitRequest): void => this.events.emit({ type: "gitRequest", request });
+    const onRequest = (request: GitRequest): void => {
+      this.events.emit({ type: "gitRequest", request });
+      if (request.type === "ls-remote" && !request.failed) this.sets.onReferences(request.url);
+    };
     const sources = new Sources({ allowLocalRepos, ambientCredentials: false, log, onRequest });
     this.#services = {
       applications: this.applications,
@@ -97,10 +105,16 @@ export class Controller {
       readOnly: cluster.readOnly,
       waiting: new Set(),
       home: () => this.#home.current,
+      sets: () => this.sets.all(),
       restart: (key) => this.#restart(key),
       serverOf: (application) => this.serverOf(application),
       refresh: (key) => this.#requestRefresh(key, Date.now()),
     };
+    this.sets = new ApplicationSets(this.#services, {
+      leadership,
+      isArgoDeployed: options.isBesideSetController ?? (() => false),
+      review: (key) => this.#onChange(key, this.applications.get(key)),
+    });
     this.allowLocalRepos = allowLocalRepos;
     this.inspector = new Inspector(this.#services, (key, at) => this.#workers.get(key)?.syncView(at));
   }
@@ -109,7 +123,7 @@ export class Controller {
   static async start(options: ControllerOptions): Promise<Controller> {
     const controller = new Controller(options);
     try {
-      await Promise.all([controller.applications.ready, controller.#home.ready]);
+      await Promise.all([controller.applications.ready, controller.#home.ready, controller.sets.ready]);
       await controller.#followHome();
     } catch (error) {
       await controller.stop();
@@ -185,13 +199,14 @@ export class Controller {
     for (const worker of this.#workers.values()) worker.stop();
     this.#workers.clear();
     this.#refreshRequests.stop();
-    for (const part of [this.applications, this.#home, this.#services.destinations, this.#kubernetesEvents])
+    for (const part of [this.sets, this.applications, this.#home, this.#services.destinations, this.#kubernetesEvents])
       part.stop();
     await Promise.all([this.#services.sources.close(), this.#services.scripts.close()]);
   }
 
   #run(): void {
     this.#phase = "running";
+    this.sets.run();
     this.#tidy = setInterval(() => {
       this.#services.destinations.tidy();
       void this.#followHome();
@@ -203,6 +218,7 @@ export class Controller {
   #reviewAll(notBefore: number): void {
     for (const application of this.applications.all())
       this.#onChange(applicationKey(application), application, notBefore);
+    this.sets.review(notBefore);
   }
 
   #restart(key: string): void {
@@ -242,7 +258,7 @@ export class Controller {
   }
 
   #isSkipped(application: Application): boolean {
-    return this.applications.isContested(application) || isSkipped(application, this.#clusterOf(application));
+    return this.applications.isContested(application) || this.sets.withholds(application) || isSkipped(application, this.#clusterOf(application));
   }
 
   /** Changes that come together, as those of a list do, are taken in together. */
@@ -258,6 +274,7 @@ export class Controller {
     const following = this.#followHome();
     const bindsAll = changed.has("") || this.#home.hasGlobalProjects;
     if (changed.has("")) this.#reviewAll(Date.now());
+    else this.sets.review();
     this.refresh(({ spec }) => bindsAll || changed.has(spec?.project || "default"));
     await following;
   }
@@ -271,6 +288,7 @@ export class Controller {
       limitHome(this.cluster, this.home.settings.limits);
       destinations.follow(this.home);
       await applications.follow(applicationNamespaces(this.home.settings));
+      await this.sets.follow();
       if (!isStopped() && !this.cluster.readOnly)
         releaseProjects(this.cluster.fenced(fence), this.home, applications, log);
     } catch (error) {

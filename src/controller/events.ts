@@ -1,6 +1,12 @@
 import type { Application, OperationState } from "../model/index.ts";
 import type { GitRequest } from "../source/index.ts";
 
+/** What a set has done to one Application. One that is released stays, without that owner. */
+export interface SetWrite {
+  readonly verb: "created" | "updated" | "Deleted" | "released";
+  readonly name: string;
+}
+
 /** What happens in the controller. Kubernetes events, metrics and the UI's streams all follow this. */
 export type ControllerEvent =
   /** Any change to an Application, whoever leads it. There is no application after a deletion. */
@@ -22,6 +28,9 @@ export type ControllerEvent =
   | { readonly type: "passEnded"; readonly application: Application; readonly server: string; readonly ms: number }
   /** The application is gone, or another replica leads it. */
   | { readonly type: "released"; readonly key: string }
+  | { readonly type: "setPassEnded"; readonly set: ApplicationSet; readonly writes: readonly SetWrite[]; readonly ms: number }
+  | { readonly type: "setStatusStored"; readonly before: ApplicationSet; readonly set: ApplicationSet }
+  | { readonly type: "setReleased"; readonly key: string }
   | { readonly type: "renderStarted" | "renderEnded"; readonly repoURLs: readonly string[] }
   | { readonly type: "gitRequest"; readonly request: GitRequest };
 

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { type Clock, jitteredBackoff, ownTurn, sleep } from "../platform/index.ts";
 
 /** The share of the interval for which one answer from Git serves everyone who polls that repository. */
-const SHARED_ANSWER = 0.1;
+export const SHARED_ANSWER = 0.1;
 const FIRST_RETRY_MS = 2000;
 /** An object whose status never rests must not keep a worker busy without pause. */
 const BURST = 8;

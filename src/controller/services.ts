@@ -51,6 +51,7 @@ export interface Services {
   readonly waiting: Set<{ onPeerChange(key: string): void }>;
   /** It throws a TercetError that says what is wrong with the settings. */
   home(): Home;
+  sets(): readonly ApplicationSet[];
   serverOf(application: Application): string;
   /** Has another application ask Git again. */
   refresh(key: string): void;

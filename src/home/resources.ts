@@ -16,6 +16,7 @@ export const SECRETS = served("", "v1", "Secret", "secrets");
 export const EVENTS = served("", "v1", "Event", "events");
 export const NAMESPACES = { ...served("", "v1", "Namespace", "namespaces"), namespaced: false };
 export const APPLICATIONS = served("argoproj.io", "v1alpha1", "Application", "applications");
+export const APPLICATION_SETS = served("argoproj.io", "v1alpha1", "ApplicationSet", "applicationsets");
 export const PROJECTS = served("argoproj.io", "v1alpha1", "AppProject", "appprojects");
 
 /** A ConfigMap's data, or a Secret's, decoded. */

@@ -1,3 +1,6 @@
+import { attempt } from "./attempt.ts";
+import { TercetError } from "./errors.ts";
+
 /** From the places in a text where a part of a pattern may start, those where it may end. Nothing backtracks. */
 type Step = (text: string, starts: readonly number[]) => number[];
 
@@ -96,20 +99,28 @@ function readChoices(tokens: string[], depth: number, options: GlobOptions): Ste
   }
 }
 
+function compiled(pattern: string, options: GlobOptions): (text: string) => boolean {
+  if (!/[*?[{\\]/.test(pattern)) return (text) => text === pattern;
+  if (!options.segments && /^\*+$/.test(pattern)) return () => true;
+  // Libraries for paths backtrack, and give `./`, quotes, round brackets and a lone `{a}` meanings that they lack here.
+  const whole = readSteps([...(pattern.match(TOKEN) ?? [])].reverse(), 0, options);
+  return (text) => whole(text, [0]).includes(text.length);
+}
+
 /**
  * Compiles a glob in Argo CD's dialect: whole-string and case-sensitive, with `*`, `?`, `[a-z]`, `[!a]` and `{a,b}`.
  * A malformed pattern matches nothing.
  */
-export function compileGlob(pattern: string, options: GlobOptions = {}): (text: string) => boolean {
-  if (!/[*?[{\\]/.test(pattern)) return (text) => text === pattern;
-  if (!options.segments && /^\*+$/.test(pattern)) return () => true;
-  try {
-    // Libraries for paths backtrack, and give `./`, quotes, round brackets and a lone `{a}` meanings that they lack here.
-    const whole = readSteps([...(pattern.match(TOKEN) ?? [])].reverse(), 0, options);
-    return (text) => whole(text, [0]).includes(text.length);
-  } catch {
-    return () => false;
-  }
+export const compileGlob = (pattern: string, options: GlobOptions = {}): ((text: string) => boolean) =>
+  attempt(() => compiled(pattern, options)) ?? (() => false);
+
+/** The same where matching nothing would delete something: a malformed pattern is an error. */
+export function requireGlob(pattern: string, options: GlobOptions): (text: string) => boolean {
+  const tokens: string[] = pattern.match(TOKEN) ?? [];
+  const isCut = tokens.at(-1) === "\\" || tokens.some((token) => /^\[\^?-|^\[.*[^\\]-\]$/.test(token));
+  const matches = isCut ? undefined : attempt(() => compiled(pattern, options));
+  if (matches) return matches;
+  throw new TercetError(`The pattern "${pattern}" cannot be read. Close each bracket, range and brace, or escape it.`);
 }
 
 export const matchesGlob = (pattern: string, text: string): boolean => compileGlob(pattern)(text);

@@ -25,6 +25,7 @@ export const DEFAULT_LIMITS = {
   hostPages: 1000,
   scriptSeconds: 1,
   scriptBytes: 64 * MiB,
+  setApplications: 50_000,
   webhookBytes: 50 * MiB,
   webhooksInFlightBytes: 256 * MiB,
   webhooksPerSecond: 100,

@@ -39,16 +39,28 @@ export async function applicationsAt(local: Cluster, home: Home): Promise<Applic
   );
 }
 
+/** The ApplicationSets that this installation runs. None where the cluster lacks that kind. */
+export async function setsAt(local: Cluster, home: Home): Promise<ApplicationSet[]> {
+  const others = setting(home.settings.data, "applicationsetcontroller.namespaces");
+  const namespace = others.length > 0 ? undefined : home.namespace;
+  const items: unknown[] = (await local.list(APPLICATION_SETS, { namespace }).catch(unlessStatus(404)))?.items ?? [];
+  const isOther = (own: string): boolean =>
+    matchesNamespace(others, own) && matchesNamespace(applicationNamespaces(home.settings), own);
+  return (items as ApplicationSet[]).filter(({ metadata: { namespace: own = "" } }) => own === home.namespace || isOther(own));
+}
+
 /** The other applications as a command sees them. They are listed only once something is to be deleted or taken. */
 export function peersAt(local: Cluster, home: Home, sources: Sources): Peers {
   let listed: ReturnType<Peers["applications"]> | undefined;
   const list = (): ReturnType<Peers["applications"]> => applicationsAt(local, home).catch(unlessStatus(403));
+  let sets: Promise<ApplicationSet[] | undefined> | undefined;
   return {
     local,
     declarations: new Declarations(sources),
     notBefore: Date.now(),
     home: () => home,
     applications: (fresh) => (fresh ? list() : (listed ??= list())),
+    sets: async () => (await (sets ??= setsAt(local, home).catch(unlessStatus(403)))) ?? [],
   };
 }
 

@@ -3,6 +3,7 @@ import { type KubeObject, numberAt, objectsAt, TercetError } from "../model/inde
 import type { Log } from "../platform/index.ts";
 
 const PROGRAM = "argocd-application-controller";
+const SET_PROGRAM = "argocd-applicationset-controller";
 
 export const WORKLOADS = ["StatefulSet", "Deployment"].map(
   (kind): ResourceType => ({
@@ -17,15 +18,20 @@ export const WORKLOADS = ["StatefulSet", "Deployment"].map(
 );
 
 /** Helm charts and the operator name the workload after their release, so the program that it runs counts too. */
-export function isArgoController(workload: KubeObject): boolean {
+function runs(workload: KubeObject, program: string): boolean {
   const words = objectsAt(workload, "spec", "template", "spec", "containers").flatMap(({ command, args }) =>
     [command, args].flat(),
   );
   return (
-    Boolean(workload.metadata.name?.endsWith(PROGRAM)) ||
-    words.some((word) => typeof word === "string" && word.split("/").at(-1) === PROGRAM && !word.startsWith("-"))
+    Boolean(workload.metadata.name?.endsWith(program)) ||
+    words.some((word) => typeof word === "string" && word.split("/").at(-1) === program && !word.startsWith("-"))
   );
 }
+
+export const isArgoController = (workload: KubeObject): boolean => runs(workload, PROGRAM);
+
+const hasPods = (workload: KubeObject): boolean =>
+  Boolean(numberAt(workload, "spec", "replicas") || numberAt(workload, "status", "replicas"));
 
 /** Argo CD's controller takes no notice of Tercet's leases, so the two would both sync. */
 function refusalBeside(kind: string, workload: KubeObject, alternative: string): TercetError | undefined {
@@ -52,15 +58,24 @@ export async function refuseBesideArgo(cluster: Cluster, namespace: string, alte
   }
 }
 
-/** Gives a signal that aborts, with the refusal, as soon as Argo CD's controller runs. It watches until the client closes. */
+export interface ArgoWatch {
+  /** Aborts, with the refusal, as soon as Argo CD's application controller runs. */
+  readonly signal: AbortSignal;
+  hasSetController(): boolean;
+}
+
+/** It watches until the client closes. */
 export async function watchForArgo(
   cluster: Cluster,
   namespace: string,
   alternative: string,
   log: Log,
-): Promise<AbortSignal> {
+): Promise<ArgoWatch> {
   const seen = new AbortController();
+  const withSetController: Set<string | undefined>[] = [];
   const watch = async (type: ResourceType): Promise<void> => {
+    const [running, unlisted] = [new Set<string | undefined>(), new Set<string | undefined>()];
+    withSetController.push(running);
     const warn = ({ message }: Error): void =>
       log.warn(
         {},
@@ -69,16 +84,20 @@ export async function watchForArgo(
     const onObject = (workload: KubeObject): void => {
       const refusal = refusalBeside(type.kind, workload, alternative);
       if (refusal) seen.abort(refusal);
+      unlisted.delete(workload.metadata.name);
+      running[runs(workload, SET_PROGRAM) && hasPods(workload) ? "add" : "delete"](workload.metadata.name);
     };
     const informer = new Informer(cluster, type, {
       namespace,
       onObject,
-      onDelete() {},
+      onDelete: ({ metadata }) => running.delete(metadata.name),
+      onListStart: () => running.forEach((name) => unlisted.add(name)),
+      onListEnd: () => unlisted.forEach((name) => running.delete(name)),
       onError: (error) => (isStatus(error, 403) ? warn(error) : undefined),
     });
     // Most namespaces have no Argo CD, and a role that is narrower than ours must not stop every deployment.
     await informer.ready.catch((error: unknown) => (isStatus(error, 403) ? warn(error) : Promise.reject(error)));
   };
   await Promise.all(WORKLOADS.map(watch));
-  return seen.signal;
+  return { signal: seen.signal, hasSetController: () => withSetController.some(({ size }) => size > 0) };
 }

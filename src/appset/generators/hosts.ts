@@ -15,7 +15,7 @@ export async function hostParameters(question: HostQuestion, scope: Scope): Prom
   // Without what does not change the answer, so that a matrix asks once.
   const asked = { kind, generator: { ...generator, values: undefined, template: undefined } } as HostQuestion;
   return (await scope.inputs.ask(asked)).map((answer, index) => ({
-    parameters: withValues(scope, inSyntax(scope, withFloats(answer) as JsonObject), generator.values),
+    parameters: withValues(scope, inSyntax(scope, kind === "plugin" ? withFloats(answer) : answer), generator.values),
     origins: [{ generator: kind, path: scope.path, item: itemOf(kind, answer, index) }],
   }));
 }

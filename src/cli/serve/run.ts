@@ -37,10 +37,10 @@ export async function serve(flags: ServeFlags): Promise<void> {
     applicationLabels: flags.metricsApplicationLabels,
     applicationConditions: flags.metricsApplicationConditions,
   });
-  let argo: AbortSignal | undefined;
+  let argo: Awaited<ReturnType<typeof watchForArgo>> | undefined;
   let controller: Controller | undefined;
   const checkSoleWriter = (): void => {
-    argo?.throwIfAborted();
+    argo?.signal.throwIfAborted();
     controller?.applications.displaced.throwIfAborted();
   };
   const cluster: Cluster = new Cluster(connection, {
@@ -60,11 +60,12 @@ export async function serve(flags: ServeFlags): Promise<void> {
       intervalMs,
       allowLocalRepos,
       leadership: replica,
+      isBesideSetController: argo?.hasSetController,
       onEvent: metrics.onEvent,
       log,
     });
     checkSoleWriter();
-    const displaced = [argo, controller.applications.displaced].flatMap((signal) =>
+    const displaced = [argo?.signal, controller.applications.displaced].flatMap((signal) =>
       signal ? once(signal, "abort") : [],
     );
     const stopped = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT"), ...displaced]);

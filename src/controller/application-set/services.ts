@@ -4,7 +4,7 @@ import type { Services } from "../services.ts";
 import type { ArgoSetController } from "./argo.ts";
 
 /** What the work on every set shares. */
-export interface SetServices extends Services {
+export interface SetServices extends Omit<Services, "sets"> {
   readonly generations: Generations;
   readonly argo: ArgoSetController;
   readonly sets: {

@@ -101,12 +101,11 @@ export class ApplicationSets {
 
   run(): void {
     this.#phase = "running";
-    this.review();
   }
 
   /** Looks at every set again, after the settings or the leadership have changed. */
-  review(): void {
-    for (const key of new Set([...this.#workers.keys(), ...this.all().map(applicationKey)])) this.#onChange(key);
+  review(notBefore = Date.now()): void {
+    for (const key of new Set([...this.#workers.keys(), ...this.all().map(applicationKey)])) this.#onChange(key, notBefore);
     for (const worker of this.#workers.values()) worker.schedule();
   }
 
@@ -118,8 +117,8 @@ export class ApplicationSets {
     await this.#others.follow(setting(this.#services.home().settings.data, "applicationsetcontroller.namespaces"));
   }
 
-  onApplication(before: Application | undefined, after: Application | undefined): void {
-    for (const worker of this.#workers.values()) worker.onApplication(before, after);
+  onApplication(key: string, application: Application | undefined): void {
+    for (const worker of this.#workers.values()) worker.onApplication(key, application);
   }
 
   onReferences(url: string): void {
@@ -180,7 +179,7 @@ export class ApplicationSets {
     return matchesNamespace(allowed, namespace) ? this.#others.storeOf(key) : undefined;
   }
 
-  #onChange(key: string): void {
+  #onChange(key: string, notBefore = Date.now()): void {
     const { readOnly, applications, log } = this.#services;
     if (this.#phase !== "running" || readOnly) return;
     const [set, worker, fence] = [this.get(key), this.#workers.get(key), this.#options.leadership.fenceOf(key)];
@@ -193,11 +192,11 @@ export class ApplicationSets {
     this.#workers.delete(key);
     if (worker) this.#services.events.emit({ type: "setReleased", key });
     if (!set || !fence) return;
-    if (this.#Worker) this.#workers.set(key, new this.#Worker({ ...this.#services, fence }, key, set, Date.now()));
+    if (this.#Worker) this.#workers.set(key, new this.#Worker({ ...this.#services, fence }, key, set, notBefore));
     else {
       const start = ({ SetWorker: Worker }: typeof import("./worker.ts")): void => {
         this.#Worker = Worker;
-        this.#onChange(key);
+        this.#onChange(key, notBefore);
       };
       import("./worker.ts").then(start).catch((error: unknown) => log.error({}, messageOf(error)));
     }

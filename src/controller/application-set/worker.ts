@@ -17,6 +17,7 @@ import { type Followup, KeyedWorker, SHARED_ANSWER } from "../keyed-worker.ts";
 import type { Deference } from "./argo.ts";
 import { bidFarewell } from "./farewell.ts";
 import { carryOut, type Survey, survey, workIn } from "./pass.ts";
+import { applicationsOf } from "./plan.ts";
 import { Outdated, SetRecord } from "./record.ts";
 import type { SetServices } from "./services.ts";
 import { periodsOf } from "./timers.ts";
@@ -31,6 +32,12 @@ const triggersOf = ({ metadata, spec }: ApplicationSet): unknown => [
   spec,
 ];
 
+function standingOf(set: ApplicationSet, application: Application): unknown {
+  const { sync, health, operationState } = application.status ?? {};
+  const rolling = rolloutSteps(set).length > 0 && [sync, operationState?.phase, application.operation];
+  return [governedIn(application), sync?.status, health?.status, rolling];
+}
+
 const isRefreshAsked = (set: ApplicationSet): boolean => annotationOf(set, ANNOTATION.setRefresh) !== undefined;
 
 /** The work on one ApplicationSet. */
@@ -42,9 +49,11 @@ export class SetWorker {
   /** How old an answer may be, and when the next is due to be asked for. */
   readonly #freshness: Record<"git" | "outside", { notBefore: number; askedAt: number }>;
   readonly #deference: Deference = {};
+  /** The last version seen of each of its Applications, by key. */
+  readonly #owned: Map<string, Application>;
   #seen: ApplicationSet;
   #generation: SetGeneration | undefined;
-  /** The names that it generates but cannot have, or has yet to create. */
+  /** The keys of those that it generates but cannot have. */
   #awaited = new Set<string>();
   #refreshed = "";
   #gathering: (() => void) | undefined;
@@ -54,6 +63,7 @@ export class SetWorker {
     this.#services = services;
     this.#key = key;
     this.#seen = set;
+    this.#owned = new Map(applicationsOf(services, set).map((each) => [applicationKey(each), each]));
     this.#freshness = { git: { notBefore, askedAt: Date.now() }, outside: { notBefore, askedAt: Date.now() } };
     this.#passes = new KeyedWorker(key, services, {
       pass: () => this.#pass(),
@@ -89,17 +99,14 @@ export class SetWorker {
     if (this.commits.some(({ repoURL }) => sameRepository(repoURL, url))) this.#gather();
   }
 
-  onApplication(before: Application | undefined, after: Application | undefined): void {
-    const concerns = (each: Application | undefined): boolean =>
-      each !== undefined && (isOwnedBy(this.#seen, each) || this.#awaited.has(applicationKey(each)));
-    if (!concerns(before) && !concerns(after)) return;
-    const standingOf = (each: Application | undefined): unknown => {
-      const { sync, health, operationState } = each?.status ?? {};
-      const rolling = rolloutSteps(this.#seen).length > 0 && [sync, operationState?.phase, each?.operation];
-      return [sync?.status, health?.status, rolling];
-    };
-    if (!before || !after) this.schedule();
-    else if (!jsonEqual([governedIn(before), standingOf(before)], [governedIn(after), standingOf(after)])) this.#gather();
+  onApplication(key: string, application: Application | undefined): void {
+    const before = this.#owned.get(key);
+    const isOwned = application !== undefined && isOwnedBy(this.#seen, application);
+    if (isOwned) this.#owned.set(key, application);
+    else this.#owned.delete(key);
+    if (isOwned && before) {
+      if (!jsonEqual(standingOf(this.#seen, before), standingOf(this.#seen, application))) this.#gather();
+    } else if (isOwned || before || this.#awaited.has(key)) this.#gather();
   }
 
   stop(): void {

@@ -11,6 +11,7 @@ import {
   messageOf,
 } from "../../model/index.ts";
 import { withoutOurFinalizers } from "../../policy/index.ts";
+import type { SetWrite } from "../events.ts";
 import { STATUS_MANAGER } from "../stores/second-writer.ts";
 import type { SetPlan } from "./plan.ts";
 import type { SetServices } from "./services.ts";
@@ -23,11 +24,11 @@ export const governedIn = ({ metadata, spec }: Application): unknown => [
   spec,
 ];
 
-export type Verb = "created" | "updated" | "deleted" | "released";
+type Verb = SetWrite["verb"];
 
 /** The writes of one pass to a set's Applications. One that fails lets the others finish. */
 export class Writes {
-  readonly done: { readonly verb: Verb; readonly name: string }[] = [];
+  readonly done: SetWrite[] = [];
   readonly faults: SetFault[] = [];
   /** An Application was not as the watch had it, so the pass must be made again before anything is deleted. */
   isBehind = false;
@@ -90,7 +91,7 @@ export class Writes {
       const { namespace = "", name, uid, resourceVersion } = live.metadata;
       const isDeleted = await local.fenced(fence).delete({ type: APPLICATIONS, namespace, name }, { uid, resourceVersion });
       await store.reread(key);
-      return isDeleted ? "deleted" : undefined;
+      return isDeleted ? "Deleted" : undefined;
     };
     return this.#each(applications, "Delete", (each) => retryOnConflict(() => remove(each)));
   }

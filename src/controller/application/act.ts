@@ -37,6 +37,10 @@ async function refreshRecordsOnce(
   if (state.doneFor.records !== id && (await refreshRecords(context, comparison))) state.doneFor.records = id;
 }
 
+/** Whether something will sync the next revision by itself. */
+const isFollowed = ({ spec, operation }: Application): boolean =>
+  Boolean(automationOf(spec)) || operation?.initiatedBy?.username === ROLLOUT_USER;
+
 /** Carries out a decision that has been stored, and says when the next pass is needed. */
 export async function act(worker: Worker, outcome: StoredPass | undefined, fresh?: Prepared): Promise<PassResult> {
   if (!outcome) return {};
@@ -50,7 +54,7 @@ export async function act(worker: Worker, outcome: StoredPass | undefined, fresh
     await sleep(SLOT_MS, paused, services.clock);
     return {};
   }
-  if (summary && decision && sync?.automated && automationOf(application.spec) && isOvertaken(application, summary))
+  if (summary && decision && sync?.automated && isFollowed(application) && isOvertaken(application, summary))
     endIfIdle(sync, `The sync was replaced by that of ${shortRevisions(summary.revisions)}`);
   // A request or a deletion that has waited for the sync to end gets its pass at once.
   if (application.operation || application.metadata.deletionTimestamp)

@@ -123,6 +123,7 @@ export class Connection implements Tenant {
       home: () => this.#services.home(),
       applications: (fresh) =>
         fresh && applications.failure ? Promise.reject(applications.failure) : Promise.resolve(applications.all()),
+      sets: async () => this.#services.sets(),
     };
     const forbidden = this.#forbidden(application, admitted);
     const access = { cluster: cache.cluster.fenced(fence), forbidden, live, peers, scripts, clock };

@@ -55,9 +55,19 @@ export function superviseSync({ stop }: RunningSync, { operation, status }: Appl
   if (!isWanted) stop.abort(new Termination("The sync was terminated"));
 }
 
+/**
+ * Argo CD's RollingSync asks again for as long as no sync has started strictly later than its step, in whole seconds.
+ * The step is stored before the request, so the second after the request is late enough.
+ */
+async function outwaitRolloutStep({ services: { clock }, signal }: Worker, { operation, status }: Application): Promise<void> {
+  const isArgos = operation?.initiatedBy?.username === ROLLOUT_USER && !operation.info?.some(({ name }) => name === ROLLOUT_INFO);
+  if (isArgos && !isUnderWay(status?.operationState)) await sleep(1010 - (clock.now() % 1000), signal, clock);
+}
+
 /** Starts a requested operation, or resumes one that was under way. */
 export async function adoptSync(worker: Worker, stored: Application): Promise<void> {
   const { record, services } = worker;
+  await outwaitRolloutStep(worker, stored);
   if (!(await record.latest())) return;
   const start = { id: newOperationId(), now: services.clock.now() };
   const application = await record.update((current) =>

@@ -38,7 +38,7 @@ export class Applications {
       onError: (error: Error) => listener.onError(error),
     };
     this.#store = new ObjectStore(cluster, APPLICATIONS, { namespace, ...told });
-    this.#others = new OtherNamespaces(cluster, namespace, told);
+    this.#others = new OtherNamespaces(cluster, namespace, APPLICATIONS, told);
   }
 
   get ready(): Promise<void> {
@@ -81,6 +81,11 @@ export class Applications {
 
   all(): Application[] {
     return [...this.#store.values(), ...this.#others.values()].flatMap((object) => asApplication(object) ?? []);
+  }
+
+  /** Takes the reply to our own create, so that the next read sees it before the watch does. */
+  remember(created: KubeObject): void {
+    this.#storeOf(applicationKey(created))?.remember(created);
   }
 
   /** Asks the server, where the watch may be behind. False if the Application is gone. */

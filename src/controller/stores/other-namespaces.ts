@@ -19,18 +19,20 @@ interface Watch {
 const EVERYWHERE = "";
 const isPlainName = (pattern: string): boolean => /^[a-z\d-]+$/.test(pattern);
 
-/** The Applications outside the home namespace. Plain names are watched one by one, so a Role in each is enough. */
+/** The Applications, or the ApplicationSets, outside the home namespace. Plain names are watched one by one, so a Role in each is enough. */
 export class OtherNamespaces {
   readonly #cluster: Cluster;
   readonly #home: string;
+  readonly #type: ResourceType;
   readonly #listener: Listener;
   readonly #watches = new Map<string, Watch>();
   #patterns: readonly string[] = [];
   #matches = new Map<string, boolean>();
 
-  constructor(cluster: Cluster, home: string, listener: Listener) {
+  constructor(cluster: Cluster, home: string, type: ResourceType, listener: Listener) {
     this.#cluster = cluster;
     this.#home = home;
+    this.#type = type;
     this.#listener = listener;
   }
 
@@ -75,7 +77,7 @@ export class OtherNamespaces {
   }
 
   #open(scope: string): Watch {
-    const store = new ObjectStore(this.#cluster, APPLICATIONS, {
+    const store = new ObjectStore(this.#cluster, this.#type, {
       ...(scope ? { namespace: scope } : { fieldSelector: `metadata.namespace!=${this.#home}` }),
       onChange: (key, object) => this.storeOf(key) && this.#listener.onChange(key, object),
       onArrival: (key, held, arrived) => this.storeOf(key) && this.#listener.onArrival(key, held, arrived),
@@ -84,7 +86,8 @@ export class OtherNamespaces {
     const where = scope ? `in ${scope}` : "across the cluster, as a pattern needs";
     const failed = (error: unknown): void => {
       watch.state = "failed";
-      const message = `application.namespaces: cannot list Applications ${where}: ${messageOf(error)}`;
+      const key = this.#type === APPLICATIONS ? "application.namespaces" : "applicationsetcontroller.namespaces";
+      const message = `${key}: cannot list ${this.#type.kind}s ${where}: ${messageOf(error)}`;
       this.#listener.onError(new TercetError(message));
     };
     const settled = store.ready.then(() => void (watch.state = "listed"), failed);

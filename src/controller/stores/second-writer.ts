@@ -5,7 +5,7 @@ import { type Json, jsonEqual, type KubeObject, objectsAt, stringAt, valueAt } f
 export const STATUS_MANAGER = "tercet";
 
 /** These write a whole manifest, and any status in it is a copy: kubectl's apply, edit and replace, and a parent application. */
-const COPIER = /^(?:kubectl(?:-(?:client-side-apply|edit|replace|create))?|argocd-controller)$/;
+export const COPIER = /^(?:kubectl(?:-(?:client-side-apply|edit|replace|create))?|argocd-controller)$/;
 
 /** Only a controller sets these. Each is a scalar or a list of scalars, which no client respells when it writes them back. */
 const FIELDS = {

@@ -28,6 +28,15 @@ export interface Declaration {
   readonly named: ReadonlySet<string>;
   readonly namespaces: ReadonlySet<string>;
   readonly children: readonly KubeObject[];
+  readonly sets?: readonly ApplicationSet[];
+}
+
+/** The ApplicationSets among an application's objects that this installation would run. */
+export function setsAmong(objects: readonly KubeObject[], server: string, { namespace: home, settings }: Home): ApplicationSet[] {
+  const others = setting(settings.data, "applicationsetcontroller.namespaces");
+  const isWatched = (namespace = ""): boolean => namespace === home || matchesNamespace(others, namespace);
+  const sets = objects.filter((object) => isSetKind(gvkOf(object)) && isWatched(object.metadata.namespace));
+  return server === IN_CLUSTER.server ? (sets as unknown as ApplicationSet[]) : [];
 }
 
 /** The Applications among an application's objects that this installation would run: not those in other clusters. */
@@ -67,11 +76,13 @@ const KEPT = { ttl: 120_000, ttlAutopurge: true };
 
 /** Finds out what applications declare, by rendering them. It remembers the names for as long as Git has not moved. */
 export class Declarations {
+  readonly generations: Generations;
   readonly #sources: Sources;
   readonly #known = new LRUCache<string, Known>(KEPT);
 
   constructor(sources: Sources) {
     this.#sources = sources;
+    this.generations = new Generations(sources);
   }
 
   /** `cluster` is the application's destination. It throws what keeps the application from being rendered. */
@@ -123,6 +134,7 @@ export class Declarations {
         named: new Set([...named, ...unread.map(keyId)]),
         namespaces: new Set(objects.flatMap((object) => keyOf(object).namespace || [])),
         children: childrenAmong(objects, { server }, home),
+        sets: setsAmong(objects, server, home),
       };
     };
     const declaration = declare();

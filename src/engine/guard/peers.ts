@@ -26,7 +26,7 @@ import { PARALLEL_REQUESTS } from "../live/persist.ts";
 import { childrenAmong, type Declaration, type Declarations, type Reading } from "./declarations.ts";
 
 /** Where the other applications are found. */
-export interface Peers extends Pick<Reading, "revisionsOf"> {
+export interface Peers extends Pick<Reading, "revisionsOf">, Pick<SetReading, "revisionOf"> {
   /** The cluster that holds the Applications. */
   readonly local: Cluster;
   readonly declarations: Declarations;
@@ -35,6 +35,8 @@ export interface Peers extends Pick<Reading, "revisionsOf"> {
   home(): Home;
   /** Nothing where these credentials may not list them. With `fresh`, it throws where they may be out of date. */
   applications(fresh?: boolean): Promise<readonly Application[] | undefined>;
+  /** None where there is no such kind, or it may not be listed. */
+  sets(): Promise<readonly ApplicationSet[]>;
 }
 
 export interface PeerClaim extends Claim {
@@ -92,7 +94,7 @@ const gitUrlsOf = ({ spec }: Application): string[] =>
   sourcesOf(spec).flatMap(({ chart, repoURL }) => (chart || typeof repoURL !== "string" ? [] : repoURL));
 
 const isParent = ({ status }: Application): boolean =>
-  status?.resources?.some(({ group, kind }) => group === "argoproj.io" && kind === "Application") ?? false;
+  status?.resources?.some(({ group, kind }) => group === "argoproj.io" && /^Application(?:Set)?$/.test(kind ?? "")) ?? false;
 
 const validOrNothing = ({ apiVersion, kind, metadata, spec }: Application | KubeObject): Application | undefined =>
   checkApplication({ apiVersion, kind, metadata, spec } as Json).application;
@@ -100,7 +102,7 @@ const validOrNothing = ({ apiVersion, kind, metadata, spec }: Application | Kube
 /**
  * Asks the applications that could declare one of some objects: those that deploy to the same namespace, listed the object
  * when they were last compared, or read a Git repository that the asker reads. Parents are asked for the children that
- * they are about to create or change.
+ * they are about to create or change, and ApplicationSets for those that they are about to generate.
  */
 class ClaimSearch {
   readonly claims = new Map<string, PeerClaim[]>();
@@ -147,6 +149,7 @@ class ClaimSearch {
     });
     const children = only ? [] : childrenAmong(objects, { server }, this.#reading.home);
     await Promise.all([...others.map((each) => this.#ask(each)), this.#askPlanned(children, true)]);
+    if (!only) await this.#askSets([...(await this.#peers.sets()), ...setsAmong(objects, server, this.#reading.home)]);
     if (!only) this.#forgetAbandoned(children);
     // An object that goes there and back again is in one of the two at every commit.
     if (itself && this.#sawSharedRepository) await this.#ask(application);
@@ -255,6 +258,23 @@ class ClaimSearch {
       this.claims.set(id, [...(this.claims.get(id) ?? []), { ...identity, kind, declarations }]);
     }
     if (!only) await this.#askPlanned(children, !this.#isSettled(peer, declared));
+    if (!only && declared?.sets && !this.#isSettled(peer, declared)) await this.#askSets(declared.sets);
+  }
+
+  async #askSets(sets: readonly ApplicationSet[]): Promise<void> {
+    const { application, keys } = this.#query;
+    const { home, notBefore } = this.#reading;
+    const { local, revisionOf, declarations } = this.#peers;
+    const reading = { home, local, notBefore, outsideNotBefore: 0, revisionOf };
+    const ask = async (set: ApplicationSet): Promise<void> => {
+      const generation = await within(TIMEOUT_MS, declarations.generations.of(set, reading));
+      const claim = { application: `set ${set.metadata.name}`, key: applicationKey(set) };
+      const unheard = declarationsId(this.#stored.get(claim.key));
+      for (const [id, kind] of claimsOfSet(set, generation, application, keys))
+        this.claims.set(id, [...(this.claims.get(id) ?? []), { ...claim, kind, declarations: unheard }]);
+      if (generation) await this.#askPlanned(plannedBy(generation, home), rewritesSources(set, home));
+    };
+    await Promise.all(sets.filter((set) => mayTakeFrom(set, application, keys)).map(ask));
   }
 
   /** With their project gone, neither can be rendered. Each is taken to declare what it did before, so that it can be deleted. */

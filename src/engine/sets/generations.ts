@@ -2,8 +2,9 @@ import { randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Generation, GeneratorInputs, GitQuestion, KnownCluster } from "../../appset/index.ts";
-import { dataOf, type Home, knownClusters, requireProject, verifiedRevision } from "../../home/index.ts";
-import { ANNOTATION, type ApplicationSet, applicationKey, hashJson, jsonEqual, setting } from "../../model/index.ts";
+import { signatureViolations } from "../../access/index.ts";
+import { dataOf, type Home, knownClusters, requireProject } from "../../home/index.ts";
+import { ANNOTATION, type ApplicationSet, applicationKey, hashJson, jsonEqual, setting, TercetError } from "../../model/index.ts";
 import { remembered, timeSlices } from "../../platform/index.ts";
 import type { Sources } from "../../source/index.ts";
 import type { SetReading } from "./reading.ts";
@@ -82,10 +83,13 @@ export class Generations {
     const { repoURL: url, revision, project } = question;
     const { home, notBefore } = reading;
     // Where no project can be read, none applies.
-    if (home.projects.length > 0 && !project.includes("{{")) requireProject(home, project);
+    const isBound = home.projects.length > 0 && !project.includes("{{");
+    const [refusal] = isBound ? signatureViolations(requireProject(home, project)) : [];
+    if (refusal) throw new TercetError(refusal, { code: "not-permitted" });
+    const lookup = { project, settings: home.settings, repositories: home.repositories, notBefore };
     return (
       (await reading.revisionOf?.(question)) ??
-      verifiedRevision(home, this.#sources, { project, url, revision, notBefore })
+      this.#sources.repository(lookup, url).resolve(revision, { notBefore })
     );
   }
 

@@ -31,7 +31,6 @@ export function askHost(question: HostQuestion, set: ApplicationSet, reading: Se
     enabled: setting(data, "applicationsetcontroller.enable.scm.providers"),
     allowedProviders: setting(data, "applicationsetcontroller.allowed.scm.providers"),
     strictTokenRefs: setting(data, "applicationsetcontroller.enable.tokenref.strict.mode"),
-    rootCaPath: setting(data, "applicationsetcontroller.scm.root.ca.path") || undefined,
   };
   if (question.kind !== "plugin" && namespace !== home.namespace && rules.allowedProviders.length === 0) {
     throw new TercetError(

@@ -6,6 +6,9 @@ import type { ApplicationSet, RolloutStep, SetGenerator } from "./schema.ts";
 /** The user in whose name a RollingSync asks for its syncs. */
 export const ROLLOUT_USER = "applicationset-controller";
 
+/** In `operation.info`: stands for the turn of a RollingSync that the sync belongs to. */
+export const ROLLOUT_INFO = "RollingSync";
+
 export const isSetKind = ({ group, kind }: GroupKind): boolean => group === "argoproj.io" && kind === "ApplicationSet";
 
 /** The set that controls an Application. It lies in the same namespace. */

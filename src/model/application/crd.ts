@@ -2,6 +2,7 @@ import * as z from "zod";
 import { isObject, type JsonObject } from "../json/json.ts";
 import type { KubeObject } from "../kubernetes/object.ts";
 import { projectSchema } from "../project.ts";
+import { applicationSetSchema } from "../application-set/schema.ts";
 import { applicationSchema } from "./schema.ts";
 
 /** Marks a CRD as Tercet's. Raise it whenever the CRDs change, so that an older Tercet leaves them alone. */
@@ -24,7 +25,7 @@ function structural(schema: JsonObject, depth: number): JsonObject {
   return { ...OPEN_MAP, properties: Object.fromEntries(fields) as JsonObject, ...(required ? { required } : {}) };
 }
 
-function rootSchema(schema: z.ZodObject): JsonObject {
+function rootSchema(schema: z.ZodObject, depth: number): JsonObject {
   const { properties } = z.toJSONSchema(schema, { target: "openapi-3.0", io: "input" });
   const { spec, operation, status } = properties as Record<string, JsonObject | undefined>;
   return {
@@ -34,7 +35,7 @@ function rootSchema(schema: z.ZodObject): JsonObject {
       apiVersion: { type: "string" },
       kind: { type: "string" },
       metadata: { type: "object" },
-      spec: spec && structural(spec, Infinity),
+      spec: spec && structural(spec, depth),
       operation: operation && structural(operation, Infinity),
       // Status is written often and lists every object, so only its top is validated.
       status: status && structural(status, 1),
@@ -42,10 +43,18 @@ function rootSchema(schema: z.ZodObject): JsonObject {
   };
 }
 
-function definition(kind: string, shortNames: string[], schema: z.ZodObject, columns?: JsonObject[]): KubeObject {
+interface Extras {
+  readonly additionalPrinterColumns?: JsonObject[];
+  readonly subresources?: JsonObject;
+  /** How deep the spec is described. */
+  readonly depth?: number;
+}
+
+function definition(kind: string, shortNames: string[], schema: z.ZodObject, extras: Extras = {}): KubeObject {
+  const { depth = Infinity, ...more } = extras;
   const singular = kind.toLowerCase();
   const plural = `${singular}s`;
-  const version = { name: "v1alpha1", served: true, storage: true, additionalPrinterColumns: columns };
+  const version = { name: "v1alpha1", served: true, storage: true, ...more };
   return {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
@@ -58,18 +67,20 @@ function definition(kind: string, shortNames: string[], schema: z.ZodObject, col
       group: "argoproj.io",
       scope: "Namespaced",
       names: { kind, listKind: `${kind}List`, plural, singular, shortNames },
-      versions: [{ ...version, schema: { openAPIV3Schema: rootSchema(schema) } }],
+      versions: [{ ...version, schema: { openAPIV3Schema: rootSchema(schema, depth) } }],
     },
   };
 }
 
-/** The CRDs of Application and AppProject. Like Argo CD's, they have no status subresource. */
+/** As in Argo CD, only ApplicationSet has a status subresource. */
 export const customResourceDefinitions = (): KubeObject[] => [
-  definition("Application", ["app", "apps"], applicationSchema, [
+  definition("Application", ["app", "apps"], applicationSchema, { additionalPrinterColumns: [
     { name: "Sync Status", type: "string", jsonPath: ".status.sync.status" },
     { name: "Health Status", type: "string", jsonPath: ".status.health.status" },
     { name: "Revision", type: "string", jsonPath: ".status.sync.revision", priority: 10 },
     { name: "Project", type: "string", jsonPath: ".spec.project", priority: 10 },
-  ]),
+  ]}),
   definition("AppProject", ["appproj", "appprojs"], projectSchema),
+  // Generators repeat at three levels, and the controller names a fault in one better than the server could.
+  definition("ApplicationSet", ["appset", "appsets"], applicationSetSchema, { subresources: { status: {} }, depth: 1 }),
 ];

@@ -60,6 +60,9 @@ const FAULTS = new Map<string, (text: string, app: Annotated) => string | undefi
   [ANNOTATION.syncTimeout, durationFault],
 ]);
 
+/** Whether an annotation is one of Tercet's that users write, as against those in which it keeps notes. */
+export const isOptionAnnotation = (name: string): boolean => FAULTS.has(name);
+
 const PREFIX = "tercet.dev/";
 const KNOWN: readonly string[] = Object.values(ANNOTATION);
 

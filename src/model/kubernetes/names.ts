@@ -11,6 +11,7 @@ export const ANNOTATION = {
   ignoreHealth: "argocd.argoproj.io/ignore-healthcheck",
   refresh: "argocd.argoproj.io/refresh",
   refreshTimestamp: "argocd.argoproj.io/refresh-timestamp",
+  setRefresh: "argocd.argoproj.io/application-set-refresh",
   skipReconcile: "argocd.argoproj.io/skip-reconcile",
   deletionApproved: "argocd.argoproj.io/deletion-approved",
   migrationManager: "argocd.argoproj.io/client-side-apply-migration-manager",

@@ -25,3 +25,31 @@ export function labelSelector(text: string): Test {
   const tests = text.trim() ? Array.from(`${text},`.matchAll(PART), ([, part = ""]) => requirement(part.trim())) : [];
   return (labels) => tests.every((test) => test(labels));
 }
+
+export interface Selector {
+  readonly matchLabels?: Readonly<Record<string, string>> | null;
+  readonly matchExpressions?: readonly { key: string; operator: string; values?: readonly string[] | null }[] | null;
+}
+
+export const isEmptySelector = ({ matchLabels, matchExpressions }: Selector = {}): boolean =>
+  Object.keys(matchLabels ?? {}).length === 0 && !matchExpressions?.length;
+
+const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist"];
+
+/** A label selector as manifests write it. It throws for one that Kubernetes would refuse. */
+export function selectorTest({ matchLabels, matchExpressions }: Selector = {}): Test {
+  const equal = Object.entries(matchLabels ?? {}).map(([key, value]) => ({ key, operator: "In", values: [value] }));
+  const tests = [...equal, ...(matchExpressions ?? [])].map(({ key, operator, values }): Test => {
+    const takesValues = operator.endsWith("In");
+    if (!OPERATORS.includes(operator))
+      throw new TercetError(`The selector has the operator "${operator}". Use one of: ${OPERATORS.join(", ")}.`);
+    if (takesValues !== Boolean(values?.length))
+      throw new TercetError(`The selector's ${operator} for "${key}" ${takesValues ? "needs" : "takes no"} values.`);
+    return (labels) => {
+      const value = stringAt(labels, key);
+      const isFound = value !== undefined && (!takesValues || Boolean(values?.includes(value)));
+      return isFound === (operator === "In" || operator === "Exists");
+    };
+  });
+  return (labels) => tests.every((test) => test(labels));
+}

@@ -6,6 +6,7 @@ import { ApplicationMetrics, type MetricsChoices } from "./applications.ts";
 import { clusterMetrics } from "./clusters.ts";
 import { RepositoryMetrics } from "./repositories.ts";
 import { requestLabels } from "./request-labels.ts";
+import { SetMetrics } from "./sets.ts";
 
 export interface MetricsOptions extends MetricsChoices {
   /** The home namespace. */
@@ -22,6 +23,7 @@ export class Metrics {
   readonly #options: MetricsOptions;
   readonly #applications: ApplicationMetrics;
   readonly #repositories = new RepositoryMetrics();
+  readonly #sets = new SetMetrics();
   readonly #registry = new Registry();
   readonly #passes = new Histogram({
     ...this.#family("argocd_app_reconcile", "The seconds that a pass took.", "namespace", "dest_server"),
@@ -45,6 +47,8 @@ export class Metrics {
     else if (event.type === "renderEnded") this.#repositories.countPending(event.repoURLs, -1);
     else if (event.type === "syncEnded") this.#applications.countSync(event.application, event.state);
     else if (event.type === "released") this.#applications.forget(event.key);
+    else if (event.type === "setPassEnded") this.#sets.countPass(event.set, event.ms);
+    else if (event.type === "setReleased") this.#sets.forget(event.key);
     else if (event.type === "passEnded") {
       const { namespace = "" } = event.application.metadata;
       this.#passes.observe({ namespace, dest_server: event.server }, event.ms / 1000);
@@ -65,7 +69,8 @@ export class Metrics {
     const applications = this.#applications.snapshot(controller);
     // Settings that cannot be read are just when the other series are needed.
     const clusters = clusterMetrics(attempt(() => controller.clusters()) ?? [], Date.now());
-    return Registry.merge([applications, clusters, this.#repositories.registry, this.#registry]).metrics();
+    const sets = this.#sets.snapshot(controller.sets.led);
+    return Registry.merge([applications, ...sets, clusters, this.#repositories.registry, this.#registry]).metrics();
   }
 
   #family(name: string, help: string, ...labelNames: string[]) {

@@ -108,5 +108,6 @@ export async function installCrds(
     installed.push({ object: describeKey(keyOf(object)), outcome: await ensurePatiently(cluster, object) });
   }
   await servedType(cluster, { apiVersion: ARGO_API_VERSION, kind: "Application" });
+  await servedType(cluster, { apiVersion: ARGO_API_VERSION, kind: "ApplicationSet" });
   return installed;
 }

@@ -12,6 +12,13 @@ import { persist } from "../../live/persist.ts";
 import { hasHookFinalizer, releaseFinalizer } from "./release.ts";
 import type { Run } from "../run.ts";
 
+/** In the foreground, the garbage collector would take a set's Applications before the set could spare or order them. */
+function propagationFor(live: KubeObject, syncOptions: readonly string[]): ReturnType<typeof propagationOf> {
+  const asked = propagationOf(syncOptions);
+  const seesToThem = isSetKind(gvkOf(live)) && live.metadata.finalizers?.includes(FINALIZER.resources);
+  return seesToThem && asked === "Foreground" ? "Background" : asked;
+}
+
 export function propagationOf(syncOptions: readonly string[]): "Foreground" | "Background" | "Orphan" {
   const policy = optionValue(syncOptions, "PrunePropagationPolicy");
   return policy === "background" ? "Background" : policy === "orphan" ? "Orphan" : "Foreground";
@@ -58,7 +65,7 @@ export async function pruneObject(run: Run, task: Task, facts: GuardFacts): Prom
       resourceVersion: hasHookFinalizer(live) || tries >= VERSION_GUARDS ? undefined : resourceVersion,
     };
     if (!deletionTimestamp)
-      await context.cluster.delete(ref, { ...precondition, propagation: propagationOf(run.syncOptions) });
+      await context.cluster.delete(ref, { ...precondition, propagation: propagationFor(live, run.syncOptions) });
     return { ...pruned(task), state: "running", uid, changedAt: context.clock.now() };
   }, options.signal);
 }

@@ -15,7 +15,7 @@ import { unknownField } from "./unknown-fields.ts";
 const writtenByUsers = applicationSchema.omit({ status: true });
 
 /** A null is a value in these: to Helm it removes one of the chart's defaults. */
-const KEPT_WHOLE = new Set(["valuesObject", "status", "managedFields"]);
+const KEPT_WHOLE = new Set(["valuesObject", "status", "managedFields", "elements"]);
 
 /** A key with no value counts as absent, as it does when the API server stores the object. */
 export function withoutNulls(value: Json): Json {
@@ -36,7 +36,7 @@ const EXPECTED: Readonly<Record<string, string>> = {
   record: "a map",
 };
 
-function shapeProblems(issue: z.core.$ZodIssue, value: Json): ValidationIssue[] {
+export function shapeProblems(issue: z.core.$ZodIssue, value: Json): ValidationIssue[] {
   const path = issue.path as Path;
   if (issue.code === "unrecognized_keys") return issue.keys.map((key) => unknownField(path, key));
   const found = valueAt(value, ...path);
