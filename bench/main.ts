@@ -1,5 +1,6 @@
 // Runs the named scenarios, or all the short ones. A missed target fails the run.
 import { cpus } from "node:os";
+import { appset } from "./scenarios/appset.ts";
 import { fleet } from "./scenarios/fleet.ts";
 import { foreign, soak } from "./scenarios/leaks.ts";
 import { diff, helm, large, waves } from "./scenarios/shapes.ts";
@@ -11,6 +12,7 @@ const SHORT = {
   helm,
   large,
   foreign,
+  appset: () => appset(Number(process.env.APPS ?? 5000)),
 };
 const LONG = { growth: () => fleet(10_000), soak };
 const SCENARIOS = new Map(Object.entries({ ...SHORT, ...LONG }));

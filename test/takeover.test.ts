@@ -327,7 +327,7 @@ describe.concurrent("beside Argo CD's controller", () => {
     const warnings = [];
     const seen = await watchForArgo(client, "argocd", "", { warn: (_, text) => warnings.push(text) });
     client.close();
-    expect([seen.aborted, warnings[0]]).toEqual([false, expect.stringMatching(/cannot tell.*install --print/)]);
+    expect([seen.signal.aborted, warnings[0]]).toEqual([false, expect.stringMatching(/cannot tell.*install --print/)]);
   });
 });
 

@@ -144,7 +144,11 @@ export function updated(set: ApplicationSet, { data }: Settings, wanted: Applica
   const metadata = {
     ...withOwner(set, live).metadata,
     labels: withPreserved(should.labels, is.labels, (key) => labels.includes(key)),
-    annotations: withPreserved(should.annotations, is.annotations, (key) => annotations.includes(key) || isOwnNote(key)),
+    annotations: withPreserved(
+      should.annotations,
+      is.annotations,
+      (key) => annotations.includes(key) || isOwnNote(key),
+    ),
     finalizers: hasFinalizers ? is.finalizers : finalizers,
   };
   const hasSpec = jsonEqual(wanted.spec, live.spec) || jsonEqual(canonicalSpec(wanted.spec), canonicalSpec(live.spec));

@@ -29,10 +29,7 @@ export interface DeletionDecision {
   readonly question?: string;
 }
 
-export function decideDeletion(
-  set: ApplicationSet,
-  changes: Pick<SetChanges, "remove" | "owned">,
-): DeletionDecision {
+export function decideDeletion(set: ApplicationSet, changes: Pick<SetChanges, "remove" | "owned">): DeletionDecision {
   const { remove } = changes;
   const asked = set.status?.conditions?.find(({ type }) => type === DELETION_HELD);
   // The Applications that have been created since the question must not make a minority of the others.
@@ -52,8 +49,7 @@ export const needsFinalizer = (set: ApplicationSet, settings: Settings): boolean
 
 /** What a set that is being deleted does about the Applications that it still has. */
 export type Farewell =
-  | { readonly kind: "release" | "wait" | "done" }
-  | { readonly kind: "delete"; readonly application: Application };
+  { readonly kind: "release" | "wait" | "done" } | { readonly kind: "delete"; readonly application: Application };
 
 export function farewellOf(set: ApplicationSet, settings: Settings, owned: readonly Application[]): Farewell {
   if (!setPolicy(set, settings).deletes || set.metadata.finalizers?.includes("orphan")) return { kind: "release" };

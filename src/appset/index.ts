@@ -1,6 +1,14 @@
 // ApplicationSets as pure functions: which Applications a set generates and from what, what is to be written or deleted
 // for that, a RollingSync's next step, and the set's status. All that it reads comes through `GeneratorInputs`.
-export { changesFor, isOwnedBy, otherController, type SetChanges, updated, withOwner, withoutOwner } from "./changes.ts";
+export {
+  changesFor,
+  isOwnedBy,
+  otherController,
+  type SetChanges,
+  updated,
+  withOwner,
+  withoutOwner,
+} from "./changes.ts";
 export { DELETION_HELD, decideDeletion, farewellOf, isMuchAtOnce, losesFinalizer, needsFinalizer } from "./deletion.ts";
 export { describeOrigins, generate, GenerationError } from "./generate.ts";
 export { ignoreRulesFor, withIgnored } from "./ignored.ts";

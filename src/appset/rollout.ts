@@ -77,7 +77,9 @@ export function hasHadTurn(entry: RolloutEntry, application: Application): boole
   const turn = last?.operation.info?.find(({ name }) => name === ROLLOUT_INFO)?.value;
   if (turn !== undefined) return turn === turnOf(entry, application);
   // Argo CD's controller, or someone by hand, has started one since.
-  return !last?.operation.sync?.dryRun && Date.parse(last?.startedAt ?? "") >= Date.parse(entry.lastTransitionTime ?? "");
+  return (
+    !last?.operation.sync?.dryRun && Date.parse(last?.startedAt ?? "") >= Date.parse(entry.lastTransitionTime ?? "")
+  );
 }
 
 /** It is fixed to the revisions that the earlier steps have passed, in its retries too. */

@@ -80,16 +80,21 @@ export function statusAhead(
 function conditionsOf(set: ApplicationSet, { isGenerated, fault, question, rollout }: SetOutcome): SetCondition[] {
   const done = ["ApplicationSetUpToDate", "Every Application is as the set generates it"] as const;
   const failed = fault && (["ErrorOccurred", fault.message] as const);
-  const waits = question && (["ConfirmationNeeded", question] as const);
+  const waits = question ? (["ConfirmationNeeded", question] as const) : undefined;
+  const [reason, message] = failed ?? waits ?? done;
   const known = [
     fault ? condition("ErrorOccurred", true, fault.reason, fault.message) : condition("ErrorOccurred", false, ...done),
     failed && !isGenerated
       ? condition("ParametersGenerated", false, ...failed)
       : condition("ParametersGenerated", true, "ParametersGenerated", "Every generator has answered"),
-    condition("ResourcesUpToDate", !fault && !question, ...(failed || waits || done)),
+    condition("ResourcesUpToDate", !fault && !question, reason, message),
   ];
   if (isGenerated)
-    return [...known, ...(question ? [questionCondition(question)] : []), ...(rollout ? [rolloutCondition(rollout)] : [])];
+    return [
+      ...known,
+      ...(question ? [questionCondition(question)] : []),
+      ...(rollout ? [rolloutCondition(rollout)] : []),
+    ];
   const kept = [DELETION_HELD, ...(rolloutSteps(set).length > 0 ? ["RolloutProgressing"] : [])];
   return [...known, ...(set.status?.conditions ?? []).filter(({ type }) => kept.includes(type))];
 }

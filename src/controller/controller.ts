@@ -258,7 +258,11 @@ export class Controller {
   }
 
   #isSkipped(application: Application): boolean {
-    return this.applications.isContested(application) || this.sets.withholds(application) || isSkipped(application, this.#clusterOf(application));
+    return (
+      this.applications.isContested(application) ||
+      this.sets.withholds(application) ||
+      isSkipped(application, this.#clusterOf(application))
+    );
   }
 
   /** Changes that come together, as those of a list do, are taken in together. */

@@ -1,4 +1,4 @@
-import type { Application, OperationState } from "../model/index.ts";
+import type { Application, ApplicationSet, OperationState } from "../model/index.ts";
 import type { GitRequest } from "../source/index.ts";
 
 /** What a set has done to one Application. One that is released stays, without that owner. */
@@ -28,7 +28,12 @@ export type ControllerEvent =
   | { readonly type: "passEnded"; readonly application: Application; readonly server: string; readonly ms: number }
   /** The application is gone, or another replica leads it. */
   | { readonly type: "released"; readonly key: string }
-  | { readonly type: "setPassEnded"; readonly set: ApplicationSet; readonly writes: readonly SetWrite[]; readonly ms: number }
+  | {
+      readonly type: "setPassEnded";
+      readonly set: ApplicationSet;
+      readonly writes: readonly SetWrite[];
+      readonly ms: number;
+    }
   | { readonly type: "setStatusStored"; readonly before: ApplicationSet; readonly set: ApplicationSet }
   | { readonly type: "setReleased"; readonly key: string }
   | { readonly type: "renderStarted" | "renderEnded"; readonly repoURLs: readonly string[] }

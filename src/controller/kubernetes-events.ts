@@ -13,10 +13,11 @@ import {
 } from "../model/index.ts";
 import type { Log } from "../platform/index.ts";
 import { revisionsOf } from "../sync/index.ts";
+import { setEventsFor } from "./application-set/events.ts";
 import type { ControllerEvent } from "./events.ts";
 
 interface KubernetesEvent {
-  readonly reason: "OperationStarted" | "OperationCompleted" | "ResourceUpdated" | "ResourceDeleted";
+  readonly reason: string;
   readonly message: string;
   readonly warning?: boolean;
 }
@@ -41,13 +42,14 @@ export class KubernetesEvents {
   record(event: ControllerEvent): void {
     if ("application" in event && event.application)
       for (const each of eventsFor(event)) this.#add(event.application, each);
+    if ("set" in event) for (const each of setEventsFor(event)) this.#add(event.set, each);
   }
 
   #add(
-    { apiVersion, kind, metadata: { name, namespace = "", uid, resourceVersion }, spec }: Application,
+    { apiVersion, kind, metadata: { name, namespace = "", uid, resourceVersion }, spec }: Application | ApplicationSet,
     { reason, message, warning }: KubernetesEvent,
   ): void {
-    this.#log[warning ? "warn" : "info"]({ application: name }, message);
+    this.#log[warning ? "warn" : "info"]({ [kind === "ApplicationSet" ? "applicationSet" : "application"]: name }, message);
     if (this.#cluster.readOnly || this.#limit.pendingCount >= LONGEST_BACKLOG) return;
     const now = timestamp(Date.now());
     const event = {

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { Cluster, type Fence } from "../cluster/index.ts";
 import { type Comparison, Declarations } from "../engine/index.ts";
 import type { Home } from "../home/index.ts";
-import type { Application } from "../model/index.ts";
+import type { Application, ApplicationSet } from "../model/index.ts";
 import type { Clock, Log } from "../platform/index.ts";
 import type { Scripts } from "../scripts/index.ts";
 import type { Sources } from "../source/index.ts";

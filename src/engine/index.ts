@@ -10,6 +10,8 @@ export { AwaitsConfirmation, compareForDeletion, deleteApplication, livesOn } fr
 export { deleteHooksFor } from "./operation/delete-hooks.ts";
 export { childrenAmong, Declarations } from "./guard/declarations.ts";
 export { type Peers, declarationsId } from "./guard/peers.ts";
+export { Generations, type SetGeneration } from "./sets/generations.ts";
+export type { SetReading } from "./sets/reading.ts";
 export { desiredFrom } from "./compare/desired.ts";
 export type { Activity } from "./operation/execution.ts";
 export { assessHealth } from "./health.ts";

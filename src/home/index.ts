@@ -5,5 +5,14 @@ export { normalizeServer, type Reach, type RegisteredCluster, registeredClusters
 export { connectTo, knownClusters, resolveDestination, UnregisteredCluster } from "./destination.ts";
 export { type Home, homeFrom, readHome, settingsFaults } from "./home.ts";
 export { KeptObject } from "./kept-object.ts";
-export { APPLICATION_SETS, APPLICATIONS, CONFIG_MAPS, dataOf, EVENTS, NAMESPACES, PROJECTS, SECRETS } from "./resources.ts";
+export {
+  APPLICATION_SETS,
+  APPLICATIONS,
+  CONFIG_MAPS,
+  dataOf,
+  EVENTS,
+  NAMESPACES,
+  PROJECTS,
+  SECRETS,
+} from "./resources.ts";
 export { HomeWatch, limitHome } from "./watch.ts";

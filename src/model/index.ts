@@ -12,7 +12,7 @@ export { type StrayField, strayFields } from "./application/check/unknown-fields
 export { CRD_REVISION, customResourceDefinitions } from "./application/crd.ts";
 export * from "./application/inline-secrets.ts";
 export { type InlineValue, inlineValuesOf, isInlinePath, mapInlineValues } from "./application/inline-values.ts";
-export { applicationOptions } from "./application/options.ts";
+export { applicationOptions, isObjectName, isOptionAnnotation } from "./application/options.ts";
 export * from "./application/spec.ts";
 export * from "./application/state.ts";
 export { checkCompareOptions, checkSyncOptions, nearMissOf, optionValue } from "./application/sync-options.ts";
@@ -23,6 +23,10 @@ export type {
   ScmProviderGenerator,
   SecretRef,
 } from "./application-set/host-schemas.ts";
+export { canonicalSpec, specToStore } from "./application-set/canonical.ts";
+export { checkApplicationSet } from "./application-set/check.ts";
+export * from "./application-set/schema.ts";
+export * from "./application-set/spec.ts";
 export * from "./attempt.ts";
 export * from "./classify/hosts.ts";
 export * from "./classify/kubernetes.ts";
@@ -36,7 +40,7 @@ export * from "./json/size.ts";
 export * from "./kubernetes/names.ts";
 export * from "./kubernetes/object.ts";
 export * from "./kubernetes/openapi.ts";
-export { labelSelector } from "./kubernetes/selector.ts";
+export { isEmptySelector, labelSelector, selectorTest } from "./kubernetes/selector.ts";
 export * from "./kubernetes/tracking.ts";
 export * from "./limits.ts";
 export * from "./masks.ts";

@@ -1,8 +1,8 @@
 import { applicationNamespaces, matchesNamespace } from "../access/index.ts";
 import { type Cluster, isStatus, unlessStatus } from "../cluster/index.ts";
 import { Declarations, type Peers } from "../engine/index.ts";
-import { APPLICATIONS, CONFIG_MAPS, type Home, PROJECTS, readHome, SECRETS } from "../home/index.ts";
-import { type Application, SECRET_TYPE_LABEL } from "../model/index.ts";
+import { APPLICATION_SETS, APPLICATIONS, CONFIG_MAPS, type Home, PROJECTS, readHome, SECRETS } from "../home/index.ts";
+import { type Application, type ApplicationSet, SECRET_TYPE_LABEL, setting } from "../model/index.ts";
 import { type Lookup, Sources } from "../source/index.ts";
 
 /** The parts of the configuration that these credentials may not read. `readHome` takes them for empty. */
@@ -46,7 +46,9 @@ export async function setsAt(local: Cluster, home: Home): Promise<ApplicationSet
   const items: unknown[] = (await local.list(APPLICATION_SETS, { namespace }).catch(unlessStatus(404)))?.items ?? [];
   const isOther = (own: string): boolean =>
     matchesNamespace(others, own) && matchesNamespace(applicationNamespaces(home.settings), own);
-  return (items as ApplicationSet[]).filter(({ metadata: { namespace: own = "" } }) => own === home.namespace || isOther(own));
+  return (items as ApplicationSet[]).filter(
+    ({ metadata: { namespace: own = "" } }) => own === home.namespace || isOther(own),
+  );
 }
 
 /** The other applications as a command sees them. They are listed only once something is to be deleted or taken. */

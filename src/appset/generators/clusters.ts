@@ -56,7 +56,8 @@ export async function decisionParameters(
   const selects = selectorTest(labelSelector);
   const { config, objects } = await scope.inputs.decisions(configMapRef);
   const { matchKey, statusListKey } = config;
-  if (!matchKey) throw new TercetError(`The ConfigMap ${configMapRef} has no matchKey. Name the cluster's field there.`);
+  if (!matchKey)
+    throw new TercetError(`The ConfigMap ${configMapRef} has no matchKey. Name the cluster's field there.`);
   const chosen = objects.filter(({ metadata }) => (name ? metadata.name === name : selects(metadata.labels)));
   if (chosen.length === 0)
     throw new TercetError(`None of the ${config.kind} ${name ? `is named ${name}` : "matches labelSelector"}.`);

@@ -75,7 +75,12 @@ export async function gitParameters(generator: Git, scope: Scope): Promise<Param
   const files = await scope.inputs.git({ repoURL, revision, project: scope.project });
   const items = await (directories?.length ? directoryItems : fileItems)(generator, files, scope);
   checkCount(scope, items.length);
-  const origin = { generator: "git", path: scope.path, repoURL: displayUrl(repoURL), revision: files.revision } as const;
+  const origin = {
+    generator: "git",
+    path: scope.path,
+    repoURL: displayUrl(repoURL),
+    revision: files.revision,
+  } as const;
   return items.map(({ item, parameters }) => ({
     parameters: withValues(scope, parameters, values),
     origins: [{ ...origin, item }],

@@ -80,9 +80,13 @@ async function mergeParameters({ generators, mergeKeys }: GeneratorOf<"merge">, 
   const byKey = async (index: number): Promise<Map<string, ParameterSet>> => {
     const found = new Map<string, ParameterSet>();
     for (const each of await runInner(generators[index] as SetGenerator, scope, index)) {
-      const key = canonicalJson(Object.fromEntries(mergeKeys.map((name) => [name, own(each.parameters, name) ?? null])));
+      const key = canonicalJson(
+        Object.fromEntries(mergeKeys.map((name) => [name, own(each.parameters, name) ?? null])),
+      );
       if (found.has(key))
-        throw new TercetError(`Generator ${index + 1} gives ${key} twice. Choose mergeKeys that tell its results apart.`);
+        throw new TercetError(
+          `Generator ${index + 1} gives ${key} twice. Choose mergeKeys that tell its results apart.`,
+        );
       found.set(key, each);
     }
     return found;
@@ -92,7 +96,10 @@ async function mergeParameters({ generators, mergeKeys }: GeneratorOf<"merge">, 
     for (const [key, { parameters, origins }] of await byKey(index)) {
       const base = merged.get(key);
       if (base)
-        merged.set(key, { parameters: overridden(base.parameters, parameters), origins: [...base.origins, ...origins] });
+        merged.set(key, {
+          parameters: overridden(base.parameters, parameters),
+          origins: [...base.origins, ...origins],
+        });
     }
   }
   return [...merged.values()];

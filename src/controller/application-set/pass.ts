@@ -30,7 +30,12 @@ import type { Writes } from "./writes.ts";
 /** What a pass has found, before it writes anything. */
 export type Survey =
   | { readonly error: GenerationError }
-  | { readonly error?: undefined; readonly generation: SetGeneration; readonly plan: SetPlan; readonly rollout?: Rollout };
+  | {
+      readonly error?: undefined;
+      readonly generation: SetGeneration;
+      readonly plan: SetPlan;
+      readonly rollout?: Rollout;
+    };
 
 export async function survey(services: SetServices, set: ApplicationSet, reading: SetReading): Promise<Survey> {
   try {
@@ -52,7 +57,16 @@ function faultAmong(written: readonly SetFault[], { refused }: SetPlan): SetFaul
     }),
   );
   const [first, ...others] = [...written.toSorted((a, b) => (a.message < b.message ? -1 : 1)), ...refusals];
-  return first && { ...first, message: someOf([first, ...others].map(({ message }) => message), "\n", 5) };
+  return (
+    first && {
+      ...first,
+      message: someOf(
+        [first, ...others].map(({ message }) => message),
+        "\n",
+        5,
+      ),
+    }
+  );
 }
 
 function outcomeOf(services: SetServices, set: ApplicationSet, found: Survey, faults: readonly SetFault[]): SetOutcome {
@@ -66,7 +80,12 @@ const lacksFinalizer = (set: ApplicationSet, { settings }: Home): boolean =>
   needsFinalizer(set, settings) && !set.metadata.finalizers?.includes(FINALIZER.resources);
 
 /** Whether a pass would write anything, and whether that is more than the wording or the details of the status. */
-export function workIn(services: SetServices, home: Home, set: ApplicationSet, found: Survey): "none" | "status" | "urgent" {
+export function workIn(
+  services: SetServices,
+  home: Home,
+  set: ApplicationSet,
+  found: Survey,
+): "none" | "status" | "urgent" {
   const status = statusAfter(set, home.settings, outcomeOf(services, set, found, []), services.clock.now());
   const verdictOf = (each: ApplicationSet["status"]): unknown =>
     each?.conditions?.find(({ type }) => type === "ErrorOccurred")?.status;
@@ -90,7 +109,9 @@ async function namesOfOthers(services: SetServices, set: ApplicationSet, reading
   const generations = await Promise.all(
     others.map((other) => services.generations.of(other, { ...reading, outsideNotBefore: 0 }).catch(() => undefined)),
   );
-  return new Set(generations.flatMap((each) => each?.applications.map(({ application }) => application.metadata.name) ?? []));
+  return new Set(
+    generations.flatMap((each) => each?.applications.map(({ application }) => application.metadata.name) ?? []),
+  );
 }
 
 async function removeDropped(pass: Pass, dropped: readonly Application[]): Promise<void> {

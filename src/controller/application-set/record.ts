@@ -60,7 +60,9 @@ export class SetRecord {
       const body = bodyOf();
       const metadata = { ...body.metadata, resourceVersion: this.#set.metadata.resourceVersion };
       const options = { fieldManager: STATUS_MANAGER, subresource };
-      this.#take(await this.#cluster.patch(this.#ref, "merge", { ...body, metadata }, options).catch(unlessStatus(404)));
+      this.#take(
+        await this.#cluster.patch(this.#ref, "merge", { ...body, metadata }, options).catch(unlessStatus(404)),
+      );
     });
   }
 

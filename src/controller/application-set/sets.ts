@@ -105,7 +105,8 @@ export class ApplicationSets {
 
   /** Looks at every set again, after the settings or the leadership have changed. */
   review(notBefore = Date.now()): void {
-    for (const key of new Set([...this.#workers.keys(), ...this.all().map(applicationKey)])) this.#onChange(key, notBefore);
+    for (const key of new Set([...this.#workers.keys(), ...this.all().map(applicationKey)]))
+      this.#onChange(key, notBefore);
     for (const worker of this.#workers.values()) worker.schedule();
   }
 
@@ -140,7 +141,9 @@ export class ApplicationSets {
       local
         .fenced(fence)
         .patch({ type: APPLICATION_SETS, namespace, name }, "merge", patch, { fieldManager: STATUS_MANAGER })
-        .catch((error: unknown) => log.warn({ applicationSet: name }, `A refresh could not be passed on: ${messageOf(error)}`));
+        .catch((error: unknown) =>
+          log.warn({ applicationSet: name }, `A refresh could not be passed on: ${messageOf(error)}`),
+        );
     }
   }
 
@@ -183,9 +186,9 @@ export class ApplicationSets {
     const { readOnly, applications, log } = this.#services;
     if (this.#phase !== "running" || readOnly) return;
     const [set, worker, fence] = [this.get(key), this.#workers.get(key), this.#options.leadership.fenceOf(key)];
-    if (set?.metadata.deletionTimestamp) {
+    if (!set || set.metadata.deletionTimestamp) {
       for (const each of applications.all())
-        if (owningSet(each)?.uid === set.metadata.uid) this.#options.review(applicationKey(each));
+        if (`${each.metadata.namespace}/${owningSet(each)?.name}` === key) this.#options.review(applicationKey(each));
     }
     if (set && fence && worker?.uid === set.metadata.uid) return worker?.update(set);
     worker?.stop();

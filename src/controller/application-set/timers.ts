@@ -9,7 +9,9 @@ export function periodsOf(
   intervalMs: number,
 ): Record<"git" | "outside", number | undefined> {
   const usualMs = setting(data, "applicationsetcontroller.requeue.after") * 1000 || intervalMs;
-  const least = (kinds: Partial<Record<"git" | "clusterDecisionResource" | "pullRequest" | "scmProvider" | "plugin", number>>) => {
+  const least = (
+    kinds: Partial<Record<"git" | "clusterDecisionResource" | "pullRequest" | "scmProvider" | "plugin", number>>,
+  ) => {
     const periods = generatorsIn(set).flatMap((entry) =>
       Object.entries(kinds).flatMap(([kind, byDefault]) => {
         const generator = entry[kind as keyof typeof kinds];
@@ -22,6 +24,11 @@ export function periodsOf(
   };
   return {
     git: least({ git: usualMs }),
-    outside: least({ clusterDecisionResource: usualMs, pullRequest: HOSTS_MS, scmProvider: HOSTS_MS, plugin: HOSTS_MS }),
+    outside: least({
+      clusterDecisionResource: usualMs,
+      pullRequest: HOSTS_MS,
+      scmProvider: HOSTS_MS,
+      plugin: HOSTS_MS,
+    }),
   };
 }

@@ -82,7 +82,8 @@ export class SetWorker {
   }
 
   refresh(what: "git" | "all", notBefore = Date.now()): void {
-    for (const kind of what === "git" ? (["git"] as const) : (["git", "outside"] as const)) this.#renew(kind, notBefore);
+    for (const kind of what === "git" ? (["git"] as const) : (["git", "outside"] as const))
+      this.#renew(kind, notBefore);
     this.schedule();
   }
 
@@ -176,7 +177,8 @@ export class SetWorker {
     if (!record.set.metadata.finalizers?.includes(FINALIZER.resources)) return {};
     const waitMs = this.#services.argo.mayRun ? await this.#defer(record, true) : undefined;
     if (waitMs === undefined) await bidFarewell(this.#services, this.#services.home(), record, writes);
-    for (const { message } of writes.faults) this.#services.log.error({ applicationSet: record.set.metadata.name }, message);
+    for (const { message } of writes.faults)
+      this.#services.log.error({ applicationSet: record.set.metadata.name }, message);
     return { waitMs };
   }
 
@@ -188,7 +190,13 @@ export class SetWorker {
     const dueAt = Date.now() + this.#poll(record.set);
     const { git, outside } = this.#freshness;
     const { signal } = this.#passes;
-    const reading = { home, local: services.local, notBefore: git.notBefore, outsideNotBefore: outside.notBefore, signal };
+    const reading = {
+      home,
+      local: services.local,
+      notBefore: git.notBefore,
+      outsideNotBefore: outside.notBefore,
+      signal,
+    };
     const found = await survey(services, record.set, reading);
     signal.throwIfAborted();
     this.#note(found);
@@ -210,8 +218,13 @@ export class SetWorker {
       // A second request during the pass has changed nothing on the set, and so has left no trace.
       this.refresh("all");
     }
-    const isWaiting = Boolean(outcome.rollout?.entries.some(({ status, step }) => status === "Waiting" && step !== "-1"));
-    return { waitMs: Math.min(dueAt - Date.now(), isWaiting ? services.intervalMs : Infinity), failed: Boolean(found.error) };
+    const isWaiting = Boolean(
+      outcome.rollout?.entries.some(({ status, step }) => status === "Waiting" && step !== "-1"),
+    );
+    return {
+      waitMs: Math.min(dueAt - Date.now(), isWaiting ? services.intervalMs : Infinity),
+      failed: Boolean(found.error),
+    };
   }
 
   #note(found: Survey): void {
@@ -226,7 +239,8 @@ export class SetWorker {
 
   #tell(before: ApplicationSet, set: ApplicationSet, { rollout }: SetOutcome): void {
     const { events, refresh } = this.#services;
-    if (!jsonEqual(before.status?.conditions, set.status?.conditions)) events.emit({ type: "setStatusStored", before, set });
+    if (!jsonEqual(before.status?.conditions, set.status?.conditions))
+      events.emit({ type: "setStatusStored", before, set });
     // Each is asked once for what it and the others have seen.
     const occasion = JSON.stringify(rollout?.behind.length ? rollout.entries.map((each) => each.targetRevisions) : []);
     if (occasion !== this.#refreshed) for (const each of rollout?.behind ?? []) refresh(applicationKey(each));

@@ -89,7 +89,9 @@ export class Writes {
       if (losesFinalizer(this.#set, live)) live = await this.#change(live, withoutCascade);
       if (!live) return undefined;
       const { namespace = "", name, uid, resourceVersion } = live.metadata;
-      const isDeleted = await local.fenced(fence).delete({ type: APPLICATIONS, namespace, name }, { uid, resourceVersion });
+      const isDeleted = await local
+        .fenced(fence)
+        .delete({ type: APPLICATIONS, namespace, name }, { uid, resourceVersion });
       await store.reread(key);
       return isDeleted ? "Deleted" : undefined;
     };
@@ -113,7 +115,10 @@ export class Writes {
   }
 
   /** Writes the operation that `operationOf` gives for the latest version, if it gives one. */
-  sync(applications: readonly Application[], operationOf: (current: Application) => Application["operation"]): Promise<void> {
+  sync(
+    applications: readonly Application[],
+    operationOf: (current: Application) => Application["operation"],
+  ): Promise<void> {
     return this.#each(applications, "Update", async (live) => {
       await this.#change(live, (current) => ({ ...current, operation: current.operation ?? operationOf(current) }));
       return undefined;
@@ -141,7 +146,10 @@ export class Writes {
         const verb = this.#signal.aborted ? undefined : await write(application);
         if (verb) this.done.push({ verb, name });
       } catch (error) {
-        this.faults.push({ reason: `${action}ApplicationError`, message: `Application "${name}": ${messageOf(error)}` });
+        this.faults.push({
+          reason: `${action}ApplicationError`,
+          message: `Application "${name}": ${messageOf(error)}`,
+        });
       }
     });
     this.#signal.throwIfAborted();

@@ -1,5 +1,5 @@
 import { type Prepared, refreshRecords } from "../../engine/index.ts";
-import { automationOf, operationNote, shortRevisions } from "../../model/index.ts";
+import { type Application, automationOf, operationNote, ROLLOUT_USER, shortRevisions } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
 import { afterHealing, type ComparisonSummary, isOvertaken } from "../../policy/index.ts";
 import type { Followup } from "../keyed-worker.ts";

@@ -22,6 +22,8 @@ import {
   operationNote,
   type OperationState,
   regenerates,
+  ROLLOUT_INFO,
+  ROLLOUT_USER,
   stateOf,
   TercetError,
   withState,
@@ -59,8 +61,12 @@ export function superviseSync({ stop }: RunningSync, { operation, status }: Appl
  * Argo CD's RollingSync asks again for as long as no sync has started strictly later than its step, in whole seconds.
  * The step is stored before the request, so the second after the request is late enough.
  */
-async function outwaitRolloutStep({ services: { clock }, signal }: Worker, { operation, status }: Application): Promise<void> {
-  const isArgos = operation?.initiatedBy?.username === ROLLOUT_USER && !operation.info?.some(({ name }) => name === ROLLOUT_INFO);
+async function outwaitRolloutStep(
+  { services: { clock }, signal }: Worker,
+  { operation, status }: Application,
+): Promise<void> {
+  const isArgos =
+    operation?.initiatedBy?.username === ROLLOUT_USER && !operation.info?.some(({ name }) => name === ROLLOUT_INFO);
   if (isArgos && !isUnderWay(status?.operationState)) await sleep(1010 - (clock.now() % 1000), signal, clock);
 }
 

@@ -1,7 +1,14 @@
 import { type Cluster, type Fence, isStatus, ObjectStore } from "../../cluster/index.ts";
 import { persist } from "../../engine/index.ts";
 import { APPLICATIONS } from "../../home/index.ts";
-import { type Application, type KubeObject, mergePatchBetween, printable, TercetError } from "../../model/index.ts";
+import {
+  type Application,
+  applicationKey,
+  type KubeObject,
+  mergePatchBetween,
+  printable,
+  TercetError,
+} from "../../model/index.ts";
 import { OtherNamespaces } from "./other-namespaces.ts";
 import { foreignWrite, laterWrite, STATUS_MANAGER, type StatusWrite, statusWritesOf } from "./second-writer.ts";
 

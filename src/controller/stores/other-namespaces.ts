@@ -1,5 +1,5 @@
 import { matchesNamespace } from "../../access/index.ts";
-import { type Cluster, ObjectStore, storeKey } from "../../cluster/index.ts";
+import { type Cluster, ObjectStore, type ResourceType, storeKey } from "../../cluster/index.ts";
 import { APPLICATIONS } from "../../home/index.ts";
 import { type KubeObject, messageOf, TercetError } from "../../model/index.ts";
 

@@ -6,20 +6,24 @@ import { admit, admitSources, findProject, type Home, requireProject } from "../
 import {
   type Application,
   applicationKey,
+  type ApplicationSet,
   type ApplicationSource,
   gvkOf,
   IN_CLUSTER,
   instanceName,
+  isSetKind,
   jsonEqual,
   keyId,
   keyOf,
   type KubeObject,
+  setting,
   sourcesOf,
 } from "../../model/index.ts";
 import type { Sources } from "../../source/index.ts";
 import { hookPhasesOf } from "../../sync/index.ts";
 import { desiredFrom } from "../compare/desired.ts";
 import { capabilitiesOf, renderApplication } from "../render.ts";
+import { Generations } from "../sets/generations.ts";
 
 /** What an application's sources hold. */
 export interface Declaration {
@@ -32,7 +36,11 @@ export interface Declaration {
 }
 
 /** The ApplicationSets among an application's objects that this installation would run. */
-export function setsAmong(objects: readonly KubeObject[], server: string, { namespace: home, settings }: Home): ApplicationSet[] {
+export function setsAmong(
+  objects: readonly KubeObject[],
+  server: string,
+  { namespace: home, settings }: Home,
+): ApplicationSet[] {
   const others = setting(settings.data, "applicationsetcontroller.namespaces");
   const isWatched = (namespace = ""): boolean => namespace === home || matchesNamespace(others, namespace);
   const sets = objects.filter((object) => isSetKind(gvkOf(object)) && isWatched(object.metadata.namespace));

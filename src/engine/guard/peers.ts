@@ -4,6 +4,7 @@ import { findProject, type Home, normalizeServer, resolveDestination } from "../
 import {
   type Application,
   applicationKey,
+  type ApplicationSet,
   checkApplication,
   hashJson,
   IN_CLUSTER,
@@ -23,7 +24,9 @@ import { sleep, WOKEN } from "../../platform/index.ts";
 import { sameRepository } from "../../source/index.ts";
 import type { Claim } from "../../sync/index.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";
-import { childrenAmong, type Declaration, type Declarations, type Reading } from "./declarations.ts";
+import type { SetReading } from "../sets/reading.ts";
+import { childrenAmong, type Declaration, type Declarations, type Reading, setsAmong } from "./declarations.ts";
+import { claimsOfSet, mayTakeFrom, plannedBy, rewritesSources } from "./planned-by-sets.ts";
 
 /** Where the other applications are found. */
 export interface Peers extends Pick<Reading, "revisionsOf">, Pick<SetReading, "revisionOf"> {
@@ -94,7 +97,8 @@ const gitUrlsOf = ({ spec }: Application): string[] =>
   sourcesOf(spec).flatMap(({ chart, repoURL }) => (chart || typeof repoURL !== "string" ? [] : repoURL));
 
 const isParent = ({ status }: Application): boolean =>
-  status?.resources?.some(({ group, kind }) => group === "argoproj.io" && /^Application(?:Set)?$/.test(kind ?? "")) ?? false;
+  status?.resources?.some(({ group, kind }) => group === "argoproj.io" && /^Application(?:Set)?$/.test(kind ?? "")) ??
+  false;
 
 const validOrNothing = ({ apiVersion, kind, metadata, spec }: Application | KubeObject): Application | undefined =>
   checkApplication({ apiVersion, kind, metadata, spec } as Json).application;

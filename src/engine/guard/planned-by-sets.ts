@@ -1,4 +1,5 @@
 import type { Generation } from "../../appset/index.ts";
+import { isApplicationKind } from "../../health/index.ts";
 import { findProject, type Home } from "../../home/index.ts";
 import {
   type Application,
@@ -13,7 +14,7 @@ import {
   sourcesOf,
 } from "../../model/index.ts";
 import { sameRepository } from "../../source/index.ts";
-import { type Claim, isApplicationKind } from "../../sync/index.ts";
+import { type Claim } from "../../sync/index.ts";
 
 const isOwner = ({ metadata }: ApplicationSet, application: Application): boolean =>
   owningSet(application)?.name === metadata.name && application.metadata.namespace === metadata.namespace;
@@ -42,7 +43,9 @@ export function claimsOfSet(
 ): [string, Claim["kind"]][] {
   if (generation) {
     const asked = keys.filter(isApplicationKind);
-    const generated = new Set(asked.length > 0 ? generation.applications.map((it) => applicationKey(it.application)) : []);
+    const generated = new Set(
+      asked.length > 0 ? generation.applications.map((it) => applicationKey(it.application)) : [],
+    );
     return asked.filter((key) => generated.has(`${key.namespace}/${key.name}`)).map((key) => [keyId(key), "declares"]);
   }
   // One that is broken must not hold up the prunes of a whole repository, nor any deletion, for as long as it stays so.

@@ -4,7 +4,15 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Generation, GeneratorInputs, GitQuestion, KnownCluster } from "../../appset/index.ts";
 import { signatureViolations } from "../../access/index.ts";
 import { dataOf, type Home, knownClusters, requireProject } from "../../home/index.ts";
-import { ANNOTATION, type ApplicationSet, applicationKey, hashJson, jsonEqual, setting, TercetError } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  type ApplicationSet,
+  applicationKey,
+  hashJson,
+  jsonEqual,
+  setting,
+  TercetError,
+} from "../../model/index.ts";
 import { remembered, timeSlices } from "../../platform/index.ts";
 import type { Sources } from "../../source/index.ts";
 import type { SetReading } from "./reading.ts";
@@ -88,8 +96,7 @@ export class Generations {
     if (refusal) throw new TercetError(refusal, { code: "not-permitted" });
     const lookup = { project, settings: home.settings, repositories: home.repositories, notBefore };
     return (
-      (await reading.revisionOf?.(question)) ??
-      this.#sources.repository(lookup, url).resolve(revision, { notBefore })
+      (await reading.revisionOf?.(question)) ?? this.#sources.repository(lookup, url).resolve(revision, { notBefore })
     );
   }
 

@@ -2,7 +2,12 @@ import type { GeneratorInputs, HostQuestion } from "../../appset/index.ts";
 import type { Cluster } from "../../cluster/index.ts";
 import { CONFIG_MAPS, dataOf, SECRETS } from "../../home/index.ts";
 import { type ApplicationSet, gvkOf, type JsonObject, setting, TercetError } from "../../model/index.ts";
-import { type HostContext, pluginParameters, pullRequestParameters, scmProviderParameters } from "../../source/index.ts";
+import {
+  type HostContext,
+  pluginParameters,
+  pullRequestParameters,
+  scmProviderParameters,
+} from "../../source/index.ts";
 import type { SetReading } from "./reading.ts";
 
 function clusterFor(what: string, { local }: SetReading): Cluster {

@@ -21,8 +21,8 @@ function fieldsAt(schema: unknown, path: Path): string[] {
 function unknownSetField(parent: Path, key: string): ValidationIssue {
   const known = fieldsAt(applicationSetSchema, parent);
   const path = [...parent, key];
-  if (parent[0] === "spec" && known.some((field) => isTypoOf(key, field)))
-    return error(path, `is not a known field.${didYouMean(key, known)}`);
+  const meant = known.find((field) => isTypoOf(key, field));
+  if (parent[0] === "spec" && meant) return error(path, `is not a known field. Did you mean "${meant}"?`);
   return { ...warning(path, `is not a known field, and is ignored.${didYouMean(key, known)}`), code: "unknown-field" };
 }
 

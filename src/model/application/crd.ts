@@ -74,12 +74,14 @@ function definition(kind: string, shortNames: string[], schema: z.ZodObject, ext
 
 /** As in Argo CD, only ApplicationSet has a status subresource. */
 export const customResourceDefinitions = (): KubeObject[] => [
-  definition("Application", ["app", "apps"], applicationSchema, { additionalPrinterColumns: [
-    { name: "Sync Status", type: "string", jsonPath: ".status.sync.status" },
-    { name: "Health Status", type: "string", jsonPath: ".status.health.status" },
-    { name: "Revision", type: "string", jsonPath: ".status.sync.revision", priority: 10 },
-    { name: "Project", type: "string", jsonPath: ".spec.project", priority: 10 },
-  ]}),
+  definition("Application", ["app", "apps"], applicationSchema, {
+    additionalPrinterColumns: [
+      { name: "Sync Status", type: "string", jsonPath: ".status.sync.status" },
+      { name: "Health Status", type: "string", jsonPath: ".status.health.status" },
+      { name: "Revision", type: "string", jsonPath: ".status.sync.revision", priority: 10 },
+      { name: "Project", type: "string", jsonPath: ".spec.project", priority: 10 },
+    ],
+  }),
   definition("AppProject", ["appproj", "appprojs"], projectSchema),
   // Generators repeat at three levels, and the controller names a fault in one better than the server could.
   definition("ApplicationSet", ["appset", "appsets"], applicationSetSchema, { subresources: { status: {} }, depth: 1 }),

@@ -214,22 +214,52 @@ export const SETTING_KEYS = {
       limit: ["scriptSeconds", 1],
     }),
     "reposerver.enable.git.submodule": honoured(anyCaseFlag(true), "Whether submodules are fetched."),
-    "reposerver.include.hidden.directories": honoured(anyCaseFlag(false), "Git generators also find folders whose name starts with a dot."),
+    "reposerver.include.hidden.directories": honoured(
+      anyCaseFlag(false),
+      "Git generators also find folders whose name starts with a dot.",
+    ),
     "applicationsetcontroller.policy": honoured(
       oneOf("", ["", "sync", "create-only", "create-update", "create-delete"] as const),
       "What every ApplicationSet may do, in place of its own `applicationsSync`.",
     ),
-    "applicationsetcontroller.enable.policy.override": honoured(anyCaseFlag(false), "A set's own policy wins over that."),
+    "applicationsetcontroller.enable.policy.override": honoured(
+      anyCaseFlag(false),
+      "A set's own policy wins over that.",
+    ),
     "applicationsetcontroller.dryrun": honoured(anyCaseFlag(false), "No set is acted on."),
-    "applicationsetcontroller.namespaces": honoured(list(), "Other namespaces that may hold sets. `application.namespaces` must cover them too."),
-    "applicationsetcontroller.global.preserved.annotations": honoured(list(), "Annotations that no set removes or changes."),
+    "applicationsetcontroller.namespaces": honoured(
+      list(),
+      "Other namespaces that may hold sets. `application.namespaces` must cover them too.",
+    ),
+    "applicationsetcontroller.global.preserved.annotations": honoured(
+      list(),
+      "Annotations that no set removes or changes.",
+    ),
     "applicationsetcontroller.global.preserved.labels": honoured(list(), "The same for labels."),
-    "applicationsetcontroller.enable.scm.providers": honoured(anyCaseFlag(true), "Whether the pull request and SCM provider generators run."),
-    "applicationsetcontroller.allowed.scm.providers": honoured(list(), "The only `api` addresses that those may name. Sets in other namespaces need it."),
-    "applicationsetcontroller.enable.tokenref.strict.mode": honoured(anyCaseFlag(false), "Their Secrets need the type `scm-creds`."),
-    "applicationsetcontroller.enable.new.git.file.globbing": honoured(anyCaseFlag(false), "In a Git generator's `files`, only `**` crosses a slash."),
-    "applicationsetcontroller.requeue.after": honoured(duration("0s"), "How often Git and decision generators ask. Zero means `--interval`."),
-    "applicationsetcontroller.status.max.resources.count": honoured(lenientCount(5000), "How many Applications a set's status lists."),
+    "applicationsetcontroller.enable.scm.providers": honoured(
+      anyCaseFlag(true),
+      "Whether the pull request and SCM provider generators run.",
+    ),
+    "applicationsetcontroller.allowed.scm.providers": honoured(
+      list(),
+      "The only `api` addresses that those may name. Sets in other namespaces need it.",
+    ),
+    "applicationsetcontroller.enable.tokenref.strict.mode": honoured(
+      anyCaseFlag(false),
+      "Their Secrets need the type `scm-creds`.",
+    ),
+    "applicationsetcontroller.enable.new.git.file.globbing": honoured(
+      anyCaseFlag(false),
+      "In a Git generator's `files`, only `**` crosses a slash.",
+    ),
+    "applicationsetcontroller.requeue.after": honoured(
+      duration("0s"),
+      "How often Git and decision generators ask. Zero means `--interval`.",
+    ),
+    "applicationsetcontroller.status.max.resources.count": honoured(
+      lenientCount(5000),
+      "How many Applications a set's status lists.",
+    ),
     "reposerver.git.request.timeout": honoured(duration("0s"), "Listing a repository's references.", {
       limit: ["gitRefsSeconds", 1],
     }),
@@ -292,7 +322,9 @@ export const SETTING_KEYS = {
     ),
     "applicationsetcontroller.enable.progressive.syncs": needless("RollingSync needs no setting."),
     "applicationsetcontroller.*": needless("How Argo CD's ApplicationSet controller works inside."),
-    "notificationscontroller.*": needless("For that controller, which keeps running beside Tercet and reads its own keys."),
+    "notificationscontroller.*": needless(
+      "For that controller, which keeps running beside Tercet and reads its own keys.",
+    ),
     "{redis,dexserver,commitserver,otlp,log}.*": needless(
       "For Redis, Dex, the commit server, tracing and Argo CD's log.",
     ),
@@ -313,9 +345,7 @@ export const SETTING_KEYS = {
       "The same for its repository server.",
     ),
     "reposerver.disable.{helm,oci}.manifest.max.extracted.size": needless("Tercet always has a limit."),
-    "reposerver.{plugin.*,streamed.manifest.*}": needless(
-      "For plugins and uploaded folders, which Tercet lacks.",
-    ),
+    "reposerver.{plugin.*,streamed.manifest.*}": needless("For plugins and uploaded folders, which Tercet lacks."),
   },
 
   "argocd-rbac-cm": {

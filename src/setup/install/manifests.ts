@@ -34,7 +34,13 @@ export const defaultImage = (): string => `tercet:${packageVersion()}`;
 
 // The API edits projects, and the Secrets of logins, repositories and clusters, whose names are not known beforehand.
 const HOME_RULES: JsonObject[] = [
-  { apiGroups: ["argoproj.io"], resources: ["applications", "appprojects"], verbs: EDIT },
+  { apiGroups: ["argoproj.io"], resources: ["applications", "applicationsets", "appprojects"], verbs: EDIT },
+  // The second lets an Application hold up the deletion of its set, where a cluster checks that.
+  {
+    apiGroups: ["argoproj.io"],
+    resources: ["applicationsets/status", "applicationsets/finalizers"],
+    verbs: ["update", "patch"],
+  },
   { apiGroups: [""], resources: ["configmaps"], verbs: READ },
   {
     apiGroups: [""],

@@ -1,4 +1,4 @@
-import { optionValue } from "../../../model/index.ts";
+import { FINALIZER, gvkOf, isSetKind, type KubeObject, optionValue } from "../../../model/index.ts";
 import {
   guard,
   type GuardFacts,

@@ -1,0 +1,213 @@
+import { afterAll, describe, expect, test } from "vitest";
+import { ANNOTATION, FINALIZER } from "../../src/model/index.ts";
+import { cluster, uniqueName } from "../support/cluster.ts";
+import { home } from "../support/controller.ts";
+import { application, configMap, deployment, inNamespace, job } from "../support/manifests.ts";
+import { repository } from "../support/repository.ts";
+import { serve } from "../support/serve.ts";
+import { createSet, handleOf, listOf, setManifest, templateOf } from "../support/sets.ts";
+import { until } from "../support/until.ts";
+
+const { namespace, start, deploy } = await home();
+const running = await start();
+afterAll(running.stop);
+
+const empty = repository({ "README.md": "" });
+const uidOf = async (object) => (await until("it exists", () => cluster.get(object))).metadata.uid;
+const tracks = (object, owner: string) =>
+  until(`${owner} has it`, async () =>
+    (await cluster.get(object)).metadata.annotations[ANNOTATION.trackingId].startsWith(`${owner}:`),
+  );
+const refresh = (app) => cluster.patch(app, { metadata: { annotations: { [ANNOTATION.refresh]: "normal" } } });
+
+async function listed(apps: string[], more = {}, where = namespace) {
+  const prefix = uniqueName("app");
+  return createSet(where, prefix, { generators: listOf(...apps), template: templateOf(empty.url, prefix), ...more });
+}
+
+async function byFolder(files) {
+  const [repo, place] = [repository(files), await cluster.namespace("app")];
+  const generators = [{ git: { repoURL: repo.url, revision: "main", directories: [{ path: "*" }] } }];
+  const template = templateOf(repo.url, place, { name: "{{path}}", path: "{{path}}" });
+  return { repo, place, set: await createSet(namespace, place, { generators, template }) };
+}
+
+describe.concurrent("objects keep their uids", () => {
+  test("when their folder, and so their Application, is renamed", async () => {
+    const { repo, place, set } = await byFolder({ "old/a.yaml": [configMap("moves"), configMap("goes")] });
+    const [moves, goes] = ["moves", "goes"].map((name) => inNamespace(place, configMap(name)));
+    const [uid] = await Promise.all([uidOf(moves), uidOf(goes)]);
+    repo.commit({ "old/a.yaml": null, "new/a.yaml": configMap("moves") });
+    await set.settled();
+    await set.has("new");
+    await tracks(moves, `${place}-new`);
+    expect([await uidOf(moves), await cluster.get(goes)]).toEqual([uid, undefined]);
+  });
+
+  test("when one moves to a new folder that the set has not seen yet", async () => {
+    const { repo, place, set } = await byFolder({ "old/a.yaml": [configMap("moves"), configMap("stays")] });
+    const moves = inNamespace(place, configMap("moves"));
+    const uid = await uidOf(moves);
+    repo.commit({ "old/a.yaml": configMap("stays"), "new/a.yaml": configMap("moves") });
+    await refresh(set.application("old"));
+    await tracks(moves, `${place}-new`);
+    expect(await uidOf(moves)).toBe(uid);
+  });
+
+  test("when a parent replaces its child by a set, and the Application then moves to another set", async () => {
+    const [repo, place] = [repository({ "a.yaml": configMap("kept") }), await cluster.namespace("app")];
+    const template = templateOf(repo.url, place);
+    const child = application(
+      `${place}-web`,
+      { repoURL: repo.url, namespace: place, syncPolicy: { automated: {} } },
+      { namespace, finalizers: [FINALIZER.resources] },
+    );
+    const parent = await deploy({ "a.yaml": child }, { syncPolicy: { automated: { prune: true } } });
+    const uids = () => Promise.all([child, inNamespace(place, configMap("kept"))].map(uidOf));
+    const before = await uids();
+    const [first, second] = [listOf("web"), listOf()].map((generators) =>
+      setManifest(namespace, { generators, template }),
+    );
+    await parent.synced(await parent.push({ "a.yaml": [first, second] }));
+    const isOwnedBy = ({ metadata }) =>
+      until(
+        "the set owns it",
+        async () => (await cluster.get(child)).metadata.ownerReferences[0].name === metadata.name,
+      );
+    await isOwnedBy(first);
+    await handleOf(second, place).edit({ generators: listOf("web") });
+    await handleOf(second, place).condition("ErrorOccurred");
+    await handleOf(first, place).edit({ generators: listOf() });
+    await isOwnedBy(second);
+    expect(await uids()).toEqual(before);
+  });
+});
+
+describe.concurrent("deleting", () => {
+  test("a misspelt generator deletes nothing, and most of a set goes only once that is confirmed", async () => {
+    const set = await listed([..."abcdef"]);
+    await set.has(..."abcdef");
+    await set.edit({ generators: [{ lsit: { elements: [] } }] });
+    expect((await set.condition("ErrorOccurred")).message).toContain('Did you mean "list"');
+    await set.annotate({ [ANNOTATION.deletionApproved]: "2999-01-01T00:00:00Z" });
+    await set.edit({ generators: listOf(..."ghijkl") });
+    const { message, lastTransitionTime } = await set.condition("DeletionHeld");
+    await set.settled();
+    expect([(await set.names()).join(""), message]).toEqual(["abcdefghijkl", expect.stringContaining("Deleting 6")]);
+    await set.annotate({ [ANNOTATION.deletionApproved]: lastTransitionTime });
+    await set.has(..."ghijkl");
+    await set.condition("ResourcesUpToDate");
+  });
+
+  test.each(["background", "foreground"])(
+    "a set that may not delete, in the %s, leaves its Applications",
+    async (cascade) => {
+      const [repo, place] = [repository({ "a.yaml": configMap("kept") }), await cluster.namespace("app")];
+      const spec = {
+        generators: listOf("a"),
+        template: templateOf(repo.url, place),
+        syncPolicy: { applicationsSync: "create-only" },
+      };
+      const set = await createSet(namespace, place, spec);
+      const kept = inNamespace(place, configMap("kept"));
+      const uid = await uidOf(kept);
+      const path = await cluster.pathOf(set.manifest);
+      await cluster.request("DELETE", path, {
+        propagationPolicy: cascade === "foreground" ? "Foreground" : "Background",
+      });
+      await until(
+        "the set has let go",
+        async () => !(await set.read())?.metadata.finalizers?.includes(FINALIZER.resources),
+      );
+      const [{ metadata }] = await set.applications();
+      expect([metadata.ownerReferences, metadata.deletionTimestamp, await uidOf(kept)]).toEqual([
+        undefined,
+        undefined,
+        uid,
+      ]);
+    },
+  );
+});
+
+test.concurrent("a RollingSync goes in order whoever sees a commit first, runs each hook once, and deletes in reverse", async () => {
+  const annotations = { [ANNOTATION.hook]: "PostSync" };
+  const folder = (app: string, key: string) => [
+    configMap(app, { key }),
+    { ...job(app), metadata: { generateName: `${app}-`, annotations } },
+  ];
+  const filesOf = (key: string) => ({ "one/a.yaml": folder("one", key), "two/a.yaml": folder("two", key) });
+  const [repo, place] = [repository(filesOf("1")), await cluster.namespace("app")];
+  const steps = ["one", "two"].map((app) => ({ matchExpressions: [{ key: "app", operator: "In", values: [app] }] }));
+  const set = await createSet(namespace, place, {
+    generators: listOf("one", "two"),
+    template: templateOf(repo.url, place, { path: "{{app}}", labels: { app: "{{app}}" } }),
+    strategy: { type: "RollingSync", rollingSync: { steps }, deletionOrder: "Reverse" },
+  });
+  const rolledOut = (revision: string) =>
+    until("the rollout is done", async () =>
+      (await set.read()).status.applicationStatus.every(
+        (each) => each.status === "Healthy" && each.targetRevisions[0] === revision,
+      ),
+    );
+  await rolledOut(repo.head());
+  const revision = repo.commit(filesOf("2"));
+  await refresh(set.application("two"));
+  await rolledOut(revision);
+  const written = (kind: string) =>
+    cluster
+      .writes(place)
+      .flatMap(({ resource, verb, name }) =>
+        resource === "configmaps" && (verb === "delete") === (kind === "deleted") ? name : [],
+      );
+  expect([written("applied"), (await cluster.list("batch/v1", "Job", place)).length]).toEqual([
+    ["one", "two", "one", "two"],
+    4,
+  ]);
+  await cluster.delete(set.manifest);
+  await until("the set is gone", async () => !(await set.read()));
+  expect(written("deleted")).toEqual(["two", "one"]);
+});
+
+test.concurrent("serve leaves sets to Argo CD's controller, and takes them over unchanged", async () => {
+  const [place, user, prefix] = [await home(), await cluster.user(), uniqueName("app")];
+  const argo = await cluster.create(inNamespace(place.namespace, deployment("argocd-applicationset-controller")));
+  const set = await createSet(place.namespace, prefix, {
+    generators: listOf("a"),
+    template: templateOf(empty.url, prefix),
+  });
+  const { metadata, spec } = templateOf(empty.url, prefix, { name: "a" });
+  const owner = {
+    ...set.manifest.metadata,
+    namespace: undefined,
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "ApplicationSet",
+  };
+  const ownerReferences = [{ ...owner, uid: await uidOf(set.manifest), controller: true }];
+  const made = await cluster.create({
+    ...set.application("a"),
+    metadata: { ...metadata, namespace: place.namespace, ownerReferences, finalizers: [FINALIZER.resources] },
+    spec,
+  });
+  const server = await serve(place.namespace, user);
+  await until("its Application is compared", async () => (await cluster.get(made)).status.sync);
+  expect(user.writes().filter(({ resource }) => resource === "applicationsets")).toEqual([]);
+
+  await cluster.patch(argo, { spec: { replicas: 0 } });
+  await set.condition("ResourcesUpToDate");
+  const now = await cluster.get(made);
+  expect([now.spec, now.metadata.ownerReferences]).toEqual([made.spec, ownerReferences]);
+  expect(await server.samples("argocd_appset_owned_applications")).toMatchObject([{ value: 1 }]);
+  await server.stop();
+});
+
+test.concurrent("a set in another namespace counts once both settings cover it, and may not ask any host", async () => {
+  const [place, tenant] = [await home(), await cluster.namespace("tenant")];
+  const data = { "application.namespaces": tenant, "applicationsetcontroller.namespaces": tenant };
+  await cluster.create(inNamespace(place.namespace, configMap("argocd-cmd-params-cm", data)));
+  const { stop } = await place.start();
+  const set = await listed(["a"], {}, tenant);
+  await set.has("a");
+  await set.edit({ generators: [{ pullRequest: { github: { api: empty.url, owner: "o", repo: "r" } } }] });
+  expect((await set.condition("ErrorOccurred")).message).toContain("allowed.scm.providers");
+  await stop();
+});
