@@ -21,6 +21,7 @@ rules:
       - argoproj.io
     resources:
       - applications
+      - applicationsets
       - appprojects
     verbs:
       - get
@@ -30,6 +31,14 @@ rules:
       - update
       - patch
       - delete
+  - apiGroups:
+      - argoproj.io
+    resources:
+      - applicationsets/status
+      - applicationsets/finalizers
+    verbs:
+      - update
+      - patch
   - apiGroups:
       - ""
     resources:

@@ -1612,3 +1612,106 @@ spec:
                   additionalProperties:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: applicationsets.argoproj.io
+  labels:
+    app.kubernetes.io/part-of: tercet
+  annotations:
+    tercet.dev/crd-revision: "1"
+spec:
+  group: argoproj.io
+  scope: Namespaced
+  names:
+    kind: ApplicationSet
+    listKind: ApplicationSetList
+    plural: applicationsets
+    singular: applicationset
+    shortNames:
+      - appset
+      - appsets
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                generators:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                template:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                templatePatch:
+                  type: string
+                goTemplate:
+                  type: boolean
+                goTemplateOptions:
+                  type: array
+                  items:
+                    type: string
+                syncPolicy:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                preservedFields:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                ignoreApplicationDifferences:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                strategy:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                applyNestedSelectors:
+                  type: boolean
+              required:
+                - generators
+                - template
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                applicationStatus:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                resources:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                resourcesCount:
+                  type: integer
+                health:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true

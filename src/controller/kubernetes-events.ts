@@ -2,15 +2,7 @@ import { randomBytes } from "node:crypto";
 import pLimit from "p-limit";
 import type { Cluster } from "../cluster/index.ts";
 import { EVENTS } from "../home/index.ts";
-import {
-  type Application,
-  displayUrl,
-  messageOf,
-  type OperationState,
-  shortRevisions,
-  stringAt,
-  timestamp,
-} from "../model/index.ts";
+import { type Application, type ApplicationSet, displayUrl, messageOf, type OperationState, shortRevisions, stringAt, timestamp } from "../model/index.ts";
 import type { Log } from "../platform/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import { setEventsFor } from "./application-set/events.ts";
