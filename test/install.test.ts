@@ -82,5 +82,11 @@ test("tells a user without the right what to ask for", async () => {
 test("prints the manifests without a cluster", async () => {
   const { stdout } = await tercet(["install", "--crds-only", "--print", "-n", "gitops"]);
   const names = readManifests(stdout, "output").map(({ object }) => object.metadata.name);
-  expect(names).toEqual(["applications.argoproj.io", "appprojects.argoproj.io", "gitops", "default"]);
+  expect(names).toEqual([
+    "applications.argoproj.io",
+    "appprojects.argoproj.io",
+    "applicationsets.argoproj.io",
+    "gitops",
+    "default",
+  ]);
 });

@@ -14,7 +14,7 @@ import {
 
 const NOW = Date.parse("2026-01-01T00:00:00Z");
 const settings = readSettings({});
-const setOf = (spec = {}, metadata = {}, status = undefined) => ({
+const setOf = (spec = {}, metadata = {}, status?) => ({
   metadata: { name: "s", namespace: "argocd", uid: "s1", ...metadata },
   spec: { template: {}, ...spec },
   status,
@@ -133,7 +133,7 @@ describe("RollingSync", () => {
       status: { sync: { status, revision, comparedTo: spec }, health: { status: "Healthy" }, ...more },
     };
   };
-  const next = (applications, { before = undefined, latest = "new", maxUpdate = undefined } = {}) =>
+  const next = (applications, { before, latest = "new", maxUpdate } = {}) =>
     nextRollout({
       set: setOf({ strategy: strategyOf(maxUpdate) }, {}, { applicationStatus: before?.entries }),
       members: applications.map((application) => ({ application, isChanging: false })),

@@ -5,7 +5,7 @@ import { generate, type GeneratorInputs } from "./index.ts";
 
 type Files = Record<string, string | Uint8Array | { link: string }>;
 
-function inputsOf({ files = {} as Files, objects = [], data = {}, decisions = undefined } = {}): GeneratorInputs {
+function inputsOf({ files = {} as Files, objects = [], data = {}, decisions } = {}): GeneratorInputs {
   const clusters = objects
     .filter(({ metadata }) => metadata.labels?.[SECRET_TYPE_LABEL] === "cluster")
     .map(({ metadata: { labels, annotations }, stringData }) => ({

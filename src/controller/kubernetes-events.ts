@@ -2,7 +2,16 @@ import { randomBytes } from "node:crypto";
 import pLimit from "p-limit";
 import type { Cluster } from "../cluster/index.ts";
 import { EVENTS } from "../home/index.ts";
-import { type Application, type ApplicationSet, displayUrl, messageOf, type OperationState, shortRevisions, stringAt, timestamp } from "../model/index.ts";
+import {
+  type Application,
+  type ApplicationSet,
+  displayUrl,
+  messageOf,
+  type OperationState,
+  shortRevisions,
+  stringAt,
+  timestamp,
+} from "../model/index.ts";
 import type { Log } from "../platform/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import { setEventsFor } from "./application-set/events.ts";
@@ -41,7 +50,10 @@ export class KubernetesEvents {
     { apiVersion, kind, metadata: { name, namespace = "", uid, resourceVersion }, spec }: Application | ApplicationSet,
     { reason, message, warning }: KubernetesEvent,
   ): void {
-    this.#log[warning ? "warn" : "info"]({ [kind === "ApplicationSet" ? "applicationSet" : "application"]: name }, message);
+    this.#log[warning ? "warn" : "info"](
+      { [kind === "ApplicationSet" ? "applicationSet" : "application"]: name },
+      message,
+    );
     if (this.#cluster.readOnly || this.#limit.pendingCount >= LONGEST_BACKLOG) return;
     const now = timestamp(Date.now());
     const event = {

@@ -13,6 +13,7 @@ const running = await start();
 afterAll(running.stop);
 
 const empty = repository({ "README.md": "" });
+const [OLD, NEW] = ["a b c d e f", "g h i j k l"].map((names) => names.split(" "));
 const uidOf = async (object) => (await until("it exists", () => cluster.get(object))).metadata.uid;
 const tracks = (object, owner: string) =>
   until(`${owner} has it`, async () =>
@@ -85,17 +86,17 @@ describe.concurrent("objects keep their uids", () => {
 
 describe.concurrent("deleting", () => {
   test("a misspelt generator deletes nothing, and most of a set goes only once that is confirmed", async () => {
-    const set = await listed([..."abcdef"]);
-    await set.has(..."abcdef");
+    const set = await listed(OLD);
+    await set.has(...OLD);
     await set.edit({ generators: [{ lsit: { elements: [] } }] });
     expect((await set.condition("ErrorOccurred")).message).toContain('Did you mean "list"');
     await set.annotate({ [ANNOTATION.deletionApproved]: "2999-01-01T00:00:00Z" });
-    await set.edit({ generators: listOf(..."ghijkl") });
+    await set.edit({ generators: listOf(...NEW) });
     const { message, lastTransitionTime } = await set.condition("DeletionHeld");
     await set.settled();
     expect([(await set.names()).join(""), message]).toEqual(["abcdefghijkl", expect.stringContaining("Deleting 6")]);
     await set.annotate({ [ANNOTATION.deletionApproved]: lastTransitionTime });
-    await set.has(..."ghijkl");
+    await set.has(...NEW);
     await set.condition("ResourcesUpToDate");
   });
 

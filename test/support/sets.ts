@@ -5,7 +5,7 @@ import { until } from "./until.ts";
 export const templateOf = (
   repoURL: string,
   namespace: string,
-  { name = "{{app}}", path = ".", labels = undefined, prune = true } = {},
+  { name = "{{app}}", path = ".", labels, prune = true } = {},
 ) => ({
   metadata: { name: `${namespace}-${name}`, labels },
   spec: {
