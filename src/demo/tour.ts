@@ -4,6 +4,7 @@ import {
   type DiffReport,
   formatDuration,
   type KubeObject,
+  managedIn,
   numberAt,
   objectsAt,
   shortRevisions,
@@ -45,7 +46,7 @@ async function deploy(shop: Shop, narrator: Narrator): Promise<string> {
   };
   const { status } = await shop.untilSettled(revision, show).finally(() => progress.close(latest));
   await narrator.confirm(
-    `${SHOP} is Synced and Healthy at ${shortRevisions([revision])}: ${status?.resources?.length} objects.`,
+    `${SHOP} is Synced and Healthy at ${shortRevisions([revision])}: ${managedIn(status).length} objects.`,
   );
   return revision;
 }

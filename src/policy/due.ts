@@ -3,6 +3,7 @@ import {
   automationOf,
   keyId,
   keyOfStatus,
+  managedIn,
   type ObjectKey,
   type Operation,
   operationNote,
@@ -86,7 +87,7 @@ function confirmedPrune(situation: Situation): Work | undefined {
 export function owedIn({ application, summary, neighbours }: Situation): Pending[] {
   const wanted = new Set(summary.pending.filter(({ shared }) => shared).map(({ key }) => keyId(key)));
   const offers = ({ status }: Application): boolean =>
-    status?.resources?.some((each) => each.requiresPruning && wanted.has(keyId(keyOfStatus(each)))) ?? false;
+    managedIn(status).some((each) => each.requiresPruning && wanted.has(keyId(keyOfStatus(each))));
   const owes =
     stateOf(application).deferred === summary.fingerprint || (wanted.size > 0 && neighbours?.().some(offers));
   return owes ? summary.pending.filter(({ prune, shared }) => prune || shared) : [];

@@ -39,6 +39,8 @@ export interface ComparisonSummary {
   readonly status: SyncStatus;
   readonly health: Health;
   readonly resources: readonly ResourceStatus[];
+  /** Those that earlier syncs have left. They are only shown. */
+  readonly hooks?: readonly ResourceStatus[];
   readonly conditions: readonly Warning[];
   /** Images and links, for `status.summary`. */
   readonly overview: NonNullable<ApplicationStatus["summary"]>;

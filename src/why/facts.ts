@@ -3,6 +3,7 @@ import {
   type Application,
   type DiffReport,
   keyOfStatus,
+  managedIn,
   type ObjectKey,
   type ResourceStatus,
   type TaskView,
@@ -55,7 +56,7 @@ export function blockingTask(facts: Facts): { wave: WaveView; task: TaskView } |
 /** The listed object that gives the application its health. */
 export function unhealthyResource({ application: { status } }: Facts): ResourceStatus | undefined {
   const health = status?.health?.status;
-  return health === "Healthy" ? undefined : status?.resources?.find((each) => health && each.health?.status === health);
+  return health === "Healthy" ? undefined : managedIn(status).find((each) => health && each.health?.status === health);
 }
 
 /** The object whose pods and events may tell why. */

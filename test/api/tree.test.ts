@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from "vitest";
 import { apiServer } from "../support/api.ts";
 import { cluster } from "../support/cluster.ts";
-import { configMap, deployment, inNamespace, secret } from "../support/manifests.ts";
+import { configMap, deployment, inNamespace, job, secret } from "../support/manifests.ts";
 import { until } from "../support/until.ts";
 
 const api = await apiServer();
@@ -72,4 +72,24 @@ test.concurrent("a followed log and a streamed tree go on with the pods of a rol
   expect(logs.lines.filter(({ result }) => result.content === "first")).toHaveLength(1);
   logs.close();
   trees.close();
+});
+
+test.concurrent("a hook that a sync has left is listed until it goes, and counts for neither status", async () => {
+  const hook = job("notify", { simulate: "fail" }, { annotations: { "argocd.argoproj.io/hook": "PostSync" } });
+  const app = await api.deploy({ "all.yaml": [configMap("a"), hook] });
+  await admin.ok("POST", `${app.argo}/sync`, {});
+  await app.reaches(
+    "lists the failed hook",
+    ({ operationState, resources }) => operationState?.finishedAt && resources[1]?.health?.status === "Degraded",
+  );
+  const { sync, health, resources, operationState } = (await app.read()).status;
+  expect([sync.status, health.status, resources[1].hook, resources[1].status]).toEqual([
+    "Synced",
+    "Healthy",
+    true,
+    undefined,
+  ]);
+  expect(operationState.syncResult.resources[0].images).toEqual([hook.spec.template.spec.containers[0].image]);
+  await cluster.delete(inNamespace(app.name, hook));
+  await app.reaches("lists it no more", ({ resources }) => resources.length === 1);
 });

@@ -1,8 +1,9 @@
 import {
   ANNOTATION,
-  type Application,
   annotationOf,
+  type Application,
   type HealthStatus,
+  managedIn,
   type ResourceStatus,
 } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
@@ -45,7 +46,7 @@ export function waitStateOf(application: Application, flags: Wanted, startedDegr
     return notYet(`its sync is under way${last?.message ? `: ${last.message}` : ""}`);
 
   const { resource: only } = flags;
-  const resources = (status?.resources ?? []).filter((each) => !only || isNamed(only, each));
+  const resources = managedIn(status).filter((each) => !only || isNamed(only, each));
   const absent = only?.find((text) => !resources.some((each) => isNamed([text], each)));
   if (absent) return notYet(`${it} has no ${absent}`, true);
 

@@ -77,7 +77,7 @@ export function statusFrom(
     Number(status === "Synced" && (health?.status ?? "Healthy") === "Healthy");
   const whole = fitting(summary.resources).length === summary.resources.length;
   const resources = whole
-    ? [...summary.resources]
+    ? fitting([...summary.resources, ...(summary.hooks ?? [])])
     : fitting(summary.resources.toSorted((a, b) => isWell(a) - isWell(b)));
   const cut = `status.resources lists ${resources.length} of ${summary.resources.length} objects, problems first, to keep the Application small. All are compared and synced.`;
   const truncated = whole ? [] : [{ type: "TruncatedStatusWarning", message: cut }];
@@ -121,7 +121,7 @@ export function unknownStatus(
     ...previous,
     sync: { status: "Unknown", comparedTo: comparedTo(application) },
     health: keeps ? previous.health : healthFrom(previous, { status: "Unknown" }, now),
-    resources: previous?.resources?.map((resource) => ({ ...resource, status: "Unknown" })),
+    resources: previous?.resources?.map((resource) => (resource.hook ? resource : { ...resource, status: "Unknown" })),
     conditions: conditionsFrom(previous, [failure, ...more], now),
   };
 }

@@ -163,6 +163,7 @@ export async function compare(context: Context, rendered: Rendered, options: Com
     desired,
     targets,
     extras,
+    liveHooks: found.liveHooks.filter(({ live }) => !uids.has(live.metadata.uid)),
     unseenExtras,
     held,
     claims: [...held.values(), ...extras.flatMap(({ key }) => facts.claims?.get(keyId(key)) ?? [])],

@@ -37,6 +37,9 @@ export interface UnseenExtra {
 }
 
 /** Git and the cluster, side by side. It holds Secret values: only reports made from it may leave the engine. */
+/** A hook that an earlier sync has left. */
+export type LiveHook = Pick<Extra, "key" | "version" | "live" | "health">;
+
 export interface Comparison {
   readonly rendered: Pick<Rendered, "revisions" | "sourceTypes" | "counts" | "digest">;
   readonly syncOptions: readonly string[];
@@ -44,6 +47,7 @@ export interface Comparison {
   readonly desired: Desired;
   readonly targets: readonly Target[];
   readonly extras: readonly Extra[];
+  readonly liveHooks: readonly LiveHook[];
   readonly unseenExtras: readonly UnseenExtra[];
   /** By key id, the targets that no sync takes, since the application that has them still declares them. */
   readonly held: ReadonlyMap<string, PeerClaim>;

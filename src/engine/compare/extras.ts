@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { type Discovery, isStatus, UnreachableError } from "../../cluster/index.ts";
+import { type Discovery, isStatus, unlessStatus, UnreachableError } from "../../cluster/index.ts";
 import {
   type Inventory,
   keyId,
@@ -7,13 +7,14 @@ import {
   keyOfStatus,
   kindId,
   type KubeObject,
+  managedIn,
   messageOf,
   type ObjectKey,
   trackingOf,
 } from "../../model/index.ts";
 import { hookPhasesOf, isOwn } from "../../sync/index.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";
-import type { Extra, UnseenExtra } from "./comparison.ts";
+import type { Extra, LiveHook, UnseenExtra } from "./comparison.ts";
 import type { Context } from "../context.ts";
 import type { Desired } from "./desired.ts";
 import { assessHealth } from "../health.ts";
@@ -28,6 +29,7 @@ interface Search {
 
 interface Found {
   readonly extras: readonly Omit<Extra, "protection">[];
+  readonly liveHooks: readonly LiveHook[];
   readonly unseenExtras: readonly UnseenExtra[];
   readonly unseen: Listing["unseen"];
   /** The part of the inventory that could not be searched, and so must stay in it. */
@@ -43,7 +45,7 @@ function deployedOf(
     (each) => each.status === "Synced" && (deleting || !each.hookType),
   );
   // One that could never be read was never written, and its kind has not entered the inventory.
-  const listed = (status?.resources ?? []).filter((each) =>
+  const listed = managedIn(status).filter((each) =>
     inventory ? covers(inventory, keyOfStatus(each)) : each.status !== "Unknown",
   );
   const isDry = status?.operationState?.operation.sync?.dryRun;
@@ -88,6 +90,22 @@ export async function findExtras(
   const listed = objects.filter(isExtra).map(keyOf);
   const extras = (await limit.map(listed, read)).flat();
 
+  const isLiveHook = (object: KubeObject): boolean =>
+    !deleting && Boolean(hookPhasesOf(object)?.length) && isOwn(object, { instance, tracking });
+  const hooks = await limit.map(
+    objects
+      .filter(isLiveHook)
+      .map(keyOf)
+      .sort((a, b) => (keyId(a) < keyId(b) ? -1 : 1)),
+    async (key) => {
+      const type = context.forbidden?.(key) ? undefined : discovery.preferred(key);
+      const live = type && (await context.live.get({ ...key, type }).catch(unlessStatus(403)));
+      return type && live
+        ? [{ key, version: type.version, live, health: await assessHealth(live, settings, scripts) }]
+        : [];
+    },
+  );
+
   // What may not be listed can often still be read by name.
   const unseenKinds = new Set(unseen.map(({ type }) => kindId(type)));
   const isBeyondReach = ({ namespace }: ObjectKey): boolean =>
@@ -116,6 +134,7 @@ export async function findExtras(
     unseenKinds.has(id) || discovery.brokenGroups.has(id.slice(0, id.indexOf("/")));
   return {
     extras: extras.sort(byKey),
+    liveHooks: hooks.flat(),
     unseenExtras: unseenExtras.sort(byKey),
     unseen,
     stillOpen: Object.fromEntries(Object.entries(inventory ?? {}).filter(([id]) => isOpen(id))),

@@ -120,13 +120,21 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
         requiresPruning: true,
       })),
     ],
+    hooks: comparison.liveHooks.map(({ key, version, live, health }) => ({
+      ...entryOf(key, version),
+      health: health && { status: health.status, message: health.message },
+      syncWave: waveOf(live) || undefined,
+      hook: true,
+      // As Argo CD marks every live object that is not a desired one. No sync prunes a hook.
+      requiresPruning: true,
+    })),
     conditions: [
       ...reports.flatMap(problemsOf),
       ...forbiddenHooks,
       ...unseenExtras.map(unseenExtraWarning),
       ...warnings,
     ],
-    overview: overviewOf([...targets, ...extras].flatMap(({ live }) => live ?? [])),
+    overview: overviewOf([...targets, ...extras, ...comparison.liveHooks].flatMap(({ live }) => live ?? [])),
     inventory,
     inline: inlineVerdictsOf(context, comparison),
     pending: reports

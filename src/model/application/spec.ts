@@ -2,7 +2,14 @@ import { isObject } from "../json/json.ts";
 import type { ObjectMeta } from "../kubernetes/object.ts";
 import { printable } from "../printable.ts";
 import type { ObjectKey } from "../public.ts";
-import type { ApplicationSource, ApplicationSpec, OperationState, SyncPolicy } from "./types.ts";
+import type {
+  ApplicationSource,
+  ApplicationSpec,
+  ApplicationStatus,
+  OperationState,
+  ResourceStatus,
+  SyncPolicy,
+} from "./types.ts";
 
 export const ARGO_API_VERSION = "argoproj.io/v1alpha1";
 
@@ -55,3 +62,7 @@ export const isUnderWay = (
 /** Commits are cut to seven digits; versions and names stay whole. */
 export const shortRevisions = (revisions: readonly string[] = []): string =>
   printable(revisions.map((revision) => revision.replace(/^([\da-f]{7})[\da-f]{33,57}$/, "$1")).join(", "));
+
+/** `status.resources` without the hooks that earlier syncs have left, which count for neither status. */
+export const managedIn = (status: ApplicationStatus | undefined): ResourceStatus[] =>
+  (status?.resources ?? []).filter(({ hook }) => !hook);

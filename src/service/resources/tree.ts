@@ -15,6 +15,7 @@ import {
   keyOfStatus,
   kindId,
   type KubeObject,
+  managedIn,
   type ObjectKey,
   trackingOf,
 } from "../../model/index.ts";
@@ -97,7 +98,7 @@ async function rootsOf(inspection: Inspection, context: Context): Promise<Pick<T
   const scopes = scopesOf(context, discovery, await inspection.inventory(), [destination]);
   const { objects: owned } = await live.listOwned(instance, tracking, scopes);
   const tracked = owned.filter((each) => !isDependent(each, tracking));
-  const listed = (application.status?.resources ?? []).map((each) => ({
+  const listed = managedIn(application.status).map((each) => ({
     ...keyOfStatus(each),
     version: each.version ?? "",
   }));

@@ -35,7 +35,7 @@ function Details(): ReactNode {
         ["Namespace", namespace],
         ["Sync policy", policyOf(app)],
         ["Sync options", spec.syncPolicy?.syncOptions?.join(", ")],
-        ["Resources", status?.resources && counted(status.resources.length, "object")],
+        ["Resources", status?.resources && counted(status.resources.filter(({ hook }) => !hook).length, "object")],
         ["Images", status?.summary?.images?.join(", ")],
         ["Labels", labels.join(", ")],
         ["Created", metadata.creationTimestamp && <Ago time={metadata.creationTimestamp} />],

@@ -20,7 +20,14 @@ function Explorer({ tree }: { tree: ResourceTree }): ReactNode {
   const [opened, setOpened] = useState<ReadonlyMap<string, boolean>>(new Map());
   const treeCard = useRef<HTMLDivElement>(null);
   const resources = app.status?.resources;
-  const forest = useMemo(() => forestOf(tree, resources), [tree, resources]);
+  const forest = useMemo(
+    () =>
+      forestOf(
+        tree,
+        resources?.filter(({ hook }) => !hook),
+      ),
+    [tree, resources],
+  );
   const rows = rowsOf(forest, { search, problemsOnly: Boolean(problems), selected, opened });
   const branch = forest.find((each) => each.id === selected);
   const openAll = (isOpen: boolean): void => setOpened(new Map(forest.map((each) => [each.id, isOpen])));
