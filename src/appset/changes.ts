@@ -59,6 +59,9 @@ function nameFault(name: string, twins: readonly GeneratedApplication[]): string
   return `That is no valid name (from ${from[0]}). Use lower-case letters, digits, "-" and ".", as normalize does.`;
 }
 
+const destinationFault = ({ spec: { destination } }: Application): string | undefined =>
+  destination.name && destination.server ? "Its destination has both a name and a server. Keep one." : undefined;
+
 export function changesFor(situation: SetSituation): SetChanges {
   const { set, settings, generated } = situation;
   const { updates, deletes } = setPolicy(set, settings);
@@ -76,7 +79,7 @@ export function changesFor(situation: SetSituation): SetChanges {
   let isMisnamed = false;
   for (const [name, twins] of wanted) {
     const [each, found] = [twins[0] as GeneratedApplication, live.get(name)];
-    const fault = nameFault(name, twins) ?? situation.faultOf(each.application);
+    const fault = nameFault(name, twins) ?? destinationFault(each.application) ?? situation.faultOf(each.application);
     const other = found && otherController(set, found);
     if (fault ?? other) {
       const why = fault ?? `It belongs to the ${other}. Generate another name, or remove it from there.`;

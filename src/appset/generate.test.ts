@@ -47,7 +47,7 @@ const CASES = new URL("../../test/cases/appset/", import.meta.url);
 test.each(readdirSync(CASES))("%s gives what Argo CD made of it", async (name) => {
   const { spec, expect: expected, tolerate = {}, ...world } = JSON.parse(readFileSync(new URL(name, CASES), "utf8"));
   const generating = generate(setOf(spec), inputsOf(world));
-  if (expected.error && expected.error.reason !== "ApplicationValidationError" && !tolerate.instead) {
+  if (expected.error && expected.error.reason !== "ApplicationValidationError") {
     const { reason, mentions = "" } = expected.error;
     return expect(generating).rejects.toMatchObject({ reason, message: expect.stringContaining(mentions) });
   }
@@ -58,7 +58,7 @@ test.each(readdirSync(CASES))("%s gives what Argo CD made of it", async (name) =
         JSON.stringify(value),
       ),
     );
-  const wanted = (tolerate.instead ?? expected.applications).map((each) => ({
+  const wanted = expected.applications.map((each) => ({
     ...each,
     spec: canonicalSpec(each.spec),
   }));

@@ -53,6 +53,7 @@ export interface GitQuestion {
   readonly revision: string;
   /** Whose credentials and signature keys count. A templated one is no project's name. */
   readonly project: string;
+  readonly submodules: boolean;
 }
 
 export interface KnownCluster {

@@ -27,6 +27,7 @@ import { OBJECT_ROUTES } from "./rest/routes/resources.ts";
 import { SETTINGS_ROUTES } from "./rest/routes/settings.ts";
 import { TERCET_ROUTES } from "./rest/routes/tercet.ts";
 import { restTransport } from "./rest/transport.ts";
+import { refreshSetsAfterPullRequest, refreshSetsAfterPush } from "./set-webhooks.ts";
 import { uiRoutes } from "./ui.ts";
 import { webhookRoutes } from "./webhook.ts";
 
@@ -78,7 +79,11 @@ function application(
   const webhooks = webhookRoutes({
     secrets: () => directory.secret,
     limits,
-    onPush: (push) => controller.refreshEverywhere((each) => pushAffects(push, each)),
+    onPush(push) {
+      controller.refreshEverywhere((each) => pushAffects(push, each));
+      refreshSetsAfterPush(controller, push);
+    },
+    onPullRequest: (event) => refreshSetsAfterPullRequest(controller, event),
   });
   const app = new Hono()
     .get("/healthz", (context) => context.text("ok\n"))

@@ -8,7 +8,7 @@ export interface WebhookOptions {
   secrets(): Readonly<Record<string, string | undefined>>;
   limits(): Limits;
   onPush(push: Push): void;
-  onPullRequest?(event: PullRequestEvent): void;
+  onPullRequest(event: PullRequestEvent): void;
 }
 
 const STATUS = { webhookBytes: 413, webhooksInFlightBytes: 503, webhooksPerSecond: 429 } as const;
@@ -49,7 +49,7 @@ export function webhookRoutes(options: WebhookOptions): Hono {
     const request = { header: (name: string) => context.req.header(name), body: Buffer.concat(chunks) };
     const delivery = readWebhook(request, options.secrets(), limits);
     if (delivery.outcome === "push") options.onPush(delivery.push);
-    else if (delivery.outcome === "pull-request") options.onPullRequest?.(delivery.event);
+    else if (delivery.outcome === "pull-request") options.onPullRequest(delivery.event);
     else return context.text(delivery.reason, delivery.outcome === "ignored" ? 200 : 400);
     return context.text("Accepted.");
   }

@@ -61,7 +61,7 @@ export async function refuseBesideArgo(cluster: Cluster, namespace: string, alte
 export interface ArgoWatch {
   /** Aborts, with the refusal, as soon as Argo CD's application controller runs. */
   readonly signal: AbortSignal;
-  hasSetController(): boolean;
+  readonly hasSetController: () => boolean;
 }
 
 /** It watches until the client closes. */

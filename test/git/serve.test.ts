@@ -4,6 +4,7 @@ import { startTercet, tercet } from "../support/cli.ts";
 import { cluster, uniqueName } from "../support/cluster.ts";
 import { freePort, startGitea } from "../support/gitea.ts";
 import { application, configMap, inNamespace, secret } from "../support/manifests.ts";
+import { createSet, templateOf } from "../support/sets.ts";
 import { until } from "../support/until.ts";
 import { listen } from "./support.ts";
 
@@ -97,4 +98,21 @@ test("a hanging server is an error of its own applications only, deletes nothing
   await stuck.refresh();
   await stuck.shows("second");
   expect(await stuck.error()).toBeUndefined();
+});
+
+test("a push of a new folder reaches an ApplicationSet through the webhook alone", async () => {
+  const repo = await gitea.createRepository("folders", { "a/README.md": "" });
+  const prefix = uniqueName("app");
+  const generators = [{ git: { repoURL: repo.url, revision: "main", directories: [{ path: "*" }] } }];
+  // Its Applications are pinned, so that no refresh of theirs tells the set.
+  const template = templateOf(repo.url, prefix, { name: "{{path}}" });
+  template.spec.source.targetRevision = repo.head();
+  const set = await createSet(home, prefix, { generators, template });
+  await set.has("a");
+  const config = { url: `http://127.0.0.1:${port}/api/webhook`, content_type: "json", secret: "hook-secret" };
+  await gitea.api("POST", `/repos/${repo.path}/hooks`, { type: "gitea", active: true, events: ["push"], config });
+  repo.commit({ "b/README.md": "" });
+  await repo.push();
+  await set.has("a", "b");
+  expect((await set.read()).metadata.annotations).toBeUndefined();
 });

@@ -8,9 +8,11 @@ export interface PathPattern {
 }
 
 interface Matcher {
-  matches(path: string): boolean;
+  readonly matches: (path: string) => boolean;
   /** Whether anything in this folder could match. */
-  mayHold(directory: string): boolean;
+  readonly mayHold: (directory: string) => boolean;
+  /** The folder that all its matches lie in. */
+  readonly folder: string;
 }
 
 export type PatternKind = "directories" | "pathspecs" | "globs";
@@ -18,20 +20,20 @@ export type PatternKind = "directories" | "pathspecs" | "globs";
 const MOST_LINKS = 40;
 
 /** The part before the first wildcard rules out most folders, and so most submodules. */
-function mayHoldFor(pattern: string): Matcher["mayHold"] {
-  const [start = ""] = pattern.split(/[*?[{\\]/, 1);
-  return (directory) => start.startsWith(`${directory}/`) || `${directory}/`.startsWith(start);
-}
-
 function glob(pattern: string, options: GlobOptions): Matcher {
-  return { matches: requireGlob(pattern, options), mayHold: mayHoldFor(pattern) };
+  const [start = ""] = pattern.split(/[*?[{\\]/, 1);
+  return {
+    matches: requireGlob(pattern, options),
+    mayHold: (directory) => start.startsWith(`${directory}/`) || `${directory}/`.startsWith(start),
+    folder: start.slice(0, Math.max(0, start.lastIndexOf("/"))),
+  };
 }
 
 /** Go's `path.Match`, in which two stars are one. */
 function directoryMatcher(pattern: string): Matcher {
-  const { matches, mayHold } = glob(pattern.replace(/\*+/g, "*"), { segments: true, dialect: "shell" });
+  const { mayHold, ...rest } = glob(pattern.replace(/\*+/g, "*"), { segments: true, dialect: "shell" });
   const depth = pattern.split("/").length;
-  return { matches, mayHold: (directory) => directory.split("/").length < depth && mayHold(directory) };
+  return { ...rest, mayHold: (directory) => directory.split("/").length < depth && mayHold(directory) };
 }
 
 /** As `git ls-files` reads it: a star crosses slashes, and a folder stands for all below it. */
@@ -40,12 +42,10 @@ function pathspecMatcher(written: string): Matcher {
   if (written === "" || /^[:/]|(?:^|\/)\.\.(?:\/|$)/.test(written))
     throw new TercetError(`The pattern "${written}" cannot be read. Give a path from the repository's root.`);
   const pattern = posix.normalize(written);
-  const { matches, mayHold } = glob(pattern.replaceAll("[!", "[^"), { dialect: "shell" });
-  const folder = /^\.\/?$/.test(pattern) ? "" : pattern.replace(/\/?$/, "/");
-  return {
-    matches: (path) => path === pattern || path.startsWith(folder) || matches(path),
-    mayHold: (directory) => folder === "" || mayHold(directory),
-  };
+  if (/^\.\/?$/.test(pattern)) return glob("*", {});
+  const { matches, ...rest } = glob(pattern.replaceAll("[!", "[^"), { dialect: "shell" });
+  const below = pattern.replace(/\/?$/, "/");
+  return { ...rest, matches: (path) => path === pattern || path.startsWith(below) || matches(path) };
 }
 
 const fileGlobMatcher = (pattern: string): Matcher => glob(posix.join("/", pattern).slice(1), { segments: true });
@@ -72,13 +72,18 @@ export async function matchingPaths(
       if (isDirectory && included.some((each) => each.mayHold(path))) await visit(path);
     }
   };
-  await visit("");
+  // A matrix asks once for each of thousands of folders, and must not look through all of them each time.
+  const [only = "", ...others] = new Set(included.map(({ folder }) => folder));
+  await visit(others.length > 0 || /(?:^|\/)\./.test(only) ? "" : only);
   return found.sort();
 }
 
+const linksOf = new WeakMap<GitFiles, Map<string, ReadonlySet<string>>>();
+
 /** Gives a function that follows the symlinks in a path. None may lead out of the repository. */
 export function linkFollower(files: GitFiles): (path: string) => Promise<string> {
-  const linksIn = new Map<string, ReadonlySet<string>>();
+  const linksIn = linksOf.get(files) ?? new Map<string, ReadonlySet<string>>();
+  linksOf.set(files, linksIn);
   const isLink = async (directory: string, name: string): Promise<boolean> => {
     if (!linksIn.has(directory)) {
       const entries = await files.list(directory);

@@ -55,9 +55,12 @@ function mapsIn(content: Uint8Array, path: string, limits: Limits): JsonObject[]
   throw new TercetError(`${path} holds neither a map nor a list of maps. Correct it, or exclude it from the pattern.`);
 }
 
+const usesGlobs = ({ inputs }: Scope): boolean =>
+  setting(inputs.settings.data, "applicationsetcontroller.enable.new.git.file.globbing");
+
 async function fileItems(generator: Git, files: GitFiles, scope: Scope): Promise<Item[]> {
-  const { data, limits } = scope.inputs.settings;
-  const kind = setting(data, "applicationsetcontroller.enable.new.git.file.globbing") ? "globs" : "pathspecs";
+  const { limits } = scope.inputs.settings;
+  const kind = usesGlobs(scope) ? "globs" : "pathspecs";
   const paths = await matchingPaths(files, generator.files ?? [], { kind, hidden: true });
   checkCount(scope, paths.length);
   const [follow, targets] = [linkFollower(files), [] as string[]];
@@ -72,7 +75,12 @@ async function fileItems(generator: Git, files: GitFiles, scope: Scope): Promise
 
 export async function gitParameters(generator: Git, scope: Scope): Promise<ParameterSet[]> {
   const { repoURL, revision = "", directories, values } = generator;
-  const files = await scope.inputs.git({ repoURL, revision, project: scope.project });
+  const { data } = scope.inputs.settings;
+  // `git ls-files`, whose patterns these are, does not look into submodules.
+  const submodules =
+    setting(data, "applicationsetcontroller.enable.git.submodule") &&
+    (Boolean(directories?.length) || usesGlobs(scope));
+  const files = await scope.inputs.git({ repoURL, revision, project: scope.project, submodules });
   const items = await (directories?.length ? directoryItems : fileItems)(generator, files, scope);
   checkCount(scope, items.length);
   const origin = {

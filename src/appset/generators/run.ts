@@ -72,6 +72,7 @@ async function matrixParameters({ generators }: GeneratorOf<"matrix">, scope: Sc
     for (const other of await runInner(entry, { ...scope, outer: { ...scope.outer, ...parameters } }, 1))
       pairs.push({ parameters: paired(parameters, other.parameters, scope), origins: [...origins, ...other.origins] });
     checkCount(scope, pairs.length);
+    await scope.inputs.pause();
   }
   return pairs;
 }

@@ -23,7 +23,7 @@ import {
 import { someOf } from "../../sync/index.ts";
 import { applicationsOf, planFor, type SetPlan } from "./plan.ts";
 import type { SetRecord } from "./record.ts";
-import { dueIn, rolloutFor, startTurns } from "./rollout.ts";
+import { dueIn, type HeadsCheck, rolloutFor, startTurns } from "./rollout.ts";
 import type { SetServices } from "./services.ts";
 import type { Writes } from "./writes.ts";
 
@@ -37,11 +37,20 @@ export type Survey =
       readonly rollout?: Rollout;
     };
 
-export async function survey(services: SetServices, set: ApplicationSet, reading: SetReading): Promise<Survey> {
+export async function survey(
+  services: SetServices,
+  set: ApplicationSet,
+  reading: SetReading,
+  heads: HeadsCheck,
+): Promise<Survey> {
   try {
     const generation = await services.generations.of(set, reading);
     const plan = await planFor(services, reading.home, set, generation);
-    return { generation, plan, rollout: await rolloutFor(services, reading.home, set, generation.applications, plan) };
+    return {
+      generation,
+      plan,
+      rollout: await rolloutFor(services, reading.home, set, generation.applications, plan, heads),
+    };
   } catch (error) {
     if (error instanceof GenerationError) return { error };
     // Such as a rule of ignoreApplicationDifferences that does not parse.
@@ -149,6 +158,8 @@ export async function carryOut(pass: Pass, found: Survey): Promise<SetOutcome> {
     };
     if (plan.question && plan.question !== questionOf(record.set)) await dropApproval();
     await record.storeStatus(statusAhead(record.set, { question: plan.question, rollout }, clock.now()));
+    // An Application that has just lost its owner to `--cascade=orphan` must not be taken over again.
+    if (plan.update.length + plan.create.length > 0) await record.reread();
     await writes.update(plan.update);
     await writes.create(plan.create.map(({ application }) => application));
     if (rollout) await startTurns(writes, rollout, generation.applications, plan);

@@ -7,6 +7,9 @@ import type { SetServices } from "./services.ts";
 /** The set is gone, or is no longer what the pass began with. Its new version brings a pass of its own. */
 export class Outdated extends Error {}
 
+/** For a stored status, the patch that changes nothing in it, since the CRD of an older Argo CD lacks those fields. */
+const pruned = new WeakMap<SetStatus, unknown>();
+
 /** One ApplicationSet object, as one pass reads and writes it. */
 export class SetRecord {
   #set: ApplicationSet;
@@ -49,8 +52,11 @@ export class SetRecord {
   }
 
   async storeStatus(status: SetStatus | undefined): Promise<void> {
-    const patch = mergePatchBetween(this.#set.status ?? {}, status ?? {});
-    if (Object.keys(patch).length > 0) await this.#patch(() => ({ status: patch }), "status");
+    const before = this.#set.status ?? {};
+    const patch = mergePatchBetween(before, status ?? {});
+    if (Object.keys(patch).length === 0 || jsonEqual(patch, pruned.get(before))) return;
+    await this.#patch(() => ({ status: patch }), "status");
+    if (jsonEqual(this.#set.status, before)) pruned.set(before, patch);
   }
 
   async #patch(bodyOf: () => { metadata?: object; status?: object }, subresource?: string): Promise<void> {

@@ -11,6 +11,7 @@ import type { Home } from "../../home/index.ts";
 import {
   type Application,
   type ApplicationSet,
+  hashJson,
   isUnderWay,
   jsonEqual,
   rolloutSteps,
@@ -35,6 +36,12 @@ function membersOf(services: SetServices, generated: readonly GeneratedApplicati
   });
 }
 
+/** When Git was last asked for a step that is about to start, and what the Applications had seen then. */
+export interface HeadsCheck {
+  occasion: string;
+  at: number;
+}
+
 /** The next state of a RollingSync. Git is asked only when a later step is about to start a sync. */
 export async function rolloutFor(
   services: SetServices,
@@ -42,13 +49,17 @@ export async function rolloutFor(
   set: ApplicationSet,
   generated: readonly GeneratedApplication[],
   plan: SetPlan,
+  heads: HeadsCheck,
 ): Promise<Rollout | undefined> {
   if (rolloutSteps(set).length === 0) return undefined;
   const situation = { set, members: membersOf(services, generated, plan), now: services.clock.now() };
   const unasked = nextRollout({ ...situation, hasSeenLatest: () => false });
   if (unasked.behind.length === 0) return unasked;
 
-  const [notBefore, resolved] = [Date.now(), new Map<string, Promise<string>>()];
+  const occasion = hashJson(unasked.behind.map(seenRevisions));
+  if (occasion !== heads.occasion || Date.now() - heads.at >= services.intervalMs)
+    Object.assign(heads, { occasion, at: Date.now() });
+  const [notBefore, resolved] = [heads.at, new Map<string, Promise<string>>()];
   const hasSeenLatest = async (application: Application): Promise<boolean> => {
     const { project } = application.spec;
     const latest = sourcesOf(application.spec).map((source) => {

@@ -59,7 +59,8 @@ export class ApplicationSets {
     };
     this.#others = new OtherNamespaces(services.local, services.namespace, APPLICATION_SETS, {
       onChange: (key) => this.#onChange(key),
-      onArrival: (_key, held, arrived) => this.#services.argo.notice(held, arrived),
+      // A tenant who may write the status of a set must not be able to hold up all sets.
+      onArrival() {},
       onError: (error) => services.log.warn({}, error.message),
     });
     [this.#store, this.#listed] = this.#open();

@@ -51,9 +51,10 @@ export class SetWorker {
   readonly #deference: Deference = {};
   /** The last version seen of each of its Applications, by key. */
   readonly #owned: Map<string, Application>;
+  readonly #heads = { occasion: "", at: 0 };
   #seen: ApplicationSet;
   #generation: SetGeneration | undefined;
-  /** The keys of those that it generates but cannot have. */
+  /** The keys of those that it generates but does not have. */
   #awaited = new Set<string>();
   #refreshed = "";
   #gathering: (() => void) | undefined;
@@ -197,7 +198,7 @@ export class SetWorker {
       outsideNotBefore: outside.notBefore,
       signal,
     };
-    const found = await survey(services, record.set, reading);
+    const found = await survey(services, record.set, reading, this.#heads);
     signal.throwIfAborted();
     this.#note(found);
     if (services.argo.mayRun) {
@@ -230,11 +231,12 @@ export class SetWorker {
   #note(found: Survey): void {
     if (found.error) return;
     const { generation, plan } = found;
-    const { name, namespace } = this.#seen.metadata;
+    const { name } = this.#seen.metadata;
     if (!jsonEqual(generation.warnings, this.#generation?.warnings))
       for (const warning of generation.warnings) this.#services.log.warn({ applicationSet: name }, warning);
     this.#generation = generation;
-    this.#awaited = new Set(plan.refused.map((each) => `${namespace}/${each.name}`));
+    this.#awaited = new Set(generation.applications.map(({ application }) => applicationKey(application)));
+    for (const each of plan.owned) this.#awaited.delete(applicationKey(each));
   }
 
   #tell(before: ApplicationSet, set: ApplicationSet, { rollout }: SetOutcome): void {

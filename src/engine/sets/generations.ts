@@ -10,7 +10,6 @@ import {
   applicationKey,
   hashJson,
   jsonEqual,
-  setting,
   TercetError,
 } from "../../model/index.ts";
 import { remembered, timeSlices } from "../../platform/index.ts";
@@ -24,7 +23,8 @@ export interface SetGeneration extends Generation {
 
 interface Answer {
   readonly askedAt: number;
-  readonly value: unknown;
+  readonly value: Promise<unknown>;
+  hasFailed?: boolean;
 }
 
 interface Memory {
@@ -109,20 +109,22 @@ export class Generations {
       const commit = await this.#resolve(question, reading);
       commits.push({ ...question, commit });
       const lookup = { project: question.project, settings, repositories, notBefore };
-      const submodules = setting(settings.data, "reposerver.enable.git.submodule");
-      const tree = await this.#sources.repository(lookup, question.repoURL).tree(commit, { submodules });
+      const tree = await this.#sources.repository(lookup, question.repoURL).tree(commit, question);
       return { revision: commit, list: (directory) => tree.list(directory), read: (paths) => tree.read(paths) };
     };
     const used = new Map<string, Answer>();
-    const outside = async <T>(question: unknown, ask: (module: typeof import("./outside.ts")) => Promise<T>) => {
-      const [id, askedAt] = [hashJson([question, set.spec.goTemplate]), Date.now()];
+    const outside = <T>(question: unknown, ask: (module: typeof import("./outside.ts")) => Promise<T>): Promise<T> => {
+      const id = hashJson([question, set.spec.goTemplate]);
       const kept = memory.answers.get(id);
-      const answer =
+      // A failure is asked about again with each retry, and not with each pass.
+      const oldest = kept?.hasFailed ? Math.max(notBefore, outsideNotBefore) : outsideNotBefore;
+      const answer: Answer =
         used.get(id) ??
-        (kept && kept.askedAt >= outsideNotBefore ? kept : { askedAt, value: await ask(await import("./outside.ts")) });
+        (kept && kept.askedAt >= oldest ? kept : { askedAt: Date.now(), value: import("./outside.ts").then(ask) });
+      answer.value.catch(() => (answer.hasFailed = true));
       used.set(id, answer);
       memory.answers.set(id, answer);
-      return answer.value as T;
+      return answer.value as Promise<T>;
     };
     let clusters: KnownCluster[] | undefined;
     const { generate } = await import("../../appset/index.ts");

@@ -252,6 +252,10 @@ export const SETTING_KEYS = {
       anyCaseFlag(false),
       "In a Git generator's `files`, only `**` crosses a slash.",
     ),
+    "applicationsetcontroller.enable.git.submodule": honoured(
+      anyCaseFlag(true),
+      "Whether Git generators look into submodules.",
+    ),
     "applicationsetcontroller.requeue.after": honoured(
       duration("0s"),
       "How often Git and decision generators ask. Zero means `--interval`.",

@@ -7,7 +7,7 @@ import {
   sourceViolations,
 } from "../../access/index.ts";
 import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
-import { isStatus } from "../../cluster/index.ts";
+import { isStatus, retryOnConflict } from "../../cluster/index.ts";
 import { APPLICATIONS, findProject, type Home, requireProject, resolveDestination } from "../../home/index.ts";
 import {
   ANNOTATION,
@@ -240,13 +240,17 @@ export async function remove(access: CallerAccess, ref: ApplicationRef, options:
     const finalizer = FINALIZER.resources + (propagationPolicy === "background" ? "/background" : "");
     return { metadata: { finalizers: [...others, finalizer] } };
   });
-  const { namespace = "", name, uid } = metadata;
-  await access.backend.cluster.delete({ type: APPLICATIONS, namespace, name }, { uid });
-  if (cascade) return;
-  // The controller may have put a hook's finalizer back in between.
-  await change(access.backend.cluster, namespace, name, (latest) =>
-    latest.metadata.uid === uid ? released(latest) : {},
-  ).catch((error: unknown) => {
-    if (!isStatus(error, 404) && !(error instanceof RequestRefused)) throw error;
+  const [{ cluster }, { namespace = "", name, uid }] = [access.backend, metadata];
+  let resourceVersion = cascade ? undefined : metadata.resourceVersion;
+  let tries = 0;
+  // The controller or a set may put a finalizer back in between, so only a version without any is deleted.
+  await retryOnConflict(async () => {
+    if (tries++ > 0 && !cascade) {
+      const again = await change(cluster, namespace, name, (latest) =>
+        latest.metadata.uid === uid ? released(latest) : {},
+      );
+      resourceVersion = again.metadata.resourceVersion;
+    }
+    await cluster.delete({ type: APPLICATIONS, namespace, name }, { uid, resourceVersion });
   });
 }
