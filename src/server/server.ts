@@ -1,4 +1,3 @@
-import type { RequestListener } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Controller } from "../controller/index.ts";
@@ -15,9 +14,10 @@ import { projectTokenRoutes } from "./auth/project-token-routes.ts";
 import { sessionRoutes } from "./auth/session-routes.ts";
 import { signOnRoutes } from "./auth/sign-on.ts";
 import { Gate } from "./gate.ts";
+import { grpcRoutes } from "./grpc/on-first-use.ts";
 import { browserGuards } from "./http/browser-guards.ts";
 import { watchCertificate } from "./http/certificate.ts";
-import { type Address, isLoopback, listen, type Listening } from "./http/listener.ts";
+import { type Address, type Handler, isLoopback, listen, type Listening } from "./http/listener.ts";
 import { METRICS_ELSEWHERE, metricsAddressFor, metricsRoutes } from "./metrics/listener.ts";
 import { Metrics } from "./metrics/metrics.ts";
 import { openApiRoute } from "./rest/openapi.ts";
@@ -49,7 +49,7 @@ export interface Server extends Listening {
   readonly metricsUrl?: string;
 }
 
-function handlerOf(app: Hono): RequestListener {
+function handlerOf(app: Hono): Handler {
   const handler = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   return (request, response) => void handler(request, response);
 }
@@ -91,6 +91,7 @@ function application(
     .route("/", metrics)
     .route("/api/webhook", webhooks)
     .use(browserGuards(authenticator, isLoopback(host)))
+    .use(grpcRoutes(routes, gate, log))
     .route("/auth", signOnRoutes(authenticator, log))
     .route("/", restTransport(routes, gate, log))
     .route("/", uiRoutes());

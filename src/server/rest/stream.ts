@@ -60,6 +60,6 @@ export function streamReply(items: AsyncIterable<unknown>, { events, filter, end
   });
   const type = events ? "text/event-stream" : "application/json";
   return new Response(body, {
-    headers: { "content-type": type, "transfer-encoding": "chunked", "x-accel-buffering": "no" },
+    headers: { "content-type": type, "x-accel-buffering": "no" },
   });
 }

@@ -1,4 +1,3 @@
-import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { RequestRefused } from "../../api/index.ts";
@@ -6,6 +5,7 @@ import { type Json, JSON_MEASURES, jsonExcess, type Limits, stringifyJson, tryPa
 import type { Log } from "../../platform/index.ts";
 import { type Call, type CallContext, exhausted, type Gate } from "../gate.ts";
 import { setSession, tokenOf } from "../http/cookies.ts";
+import { type BodyLimit, bodyLimitOf, brokenOff, endingOf, receive } from "../http/request.ts";
 import { addressOf } from "../http/senders.ts";
 import { errorReply } from "./errors.ts";
 import { fieldFilter } from "./fields.ts";
@@ -14,24 +14,13 @@ import { streamReply } from "./stream.ts";
 
 const JSON_TYPE = { "content-type": "application/json" };
 
-async function bodyOf(
-  context: Context,
-  limits: Limits,
-  limit: "apiBodyBytes" | "loginBodyBytes",
-): Promise<Json | undefined> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of context.req.raw.body?.values({ preventCancel: true }) ?? []) {
-    size += chunk.length;
-    if (size > limits[limit]) throw exhausted("The body's size", limits, limit);
-    chunks.push(chunk);
-  }
-  const text = Buffer.concat(chunks).toString();
+async function bodyOf(context: Context, limits: Limits, limit: BodyLimit): Promise<Json | undefined> {
+  const text = (await receive(context, limits, limit)).toString();
   const excess = jsonExcess(text, limits);
   if (excess) throw exhausted(`The body's ${JSON_MEASURES[excess]}`, limits, excess);
   // The parser's own message quotes the body, which may hold a password.
   const json = tryParseJson(text);
-  if (json === undefined && size > 0) throw new RequestRefused("invalid", "The body is not valid JSON.");
+  if (json === undefined && text !== "") throw new RequestRefused("invalid", "The body is not valid JSON.");
   return json;
 }
 
@@ -49,8 +38,7 @@ export function restTransport(routes: readonly Route[], gate: Gate, log: Log): H
       public: route.public,
       safe: route.safe,
       writes,
-      read: async () =>
-        writes ? bodyOf(context, gate.limits(), route.public ? "loginBodyBytes" : "apiBodyBytes") : undefined,
+      read: async () => (writes ? bodyOf(context, gate.limits(), bodyLimitOf(route)) : undefined),
     };
     const search = new URL(context.req.url).searchParams;
     const filter = fieldFilter(search.get("fields"));
@@ -70,14 +58,13 @@ export function restTransport(routes: readonly Route[], gate: Gate, log: Log): H
   };
   for (const route of routes) {
     app.on(route.method, route.path, async (context) => {
-      const ending = new AbortController();
-      (context.env as Partial<HttpBindings> | undefined)?.outgoing?.once("close", () => ending.abort());
+      const ending = endingOf(context);
       try {
         return await handle(context, route, ending);
       } catch (error) {
         const gone = ending.signal.aborted;
         ending.abort();
-        return refuse(context, gone ? new RequestRefused("unavailable", "The request was broken off.") : error);
+        return refuse(context, gone ? brokenOff() : error);
       }
     });
   }
