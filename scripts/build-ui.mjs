@@ -32,6 +32,7 @@ async function bundle(outDir) {
   const { build } = await import("vite");
   await build({
     root: "ui",
+    base: "./",
     configFile: false,
     logLevel: "warn",
     build: {

@@ -14,10 +14,11 @@ import { projectTokenRoutes } from "./auth/project-token-routes.ts";
 import { sessionRoutes } from "./auth/session-routes.ts";
 import { signOnRoutes } from "./auth/sign-on.ts";
 import { Gate } from "./gate.ts";
-import { grpcRoutes } from "./grpc/on-first-use.ts";
+import { grpcRoutes, isGrpc } from "./grpc/on-first-use.ts";
 import { browserGuards } from "./http/browser-guards.ts";
 import { watchCertificate } from "./http/certificate.ts";
 import { type Address, type Handler, isLoopback, listen, type Listening } from "./http/listener.ts";
+import { routedPath, withinRoot } from "./http/root-path.ts";
 import { METRICS_ELSEWHERE, metricsAddressFor, metricsRoutes } from "./metrics/listener.ts";
 import { Metrics } from "./metrics/metrics.ts";
 import { openApiRoute } from "./rest/openapi.ts";
@@ -85,10 +86,12 @@ function application(
     },
     onPullRequest: (event) => refreshSetsAfterPullRequest(controller, event),
   });
-  const app = new Hono()
+  const app = new Hono({ getPath: (request) => routedPath(directory.settings, request) })
     .get("/healthz", (context) => context.text("ok\n"))
     .get("/readyz", (context) => (controller.ready ? context.text("ok\n") : context.text("not ready\n", 503)))
     .route("/", metrics)
+    // A gRPC client has no way to name a path.
+    .use(withinRoot(() => directory.settings, isGrpc))
     .route("/api/webhook", webhooks)
     .use(browserGuards(authenticator, isLoopback(host)))
     .use(grpcRoutes(routes, gate, log))

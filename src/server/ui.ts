@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { type Context, Hono } from "hono";
 import { builtPath } from "../platform/index.ts";
+import { baseOf } from "./http/root-path.ts";
 
 const TYPES: Readonly<Record<string, string>> = {
   ".html": "text/html; charset=utf-8",
@@ -33,6 +34,10 @@ async function load(folder: string): Promise<Map<string, UiFile>> {
   return new Map(await Promise.all(files));
 }
 
+/** The page is served at any depth, so it must name its assets from the top. They find each other by themselves. */
+const pageUnder = (base: string, { plain }: UiFile): string =>
+  Buffer.from(plain).toString().replaceAll('"./assets/', `"${base}/assets/`);
+
 /** Serves the web UI. Any path that is no asset gets its one page, which finds the view by the address. */
 export function uiRoutes(folder = builtPath("ui")): Hono {
   let loading: Promise<Map<string, UiFile>> | undefined;
@@ -42,12 +47,13 @@ export function uiRoutes(folder = builtPath("ui")): Hono {
     if (!files) return context.text('The web UI has not been built. Run "npm run build".\n', 503);
     const file = files.get(name);
     if (!file) return context.text("Not Found\n", 404);
+    if (name === PAGE) return context.body(pageUnder(baseOf(context), file), 200, { "content-type": file.type });
     const zips = /\bgzip\b(?!;\s*q=0(?![.\d]*[1-9]))/.test(context.req.header("accept-encoding") ?? "");
     return context.body(zips ? file.gzipped : file.plain, 200, {
       "content-type": file.type,
       vary: "accept-encoding",
       ...(zips && { "content-encoding": "gzip" }),
-      ...(name !== PAGE && { "cache-control": FOR_EVER }),
+      "cache-control": FOR_EVER,
     });
   }
 

@@ -329,6 +329,16 @@ test("single sign-on brings the user's groups, and returns only to this server",
   }
   expect((await fetch(`${server.url}/auth/callback?code=x&state=y`, { redirect: "manual" })).status).toBe(401);
 
+  const parameters = configMap("argocd-cmd-params-cm", { "server.basehref": "/cd" }, { namespace });
+  const returnsTo = async (path: string) => {
+    const { headers } = await fetch(`${server.url}/auth/login`, { redirect: "manual" });
+    return new URL(headers.get("location")).searchParams.get("redirect_uri") === server.url + path;
+  };
+  await cluster.create(parameters);
+  await until("the provider is told the path that browsers use", () => returnsTo("/cd/auth/callback"));
+  await cluster.patch(parameters, { data: null });
+  await until("the path is gone", () => returnsTo("/auth/callback"));
+
   const roles = ["builders", "others"].map((group) => ({ name: group, groups: [group] }));
   await cluster.create({
     apiVersion: "argoproj.io/v1alpha1",

@@ -1,6 +1,8 @@
 // One browser and one server, from the bundle. Every page must stay free of errors and of requests to other hosts.
+import { once } from "node:events";
+import { createServer, request } from "node:http";
 import type { Locator } from "playwright-core";
-import { afterAll, afterEach, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { apiClient } from "../support/api.ts";
 import { launchBrowser, openPage, signIn } from "../support/browser.ts";
 import { claim } from "../support/claims.ts";
@@ -480,4 +482,43 @@ test("assets are cached for good, the page never, and the API's paths are not th
   ]);
   const missing = ["/assets/gone.js", "/assets/..%2F..%2Ftercet.js", "/api/v1/nothing"];
   expect(await Promise.all(missing.map(async (path) => (await fetch(url + path)).status))).toEqual([404, 404, 404]);
+});
+
+const parameters = configMap("argocd-cmd-params-cm", {}, { namespace });
+await cluster.create(parameters);
+
+test.each(["server.rootpath", "server.basehref"])("with %s, every request stays under the path", async (key) => {
+  const proxy = createServer((incoming, outgoing) => {
+    const { url: path, method, headers } = incoming;
+    if (!path.startsWith("/tools/cd/")) return outgoing.writeHead(404).end();
+    const target = url + (key === "server.basehref" ? path.slice("/tools/cd".length) : path);
+    const onward = request(target, { method, headers }, (reply) =>
+      reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers)),
+    );
+    incoming.pipe(onward.on("error", () => outgoing.destroy()));
+    outgoing.on("close", () => onward.destroy());
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  const base = `http://127.0.0.1:${proxy.address().port}/tools/cd`;
+  const isBelow = async () => (await (await fetch(url)).text()).includes('"/tools/cd/assets/');
+  await cluster.patch(parameters, { data: { [key]: "/tools/cd" } });
+  const below = await openPage(browser, base);
+  onTestFinished(async () => {
+    await below.page.context().close();
+    proxy.close().closeAllConnections();
+    await cluster.patch(parameters, { data: null });
+    await until("the path is gone", async () => !(await isBelow()));
+  });
+  await until("the path is read", isBelow);
+
+  await below.page.goto(base + pathOf(drifted, "/diff"));
+  await signIn(below.page, "admin", password);
+  await below.page.getByRole("region", { name: `Deployment ${drifted.name}/web` }).waitFor();
+  await below.page.getByRole("link", { name: "Projects" }).click();
+  await below.page.waitForURL(`${base}/projects`);
+  await button("Sign out", below.page).click();
+  await below.page.waitForURL(`${base}/`);
+  await below.page.getByLabel("Password").waitFor();
+  // A request may have been on its way when the session ended.
+  expect(below.faults.filter((fault) => !fault.includes("status of 401"))).toEqual([]);
 });

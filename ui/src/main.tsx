@@ -1,11 +1,13 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { Router } from "wouter";
 import "./kit/base.css";
 import "./kit/layout.css";
 import "./kit/display.css";
 import "./kit/controls.css";
 import { cache } from "./api/cache.ts";
+import { BASE } from "./api/http.ts";
 import { App } from "./shell/App.tsx";
 import { applyStoredTheme } from "./shell/theme.ts";
 
@@ -13,7 +15,9 @@ applyStoredTheme();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <QueryClientProvider client={cache}>
-      <App />
+      <Router base={BASE}>
+        <App />
+      </Router>
     </QueryClientProvider>
   </StrictMode>,
 );

@@ -42,7 +42,15 @@ function argocdOptions(): Partial<ServerFlags> {
   const [text, truth] = [{ type: "string" }, { type: "boolean" }] as const;
   const { values } = parseArgs({
     args: words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")),
-    options: { server: text, "auth-token": text, "server-crt": text, core: truth, insecure: truth, plaintext: truth },
+    options: {
+      server: text,
+      "auth-token": text,
+      "server-crt": text,
+      "grpc-web-root-path": text,
+      core: truth,
+      insecure: truth,
+      plaintext: truth,
+    },
     strict: false,
   });
   const isOn = (name: string): boolean => values[name] === true || values[name] === "true";
@@ -50,6 +58,7 @@ function argocdOptions(): Partial<ServerFlags> {
     server: stringAt(values, "server"),
     authToken: stringAt(values, "auth-token"),
     serverCrt: stringAt(values, "server-crt"),
+    grpcWebRootPath: stringAt(values, "grpc-web-root-path"),
     core: isOn("core"),
     insecure: isOn("insecure"),
     plaintext: isOn("plaintext"),
@@ -72,8 +81,10 @@ export function serverAt(address: string, flags: ServerFlags): Server {
   const url = /^https?:\/\//.test(address) ? address : `${plain ? "http" : "https"}://${address}`;
   if (!URL.canParse(url) || new URL(url).username)
     throw new TercetError("The server's address must look like tercet.example.com or http://127.0.0.1:8080.");
+  const located = new URL(url);
+  if (located.pathname === "/") located.pathname = flags.grpcWebRootPath ?? options.grpcWebRootPath ?? "/";
   return {
-    url: new URL(url).href.replace(/\/+$/, ""),
+    url: located.href.replace(/\/+$/, ""),
     token: flags.authToken || options.authToken || process.env.ARGOCD_AUTH_TOKEN || undefined,
     insecure: flags.insecure || options.insecure || undefined,
     ca: certificate === undefined ? undefined : certificateIn(certificate),

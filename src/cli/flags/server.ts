@@ -9,6 +9,7 @@ export interface ServerFlags extends ClusterFlags {
   readonly insecure?: boolean;
   readonly plaintext?: boolean;
   readonly serverCrt?: string;
+  readonly grpcWebRootPath?: string;
   readonly core?: boolean;
   readonly appNamespace?: string;
 }
@@ -24,8 +25,9 @@ export const withTransportFlags = (command: Command): Command =>
     .option("--server-crt <file>", "the server's certificate, or its issuer's")
     .option("--insecure", "do not verify the server's certificate")
     .option("--plaintext", "speak plain HTTP to the server")
-    // Scripts written for argocd pass it, and REST needs no such choice.
-    .addOption(new Option("--grpc-web").hideHelp());
+    // Scripts written for argocd pass these. REST needs no such choice, and an address may have a path.
+    .addOption(new Option("--grpc-web").hideHelp())
+    .addOption(new Option("--grpc-web-root-path <path>").hideHelp());
 
 export const withServerFlags = (command: Command): Command =>
   withTransportFlags(

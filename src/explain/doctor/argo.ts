@@ -48,7 +48,7 @@ function imageUpdater({ applications }: Installation): Finding[] {
   if (length === 0) return [];
   return note(
     `Argo CD Image Updater is set up for ${counted(length, "application")}. It has not been tried with Tercet.`,
-    "Have it use the Kubernetes API, since Tercet does not speak gRPC.",
+    "Try it first. If it calls Argo CD's API and not the Kubernetes API, give it the address of Tercet's server.",
   );
 }
 

@@ -4,6 +4,7 @@ import type { Identity } from "../../access/index.ts";
 import { messageOf, withoutFinalSlashes } from "../../model/index.ts";
 import type { Log } from "../../platform/index.ts";
 import { cookieOptions, setSession, tokenOf } from "../http/cookies.ts";
+import { baseOf } from "../http/root-path.ts";
 import type { Authenticator } from "./authenticator.ts";
 import type { Directory } from "./directory.ts";
 import { newToken, nowSeconds, revoke, SSO_ISSUER, sessionSeconds, sign, verify } from "./tokens.ts";
@@ -15,7 +16,9 @@ const FLOW_SECONDS = 600;
 const GROUPS_BYTES = 2000;
 
 const originOf = ({ settings }: Directory, context: Context): string =>
-  withoutFinalSlashes(settings.url?.trim() ?? "") || new URL(context.req.url).origin;
+  withoutFinalSlashes(settings.url?.trim() ?? "") || new URL(context.req.url).origin + baseOf(context);
+
+const homeOf = (context: Context): string => `${baseOf(context)}/`;
 
 /** Only a path of this server: anything else would make the login an open redirect. */
 export function localPath(wanted: string | undefined): string {
@@ -41,7 +44,7 @@ export function signOnRoutes(authenticator: Authenticator, log: Log): Hono {
       state: oidc.randomState(),
       nonce: oidc.randomNonce(),
       verifier: oidc.randomPKCECodeVerifier(),
-      path: localPath(context.req.query("return_url")),
+      path: localPath(context.req.query("return_url") || homeOf(context)),
     };
     const token = await sign(directory, { iss: FLOW_ISSUER, sub: "flow", ...flow }, newToken(FLOW_SECONDS));
     setCookie(context, FLOW_COOKIE, token, { ...cookieOptions(context), maxAge: FLOW_SECONDS });
@@ -90,11 +93,11 @@ export function signOnRoutes(authenticator: Authenticator, log: Log): Hono {
 
   async function signOut(context: Context): Promise<Response> {
     // A link on another site must not sign anyone out.
-    if (context.req.header("sec-fetch-site") === "cross-site") return context.redirect("/", 303);
+    if (context.req.header("sec-fetch-site") === "cross-site") return context.redirect(homeOf(context), 303);
     const identity = await authenticator.identify(tokenOf(context) ?? "").catch(() => undefined);
     if (identity) await revoke(directory, identity);
     setSession(context, undefined);
-    return context.redirect("/", 303);
+    return context.redirect(homeOf(context), 303);
   }
 
   return new Hono()

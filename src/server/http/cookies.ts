@@ -1,11 +1,12 @@
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import type { CookieOptions } from "hono/utils/cookie";
+import { baseOf } from "./root-path.ts";
 
 const SESSION_COOKIE = "argocd.token";
 
 export const cookieOptions = (context: Context): CookieOptions => ({
-  path: "/",
+  path: baseOf(context) || "/",
   httpOnly: true,
   sameSite: "Lax",
   secure: context.req.url.startsWith("https:") || context.req.header("x-forwarded-proto") === "https",

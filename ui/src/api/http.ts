@@ -1,6 +1,8 @@
 import { parseJson, stringifyJson } from "./json.ts";
 import type { AppId, ErrorBody } from "./types.ts";
 
+/** The path under which the server is reached, or nothing. Every script lies in its folder of assets. */
+export const BASE = /^(.*)\/assets\/[^/]+$/.exec(new URL(import.meta.url).pathname)?.[1] ?? "";
 export const ARGO = "/api/v1";
 export const TERCET = "/api/tercet/v1";
 
@@ -40,7 +42,7 @@ async function refusalOf(response: Response): Promise<ApiError> {
 }
 
 export async function request(url: string, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch((error: unknown) => {
+  const response = await fetch(BASE + url, init).catch((error: unknown) => {
     throw init?.signal?.aborted ? error : new ApiError(0, "Tercet's server cannot be reached.");
   });
   if (!response.ok) throw await refusalOf(response);

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { cache } from "../api/cache.ts";
-import { ARGO, send, withQuery } from "../api/http.ts";
+import { ARGO, BASE, send, withQuery } from "../api/http.ts";
 import type { LoginOptions } from "../api/types.ts";
 import { Field } from "../kit/Fields.tsx";
 import { useTitle } from "../kit/hooks.ts";
@@ -64,7 +64,10 @@ export function SignIn({ options: { password, singleSignOn } }: { options: Login
       </header>
       <div className="card padded stack">
         {singleSignOn && (
-          <a className="button" href={withQuery("/auth/login", { return_url: location.pathname + location.search })}>
+          <a
+            className="button"
+            href={withQuery(`${BASE}/auth/login`, { return_url: location.pathname + location.search })}
+          >
             Sign in with {singleSignOn}
           </a>
         )}

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { ARGO, send } from "../api/http.ts";
+import { ARGO, BASE, send } from "../api/http.ts";
 import type { UserInfo } from "../api/types.ts";
 import { Icon, Mark } from "../kit/Icon.tsx";
 import { Failure } from "../kit/States.tsx";
@@ -20,7 +20,7 @@ export function TopBar({ user }: { user: UserInfo }): ReactNode {
   // A new page forgets all that this user was shown.
   const signOut = useMutation({
     mutationFn: () => send("DELETE", `${ARGO}/session`),
-    onSuccess: () => location.assign("/"),
+    onSuccess: () => location.assign(`${BASE}/`),
   });
   return (
     <>
