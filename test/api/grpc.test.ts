@@ -49,10 +49,10 @@ describe.concurrent.each([
     const annotations = { "tercet.dev/simulate-log": "grüß" };
     await cluster.patch({ ...pod, apiVersion: "v1", kind: "Pod" }, { metadata: { annotations } });
     await until("the log has its line, and then its end", async () => {
-      const lines = [];
+      const lines: string[] = [];
       for await (const { content, last } of client.stream("ApplicationService/PodLogs", { name }))
-        lines.push(last || content);
-      return lines.slice(-2).join() === "grüß,true";
+        lines.push(last ? "end" : content);
+      return lines.slice(-2).join() === "grüß,end";
     });
   });
 
@@ -120,7 +120,7 @@ test("a write is logged as it is by REST", async () => {
 
 test("what is read and written back loses nothing", async () => {
   const app = await api.deploy(files, {
-    source: { directory: { recurse: false } },
+    source: { directory: { recurse: false, disableExtensionFilter: true } },
     syncPolicy: { automated: { enabled: false }, syncOptions: [], retry: { limit: 0 } },
     revisionHistoryLimit: 0,
   });
@@ -128,14 +128,15 @@ test("what is read and written back loses nothing", async () => {
   const application = await grpc.call("ApplicationService/Get", { name: app.name });
   const info = [{ name: "a", value: "" }];
   await grpc.call("ApplicationService/Update", { application });
-  const spec = { ...application.spec, info };
+  const spec = Object.assign(application.spec, { info });
   await grpc.call("ApplicationService/UpdateSpec", { name: app.name, spec });
   expect((await cluster.get(app.manifest)).spec).toEqual({ ...before, info });
 
   const closed = { namespaceResourceWhitelist: [], clusterResourceWhitelist: [{ group: "", kind: "Namespace" }] };
   await admin.ok("POST", "/api/v1/projects", { project: { metadata: { name: "closed" }, spec: closed } });
   const project = await grpc.call("ProjectService/Get", { name: "closed" });
-  await grpc.call("ProjectService/Update", { project: { ...project, spec: { ...project.spec, description: "a" } } });
+  project.spec.description = "a";
+  await grpc.call("ProjectService/Update", { project });
   const stored = await cluster.get(`/apis/argoproj.io/v1alpha1/namespaces/${namespace}/appprojects/closed`);
   expect(stored.spec).toEqual({ ...closed, description: "a" });
 });

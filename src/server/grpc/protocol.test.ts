@@ -72,6 +72,8 @@ describe("messages", () => {
   /** A value with every field of a JSON schema set. */
   function filled(schema, name = "") {
     if (name === "valuesObject") return { big: 2n ** 60n, none: null, list: [], ratio: 0.5 };
+    // No message has the first, which came after Argo CD 3.5. The schema does not describe the second.
+    if (["disableExtensionFilter", "sourceHydrator"].includes(name)) return undefined;
     if (schema.$ref) return filled(SCHEMA.definitions.source);
     const { type, properties, items, additionalProperties } = schema;
     if (!type) return filled((schema.allOf ?? schema.anyOf)?.[0] ?? { type: name ? "object" : "string" }, name);
