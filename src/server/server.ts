@@ -13,6 +13,7 @@ import { passwordCheck } from "./auth/password-check.ts";
 import { projectTokenRoutes } from "./auth/project-token-routes.ts";
 import { sessionRoutes } from "./auth/session-routes.ts";
 import { signOnRoutes } from "./auth/sign-on.ts";
+import { badgeRoutes } from "./badge.ts";
 import { Gate } from "./gate.ts";
 import { grpcRoutes, isGrpc } from "./grpc/on-first-use.ts";
 import { browserGuards } from "./http/browser-guards.ts";
@@ -76,7 +77,8 @@ function application(
     ...TERCET_ROUTES,
   ];
   routes.push(openApiRoute(routes));
-  const gate = new Gate({ authenticator, backend: controllerBackend(controller), limits, log });
+  const backend = controllerBackend(controller);
+  const gate = new Gate({ authenticator, backend, limits, log });
   const webhooks = webhookRoutes({
     secrets: () => directory.secret,
     limits,
@@ -95,6 +97,7 @@ function application(
     .route("/api/webhook", webhooks)
     .use(browserGuards(authenticator, isLoopback(host)))
     .use(grpcRoutes(routes, gate, log))
+    .route("/api/badge", badgeRoutes(backend))
     .route("/auth", signOnRoutes(authenticator, log))
     .route("/", restTransport(routes, gate, log))
     .route("/", uiRoutes());

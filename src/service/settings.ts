@@ -43,6 +43,8 @@ export function publicSettings(home: Home, { loggedIn }: { loggedIn: boolean }):
     appsInAnyNamespaceEnabled: setting(data, "application.namespaces").length > 0 || undefined,
     impersonationEnabled: setting(data, "application.sync.impersonation.enabled") || undefined,
     syncWithReplaceAllowed: setting(data, "server.sync.replace.allowed") || undefined,
+    statusBadgeEnabled: setting(data, "statusbadge.enabled") || undefined,
+    statusBadgeRootUrl: displayUrl(setting(data, "statusbadge.url")) || undefined,
     passwordPattern: setting(data, "passwordPattern"),
     kustomizeOptions: loggedIn ? { BuildOptions: data["kustomize.buildOptions"] ?? "", BinaryPath: "" } : undefined,
     oidcConfig: oidcConfig(home),

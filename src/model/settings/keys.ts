@@ -58,6 +58,11 @@ export const SETTING_KEYS = {
     "accounts.*": honoured(list(), "Makes an account, with `login`, `apiKey` or both."),
     "users.anonymous.enabled": honoured(onlyTrue, "Lets callers without a token in, with `policy.default` alone."),
     "users.session.duration": honoured(oneUnitDuration("24h"), "The life of a login. Zero counts as the default."),
+    "statusbadge.enabled": honoured(onlyTrue, "Serves [status badges](api.md#badges-and-links), to anyone."),
+    "statusbadge.url": honoured(text(), "The address that clients are told to use for a badge."),
+    "application.links": honoured(yaml, "[Links](api.md#badges-and-links) that the API gives for an application."),
+    "project.links": honoured(yaml, "The same for a project."),
+    "resource.links": honoured(yaml, "The same for an object."),
     passwordPattern: honoured(text("^.{8,32}$"), "What a new password must match."),
     url: honoured(text(), "The server's outside address, for single sign-on and the check of a write's origin."),
     "oidc.config": honoured(yaml, "The provider for [single sign-on](login.md#single-sign-on).", {
@@ -159,7 +164,6 @@ export const SETTING_KEYS = {
     ),
     configManagementPlugins: lacking(yaml, note("Tercet runs no config management plugins.")),
     "exec.enabled": lacking(onlyTrue, note("Tercet has no web terminal.")),
-    "statusbadge.enabled": lacking(onlyTrue, note("Tercet serves no status badges.")),
     "extension.config{,.*}": lacking(yaml, note("Tercet has no proxy extensions.")),
     "timeout.reconciliation": lacking(duration("120s"), {
       ...INTERVAL,
@@ -181,12 +185,10 @@ export const SETTING_KEYS = {
     ),
     "{resource.customLabels,resource.includeEventLabelKeys,resource.excludeEventLabelKeys,application.allowedNodeLabels}":
       needless("Tercet's events carry no labels, and its tree has no hosts and no extra labels."),
-    "{exec.shells,statusbadge.url,sourceHydrator.*,commit.author.*}": needless(
-      "For the terminal, the badges and the hydrator, which Tercet lacks.",
+    "{exec.shells,sourceHydrator.*,commit.author.*}": needless(
+      "For the terminal and the hydrator, which Tercet lacks.",
     ),
-    "{ui.*,help.*,ga.*,application.links,project.links,resource.links}": needless(
-      "The looks and links of Argo CD's UI.",
-    ),
+    "{ui.*,help.*,ga.*}": needless("The looks of Argo CD's UI."),
   },
 
   "argocd-cmd-params-cm": {

@@ -63,7 +63,7 @@ const isPlain = ([name, value]: [string, string]): boolean =>
   !/\b(?:data|stringData|config)"?\s*:/.test(value) &&
   textWithoutCredentials(value) === value;
 
-const plainAnnotations = (all: Readonly<Record<string, string>> = {}, plain = true): Record<string, string> =>
+export const plainAnnotations = (all: Readonly<Record<string, string>> = {}, plain = true): Record<string, string> =>
   Object.fromEntries(Object.entries(all).filter((entry) => isPlain(entry) === plain));
 
 function secretOf(input: ClusterInput, namespace: string, known: RegisteredCluster | undefined): KubeObject {
