@@ -52,6 +52,7 @@ rules:
     resources:
       - configmaps
     resourceNames:
+      - argocd-gpg-keys-cm
       - argocd-ssh-known-hosts-cm
       - argocd-tls-certs-cm
     verbs:

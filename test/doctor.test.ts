@@ -86,7 +86,7 @@ await Promise.all([
   cluster.patch(inNamespace(target, configMap("fought")), { data: { key: "theirs" } }, { manager: "rival-operator" }),
   cluster.create(configMap("stray", {}, { namespace: target, annotations: tracked })),
   cluster.create(configMap("argocd-cm", { "dex.config": `clientSecret: ${MARKER}` }, { namespace })),
-  typed("repository", "lfs", { url: `${DEAD}/lfs.git`, enableLfs: "true", password: MARKER }),
+  typed("repository", "faulty", { url: `${DEAD}/faulty.git`, enableLfs: "perhaps", password: MARKER }),
   typed("cluster", "dead", { name: "dead", server: DEAD, config: JSON.stringify({ bearerToken: MARKER }) }),
   typed("cluster", "mighty", {
     name: "mighty",
@@ -125,7 +125,6 @@ await Promise.all([
     JSON.stringify(await cluster.list("v1", "Pod", target)).includes("ImagePull"),
   ),
   store("plugin", says("Synced", { sourceType: "Plugin" })),
-  store("lfs", says("Synced"), { repoURL: `${DEAD}/lfs.git` }),
   store("signed", says("Synced"), { project: "signed" }),
   store("pathless", says("Unknown")),
   store("offline", says("Synced"), { repoURL: `${DEAD.replace("://", `://ada:${MARKER}@`)}/shop.git` }),
@@ -159,8 +158,7 @@ const EXPECTED = {
   failed: ["problem operation"],
   ailing: ["problem health"],
   plugin: ["blocker unsupported"],
-  lfs: ["blocker unsupported"],
-  signed: ["blocker unsupported"],
+  signed: ["blocker comparison"],
   pathless: ["problem comparison"],
   offline: ["unchecked access"],
   far: ["unchecked access"],
@@ -196,7 +194,7 @@ describe("as an administrator", async () => {
       expect.stringMatching(/^blocker argocd-cm, dex.config/),
       expect.stringMatching(/^unchecked The cluster dead could not be checked/),
       expect.stringMatching(/^problem The cluster mighty is registered with an administrator's rights/),
-      expect.stringMatching(/^note .*Secret lfs sets enableLfs/),
+      expect.stringMatching(/^note .*Secret faulty must have true or false in enableLfs/),
       expect.stringMatching(/^note ApplicationSets \(fleet\) own 1 application/),
     ]);
   });

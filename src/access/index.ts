@@ -15,7 +15,13 @@ export {
   objectViolation,
   projectViolations,
 } from "./project/rules.ts";
-export { permitsRepository, signatureViolations, sourceViolations } from "./project/sources.ts";
+export {
+  demandsSignatures,
+  localFilesViolation,
+  type SignaturePolicy,
+  signaturePolicyFor,
+} from "./project/signatures.ts";
+export { permitsRepository, sourceViolations } from "./project/sources.ts";
 export type { SyncWindow } from "./project/schedule.ts";
 export { activeWindows, type WindowBlock, windowBlock, windowFault, windowsOf } from "./project/windows.ts";
 export * from "./rbac/index.ts";

@@ -96,6 +96,27 @@ export interface RevisionMetadata {
   readonly date: string;
   readonly message: string;
   readonly tags?: readonly string[];
+  /** These two only where the project demands signatures. The capitals are Argo CD's. */
+  readonly signatureInfo?: string;
+  readonly sourceIntegrityResult?: {
+    readonly Checks: readonly { readonly Name: string; readonly Problems: readonly string[] | null }[];
+  };
+}
+
+export interface GpgKeyItem {
+  readonly keyID: string;
+  readonly fingerprint: string;
+  readonly owner: string;
+  readonly trust: string;
+  readonly subType: string;
+  /** Armored. A list leaves it out. */
+  readonly keyData?: string;
+}
+
+export interface GpgKeysCreated {
+  readonly created: ItemList<GpgKeyItem>;
+  /** The ids of those that were there already. */
+  readonly skipped: readonly string[];
 }
 
 export interface ChartDetails {

@@ -1,5 +1,5 @@
 import type { Cluster } from "../cluster/index.ts";
-import { admitSources, findProject, type Home } from "../home/index.ts";
+import { admitSources, findProject, type Home, signaturesOf } from "../home/index.ts";
 import {
   apiVersionOf,
   type Application,
@@ -14,7 +14,10 @@ import type { Pinned } from "../sync/index.ts";
 
 export interface RenderOptions
   extends Partial<Pinned>,
-    Pick<RenderRequest, "notBefore" | "hard" | "localDir" | "upload" | "capabilities"> {}
+    Pick<RenderRequest, "notBefore" | "hard" | "localDir" | "upload" | "capabilities"> {
+  /** For a plan, whose merge commit nobody has signed yet. Such a render is never synced. */
+  readonly unverified?: boolean;
+}
 
 /** Renders an application's sources, or those that an operation brings, as far as its project permits them. */
 export function renderApplication(
@@ -23,7 +26,8 @@ export function renderApplication(
   application: Application,
   options: RenderOptions,
 ): Promise<Rendered> {
-  const { sources = sourcesOf(application.spec), multiple: _, ...request } = options;
+  const { sources = sourcesOf(application.spec), multiple: _, unverified, ...request } = options;
+  const project = findProject(home, application.spec.project);
   return renderer.render({
     ...request,
     application,
@@ -31,7 +35,8 @@ export function renderApplication(
     instance: instanceName(application, home.namespace),
     settings: home.settings,
     repositories: home.repositories,
-    permitsRepository: admitSources(findProject(home, application.spec.project), sources),
+    permitsRepository: admitSources(project, sources),
+    signaturePolicy: unverified ? undefined : signaturesOf(project),
   });
 }
 

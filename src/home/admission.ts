@@ -6,6 +6,7 @@ import {
   type Project,
   permitsRepository,
   projectViolations,
+  signaturePolicyFor,
   sourceViolations,
 } from "../access/index.ts";
 import {
@@ -18,7 +19,7 @@ import {
   sourcesOf,
   TercetError,
 } from "../model/index.ts";
-import { type RenderRequest, readRepositorySecret } from "../source/index.ts";
+import { type RenderRequest, readRepositorySecret, type Sources } from "../source/index.ts";
 import type { RegisteredCluster } from "./clusters.ts";
 import { resolveDestination } from "./destination.ts";
 import type { Home } from "./home.ts";
@@ -61,6 +62,27 @@ export function admitSources(
   if (!project) return undefined;
   refuse(sourceViolations(project, sources));
   return (url) => permitsRepository(project, url);
+}
+
+/** What makes a render or a lookup verify the signatures that a project demands. */
+export const signaturesOf = (project: Project | undefined): RenderRequest["signaturePolicy"] =>
+  project && ((url) => signaturePolicyFor(project, url));
+
+/** The commit that a revision of a Git repository means. It throws unless the project accepts its signatures. */
+export function verifiedRevision(
+  home: Home,
+  sources: Sources,
+  { project, url, revision, notBefore }: { project: string; url: string; revision: string; notBefore: number },
+): Promise<string> {
+  const { settings, repositories } = home;
+  const lookup = {
+    project,
+    settings,
+    repositories,
+    notBefore,
+    signaturePolicy: signaturesOf(findProject(home, project)),
+  };
+  return sources.resolve(lookup, { repoURL: url, targetRevision: revision }, revision);
 }
 
 function beyondReach({ name, namespaces, clusterResources }: RegisteredCluster, key: ObjectKey): string | undefined {

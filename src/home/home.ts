@@ -1,4 +1,4 @@
-import { globalProjectsOf } from "../access/index.ts";
+import { demandsSignatures, globalProjectsOf } from "../access/index.ts";
 import { type Cluster, isStatus } from "../cluster/index.ts";
 import {
   type AppProject,
@@ -31,6 +31,8 @@ export interface Home {
   readonly warnings: readonly Warning[];
 }
 
+export const GPG_KEYS = "argocd-gpg-keys-cm";
+
 export const HOME_CONFIG_MAPS = [
   "argocd-cm",
   "argocd-cmd-params-cm",
@@ -38,8 +40,10 @@ export const HOME_CONFIG_MAPS = [
   "argocd-tls-certs-cm",
 ] as const;
 
-const dataIn = (configMaps: readonly KubeObject[], name: (typeof HOME_CONFIG_MAPS)[number]): Record<string, string> =>
-  dataOf(configMaps.find(({ metadata }) => metadata.name === name));
+const dataIn = (
+  configMaps: readonly KubeObject[],
+  name: (typeof HOME_CONFIG_MAPS)[number] | typeof GPG_KEYS,
+): Record<string, string> => dataOf(configMaps.find(({ metadata }) => metadata.name === name));
 
 export const settingsIn = (configMaps: readonly KubeObject[]): Settings =>
   readSettings(settingsData(dataIn(configMaps, "argocd-cm"), dataIn(configMaps, "argocd-cmd-params-cm")));
@@ -60,6 +64,7 @@ export function homeFrom(
       secrets: typed("repository", "repo-creds"),
       knownHosts: dataIn(configMaps, "argocd-ssh-known-hosts-cm").ssh_known_hosts,
       certificates: dataIn(configMaps, "argocd-tls-certs-cm"),
+      gpgKeys: dataIn(configMaps, GPG_KEYS),
     },
     clusters: registeredClusters(secrets),
     projects: projects.map((project) => ({ spec: {}, ...project }) as AppProject),
@@ -98,9 +103,11 @@ export async function readHome(cluster: Cluster, namespace: string, project?: st
     cluster.list(SECRETS, { namespace, labelSelector: SECRET_TYPE_LABEL }).catch(orNothing),
     ...HOME_CONFIG_MAPS.map(readConfigMap),
   ]);
+  if ((projects as Partial<AppProject>[]).some(({ spec = {} }) => demandsSignatures(spec)))
+    configMaps.push(await readConfigMap(GPG_KEYS));
   const found = configMaps.filter((each) => each !== undefined);
   const home = homeFrom(namespace, found, secrets?.items ?? [], projects);
-  const unread = HOME_CONFIG_MAPS.filter((name) => forbidden.has(name));
+  const unread = [...HOME_CONFIG_MAPS, GPG_KEYS].filter((name) => forbidden.has(name));
   return unread.length > 0 ? { ...home, warnings: [unreadWarning(unread, namespace)] } : home;
 }
 

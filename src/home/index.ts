@@ -1,9 +1,17 @@
 // The home namespace: settings, projects, and the Secrets of clusters and repositories, read once or kept current.
 // It says where an application may deploy. It knows nothing of comparing or syncing.
-export { type Admission, admit, admitSources, findProject, requireProject } from "./admission.ts";
+export {
+  type Admission,
+  admit,
+  admitSources,
+  findProject,
+  requireProject,
+  signaturesOf,
+  verifiedRevision,
+} from "./admission.ts";
 export { normalizeServer, type Reach, type RegisteredCluster, registeredClusters } from "./clusters.ts";
 export { connectTo, knownClusters, resolveDestination, UnregisteredCluster } from "./destination.ts";
-export { type Home, homeFrom, readHome, settingsFaults } from "./home.ts";
+export { GPG_KEYS, type Home, homeFrom, readHome, settingsFaults } from "./home.ts";
 export { KeptObject } from "./kept-object.ts";
 export {
   APPLICATION_SETS,

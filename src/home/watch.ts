@@ -10,7 +10,7 @@ import {
   TercetError,
   type Warning,
 } from "../model/index.ts";
-import { type Home, HOME_CONFIG_MAPS, homeFrom, settingsFaults, settingsIn } from "./home.ts";
+import { GPG_KEYS, type Home, HOME_CONFIG_MAPS, homeFrom, settingsFaults, settingsIn } from "./home.ts";
 import { KeptObject } from "./kept-object.ts";
 import { CONFIG_MAPS, dataOf, PROJECTS, SECRETS } from "./resources.ts";
 
@@ -29,6 +29,8 @@ export class HomeWatch {
   readonly #namespace: string;
   readonly #listener: HomeListener;
   readonly #configMaps: readonly KeptObject[];
+  /** Unlike settings, keys that are deleted do not stay in force. */
+  readonly #gpgKeys: ObjectStore;
   readonly #secrets: ObjectStore;
   readonly #projects: ObjectStore;
   #home: Home | undefined;
@@ -54,6 +56,8 @@ export class HomeWatch {
     this.#configMaps = HOME_CONFIG_MAPS.map(
       (name) => new KeptObject(cluster, CONFIG_MAPS, namespace, name, { onChange, onError: onSettingsError }),
     );
+    const fieldSelector = `metadata.name=${GPG_KEYS}`;
+    this.#gpgKeys = new ObjectStore(cluster, CONFIG_MAPS, { namespace, fieldSelector, onChange, onError });
     const labelSelector = SECRET_TYPE_LABEL;
     this.#secrets = new ObjectStore(cluster, SECRETS, { namespace, labelSelector, onChange, onError });
     const onProject = (key: string): void => changed(key.slice(namespace.length + 1));
@@ -73,7 +77,7 @@ export class HomeWatch {
     // No event tells that a watch works again.
     const hasRecovered = this.#faults.length > 0 && !jsonEqual(this.#faults, this.#presentFaults());
     if (this.#home && !this.#stale && !hasRecovered) return this.#home;
-    const configMaps = this.#configMaps.flatMap(({ last }) => last ?? []);
+    const configMaps = [...this.#configMaps.flatMap(({ last }) => last ?? []), ...this.#gpgKeys.values()];
     const settings = this.#settingsFrom(configMaps);
     const home = homeFrom(this.#namespace, configMaps, this.#secrets.values(), this.#projects.values(), settings);
     this.#remarks = this.#remarksNow();
@@ -133,7 +137,7 @@ export class HomeWatch {
   }
 
   #stores(): ObjectStore[] {
-    return [...this.#configMaps.map(({ store }) => store), this.#secrets, this.#projects];
+    return [...this.#configMaps.map(({ store }) => store), this.#gpgKeys, this.#secrets, this.#projects];
   }
 }
 

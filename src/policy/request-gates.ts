@@ -1,3 +1,4 @@
+import { localFilesViolation } from "../access/index.ts";
 import { RequestRefused } from "../api/index.ts";
 import { automationOf, type Operation, sourcesOf, timestamp, writeWindow } from "../model/index.ts";
 import { revisionsOf } from "../sync/index.ts";
@@ -11,6 +12,8 @@ export interface RequestedSync extends Pick<Situation, "application" | "project"
   /** It runs in the user's own process, or is handed to the controller with a kubeconfig or by a server. */
   readonly via: "process" | "kubeconfig" | "server";
   readonly forbidsReplace?: boolean;
+  /** A working tree stands in for Git. */
+  readonly isLocal?: boolean;
 }
 
 type Gate = (request: RequestedSync) => RequestRefused | false | undefined;
@@ -54,6 +57,12 @@ const undoneByAutomation: Gate = (request) => {
   return what !== false && cannot(request, `${what}, and automated sync is on, ${TURN_OFF}`);
 };
 
+const unsigned: Gate = ({ application, operation, project, isLocal }) => {
+  const isUnsigned = isLocal || Boolean(operation.sync?.manifests?.length);
+  const violation = isUnsigned && project && localFilesViolation(project, sourcesOf(application.spec));
+  return violation ? new RequestRefused("state", violation) : undefined;
+};
+
 const replace: Gate = ({ operation, forbidsReplace }) =>
   forbidsReplace &&
   operation.sync?.syncOptions?.includes("Replace=true") &&
@@ -63,8 +72,8 @@ const replace: Gate = ({ operation, forbidsReplace }) =>
   );
 
 /** The first that objects is the reason. */
-const IN_PROCESS = [closedWindow, dependency];
-const FOR_CONTROLLER = [closedWindow, deleting, busy, undoneByAutomation, replace];
+const IN_PROCESS = [unsigned, closedWindow, dependency];
+const FOR_CONTROLLER = [unsigned, closedWindow, deleting, busy, undoneByAutomation, replace];
 
 /** Throws unless the sync may start now. What holds back an automated one is in gates.ts. */
 export function checkSyncRequest(request: RequestedSync): void {

@@ -5,6 +5,7 @@ import { CallerAccess } from "./caller-access.ts";
 import { CertificatesApi } from "./certificates/api.ts";
 import { ClustersApi } from "./clusters/api.ts";
 import { ProjectsApi } from "./projects/api.ts";
+import { GpgKeysApi } from "./repositories/gpg-keys.ts";
 import { RepositoriesApi } from "./repositories/api.ts";
 import { RepositoryContentsApi } from "./repositories/contents.ts";
 
@@ -15,6 +16,7 @@ export interface Services {
   readonly clusters: ClustersApi;
   readonly repositories: RepositoriesApi;
   readonly contents: RepositoryContentsApi;
+  readonly gpgKeys: GpgKeysApi;
   readonly certificates: CertificatesApi;
 }
 
@@ -26,6 +28,7 @@ export function servicesFor(backend: Backend, caller: Caller): Services {
     clusters: new ClustersApi(access),
     repositories: new RepositoriesApi(access),
     contents: new RepositoryContentsApi(access),
+    gpgKeys: new GpgKeysApi(access),
     certificates: new CertificatesApi(access),
   };
 }

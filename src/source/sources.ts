@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { type ApplicationSource, displayUrl, hashJson, type Json, messageOf, TercetError } from "../model/index.ts";
 import { cachePath, DiskStore, ownTurn, packageVersion, silentLog } from "../platform/index.ts";
 import { appsIn, detailsOf, type SourceDetails } from "./browse.ts";
-import { type Commit, type GitRepository, GitStore, type GitStoreOptions } from "./fetch/git/index.ts";
+import { type GitRepository, GitStore, type GitStoreOptions } from "./fetch/git/index.ts";
 import { chartsIn, type ChartVersions, tagsIn } from "./fetch/registry/contents.ts";
 import { Registries } from "./fetch/registry/registries.ts";
 import { Remotes, type Stores } from "./fetch/remotes.ts";
@@ -17,6 +17,7 @@ import { checkRenderSize, unpackObjects } from "./render/output.ts";
 import { Programs } from "./render/programs.ts";
 import { unstableWarnings } from "./render/unstable.ts";
 import { removeAbandonedScratches } from "./scratch.ts";
+import type { ArmoredGpgKey } from "./signatures/gpg.ts";
 import type { Snapshot } from "./tree.ts";
 import type { Lookup, Rendered, RenderRequest } from "./types.ts";
 
@@ -146,7 +147,7 @@ export class Sources {
     return new Remotes(this.#stores, lookup).repository(url);
   }
 
-  commit(lookup: Lookup, source: ApplicationSource, wanted: string): Promise<Commit> {
+  commit(lookup: Lookup, source: ApplicationSource, wanted: string): ReturnType<Remotes["describe"]> {
     return new Remotes(this.#stores, lookup).describe(source, wanted);
   }
 
@@ -212,6 +213,11 @@ export class Sources {
   /** Those of an OCI artifact's manifest. */
   annotations(lookup: Lookup, source: ApplicationSource, reference: string): Promise<Json | undefined> {
     return new Remotes(this.#stores, lookup).annotations(source, reference);
+  }
+
+  /** The public GPG keys in some texts. */
+  async gpgKeys(texts: readonly string[]): Promise<ArmoredGpgKey[]> {
+    return (await import("./signatures/gpg.ts")).readGpgKeys(texts, this.#closing.signal);
   }
 
   /** Stops every program and download that is still running. */

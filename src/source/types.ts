@@ -1,3 +1,4 @@
+import type { SignaturePolicy } from "../access/index.ts";
 import type {
   Application,
   ApplicationSource,
@@ -9,6 +10,8 @@ import type {
   Warning,
 } from "../model/index.ts";
 
+export type { ArmoredGpgKey } from "./signatures/gpg.ts";
+
 /** The objects in the home namespace that say how to reach repositories. */
 export interface RepositoryConfig {
   /** The Secrets labelled `argocd.argoproj.io/secret-type` `repository` or `repo-creds`. */
@@ -17,6 +20,8 @@ export interface RepositoryConfig {
   readonly knownHosts?: string;
   /** The data of argocd-tls-certs-cm: PEM certificates by host name. */
   readonly certificates?: Readonly<Record<string, string>>;
+  /** The data of argocd-gpg-keys-cm: public keys by their ids. */
+  readonly gpgKeys?: Readonly<Record<string, string>>;
 }
 
 /** What a chart may ask of the destination. */
@@ -42,6 +47,8 @@ export interface Lookup {
    * credentials only if so. Absent where no project applies.
    */
   readonly permitsRepository?: (url: string) => boolean;
+  /** Whose signatures the project demands of a Git repository. A source's revision that lacks them does not open. */
+  readonly signaturePolicy?: (url: string) => SignaturePolicy | undefined;
 }
 
 /** The project is the application's. */

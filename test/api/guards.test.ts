@@ -1,5 +1,6 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { apiServer } from "../support/api.ts";
+import { gpgHome } from "../support/gpg.ts";
 import { cluster } from "../support/cluster.ts";
 import { application, configMap, deployment, inNamespace, job, secret } from "../support/manifests.ts";
 import { until } from "../support/until.ts";
@@ -77,6 +78,11 @@ const SECRET = objectQuery("", "Secret", "db");
 const WEB = objectQuery("apps", "Deployment", "web");
 const keyOf = ({ method, path }) => `${method} ${path}`;
 
+const gnupg = await gpgHome();
+const signer = gnupg.newKey("signer");
+gnupg.stop();
+await admin.ok("POST", "/api/v1/gpgkeys", { keyData: signer.publicKey });
+
 /** A request that an administrator would be granted, so that a refusal can only come from the caller's rights. */
 function requestFor(route, app = shop, query = WEB) {
   const area = route.path
@@ -87,6 +93,7 @@ function requestFor(route, app = shop, query = WEB) {
     id: { clusters: "far", repositories: `${NOWHERE}/private.git`, repocreds: `${NOWHERE}/team` }[area] ?? "id",
     podName: pod.metadata.name,
     revision: "HEAD",
+    keyID: signer.id,
     resource: "applications",
     action: "get",
   };
@@ -171,7 +178,7 @@ describe("every route", async () => {
   });
 
   test("shows a caller from another project nothing, not even what exists", async () => {
-    const lists = guarded.filter(({ method, path }) => method === "GET" && !/:|certificates/.test(path));
+    const lists = guarded.filter(({ method, path }) => method === "GET" && !/:|certificates|gpgkeys/.test(path));
     const others = guarded.filter((route) => !lists.includes(route) && !isHarmless(route));
     expect(await statuses(users.other, others)).toEqual(all(others, 403));
     for (const route of others.filter(({ path }) => path.includes("/applications/:name"))) {
@@ -364,8 +371,15 @@ describe("every route", async () => {
         project: "other",
         insecure: true,
       }),
+      ...[{ useAzureWorkloadIdentity: true }, { azureActiveDirectoryEndpoint: NOWHERE }].map((fields) =>
+        users.other.call("POST", "/api/v1/repositories", {
+          repo: `${NOWHERE}/team/a.git`,
+          project: "other",
+          ...fields,
+        }),
+      ),
     ]);
-    expect(refused.map(({ status }) => status)).toEqual([403, 400, 403, 403, 403, 403, 403, 403]);
+    expect(refused.map(({ status }) => status)).toEqual([403, 400, 403, 403, 403, 403, 403, 403, 403, 403]);
     expect(await users.deployer.get(`${shop.tercet}/permissions`)).toEqual({
       sync: true,
       rollback: true,

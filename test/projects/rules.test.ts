@@ -124,12 +124,12 @@ test.concurrent("what the project has since forbidden is neither pruned nor dele
   expect(await app.live(token)).toBeDefined();
 });
 
-test.concurrent("a missing project, and one that demands signatures, are refused by name", async () => {
+test.concurrent("a missing project is refused by name, and so is a commit that it wants signed", async () => {
   const name = uniqueName("later");
   const app = await deploy({ "a.yaml": settings }, { project: name, syncPolicy });
   expect(await app.condition("InvalidSpecError")).toContain(`The project "${name}" does not exist`);
   const team = await project(namespace, { signatureKeys: [{ keyID: "4AEE18F83AFDEB23" }] }, { name });
-  await app.reaches("names the field", ({ conditions }) => conditions[0].message.includes("spec.signatureKeys"));
+  await app.reaches("names the commit", ({ conditions }) => conditions?.[0].message.includes(app.repo.head()));
   expect(cluster.writes(app.name)).toEqual([]);
   await team.edit({ signatureKeys: null });
   await app.synced();

@@ -52,15 +52,6 @@ describe("sourceRepos", () => {
   test("a refusal does not show a URL's password", () => {
     expect(sourceViolations(project({}), [{ repoURL: "https://me:hunter2@host/a" }])[0]).toContain(" https://host/a.");
   });
-
-  test.each([
-    ["strict", 1],
-    ["none", 0],
-  ])("sourceIntegrity in mode %s gives %d refusals", (mode, count) => {
-    expect(sourceViolations(project({ sourceIntegrity: { git: { policies: [{ gpg: { mode } }] } } }), [])).toHaveLength(
-      count,
-    );
-  });
 });
 
 describe("destinations", () => {

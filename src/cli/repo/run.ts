@@ -24,6 +24,13 @@ export interface RepoAddFlags extends RepoKeyFlags {
   readonly githubAppInstallationId?: string;
   readonly githubAppPrivateKeyPath?: string;
   readonly githubAppEnterpriseBaseUrl?: string;
+  readonly gcpServiceAccountKeyPath?: string;
+  readonly useAzureWorkloadIdentity?: boolean;
+  readonly azureServicePrincipalTenantId?: string;
+  readonly azureServicePrincipalClientId?: string;
+  readonly azureServicePrincipalClientSecret?: string;
+  readonly azureActiveDirectoryEndpoint?: string;
+  readonly enableLfs?: boolean;
   readonly enableOci?: boolean;
   readonly insecureOciForceHttp?: boolean;
   readonly insecureSkipServerVerification?: boolean;
@@ -70,6 +77,13 @@ async function fieldsFrom(flags: RepoAddFlags): Promise<NewRepository["fields"]>
     githubAppInstallationID: flags.githubAppInstallationId,
     githubAppPrivateKey: await textOf(flags.githubAppPrivateKeyPath),
     githubAppEnterpriseBaseUrl: flags.githubAppEnterpriseBaseUrl,
+    gcpServiceAccountKey: await textOf(flags.gcpServiceAccountKeyPath),
+    useAzureWorkloadIdentity: truth(flags.useAzureWorkloadIdentity),
+    azureServicePrincipalTenantId: flags.azureServicePrincipalTenantId,
+    azureServicePrincipalClientId: flags.azureServicePrincipalClientId,
+    azureServicePrincipalClientSecret: flags.azureServicePrincipalClientSecret,
+    azureActiveDirectoryEndpoint: flags.azureActiveDirectoryEndpoint,
+    enableLfs: truth(flags.enableLfs),
     enableOCI: truth(flags.enableOci),
     insecureOCIForceHttp: truth(flags.insecureOciForceHttp),
     insecure: truth(flags.insecureSkipServerVerification ?? flags.insecureIgnoreHostKey),

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { localFilesViolation } from "../../access/index.ts";
 import {
   compare,
   fingerprintOf,
@@ -24,6 +25,7 @@ import {
   regenerates,
   ROLLOUT_INFO,
   ROLLOUT_USER,
+  sourcesOf,
   stateOf,
   TercetError,
   withState,
@@ -98,6 +100,10 @@ async function prepare(worker: Worker, { operation }: OperationState, pinned: Pi
   if (unmet?.cycle) throw new TercetError(unmet.message);
 
   const { manifests, syncOptions = [], dryRun } = operation.sync;
+  const unsigned =
+    manifests?.length &&
+    localFilesViolation(requireProject(services.home(), application.spec.project), sourcesOf(application.spec));
+  if (unsigned) throw new Refused(unsigned);
   const notBefore = Date.now();
   const rendered = manifests?.length
     ? literalRender(manifests, services.home().settings)

@@ -128,6 +128,7 @@ export class Declarations {
       const capabilities = (): ReturnType<typeof capabilitiesOf> => capabilitiesOf(cluster);
       const rendered = await renderApplication(home, this.#sources, application, {
         revisions,
+        unverified: given !== undefined,
         notBefore,
         capabilities,
       });

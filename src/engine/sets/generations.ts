@@ -2,16 +2,8 @@ import { randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Generation, GeneratorInputs, GitQuestion, KnownCluster } from "../../appset/index.ts";
-import { signatureViolations } from "../../access/index.ts";
-import { dataOf, type Home, knownClusters, requireProject } from "../../home/index.ts";
-import {
-  ANNOTATION,
-  type ApplicationSet,
-  applicationKey,
-  hashJson,
-  jsonEqual,
-  TercetError,
-} from "../../model/index.ts";
+import { dataOf, type Home, knownClusters, requireProject, verifiedRevision } from "../../home/index.ts";
+import { ANNOTATION, type ApplicationSet, applicationKey, hashJson, jsonEqual } from "../../model/index.ts";
 import { remembered, timeSlices } from "../../platform/index.ts";
 import type { Sources } from "../../source/index.ts";
 import type { SetReading } from "./reading.ts";
@@ -92,11 +84,10 @@ export class Generations {
     const { home, notBefore } = reading;
     // Where no project can be read, none applies.
     const isBound = home.projects.length > 0 && !project.includes("{{");
-    const [refusal] = isBound ? signatureViolations(requireProject(home, project)) : [];
-    if (refusal) throw new TercetError(refusal, { code: "not-permitted" });
-    const lookup = { project, settings: home.settings, repositories: home.repositories, notBefore };
+    if (isBound) requireProject(home, project);
     return (
-      (await reading.revisionOf?.(question)) ?? this.#sources.repository(lookup, url).resolve(revision, { notBefore })
+      (await reading.revisionOf?.(question)) ??
+      verifiedRevision(home, this.#sources, { project, url, revision, notBefore })
     );
   }
 

@@ -1,6 +1,5 @@
-import { signatureViolations } from "../../access/index.ts";
 import type { Finding } from "../../api/index.ts";
-import { findProject, type Home } from "../../home/index.ts";
+import { type Home } from "../../home/index.ts";
 import {
   ANNOTATION,
   annotationOf,
@@ -13,7 +12,7 @@ import {
   sourcesOf,
   type ValidationIssue,
 } from "../../model/index.ts";
-import { accessFor, refuseUnsupported } from "../../source/index.ts";
+import { refuseUnsupported } from "../../source/index.ts";
 import { refusalOf } from "./failure.ts";
 
 /** The API server drops a misspelt field, so only the copy that kubectl keeps still shows it. */
@@ -40,16 +39,14 @@ export function specWarnings(application: Application): Finding[] {
 
 /** Everything unsupported that shows without Git or the destination. A render would stop at the first. */
 export function unsupportedIn(application: Application, home: Home): Finding[] {
-  const [sources, project] = [sourcesOf(application.spec), findProject(home, application.spec.project)];
+  const sources = sourcesOf(application.spec);
   const unsupported = (check: () => unknown): string[] =>
     refusalOf(check)
       .filter((error) => problemOf(error)?.code === "unsupported")
       .map(messageOf);
-  return [
-    ...unsupported(() => refuseUnsupported({ application, sources })),
-    ...(project ? signatureViolations(project) : []),
-    ...sources.flatMap(({ repoURL }) =>
-      unsupported(() => accessFor(repoURL, application.spec.project, home.repositories)),
-    ),
-  ].map((message) => ({ severity: "blocker", check: "unsupported", message }));
+  return [...unsupported(() => refuseUnsupported({ application, sources }))].map((message) => ({
+    severity: "blocker",
+    check: "unsupported",
+    message,
+  }));
 }

@@ -37,7 +37,7 @@ function whyNotSkipped(value: Json, text: string): [what: string, orElse?: strin
     return ['this is a bare list of manifests. Separate them with "---", or use "kind: List".', OR_EXCLUDE];
   }
   if (typeof value === "string" && value.startsWith("version https://git-lfs.")) {
-    return ["this is a Git LFS pointer. Commit the file without LFS."];
+    return ["this is a Git LFS pointer. Set enableLfs in the repository's Secret, or commit the file without LFS."];
   }
   const meant = own(value, "apiVersion") !== undefined || own(value, "metadata") !== undefined;
   const holdsManifests = objectsAt(value, "items").some((item) => manifestKeys(item) === 3);

@@ -1,5 +1,5 @@
 import { type ArtifactDetails, type ChartDetails, RequestRefused, type RevisionMetadata } from "../../api/index.ts";
-import { admitSources, requireProject } from "../../home/index.ts";
+import { admitSources, requireProject, signaturesOf } from "../../home/index.ts";
 import { type Application, mapMembers, objectsAt, parseYaml, sourcesOf, stringAt } from "../../model/index.ts";
 import type { Sources } from "../../source/index.ts";
 import { lookupFor } from "../home.ts";
@@ -30,12 +30,19 @@ export async function askSource<T>(
   if (!source)
     throw new RequestRefused("invalid", "The application has no such source. Check sourceIndex and versionId.");
   const home = await access.backend.home(projectOf(application));
-  admitSources(requireProject(home, projectOf(application)), [source]);
-  const lookup = lookupFor(home, application.spec.project, Date.now());
+  const project = requireProject(home, projectOf(application));
+  admitSources(project, [source]);
+  const lookup = { ...lookupFor(home, application.spec.project, Date.now()), signaturePolicy: signaturesOf(project) };
   return withoutCredentials(await access.backend.withSources((sources) => question(sources, lookup, source, revision)));
 }
 
-export const commitOf: Question<RevisionMetadata> = (sources, ...about) => sources.commit(...about);
+export async function commitOf(sources: Sources, ...about: About): Promise<RevisionMetadata> {
+  const { verdict, ...commit } = await sources.commit(...about);
+  if (!verdict) return commit;
+  const problems = verdict.problems.map(({ cause }) => cause);
+  const check = { Name: `GIT/${verdict.format.toUpperCase()}`, Problems: problems.length > 0 ? problems : null };
+  return { ...commit, signatureInfo: verdict.summary, sourceIntegrityResult: { Checks: [check] } };
+}
 
 async function chartOf(sources: Sources, ...about: About): Promise<ChartDetails> {
   const chart = parseYaml(await sources.chartFile(...about), "Chart.yaml");

@@ -149,6 +149,9 @@ export class RepositoriesApi {
     access.require("repositories", action, repositoryPolicyName(repository));
     if (!url)
       throw new RequestRefused("invalid", "The URL is missing. It is repo for a repository, and url for a template.");
+    // The token is the pod's own, and would go to whatever URL is given.
+    if (fields.useAzureWorkloadIdentity && !access.isAdministrator)
+      throw new RequestRefused("denied", "Only an administrator may use Tercet's workload identity for a repository.");
     if (ROUTE.some((name) => fields[name]) && !CREDENTIALS.some((name) => fields[name]) && !access.isAdministrator)
       throw new RequestRefused(
         "denied",

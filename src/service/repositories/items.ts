@@ -4,7 +4,15 @@ import { attempt, displayUrl, isTrue, type KubeObject } from "../../model/index.
 import { accessFor, readRepositorySecret } from "../../source/index.ts";
 import { type NewRepository, viewOf } from "./store.ts";
 
-export const CREDENTIALS = ["password", "bearerToken", "sshPrivateKey", "githubAppPrivateKey", "tlsClientCertData"];
+export const CREDENTIALS = [
+  "password",
+  "bearerToken",
+  "sshPrivateKey",
+  "githubAppPrivateKey",
+  "tlsClientCertData",
+  "gcpServiceAccountKey",
+  "azureServicePrincipalClientSecret",
+];
 /** These decide who else could read the credentials on their way. */
 export const ROUTE = [
   "proxy",
@@ -12,10 +20,11 @@ export const ROUTE = [
   "insecureIgnoreHostKey",
   "insecureOCIForceHttp",
   "githubAppEnterpriseBaseUrl",
+  "azureActiveDirectoryEndpoint",
 ];
 const OTHERS = [
   "type name username tlsClientCertKey githubAppID githubAppInstallationID enableOCI enableLfs depth noProxy",
-  "forceHttpBasicAuth gcpServiceAccountKey useAzureWorkloadIdentity azureServicePrincipalClientSecret",
+  "forceHttpBasicAuth useAzureWorkloadIdentity azureServicePrincipalClientId azureServicePrincipalTenantId",
 ];
 const FIELDS = [...CREDENTIALS, ...ROUTE, ...OTHERS.join(" ").split(" ")];
 

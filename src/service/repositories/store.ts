@@ -45,6 +45,8 @@ const CREDENTIAL_KINDS = Object.entries({
   bearerToken: "token",
   sshPrivateKey: "ssh-key",
   githubAppPrivateKey: "github-app",
+  gcpServiceAccountKey: "google",
+  azureServicePrincipalClientSecret: "azure",
   tlsClientCertData: "client-certificate",
 });
 
@@ -81,7 +83,10 @@ function problemWith({ url, project, template, fields }: NewRepository): string 
 }
 
 function secretFor(repository: NewRepository, namespace: string, stored: KubeObject | undefined): KubeObject {
-  const { url, project, fields } = repository;
+  const { url, project, template } = repository;
+  // Argo CD reads the Azure ids of a template only where their names end in capitals.
+  const spelt = (name: string): string => (template ? name.replace(/^(azure\w+)Id$/, "$1ID") : name);
+  const fields = Object.fromEntries(Object.entries(repository.fields).map(([name, value]) => [spelt(name), value]));
   return {
     apiVersion: "v1",
     kind: "Secret",
@@ -104,7 +109,9 @@ export function viewOf(secret: KubeObject): RepositoryView {
     type: fields.type ?? "git",
     name: fields.name,
     project: fields.project,
-    credentials: CREDENTIAL_KINDS.find(([key]) => fields[key])?.[1] ?? "none",
+    credentials:
+      CREDENTIAL_KINDS.find(([key]) => fields[key])?.[1] ??
+      (isTrue(fields.useAzureWorkloadIdentity) ? "azure" : "none"),
     insecure: isTrue(fields.insecure) || isTrue(fields.insecureIgnoreHostKey),
     secret: name,
   };

@@ -199,7 +199,8 @@ export class Session {
     );
     const known = (await Promise.all(lists)).flatMap((list) => list?.items ?? []) as unknown as Application[];
     const find = (key: string): Application | undefined => known.find((other) => applicationKey(other) === key);
-    checkSyncRequest({ application, operation, project: this.#project, now: Date.now(), find, via: "process" });
+    const [project, isLocal] = [this.#project, this.#options.localDir !== undefined];
+    checkSyncRequest({ application, operation, project, isLocal, now: Date.now(), find, via: "process" });
   }
 
   #hold(state: Pick<OperationState, "operation" | "startedAt">): Hold | undefined {
@@ -234,6 +235,7 @@ export class Session {
       notBefore: this.#clients?.startedAt ?? Date.now(),
       hard,
       localDir,
+      unverified: this.#options.peerRevisions !== undefined,
       capabilities: async () => cluster && capabilitiesOf(cluster),
     });
   }

@@ -45,7 +45,7 @@ const HOME_RULES: JsonObject[] = [
   {
     apiGroups: [""],
     resources: ["configmaps"],
-    resourceNames: ["argocd-ssh-known-hosts-cm", "argocd-tls-certs-cm"],
+    resourceNames: ["argocd-gpg-keys-cm", "argocd-ssh-known-hosts-cm", "argocd-tls-certs-cm"],
     verbs: ["create", "update", "patch"],
   },
   { apiGroups: [""], resources: ["secrets"], verbs: EDIT },

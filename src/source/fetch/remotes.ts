@@ -6,6 +6,7 @@ import {
   TercetError,
   withoutFinalSlashes,
 } from "../../model/index.ts";
+import { requireAccepted, type Verdict } from "../signatures/verdict.ts";
 import type { Snapshot } from "../tree.ts";
 import { accessFor, accessFrom, authorizationOf, readRepositorySecret, type RepositoryAccess } from "./access/index.ts";
 import { archiveSnapshot } from "./archive-snapshot.ts";
@@ -40,7 +41,12 @@ export class Remotes {
   async open(source: ApplicationSource, wanted: string): Promise<Snapshot> {
     const { repoURL: url, chart } = source;
     const access = this.#accessFor(url);
-    if (isGitSource(source)) return this.#commit(url, access, wanted, source.tagPrefix);
+    if (isGitSource(source)) {
+      const snapshot = await this.#commit(url, access, wanted, source.tagPrefix);
+      const verdict = await this.#verdict(source, wanted, snapshot.revision);
+      if (verdict) requireAccepted(verdict);
+      return snapshot;
+    }
     const { registries } = this.#stores;
     const isArtifact = url.startsWith("oci://") && (!chart || withoutFinalSlashes(url).endsWith(`/${chart}`));
     const item = this.#package(url, isArtifact ? undefined : chart, access, source);
@@ -61,12 +67,13 @@ export class Remotes {
     return this.#connection(this.#accessFor(url));
   }
 
-  async describe(source: ApplicationSource, wanted: string): Promise<Commit> {
+  async describe(source: ApplicationSource, wanted: string): Promise<Commit & { readonly verdict?: Verdict }> {
     const { repoURL: url, tagPrefix } = source;
     if (!isGitSource(source))
       throw new TercetError(`${displayUrl(url)} is not a Git repository, so it has no commits.`);
     const repository = this.repository(url);
-    return repository.commit(await repository.resolve(wanted, { notBefore: this.#lookup.notBefore, tagPrefix }));
+    const sha = await repository.resolve(wanted, { notBefore: this.#lookup.notBefore, tagPrefix });
+    return { ...(await repository.commit(sha)), verdict: await this.#verdict(source, wanted, sha) };
   }
 
   async annotations(source: ApplicationSource, reference: string): Promise<Json | undefined> {
@@ -133,6 +140,20 @@ export class Remotes {
     // The same commit has other files without its submodules, so a cached render must not stand for both.
     const accessKey = accessKeyOf(access) + (submodules ? "" : " (no submodules)");
     return { revision, accessKey, tree: () => repository.tree(revision, { submodules }) };
+  }
+
+  /** Nothing where the project demands no signature. */
+  async #verdict(source: ApplicationSource, wanted: string, commit: string): Promise<Verdict | undefined> {
+    const { repoURL, targetRevision = "", tagPrefix } = source;
+    const { signaturePolicy, repositories, settings, notBefore } = this.#lookup;
+    const policy = signaturePolicy?.(repoURL);
+    if (!policy) return undefined;
+    const { verify } = await import("../signatures/verify.ts");
+    const repository = this.repository(repoURL);
+    const tag = await repository.annotatedTagOf(commit, [wanted, targetRevision], { notBefore, tagPrefix });
+    const gpgKeys = Object.values(repositories.gpgKeys ?? {});
+    const trust = { gpgKeys, allowedSigners: settings.data["tercet.ssh.allowedSigners"] ?? "" };
+    return verify({ repository, commit, tag, policy, trust, signal: this.#stores.signal });
   }
 
   #accessFor(url: string): RepositoryAccess {

@@ -2,6 +2,7 @@ import { clusterInputSchema, projectRequestSchema } from "../../../api/index.ts"
 import { publicSettings, versionInfo } from "../../../service/index.ts";
 import { flag, text, texts } from "../parameters.ts";
 import { route } from "../route.ts";
+import { GPG_KEY_ROUTES } from "./gpg-keys.ts";
 import { REPOSITORY_ROUTES } from "./repositories.ts";
 
 const [PROJECTS, CLUSTERS] = ["/api/v1/projects", "/api/v1/clusters"];
@@ -42,6 +43,8 @@ export const SETTINGS_ROUTES = [
   route(`POST ${CLUSTERS}/:id/rotate-auth`, {}, ({ clusters, params: { id = "" } }) => clusters.rotateAuth(id)),
 
   ...REPOSITORY_ROUTES,
+
+  ...GPG_KEY_ROUTES,
 
   route("GET /api/v1/settings", { public: true }, async ({ backend, caller }) =>
     publicSettings(await backend.home(), { loggedIn: caller.name !== "" }),

@@ -70,9 +70,7 @@ describe("the lookup of credentials", () => {
   });
 
   test.each([
-    [{ gcpServiceAccountKey: "{}" }, "uses gcpServiceAccountKey"],
-    [{ useAzureWorkloadIdentity: "true" }, "uses useAzureWorkloadIdentity"],
-    [{ enableLfs: "true" }, "sets enableLfs"],
+    [{ azureServicePrincipalClientSecret: "x" }, "no azureServicePrincipalClientId"],
     [{ insecure: "yes" }, "true or false in insecure"],
     [{ tlsClientCertData: "x" }, "needs both"],
   ])("refuses %j by name", (fields, message) => expect(() => withFields(fields)).toThrow(message));

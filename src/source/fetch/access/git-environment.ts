@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { displayUrl, TercetError } from "../../../model/index.ts";
 import { shellQuoted } from "../../../platform/index.ts";
 import { checkAddress, checkProxy, type Resolver } from "./address.ts";
+import { withCloudToken } from "./cloud-token.ts";
 import { withAppToken } from "./github-app.ts";
 import { authorizationOf, type RepositoryAccess, withoutSecrets } from "./lookup.ts";
 import { type GitLocation, parseGitUrl } from "./url.ts";
@@ -17,6 +18,8 @@ export interface GitPolicy {
   /** Lets git use the user's own configuration, credential helpers and SSH agent. */
   readonly ambientCredentials: boolean;
   readonly resolver?: Resolver;
+  /** The URL that gets the Authorization header, in place of the whole origin. */
+  readonly authorizes?: string;
 }
 
 interface GitEnvironment {
@@ -64,13 +67,14 @@ async function httpConfig(
   access: RepositoryAccess,
   addresses: readonly string[],
   write: WriteSecret,
+  authorizes?: string,
 ): Promise<Config> {
   const { ca, tlsClientCertData, tlsClientCertKey, insecure, proxy } = access;
   const origin = `http.${new URL(location.url).origin}/`;
   const authorization = authorizationOf(access);
   const pinned = addresses.map((address) => (isIP(address) === 6 ? `[${address}]` : address)).join(",");
   return {
-    [`${origin}.extraHeader`]: authorization && `Authorization: ${authorization}`,
+    [`${authorizes ? `http.${authorizes}` : origin}.extraHeader`]: authorization && `Authorization: ${authorization}`,
     [`${origin}.sslCAInfo`]: ca && (await write("ca.pem", ca)),
     [`${origin}.sslCert`]: tlsClientCertData && (await write("client.pem", tlsClientCertData)),
     [`${origin}.sslKey`]: tlsClientCertKey && (await write("client.key", tlsClientCertKey)),
@@ -133,7 +137,7 @@ async function environmentFor(
     "core.hooksPath": "/dev/null",
     // git would carry headers and client certificates to wherever a redirect leads.
     "http.followRedirects": "false",
-    ...(transport.startsWith("http") ? await httpConfig(location, access, addresses, write) : {}),
+    ...(transport.startsWith("http") ? await httpConfig(location, access, addresses, write, policy.authorizes) : {}),
   });
 }
 
@@ -148,7 +152,9 @@ export async function withGitEnvironment<T>(
   use: (environment: GitEnvironment) => Promise<T>,
 ): Promise<T> {
   const location = parseGitUrl(url);
-  const access = location.transport.startsWith("http") ? await withAppToken(url, stored) : stored;
+  const access = location.transport.startsWith("http")
+    ? await withCloudToken(url, await withAppToken(url, stored), "git")
+    : stored;
   let folder: string | undefined;
   const write: WriteSecret = async (name, content) => {
     folder ??= await mkdtemp(join(tmpdir(), "tercet-git-"));

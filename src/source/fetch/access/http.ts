@@ -18,7 +18,7 @@ interface Request extends Omit<Dispatcher.RequestOptions, "origin" | "path" | "s
 }
 
 /** Connects to the very addresses that were checked. */
-const lookupIn =
+export const lookupIn =
   (addresses: readonly string[]): LookupFunction =>
   (host, options, callback) => {
     const all = addresses.map((address) => ({ address, family: isIP(address) }));

@@ -4,7 +4,6 @@ import {
   isTrue,
   type KubeObject,
   normalizeUrl,
-  type ProblemCode,
   SECRET_TYPE_LABEL,
   TercetError,
 } from "../../../model/index.ts";
@@ -20,6 +19,18 @@ export interface GitHubApp {
   readonly baseUrl?: string;
 }
 
+/** Credentials that a cloud exchanges for a token. */
+export type CloudLogin =
+  | { readonly kind: "google"; readonly key: string }
+  | { readonly kind: "azure-workload" }
+  | {
+      readonly kind: "azure-principal";
+      readonly tenantId: string;
+      readonly clientId: string;
+      readonly clientSecret: string;
+      readonly authority?: string;
+    };
+
 /** How to reach one repository. It holds secrets: never print it. */
 export interface RepositoryAccess {
   /** The names of the Secrets that it was read from. Empty for an unregistered repository. */
@@ -32,6 +43,7 @@ export interface RepositoryAccess {
   readonly bearerToken?: string;
   readonly sshPrivateKey?: string;
   readonly githubApp?: GitHubApp;
+  readonly cloud?: CloudLogin;
   readonly tlsClientCertData?: string;
   readonly tlsClientCertKey?: string;
   /** The PEM certificates that are trusted for this host. */
@@ -43,6 +55,7 @@ export interface RepositoryAccess {
   readonly insecure: boolean;
   readonly proxy?: string;
   readonly noProxy?: string;
+  readonly enableLfs?: true;
   readonly enableOCI: boolean;
   readonly insecureOCIForceHttp: boolean;
 }
@@ -81,14 +94,16 @@ export function readRepositorySecret(secret: KubeObject): RepositorySecret {
   return read;
 }
 
-const UNSUPPORTED_CREDENTIALS = [
+const CREDENTIALS = [
+  "username",
+  "password",
+  "bearerToken",
+  "sshPrivateKey",
+  "tlsClientCertData",
+  "githubAppPrivateKey",
   "gcpServiceAccountKey",
-  "azureServicePrincipalClientId",
-  "azureServicePrincipalClientID",
   "azureServicePrincipalClientSecret",
 ];
-const SUPPORTED_CREDENTIALS = ["password", "bearerToken", "sshPrivateKey", "githubAppPrivateKey"];
-const CREDENTIALS = [...SUPPORTED_CREDENTIALS, ...UNSUPPORTED_CREDENTIALS, "username", "tlsClientCertData"];
 const NOT_IN_TEMPLATES = new Set(["name", "project", "insecure", "insecureIgnoreHostKey", "enableLfs"]);
 
 /** A template for `https://git.example.com` is a prefix of `https://git.example.com.evil.test` too, but not for it. */
@@ -103,7 +118,7 @@ function secretsFor(url: string, project: string, config: RepositoryConfig): Rep
   const all = config.secrets.map(readRepositorySecret);
   const equal = all.filter((secret) => secret.secretType === "repository" && secret.normalizedUrl === normalized);
   const own = equal.find(({ fields }) => fields.project === project) ?? equal.find(({ fields }) => !fields.project);
-  if (own && CREDENTIALS.some((key) => own.fields[key])) return [own];
+  if (own && (CREDENTIALS.some((key) => own.fields[key]) || isTrue(own.fields.useAzureWorkloadIdentity))) return [own];
   const [template] = all
     .filter((secret) => secret.secretType === "repo-creds" && covers(secret, normalized))
     .sort((a, b) => b.normalizedUrl.length - a.normalizedUrl.length);
@@ -115,7 +130,23 @@ function caFor(url: string, certificates: RepositoryConfig["certificates"] = {})
   return Object.hasOwn(certificates, host) ? certificates[host] : undefined;
 }
 
-/** Finds a URL's credentials as Argo CD does. Throws for a Secret that asks for something Tercet lacks. */
+/** In Argo CD's order. Its templates end the names of the ids in `ID`, and its repositories in `Id`. */
+function cloudLoginIn(
+  fields: Fields,
+  usesWorkload: boolean,
+  refuse: (problem: string) => never,
+): CloudLogin | undefined {
+  if (fields.gcpServiceAccountKey) return { kind: "google", key: fields.gcpServiceAccountKey };
+  if (usesWorkload) return { kind: "azure-workload" };
+  const clientSecret = fields.azureServicePrincipalClientSecret;
+  if (!clientSecret) return undefined;
+  const id = (key: string): string =>
+    fields[`${key}Id`] ?? fields[`${key}ID`] ?? refuse(`has azureServicePrincipalClientSecret but no ${key}Id.`);
+  const [clientId, tenantId] = [id("azureServicePrincipalClient"), id("azureServicePrincipalTenant")];
+  return { kind: "azure-principal", tenantId, clientId, clientSecret, authority: fields.azureActiveDirectoryEndpoint };
+}
+
+/** Finds a URL's credentials as Argo CD does. Throws for a Secret that is faulty. */
 export function accessFor(url: string, project: string, config: RepositoryConfig): RepositoryAccess {
   const secrets = secretsFor(url, project, config);
   const secretNames = secrets.map(({ secretName }) => secretName);
@@ -124,29 +155,14 @@ export function accessFor(url: string, project: string, config: RepositoryConfig
       Object.entries(fields).filter(([key]) => secretType === "repository" || !NOT_IN_TEMPLATES.has(key)),
     ),
   );
-  const refuse = (problem: string, code?: ProblemCode): never => {
-    throw new TercetError(`${displayUrl(url)}: Secret ${secretNames.join(" or ")} ${problem}`, { code });
+  const refuse = (problem: string): never => {
+    throw new TercetError(`${displayUrl(url)}: Secret ${secretNames.join(" or ")} ${problem}`);
   };
-  const isSet = (key: string): boolean => fields[key] !== undefined;
   const flag = (key: string): boolean => {
     const value = fields[key] ?? "false";
     return isTrue(value) || isFalse(value) ? isTrue(value) : refuse(`must have true or false in ${key}.`);
   };
 
-  if (flag("enableLfs"))
-    refuse(
-      "sets enableLfs, and Tercet does not support Git LFS. Keep manifests outside LFS, and remove the key.",
-      "unsupported",
-    );
-  const unsupported = flag("useAzureWorkloadIdentity")
-    ? "useAzureWorkloadIdentity"
-    : UNSUPPORTED_CREDENTIALS.find(isSet);
-  if (unsupported && !SUPPORTED_CREDENTIALS.some(isSet)) {
-    refuse(
-      `uses ${unsupported}, which Tercet does not support. Use a password, a token, an SSH key or a GitHub App.`,
-      "unsupported",
-    );
-  }
   if (!fields.tlsClientCertData !== !fields.tlsClientCertKey)
     refuse("needs both tlsClientCertData and tlsClientCertKey.");
   const privateKey = fields.githubAppPrivateKey;
@@ -166,6 +182,7 @@ export function accessFor(url: string, project: string, config: RepositoryConfig
           baseUrl: fields.githubAppEnterpriseBaseUrl,
         }
       : undefined,
+    cloud: cloudLoginIn(fields, flag("useAzureWorkloadIdentity"), refuse),
     tlsClientCertData: fields.tlsClientCertData,
     tlsClientCertKey: fields.tlsClientCertKey,
     ca: caFor(url, config.certificates),
@@ -174,6 +191,7 @@ export function accessFor(url: string, project: string, config: RepositoryConfig
     insecure: flag("insecure") || flag("insecureIgnoreHostKey"),
     proxy: fields.proxy,
     noProxy: fields.noProxy,
+    enableLfs: flag("enableLfs") || undefined,
     enableOCI: flag("enableOCI"),
     insecureOCIForceHttp: flag("insecureOCIForceHttp"),
   };

@@ -3,10 +3,18 @@ import { highestMatch, isRange, withTagPrefix } from "../version-range.ts";
 
 const [HEADS, TAGS] = ["refs/heads/", "refs/tags/"];
 
+export interface AnnotatedTag {
+  readonly name: string;
+  /** Of the tag object. */
+  readonly id: string;
+}
+
 /** The references that a remote advertised at one moment. */
 export class Refs {
   /** Commits by full name. Annotated tags are peeled. */
   readonly #commits = new Map<string, string>();
+  /** The objects of annotated tags, by full name. */
+  readonly #tagObjects = new Map<string, string>();
   readonly #ranges = new Map<string, string | undefined>();
   /** What HEAD points at, where the server says. */
   readonly #defaultBranch: string | undefined;
@@ -17,7 +25,10 @@ export class Refs {
     for (const [, sha = "", name = ""] of listing.matchAll(/^([\da-f]+)\t(.+)$/gm)) {
       if (sha.length !== 40)
         throw new TercetError(`${shown} uses SHA-256 object names. Tercet supports only SHA-1 repositories.`);
-      this.#commits.set(name.replace(/\^\{\}$/, ""), sha);
+      const unpeeled = name.replace(/\^\{\}$/, "");
+      const tagObject = unpeeled !== name && this.#commits.get(unpeeled);
+      if (tagObject) this.#tagObjects.set(unpeeled, tagObject);
+      this.#commits.set(unpeeled, sha);
     }
   }
 
@@ -31,6 +42,18 @@ export class Refs {
     const name = this.#fullName(revision, tagPrefix);
     if (name === "HEAD") return this.#defaultBranch?.slice(HEADS.length) ?? name;
     return name?.startsWith(HEADS) ? name.slice(HEADS.length) : undefined;
+  }
+
+  /** The annotated tag by which a revision leads to a commit. For a range, that may be a lower tag than the highest. */
+  annotatedTagOf(revision: string, sha: string, tagPrefix = ""): AnnotatedTag | undefined {
+    const prefix = TAGS + tagPrefix;
+    const versions = isRange(revision)
+      ? this.#under(prefix).filter((tag) => this.#commits.get(prefix + tag) === sha)
+      : [];
+    const version = versions.length > 0 && highestMatch(revision, versions);
+    const name = version ? prefix + version : (this.#fullName(revision, tagPrefix) ?? "");
+    const id = this.#commits.get(name) === sha && this.#tagObjects.get(name);
+    return id ? { name: name.replace(TAGS, ""), id } : undefined;
   }
 
   #fullName(revision: string, tagPrefix: string): string | undefined {

@@ -1,12 +1,13 @@
 import type { LRUCache } from "lru-cache";
-import { type Limits, TercetError, timestamp } from "../../../model/index.ts";
+import { type Limits, messageOf, overLimit, TercetError, timestamp } from "../../../model/index.ts";
 import { remembered } from "../../../platform/index.ts";
 import type { SharedCall } from "../shared-call.ts";
 import type { SourceTree } from "../../tree.ts";
 import { type CommitFiles, CommitTree } from "./commit-tree.ts";
-import type { Listing } from "./listing.ts";
+import { type LfsPointer, readPointer } from "./lfs-pointer.ts";
+import type { GitEntry, Listing } from "./listing.ts";
 import type { Mirror, MirrorGit } from "./mirror.ts";
-import { Refs } from "./refs.ts";
+import { type AnnotatedTag, Refs } from "./refs.ts";
 import type { Remote } from "./remote.ts";
 import { parseGitmodules, type Submodule } from "./submodules.ts";
 
@@ -21,6 +22,10 @@ export interface Commit {
 
 /** What all users of one URL and one set of credentials share. */
 export interface SharedRepository {
+  /** Stands for the URL and the credentials. */
+  readonly identity: string;
+  /** Absent unless the repository has LFS turned on. */
+  readonly lfs?: (pointer: LfsPointer, limits: Limits) => Promise<Buffer>;
   readonly remote: Remote;
   readonly mirror: Mirror;
   readonly refs: SharedCall<Refs>;
@@ -51,6 +56,10 @@ export class GitRepository {
     this.#limits = limits;
   }
 
+  get identity(): string {
+    return this.#shared.identity;
+  }
+
   /** The full name of the commit that a revision means, by a list of references asked for at or after `notBefore`. */
   async resolve(revision: string, { notBefore, tagPrefix }: RevisionOptions): Promise<string> {
     if (FULL_SHA.test(revision)) return revision.toLowerCase();
@@ -63,6 +72,24 @@ export class GitRepository {
   /** The branch that a revision follows, if it follows one. */
   async branchOf(revision: string, { notBefore, tagPrefix }: RevisionOptions): Promise<string | undefined> {
     return FULL_SHA.test(revision) ? undefined : (await this.#listRefs(notBefore)).branchOf(revision, tagPrefix);
+  }
+
+  /**
+   * The annotated tag by which `revision` leads to a commit. A sync names the commit that it has resolved, so in place of
+   * a commit's full name, `target` is asked: the revision that the source follows.
+   */
+  async annotatedTagOf(
+    sha: string,
+    [revision, target]: readonly [string, string],
+    { notBefore, tagPrefix }: RevisionOptions,
+  ): Promise<AnnotatedTag | undefined> {
+    const name = FULL_SHA.test(revision) ? target : revision;
+    if (name === "" || name === "HEAD" || FULL_SHA.test(name)) return undefined;
+    // A rollback works while the server is down.
+    const refs = await this.#listRefs(notBefore).catch(
+      (error: unknown) => this.#shared.lastRefs ?? Promise.reject(error),
+    );
+    return refs.annotatedTagOf(name, sha, tagPrefix);
   }
 
   /** Runs git in the mirror, once that has these commits. */
@@ -124,7 +151,7 @@ export class GitRepository {
     const files: CommitFiles = {
       root,
       limits,
-      read: (entries) => mirror.read(sha, entries, limits),
+      read: async (entries) => this.#withLfsFiles(entries, await mirror.read(sha, entries, limits)),
       submodule: async (path, commit) => {
         if (depth >= DEEPEST_SUBMODULE)
           throw new TercetError(`submodules are nested more than ${DEEPEST_SUBMODULE} deep.`);
@@ -135,6 +162,30 @@ export class GitRepository {
         return new GitRepository(submodule(url), limits).#files(commit, depth + 1);
       },
     };
+    return files;
+  }
+
+  /** The same contents, with each LFS pointer replaced by its file. */
+  async #withLfsFiles(entries: readonly GitEntry[], contents: Buffer[]): Promise<Buffer[]> {
+    const [{ lfs }, limits] = [this.#shared, this.#limits];
+    if (!lfs) return contents;
+    const pointers = entries.flatMap(({ name, type }, index) => {
+      const pointer = type === "file" && readPointer(contents[index] as Buffer);
+      return pointer ? { ...pointer, name, index } : [];
+    });
+    let bytes = 0;
+    for (const { name, size } of pointers) {
+      bytes += size;
+      if (size > limits.fileBytes) throw overLimit(`${name}: the file's size`, limits, "fileBytes", size);
+      if (bytes > limits.extractedBytes)
+        throw overLimit(`${name}: the size of the files read with it`, limits, "extractedBytes");
+    }
+    const files = [...contents];
+    for (const pointer of pointers) {
+      files[pointer.index] = await lfs(pointer, limits).catch((error: unknown) => {
+        throw new TercetError(`${pointer.name}: ${messageOf(error)}`, { cause: error });
+      });
+    }
     return files;
   }
 

@@ -78,7 +78,8 @@ export class GitStore {
     const access = stored.password || stored.bearerToken ? stored : { ...stored, ...login };
     const { username, password, bearerToken, sshPrivateKey, githubApp, tlsClientCertKey, insecure, proxy } = access;
     const credentials = [username, password, bearerToken, sshPrivateKey, githubApp, tlsClientCertKey];
-    const identity = digest(url, credentials, insecure, proxy, this.#options.ambientCredentials).slice(0, 40);
+    const cloud = access.cloud ? [access.cloud] : [];
+    const identity = digest(url, credentials, insecure, proxy, this.#options.ambientCredentials, ...cloud).slice(0, 40);
     const key = digest(identity, access);
     const repository = this.#repositories.get(key) ?? this.#create(url, access, identity);
     this.#repositories.set(key, repository);
@@ -97,7 +98,13 @@ export class GitStore {
       },
     });
     const grew = (mirror: Mirror, limits: Limits): void => this.#tidy(mirror, limits);
+    const lfs: SharedRepository["lfs"] = async (pointer, limits) => {
+      const { downloadLfs } = await import("./lfs.ts");
+      return this.#admit(() => downloadLfs({ url, access, policy: this.#options, signal }, pointer, limits));
+    };
     return {
+      identity,
+      lfs: access.enableLfs && lfs,
       remote,
       refs: new SharedCall(),
       gitmodules: new LRUCache({ max: 8 }),

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { type Json, objectsAt, stringAt, stringsAt, TercetError, tryParseJson, valueAt } from "../../../model/index.ts";
 import { isLoopback } from "../../../platform/index.ts";
+import { withCloudToken } from "../access/cloud-token.ts";
 import type { Reply } from "../access/http.ts";
 import { accessFrom, authorizationOf, type RepositoryAccess, sameOrigin } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
@@ -53,10 +54,11 @@ const MOST_TAG_PAGES = 1000;
 const digestOf = (content: Buffer): string => `sha256:${createHash("sha256").update(content).digest("hex")}`;
 
 /** The URL may be a mere prefix of repositories, so this logs in to the registry and asks for none of them. */
-export async function checkRegistry(url: string, connection: HttpContext): Promise<void> {
-  const { access } = connection;
+export async function checkRegistry(url: string, stored: HttpContext): Promise<void> {
   const host = url.replace(/^\w+:\/\/|\/.*/g, "");
-  const [root, authorization] = [apiRootOf(host, access), authorizationOf(access)];
+  const root = apiRootOf(host, stored.access);
+  const access = await withCloudToken(root, stored.access, "registry");
+  const [connection, authorization] = [{ ...stored, access }, authorizationOf(access)];
   const reply = await httpGet(root, {}, connection);
   if (!asksForLogin(reply, root)) return void bodyOf(reply);
   const service = tokenServiceOf(reply, access);
@@ -166,11 +168,11 @@ export class OciRepository {
   }
 
   async #logIn(challenge: Reply): Promise<string | undefined> {
-    const { access } = this.#connection;
+    const access = await withCloudToken(this.#base, this.#connection.access, "registry");
     const service = tokenServiceOf(challenge, access);
     if (!service) return authorizationOf(access);
     service.searchParams.set("scope", `repository:${this.#path}:pull`);
-    const grant = this.#json(await askForToken(service, this.#base, this.#name, this.#connection));
+    const grant = this.#json(await askForToken(service, this.#base, this.#name, { ...this.#connection, access }));
     return `Bearer ${stringAt(grant, "token") ?? stringAt(grant, "access_token")}`;
   }
 }

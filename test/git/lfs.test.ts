@@ -1,0 +1,136 @@
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { afterAll, afterEach, expect, test, vi } from "vitest";
+import { withCheckingProxy } from "../../src/source/fetch/access/checking-proxy.ts";
+import { ensureLfs, startGitea } from "../support/gitea.ts";
+import { repository } from "../support/repository.ts";
+import { scratch } from "../support/scratch.ts";
+import { ensureSsh, knownHostsLine, sshKey } from "../support/ssh.ts";
+import { gitStore, listen, readAt } from "./support.ts";
+import { downloadLfs } from "../../src/source/fetch/git/lfs.ts";
+import { DEFAULT_LIMITS } from "../../src/model/index.ts";
+import { accessFor } from "../../src/source/index.ts";
+
+await ensureLfs();
+await ensureSsh();
+const [hostKey, userKey] = [sshKey(), sshKey()];
+const gitea = await startGitea({ sshHostKey: hostKey.privateKey });
+afterAll(() => gitea.stop());
+afterEach(() => vi.unstubAllEnvs());
+
+const CONTENT = "what lies in LFS\n";
+const oid = createHash("sha256").update(CONTENT).digest("hex");
+const size = CONTENT.length;
+const pointerTo = (id: string) => `version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize ${size}\n`;
+
+const strayRequests = [];
+const stray = await listen(
+  createServer((incoming, response) => response.end(String(strayRequests.push(incoming.url)))),
+);
+const marker = join(scratch(), "ran");
+const files = {
+  big: pointerTo(oid),
+  lost: pointerTo("0".repeat(64)),
+  plain: "plain",
+  ".gitattributes": "big filter=lfs\n",
+  ".lfsconfig": `[lfs]\nurl = http://127.0.0.1:${stray}/lfs\nstandalonetransferagent = own\n[lfs "customtransfer.own"]\npath = touch\nargs = ${marker}\n`,
+};
+const repo = await gitea.createRepository("large", files);
+await fetch(`${repo.url}/info/lfs/objects/${oid}/${size}`, {
+  method: "PUT",
+  headers: { authorization: gitea.authorization },
+  body: CONTENT,
+});
+await gitea.api("POST", `/repos/${repo.path}/keys`, { title: "deploy", key: userKey.publicKey, read_only: true });
+const login = { username: gitea.username, password: gitea.password };
+const fields = { ...login, enableLfs: "true" };
+
+test("with enableLfs a pointer gives its file, whatever .lfsconfig says", async () => {
+  const store = gitStore();
+  expect(await readAt(store.open(repo.url, { fields: login }), "big")).toBe(files.big);
+  expect(await readAt(store.open(repo.url, { fields }), "big")).toBe(CONTENT);
+  expect(await readAt(store.open(repo.url, { fields }), "plain")).toBe("plain");
+  expect([strayRequests, existsSync(marker)]).toEqual([[], false]);
+});
+
+test("over SSH", async () => {
+  const knownHosts = knownHostsLine(gitea.sshPort, hostKey.publicKey);
+  const options = { fields: { sshPrivateKey: userKey.privateKey, enableLfs: "true" }, knownHosts };
+  expect(await readAt(gitStore().open(repo.sshUrl, options), "big")).toBe(CONTENT);
+});
+
+test("from a local repository", async () => {
+  const stored = `.git/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`;
+  const local = repository({ big: files.big, [stored]: CONTENT });
+  expect(await readAt(gitStore().open(local.url, { fields: { enableLfs: "true" } }), "big")).toBe(CONTENT);
+});
+
+test("an object that is lost or too large is an error that names the file", async () => {
+  const store = gitStore();
+  await expect(readAt(store.open(repo.url, { fields }), "lost")).rejects.toThrow(/^lost: .*404.*was pushed/);
+  const huge = repository({ big: files.big.replace(`size ${size}`, "size 99999999999") });
+  await expect(readAt(store.open(huge.url, { fields }), "big")).rejects.toThrow(/^big: .*tercet.limits.fileBytes/);
+});
+
+/** An LFS server whose objects lie at `storage.test`, which only the resolver here knows. */
+async function elsewhere(content: string, { redirects = false } = {}) {
+  const seen = [];
+  const batch = () => ({
+    objects: [{ oid, size, actions: { download: { href: `http://storage.test:${storage}/object` } } }],
+  });
+  const answer = (response) =>
+    response.setHeader("content-type", "application/vnd.git-lfs+json").end(JSON.stringify(batch()));
+  const storage = await listen(
+    createServer(({ method, headers }, response) => {
+      seen.push(["storage", headers.authorization]);
+      return method === "POST" ? answer(response) : response.end(content);
+    }),
+  );
+  const port = await listen(
+    createServer(({ headers }, response) => {
+      seen.push(["origin", headers.authorization]);
+      return redirects
+        ? response.writeHead(307, { location: `http://storage.test:${storage}/batch` }).end()
+        : answer(response);
+    }),
+  );
+  const url = `http://127.0.0.1:${port}/shop`;
+  const access = { ...accessFor(url, "", { secrets: [] }), bearerToken: "marker" };
+  const policy = { allowLocalRepos: false, ambientCredentials: false, resolver: async () => ["127.0.0.1"] };
+  for (const name of Object.keys(process.env)) if (/_proxy$/i.test(name)) vi.stubEnv(name, undefined);
+  const download = () =>
+    downloadLfs({ url, access, policy, signal: new AbortController().signal }, { oid, size }, DEFAULT_LIMITS);
+  return { seen, download };
+}
+
+test.each([false, true])("another host gets no credentials (after a redirect: %s)", async (redirects) => {
+  const { seen, download } = await elsewhere(CONTENT, { redirects });
+  expect(String(await download())).toBe(CONTENT);
+  expect([...new Set(seen.map(String))]).toEqual(["origin,Bearer marker", "storage,"]);
+});
+
+test("other content than the pointer names is refused", async () => {
+  await expect((await elsewhere(CONTENT.toUpperCase())).download()).rejects.toThrow("did not give the object");
+});
+
+test("a missing git-lfs is named, with the fix", async () => {
+  const { download } = await elsewhere(CONTENT);
+  vi.stubEnv("PATH", scratch());
+  vi.stubEnv("XDG_CACHE_HOME", scratch());
+  await expect(download()).rejects.toThrow(/git-lfs program is not on PATH.*apt install git-lfs/);
+});
+
+test("git-lfs's proxy tunnels only to an address that passes the check", async () => {
+  const { ProxyAgent, request } = await import("undici");
+  const port = await listen(createServer((_, response) => response.end("reached")));
+  const through = (check) =>
+    withCheckingProxy(check, async (uri) => {
+      const dispatcher = new ProxyAgent(uri);
+      const { body } = await request(`http://storage.test:${port}/`, { dispatcher });
+      return body.text().finally(() => dispatcher.destroy());
+    });
+  expect(await through(async () => ["127.0.0.1"])).toBe("reached");
+  await expect(through(() => Promise.reject(new Error("not there")))).rejects.toThrow("not there");
+});
