@@ -171,7 +171,7 @@ describe("as an administrator", async () => {
   test("each application gets its own findings, whatever is wrong with the others", () => {
     expect(kindsByApplication(report)).toEqual(EXPECTED);
     expect(report).toMatchObject({ verdict: "Unsafe", complete: true });
-    expect(report.summary).toMatch(/^Not safe to move yet: there are blockers in 4 of 17 applications and the install/);
+    expect(report.summary).toMatch(/^Not safe to move yet: there are blockers in 3 of 16 applications and the install/);
   });
 
   test("a finding names the cause and the fix", () => {
@@ -241,9 +241,9 @@ test("the command prints the gravest first and the verdict last, and its exit co
     run(nameOf("wel")),
   ]);
   expect([all.code, safe.code, strict.code, mistyped.code]).toEqual([1, 0, 1, 2]);
-  expect(all.stdout).toMatch(/^Blocks a move \(5\)\n.*\nWrong today .*\nNot safe to move yet[^\n]*\n$/s);
+  expect(all.stdout).toMatch(/^Blocks a move \(4\)\n.*\nWrong today .*\nNot safe to move yet[^\n]*\n$/s);
   expect(all.stdout).toContain(`$ tercet app sync ${nameOf("edited")} -n ${namespace}\n`);
-  expect(all.stderr).toBe("Checking 17 applications…\n");
+  expect(all.stderr).toBe("Checking 16 applications…\n");
   expect(JSON.parse(safe.stdout)).toMatchObject({ verdict: "Safe", applications: { length: 2 }, installation: [] });
   expect(mistyped.stderr).toContain(`Did you mean "${nameOf("well")}"?`);
   expect(cluster.writes()).toEqual([]);

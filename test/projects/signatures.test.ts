@@ -66,7 +66,7 @@ test.concurrent("no request syncs an unsigned revision, source or local manifest
   }
   expect((await admin.call("POST", `${app.argo}/sync`, { manifests })).text).toContain("demands signed commits");
 
-  const input = application(app.name, { repoURL: app.repo.url, namespace: app.name, project: app.team.name });
+  const input = application(app.name, { repoURL: app.repo.url, namespace: app.name, project: app.team.name }, { namespace });
   for (const flags of [
     ["--revision", "side"],
     ["--local", app.repo.dir],
