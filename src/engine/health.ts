@@ -9,8 +9,12 @@ export async function assessHealth(
   scripts: Scripts,
 ): Promise<Health | undefined> {
   const custom = healthScriptFor(settings, gvkOf(object));
-  if (!custom)
-    return healthOf(object, { childApplications: setting(settings.data, "tercet.health.childApplications") });
+  if (!custom) {
+    return healthOf(object, {
+      childApplications: setting(settings.data, "tercet.health.childApplications"),
+      usualConditions: setting(settings.data, "tercet.health.usualConditions"),
+    });
+  }
   const subject = `The health script ${custom.origin} in argocd-cm`;
   try {
     const health = deletionHealth(object) ?? (await scripts.luaHealth(custom.script, object, settings.limits));

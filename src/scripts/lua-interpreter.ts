@@ -1,17 +1,21 @@
 import wasmoon, { type LuaGlobal, type LuaWasm } from "wasmoon";
-import { isLuaOutOfMemory, isObject, type Json, luaErrorIn } from "../model/index.ts";
+import { isLuaOutOfMemory, isObject, type Json, luaErrorIn, parseJson } from "../model/index.ts";
+import { LUA_ENDINGS } from "./lua-endings.ts";
 import { LUA_PRELUDE } from "./lua-prelude.ts";
 import type { Interpreter, ScriptResult } from "./protocol.ts";
 
-/** Runs a health script on one object in a fresh state. Its output is `{status, message}`, or null for no status. */
-export async function loadLuaInterpreter(): Promise<Interpreter> {
+/**
+ * Runs a script in a fresh state, whose globals are the input's fields. A health script's output is
+ * `{status, message}`, or null for no status. An action's is whatever it returns.
+ */
+export async function loadLuaInterpreter(purpose: keyof typeof LUA_ENDINGS): Promise<Interpreter> {
   const lua = await wasmoon.LuaWasm.initialize();
-  return ({ source, inputs: [object], bytes }) => {
+  return ({ source, inputs: [globals], bytes }) => {
     const state = new wasmoon.LuaGlobal(lua, true);
     lua.luaL_openlibs(state.address);
-    state.loadString(LUA_PRELUDE, "=library");
+    state.loadString(LUA_PRELUDE + LUA_ENDINGS[purpose], "=library");
     lua.lua_pushstring(state.address, withLenientEscapes(source));
-    push(lua, state.address, object);
+    push(lua, state.address, globals);
     state.setMemoryMax(state.getMemoryUsed() + bytes);
     const result = call(lua, state);
     state.close();
@@ -24,6 +28,7 @@ function call(lua: LuaWasm, { address }: LuaGlobal): ScriptResult {
   const returned = lua.lua_pcallk(address, 2, 3, 0, 0, null) === 0;
   const [what, detail] = returned ? [text(-3), text(-2)] : ["error", text(-1)];
   if (what === "health") return { outputs: [{ status: detail, message: text(-1) }] };
+  if (what === "json") return { outputs: [parseJson(detail)] };
   if (what === "nothing") return { outputs: [null] };
   if (isLuaOutOfMemory(detail)) return { failure: "memory" };
   return { failure: what === "syntax" ? "syntax" : "error", ...luaErrorIn(detail) };

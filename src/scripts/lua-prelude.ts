@@ -1,10 +1,10 @@
 /**
- * Called with a user's script and the object. It builds the script's globals from an allow-list, gives Lua 5.4 the
- * habits of 5.1, and returns a word for what happened followed by two strings.
+ * Called with a user's script and a table of its inputs. It adds the other globals from an allow-list, gives Lua 5.4
+ * the habits of 5.1, and runs the script. With one of the endings, it returns a word for what happened and two strings.
  */
 export const LUA_PRELUDE = `
-local source, object = ...
-local env = { obj = object, _VERSION = "Lua 5.1", print = function() end }
+local source, env = ...
+env._VERSION, env.print = "Lua 5.1", function() end
 for name in ([[assert collectgarbage error getmetatable ipairs next pairs pcall rawequal rawget rawset select
   setmetatable tonumber type xpcall coroutine math string table]]):gmatch("%S+") do
   env[name] = _G[name]
@@ -66,18 +66,11 @@ end
 
 local modules = { os = env.os, string = string, table = table, math = math, coroutine = coroutine }
 function env.require(name)
-  return modules[name] or error("module '" .. tostring(name) .. "' is not available to health scripts", 2)
+  return modules[name] or error("module '" .. tostring(name) .. "' is not available to scripts", 2)
 end
 
 local script, problem = load(source, "=script", "t", env)
 if not script then return "syntax", problem, "" end
 local ran, result = pcall(script)
 if not ran then return "error", tostring(result), "" end
-if result ~= nil and type(result) ~= "table" then
-  return "error", "it returned a " .. type(result) .. ", not a table with a status", ""
-end
-if result == nil or next(result) == nil then return "nothing", "", "" end
-local status, message = rawget(result, "status") or "", rawget(result, "message") or ""
-if type(status) ~= "string" or type(message) ~= "string" then return "nothing", "", "" end
-return "health", status, message
 `;

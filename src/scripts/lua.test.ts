@@ -128,3 +128,33 @@ describe("confinement", () => {
     await Promise.all([expect(waiting).rejects.toThrow("Tercet is stopping"), closing.close()]);
   });
 });
+
+describe("an action's script", () => {
+  const act = (script, parameters = {}, object = widget) => scripts.luaAction(script, object, parameters, patient);
+
+  test("gets its parameters, and returns any JSON", async () => {
+    const text = 'a "quote", a \\, a\nline and a café';
+    const script = `obj.spec = {text = actionParams.text, half = 1 / 2, two = 4 / 2, list = {1, nil, 3}, none = {}}
+      return obj`;
+    expect(await act(script, { text })).toEqual({
+      ...widget,
+      spec: { text, half: 0.5, two: 2, list: [1, 3], none: [] },
+      status: { ready: 3, share: 0.5, big: 9007199254740993n, on: false, list: ["a", "b"] },
+    });
+  });
+
+  test.each([
+    ["obj.spec = obj; return obj", "holds itself"],
+    ["return {f = print}", "a function that JSON cannot hold"],
+    ["return {n = 0 / 0}", "a number that JSON cannot hold"],
+    ["return {1, a = 2}", "both a list and a map"],
+    ['\nerror("no replicas")', "line 2: no replicas"],
+  ])("fails for `%s`", async (script, message) => {
+    await expect(act(script)).rejects.toThrow(message);
+  });
+
+  test("does not quote a Secret in its error", async () => {
+    const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "a" }, data: { key: "aHVudGVyMg==" } };
+    await expect(act("error(obj.data.key)", {}, secret)).rejects.toThrow("text withheld");
+  });
+});

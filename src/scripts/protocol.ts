@@ -1,6 +1,6 @@
 import type { Json } from "../model/index.ts";
 
-export type Language = "jq" | "lua";
+export type Language = "jq" | "luaHealth" | "luaAction";
 
 /** One run in the worker: a script on a batch of values, within one budget of time and memory. */
 export interface Run {

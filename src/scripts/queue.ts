@@ -14,7 +14,7 @@ interface Backlog {
 }
 
 /** jq compiles its filter on every run, which costs as much as a dozen objects do. */
-const BATCH_SIZE: Record<Language, number> = { jq: 64, lua: 1 };
+const BATCH_SIZE: Record<Language, number> = { jq: 64, luaHealth: 1, luaAction: 1 };
 /** After this many runs in a row that pass a limit or end the worker, the values still waiting for that script fail with it. */
 const MAX_OVERRUNS = 3;
 const CLOSED: Failure = { failure: "worker", detail: "Tercet is stopping" };

@@ -5,7 +5,8 @@ import type { Interpreter, Language, ScriptResult, Run } from "./protocol.ts";
 
 const LOADERS: Record<Language, () => Promise<Interpreter>> = {
   jq: async () => (await import("./jq-interpreter.ts")).loadJqInterpreter(),
-  lua: async () => (await import("./lua-interpreter.ts")).loadLuaInterpreter(),
+  luaHealth: async () => (await import("./lua-interpreter.ts")).loadLuaInterpreter("health"),
+  luaAction: async () => (await import("./lua-interpreter.ts")).loadLuaInterpreter("action"),
 };
 const interpreters = new Map<Language, Interpreter>();
 

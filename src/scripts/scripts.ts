@@ -3,6 +3,7 @@ import {
   gvkOf,
   isSecret,
   type Json,
+  type JsonObject,
   type KubeObject,
   type Limits,
   overLimit,
@@ -11,7 +12,7 @@ import {
   TercetError,
 } from "../model/index.ts";
 import { existingPaths, followPlainPath, parsePlainPath } from "./jq-paths.ts";
-import type { Failure } from "./protocol.ts";
+import type { Failure, Language } from "./protocol.ts";
 import { ScriptQueue } from "./queue.ts";
 
 /** What a script says ends up in an Application's status, which has to stay small. */
@@ -41,24 +42,30 @@ export class Scripts {
 
   /** A health script's verdict, or nothing if it gives no status. Throws a TercetError if the script fails. */
   async luaHealth(script: string, object: KubeObject, limits: Limits): Promise<Health | undefined> {
-    const result = await this.#queue.submit("lua", script, object, limits);
-    const hidden = isSecret(gvkOf(object));
-    // A script can cut up or decode a Secret's values, so only text that stands in the script itself is safe to show.
-    const safe = (text: string): string => (hidden && !script.includes(text) ? WITHHELD : text);
-    const shown = (text: string): string => shortened(safe(text));
-    if ("failure" in result) {
-      if (!("detail" in result)) throw overrun("The script", result, limits);
-      // A script can raise any number as its line, so only a short one is shown for a Secret.
-      const where = result.line === undefined || (hidden && result.line > 9999) ? "" : `line ${result.line}: `;
-      throw new TercetError(shortened(where + (result.failure === "error" ? safe(result.detail) : result.detail)));
-    }
-    if (result.output === null) return undefined;
-    const given = stringAt(result.output, "status") ?? "";
+    const output = await this.#lua("luaHealth", script, object, {}, limits);
+    const shown = (text: string): string => shortened(safeText(text, script, object));
+    if (output === null) return undefined;
+    const given = stringAt(output, "status") ?? "";
     const status = asHealthStatus(given);
     if (!status)
       return { status: "Unknown", message: `The script gave "${shown(given)}", which is not a health status` };
-    const message = shown(stringAt(result.output, "message") ?? "");
+    const message = shown(stringAt(output, "message") ?? "");
     return message ? { status, message } : { status };
+  }
+
+  /** What the script of an action, or of the discovery of actions, returns. Throws a TercetError if it fails. */
+  luaAction(script: string, object: KubeObject, actionParams: JsonObject, limits: Limits): Promise<Json> {
+    return this.#lua("luaAction", script, object, { actionParams }, limits);
+  }
+
+  async #lua(language: Language, script: string, obj: KubeObject, globals: JsonObject, limits: Limits): Promise<Json> {
+    const result = await this.#queue.submit(language, script, { obj, ...globals }, limits);
+    if ("output" in result) return result.output;
+    if (!("detail" in result)) throw overrun("The script", result, limits);
+    // A script can raise any number as its line, so only a short one is shown for a Secret.
+    const { line, detail, failure } = result;
+    const where = line === undefined || (isSecret(gvkOf(obj)) && line > 9999) ? "" : `line ${line}: `;
+    throw new TercetError(shortened(where + (failure === "error" ? safeText(detail, script, obj) : detail)));
   }
 
   /** Fails the calls that still wait, and ends the worker. */
@@ -66,6 +73,10 @@ export class Scripts {
     return this.#queue.close();
   }
 }
+
+/** A script can cut up or decode a Secret's values, so only text that stands in the script itself is safe to show. */
+const safeText = (text: string, script: string, object: KubeObject): string =>
+  isSecret(gvkOf(object)) && !script.includes(text) ? WITHHELD : text;
 
 const overrun = (subject: string, { failure }: Failure, limits: Limits): TercetError =>
   failure === "time"

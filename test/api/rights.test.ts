@@ -4,7 +4,7 @@ import { project } from "../projects/support.ts";
 import { apiServer } from "../support/api.ts";
 import { tercet } from "../support/cli.ts";
 import { cluster } from "../support/cluster.ts";
-import { configMap, deployment, inNamespace, secret } from "../support/manifests.ts";
+import { configMap, inNamespace, secret } from "../support/manifests.ts";
 import { until } from "../support/until.ts";
 
 const api = await apiServer({
@@ -93,21 +93,6 @@ test("server.sync.replace.allowed refuses Replace, from the request or the spec"
       "server.sync.replace.allowed",
     );
   await admin.ok("POST", `${app.argo}/sync`, { syncOptions: { items: [] } });
-});
-
-test("an action that argocd-cm redefines is not run in its built-in form", async () => {
-  const app = await api.deploy({ "web.yaml": deployment("web") });
-  await admin.ok("POST", `${app.argo}/sync`, {});
-  await cluster.patch(inNamespace(namespace, configMap("argocd-cm")), {
-    data: { "resource.customizations.actions.apps_Deployment": "definitions: [{name: restart, action.lua: error()}]" },
-  });
-  const path = `${app.argo}/resource/actions?namespace=${app.name}&group=apps&version=v1&kind=Deployment&resourceName=web`;
-  await until("only the others are offered", async () => {
-    const { actions } = (await admin.call("GET", path)).body;
-    return actions?.map(({ name }) => name).join() === "scale,pause,resume";
-  });
-  expect((await admin.call("POST", path, "restart")).body.message).toContain("runs no Lua actions");
-  await admin.ok("POST", path, "pause");
 });
 
 test("a webhook's secret may lie in another Secret, while that is labelled as Argo CD's", async () => {

@@ -78,11 +78,27 @@ export const systemIgnoreRules: (settings: Settings) => SystemIgnoreRule[] = fro
   [...customizations(settings, "ignoreDifferences")].map(([pattern, found]) => ignoreRule(pattern, found)),
 );
 
-/** The names of the actions that argocd-cm defines in Lua for a kind. */
-export function customActionsOf(settings: Settings, { group, kind }: GroupKind): string[] {
+interface CustomActions {
+  /** The Lua script that lists a kind's actions. */
+  readonly discovery?: string;
+  readonly mergeBuiltIn: boolean;
+  /** Each action's Lua script, by its name. */
+  readonly definitions: ReadonlyMap<string, string>;
+}
+
+/** The actions that argocd-cm defines for exactly this kind. */
+export function customActionsOf(settings: Settings, { group, kind }: GroupKind): CustomActions {
   const { value, origin } = customizations(settings, "actions").get(group ? `${group}/${kind}` : kind) ?? {};
   const actions = typeof value === "string" ? parseYaml(value, `argocd-cm: ${origin}`) : value;
-  return objectsAt(actions, "definitions").flatMap((each) => stringAt(each, "name") ?? []);
+  const definitions = objectsAt(actions, "definitions").map((each): [string, string] => [
+    stringAt(each, "name") ?? "",
+    stringAt(each, "action.lua") ?? "",
+  ]);
+  return {
+    discovery: stringAt(actions, "discovery.lua"),
+    mergeBuiltIn: own(actions, "mergeBuiltinActions") === true,
+    definitions: new Map(definitions),
+  };
 }
 
 interface HealthScript {

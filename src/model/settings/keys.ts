@@ -1,6 +1,6 @@
 // Every key of Argo CD's three ConfigMaps of settings, and Tercet's own. docs/settings.md is made from this table.
 import { attempt } from "../attempt.ts";
-import { isObject, type Json, valueAt } from "../json/json.ts";
+import { type Json, valueAt } from "../json/json.ts";
 import { type Gap, honoured, lacking, needless, refused } from "./treatments.ts";
 import {
   anyCaseFlag,
@@ -26,9 +26,6 @@ const yamlOf = (given: string): Json | undefined => attempt(() => parseYaml(give
 
 const note = (what: string, fix?: string): Gap<unknown> => ({ severity: "note", what, fix });
 
-const ACTIONS = note(
-  "Tercet runs no Lua actions. It has restart, scale, pause, suspend and resume for Kubernetes' own workloads.",
-);
 const INTERVAL = note(
   "Tercet looks at Git every 180 s, whatever is set here.",
   'For another period, give "tercet serve" --interval.',
@@ -107,18 +104,8 @@ export const SETTING_KEYS = {
       yaml,
       "A kind's [ignored fields](diff.md#ignoring-differences).",
     ),
-    "resource.customizations.actions.*": honoured(yaml, "A built-in action that this redefines is refused.", {
-      gap: ACTIONS,
-    }),
-    "resource.customizations": honoured(yaml, "The older form of those three, by kind.", {
-      gap: {
-        ...ACTIONS,
-        when(given) {
-          const kinds = yamlOf(given);
-          return isObject(kinds) && Object.values(kinds).some((each) => valueAt(each, "actions"));
-        },
-      },
-    }),
+    "resource.customizations.actions.*": honoured(yaml, "A kind's [actions](api.md#argo-cds-routes), in Lua."),
+    "resource.customizations": honoured(yaml, "The older form of those three, by kind."),
     "application.resourceTrackingMethod": honoured(word("annotation"), "How objects are [tracked](tracking.md)."),
     "application.instanceLabelKey": honoured(word("app.kubernetes.io/instance"), "The label for that."),
     installationID: honoured(text(), "Tells this installation's objects from another's."),
@@ -139,6 +126,10 @@ export const SETTING_KEYS = {
     "tercet.health.childApplications": honoured(
       goFlag(false, false),
       "A child Application's health counts in its parent's.",
+    ),
+    "tercet.health.usualConditions": honoured(
+      list(),
+      "Globs of `group/Kind`, for kinds with no rule whose [usual conditions](health.md#kinds-with-no-rule) count.",
     ),
 
     "dex.config": lacking(yaml, {

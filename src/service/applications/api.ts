@@ -30,7 +30,6 @@ import {
   type Application,
   type ApplicationSpec,
   type DiffReport,
-  type JsonObject,
   type KubeObject,
   setting,
 } from "../../model/index.ts";
@@ -39,11 +38,12 @@ import { CallerAccess, denied, projectOf } from "../caller-access.ts";
 import { eventListOf } from "../events.ts";
 import { parsePatch, refusing } from "../input.ts";
 import { withoutCredentials, withoutSecretValues } from "../redact.ts";
-import { ACTION_RIGHTS, type ActionParameters, actionPatch, actionsOf } from "../resources/actions.ts";
+import type { ActionParameters } from "../resources/actions/action.ts";
+import { actionRightsOf, actionsOf, runAction } from "../resources/actions/actions.ts";
 import { logsOf } from "../resources/logs.ts";
 import { changingTrees, shownTree } from "../resources/nodes.ts";
 import { deleteResource, eventsIn, getResource, patchResource } from "../resources/resources.ts";
-import { keyIn, objectIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
+import { keyIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
 import { changesOf } from "./changes.ts";
 import { compared, managedResources, manifestsOf, type RenderChoice, shownDiff } from "./compared.ts";
 import { deletionOf } from "./deletion.ts";
@@ -162,13 +162,14 @@ export class ApplicationsApi {
     const application = await this.#access.find(ref);
     const { readOnly } = this.#access.backend.cluster;
     const may = (action: string): boolean => !readOnly && this.#access.may(action, application);
+    const home = await this.#access.backend.home();
     return {
       sync: may("sync"),
-      rollback: may(rollbackAction(await this.#access.backend.home())),
+      rollback: may(rollbackAction(home)),
       update: may("update"),
       delete: may("delete"),
       logs: this.#access.may("get", application, "logs"),
-      actions: ACTION_RIGHTS.some(may),
+      actions: actionRightsOf(application, home.settings).some(may),
     };
   }
 
@@ -304,7 +305,7 @@ export class ApplicationsApi {
 
   async actions(ref: ApplicationRef, query: ResourceQuery): Promise<{ actions: ResourceAction[] }> {
     return withTree(this.#access, await this.#access.find(ref), async (tree) => ({
-      actions: actionsOf(objectIn(tree, query), tree.context.settings),
+      actions: await actionsOf(tree, query),
     }));
   }
 
@@ -316,11 +317,7 @@ export class ApplicationsApi {
   ): Promise<void> {
     const { group, kind } = keyIn(query);
     const application = await this.#access.find(ref, `action/${group}/${kind}/${name}`);
-    const run = (tree: Tree): Promise<unknown> => {
-      const patch = actionPatch(objectIn(tree, query), tree.context.settings, name, parameters);
-      return patchResource(tree, query, "merge", patch as JsonObject);
-    };
-    await withTree(this.#access, application, run, { writes: true });
+    await withTree(this.#access, application, (tree) => runAction(tree, query, name, parameters), { writes: true });
   }
 
   /** The right to change an Application extends to its objects only where argocd-cm says so. */

@@ -1,6 +1,7 @@
 import { type ItemList, RequestRefused, type ResourceQuery } from "../../api/index.ts";
 import { isStatus, type ObjectRef, type PatchType } from "../../cluster/index.ts";
 import { maskFor } from "../../diff/index.ts";
+import { refusalsOf } from "../../engine/index.ts";
 import {
   describeKey,
   gvkOf,
@@ -29,18 +30,23 @@ async function refTo({ context }: Tree, object: KubeObject, version?: string): P
 }
 
 /** The tree also shows what its objects have made, of kinds that the project may forbid. */
-function writableIn(tree: Tree, query: ResourceQuery): KubeObject {
+export function writableIn(tree: Tree, query: ResourceQuery): KubeObject {
   const object = objectIn(tree, query);
   const refusal = tree.context.forbidden?.(keyOf(object));
   if (refusal) throw new RequestRefused("denied", `${describeKey(keyOf(object))}: ${refusal}`);
   return object;
 }
 
-export async function getResource(tree: Tree, query: ResourceQuery): Promise<{ manifest: string }> {
+/** The object as it is now, where the tree may be a moment behind. */
+export async function liveObject(tree: Tree, query: ResourceQuery): Promise<KubeObject> {
   const object = objectIn(tree, query);
   const live = await tree.context.cluster.get(await refTo(tree, object, query.version));
   if (!live || live.metadata.uid !== object.metadata.uid) throw outsideTree(tree, describeKey(keyOf(object)));
-  return { manifest: stringifyJson(shownObject(live, tree.context.settings)) };
+  return live;
+}
+
+export async function getResource(tree: Tree, query: ResourceQuery): Promise<{ manifest: string }> {
+  return { manifest: stringifyJson(shownObject(await liveObject(tree, query), tree.context.settings)) };
 }
 
 type Patch = JsonObject | JsonObject[];
@@ -76,6 +82,7 @@ export async function patchResource(
   query: ResourceQuery,
   type: PatchType,
   patch: Patch,
+  subresource?: string,
 ): Promise<{ manifest: string }> {
   const { cluster, settings } = tree.context;
   const object = writableIn(tree, query);
@@ -87,6 +94,7 @@ export async function patchResource(
   try {
     const written = await cluster.patch(ref, type, guarded(patch, object.metadata.uid), {
       fieldManager: FIELD_MANAGER,
+      subresource,
     });
     tree.context.live.written(ref, written);
     return { manifest: stringifyJson(shownObject(written, settings)) };
@@ -96,6 +104,36 @@ export async function patchResource(
     const fields = error.causes.flatMap(({ field }) => field ?? []).join(", ");
     const where = fields && `, at ${maskFor([object], settings).text(fields)}`;
     throw new RequestRefused("invalid", `The cluster refuses this patch of ${name} (${error.reason}${where}).`);
+  }
+}
+
+/** A merge patch that may also change the status. Where that is a subresource, the object's own address ignores it. */
+export async function patchWithStatus(tree: Tree, query: ResourceQuery, patch: JsonObject): Promise<void> {
+  const { type } = await refTo(tree, objectIn(tree, query), query.version);
+  const { status, ...rest } = patch;
+  const isApart = status !== undefined && type.subresources.includes("status");
+  if (isApart) await patchResource(tree, query, "merge", { status }, "status");
+  const main = isApart ? rest : patch;
+  if (Object.keys(main).length > 0) await patchResource(tree, query, "merge", main);
+}
+
+/** `namespace` is for an object that names none. */
+export async function createResource(
+  tree: Tree,
+  object: KubeObject,
+  { namespace: fallback, dryRun }: { namespace: string; dryRun?: boolean },
+): Promise<void> {
+  const { type } = await refTo(tree, object, gvkOf(object).version);
+  const namespace = type.namespaced ? object.metadata.namespace || fallback : "";
+  const placed = { ...object, metadata: { ...object.metadata, namespace: namespace || undefined } };
+  const [refusal] = refusalsOf(tree.context, [placed]);
+  if (refusal) throw new RequestRefused("denied", refusal);
+  try {
+    await tree.context.cluster.create(type, namespace, placed, { fieldManager: FIELD_MANAGER, dryRun });
+  } catch (error) {
+    if (!isStatus(error)) throw error;
+    const cause = maskFor([placed], tree.context.settings).text(tree.mask.text(error.message));
+    throw new RequestRefused("invalid", `The cluster refuses to create a ${object.kind}: ${cause}`);
   }
 }
 
