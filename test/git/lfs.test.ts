@@ -4,6 +4,8 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, afterEach, expect, test, vi } from "vitest";
 import { withCheckingProxy } from "../../src/source/fetch/access/checking-proxy.ts";
+import { ensurePrograms } from "../../src/platform/index.ts";
+import { chart, renderer, template } from "../render/support.ts";
 import { ensureLfs, startGitea } from "../support/gitea.ts";
 import { repository } from "../support/repository.ts";
 import { scratch } from "../support/scratch.ts";
@@ -14,6 +16,7 @@ import { DEFAULT_LIMITS } from "../../src/model/index.ts";
 import { accessFor } from "../../src/source/index.ts";
 
 await ensureLfs();
+await ensurePrograms(["helm"]);
 await ensureSsh();
 const [hostKey, userKey] = [sshKey(), sshKey()];
 const gitea = await startGitea({ sshHostKey: hostKey.privateKey });
@@ -24,6 +27,8 @@ const CONTENT = "what lies in LFS\n";
 const oid = createHash("sha256").update(CONTENT).digest("hex");
 const size = CONTENT.length;
 const pointerTo = (id: string) => `version https://git-lfs.github.com/spec/v1\noid sha256:${id}\nsize ${size}\n`;
+
+const STORED = `.git/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`;
 
 const strayRequests = [];
 const stray = await listen(
@@ -61,10 +66,17 @@ test("over SSH", async () => {
   expect(await readAt(gitStore().open(repo.sshUrl, options), "big")).toBe(CONTENT);
 });
 
-test("from a local repository", async () => {
-  const stored = `.git/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`;
-  const local = repository({ big: files.big, [stored]: CONTENT });
-  expect(await readAt(gitStore().open(local.url, { fields: { enableLfs: "true" } }), "big")).toBe(CONTENT);
+test("turning enableLfs on renders again, so that no cached render keeps the pointer", async () => {
+  const chartFiles = { ...chart("web", "web"), "web/big": files.big };
+  chartFiles["web/templates/main.yaml"] = template("web", '{ big: {{ .Files.Get "big" | quote }} }');
+  const local = repository({ ...chartFiles, [STORED]: CONTENT });
+  const { render } = renderer();
+  const labels = { "argocd.argoproj.io/secret-type": "repository" };
+  const withLfs = async (enableLfs: string) => {
+    const stored = { metadata: { name: "repo", labels }, data: { url: btoa(local.url), enableLfs: btoa(enableLfs) } };
+    return (await render({ repoURL: local.url, path: "web" }, { secrets: [stored] })).data.big;
+  };
+  expect([await withLfs("false"), await withLfs("true")]).toEqual([files.big, CONTENT]);
 });
 
 test("an object that is lost or too large is an error that names the file", async () => {

@@ -66,7 +66,11 @@ test.concurrent("no request syncs an unsigned revision, source or local manifest
   }
   expect((await admin.call("POST", `${app.argo}/sync`, { manifests })).text).toContain("demands signed commits");
 
-  const input = application(app.name, { repoURL: app.repo.url, namespace: app.name, project: app.team.name }, { namespace });
+  const input = application(
+    app.name,
+    { repoURL: app.repo.url, namespace: app.name, project: app.team.name },
+    { namespace },
+  );
   for (const flags of [
     ["--revision", "side"],
     ["--local", app.repo.dir],
@@ -105,6 +109,27 @@ test.concurrent("the delete hook of an unsigned commit does not run", async () =
   await until("it is gone", async () => !(await app.read()));
   const written = JSON.stringify(cluster.writes(app.name));
   expect([written.includes("signed"), written.includes("unsigned")]).toEqual([true, false]);
+});
+
+test.concurrent("a set's Git generator reads only a signed commit", async () => {
+  const team = await project(namespace, { signatureKeys: [{ keyID: ada.id }] });
+  const repo = repository({ "web/a.yaml": by("nobody") });
+  await until("the project is known", () => admin.get(`/api/v1/projects/${team.name}`));
+  const { spec } = application("any", { repoURL: repo.url, namespace: team.name, project: team.name });
+  const generators = [{ git: { repoURL: repo.url, revision: "main", directories: [{ path: "*" }] } }];
+  const set = {
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "ApplicationSet",
+    metadata: { name: team.name, namespace },
+    spec: { generators, template: { metadata: { name: `${team.name}-{{path}}` }, spec } },
+  };
+  const child = { ...set, kind: "Application", metadata: { name: `${team.name}-web`, namespace } };
+  await cluster.create(set);
+  await until("the set is refused", async () => JSON.stringify((await cluster.get(set)).status).includes("not signed"));
+  expect(await cluster.get(child)).toBeUndefined();
+  sign.commit(repo, ada);
+  await cluster.patch(set, { metadata: { annotations: { "argocd.argoproj.io/application-set-refresh": "true" } } });
+  await until("its application is there", () => cluster.get(child));
 });
 
 test.concurrent("the API lists and gives keys, and takes only public ones", async () => {

@@ -119,6 +119,10 @@ export const SETTING_KEYS = {
       gap: note("Tercet runs the program at that path, and does not ship it.", "Add it to Tercet's image."),
     }),
     "tercet.limits.*": honoured(text("", "number above 0"), "One of the [limits](guards.md#limits)."),
+    "tercet.ssh.allowedSigners": honoured(
+      text(""),
+      "The SSH keys that may [sign commits](projects.md#signed-commits), as an allowed-signers list.",
+    ),
     "tercet.diff.handTools": honoured(
       list(),
       "More field managers whose changes count as [edits by hand](diff.md#hand-edits).",

@@ -24,8 +24,9 @@ export interface Stores {
 
 export const isGitSource = ({ repoURL, chart }: ApplicationSource): boolean => !chart && !repoURL.startsWith("oci://");
 
-/** By the Secrets' names, so that a rotated password does not render a chart again. */
-const accessKeyOf = (access: RepositoryAccess): string => access.secretNames.join(" ");
+/** By the Secrets' names, so that a rotated password does not render a chart again. LFS changes what the files hold. */
+const accessKeyOf = ({ secretNames, enableLfs }: RepositoryAccess): string =>
+  secretNames.join(" ") + (enableLfs ? " (LFS)" : "");
 
 /** Everything that one render or lookup fetches, with the credentials that its project may use. */
 export class Remotes {

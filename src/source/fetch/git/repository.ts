@@ -1,4 +1,5 @@
 import type { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
 import { type Limits, messageOf, overLimit, TercetError, timestamp } from "../../../model/index.ts";
 import { remembered } from "../../../platform/index.ts";
 import type { SharedCall } from "../shared-call.ts";
@@ -42,6 +43,7 @@ type RevisionOptions = { readonly notBefore: number; readonly tagPrefix?: string
 const FULL_SHA = /^[\da-f]{40}$/i;
 const SHORT_SHA = /^[\da-f]{7,39}$/i;
 const DEEPEST_SUBMODULE = 10;
+const PARALLEL_DOWNLOADS = 4;
 
 /** By the list of references, so that an unknown prefix costs one fetch for each list. */
 const expansionsOf = new WeakMap<Refs, Map<string, Promise<string | undefined>>>();
@@ -181,11 +183,13 @@ export class GitRepository {
         throw overLimit(`${name}: the size of the files read with it`, limits, "extractedBytes");
     }
     const files = [...contents];
-    for (const pointer of pointers) {
+    const downloads = pLimit(PARALLEL_DOWNLOADS);
+    await downloads.map(pointers, async (pointer) => {
       files[pointer.index] = await lfs(pointer, limits).catch((error: unknown) => {
+        downloads.clearQueue();
         throw new TercetError(`${pointer.name}: ${messageOf(error)}`, { cause: error });
       });
-    }
+    });
     return files;
   }
 
