@@ -1,12 +1,12 @@
 import { afterAll, expect, test } from "vitest";
-import {
-  pullRequestAffects,
-  pullRequestParameters,
-  readWebhook,
-  scmProviderParameters,
-} from "../../src/source/index.ts";
+import { pullRequestParameters, scmProviderParameters } from "../../src/source/index.ts";
+import { cluster } from "../support/cluster.ts";
+import { home } from "../support/controller.ts";
 import { startGitea } from "../support/gitea.ts";
-import { hostContext, mockHost, tokenRef } from "../support/hosts.ts";
+import { hostContext, tokenRef } from "../support/hosts.ts";
+import { repository } from "../support/repository.ts";
+import { serve } from "../support/serve.ts";
+import { createSet, templateOf } from "../support/sets.ts";
 import { until } from "../support/until.ts";
 
 const gitea = await startGitea({ pageSize: 2 });
@@ -23,7 +23,7 @@ const branchWith = async (repo: string, branch: string, file: string): Promise<s
 const createLabel = async (repo: string, name: string): Promise<number> =>
   (await gitea.api("POST", `/repos/${repo}/labels`, { name, color: "#336699" })).id;
 
-test("the pull request generator reads every page of a real Gitea, and understands its webhook", async () => {
+test("the pull request generator reads every page of a real Gitea, and a set follows its webhooks", async () => {
   await gitea.api("POST", "/orgs", { username: "team" });
   await createRepository("team", "shop");
   const label = await createLabel("team/shop", "preview");
@@ -55,22 +55,22 @@ test("the pull request generator reads every page of a real Gitea, and understan
   );
   await expect(generate({ tokenRef: undefined })).rejects.toThrow("answered 404");
 
-  const { api, requests } = await mockHost({ "/": {} });
-  await gitea.api("POST", "/repos/team/shop/hooks", {
-    type: "gitea",
-    active: true,
-    events: ["pull_request"],
-    config: { url: api, content_type: "json", secret: "shared" },
-  });
+  const { namespace } = await home();
+  const metadata = { name: tokenRef.secretName, namespace };
+  await cluster.create({ apiVersion: "v1", kind: "Secret", metadata, stringData: { token } });
+  const server = await serve(namespace, { kubeconfig: cluster.kubeconfig });
+  const template = templateOf(repository({ "README.md": "" }).url, namespace, { name: "{{number}}" });
+  const generators = [{ pullRequest: { gitea: { ...spec, labels: ["preview"] }, requeueAfterSeconds: 0 } }];
+  const set = await createSet(namespace, namespace, { generators, template });
+  await set.has("1", "3");
+
+  const config = { url: `${server.url}/api/webhook`, content_type: "json" };
+  await gitea.api("POST", "/repos/team/shop/hooks", { type: "gitea", active: true, events: ["pull_request"], config });
   await gitea.api("PATCH", "/repos/team/shop/pulls/3", { state: "closed" });
-  expect(await generate({ labels: ["preview"] })).toMatchObject([{ number: "1", labels: ["preview"] }]);
-  await until("the webhook arrives", () => requests.length > 0);
-  const [{ headers, body }] = requests;
-  const { event } = readWebhook(
-    { header: (name) => headers[name], body: Buffer.from(body) },
-    { "webhook.gogs.secret": "shared" },
-  );
-  expect(pullRequestAffects(event, { gitea: spec })).toBe(true);
+  await set.has("1");
+  await gitea.api("POST", "/repos/team/shop/issues/2/labels", { labels: [label] });
+  await set.has("1", "2");
+  await server.stop();
 });
 
 test("the SCM provider generator reads every page of repositories, labels and branches", async () => {

@@ -2,7 +2,7 @@ import type { KubeObject, Limits } from "../../model/index.ts";
 import type { RepositoryConfig } from "../types.ts";
 
 /** What an administrator allows the pullRequest and scmProvider generators. */
-export interface HostRules {
+interface HostRules {
   readonly enabled: boolean;
   /** Compared with `api` as exact strings. An empty list allows any. */
   readonly allowedProviders: readonly string[];

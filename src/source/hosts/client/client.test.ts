@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { answer, hostContext, mockHost, tokenRef } from "../../../../test/support/hosts.ts";
-import { pullRequestParameters, RateLimited } from "../index.ts";
+import { pullRequestParameters } from "../index.ts";
+import { RateLimited } from "./errors.ts";
 import { pauseAfter } from "./rate-limit.ts";
 
 const PULLS = "/api/v3/repos/acme/shop/pulls";
