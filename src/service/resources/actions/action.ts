@@ -16,7 +16,7 @@ interface ActionCall {
 export interface BuiltInAction extends Omit<ResourceAction, "disabled"> {
   readonly displayName?: string;
   readonly kinds: readonly string[];
-  isDisabled?(object: KubeObject): boolean;
+  readonly isDisabled?: (object: KubeObject) => boolean;
   run(call: ActionCall): Effect;
 }
 

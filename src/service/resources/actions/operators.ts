@@ -10,7 +10,7 @@ const nudge = (name: string, kinds: readonly string[], annotation: string): Buil
 });
 
 const isNeverRefreshed = (secret: KubeObject): boolean =>
-  /^0[a-zµ]*$/.test(String(valueAt(secret, "spec", "refreshInterval"))) &&
+  /^0[a-zµ]*$/.test(stringAt(secret, "spec", "refreshInterval") ?? "") &&
   stringAt(secret, "spec", "refreshPolicy") !== "OnChange";
 
 const EXTERNAL_SECRETS: readonly BuiltInAction[] = [
