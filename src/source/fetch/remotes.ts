@@ -153,7 +153,7 @@ export class Remotes {
     const repository = this.repository(repoURL);
     const tag = await repository.annotatedTagOf(commit, [wanted, targetRevision], { notBefore, tagPrefix });
     const gpgKeys = Object.values(repositories.gpgKeys ?? {});
-    const trust = { gpgKeys, allowedSigners: settings.data["tercet.ssh.allowedSigners"] ?? "" };
+    const trust = { gpgKeys, allowedSigners: setting(settings.data, "tercet.ssh.allowedSigners") };
     return verify({ repository, commit, tag, policy, trust, signal: this.#stores.signal });
   }
 
