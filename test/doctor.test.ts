@@ -157,7 +157,7 @@ const EXPECTED = {
   stuck: ["problem operation"],
   failed: ["problem operation"],
   ailing: ["problem health"],
-  plugin: ["blocker unsupported"],
+  plugin: ["unchecked access"],
   signed: ["blocker comparison"],
   pathless: ["problem comparison"],
   offline: ["unchecked access"],
@@ -171,7 +171,7 @@ describe("as an administrator", async () => {
   test("each application gets its own findings, whatever is wrong with the others", () => {
     expect(kindsByApplication(report)).toEqual(EXPECTED);
     expect(report).toMatchObject({ verdict: "Unsafe", complete: true });
-    expect(report.summary).toMatch(/^Not safe to move yet: there are blockers in 3 of 16 applications and the install/);
+    expect(report.summary).toMatch(/^Not safe to move yet: there are blockers in 2 of 16 applications and the install/);
   });
 
   test("a finding names the cause and the fix", () => {

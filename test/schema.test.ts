@@ -43,7 +43,7 @@ test.each([
   ["a misspelt option", app({ syncPolicy: { syncOptions: ["prune=false"] } })],
   ["an object's option", app({ syncPolicy: { syncOptions: ["Force=true"] } })],
   ["a quoted boolean", app({ syncPolicy: { automated: { prune: "true" } } })],
-  ["a plugin", app({ source: { plugin: {} } })],
+  ["a plugin's variable with no value", app({ source: { plugin: { env: [{ name: "A" }] } } })],
 ])("the schema and validate both object to %s", (_name, value) => {
   expect(accepts(value)).toBe(false);
   expect(checkApplication(value).problems).not.toEqual([]);

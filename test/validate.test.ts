@@ -26,7 +26,7 @@ test("passes an Application with a warning, unless it is strict", async () => {
 test("reports every file and document, with the line", async () => {
   const cwd = scratch({
     "good.yaml": `${project}---\n${app()}`,
-    "second.yaml": `${app()}---\n${app("    plugin: {}\n")}`,
+    "second.yaml": `${app()}---\n${app("    plugin: []\n")}`,
     "tab.yaml": app("\tchart: a\n"),
     "none.yaml": project,
   });
@@ -35,7 +35,7 @@ test("reports every file and document, with the line", async () => {
   });
   expect(code).toBe(1);
   expect(stdout).toContain("good.yaml: 1 valid Application\n");
-  expect(stdout).toContain("second.yaml:22: error: spec.source.plugin is not supported");
+  expect(stdout).toContain("second.yaml:22: error: spec.source.plugin must be a map");
   expect(stdout).toContain("tab.yaml:11: error: this line is indented with a tab");
   expect(stdout).toContain("none.yaml:1: error: no document");
 });

@@ -158,7 +158,19 @@ export const DESCRIPTIONS: Readonly<Texts> = {
     chart: "A chart in a chart repository, in place of path.",
     ref: "Lends this source's files to the other sources, as $ref/path.",
     name: "A name to tell this source from the others.",
-    plugin: "Not supported. Commit the plugin's output instead.",
+    ...under("plugin", "Renders the source with a config management plugin.", {
+      name: "The plugin, as NAME or NAME-VERSION. By default the first whose discovery rule matches.",
+      ...under("env", "Variables for the plugin.", {
+        name: "The plugin gets it as ARGOCD_ENV_NAME.",
+        value: "It may use the variables of the build environment.",
+      }),
+      ...under("parameters", "The plugin gets them in ARGOCD_APP_PARAMETERS, and singly as PARAM_NAME.", {
+        name: "The parameter's name.",
+        string: "Its value, if that is one text.",
+        array: "Its value, if that is a list.",
+        map: "Its value, if that is a map.",
+      }),
+    }),
     ...directory,
     ...helm,
     ...kustomize,

@@ -19,11 +19,10 @@ const RULES: Readonly<Record<string, JsonObject>> = {
   "spec.sourceHydrator": UNSUPPORTED,
   "spec.syncPolicy.syncOptions": { items: { enum: applicationSyncOptions() } },
   source: { anyOf: needs("path", "chart", "ref"), dependencies: { chart: ["targetRevision"] } },
-  "source.plugin": UNSUPPORTED,
 };
 
-/** Written by a controller or the API server, or not supported, so an editor has nothing to offer inside. */
-const OPAQUE = new Set(["status", "operation", "source.plugin"]);
+/** Written by a controller or the API server, so an editor has nothing to offer inside. */
+const OPAQUE = new Set(["status", "operation"]);
 
 function described(schema: JsonObject, path: string): JsonObject {
   const { properties, items } = schema;

@@ -34,6 +34,7 @@ export interface HeldPrune {
 export interface ComparisonSummary {
   readonly revisions: readonly string[];
   readonly sourceTypes: readonly string[];
+  readonly plugins?: readonly string[];
   /** Changes when a full sync is called for, and not with a commit that renders the same. */
   readonly fingerprint: string;
   readonly status: SyncStatus;

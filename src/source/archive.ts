@@ -10,6 +10,7 @@ export interface ArchiveEntry {
   readonly type: "file" | "directory" | "symlink";
   /** A symlink's content is its target. */
   readonly content: Buffer;
+  readonly executable?: boolean;
 }
 
 /** What has been unpacked so far. Archives within archives share one. */
@@ -25,6 +26,8 @@ const TYPES: Readonly<Record<string, ArchiveEntry["type"]>> = {
   Directory: "directory",
   SymbolicLink: "symlink",
 };
+
+const TAR_TYPES = { file: "File", directory: "Directory", symlink: "SymbolicLink" } as const;
 
 const BLOCK = 512;
 
@@ -90,14 +93,18 @@ export async function* readArchive(
 }
 
 /** A gzipped tar archive of these files. */
-export async function writeArchive(files: readonly Omit<ArchiveEntry, "type">[]): Promise<Buffer> {
+export async function writeArchive(
+  files: readonly (Omit<ArchiveEntry, "type"> & Partial<ArchiveEntry>)[],
+): Promise<Buffer> {
   const { Header, Pax } = await import("tar");
-  const blocks = files.flatMap(({ path, content }) => {
+  const blocks = files.flatMap(({ path, type = "file", content, executable }) => {
     const head = Buffer.alloc(BLOCK);
-    const isLong = new Header({ path, type: "File", mode: 0o644, size: content.length }).encode(head);
-    const longName = isLong ? [new Pax({ path }).encode()] : [];
-    const padding = Buffer.alloc(-content.length & (BLOCK - 1));
-    return [...longName, head, content, padding];
+    const [body, linkpath] = type === "symlink" ? [Buffer.alloc(0), content.toString()] : [content];
+    const mode = executable || type !== "file" ? 0o755 : 0o644;
+    const isLong = new Header({ path, linkpath, type: TAR_TYPES[type], mode, size: body.length }).encode(head);
+    const longName = isLong ? [new Pax({ path, linkpath }).encode()] : [];
+    const padding = Buffer.alloc(-body.length & (BLOCK - 1));
+    return [...longName, head, body, padding];
   });
   return promisify(gzip)(Buffer.concat([...blocks, Buffer.alloc(2 * BLOCK)]), { level: 1 });
 }

@@ -1,4 +1,7 @@
 import { isSecret, keyId, keyOf, type ObjectKey, TercetError } from "../model/index.ts";
+import { choosePlugin, explained } from "./plugins/choose.ts";
+import { placeholderIn } from "./plugins/placeholders.ts";
+import { renderPlugin } from "./plugins/render.ts";
 import type { CachedFailure, CachedRender } from "./render/cache.ts";
 import { detectTool, locate } from "./render/detect.ts";
 import { Job, type JobInput, type LocatedSource, ProgramRefusal, type ToolOutput } from "./render/job.ts";
@@ -6,9 +9,11 @@ import { packObjects } from "./render/output.ts";
 import { renderDirectory } from "./tools/directory.ts";
 import { renderHelm } from "./tools/helm/render.ts";
 import { renderKustomize } from "./tools/kustomize/render.ts";
-import type { RenderedObject, SourceType } from "./types.ts";
+import type { ParameterAnnouncement, RenderedObject, SourceType } from "./types.ts";
 
-const TOOLS: Readonly<Record<SourceType, (job: Job, located: LocatedSource) => Promise<ToolOutput>>> = {
+const TOOLS: Readonly<
+  Record<Exclude<SourceType, "Plugin">, (job: Job, located: LocatedSource) => Promise<ToolOutput>>
+> = {
   Directory: renderDirectory,
   Helm: renderHelm,
   Kustomize: renderKustomize,
@@ -19,24 +24,42 @@ type RenderResult = { render: CachedRender; ranProgram: boolean } | { failure: C
 /** Short, since a program can also fail for what the job does not see, such as a full disk. */
 const FAILURE_LIFE_MS = 5 * 60 * 1000;
 
-async function runTool(job: Job): Promise<ToolOutput & { type: SourceType }> {
+async function runTool(job: Job): Promise<ToolOutput & { type: SourceType; plugin?: string }> {
   const located = await locate(job);
+  const chosen = await choosePlugin(job, located);
+  if (chosen) return { type: "Plugin", plugin: chosen.plugin.name, ...(await renderPlugin(job, located, chosen)) };
   const type = await detectTool(located);
-  return { type, ...(await TOOLS[type](job, located)) };
+  const output = await TOOLS[type](job, located);
+  for (const { object, origin } of output.objects) {
+    const placeholder = placeholderIn(object);
+    if (placeholder) throw new ProgramRefusal(`${origin}: ${placeholder}`);
+  }
+  return { type, ...output };
+}
+
+/** The parameters that a source's plugin announces. Nothing where no plugin takes it. */
+export async function announcementOf(input: JobInput): Promise<ParameterAnnouncement[] | undefined> {
+  const job = new Job(input);
+  try {
+    const chosen = await choosePlugin(job, await locate(job));
+    return chosen && (await explained(job, chosen.plugin, chosen.plugin.announce(chosen.call)));
+  } finally {
+    await job.finish();
+  }
 }
 
 /** Renders one source without the cache. A failure that may be temporary is thrown. */
 export async function renderSource(input: JobInput): Promise<RenderResult> {
   const job = new Job(input);
   try {
-    const { type, objects, unstable = [] } = await runTool(job);
+    const { type, plugin, objects, unstable = [] } = await runTool(job);
     // Each near miss becomes a slip, with the objects that they cost together.
     const missing = job.nearMisses.size > 0 ? await missingObjects(job, objects) : undefined;
     for (const message of job.nearMisses) job.slips.push({ message, objects: missing });
     // A value that a chart makes up is often a password.
     job.sensitive ||= objects.some(({ object, generated }) => generated || isSecret(keyOf(object)));
     const { sensitive, slips, inputs } = job;
-    const render = { type, objects: await packObjects(objects), sensitive, unstable, slips, ...inputs };
+    const render = { type, plugin, objects: await packObjects(objects), sensitive, unstable, slips, ...inputs };
     return { render, ranProgram: job.ranProgram };
   } catch (error) {
     const { inputs } = job;

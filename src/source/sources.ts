@@ -1,6 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { rm } from "node:fs/promises";
-import { type ApplicationSource, displayUrl, hashJson, type Json, messageOf, TercetError } from "../model/index.ts";
+import {
+  type ApplicationSource,
+  ARGO_API_VERSION,
+  displayUrl,
+  hashJson,
+  type Json,
+  messageOf,
+  TercetError,
+} from "../model/index.ts";
 import { cachePath, DiskStore, ownTurn, packageVersion, silentLog } from "../platform/index.ts";
 import { appsIn, detailsOf, type SourceDetails } from "./browse.ts";
 import { type GitRepository, GitStore, type GitStoreOptions } from "./fetch/git/index.ts";
@@ -8,7 +16,8 @@ import { chartsIn, type ChartVersions, tagsIn } from "./fetch/registry/contents.
 import { Registries } from "./fetch/registry/registries.ts";
 import { Remotes, type Stores } from "./fetch/remotes.ts";
 import { localSnapshots, uploadedSnapshots } from "./fetch/local.ts";
-import { renderSource } from "./render-source.ts";
+import { type PluginOptions, Plugins } from "./plugins/plugins.ts";
+import { announcementOf, renderSource } from "./render-source.ts";
 import { type CachedRender, RenderCache } from "./render/cache.ts";
 import { isOnlyReference, refuseUnsupported } from "./render/detect.ts";
 import { buildEnvironment, factsOf } from "./render/facts.ts";
@@ -19,9 +28,9 @@ import { unstableWarnings } from "./render/unstable.ts";
 import { removeAbandonedScratches } from "./scratch.ts";
 import type { ArmoredGpgKey } from "./signatures/gpg.ts";
 import type { Snapshot } from "./tree.ts";
-import type { Lookup, Rendered, RenderRequest } from "./types.ts";
+import type { Lookup, ParameterAnnouncement, Rendered, RenderRequest } from "./types.ts";
 
-export interface SourcesOptions extends Omit<GitStoreOptions, "directory"> {
+export interface SourcesOptions extends Omit<GitStoreOptions, "directory">, PluginOptions {
   /** Tercet's cache folder unless given. */
   readonly cacheDirectory?: string;
   /** Called after each render that the cache could not spare. */
@@ -57,10 +66,12 @@ function assemble(
   checkRenderSize(parts, settings.limits);
   const unstable = renders.flatMap((render) => render?.unstable ?? []);
   const slips = renders.flatMap((render) => render?.slips ?? []);
+  const plugins = [...new Set(renders.flatMap((render) => render?.plugin ?? []))];
   const digest = parts.length > 1 ? hashJson(parts.map((part) => part.digest)) : (parts[0]?.digest ?? "empty");
   return {
     revisions: snapshots.map(({ revision }) => revision),
     sourceTypes: renders.map((render) => render?.type ?? "Directory"),
+    plugins: plugins.length > 0 ? plugins : undefined,
     counts: renders.map((render) => render?.objects.count ?? 0),
     slips,
     digest: slips.length > 0 ? hashJson([digest, slips]) : digest,
@@ -75,6 +86,7 @@ export class Sources {
   readonly #closing = new AbortController();
   readonly #stores: Stores;
   readonly #programs = new Programs(this.#closing.signal);
+  readonly #plugins: Plugins;
   readonly #cache: RenderCache;
   readonly #rendering = new Map<string, Promise<CachedRender>>();
   readonly #tidied: Promise<unknown>;
@@ -86,6 +98,7 @@ export class Sources {
     const log = options.log ?? silentLog;
     const folder = (name: string): string => `${options.cacheDirectory ?? cachePath()}/${name}`;
     this.#options = options;
+    this.#plugins = new Plugins(options, signal);
     this.#stores = {
       git: new GitStore({ ...options, directory: folder("git") }),
       registries: new Registries(new DiskStore(folder("archives"), CACHE_BYTES.archives, log)),
@@ -220,6 +233,38 @@ export class Sources {
     return (await import("./signatures/gpg.ts")).readGpgKeys(texts, this.#closing.signal);
   }
 
+  /** The parameters that a source's plugin announces. Nothing where no plugin takes the source. */
+  async announcement(
+    lookup: Lookup,
+    source: ApplicationSource,
+    name = "",
+  ): Promise<ParameterAnnouncement[] | undefined> {
+    const spec = { project: lookup.project, destination: {} };
+    const application = { apiVersion: ARGO_API_VERSION, kind: "Application", metadata: { name }, spec } as const;
+    const request = { ...lookup, application, instance: name, sources: [source], capabilities: async () => undefined };
+    const tools = { remotes: new Remotes(this.#stores, lookup), programs: this.#programs, plugins: this.#plugins };
+    const snapshot = await tools.remotes.open(source, source.targetRevision ?? "");
+    try {
+      const facts = factsOf(request, source, snapshot.revision, tools);
+      const environment = buildEnvironment(request, source, snapshot.revision);
+      return await announcementOf({
+        request,
+        source,
+        snapshots: new Map([["", snapshot]]),
+        facts,
+        environment,
+        ...tools,
+      });
+    } finally {
+      await snapshot.release?.();
+    }
+  }
+
+  /** Those of the sidecars. */
+  pluginNames(): string[] {
+    return this.#plugins.sidecarNames();
+  }
+
   /** Stops every program and download that is still running. */
   async close(): Promise<void> {
     this.#closing.abort();
@@ -235,11 +280,11 @@ export class Sources {
   ): Promise<CachedRender> {
     await ownTurn();
     const { revision } = snapshots.get("") as Snapshot;
-    const programs = this.#programs;
-    const facts = factsOf(request, source, revision, { programs, remotes });
+    const [programs, plugins] = [this.#programs, this.#plugins];
+    const facts = factsOf(request, source, revision, { programs, remotes, plugins });
     const renderAnew = async (key?: string): Promise<CachedRender> => {
       const environment = buildEnvironment(request, source, revision);
-      const result = await renderSource({ request, source, snapshots, facts, environment, remotes, programs });
+      const result = await renderSource({ request, source, snapshots, facts, environment, remotes, programs, plugins });
       this.#options.onRender?.(source);
       if ("failure" in result) {
         if (key) this.#cache.addFailure(key, result.failure);

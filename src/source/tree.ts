@@ -6,6 +6,7 @@ export interface TreeEntry {
   readonly id?: string;
   /** In bytes, for a file. */
   readonly size: number;
+  readonly executable?: boolean;
 }
 
 /**

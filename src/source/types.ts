@@ -68,12 +68,27 @@ export interface RenderRequest extends Omit<Lookup, "project"> {
   readonly capabilities: () => Promise<Capabilities | undefined>;
 }
 
-export type SourceType = "Directory" | "Helm" | "Kustomize";
+export type SourceType = "Directory" | "Helm" | "Kustomize" | "Plugin";
+
+/** A parameter that a plugin takes, with its default. */
+export interface ParameterAnnouncement {
+  readonly name?: string;
+  readonly title?: string;
+  readonly tooltip?: string;
+  readonly required?: boolean;
+  readonly itemType?: string;
+  readonly collectionType?: string;
+  readonly string?: string;
+  readonly array?: readonly string[];
+  readonly map?: Readonly<Record<string, string>>;
+}
 
 export interface Rendered {
   /** The resolved revision and the tool of each source. */
   readonly revisions: readonly string[];
   readonly sourceTypes: readonly SourceType[];
+  /** The names of the plugins that took part. */
+  readonly plugins?: readonly string[];
   /** How many objects each source gives. */
   readonly counts: readonly number[];
   readonly slips: readonly Slip[];

@@ -113,7 +113,7 @@ describe("a directory", () => {
       "p/.argocd-source.yaml": { plugin: { name: "sops" } },
     });
     const { failure } = renderer();
-    expect(await failure(repo.at("app", { plugin: {} }))).toContain("plugins are not supported");
+    expect(await failure(repo.at("app", { plugin: {} }))).toContain("source.plugin names no plugin");
     expect(await failure(repo.at("p"))).toContain('plugin "sops"');
     expect(await failure(repo.at("app"), { status: { sourceType: "Plugin" } })).toContain(
       "status.sourceType is Plugin",

@@ -142,7 +142,7 @@ test("errors name the cause, and show no Secret value or scratch path", async ()
   });
   const { failure } = renderer();
   expect(await failure(repo.at("cycle"))).toContain("includes itself");
-  expect(await failure(repo.at("plugin"))).toContain("Only built-in ones are supported");
+  expect(await failure(repo.at("plugin"))).toContain("adds --enable-alpha-plugins to kustomize.buildOptions");
   for (const path of ["leak", "patch"])
     expect(await failure(repo.at(path))).toMatch(/^kustomize failed: (?!.*(?:marker|tercet-render)).*\*\*\*/s);
   const versioned = repo.at("patch", { kustomize: { version: "v9" } });
@@ -225,4 +225,22 @@ fieldSpecs: [{ path: metadata/annotations, create: true }]\nannotations:\n${entr
   });
   const { objects } = await renderer().render(repo.at("web"));
   expect(Object.values(objects[0].metadata.annotations)).toEqual(Object.values(meanings));
+});
+
+test("an exec plugin runs only with the administrator's build options, and may read the whole repository", async () => {
+  const annotations = { "config.kubernetes.io/function": "exec:\n  path: ../tools/make.sh\n" };
+  const item = "{apiVersion: v1, kind: ConfigMap, metadata: {name: $ARGOCD_APP_NAME-$(cat ../name.txt)}}";
+  const repo = sourceRepository({
+    "app/kustomization.yaml": { generators: ["maker.yaml"] },
+    "app/maker.yaml": { apiVersion: "example.test/v1", kind: "Maker", metadata: { name: "a", annotations } },
+    "tools/make.sh": `#!/bin/sh\ncat >/dev/null\necho "{apiVersion: config.kubernetes.io/v1, kind: ResourceList, items: [${item}]}"\n`,
+    "name.txt": "made",
+  });
+  repo.git("update-index", "--chmod=+x", "tools/make.sh");
+  repo.git("commit", "--message", "Make it a program");
+  const { render, failure } = renderer();
+  const options = (text: string) => ({ settings: { "kustomize.buildOptions": text } });
+  expect((await render(repo.at("app"), options("--enable-alpha-plugins --enable-exec"))).names).toEqual(["shop-made"]);
+  for (const text of ["", "--enable-alpha-plugins", "--enable-exec"])
+    expect(await failure(repo.at("app"), options(text))).toContain("adds --enable-alpha-plugins --enable-exec to");
 });

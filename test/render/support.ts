@@ -7,10 +7,16 @@ import { repository } from "../support/repository.ts";
 import { scratch } from "../support/scratch.ts";
 
 /** A `Sources` for one test. `rendered` lists the sources that the cache could not spare. */
-export function renderer(cacheDirectory = scratch()) {
+export function renderer(cacheDirectory = scratch(), options = {}) {
   const rendered = [];
   const onRender = (source) => rendered.push(source.path ?? source.chart);
-  const sources = new Sources({ allowLocalRepos: true, ambientCredentials: false, cacheDirectory, onRender });
+  const sources = new Sources({
+    allowLocalRepos: true,
+    ambientCredentials: false,
+    cacheDirectory,
+    onRender,
+    ...options,
+  });
   onTestFinished(() => sources.close());
 
   async function render(source, { settings = {}, spec = {}, status, secrets = [], ...request } = {}) {
@@ -42,7 +48,7 @@ export function renderer(cacheDirectory = scratch()) {
       ({ names }) => Promise.reject(new Error(`Expected a failure, and got: ${names.join(", ")}`)),
       (error) => (error.name === "TercetError" ? error.message : Promise.reject(error)),
     );
-  return { render, failure, rendered, cacheDirectory };
+  return { sources, render, failure, rendered, cacheDirectory };
 }
 
 /** A repository with symlinks, and `at(path, fields)` for a source in it. */

@@ -72,6 +72,7 @@ function withComparison(
   const noted = withState(withHookFinalizers(current, summary), {
     inventory: kept ? inventoryOf(keysOf(summary.inventory), kept) : summary.inventory,
     inline: inlineVerdictsAfter(current, summary.inline),
+    plugins: summary.plugins,
     ...decision.remember,
   });
   const application = decision.blocker ? noted : withWork(noted, decision.due, summary, pass);

@@ -155,9 +155,9 @@ export async function compare(context: Context, rendered: Rendered, options: Com
     ...wanted.filter((key) => !unread.has(keyId(key))),
     ...[...extras, ...unseenExtras].map(({ key }) => key),
   ];
-  const { revisions, sourceTypes, counts, digest } = rendered;
+  const { revisions, sourceTypes, plugins, counts, digest } = rendered;
   return {
-    rendered: { revisions, sourceTypes, counts, digest },
+    rendered: { revisions, sourceTypes, plugins, counts, digest },
     syncOptions,
     discovery,
     desired,

@@ -41,7 +41,7 @@ export interface UnseenExtra {
 export type LiveHook = Pick<Extra, "key" | "version" | "live" | "health">;
 
 export interface Comparison {
-  readonly rendered: Pick<Rendered, "revisions" | "sourceTypes" | "counts" | "digest">;
+  readonly rendered: Pick<Rendered, "revisions" | "sourceTypes" | "plugins" | "counts" | "digest">;
   readonly syncOptions: readonly string[];
   readonly discovery: Discovery;
   readonly desired: Desired;

@@ -104,6 +104,7 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
   return {
     revisions: rendered.revisions,
     sourceTypes: rendered.sourceTypes,
+    plugins: rendered.plugins,
     fingerprint: fingerprintOf(context.application, rendered.digest),
     status,
     health,

@@ -41,9 +41,11 @@ export const keyOfStatus = ({ group = "", kind = "", namespace = "", name = "" }
 const isEmpty = (value: unknown): boolean =>
   Array.isArray(value) ? value.length === 0 : isObject(value) ? Object.values(value).every(isEmpty) : !value;
 
-/** The tools that a source asks for by name. An empty block does not count. */
-export const namedTools = (source: ApplicationSource): ("helm" | "kustomize" | "directory")[] =>
-  (["helm", "kustomize", "directory"] as const).filter((block) => !isEmpty(source[block]));
+/** The tools that a source asks for by name. An empty block does not count, but for `plugin`, where it asks for discovery. */
+export const namedTools = (source: ApplicationSource): ("helm" | "kustomize" | "directory" | "plugin")[] =>
+  (["helm", "kustomize", "directory", "plugin"] as const).filter((block) =>
+    block === "plugin" ? source.plugin : !isEmpty(source[block]),
+  );
 
 /** `namespace/name`. */
 export const applicationKey = ({ metadata }: { metadata: { namespace?: string; name?: string } }): string =>

@@ -35,6 +35,8 @@ export interface State {
   readonly awaiting?: { readonly id: string; readonly since: string; readonly approval?: string };
   /** The sources, of several, that are known to render nothing. */
   readonly emptySources?: readonly string[];
+  /** The plugins of the last render, without which there is no next one. */
+  readonly plugins?: readonly string[];
   /** Of the operation in `status.operationState`. */
   readonly operation?: {
     readonly id: string;
@@ -71,6 +73,7 @@ const IS_WHOLE: Readonly<Record<keyof State, (value: unknown) => boolean>> = {
   deferred: isText,
   awaiting: (value) => hasTexts(value, "id", "since"),
   emptySources: (value) => isListOf(value, isText),
+  plugins: (value) => isListOf(value, isText),
   inherited: isText,
   operation: (value) => hasTexts(value, "id", "startedAt"),
   lastGood: Number.isInteger,

@@ -157,7 +157,10 @@ export const SETTING_KEYS = {
       text(),
       note("Tercet does not read this older form.", "Rename it to kustomize.path.VERSION."),
     ),
-    configManagementPlugins: lacking(yaml, note("Tercet runs no config management plugins.")),
+    configManagementPlugins: lacking(
+      yaml,
+      note("Plugins in this key do not run, as in Argo CD since 2.8.", "Make each a sidecar."),
+    ),
     "exec.enabled": lacking(onlyTrue, note("Tercet has no web terminal.")),
     "extension.config{,.*}": lacking(yaml, note("Tercet has no proxy extensions.")),
     "timeout.reconciliation": lacking(duration("120s"), {
@@ -211,6 +214,7 @@ export const SETTING_KEYS = {
       limit: ["scriptSeconds", 1],
     }),
     "reposerver.enable.git.submodule": honoured(anyCaseFlag(true), "Whether submodules are fetched."),
+    "reposerver.plugin.tar.exclusions": honoured(text(), "Globs, with `;`, of the paths that plugins do not get."),
     "reposerver.include.hidden.directories": honoured(
       anyCaseFlag(false),
       "Git generators also find folders whose name starts with a dot.",
@@ -346,7 +350,8 @@ export const SETTING_KEYS = {
       "The same for its repository server.",
     ),
     "reposerver.disable.{helm,oci}.manifest.max.extracted.size": needless("Tercet always has a limit."),
-    "reposerver.{plugin.*,streamed.manifest.*}": needless("For plugins and uploaded folders, which Tercet lacks."),
+    "reposerver.plugin.use.manifest.generate.paths": needless("A plugin always gets the whole repository."),
+    "reposerver.streamed.manifest.*": needless("Tercet has its own limits for uploaded folders."),
   },
 
   "argocd-rbac-cm": {

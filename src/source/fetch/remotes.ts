@@ -8,7 +8,14 @@ import {
 } from "../../model/index.ts";
 import { requireAccepted, type Verdict } from "../signatures/verdict.ts";
 import type { Snapshot } from "../tree.ts";
-import { accessFor, accessFrom, authorizationOf, readRepositorySecret, type RepositoryAccess } from "./access/index.ts";
+import {
+  accessFor,
+  accessFrom,
+  authorizationOf,
+  readRepositorySecret,
+  withAppToken,
+  type RepositoryAccess,
+} from "./access/index.ts";
 import { archiveSnapshot } from "./archive-snapshot.ts";
 import type { Commit, GitRepository, GitStore } from "./git/index.ts";
 import { folderOf } from "./registry/chart-repository.ts";
@@ -66,6 +73,12 @@ export class Remotes {
   /** The way to a chart repository or a registry. */
   connectionTo(url: string): HttpContext {
     return this.#connection(this.#accessFor(url));
+  }
+
+  /** The login of a Git repository, for a plugin that asks for it. */
+  async gitAccess(url: string): Promise<RepositoryAccess> {
+    const access = this.#accessFor(url);
+    return /^https?:/i.test(url) ? withAppToken(url, access) : access;
   }
 
   async describe(source: ApplicationSource, wanted: string): Promise<Commit & { readonly verdict?: Verdict }> {

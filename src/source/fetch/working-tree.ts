@@ -8,7 +8,7 @@ import type { SourceTree, TreeEntry } from "../tree.ts";
 function toEntry(name: string, stats: Stats): TreeEntry | undefined {
   if (stats.isSymbolicLink()) return { name, type: "symlink", size: 0 };
   if (stats.isDirectory()) return { name, type: "directory", size: 0 };
-  return stats.isFile() ? { name, type: "file", size: stats.size } : undefined;
+  return stats.isFile() ? { name, type: "file", size: stats.size, executable: (stats.mode & 0o100) !== 0 } : undefined;
 }
 
 function absent(error: NodeJS.ErrnoException): undefined {

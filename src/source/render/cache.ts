@@ -20,6 +20,8 @@ export interface RenderInputs {
 /** One render of one source. */
 export interface CachedRender extends RenderInputs {
   readonly type: SourceType;
+  /** The name of the plugin, for that type. */
+  readonly plugin?: string;
   readonly objects: PackedObjects;
   /** It holds a secret value, so it is kept in memory only. */
   readonly sensitive: boolean;

@@ -19,15 +19,8 @@ import type { RenderRequest, SourceType } from "../types.ts";
 export const KUSTOMIZATION_FILES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 const TOOL_BLOCKS = { helm: "Helm", kustomize: "Kustomize", directory: "Directory" } as const;
-const INSTEAD_OF_PLUGIN = "Render the manifests in CI and commit them, or use Helm, Kustomize or Jsonnet.";
 
 export const unsupported = (message: string): TercetError => new TercetError(message, { code: "unsupported" });
-
-function refusePlugin({ plugin }: ApplicationSource): void {
-  if (!plugin) return;
-  const which = plugin.name ? `the config management plugin "${plugin.name}"` : "a config management plugin";
-  throw unsupported(`source.plugin asks for ${which}, and plugins are not supported. ${INSTEAD_OF_PLUGIN}`);
-}
 
 /** Refuses what needs a tool that Tercet lacks. Read as plain YAML, such a source would prune its own objects. */
 export function refuseUnsupported({ application, sources }: Pick<RenderRequest, "application" | "sources">): void {
@@ -35,16 +28,6 @@ export function refuseUnsupported({ application, sources }: Pick<RenderRequest, 
     throw unsupported("spec.sourceHydrator is not supported. Remove it, and point spec.source at the manifests.");
   }
   if (sources.length === 0) throw new TercetError("The application has no source. Set spec.source or spec.sources.");
-  for (const source of sources) refusePlugin(source);
-  const stored = [application.status?.sourceType, ...(application.status?.sourceTypes ?? [])];
-  if (
-    stored.includes("Plugin") &&
-    sources.some((source) => !isOnlyReference(source) && namedTools(source).length === 0)
-  ) {
-    throw unsupported(
-      `status.sourceType is Plugin: Argo CD rendered this application with a config management plugin, and plugins are not supported. ${INSTEAD_OF_PLUGIN} Then remove status.sourceType and status.sourceTypes.`,
-    );
-  }
 }
 
 /** A source that only lends its files to others. */
@@ -82,16 +65,16 @@ export async function locate(job: Job): Promise<LocatedSource> {
     const patched = applyMergePatch(source as Json, patch) as object;
     source = checkSource({ ...patched, repoURL, path, chart, targetRevision }, file.path);
     source = noteIgnored(job, source, ignoredInOverride(patch, file.path));
-    refusePlugin(source);
   }
   return { source, files, directory, limits: job.limits };
 }
 
-export async function detectTool(located: LocatedSource): Promise<SourceType> {
+/** The tool of a source that no plugin takes. */
+export async function detectTool(located: LocatedSource): Promise<Exclude<SourceType, "Plugin">> {
   const { source, files, directory } = located;
   const [named, ...others] = namedTools(source);
   if (others.length > 0) throw new TercetError(`The source sets ${[named, ...others].join(" and ")}. Keep only one.`);
-  if (named) return TOOL_BLOCKS[named];
+  if (named && named !== "plugin") return TOOL_BLOCKS[named];
   if (await files.firstFile(directory, KUSTOMIZATION_FILES)) return "Kustomize";
   await refuseMisnamed(located, "kustomization.yaml");
   if (await files.firstFile(directory, ["Chart.yaml"])) return "Helm";

@@ -1,4 +1,6 @@
 import { type ApplicationSource, hashJson, settingText } from "../../model/index.ts";
+import { pluginFact } from "../plugins/former.ts";
+import type { Plugins } from "../plugins/plugins.ts";
 import type { Remotes } from "../fetch/remotes.ts";
 import { ignoredInSpec } from "./slips/fields.ts";
 import type { Programs } from "./programs.ts";
@@ -7,7 +9,7 @@ import type { Capabilities, RenderRequest } from "../types.ts";
 /**
  * Reads, by name, an input of a render that is neither a file nor part of the source's spec:
  * `variable:NAME`, `setting:KEY`, `program:NAME`, `base:URL`, `chart:NAME REPOSITORY`, `spec:strays`,
- * `cluster:version` or `cluster:apis`.
+ * `plugin:SUBJECT`, `cluster:version` or `cluster:apis`.
  * A render notes those that it asks for, and stays valid while they keep their values.
  */
 export type Facts = (name: string) => Promise<string>;
@@ -56,7 +58,7 @@ export function factsOf(
   request: RenderRequest,
   source: ApplicationSource,
   revision: string,
-  { programs, remotes }: { programs: Programs; remotes: Remotes },
+  { programs, remotes, plugins }: { programs: Programs; remotes: Remotes; plugins: Plugins },
 ): Facts {
   return async (name) => {
     const [kind, subject] = [name.slice(0, name.indexOf(":")), name.slice(name.indexOf(":") + 1)];
@@ -67,6 +69,7 @@ export function factsOf(
       return ignored.length > 0 ? hashJson(ignored) : "";
     }
     if (kind === "program") return (await programs.find(subject))?.version ?? "";
+    if (kind === "plugin") return pluginFact(plugins, request, source, subject);
     if (kind === "base") return remotes.baseAccessKey(subject, source);
     if (kind === "chart") {
       const [chart = "", ...repository] = subject.split(" ");

@@ -82,7 +82,7 @@ export class SourceFiles {
         continue;
       }
       if (++links > MOST_LINKS) throw new TercetError(`${path}: its symlinks form a loop. Remove one of them.`);
-      const target = String((await this.#tree.read([next]))[0]);
+      const target = await this.linkTarget(next);
       if (target.startsWith("/")) throw leavesRoot(`The symlink at ${next}`);
       pending.push(...target.split("/").reverse());
     }
@@ -168,6 +168,11 @@ export class SourceFiles {
 
   async readOne(file: Found): Promise<Buffer> {
     return (await this.read([file]))[0] as Buffer;
+  }
+
+  /** As the symlink at a path has it. */
+  async linkTarget(path: string): Promise<string> {
+    return String((await this.#tree.read([path]))[0]);
   }
 
   async #entry(path: string): Promise<TreeEntry | undefined> {

@@ -14,6 +14,7 @@ import {
   withoutBoilerplate,
 } from "../../model/index.ts";
 import type { Remotes } from "../fetch/remotes.ts";
+import type { Plugins } from "../plugins/plugins.ts";
 import { Scratch } from "../scratch.ts";
 import type { Snapshot } from "../tree.ts";
 import type { Capabilities, RenderedObject, RenderRequest } from "../types.ts";
@@ -36,6 +37,7 @@ export interface JobInput {
   readonly environment: ReadonlyMap<string, string>;
   readonly remotes: Remotes;
   readonly programs: Programs;
+  readonly plugins: Plugins;
 }
 
 /** A source after its override files, and its directory after symlinks. */
@@ -126,13 +128,13 @@ export class Job {
 
   /** The misspelt and misplaced fields of the Application that bear on this source. */
   async ignoredInSpec(): Promise<IgnoredField[]> {
-    await this.#fact("spec:strays");
+    await this.fact("spec:strays");
     return ignoredInSpec(this.input.request, this.input.source);
   }
 
   /** A Git repository that a kustomization names. */
   async remoteBase(url: string, revision: string): Promise<Snapshot> {
-    await this.#fact(`base:${url}`);
+    await this.fact(`base:${url}`);
     const snapshot = await this.input.remotes.base(url, revision, this.input.source);
     this.#usesChangingInput ||= snapshot.revision !== revision;
     return snapshot;
@@ -140,7 +142,7 @@ export class Job {
 
   /** The archive of a chart that a chart or a kustomization names. */
   async remoteChart(repository: string, name: string, version: string): Promise<Buffer> {
-    await this.#fact(`chart:${encodeURIComponent(name)} ${repository}`);
+    await this.fact(`chart:${encodeURIComponent(name)} ${repository}`);
     const fetched = await this.input.remotes.dependency(repository, name, version || "*", this.input.source);
     this.#usesChangingInput ||= fetched.version !== version;
     return fetched.archive;
@@ -149,6 +151,13 @@ export class Job {
   remoteFile(url: string): Promise<Buffer> {
     this.#usesChangingInput = true;
     return this.input.remotes.file(url, this.input.source);
+  }
+
+  /** A plugin reads every variable, and whatever else it likes, such as a vault. What it prints may be secret. */
+  handToPlugin(): void {
+    for (const [name, value] of this.input.environment) this.#facts.set(`variable:${name}`, value);
+    this.#usesChangingInput = true;
+    this.sensitive = true;
   }
 
   async files(ref = ""): Promise<SourceFiles> {
@@ -195,14 +204,14 @@ export class Job {
   }
 
   async capabilities(part: "version" | "apis"): Promise<Capabilities | undefined> {
-    await this.#fact(`cluster:${part}`);
+    await this.fact(`cluster:${part}`);
     return this.input.request.capabilities();
   }
 
   /** The first of these programs that is installed. */
   async program(names: readonly string[], howToInstall: string): Promise<Program> {
     for (const name of names) {
-      await this.#fact(`program:${name}`);
+      await this.fact(`program:${name}`);
       const program = await this.input.programs.find(name);
       if (program) return program;
     }
@@ -243,7 +252,7 @@ export class Job {
     if (result.ended !== "exit")
       throw new TercetError(`${program.name} could not be run. Check that ${program.path} works.`);
     throw new ProgramRefusal(
-      `${program.name} failed: ${(await this.#safeMessage(result.stderr)) || `exit code ${result.code}`}`,
+      `${program.name} failed: ${(await this.safeMessage(result.stderr)) || `exit code ${result.code}`}`,
     );
   }
 
@@ -251,7 +260,8 @@ export class Job {
     await (await this.#scratch)?.remove();
   }
 
-  async #safeMessage(stderr: string): Promise<string> {
+  /** What a program said, without secret values and the paths of the scratch. */
+  async safeMessage(stderr: string): Promise<string> {
     const scratch = await this.scratch();
     const secrets = [this.secrets, sensitiveValues(this.input.source)];
     for await (const { name, content } of scratch.contents()) {
@@ -265,7 +275,8 @@ export class Job {
     return text.length > MOST_MESSAGE_CHARACTERS ? `...${text.slice(-MOST_MESSAGE_CHARACTERS)}` : text;
   }
 
-  async #fact(name: string): Promise<void> {
+  /** Notes an input by its name in `Facts`. */
+  async fact(name: string): Promise<void> {
     this.#facts.set(name, await this.input.facts(name));
   }
 

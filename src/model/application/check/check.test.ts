@@ -51,7 +51,7 @@ test.each([
   ["spec: {source: {path: a/../..}}", /leaves the repository/],
   ["spec: {source: {chart: a}}", /needs "targetRevision"/],
   ["spec: {source: {helm: {releaseName: a}, directory: {recurse: true}}}", /sets helm and directory/],
-  ["spec: {source: {plugin: {}}}", /spec.source.plugin is not supported/],
+  ["spec: {source: {plugin: {}, directory: {recurse: true}}}", /sets directory and plugin/],
   ["spec: {sourceHydrator: {}}", /spec.sourceHydrator is not supported/],
   ["spec: {source: null, sources: [{repoURL: a, ref: v}, {repoURL: b, ref: v}]}", /sources\[1\].ref repeats/],
   ["spec: {source: null, sources: [{repoURL: a, ref: vals, helm: {valueFiles: [$val/a]}}]}", /Did you mean "vals"/],

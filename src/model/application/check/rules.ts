@@ -38,9 +38,6 @@ function* oneSource(source: ApplicationSource, at: Path, amongSeveral: boolean):
   if (chart && !targetRevision) yield error([...at, "chart"], 'needs "targetRevision" beside it: the version to use.');
   const tools = namedTools(source);
   if (tools.length > 1) yield error(at, `sets ${tools.join(" and ")}, but a source has one tool. Keep one.`);
-  if (source.plugin) {
-    yield error([...at, "plugin"], "is not supported: Tercet runs no plugins. Commit the plugin's output instead.");
-  }
 }
 
 function* references(sources: readonly ApplicationSource[]): Iterable<ValidationIssue> {

@@ -18,7 +18,7 @@ interface Found {
   readonly inner: string;
 }
 
-const plain = ({ name, type, id, size }: GitEntry): TreeEntry => ({ name, type, id, size });
+const plain = ({ name, type, id, size, executable }: GitEntry): TreeEntry => ({ name, type, id, size, executable });
 
 /** One commit's files. A submodule is fetched only when a path leads into it. */
 export class CommitTree implements SourceTree {

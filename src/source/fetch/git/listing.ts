@@ -38,7 +38,8 @@ export function parseListing(output: Buffer, shown: string): Listing | undefined
     }
     const children = kind === "tree" ? new Map<string, GitEntry>() : undefined;
     const type = kind !== "blob" ? "directory" : mode === "120000" ? "symlink" : "file";
-    siblings.set(name, { name, type, id, size: Number(size) || 0, ...(children && { children }) });
+    const rarely = { ...(children && { children }), ...(mode === "100755" && { executable: true }) };
+    siblings.set(name, { name, type, id, size: Number(size) || 0, ...rarely });
     if (children) directories.set(`${path}/`, children);
     if (siblings === top) rootHash.update(`${record}\0`);
     count++;

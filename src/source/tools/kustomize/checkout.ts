@@ -19,6 +19,7 @@ import { shown } from "../../fetch/registry/http.ts";
 import { ChartSurvey } from "../helm/survey.ts";
 import type { Scratch } from "../../scratch.ts";
 import { addChart } from "./charts.ts";
+import { requirePluginOptions } from "./plugins.ts";
 import {
   CHART_FIELDS,
   type Fields,
@@ -64,10 +65,14 @@ export class KustomizeCheckout {
   usesHelm = false;
   /** The folders of the charts in the scratch. */
   readonly charts: string[] = [];
+  /** The repositories, by their folders in the scratch, that configure a plugin which is not built in. */
+  readonly withPlugins = new Map<string, SourceFiles>();
+  readonly #buildOptions: readonly string[];
   readonly #done = new Set<string>();
   readonly #remotes = new Map<string, Pick<Place, "files" | "mount">>();
 
-  constructor(job: Job, scratch: Scratch) {
+  constructor(job: Job, scratch: Scratch, buildOptions: readonly string[]) {
+    this.#buildOptions = buildOptions;
     this.job = job;
     this.scratch = scratch;
     this.survey = new ChartSurvey(job.limits);
@@ -205,11 +210,9 @@ export class KustomizeCheckout {
     const plugins = parseKustomizePlugins(text, name, this.job.limits).flatMap(flatten).filter(isObject);
     for (const plugin of plugins) {
       if (plugin.apiVersion !== "builtin") {
-        throw new TercetError(
-          `${name} configures the Kustomize plugin ${stringifyJson(plugin.kind)}. Only built-in ones are supported.`,
-        );
-      }
-      if (plugin.kind === "HelmChartInflationGenerator") await this.#addChart(plugin, [plugin], place, name);
+        requirePluginOptions(plugin, name, this.#buildOptions);
+        this.withPlugins.set(place.mount, place.files);
+      } else if (plugin.kind === "HelmChartInflationGenerator") await this.#addChart(plugin, [plugin], place, name);
       else await this.#follow(plugin, PLUGIN_FIELDS, place, name);
     }
     return plugins.map((plugin) => `---\n${stringifyJson(plugin)}\n`).join("");

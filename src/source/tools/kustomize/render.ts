@@ -18,6 +18,7 @@ import { capabilityArguments, findHelm } from "../helm/render.ts";
 import { confineSchemas } from "../helm/schemas.ts";
 import { KustomizeCheckout } from "./checkout.ts";
 import { componentsOf } from "./components.ts";
+import { buildOptions, prepareForPlugins } from "./plugins.ts";
 import { folderOf, type Place } from "./references.ts";
 
 type KustomizeOptions = NonNullable<ApplicationSource["kustomize"]>;
@@ -101,7 +102,8 @@ export async function renderKustomize(job: Job, located: LocatedSource): Promise
   const { source, files, directory } = located;
   const options = source.kustomize ?? {};
   const program = await findKustomize(job, options.version);
-  const checkout = new KustomizeCheckout(job, await job.scratch());
+  const given = buildOptions(job, options.version);
+  const checkout = new KustomizeCheckout(job, await job.scratch(), given);
   const place = { files, mount: "repo", directory, ancestors: [] };
   const components = await componentsOf(located, options);
   await checkout.addKustomization(place, (kustomization) => {
@@ -112,13 +114,12 @@ export async function renderKustomize(job: Job, located: LocatedSource): Promise
   for (const edit of editsFor(job, options)) await job.run(program, edit, folderOf(place));
   await overrideRenamedImages(job, place, imagesOf(job, options));
 
-  const forVersion = options.version && job.setting(`kustomize.buildOptions.${options.version}`);
-  const given = (forVersion || job.setting("kustomize.buildOptions")).split(/\s+/).filter(Boolean);
+  const env = await prepareForPlugins(job, checkout.withPlugins);
   const args = ["build", ".", ...given, ...(await helmArguments(checkout, program, options, given))];
   const origin = childOf(directory, "kustomization.yaml");
   const build = async (): Promise<RenderedObject[]> => {
     // Remote bases are in the scratch already.
-    const output = await job.run(program, args, folderOf(place), { GIT_ALLOW_PROTOCOL: "none" });
+    const output = await job.run(program, args, folderOf(place), { ...env, GIT_ALLOW_PROTOCOL: "none" });
     return job.manifests(output, `the output of ${origin}`).map(({ object }) => ({ object, origin }));
   };
   const varies = checkout.usesHelm && checkout.survey.mayVary;
