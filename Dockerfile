@@ -33,9 +33,11 @@ RUN arch="$(dpkg --print-architecture)"; \
       "kustomize_v${KUSTOMIZE_VERSION}_linux_${arch}.tar.gz" checksums.txt kustomize kustomize
 
 FROM ${NODE_IMAGE}
+# Beside plugin sidecars Tercet runs as their user, 999, and ssh refuses one that /etc/passwd lacks.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates git openssh-client tini \
     && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 999 --gid node --home-dir /home/node --no-create-home plugins \
     && ln -s /app/dist/tercet.js /usr/local/bin/tercet
 COPY --from=tools /tools/ /usr/local/bin/
 COPY --from=build /app/package.json /app/LICENSE /app/

@@ -6,7 +6,7 @@ import { readApplicationFile } from "./application-file.ts";
 import { serverFor } from "./client/login.ts";
 import { execConsent } from "./ask.ts";
 import { type ClusterFlags, DEFAULT_HOME } from "./flags/shared.ts";
-import type { TargetFlags } from "./flags/target.ts";
+import type { PluginFlags, TargetFlags } from "./flags/target.ts";
 import { note, warn } from "./output/terminal.ts";
 import { revisionsFrom } from "./revisions.ts";
 
@@ -44,11 +44,17 @@ function readNamed(cluster: Cluster, text: string, flags: TargetFlags): Promise<
   return readApplication(cluster, appNamespace, name);
 }
 
+/** For a command that a server answers. */
+export function refusePluginFiles({ plugin }: PluginFlags): void {
+  if (plugin) throw new TercetError("A server cannot run a plugin of this machine. Add --core to use the kubeconfig.");
+}
+
 /** The application to ask a server about, where the command line gives a name and a server is in use. */
 export function onServer(name: string | undefined, flags: TargetFlags): ApplicationRef | undefined {
   if (name === undefined || flags.file !== undefined || !serverFor(flags)) return undefined;
   if (flags.local !== undefined)
     throw new TercetError("A server cannot read a local directory. Add --core to use the kubeconfig.");
+  refusePluginFiles(flags);
   return refOf(name, flags);
 }
 
@@ -67,6 +73,7 @@ export async function openSession(application: Application, flags: TargetFlags, 
     namespace: flags.namespace,
     revisions: revisionsFrom(application.spec, flags),
     localDir: flags.local,
+    pluginFiles: flags.plugin,
   });
   for (const { message } of session.warnings) warn(message);
   return session;

@@ -1,6 +1,7 @@
 // Turns sources into objects: fetch/ reaches Git, chart repositories and registries; render/ holds what
-// every render shares, and its cache; tools/ runs Helm, Kustomize and Jsonnet, or reads a directory. A new type of
-// source is a row in render-source.ts. It must not talk to a cluster, or let a tool read beyond its source's files.
+// every render shares, and its cache; tools/ runs Helm, Kustomize and Jsonnet, or reads a directory; plugins/ hands
+// a source to a config management plugin. A new type of source is a row in render-source.ts. It must not talk to a
+// cluster, or let a tool read beyond its source's files.
 export { pushAffects } from "./webhook/affects.ts";
 export { readWebhook } from "./webhook/delivery.ts";
 export type { Push } from "./webhook/providers.ts";
@@ -17,6 +18,8 @@ export {
   sameRepository,
   serverOf,
 } from "./fetch/access/index.ts";
+export { wasRenderedByPlugin, withFormerPlugins } from "./plugins/former.ts";
+export { DEFAULT_SOCKETS, SOCKETS_VARIABLE } from "./plugins/plugins.ts";
 export { refuseUnsupported } from "./render/detect.ts";
 export { checkAccess } from "./fetch/check-access.ts";
 export { type Checkout, readCheckout } from "./fetch/checkout.ts";

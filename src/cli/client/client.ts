@@ -1,20 +1,25 @@
 import { unrestricted } from "../../access/index.ts";
 import type { ApplicationRef } from "../../api/index.ts";
 import { TercetError } from "../../model/index.ts";
-import { directBackend, initiator, servicesFor } from "../../service/index.ts";
+import { type Backend, directBackend, initiator, servicesFor, withOwnSources } from "../../service/index.ts";
 import { examine } from "../../explain/index.ts";
-import { refOf, withCluster } from "../connect.ts";
+import { refOf, refusePluginFiles, withCluster } from "../connect.ts";
 import type { ServerFlags } from "../flags/server.ts";
 import type { Client } from "./calls.ts";
 import { serverFor } from "./login.ts";
 import { remoteClient } from "./remote.ts";
-import type { SelectionFlags } from "../flags/target.ts";
+import type { PluginFlags, SelectionFlags } from "../flags/target.ts";
 
-export function withClient<T>(flags: ServerFlags, work: (client: Client) => Promise<T>): Promise<T> {
+export function withClient<T>(flags: ServerFlags & PluginFlags, work: (client: Client) => Promise<T>): Promise<T> {
   const server = serverFor(flags);
+  if (server) refusePluginFiles(flags);
   if (server) return work(remoteClient(server));
   return withCluster(flags, (cluster) => {
-    const [backend, caller] = [directBackend(cluster, flags.namespace), unrestricted(initiator()?.username ?? "")];
+    const backend: Backend = {
+      ...directBackend(cluster, flags.namespace),
+      withSources: (use) => withOwnSources(use, flags.plugin),
+    };
+    const caller = unrestricted(initiator()?.username ?? "");
     return work({
       address: cluster.server,
       ...servicesFor(backend, caller),
@@ -26,9 +31,11 @@ export function withClient<T>(flags: ServerFlags, work: (client: Client) => Prom
 /** Does the work on the applications that a command line names, or selects by label or project. None is an error. */
 export function withSelected(
   names: readonly string[],
-  flags: SelectionFlags,
+  flags: SelectionFlags & PluginFlags,
   work: (client: Client, refs: readonly ApplicationRef[]) => Promise<void>,
 ): Promise<void> {
+  if (flags.plugin)
+    throw new TercetError("The controller cannot run a plugin of this machine. Give the Application with -f.");
   const { selector, project: projects, appNamespace } = flags;
   const named = names.map((name) => refOf(name, flags));
   const selects = selector !== undefined || projects !== undefined;

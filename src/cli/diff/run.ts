@@ -24,6 +24,7 @@ function sameTarget(name: string | undefined, flags: DiffFlags): string {
     "--source-positions": flags.sourcePositions?.map(String),
     "--source-names": flags.sourceNames,
     "--local": flags.local,
+    "--plugin": flags.plugin,
     "--kubeconfig": flags.kubeconfig,
     "--context": flags.context,
     "--server": flags.server,
@@ -40,8 +41,9 @@ function format(report: DiffReport, name: string | undefined, flags: DiffFlags):
   if (flags.output === "json") return `${stringifyJson(report, 2)}\n`;
   const options = { explain: flags.explain, now: Date.now() };
   if (flags.output === "markdown") return diffMarkdown(report, options);
-  // The controller cannot read a local directory, so no such command exists for a name.
-  const target = name !== undefined && flags.local !== undefined ? undefined : sameTarget(name, flags);
+  // The controller cannot read a local directory or plugin, so no such command exists for a name.
+  const target =
+    name !== undefined && (flags.local ?? flags.plugin) !== undefined ? undefined : sameTarget(name, flags);
   return diffText(report, styleFor(process.stdout), { ...options, target });
 }
 

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { withServerFlags } from "../flags/server.ts";
 import { outputFlag } from "../flags/shared.ts";
 import type { DoctorFlags } from "./run.ts";
-import { withSelectionFlags } from "../flags/target.ts";
+import { withPluginFlag, withSelectionFlags } from "../flags/target.ts";
 
 const EXAMPLES = `
 Examples:
@@ -14,7 +14,9 @@ Changes nothing, and is safe beside a running Argo CD. Exits with 0 if it is saf
 a move, and 2 on an error or if something could not be checked.`;
 
 export function defineDoctor(program: Command): void {
-  withSelectionFlags(withServerFlags(program.command("doctor").argument("[names...]", "Applications (default: all)")))
+  withSelectionFlags(
+    withServerFlags(withPluginFlag(program.command("doctor")).argument("[names...]", "Applications (default: all)")),
+  )
     .description("Say what is wrong with Argo CD's applications, and whether it is safe to move")
     .option("--all", "list every finding, and not just the first of each severity")
     .option("--strict", "exit with 1 also for problems that do not block a move")

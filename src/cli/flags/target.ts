@@ -2,8 +2,19 @@ import type { Command } from "commander";
 import { type ServerFlags, withServerFlags } from "./server.ts";
 import { filled, integerFlag, repeated } from "./values.ts";
 
+export interface PluginFlags {
+  readonly plugin?: readonly string[];
+}
+
+export const withPluginFlag = (command: Command): Command =>
+  command.option(
+    "--plugin <file>",
+    "a ConfigManagementPlugin whose commands to run here (repeatable)",
+    repeated(filled),
+  );
+
 /** Which Application a command works on, and which version of its sources. */
-export interface TargetFlags extends ServerFlags {
+export interface TargetFlags extends ServerFlags, PluginFlags {
   readonly file?: string;
   readonly local?: string;
   readonly revision?: string;
@@ -23,7 +34,7 @@ export const withRevisionFlags = (command: Command): Command =>
 export const withTargetFlags = (command: Command, names = "[name]"): Command =>
   withServerFlags(
     withRevisionFlags(
-      command
+      withPluginFlag(command)
         .argument(names, "an Application in the cluster, in place of -f")
         .option("-f, --file <file>", "an Application manifest, or - for standard input"),
     ),

@@ -30,9 +30,11 @@ export function defineInstall(program: Command): void {
     .option("--image <name>", "the controller's image (default: the installed one, else tercet:VERSION)", imageFlag)
     .option("--replicas <count>", "how many share the applications (default: as installed, else 1)", replicasFlag)
     .option("--cluster-admin", 'let the controller do anything, instead of what "tercet rbac" grants it')
+    .option("--plugins [file]", "add the plugin sidecars of argocd-repo-server, from the cluster or from its manifest")
+    .option("--no-plugins", "remove the plugin sidecars (default: as installed)")
     .addOption(
       new Option("--crds-only", "install the CRDs, the namespace and the default project, but no controller").conflicts(
-        ["image", "replicas", "clusterAdmin"],
+        ["image", "replicas", "clusterAdmin", "plugins"],
       ),
     )
     .option("--print", "print the manifests instead, without a cluster")

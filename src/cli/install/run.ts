@@ -1,5 +1,6 @@
-import { type KubeObject, toYaml } from "../../model/index.ts";
+import { type KubeObject, readManifests, TercetError, toYaml } from "../../model/index.ts";
 import {
+  argoSidecars,
   clusterAdminBinding,
   controllerManifests,
   crdManifests,
@@ -9,13 +10,17 @@ import {
   installCrds,
   type Installed,
   type InstallOptions,
+  type SidecarChoice,
+  withSidecars,
 } from "../../setup/index.ts";
+import { fileLabel, readInput } from "../application-file.ts";
 import { withCluster } from "../connect.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
 
 export interface InstallFlags extends ClusterFlags, InstallOptions {
   readonly crdsOnly?: boolean;
   readonly print?: boolean;
+  readonly plugins?: string | boolean;
 }
 
 const FOREIGN = "left as it is: this version of Tercet did not install it";
@@ -41,16 +46,29 @@ that one names, can do anything in this cluster. To take that back:
   process.stderr.write(`\n${notes.join("\n\n")}\n`);
 }
 
+async function sidecarsFrom({ plugins }: InstallFlags): Promise<SidecarChoice> {
+  if (typeof plugins !== "string") return plugins === undefined ? undefined : plugins ? "argo-cd" : "none";
+  const found = argoSidecars(readManifests(await readInput(plugins), fileLabel(plugins)).map(({ object }) => object));
+  if (found) return found;
+  throw new TercetError(
+    `${fileLabel(plugins)} has no workload with a plugin's sidecar. Give the Deployment argocd-repo-server, or a patch of it.`,
+  );
+}
+
 export async function install(flags: InstallFlags): Promise<void> {
   const { namespace, crdsOnly } = flags;
+  const sidecars = await sidecarsFrom(flags);
   if (flags.print) {
     if (crdsOnly) return print(crdManifests(namespace));
-    print([...homeManifests(namespace), ...controllerManifests(flags)]);
+    if (sidecars === "argo-cd")
+      throw new TercetError("--print asks no cluster. Give the manifest of argocd-repo-server with --plugins FILE.");
+    const manifests = withSidecars(controllerManifests(flags), sidecars === "none" ? undefined : sidecars);
+    print([...homeManifests(namespace), ...manifests]);
     return advise(namespace, flags);
   }
   await withCluster(flags, async (cluster) => {
     if (crdsOnly) return report(await installCrds(cluster, namespace));
-    const installation = await installController(cluster, flags);
+    const installation = await installController(cluster, flags, sidecars);
     report(installation.objects);
     advise(namespace, installation);
   });

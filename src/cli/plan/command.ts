@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { outputFlag, withClusterFlags } from "../flags/shared.ts";
 import { withSwitch } from "../flags/switches.ts";
+import { withPluginFlag } from "../flags/target.ts";
 import { filled, repeated } from "../flags/values.ts";
 import type { PlanFlags } from "./run.ts";
 
@@ -25,7 +26,7 @@ export function definePlan(program: Command): void {
     .option("-f, --file <files...>", "Application manifests to start at, in place of the cluster's Applications")
     .option("--exclude <glob>", "leave out the applications whose names match (repeatable)", repeated(filled))
     .addOption(outputFlag("text", "json", "markdown"));
-  withClusterFlags(command);
+  withClusterFlags(withPluginFlag(command));
   withSwitch(command, "exit-code", "exit with 1 if an application is affected (default; --exit-code=false gives 0)")
     .addHelpText("after", EXAMPLES)
     .action(async (flags: PlanFlags) => (await import("./run.ts")).plan(flags));

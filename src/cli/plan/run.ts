@@ -6,10 +6,11 @@ import { type ProposalOptions, parseGitUrl, readCheckout } from "../../source/in
 import { applicationsInFiles } from "../application-file.ts";
 import { withClusterAlone } from "../connect.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
+import type { PluginFlags } from "../flags/target.ts";
 import { printedAsData } from "../output/data.ts";
 import { styleFor } from "../output/terminal.ts";
 
-export interface PlanFlags extends ClusterFlags {
+export interface PlanFlags extends ClusterFlags, PluginFlags {
   readonly revision?: string;
   readonly local?: string;
   readonly base?: string;
@@ -41,7 +42,7 @@ export async function plan(flags: PlanFlags): Promise<void> {
   const proposal = await proposalOf(flags);
   const roots = file && (await applicationsInFiles(file));
   const result = await withClusterAlone(flags, (cluster) =>
-    planMerge({ ...proposal, cluster, namespace, roots, exclude }),
+    planMerge({ ...proposal, cluster, namespace, roots, exclude, pluginFiles: flags.plugin }),
   );
   if (!printedAsData(result, output)) {
     process.stdout.write(output === "markdown" ? planMarkdown(result) : planText(result, styleFor(process.stdout)));

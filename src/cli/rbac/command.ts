@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { withClusterFlags } from "../flags/shared.ts";
+import { withPluginFlag } from "../flags/target.ts";
 import { accountFlag, type AccountFlag } from "../flags/values.ts";
 import type { RbacFlags } from "./run.ts";
 
@@ -22,7 +23,7 @@ Examples:
 Changes nothing. Read the warnings before you apply the result: a manifest can ask for any right.`;
 
 export function defineRbac(program: Command): void {
-  withClusterFlags(program.command("rbac"))
+  withClusterFlags(withPluginFlag(program.command("rbac")))
     .description("Print the least roles that can compare, sync, watch and prune applications")
     .argument("[names...]", "Applications in the cluster")
     .option("-f, --file <files...>", "files of Application manifests, or - for standard input")

@@ -6,10 +6,11 @@ import { withOwnSources } from "../../service/index.ts";
 import { applicationsInFiles } from "../application-file.ts";
 import { applicationsNamed, withCluster } from "../connect.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
+import type { PluginFlags } from "../flags/target.ts";
 import { warn } from "../output/terminal.ts";
 import type { AccountFlag } from "../flags/values.ts";
 
-export interface RbacFlags extends ClusterFlags {
+export interface RbacFlags extends ClusterFlags, PluginFlags {
   readonly file?: readonly string[];
   readonly serviceAccount: Required<AccountFlag>;
   readonly name?: string;
@@ -24,8 +25,9 @@ export async function rbac(names: string[], flags: RbacFlags): Promise<void> {
     const home = local ? await readHome(local, flags.namespace) : homeFrom(flags.namespace, [], []);
     const applications = [...given, ...(local ? await applicationsNamed(local, names, flags) : [])];
     const options = { account: flags.serviceAccount, name: flags.name };
-    const { yaml, warnings } = await withOwnSources((sources) =>
-      deriveRole({ local, home, sources }, applications, options),
+    const { yaml, warnings } = await withOwnSources(
+      (sources) => deriveRole({ local, home, sources }, applications, options),
+      flags.plugin,
     );
     for (const { message } of home.warnings) warn(message);
     for (const warning of warnings) warn(warning);

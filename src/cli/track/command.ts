@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { outputFlag, withClusterFlags } from "../flags/shared.ts";
+import { withPluginFlag } from "../flags/target.ts";
 import { filled } from "../flags/values.ts";
 import type { TrackFlags } from "./run.ts";
 
@@ -13,7 +14,7 @@ An adopted object that is not in Git is deleted by the next sync that prunes.
 Without --attach it changes nothing. Exits with 0, or with 2 if it refuses or fails.`;
 
 export function defineTrack(program: Command): void {
-  withClusterFlags(program.command("track"))
+  withClusterFlags(withPluginFlag(program.command("track")))
     .description("Print or attach the tracking id that makes an existing object an application's own")
     .usage("[options] (<name> | -f <file>) <kind/name...>")
     .argument("<names...>", "an Application in the cluster, unless -f gives it; then the objects, each as KIND/NAME")

@@ -7,6 +7,7 @@ import { WORKLOADS } from "../../setup/index.ts";
 import type { Hidden } from "../../service/index.ts";
 import { argoFindings } from "./argo.ts";
 import { refusalOf } from "./failure.ts";
+import { pluginFindings } from "./plugins.ts";
 import { keyFindings, refusedSettings } from "./settings.ts";
 
 const UNSEEN: Readonly<Record<keyof Hidden, readonly [resource: string, what: string]>> = {
@@ -64,6 +65,7 @@ export async function installationFindings(
   return [
     ...new Map(ofSettings.map((finding) => [finding.message, finding])).values(),
     ...repositoryFindings(home),
+    ...pluginFindings(workloads ?? [], applications),
     ...argoFindings({ applications, applicationSets, workloads, notifications, settings }),
   ];
 }

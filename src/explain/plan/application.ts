@@ -12,7 +12,7 @@ import {
   withoutCommits,
 } from "../../model/index.ts";
 import { type Compared, lookupFor, Session, validated, type SharedClients } from "../../service/index.ts";
-import type { Lookup, Merge, Proposal, Rendered } from "../../source/index.ts";
+import { type Lookup, type Merge, type Proposal, type Rendered, withFormerPlugins } from "../../source/index.ts";
 import { setOffByAnyCommit } from "./automation.ts";
 import { planChange } from "./change.ts";
 import { asApplication, unchanged } from "./children.ts";
@@ -70,7 +70,9 @@ async function sideOf(
   application: Application,
   at: "base" | "commit",
 ): Promise<Side | TercetError> {
-  const checked = await orFault(() => validated(application));
+  const checked = await orFault(() =>
+    withFormerPlugins(validated(application), planning.stored.get(applicationKey(application))),
+  );
   if (isFault(checked)) return checked;
   const revisions = await revisionsAt(planning, at)(checked);
   const session = Session.on(planning.clients, checked, revisionsAt(planning, at));

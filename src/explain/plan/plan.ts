@@ -27,6 +27,8 @@ export interface PlanOptions extends ProposalOptions {
   readonly roots?: readonly Application[];
   /** Globs of the names of applications to leave out. */
   readonly exclude?: readonly string[];
+  /** Files that define plugins, whose commands run on this machine. */
+  readonly pluginFiles?: readonly string[];
 }
 
 const PARALLEL_APPLICATIONS = 8;
@@ -134,6 +136,7 @@ export async function planMerge(options: PlanOptions): Promise<MergePlan> {
   const sources = new Sources({
     allowLocalRepos: serverOf(repository)?.transport === "file",
     ambientCredentials: true,
+    pluginFiles: options.pluginFiles,
   });
   const clients = new SharedClients({ cluster, home, sources });
   try {

@@ -47,7 +47,7 @@ import {
 import { sleep, systemClock } from "../../platform/index.ts";
 import { checkSyncRequest, closedWindowFor, dependenciesOf } from "../../policy/index.ts";
 import { Scripts } from "../../scripts/index.ts";
-import type { Rendered, Sources } from "../../source/index.ts";
+import { type Rendered, type Sources, withFormerPlugins } from "../../source/index.ts";
 import { type Pinned, pinnedTo } from "../../sync/index.ts";
 import { peersAt } from "../home.ts";
 import { ownSources } from "./own-sources.ts";
@@ -62,6 +62,8 @@ export interface SessionOptions {
   /** The same for the other applications. */
   readonly peerRevisions?: Peers["revisionsOf"];
   readonly localDir?: string;
+  /** Files that define plugins, whose commands run on this machine. */
+  readonly pluginFiles?: readonly string[];
 }
 
 export interface SyncOptions {
@@ -92,6 +94,7 @@ export class Session {
   readonly #memory = new VerdictMemory();
   #client: Cluster | undefined;
   #peers: Peers | undefined;
+  #stored: Application | undefined;
 
   private constructor(application: Application, options: SessionOptions, home: Home, clients?: SharedClients) {
     this.#application = application;
@@ -99,7 +102,7 @@ export class Session {
     this.#home = home;
     this.#project = findProject(home, application.spec.project);
     this.#clients = clients;
-    this.#sources = clients?.sources ?? ownSources();
+    this.#sources = clients?.sources ?? ownSources(options.pluginFiles);
     this.#scripts = clients?.scripts ?? new Scripts();
   }
 
@@ -150,7 +153,7 @@ export class Session {
       return { context, comparison };
     };
     const startedAt = timestamp(Date.now());
-    await this.#checkRequest(operation);
+    [this.#stored] = await Promise.all([this.#readStored(), this.#checkRequest(operation)]);
     const first = [await prepare()];
     onWarnings?.(first[0]?.comparison.warnings ?? []);
     return runOperation(
@@ -187,6 +190,16 @@ export class Session {
     if (this.#clients) return;
     if (this.#client !== this.#options.cluster) this.#client?.close();
     await Promise.all([this.#sources.close(), this.#scripts.close()]);
+  }
+
+  /** A file does not say that a plugin renders the application. Its twin in the cluster may. */
+  async #readStored(): Promise<Application | undefined> {
+    const { name, namespace = this.#options.namespace } = this.#application.metadata;
+    if (this.#application.status) return undefined;
+    const stored = await this.#options.cluster
+      ?.get({ type: APPLICATIONS, namespace, name })
+      .catch(unlessStatus(403, 404));
+    return stored as Application | undefined;
   }
 
   async #checkRequest(operation: Operation): Promise<void> {
@@ -229,7 +242,7 @@ export class Session {
   async #render(pinned?: Pinned, hard?: boolean): Promise<Rendered> {
     const cluster = this.#describedBy();
     const { revisions, localDir } = this.#options;
-    return renderApplication(this.#home, this.#sources, this.#application, {
+    return renderApplication(this.#home, this.#sources, withFormerPlugins(this.#application, this.#stored), {
       sources: pinned?.sources,
       revisions: (localDir ? undefined : pinned?.revisions) ?? revisions,
       notBefore: this.#clients?.startedAt ?? Date.now(),

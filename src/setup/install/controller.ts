@@ -1,6 +1,6 @@
 import { type Cluster, isStatus } from "../../cluster/index.ts";
 import { describeKey, type KubeObject, keyOf, numberAt, objectsAt, stringAt, TercetError } from "../../model/index.ts";
-import { refuseBesideArgo } from "../argo-controller.ts";
+import { refuseBesideArgo, WORKLOADS } from "../argo-controller.ts";
 import { type Installed, installCrds, servedRef } from "./crds.ts";
 import {
   CONTROLLER_NAME,
@@ -11,6 +11,10 @@ import {
   type InstallOptions,
   PART_OF_LABEL,
 } from "./manifests.ts";
+import { argoSidecars, SIDECARS_ANNOTATION, type Sidecars, sidecarsOf, withSidecars } from "./sidecars.ts";
+
+/** The plugins' sidecars: these, those of Argo CD in the same namespace, or none. Unless given, those that are installed. */
+export type SidecarChoice = Sidecars | "argo-cd" | "none" | undefined;
 
 export interface Installation {
   readonly objects: readonly Installed[];
@@ -42,7 +46,16 @@ async function apply(cluster: Cluster, object: KubeObject): Promise<Installed> {
   return { object: describeKey(keyOf(object)), outcome };
 }
 
-async function install(cluster: Cluster, options: InstallOptions): Promise<Installation> {
+async function sidecarsBeside(cluster: Cluster, namespace: string): Promise<Sidecars> {
+  const lists = await Promise.all(WORKLOADS.map((type) => cluster.list(type, { namespace })));
+  const found = argoSidecars(lists.flatMap(({ items }) => items));
+  if (found) return found;
+  throw new TercetError(
+    `No workload in ${namespace} has a plugin's sidecar, so nothing was installed. Give the manifest of argocd-repo-server with --plugins FILE.`,
+  );
+}
+
+async function install(cluster: Cluster, options: InstallOptions, choice: SidecarChoice): Promise<Installation> {
   const { namespace } = options;
   const home = homeManifests(namespace);
   const metadata = { namespace, name: CONTROLLER_NAME };
@@ -51,7 +64,10 @@ async function install(cluster: Cluster, options: InstallOptions): Promise<Insta
   const container = containers.find(({ name }) => name === CONTROLLER_NAME);
   const image = options.image ?? stringAt(container, "image") ?? defaultImage();
   const replicas = options.replicas ?? numberAt(deployed, "spec", "replicas");
-  const manifests = controllerManifests({ ...options, image, replicas }, container);
+  const kept = deployed?.metadata.annotations?.[SIDECARS_ANNOTATION] ? sidecarsOf(deployed) : undefined;
+  const sidecars =
+    choice === "argo-cd" ? await sidecarsBeside(cluster, namespace) : choice === "none" ? undefined : (choice ?? kept);
+  const manifests = withSidecars(controllerManifests({ ...options, image, replicas }, container), sidecars);
   if (replicas !== 0) await refuseBesideArgo(cluster, namespace, "install with --replicas 0");
   for (const object of manifests) await refuseForeign(cluster, object);
 
@@ -60,9 +76,13 @@ async function install(cluster: Cluster, options: InstallOptions): Promise<Insta
   return { objects, image, clusterAdmin: (await liveOf(cluster, clusterAdminBinding(namespace))) !== undefined };
 }
 
-/** Installs or upgrades everything. The image, replicas, arguments and resources stay as they are unless given. */
-export function installController(cluster: Cluster, options: InstallOptions): Promise<Installation> {
-  return install(cluster, options).catch((error: unknown) => {
+/** Installs or upgrades everything. The image, replicas, arguments, resources and sidecars stay as they are unless given. */
+export function installController(
+  cluster: Cluster,
+  options: InstallOptions,
+  sidecars?: SidecarChoice,
+): Promise<Installation> {
+  return install(cluster, options, sidecars).catch((error: unknown) => {
     if (!isStatus(error, 403)) throw error;
     throw new TercetError(`${error.message}. Ask an administrator to apply: tercet install --print`);
   });

@@ -1,5 +1,5 @@
 // What an Application's status says of the plugins that have rendered it. It outlasts a restart of Tercet and of them.
-import { type Application, type ApplicationSource, stateOf } from "../../model/index.ts";
+import { type Application, type ApplicationSource, stateOf, withState } from "../../model/index.ts";
 import type { RenderRequest } from "../types.ts";
 import type { Plugins, Surveyed } from "./plugins.ts";
 
@@ -19,6 +19,14 @@ function hadPlugin({ application, sources }: Subject, source: ApplicationSource)
 /** Argo CD stores no names, so there are none for an application that it rendered last. */
 export const formerPlugins = (application: Application): readonly string[] =>
   (wasRenderedByPlugin(application) && stateOf(application).plugins) || [];
+
+/** An Application from a file or from Git, with what its stored twin says of plugins. */
+export function withFormerPlugins(written: Application, stored: Application | undefined): Application {
+  if (!stored || !wasRenderedByPlugin(stored)) return written;
+  const { sourceType, sourceTypes } = stored.status ?? {};
+  const application = { ...written, status: { ...written.status, sourceType, sourceTypes } };
+  return withState(application, { plugins: formerPlugins(stored) });
+}
 
 /** A plugin has rendered it, and since its name is unknown, only its absence can be seen. */
 export const hadUnknownPlugin = (subject: Subject, source: ApplicationSource): boolean =>

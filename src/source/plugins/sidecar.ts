@@ -19,6 +19,8 @@ interface Client {
 }
 
 const ORIGIN = "http://localhost";
+/** A failed command's whole standard error comes in one header. Unless told the limit, a sidecar sends more, and Node waits on. */
+const SETTINGS = { maxHeaderListSize: 64_000 };
 const CHUNK_BYTES = 256 * 1024;
 const CALLS_AT_ONCE = 8;
 const PROBE_MS = 10_000;
@@ -113,12 +115,13 @@ export class Sidecar implements Plugin {
     this.#traits = undefined;
     if (!(await this.traits())) return new PluginLost(rawMessage);
     if (isLate) return overLimit(`The time that the plugin ${this.name} takes`, limits, "renderSeconds");
-    return new PluginFailure(rawMessage);
+    const hint = code === Code.Internal ? " (its message may be too long to send: see the sidecar's log)" : "";
+    return new PluginFailure(rawMessage + hint);
   }
 
   /** A connection on a socket costs next to nothing, so none is kept. */
   async #connected<T>(readMaxBytes: number | undefined, use: (client: Client) => Promise<T>): Promise<T> {
-    const sessionManager = new Http2SessionManager(ORIGIN, {}, { createConnection: () => connect(this.#socket) });
+    const sessionManager = new Http2SessionManager(ORIGIN, {}, { settings: SETTINGS, createConnection: () => connect(this.#socket) });
     const transport = createGrpcTransport({ baseUrl: ORIGIN, sessionManager, readMaxBytes });
     try {
       return await use(createClient(PLUGIN_SERVICE, transport) as unknown as Client);
