@@ -14,7 +14,11 @@ const PLUGIN = {
   spec: {
     discover: { fileName: "template.txt" },
     generate: {
-      command: ["sh", "-c", 'echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: $(cat template.txt)}, data: {key: value}}"'],
+      command: [
+        "sh",
+        "-c",
+        'echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: $(cat template.txt)}, data: {key: value}}"',
+      ],
     },
   },
 };

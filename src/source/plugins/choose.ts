@@ -58,7 +58,7 @@ async function callFor(job: Job, { source, files, directory, limits }: LocatedSo
     request.application.spec.project,
   ]);
   const shared: SharedArchive = (write) =>
-    request.localDir === undefined ? plugins.sharedArchive(key, write) : write();
+    request.localDir === undefined && !request.upload ? plugins.sharedArchive(key, write) : write();
   const cluster = source.plugin ? await clusterVariables(job) : new Map<string, string>();
   const expand = (text: string): string => job.expand(text, (name) => cluster.get(name) ?? "");
   const env = new Map([...environment, ...cluster, ...(source.plugin ? pluginVariables(source.plugin, expand) : [])]);

@@ -121,7 +121,11 @@ export class Sidecar implements Plugin {
 
   /** A connection on a socket costs next to nothing, so none is kept. */
   async #connected<T>(readMaxBytes: number | undefined, use: (client: Client) => Promise<T>): Promise<T> {
-    const sessionManager = new Http2SessionManager(ORIGIN, {}, { settings: SETTINGS, createConnection: () => connect(this.#socket) });
+    const sessionManager = new Http2SessionManager(
+      ORIGIN,
+      {},
+      { settings: SETTINGS, createConnection: () => connect(this.#socket) },
+    );
     const transport = createGrpcTransport({ baseUrl: ORIGIN, sessionManager, readMaxBytes });
     try {
       return await use(createClient(PLUGIN_SERVICE, transport) as unknown as Client);
