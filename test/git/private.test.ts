@@ -7,6 +7,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
 import { createAuthority, issueCertificate } from "../../src/sandbox/index.ts";
+import { renderer } from "../render/support.ts";
 import { freePort, startGitea } from "../support/gitea.ts";
 import { repository } from "../support/repository.ts";
 import { scratch, scratchFile } from "../support/scratch.ts";
@@ -253,4 +254,35 @@ describe("over SSH", () => {
     );
     expect(await failure(repo.sshUrl, { fields: { sshPrivateKey: "junk" }, knownHosts })).toContain("cannot be read");
   });
+});
+
+test.each([
+  ["a password", repo.url, login],
+  ["a bearer token", repo.url, { bearerToken: token }],
+  ["an SSH key", repo.sshUrl, { sshPrivateKey: userKey.privateKey }],
+])("a plugin's git logs in with %s, if the plugin asks for that", async (_, url, fields) => {
+  const script = `GIT_TERMINAL_PROMPT=0 git ls-remote "$ARGOCD_APP_SOURCE_REPO_URL" >&2 && echo "{apiVersion: v1, kind: ConfigMap, metadata: {name: reached}}"`;
+  const plugin = (name, spec) => ({ kind: "ConfigManagementPlugin", metadata: { name }, spec });
+  const plugins = [
+    plugin("asks", { provideGitCreds: true, generate: { command: ["sh", "-c", script] } }),
+    plugin("tells", {
+      provideGitCreds: true,
+      generate: { command: ["sh", "-c", "env | grep GIT_ >&2; echo $TERCET_SSH_KEY >&2; exit 1"] },
+    }),
+    plugin("silent", {
+      generate: { command: ["sh", "-c", "! env | grep -e ^TERCET_GIT -e ^TERCET_SSH -e Authorization"] },
+    }),
+  ];
+  const { render, failure: refusal } = renderer(scratch(), { pluginFiles: [scratchFile("plugins.yaml", plugins)] });
+  const secret = {
+    metadata: { name: "private", labels: { "argocd.argoproj.io/secret-type": "repository" } },
+    data: Object.fromEntries(Object.entries({ url, ...fields }).map(([key, value]) => [key, btoa(value)])),
+  };
+  const repositories = { secrets: [secret], knownHosts: knownHostsLine(gitea.sshPort, hostKey.publicKey) };
+  const source = (name) => ({ repoURL: url, path: ".", plugin: { name } });
+  expect((await render(source("asks"), { repositories })).names).toEqual(["reached"]);
+  expect((await render(source("silent"), { repositories })).names).toEqual([]);
+  const told = await refusal(source("tells"), { repositories });
+  expect(told).toContain("***");
+  for (const value of [login.password, token, userKey.privateKey.split("\n")[2]]) expect(told).not.toContain(value);
 });

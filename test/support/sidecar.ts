@@ -51,10 +51,10 @@ export async function sidecar(
   server.on("session", (session) => sessions.push(session));
   await once(server.listen(join(folder, `${name}.sock`)), "listening");
   const stop = () =>
-    new Promise((resolve) => {
-      server.close(resolve);
+    new Promise<void>((resolve) => {
+      server.close(() => resolve());
       for (const session of sessions) session.destroy();
     });
-  onTestFinished(async () => void (await stop()));
+  onTestFinished(stop);
   return { calls, stop };
 }

@@ -89,7 +89,7 @@ export const argoSidecars = (workloads: readonly KubeObject[]): Sidecars | undef
 
 /** A plugin runs what repositories hold, so it must not get the controller's token. An empty folder takes its place. */
 function carried(container: JsonObject, renamed: (item: JsonObject) => JsonObject): JsonObject {
-  const mounts = mountsOf(container).filter(({ mountPath }) => !String(mountPath).startsWith(TOKEN_FOLDER));
+  const mounts = mountsOf(container).filter((mount) => !stringAt(mount, "mountPath")?.startsWith(TOKEN_FOLDER));
   const security = objectAt(container, "securityContext");
   // What a namespace that admits only restricted pods asks for, and one that is not root does not miss.
   const restricted = { allowPrivilegeEscalation: false, capabilities: { drop: ["ALL"] } };
