@@ -145,7 +145,7 @@ test.each([
   ["Unknown", new TercetError("helm failed: a template is wrong"), "problem comparison"],
   [
     "Unknown",
-    refusalOf(() => refuseUnsupported({ application: app(), sources: [{ plugin: {} }] }))[0],
+    refusalOf(() => refuseUnsupported({ application: { spec: { sourceHydrator: {} } }, sources: [] }))[0],
     "blocker unsupported",
   ],
   ["Synced", unfinished("not-found"), "unchecked access"],

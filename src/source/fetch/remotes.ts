@@ -13,7 +13,7 @@ import {
   accessFrom,
   authorizationOf,
   readRepositorySecret,
-  withAppToken,
+  withGitToken,
   type RepositoryAccess,
 } from "./access/index.ts";
 import { archiveSnapshot } from "./archive-snapshot.ts";
@@ -76,9 +76,8 @@ export class Remotes {
   }
 
   /** The login of a Git repository, for a plugin that asks for it. */
-  async gitAccess(url: string): Promise<RepositoryAccess> {
-    const access = this.#accessFor(url);
-    return /^https?:/i.test(url) ? withAppToken(url, access) : access;
+  gitAccess(url: string): Promise<RepositoryAccess> {
+    return withGitToken(url, this.#accessFor(url));
   }
 
   async describe(source: ApplicationSource, wanted: string): Promise<Commit & { readonly verdict?: Verdict }> {

@@ -141,6 +141,12 @@ async function environmentFor(
   });
 }
 
+/** With the short-lived token of a GitHub App or a cloud, where the Secret names one. */
+export async function withGitToken(url: string, stored: RepositoryAccess): Promise<RepositoryAccess> {
+  if (!parseGitUrl(url).transport.startsWith("http")) return stored;
+  return withCloudToken(url, await withAppToken(url, stored), "git");
+}
+
 /**
  * Calls `use` with the environment in which git reaches a repository. Keys and
  * certificates lie in a private folder until it returns.
@@ -152,9 +158,7 @@ export async function withGitEnvironment<T>(
   use: (environment: GitEnvironment) => Promise<T>,
 ): Promise<T> {
   const location = parseGitUrl(url);
-  const access = location.transport.startsWith("http")
-    ? await withCloudToken(url, await withAppToken(url, stored), "git")
-    : stored;
+  const access = await withGitToken(url, stored);
   let folder: string | undefined;
   const write: WriteSecret = async (name, content) => {
     folder ??= await mkdtemp(join(tmpdir(), "tercet-git-"));

@@ -1,6 +1,5 @@
 export { checkAddress } from "./address.ts";
-export { withAppToken } from "./github-app.ts";
-export { type GitPolicy, ISOLATED_GIT, withGitEnvironment } from "./git-environment.ts";
+export { type GitPolicy, ISOLATED_GIT, withGitEnvironment, withGitToken } from "./git-environment.ts";
 
 export {
   accessFor,
