@@ -1,4 +1,4 @@
-import { TercetError } from "../model/index.ts";
+import { didYouMean, TercetError } from "../model/index.ts";
 
 /** A key that a template asked for in vain, and the names (never the values) that it could have had. */
 export interface MissingKey {
@@ -25,6 +25,10 @@ export class TemplateError extends TercetError {
     this.missing = options.missing;
   }
 }
+
+/** ` Did you mean "x"?`, or nothing. Comparing long words, or very many, would take longer than a template may. */
+export const suggestion = (word: string, known: readonly string[]): string =>
+  word.length > 64 ? "" : didYouMean(word, known.slice(0, 1000));
 
 /** Stops an evaluation from where the place is not known. The evaluator adds it. */
 export function fail(reason: string): never {

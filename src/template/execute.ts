@@ -1,7 +1,7 @@
 // Runs a parsed template as Go's text/template does.
-import { closestWord, didYouMean, type Limits, TercetError } from "../model/index.ts";
+import { type Limits, TercetError } from "../model/index.ts";
 import { allocate, checkNesting, spend, withBudget } from "./budget.ts";
-import { fail, placed, TemplateError } from "./errors.ts";
+import { fail, placed, suggestion, TemplateError } from "./errors.ts";
 import type { Block, Node, Operand, Pipeline, Template } from "./syntax/tree.ts";
 import { formatValue } from "./values/format.ts";
 import { GoFunction, type Inputs } from "./values/functions.ts";
@@ -100,7 +100,7 @@ class Execution {
       case "template": {
         const { named } = this.template;
         const nodes = named.get(node.name);
-        if (!nodes) fail(`the template "${node.name}" is not defined.${didYouMean(node.name, named.keys())}`);
+        if (!nodes) fail(`the template "${node.name}" is not defined.${suggestion(node.name, [...named.keys()])}`);
         this.run(nodes, node.pipeline && this.pipeline(node.pipeline, dot));
         return undefined;
       }
@@ -210,8 +210,7 @@ class Execution {
     const more = available.length > KEYS_SHOWN ? ` and ${available.length - KEYS_SHOWN} more` : "";
     const listed =
       available.length > 0 ? `There are: ${available.slice(0, KEYS_SHOWN).join(", ")}${more}.` : "It is empty.";
-    const closest = closestWord(key, available);
-    const reason = `there is no key "${key}"${where}. ${listed}${closest ? ` Did you mean "${closest}"?` : ""}`;
+    const reason = `there is no key "${key}"${where}. ${listed}${suggestion(key, available)}`;
     return new TemplateError(this.template.source, at, reason, { missing: { key, available } });
   }
 

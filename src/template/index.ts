@@ -16,7 +16,6 @@ export { renderPlain } from "./plain.ts";
 export { Time, timeHelpers } from "./time/time.ts";
 export { formatValue } from "./values/format.ts";
 export { defineFunction, Struct } from "./values/functions.ts";
-export { lower, queryEscape, replaceAll, upper } from "./values/text.ts";
 export { stringMap, type Value, withFloats, withIntegers } from "./values/values.ts";
 export type { Template };
 

@@ -1,14 +1,16 @@
 // Evaluates the subset of expr-lang that triggers and deep links use.
 import type { Limits } from "../../model/index.ts";
-import { allocateItems, scan, spend, withBudget } from "../budget.ts";
+import { allocate, allocateItems, scan, spend, withBudget } from "../budget.ts";
 import { fail, placed } from "../errors.ts";
 import { sliceOf } from "../functions/builtins.ts";
 import { GoFunction, type Inputs } from "../values/functions.ts";
-import { asBytes } from "../values/text.ts";
+import { asBytes, wellFormed } from "../values/text.ts";
 import {
+  copyValue,
   type Dict,
   describe,
   dictOf,
+  elementsOf,
   entry,
   GoValue,
   integerOf,
@@ -39,7 +41,7 @@ function member(from: Value, key: Value, written: string | undefined): Value {
   if (isDict(from) && (typeof key === "string" || isNil(key))) return entry(from, key ?? "") ?? zeroOf(from);
   const found = from instanceof GoValue && typeof key === "string" ? from.member(key) : undefined;
   if (found !== undefined) return found;
-  const items = typeof key === "string" ? undefined : itemsOf(from);
+  const items = typeof key === "string" ? undefined : elementsOf(from);
   const fix = isNil(from) ? ' Write "?." to allow that.' : "";
   if (!items) fail(`cannot read ${written === undefined ? "an item" : `"${written}"`} of ${describe(from)}.${fix}`);
   const index = indexOf(key);
@@ -161,7 +163,20 @@ export const evaluateExpression = (
   { source, root }: Expression,
   variables: Dict,
   options: EvaluateOptions = {},
-): Value => withBudget(options.limits, () => new Evaluation(source, variables, options).evaluate(root, new Map()));
+): Value =>
+  withBudget(options.limits, () => {
+    const result = new Evaluation(source, variables, options).evaluate(root, new Map());
+    try {
+      // The caller may print it without a budget, and a list that holds another many times over is cheap to make.
+      return copyValue(result, (leaf) => {
+        if (typeof leaf !== "string") return leaf;
+        allocate(leaf.length);
+        return wellFormed(leaf);
+      });
+    } catch (error) {
+      throw placed(error, source, 0);
+    }
+  });
 
 /** For `when` and `if`: a result that is neither true nor false is an error. */
 export function evaluateCondition(expression: Expression, variables: Dict, options?: EvaluateOptions): boolean {

@@ -15,10 +15,10 @@ import { asBytes, characters, join, lower, repeat, split, trimSet, trimSpace, up
 import {
   describe,
   dictOf,
+  elementsOf,
   entry,
   integerOf,
   isDict,
-  itemsOf,
   kindOf,
   sortedKeys,
   typeOf,
@@ -76,7 +76,7 @@ function date(text: string, [layout, zoneName = "UTC"]: string[]): Time {
 /** Nothing where there is no such item. */
 function get(container: Value, key: Value): Value {
   if (isDict(container)) return typeof key === "string" ? entry(container, key) : null;
-  return itemsOf(container)?.at(asCount(key));
+  return elementsOf(container)?.at(asCount(key));
 }
 
 function typeName(value: Value): string {
@@ -131,8 +131,8 @@ export const FUNCTIONS: Functions = {
   now: fn("", currentTime),
   duration: fn("string", (text) => parseDuration(text) ?? fail("the text is not a duration, such as 1h30m.")),
   date: fn("string ...string", date),
-  first: fn("any", (items) => itemsOf(items)?.[0]),
-  last: fn("any", (items) => itemsOf(items)?.at(-1)),
+  first: fn("any", (items) => elementsOf(items)?.[0]),
+  last: fn("any", (items) => elementsOf(items)?.at(-1)),
   get: fn("any any", get),
   take: fn("list int64", (items, count) => items.slice(0, notNegative(count))),
   keys: fn("map", sortedKeys),
@@ -153,5 +153,7 @@ export const FUNCTIONS: Functions = {
   uniq: fn("list", (items) => unique(items, (seen, item) => isIn(item, seen))),
   concat: fn("list ...list", (first, rest) => concat([first, ...rest])),
   flatten: fn("list", (items) => flatten(items)),
-  sort: fn("list ...string", (items, [direction]) => sortBy(items, (item) => item, direction)),
+  sort: fn("any ...string", (items, [direction]) =>
+    sortBy(Array.isArray(items) ? items : [], (item) => item, direction),
+  ),
 };

@@ -1,6 +1,5 @@
-import { didYouMean } from "../../model/index.ts";
 import { checkNesting } from "../budget.ts";
-import { placed, TemplateError } from "../errors.ts";
+import { placed, suggestion, TemplateError } from "../errors.ts";
 import { FUNCTIONS, NOT_BUILT } from "./functions.ts";
 import { type Token, tokenize } from "./lexer.ts";
 import { PREDICATES } from "./predicates.ts";
@@ -198,7 +197,7 @@ class Parser {
     if (!hasPredicate && !Object.hasOwn(FUNCTIONS, name))
       this.fail(
         at,
-        `the function "${name}" is not defined.${didYouMean(name, Object.keys({ ...FUNCTIONS, ...PREDICATES }))}`,
+        `the function "${name}" is not defined.${suggestion(name, Object.keys({ ...FUNCTIONS, ...PREDICATES }))}`,
       );
     this.expect("(");
     const args = this.separated(")", (index) => {

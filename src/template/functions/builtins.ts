@@ -6,6 +6,7 @@ import { defineFunction as fn, type Functions, GoFunction } from "../values/func
 import { asBytes, asText, compareText, hex, join, queryEscape, replaceEach, UNPRINTABLE } from "../values/text.ts";
 import {
   describe,
+  elementsOf,
   entry,
   GoValue,
   integerOf,
@@ -14,7 +15,6 @@ import {
   isTrue,
   itemsOf,
   keysOf,
-  TypedInt,
   typed,
   typeOf,
   type Value,
@@ -56,12 +56,7 @@ function item(container: Value, index: Value): Value {
     const value = entry(container, index);
     return value === undefined ? zeroOf(container) : value;
   }
-  if (typeof container === "string") {
-    scan(container.length);
-    const bytes = asBytes(container);
-    return new TypedInt(BigInt(bytes.charCodeAt(position(index, bytes.length - 1))), "uint8");
-  }
-  const items = itemsOf(container) ?? fail(`cannot index ${describe(container)}.`);
+  const items = elementsOf(container) ?? fail(`cannot index ${describe(container)}.`);
   return items[position(index, items.length - 1)];
 }
 

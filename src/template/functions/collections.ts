@@ -43,7 +43,9 @@ export function unique(items: Value[], holds: (items: Value[], item: Value) => b
 
 export function concat(lists: Value[][]): Value[] {
   allocateItems(lists.reduce((sum, list) => sum + list.length, 0));
-  return lists.flat();
+  const all: Value[] = [];
+  for (const list of lists) for (const item of list) all.push(item);
+  return all;
 }
 
 function chunk(size: number, items: Value[]): Value[] {
@@ -127,7 +129,9 @@ export const COLLECTIONS: Functions = {
     ),
   ),
   get: fn("map string", (dict, key) => (entry(dict, key) === undefined ? "" : dict[key])),
-  set: fn("map string any", set),
+  set: fn("any string any", (dict, key, value) =>
+    isDict(dict) ? set(dict, key, value) : fail(`cannot set a key of ${describe(dict)}.`),
+  ),
   unset: fn("map string", (dict, key) => {
     delete dict[key];
     return dict;

@@ -74,16 +74,19 @@ export function tryDecodeBase64(text: string): string | undefined {
     : undefined;
 }
 
-/** Sprig gives Go's complaint as the result of `b64dec`. */
-function base64Complaint(text: string): string {
+/** Where Go stops reading. Sprig gives its complaint as the result of `b64dec`. */
+function base64Fault(text: string): number {
   const bare = text.replace(/[\r\n]/g, "");
   const body = /^[A-Za-z\d+/]*/.exec(bare)?.[0].length ?? 0;
   const padding = body % 4 < 2 ? "" : "=".repeat(4 - (body % 4));
+  if (body === bare.length) return text.length - (body % 4);
   let at = body;
-  if (body === bare.length) at -= body % 4;
-  else if (padding && bare[body] === "=")
+  if (padding && bare[body] === "=")
     at += bare.startsWith(padding, body) ? padding.length : Number(body + 1 === bare.length);
-  return `illegal base64 data at input byte ${at}`;
+  // Go counts the line breaks too.
+  spend(at);
+  for (let seen = 0; seen <= at && seen < text.length; seen++) if (/[\r\n]/.test(text.charAt(seen))) at++;
+  return at;
 }
 
 const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
@@ -157,7 +160,7 @@ export const ENCODINGS: Functions = {
   fromJson: fn("string", fromJson),
   mustFromJson,
   b64enc,
-  b64dec: fn("string", (text) => tryDecodeBase64(text) ?? base64Complaint(text)),
+  b64dec: fn("string", (text) => tryDecodeBase64(text) ?? `illegal base64 data at input byte ${base64Fault(text)}`),
   b32enc: fn("string", encodeBase32),
   b32dec: fn("string", decodeBase32),
   sha1sum: hash("sha1"),

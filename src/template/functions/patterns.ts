@@ -42,9 +42,10 @@ function* matchesOf(pattern: string, text: string, most = -1): Generator<Matcher
   const expression = compile(pattern);
   const matcher = expression.matcher(text);
   payForSearch(expression, text.length);
+  // With a repetition before its end, each search may read all the rest of the text, however short its match.
+  const readsAhead = /[*+{]/.test(pattern.slice(0, -1));
   for (let [from, lastEnd, count] = [0, -1, 0]; count !== most && from <= text.length && matcher.find(from); ) {
-    // A search may read to the end of the text, however short its match.
-    spend(10 + (text.length - from) / 64);
+    spend(10 + (readsAhead ? (text.length - from) / 8 : 0));
     const [start, end] = [matcher.start(), matcher.end()];
     if (end > start || start !== lastEnd) {
       count++;

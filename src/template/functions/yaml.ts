@@ -21,7 +21,7 @@ const BREAK = /[\n\r\u0085\u2028\u2029]/;
 const NOT_PLAIN = /^([ #,[\]{}&*!|>'"%@`]|[-?]( |$)|---|\.\.\.)|:( |$)| #| $/;
 const ESCAPES = new Map(
   [
-    "\0" + "0",
+    "\x000",
     "\x07a",
     "\bb",
     "\tt",
@@ -55,13 +55,10 @@ function escapeCharacter(character: string): string {
 function fold(text: string, column: number, margin: string, doubleQuoted: boolean): string {
   if (column + text.length <= WIDTH) return text;
   const all = characters(text);
+  const quoted = doubleQuoted || text.startsWith("'");
   let at = column;
   const parts = all.map((character, index) => {
-    const inside = doubleQuoted
-      ? index > 1 && index < all.length - 2
-      : text.startsWith("'")
-        ? index > 1 && index < all.length - 2
-        : true;
+    const inside = !quoted || (index > 1 && index < all.length - 2);
     const lone = character === " " && all[index - 1] !== " " && (doubleQuoted || all[index + 1] !== " ");
     if (at++ <= WIDTH || !lone || !inside) return character;
     const guard = all[index + 1] === " " ? "\\" : "";

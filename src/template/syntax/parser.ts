@@ -1,6 +1,5 @@
-import { didYouMean } from "../../model/index.ts";
-import { checkNesting } from "../budget.ts";
-import { placed, TemplateError } from "../errors.ts";
+import { checkNesting, spend, withBudget } from "../budget.ts";
+import { placed, suggestion, TemplateError } from "../errors.ts";
 import { parseFloat64, parseInt64 } from "../values/floats.ts";
 import type { Functions } from "../values/functions.ts";
 import { strayByte, trimSpace, unquote } from "../values/text.ts";
@@ -204,8 +203,9 @@ class Parser {
       return { kind: "constant", value: BigInt(strayByte(only) ?? only.codePointAt(0) ?? 0) };
     }
     if (kind === "variable") {
+      spend(this.variables.length / 16);
       if (this.variables.includes(text)) return { kind: "variable", name: text };
-      this.fail(token, `the variable ${text} is not defined.${didYouMean(text, this.variables.slice(1))}`);
+      this.fail(token, `the variable ${text} is not defined.${suggestion(text, this.variables.slice(1))}`);
     }
     if (text === "(") {
       checkNesting(++this.depth);
@@ -221,7 +221,7 @@ class Parser {
     const name = token.text;
     const definition = Object.hasOwn(this.functions, name) ? this.functions[name] : undefined;
     if (!definition) {
-      const guess = didYouMean(name, Object.keys(this.functions));
+      const guess = suggestion(name, Object.keys(this.functions));
       const unknown = `the function "${name}" is not defined.${guess} A parameter starts with a dot: .${name}`;
       this.fail(token, this.whyNot(name) ?? unknown);
     }
@@ -246,4 +246,4 @@ class Parser {
 
 /** `whyNot` may know why a function is missing. */
 export const parse = (source: string, functions: Functions, whyNot: (name: string) => string | undefined): Template =>
-  new Parser(source, functions, whyNot).parse();
+  withBudget(undefined, () => new Parser(source, functions, whyNot).parse());

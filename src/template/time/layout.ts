@@ -176,10 +176,11 @@ export function parseTime(layout: string, text: string, local = UTC): Moment | u
   const half = (found.get("PM") ?? found.get("pm"))?.toLowerCase();
   if (half === "pm" && wall.hour < 12) wall.hour += 12;
   if (half === "am" && wall.hour === 12) wall.hour = 0;
-  const date = wallDate({ ...wall, day: yearDay ?? wall.day });
+  const given = yearDay === undefined ? wall : { ...wall, month: 1, day: yearDay };
+  const date = wallDate(given);
   const sound = yearDay === undefined ? date.getUTCMonth() + 1 === wall.month : date.getUTCFullYear() === wall.year;
   if (!sound || wall.hour > 23 || wall.minute > 59 || wall.second > 59) return undefined;
   const name = found.get("MST");
   const zone = name === undefined && !offset ? (offset === 0 ? UTC : local) : fixedZone(offset ?? 0, name);
-  return momentOf({ ...wall, day: yearDay ?? wall.day }, zone);
+  return momentOf(given, zone);
 }

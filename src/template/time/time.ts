@@ -1,3 +1,4 @@
+import { spend } from "../budget.ts";
 import { fail } from "../errors.ts";
 import { defineFunction as fn, type Inputs } from "../values/functions.ts";
 import { type Dict, describe, entry, GoValue, int64, TypedInt, type Value } from "../values/values.ts";
@@ -91,6 +92,7 @@ export class Time extends GoValue implements Moment {
   }
 
   override member(name: string): Value {
+    spend(10);
     const method = Object.hasOwn(METHODS, name) ? METHODS[name] : undefined;
     return method ? method(this) : entry(partsOf(this), name);
   }

@@ -27,8 +27,8 @@ function pad(text: string, directive: Directive, fill = fillsWithZeros(directive
   return directive.flags.includes("-") ? text + filling : filling + text;
 }
 
-const signOf = (negative: boolean, { flags, verb }: Directive): string =>
-  negative ? "-" : flags.includes("+") && verb !== "v" ? "+" : flags.includes(" ") ? " " : "";
+const signOf = (negative: boolean, { flags }: Directive): string =>
+  negative ? "-" : flags.includes("+") ? "+" : flags.includes(" ") ? " " : "";
 
 function formatInteger(value: bigint, directive: Directive): string | undefined {
   const { verb, flags, width = 0, precision } = directive;
@@ -38,6 +38,7 @@ function formatInteger(value: bigint, directive: Directive): string | undefined 
     return pad(verb === "c" ? character : quote(character, "'", flags.includes("+")), directive);
   }
   if (verb === "U") {
+    if (flags.includes("#")) fail("%#U is not built in Tercet.");
     const code = BigInt.asUintN(64, value).toString(16).toUpperCase();
     return pad(`U+${code.padStart(Math.max(4, precision ?? 0), "0")}`, directive, " ");
   }
@@ -54,7 +55,7 @@ function formatInteger(value: bigint, directive: Directive): string | undefined 
 
 function formatNumber(value: number, directive: Directive): string | undefined {
   const { verb, flags, width = 0, precision } = directive;
-  if ("bxX".includes(verb) || (flags.includes("#") && "eEfFgG".includes(verb)))
+  if ("bxX".includes(verb) || (flags.includes("#") && verb !== "v"))
     fail(`%${flags}${verb} of a float is not built in Tercet.`);
   if (!"veEfFgG".includes(verb)) return undefined;
   const style = verb === "v" ? "g" : (verb.toLowerCase() as "e" | "f" | "g");
@@ -72,7 +73,7 @@ function formatText(whole: string, directive: Directive): string | undefined {
   scan(whole.length);
   if (verb === "x" || verb === "X") {
     spend(whole.length);
-    const prefix = flags.includes("#") && whole ? "0x" : "";
+    const prefix = flags.includes("#") && whole && precision !== 0 ? "0x" : "";
     const pairs = toBytes(whole).subarray(0, precision).toString("hex").match(/../g) ?? [];
     const text = prefix + pairs.join(flags.includes(" ") ? ` ${prefix}` : "");
     return pad(verb === "X" ? text.toUpperCase() : text, directive);
@@ -123,7 +124,7 @@ function formatKnown(value: Value, directive: Directive, depth: number): string 
 function format(value: Value, directive: Directive, depth = 0): string {
   const text = formatKnown(value, directive, deeper(depth));
   if (text !== undefined) return text;
-  return `%!${directive.verb}(${withType(value, { ...directive, verb: "v" }, depth)})`;
+  return `%!${directive.verb}(${withType(value, { ...directive, verb: "v", flags: directive.flags.replaceAll("#", "") }, depth)})`;
 }
 
 const withType = (value: Value, directive = PLAIN, depth = 0): string =>
@@ -184,7 +185,7 @@ export function sprintf(layout: string, values: readonly Value[]): string {
       const value = values[next++];
       const directive = {
         verb: verb === "T" ? "s" : verb,
-        flags: width < 0 ? `${flags}-` : flags,
+        flags: (verb === "v" ? flags.replaceAll("+", "") : flags) + (width < 0 ? "-" : ""),
         width: Math.abs(width),
         precision: precision !== undefined && precision < 0 ? undefined : precision,
       };

@@ -1,7 +1,7 @@
 // Go's values. A number is a float64 and a bigint is an int; null is nil, and undefined is "no value".
 import { type Json, type JsonObject, setOwn } from "../../model/index.ts";
 import { allocateItems, deeper, scan, spend } from "../budget.ts";
-import { compareText } from "./text.ts";
+import { compareText, toBytes } from "./text.ts";
 
 export type Value = string | number | bigint | boolean | null | undefined | Value[] | Dict | Uint8Array | GoValue;
 
@@ -61,8 +61,13 @@ export const isDict = (value: Value): value is Dict =>
 export function itemsOf(value: Value): Value[] | undefined {
   if (!(value instanceof Uint8Array)) return Array.isArray(value) ? value : undefined;
   spend(value.length);
+  allocateItems(value.length);
   return Array.from(value, (byte) => new TypedInt(BigInt(byte), "uint8"));
 }
+
+/** The same, and the bytes of a string. */
+export const elementsOf = (value: Value): Value[] | undefined =>
+  itemsOf(typeof value === "string" ? toBytes(value) : value);
 
 export const entry = (dict: Dict, key: string): Value => (Object.hasOwn(dict, key) ? dict[key] : undefined);
 
