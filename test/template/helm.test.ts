@@ -65,8 +65,8 @@ test("each call gives what Go gives", async () => {
   const files = Array.from({ length: Math.ceil(CALLS.length / 40) }, (_, index) =>
     CALLS.slice(40 * index, 40 * index + 40).map((call) => `{{ ${call} }}`),
   );
-  const theirs = await helms(files.map((actions) => actions.join("¶")));
-  const expected = theirs.flatMap((output) => output.split("¶"));
+  const theirs = await helms(files.map((actions) => actions.join("<next>")));
+  const expected = theirs.flatMap((output) => output.split("<next>"));
   const results = files.flat().map((text, index) => ({ text, ours: ours(text), helm: expected[index] }));
   expect(results.filter((result) => result.ours !== result.helm)).toEqual([]);
 });

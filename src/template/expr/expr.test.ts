@@ -106,7 +106,7 @@ test.each(
     ["nil ?? 1 + 2", "put parentheses"],
     ["'a", "column 1: this quote is never closed."],
     ["len(1..999999999)", "tercet.limits.scriptBytes"],
-    ["let l = 1..9999; all(l, all(l, true))", "tercet.limits.scriptSeconds"],
+    ["let l = 1..9999; all(l, # in l)", "tercet.limits.scriptSeconds"],
     ["reduce(1..99, [#acc, #acc], 1)", "over the limit"],
     ["reduce(1..99, #acc + #acc, 'a')", "tercet.limits.scriptBytes"],
     [`${"(".repeat(9999)}1`, "nests more than 400"],
