@@ -205,13 +205,19 @@ test("the plain syntax replaces strings, once, and leaves the rest", () => {
   expect(() => renderPlain("{{b}} {{b", parameters)).toThrow("line 1, column 7");
 });
 
-test("names", () => {
+test("names", async () => {
   const text = "{{normalize .b}} {{slugify .b}} {{slugify 14 .b}} {{slugify 14 false .b}}";
   expect(render(text, { b: "Feature/ÄÖ__Add.New thing--now!" })).toBe(
     "feature-----add.new-thing--now feature-add-new-thing-now feature-add feature-ad",
   );
-  const branches = ["größe&co@x", "łódź_ñ", `${"a".repeat(30)}-${"b".repeat(30)}`];
-  expect(branches.map((branch) => slug(branch))).toEqual(["grosseandcoatx", "lodz-n", "a".repeat(30)]);
+  const branches = ["größe&co@x", "łódź_ñ", "Привет-мир", "修复-bug", `${"a".repeat(30)}-${"b".repeat(30)}`];
+  expect(await Promise.all(branches.map(slug))).toEqual([
+    "grosseandcoatx",
+    "lodz-n",
+    "privet-mir",
+    "xiu-fu-bug",
+    "a".repeat(30),
+  ]);
 });
 
 test("numbers are floats in files, and integers in Kubernetes objects", () => {

@@ -25,17 +25,18 @@ export async function generate(generator: PullRequestGenerator, context: HostCon
   const pulls = await pullRequests(generator, context).catch(
     ifNotFound(() => generator.continueOnRepoNotFoundError === true),
   );
-  return (pulls ?? []).filter(wanted).map((pull) => ({
+  const parameters = (pulls ?? []).filter(wanted).map(async (pull) => ({
     number: String(pull.number),
     title: pull.title,
     author: pull.author,
     branch: pull.branch,
-    branch_slug: slug(pull.branch),
+    branch_slug: await slug(pull.branch),
     target_branch: pull.targetBranch,
-    target_branch_slug: slug(pull.targetBranch),
+    target_branch_slug: await slug(pull.targetBranch),
     head_sha: pull.sha,
     head_short_sha: pull.sha.slice(0, 8),
     head_short_sha_7: pull.sha.slice(0, 7),
     ...(context.set.goTemplate && { labels: pull.labels }),
   }));
+  return Promise.all(parameters);
 }

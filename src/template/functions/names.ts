@@ -1,7 +1,7 @@
 // Names that suit Kubernetes, as Argo CD makes them.
 import { fail } from "../errors.ts";
 import { defineFunction as fn, type Functions } from "../values/functions.ts";
-import { lower, replaceEach, trimSet } from "../values/text.ts";
+import { isAscii, lower, replaceEach, trimSet } from "../values/text.ts";
 
 const LONGEST_NAME = 253;
 const SLUG_LENGTH = 50;
@@ -28,18 +28,17 @@ function shorten(text: string, length: number, atWord: boolean): string {
 export const slugify = (name: string, length = SLUG_LENGTH, atWord = true): string =>
   shorten(normalize(name), length, atWord);
 
-const SPELLINGS = new Map(
-  "&and @at \" ' ’ ßss æae œoe øo đd ðd þth łl ıi ħh".split(" ").map((pair) => [pair.charAt(0), pair.slice(1)]),
-);
+const SPELLINGS: Readonly<Record<string, string>> = { "&": "and", "@": "at", '"': "", "'": "", "’": "" };
 
-/** A pull request's `branch_slug`. */
-export function slug(text: string, length = SLUG_LENGTH): string {
-  const bare = lower(text).normalize("NFKD").replace(/\p{M}/gu, "");
-  return shorten(
-    bare.replace(/[^a-z0-9]/gu, (character) => SPELLINGS.get(character) ?? character),
-    length,
-    true,
-  );
+/** A pull request's `branch_slug`. The tables of other scripts are large, so they load only for a name that needs them. */
+export async function slug(text: string): Promise<string> {
+  let spelt = text.replace(/[&@"'’]/g, (sign) => SPELLINGS[sign] ?? sign);
+  if (!isAscii(spelt)) {
+    const { default: unidecode } = await import("unidecode");
+    // One at a time: it takes some pairs of characters for bytes of UTF-8.
+    spelt = Array.from(spelt, (character) => unidecode(character)).join("");
+  }
+  return shorten(spelt.toLowerCase(), SLUG_LENGTH, true);
 }
 
 export const NAMES: Functions = {
