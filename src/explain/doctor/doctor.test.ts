@@ -41,7 +41,7 @@ describe("settings", () => {
     [{ "oidc.config": "enableUserInfoGroups: true" }, ["blocker unsupported"]],
     [{ "exec.enabled": "false", "timeout.reconciliation": "180s", "timeout.hard.reconciliation": "0s" }, []],
     [{ "timeout.reconciliation": "0" }, ["note unsupported"]],
-    [{ "resource.customizations": "apps/Deployment:\n  actions: x" }, ["note unsupported"]],
+    [{ "resource.customizations": "apps/Deployment:\n  actions: x" }, []],
     [{ "resource.customizations.health.Widget": "x", "redis.server": "x", "controller.status.processors": "9" }, []],
     [{ "resource.exclusion": "x" }, ["problem setting"]],
     [{ "ui.bannercontent": "x", "ga.trackingid": "x" }, []],
