@@ -13,14 +13,14 @@ import {
   setting,
 } from "../../model/index.ts";
 import { sameRepository } from "../../source/index.ts";
-import { type Followup, KeyedWorker, SHARED_ANSWER } from "../keyed-worker.ts";
+import { type Followup, KeyedWorker } from "../keyed-worker.ts";
 import type { Deference } from "./argo.ts";
 import { bidFarewell } from "./farewell.ts";
 import { carryOut, type Survey, survey, workIn } from "./pass.ts";
 import { applicationsOf } from "./plan.ts";
 import { Outdated, SetRecord } from "./record.ts";
 import type { SetServices } from "./services.ts";
-import { periodsOf } from "./timers.ts";
+import { Freshness } from "./timers.ts";
 import { governedIn, Writes } from "./writes.ts";
 
 const BESIDE_ARGO_MS = 2000;
@@ -46,8 +46,7 @@ export class SetWorker {
   readonly #services: SetServices;
   readonly #key: string;
   readonly #passes: KeyedWorker;
-  /** How old an answer may be, and when the next is due to be asked for. */
-  readonly #freshness: Record<"git" | "outside", { notBefore: number; askedAt: number }>;
+  readonly #freshness: Freshness;
   readonly #deference: Deference = {};
   /** The last version seen of each of its Applications, by key. */
   readonly #owned: Map<string, Application>;
@@ -65,7 +64,7 @@ export class SetWorker {
     this.#key = key;
     this.#seen = set;
     this.#owned = new Map(applicationsOf(services, set).map((each) => [applicationKey(each), each]));
-    this.#freshness = { git: { notBefore, askedAt: Date.now() }, outside: { notBefore, askedAt: Date.now() } };
+    this.#freshness = new Freshness(notBefore);
     this.#passes = new KeyedWorker(key, services, {
       pass: () => this.#pass(),
       onTimer: (timer, since) => timer === "retry" && this.refresh("git", since),
@@ -83,8 +82,7 @@ export class SetWorker {
   }
 
   refresh(what: "git" | "all", notBefore = Date.now()): void {
-    for (const kind of what === "git" ? (["git"] as const) : (["git", "outside"] as const))
-      this.#renew(kind, notBefore);
+    this.#freshness.renew(what, notBefore);
     this.schedule();
   }
 
@@ -123,22 +121,6 @@ export class SetWorker {
       this.#gathering = undefined;
       this.schedule();
     });
-  }
-
-  #renew(kind: "git" | "outside", notBefore: number): void {
-    this.#freshness[kind] = { notBefore: Math.max(notBefore, this.#freshness[kind].notBefore), askedAt: Date.now() };
-  }
-
-  /** Renews what is due, and gives the wait until the next is. */
-  #poll(set: ApplicationSet): number {
-    const periods = periodsOf(set, this.#services.home().settings, this.#services.intervalMs);
-    const waits = (["git", "outside"] as const).map((kind) => {
-      const [period = Infinity, now] = [periods[kind], Date.now()];
-      const shared = kind === "git" ? period * SHARED_ANSWER : 0;
-      if (now >= this.#freshness[kind].askedAt + period - shared) this.#renew(kind, now - shared);
-      return this.#freshness[kind].askedAt + period - shared - now;
-    });
-    return Math.min(...waits);
   }
 
   async #pass(): Promise<Followup> {
@@ -187,15 +169,15 @@ export class SetWorker {
     const services = this.#services;
     const [home, wasAsked] = [services.home(), isRefreshAsked(record.set)];
     if (wasAsked && (!services.argo.mayRun || this.#deference.since === undefined))
-      for (const kind of ["git", "outside"] as const) this.#renew(kind, Date.now());
-    const dueAt = Date.now() + this.#poll(record.set);
-    const { git, outside } = this.#freshness;
+      this.#freshness.renew("all", Date.now());
+    const dueAt = this.#freshness.poll(record.set, home.settings, services.intervalMs);
+    const { git, outside } = this.#freshness.notBefore;
     const { signal } = this.#passes;
     const reading = {
       home,
       local: services.local,
-      notBefore: git.notBefore,
-      outsideNotBefore: outside.notBefore,
+      notBefore: git,
+      outsideNotBefore: outside,
       signal,
     };
     const found = await survey(services, record.set, reading, this.#heads);
@@ -203,8 +185,8 @@ export class SetWorker {
     this.#note(found);
     if (services.argo.mayRun) {
       const work = workIn(services, home, record.set, found);
-      if (work === "none" && this.#deference.probedAt === undefined) this.#deference.since = undefined;
       const isIdle = work === "none" && this.#deference.probedAt === undefined;
+      if (isIdle) this.#deference.since = undefined;
       const waitMs = isIdle ? Infinity : await this.#defer(record, work === "urgent");
       if (waitMs !== undefined) return { waitMs: Math.min(waitMs, dueAt - Date.now()) };
       // What was read before the wait may be out of date.

@@ -23,8 +23,6 @@ import {
   operationNote,
   type OperationState,
   regenerates,
-  ROLLOUT_INFO,
-  ROLLOUT_USER,
   sourcesOf,
   stateOf,
   TercetError,
@@ -33,6 +31,7 @@ import {
 import { sleep, WOKEN } from "../../platform/index.ts";
 import { closedWindowFor, hasMoved, isApprovedSince, unmetDependency } from "../../policy/index.ts";
 import type { Pinned } from "../../sync/index.ts";
+import { isRepeatedRollout, rolloutDelayMs } from "./argo-rollout.ts";
 import { withFingerprint, withProgress, withStarted } from "./operation-state.ts";
 import { askGit, resolvedFor } from "./resolve.ts";
 import { checked } from "./spec.ts";
@@ -59,30 +58,20 @@ export function superviseSync({ stop }: RunningSync, { operation, status }: Appl
   if (!isWanted) stop.abort(new Termination("The sync was terminated"));
 }
 
-/**
- * Argo CD's RollingSync asks again for as long as no sync has started strictly later than its step, in whole seconds.
- * The step is stored before the request, so the second after the request is late enough.
- */
-async function outwaitRolloutStep(
-  { services: { clock }, signal }: Worker,
-  { operation, status }: Application,
-): Promise<void> {
-  const isArgos =
-    operation?.initiatedBy?.username === ROLLOUT_USER && !operation.info?.some(({ name }) => name === ROLLOUT_INFO);
-  if (isArgos && !isUnderWay(status?.operationState)) await sleep(1010 - (clock.now() % 1000), signal, clock);
-}
-
 /** Starts a requested operation, or resumes one that was under way. */
 export async function adoptSync(worker: Worker, stored: Application): Promise<void> {
   const { record, services } = worker;
-  await outwaitRolloutStep(worker, stored);
+  const delayMs = rolloutDelayMs(stored, services.clock.now());
+  if (delayMs > 0) await sleep(delayMs, worker.signal, services.clock);
   if (!(await record.latest())) return;
   const start = { id: newOperationId(), now: services.clock.now() };
-  const application = await record.update((current) =>
-    current.operation && !current.metadata.deletionTimestamp
-      ? withStarted(current, { ...start, operation: current.operation })
-      : current,
-  );
+  const application = await record.update((current) => {
+    const { operation, metadata } = current;
+    if (!operation || metadata.deletionTimestamp) return current;
+    return isRepeatedRollout(current, start.now)
+      ? { ...current, operation: undefined }
+      : withStarted(current, { ...start, operation });
+  });
   if (application) startSync(worker, application, { resumed: isUnderWay(stored.status?.operationState) });
 }
 
