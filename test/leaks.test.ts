@@ -7,8 +7,9 @@ import { apiClient } from "./support/api.ts";
 import { scratchHome, tercet } from "./support/cli.ts";
 import { cluster } from "./support/cluster.ts";
 import { home } from "./support/controller.ts";
-import { application, configMap, job, secret } from "./support/manifests.ts";
+import { application, configMap, deployment, job, secret } from "./support/manifests.ts";
 import { serve } from "./support/serve.ts";
+import { ageKey } from "./support/sops.ts";
 import { until } from "./support/until.ts";
 
 const { namespace, deploy } = await home();
@@ -16,7 +17,11 @@ await cluster.create(configMap("argocd-cm", { "accounts.reader": "apiKey" }, { n
 await cluster.create(
   configMap("argocd-rbac-cm", { "policy.csv": "p, reader, applications, get, */*, allow" }, { namespace }),
 );
-const options = { kubeconfig: cluster.kubeconfig, home: scratchHome() };
+const key = ageKey();
+await cluster.create(key.secret({}, { namespace }));
+const ownHome = scratchHome();
+// So that the search for files also covers what a render leaves behind.
+const options = { kubeconfig: cluster.kubeconfig, home: ownHome, env: { TMPDIR: ownHome } };
 const server = await serve(namespace, options, "--metrics-listen", "127.0.0.1:0", "--log-level", "debug");
 afterAll(() => server.stop());
 const [, metricsUrl] = await server.printed(/Metrics are at (http:[^\s"]+)/);
@@ -61,7 +66,7 @@ const [argo, own] = [`/api/v1/applications/${shop.name}`, `/api/tercet/v1/applic
 const run = (line: string) => tercet([...line.split(" "), "-n", namespace], options);
 const storedHelm = async () => (await shop.read()).spec.source.helm;
 
-const SPELLINGS = ["marker-", btoa("marker-").slice(0, 8), btoa("dsn=marker-o"), PIN, btoa(PIN)];
+const SPELLINGS = ["marker-", btoa("marker-").slice(0, 8), btoa("dsn=marker-o"), PIN, btoa(PIN), key.identity];
 const leaking = (outputs: Record<string, string>) =>
   Object.entries(outputs).flatMap(([name, text]) =>
     SPELLINGS.filter((each) => text.includes(each)).map((each) => {
@@ -92,6 +97,96 @@ function filesUnder(folder: string): Record<string, string> {
   return Object.fromEntries(files);
 }
 
+const encrypted = (version: string) => ({
+  "secrets.yaml": key.encrypt("a.yaml", { token: `marker-sops-${version}` }),
+});
+const webWith = (value: string) => {
+  const web = deployment("web");
+  Object.assign(web.spec.template.spec.containers[0], { env: [{ name: "TOKEN", value }], args: [`--token=${value}`] });
+  return web;
+};
+/** Puts a decrypted value into kinds other than Secret. */
+const vault = {
+  ...encrypted("1"),
+  "Chart.yaml": chart("1")["Chart.yaml"],
+  "templates/a.yaml": [
+    configMap("links", { text: "before {{ .Values.token }} after", basic: "{{ print `abc` .Values.token | b64enc }}" }),
+    webWith("{{ .Values.token }}"),
+  ],
+};
+
+/** What these commands print, and what these routes give an administrator and a reader. */
+async function outputsOf(commands: string[], routes: string[]) {
+  const outputs: Record<string, string> = {};
+  for (const line of commands) {
+    const { stdout, stderr } = await run(line);
+    expect(stdout, `${line}: ${stderr}`).not.toBe("");
+    outputs[line] = stdout + stderr;
+  }
+  for (const path of routes)
+    outputs[path] = JSON.stringify(await Promise.all([admin, reader].map((client) => client.get(path))));
+  outputs.metrics = await (await fetch(metricsUrl)).text();
+  outputs.events = JSON.stringify(await cluster.list("v1", "Event", namespace));
+  outputs.log = server.output.stderr;
+  return outputs;
+}
+
+test("a decrypted value shows nowhere: not an old one, not a refused one, and not once its file is gone", async () => {
+  const app = await deploy(vault, { source: { helm: { valueFiles: ["secrets.yaml"] } } });
+  const [{ name }, api] = [app, `/api/v1/applications/${app.name}`];
+  const resource = (kind: string, object: string, group = "") =>
+    `${api}/resource?namespace=${name}&group=${group}&kind=${kind}&resourceName=${object}`;
+  // As another tool has deployed it, with no marks.
+  await cluster.kubectl(["apply", "-n", name, "-f", "-"], configMap("links", { text: "before marker-sops-0 after" }));
+  await app.reaches("is compared", ({ sync }) => sync.status === "OutOfSync");
+  expect(leaking(await outputsOf([], [`${api}/managed-resources`, resource("ConfigMap", "links")]))).toEqual([]);
+
+  expect(await run(`sync ${name}`)).toMatchObject({ code: 0 });
+  expect((await app.live(configMap("links"))).data.text).toBe("before marker-sops-1 after");
+  const pod = await until("there is a pod", async () => (await cluster.list("v1", "Pod", name))[0]);
+  app.repo.git("switch", "--quiet", "--create", "topic");
+  app.repo.commit(encrypted("3"));
+  app.repo.git("switch", "--quiet", "main");
+  const planned = await run(`plan --repo ${app.repo.url} --revision topic -o json`);
+  expect(planned.stdout).toMatch(/before <hidden \d> after/);
+  const refused = {
+    apiVersion: "v1",
+    kind: "Service",
+    metadata: { name: "s" },
+    spec: { type: "{{ .Values.token }}", ports: [{ port: 1 }] },
+  };
+  await app.push({ ...encrypted("2"), "templates/b.yaml": refused });
+  const failed = await run(`sync ${name}`);
+  expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining('Unsupported value: "<hidden>"') });
+  await app.settled();
+  const live = [
+    resource("ConfigMap", "links"),
+    resource("Deployment", "web", "apps"),
+    resource("Pod", pod.metadata.name),
+  ];
+  const outputs = await outputsOf(
+    ["diff", "render", "doctor --all"].map((line) => `${line} ${name}`),
+    [
+      ...["", "/manifests", "/managed-resources", "/resource-tree", "/events"].map((rest) => api + rest),
+      ...["/why", "/plan?preview=true", "/diff?explain=true"].map(
+        (rest) => `/api/tercet/v1/applications/${name}${rest}`,
+      ),
+      ...live,
+    ],
+  );
+  const stored = JSON.stringify(await app.read());
+  expect(
+    leaking({ ...outputs, plan: planned.stdout + planned.stderr, sync: failed.stdout + failed.stderr, stored }),
+  ).toEqual([]);
+  expect(outputs[`diff ${name}`]).toMatch(/before <hidden \d> after → before <hidden \d> after/);
+  const unmark = JSON.stringify({ metadata: { annotations: { "tercet.dev/masked": null } } });
+  expect((await admin.call("POST", live[0], unmark)).status).toBe(400);
+
+  await app.push({ "secrets.yaml": "token: open\n", "templates/b.yaml": "" });
+  await app.settled();
+  expect(leaking(await outputsOf([`diff ${name}`], [`${api}/managed-resources`, ...live]))).toEqual([]);
+}, 180_000);
+
 test("no command, route, metric, event or log has a planted secret", async () => {
   expect(await run(`sync ${shop.name}`)).toMatchObject({ code: 0 });
   // As kubectl does it, with a copy of the spec in an annotation.
@@ -115,12 +210,6 @@ test("no command, route, metric, event or log has a planted secret", async () =>
     ),
     `plan --repo ${shop.repo.url} --revision topic --exclude child -o json`,
   ];
-  const outputs: Record<string, string> = {};
-  for (const line of commands) {
-    const { stdout, stderr } = await run(line);
-    expect(stdout, `${line}: ${stderr}`).not.toBe("");
-    outputs[line] = stdout + stderr;
-  }
   const child = `namespace=${shop.name}&group=argoproj.io&kind=Application&resourceName=child`;
   const routes = [
     "/api/v1/applications",
@@ -132,11 +221,7 @@ test("no command, route, metric, event or log has a planted secret", async () =>
     `${argo}/resource?namespace=${shop.name}&kind=ConfigMap&resourceName=links`,
     ...["/why", "/plan", "/plan?preview=true", "/diff?explain=true&revision=topic"].map((rest) => own + rest),
   ];
-  for (const path of routes)
-    outputs[path] = JSON.stringify(await Promise.all([admin, reader].map((client) => client.get(path))));
-  outputs.metrics = await (await fetch(metricsUrl)).text();
-  outputs.events = JSON.stringify(await cluster.list("v1", "Event", namespace));
-  outputs.log = server.output.stderr;
+  const outputs = await outputsOf(commands, routes);
   expect(leaking(outputs)).toEqual([]);
 
   // A change stays visible, and so does what is no secret.

@@ -9,6 +9,7 @@ import { ensurePrograms, type Log, type OnProgress, programsFolder, silentLog } 
 import { type ControlPlane, startSandbox } from "../sandbox/index.ts";
 import { createLogger, firstPassword, Metrics, startServer } from "../server/index.ts";
 import { installCrds } from "../setup/index.ts";
+import { encryptedSecret } from "./encrypted-secret.ts";
 import { Narrator, type Screen } from "./narrator.ts";
 import { addNeighbours } from "./neighbours.ts";
 import { suggestNextSteps } from "./next-steps.ts";
@@ -69,6 +70,7 @@ async function play(dir: string, options: DemoOptions, defer: Defer): Promise<vo
   await narrator.say(`This is a real Kubernetes ${await cluster.version()} control plane. Only its node is simulated.`);
   const shop = new Shop(cluster, repository, signal);
   await tour(shop, narrator);
+  await encryptedSecret(cluster, shop, narrator);
   if (!stay) return;
 
   await addNeighbours(shop, narrator);

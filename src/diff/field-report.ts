@@ -25,9 +25,11 @@ export function fieldReport(key: ObjectKey, { site, reason, detail, rule, shown 
   const stillOurs = hasRole(site.owners, "applied") && (reason === "changed" || reason === "removed");
   const values = shown ?? { ...site, lastApplied: site.lastApplied ?? (stillOurs ? site.live : undefined) };
   const writer = reason === "defaulted" ? undefined : latestOther(site.owners)?.entry;
+  const label = mask.label(labelOf(site.address));
+  const isIgnorable = (reason === "drifted" || detail === "autoscaled") && label === labelOf(site.address);
   return {
     path: pointerOf(site.address),
-    label: labelOf(site.address),
+    label,
     reason,
     detail,
     desired: masked(values.desired),
@@ -36,7 +38,7 @@ export function fieldReport(key: ObjectKey, { site, reason, detail, rule, shown 
     manager: writer?.manager,
     managerTime: writer?.time,
     rule,
-    ignoreEntry: reason === "drifted" || detail === "autoscaled" ? ignoreEntryFor(key, site.address) : undefined,
+    ignoreEntry: isIgnorable ? ignoreEntryFor(key, site.address) : undefined,
   };
 }
 

@@ -27,7 +27,7 @@ export {
   type Subject,
 } from "./predict.ts";
 export { describeUnknown, foldStringData, prepare } from "./prepare.ts";
-export { type Mask, maskFor } from "./secrets.ts";
+export { decryptedIn, type Mask, maskFor } from "./secrets.ts";
 export {
   applyBody,
   creationBody,

@@ -34,6 +34,8 @@ export interface Subject {
   /** The made-up fields in which `desired` has the cluster's value, and the record of all made-up ones. */
   readonly kept?: readonly Path[];
   readonly generatedRecord?: string;
+  /** The record of the fields that hold decrypted values. */
+  readonly maskedRecord?: string;
   readonly serverSide?: boolean;
   /** Under server-side apply, leave alone a last-applied annotation that another tool wrote. */
   readonly keepOthersRecord?: boolean;
@@ -87,8 +89,9 @@ const ANNOTATIONS_LIMIT = 262_144;
 
 export const lastAppliedText = (desired: KubeObject): string => `${canonicalJson(desired)}\n`;
 
-function fitsLastApplied(desired: KubeObject, live: KubeObject | undefined): boolean {
-  const annotations = { ...live?.metadata.annotations, ...desired.metadata.annotations };
+function fitsLastApplied({ desired, maskedRecord }: Subject, live: KubeObject | undefined): boolean {
+  const marks = maskedRecord && { [ANNOTATION.masked]: maskedRecord };
+  const annotations = { ...live?.metadata.annotations, ...desired.metadata.annotations, ...marks };
   // As long as `lastAppliedText`, whose sorting takes several times as long.
   const all = Object.entries({ ...annotations, [ANNOTATION.lastApplied]: `${stringifyJson(desired)}\n` });
   return all.reduce((size, [key, value]) => size + Buffer.byteLength(key + value), 0) <= ANNOTATIONS_LIMIT;
@@ -96,11 +99,11 @@ function fitsLastApplied(desired: KubeObject, live: KubeObject | undefined): boo
 
 /** `content` is what the object will hold. */
 export function applyModeOf(subject: Subject, live?: KubeObject, content: Json = subject.desired): ApplyMode {
-  const { desired, schema, serverSide } = subject;
-  if (!serverSide && fitsLastApplied(desired, live)) return "client";
+  const { schema, serverSide } = subject;
+  if (!serverSide && fitsLastApplied(subject, live)) return "client";
   // The server refuses to apply a list with duplicate keys, and an apply would merge away those of others.
   if (!hasDuplicateKeys(content, schema)) return "server";
-  return fitsLastApplied(desired, live) ? "client" : "unrecorded";
+  return fitsLastApplied(subject, live) ? "client" : "unrecorded";
 }
 
 function weWroteLastApplied(owners: Owners): boolean {
@@ -187,7 +190,10 @@ export function predict(
     withStatus,
     sent: sent as JsonObject,
     decisions: [...merge.decisions, ...keptDecisions(subject, root, merge.decisions)],
-    recordCurrent: recordCurrent && annotationOf(live, ANNOTATION.generated) === subject.generatedRecord,
+    recordCurrent:
+      recordCurrent &&
+      annotationOf(live, ANNOTATION.generated) === subject.generatedRecord &&
+      annotationOf(live, ANNOTATION.masked) === subject.maskedRecord,
     hasLastApplied: lastApplied !== undefined,
   };
 }

@@ -32,7 +32,12 @@ const SERVER_OWNED = [
 ];
 
 /** The annotations that record an apply. They are no part of an object's content. */
-export const RECORDS: readonly string[] = [ANNOTATION.lastApplied, ANNOTATION.appliedReplicas, ANNOTATION.generated];
+export const RECORDS: readonly string[] = [
+  ANNOTATION.lastApplied,
+  ANNOTATION.appliedReplicas,
+  ANNOTATION.generated,
+  ANNOTATION.masked,
+];
 
 const without = (object: object, keys: readonly string[]): JsonObject =>
   Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));

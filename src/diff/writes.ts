@@ -22,12 +22,16 @@ import { contentOf, RECORDS, withoutNulls } from "./prepare.ts";
 import { isAccountField } from "./merge/service-account.ts";
 
 /** The annotations that record this apply. */
-function recordOf({ desired, autoscaled, generatedRecord }: Subject, mode: ApplyMode): Record<string, string> {
+function recordOf(
+  { desired, autoscaled, generatedRecord, maskedRecord }: Subject,
+  mode: ApplyMode,
+): Record<string, string> {
   const replicas = mode === "server" && autoscaled ? numberAt(desired, "spec", "replicas") : undefined;
   return {
     ...(mode === "client" && { [ANNOTATION.lastApplied]: lastAppliedText(desired) }),
     ...(replicas !== undefined && { [ANNOTATION.appliedReplicas]: String(replicas) }),
     ...(generatedRecord !== undefined && { [ANNOTATION.generated]: generatedRecord }),
+    ...(maskedRecord !== undefined && { [ANNOTATION.masked]: maskedRecord }),
   };
 }
 
@@ -129,6 +133,7 @@ export function retirementPatch(written: KubeObject, { mode, hasLastApplied, sub
   const outdated = [
     ...(mode === "server" && hasLastApplied ? [ANNOTATION.lastApplied] : []),
     ...(subject.generatedRecord === undefined ? [ANNOTATION.generated] : []),
+    ...(subject.maskedRecord === undefined ? [ANNOTATION.masked] : []),
   ];
   const annotations = outdated
     .filter((name) => annotationOf(written, name))

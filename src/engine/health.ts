@@ -1,13 +1,10 @@
 import { deletionHealth, type Health, healthOf } from "../health/index.ts";
 import { gvkOf, healthScriptFor, setting, type KubeObject, type Settings, TercetError } from "../model/index.ts";
 import type { Scripts } from "../scripts/index.ts";
+import { withoutDecrypted } from "./report.ts";
 
 /** A live object's health: by the user's script for its kind if there is one, and else by the built-in rules. */
-export async function assessHealth(
-  object: KubeObject,
-  settings: Settings,
-  scripts: Scripts,
-): Promise<Health | undefined> {
+async function healthByRules(object: KubeObject, settings: Settings, scripts: Scripts): Promise<Health | undefined> {
   const custom = healthScriptFor(settings, gvkOf(object));
   if (!custom) {
     return healthOf(object, {
@@ -24,3 +21,11 @@ export async function assessHealth(
     return { status: "Unknown", message: `${subject} failed: ${error.message}` };
   }
 }
+
+/** Its message may quote a decrypted value. `manifest` tells of those in an object that Tercet has not written yet. */
+export const assessHealth = async (
+  object: KubeObject,
+  settings: Settings,
+  scripts: Scripts,
+  manifest?: KubeObject,
+): Promise<Health | undefined> => withoutDecrypted(await healthByRules(object, settings, scripts), [object, manifest]);

@@ -20,6 +20,7 @@ export { type Listing, directLiveState, FORBIDDEN, type LiveState, listMetadata,
 export { snapshotLiveState } from "./live/snapshot.ts";
 export { runOperation } from "./operation/operation.ts";
 export { type Hold, type OperationHost, type OperationProgress, syncTimeoutOf, Termination } from "./operation/host.ts";
+export type { DestinationAccess } from "./destination-reader.ts";
 export { capabilitiesOf, literalRender, type RenderOptions, renderApplication } from "./render.ts";
 export { blockerOn, diffReport, masked, maskOf } from "./report.ts";
 export { VerdictMemory } from "./compare/verdict-memory.ts";

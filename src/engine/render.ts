@@ -11,12 +11,15 @@ import {
 } from "../model/index.ts";
 import { type Capabilities, type Rendered, type RenderRequest, Sources } from "../source/index.ts";
 import type { Pinned } from "../sync/index.ts";
+import { type DestinationAccess, destinationReader } from "./destination-reader.ts";
 
 export interface RenderOptions
   extends Partial<Pinned>,
     Pick<RenderRequest, "notBefore" | "hard" | "localDir" | "upload" | "capabilities"> {
   /** For a plan, whose merge commit nobody has signed yet. Such a render is never synced. */
   readonly unverified?: boolean;
+  /** Called only by a chart that reads its destination. Gives nothing where there is no cluster. */
+  readonly destination: () => DestinationAccess | undefined;
 }
 
 /** Renders an application's sources, or those that an operation brings, as far as its project permits them. */
@@ -26,13 +29,14 @@ export function renderApplication(
   application: Application,
   options: RenderOptions,
 ): Promise<Rendered> {
-  const { sources = sourcesOf(application.spec), multiple: _, unverified, ...request } = options;
+  const { sources = sourcesOf(application.spec), multiple: _, unverified, destination, ...request } = options;
   const project = findProject(home, application.spec.project);
   return renderer.render({
     ...request,
     application,
     sources,
     instance: instanceName(application, home.namespace),
+    readDestination: destinationReader(application, destination),
     settings: home.settings,
     repositories: home.repositories,
     permitsRepository: admitSources(project, sources),

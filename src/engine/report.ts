@@ -12,11 +12,13 @@ import {
 } from "../diff/index.ts";
 import {
   ANNOTATION,
+  DEFAULT_SETTINGS,
   describeBlocker,
   type DiffReport,
   type FieldReport,
   hasMultipleSources,
   isCrd,
+  isMarked,
   isNamespace,
   isPermissionDenied,
   isRefusedFor,
@@ -38,8 +40,16 @@ import type { Target } from "./compare/target.ts";
 import type { Context } from "./context.ts";
 
 /** A manifest that may be shown. Its live version knows which of an Application's inline values are secret. */
-export const masked = (object: KubeObject, settings: Settings, live?: KubeObject): KubeObject =>
-  maskFor([object, live], settings).value([], isSecret(keyOf(object)) ? foldStringData(object) : object) as KubeObject;
+export const masked = (
+  object: KubeObject,
+  settings: Settings,
+  live?: KubeObject,
+  decrypted?: readonly string[],
+): KubeObject =>
+  maskFor([object, live], settings, decrypted).value(
+    [],
+    isSecret(keyOf(object)) ? foldStringData(object) : object,
+  ) as KubeObject;
 
 /** Hides the values of every Secret in the application, for text that may quote any of them. */
 export const maskOf = ({ settings }: Context, { targets, extras, desired }: Comparison): Mask =>
@@ -51,6 +61,15 @@ export const maskOf = ({ settings }: Context, { targets, extras, desired }: Comp
     ],
     settings,
   );
+
+/** Text about an object, such as its health, may quote a decrypted value in it. */
+export function withoutDecrypted<T extends { readonly message?: string } | undefined>(
+  value: T,
+  versions: readonly (KubeObject | undefined)[],
+): T {
+  if (!value?.message || !versions.some(isMarked)) return value;
+  return { ...value, message: maskFor(versions, DEFAULT_SETTINGS).text(value.message) };
+}
 
 /** Why an object could not be compared. The error may quote it. */
 export const describeFailure = ({ settings }: Context, manifest: KubeObject, error: unknown): string =>
@@ -108,7 +127,8 @@ function targetReport(context: Context, target: Target, explain: boolean): Resou
     unconfirmed: isStatus(cause) ? describeRefusal(key, cause, mask) : cause,
     applyMode: mode === "unrecorded" ? "client" : mode,
     origin,
-    manifest: explain && status === "OutOfSync" && !live ? masked(subject?.desired ?? manifest, settings) : undefined,
+    manifest:
+      explain && status === "OutOfSync" && !live ? masked(subject?.desired ?? manifest, settings, manifest) : undefined,
   };
 }
 

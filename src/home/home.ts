@@ -11,6 +11,7 @@ import {
   SECRET_TYPE_LABEL,
   type Settings,
   settingsData,
+  SOPS_KEYS_SELECTOR,
   systemIgnoreRules,
   trackingOf,
   type Warning,
@@ -54,6 +55,7 @@ export function homeFrom(
   secrets: readonly KubeObject[],
   projects: readonly KubeObject[] = [],
   settings: Settings = settingsIn(configMaps),
+  sopsKeys: readonly KubeObject[] = [],
 ): Home {
   const typed = (...types: string[]): KubeObject[] =>
     secrets.filter(({ metadata }) => types.includes(metadata.labels?.[SECRET_TYPE_LABEL] ?? ""));
@@ -65,6 +67,7 @@ export function homeFrom(
       knownHosts: dataIn(configMaps, "argocd-ssh-known-hosts-cm").ssh_known_hosts,
       certificates: dataIn(configMaps, "argocd-tls-certs-cm"),
       gpgKeys: dataIn(configMaps, GPG_KEYS),
+      sopsKeys,
     },
     clusters: registeredClusters(secrets),
     projects: projects.map((project) => ({ spec: {}, ...project }) as AppProject),
@@ -98,15 +101,16 @@ export async function readHome(cluster: Cluster, namespace: string, project?: st
       if (isStatus(error, 403)) forbidden.add(name);
       return orNothing(error);
     });
-  const [projects, secrets, ...configMaps] = await Promise.all([
+  const [projects, secrets, sopsKeys, ...configMaps] = await Promise.all([
     readProjects(),
     cluster.list(SECRETS, { namespace, labelSelector: SECRET_TYPE_LABEL }).catch(orNothing),
+    cluster.list(SECRETS, { namespace, labelSelector: SOPS_KEYS_SELECTOR }).catch(orNothing),
     ...HOME_CONFIG_MAPS.map(readConfigMap),
   ]);
   if ((projects as Partial<AppProject>[]).some(({ spec = {} }) => demandsSignatures(spec)))
     configMaps.push(await readConfigMap(GPG_KEYS));
   const found = configMaps.filter((each) => each !== undefined);
-  const home = homeFrom(namespace, found, secrets?.items ?? [], projects);
+  const home = homeFrom(namespace, found, secrets?.items ?? [], projects, undefined, sopsKeys?.items);
   const unread = [...HOME_CONFIG_MAPS, GPG_KEYS].filter((name) => forbidden.has(name));
   return unread.length > 0 ? { ...home, warnings: [unreadWarning(unread, namespace)] } : home;
 }

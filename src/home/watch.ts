@@ -7,6 +7,7 @@ import {
   reviewSettings,
   SECRET_TYPE_LABEL,
   type Settings,
+  SOPS_KEYS_SELECTOR,
   TercetError,
   type Warning,
 } from "../model/index.ts";
@@ -32,6 +33,7 @@ export class HomeWatch {
   /** Unlike settings, keys that are deleted do not stay in force. */
   readonly #gpgKeys: ObjectStore;
   readonly #secrets: ObjectStore;
+  readonly #sopsKeys: ObjectStore;
   readonly #projects: ObjectStore;
   #home: Home | undefined;
   #stale = true;
@@ -60,6 +62,12 @@ export class HomeWatch {
     this.#gpgKeys = new ObjectStore(cluster, CONFIG_MAPS, { namespace, fieldSelector, onChange, onError });
     const labelSelector = SECRET_TYPE_LABEL;
     this.#secrets = new ObjectStore(cluster, SECRETS, { namespace, labelSelector, onChange, onError });
+    this.#sopsKeys = new ObjectStore(cluster, SECRETS, {
+      namespace,
+      labelSelector: SOPS_KEYS_SELECTOR,
+      onChange,
+      onError,
+    });
     const onProject = (key: string): void => changed(key.slice(namespace.length + 1));
     this.#projects = new ObjectStore(cluster, PROJECTS, { namespace, onChange: onProject, onError });
   }
@@ -79,7 +87,14 @@ export class HomeWatch {
     if (this.#home && !this.#stale && !hasRecovered) return this.#home;
     const configMaps = [...this.#configMaps.flatMap(({ last }) => last ?? []), ...this.#gpgKeys.values()];
     const settings = this.#settingsFrom(configMaps);
-    const home = homeFrom(this.#namespace, configMaps, this.#secrets.values(), this.#projects.values(), settings);
+    const home = homeFrom(
+      this.#namespace,
+      configMaps,
+      this.#secrets.values(),
+      this.#projects.values(),
+      settings,
+      this.#sopsKeys.values(),
+    );
     this.#remarks = this.#remarksNow();
     const faults = this.#presentFaults();
     for (const { message } of faults)
@@ -137,7 +152,13 @@ export class HomeWatch {
   }
 
   #stores(): ObjectStore[] {
-    return [...this.#configMaps.map(({ store }) => store), this.#gpgKeys, this.#secrets, this.#projects];
+    return [
+      ...this.#configMaps.map(({ store }) => store),
+      this.#gpgKeys,
+      this.#secrets,
+      this.#sopsKeys,
+      this.#projects,
+    ];
   }
 }
 

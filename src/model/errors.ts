@@ -8,6 +8,8 @@ export type ProblemCode =
   | "forbidden"
   /** This machine lacks the route, the credentials, the trust or the program that it takes. */
   | "no-access"
+  /** No key that the project may use opens an encrypted file. */
+  | "no-key"
   /** A repository's server does not answer. */
   | "repository-silent";
 

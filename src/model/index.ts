@@ -44,6 +44,8 @@ export { isEmptySelector, labelSelector, selectorTest } from "./kubernetes/selec
 export * from "./kubernetes/tracking.ts";
 export * from "./limits.ts";
 export * from "./masks.ts";
+export * from "./secrets/finder.ts";
+export * from "./secrets/marks.ts";
 export type * from "./merge-plan.ts";
 export * from "./printable.ts";
 export * from "./progress.ts";
@@ -64,5 +66,5 @@ export * from "./versions.ts";
 export { decodeText } from "./yaml/decode.ts";
 export { type AliasBudget, aliasBudgetFor } from "./yaml/expand.ts";
 export { readManifests } from "./yaml/manifests.ts";
-export { parseKustomizePlugins, parseYaml, parseYamlDocuments } from "./yaml/parse.ts";
+export { parseKustomizePlugins, parseYaml, parseYamlDocuments, readDocuments } from "./yaml/parse.ts";
 export { toYaml } from "./yaml/write.ts";

@@ -91,9 +91,9 @@ export function secretValuesOf(secret: Json | undefined): string[] {
 }
 
 /** A shorter value is found only as a word of its own, since it would match inside ordinary words and names. */
-const SHORTEST_PART = 6;
+export const SHORTEST_PART = 6;
 /** Masking these would garble every text, and give them away. */
-const TOO_COMMON = /^(?:.{0,2}|true|false|yes|off|null)$/is;
+export const TOO_COMMON = /^(?:.{0,2}|true|false|yes|off|null)$/is;
 
 export const escapedForRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 

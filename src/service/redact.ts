@@ -64,8 +64,12 @@ export const shownChild = <T>(key: GroupKind, value: T): T =>
   isChild(key) ? withoutLogs(withoutCredentials(value)) : value;
 
 /** A manifest or a live object that may leave the server. */
-export const shownObject = (object: KubeObject, settings: Settings, live?: KubeObject): KubeObject =>
-  shownChild(keyOf(object), masked(object, settings, live));
+export const shownObject = (
+  object: KubeObject,
+  settings: Settings,
+  live?: KubeObject,
+  decrypted?: readonly string[],
+): KubeObject => shownChild(keyOf(object), masked(object, settings, live, decrypted));
 
 /** Computes once for each version of an application: a list of 10,000 asks again and again. */
 export function perVersion<T>(compute: (application: Application) => T): (application: Application) => T {

@@ -1,4 +1,4 @@
-import { isSecret, keyId, keyOf, type ObjectKey, TercetError } from "../model/index.ts";
+import { isMarked, isSecret, keyId, keyOf, markedValues, type ObjectKey, TercetError } from "../model/index.ts";
 import { choosePlugin, explained } from "./plugins/choose.ts";
 import { placeholderIn } from "./plugins/placeholders.ts";
 import { renderPlugin } from "./plugins/render.ts";
@@ -52,16 +52,26 @@ export async function announcementOf(input: JobInput): Promise<ParameterAnnounce
 export async function renderSource(input: JobInput): Promise<RenderResult> {
   const job = new Job(input);
   try {
-    const { type, plugin, objects, unstable = [] } = await runTool(job);
+    // A parent application may have put a decrypted value into this one's spec.
+    job.decrypted.add(markedValues([input.request.application]));
+    const { type, plugin, objects: plain, unstable = [] } = await runTool(job);
+    const objects = await job.decrypted.mark(plain);
+    job.sensitive ||= job.decrypted.isUsed;
     // Each near miss becomes a slip, with the objects that they cost together.
     const missing = job.nearMisses.size > 0 ? await missingObjects(job, objects) : undefined;
     for (const message of job.nearMisses) job.slips.push({ message, objects: missing });
     // A value that a chart makes up is often a password.
     job.sensitive ||= objects.some(({ object, generated }) => generated || isSecret(keyOf(object)));
     const { sensitive, slips, inputs } = job;
-    const render = { type, plugin, objects: await packObjects(objects), sensitive, unstable, slips, ...inputs };
+    const secrets = {
+      sensitive,
+      hasMarks: objects.some(({ object }) => isMarked(object)),
+      byOwnKey: [...job.decrypted.byOwnKey],
+    };
+    const render = { type, plugin, objects: await packObjects(objects), ...secrets, unstable, slips, ...inputs };
     return { render, ranProgram: job.ranProgram };
-  } catch (error) {
+  } catch (thrown) {
+    const error = thrown instanceof ProgramRefusal ? thrown : job.decrypted.hideIn(thrown);
     const { inputs } = job;
     if (!(error instanceof ProgramRefusal) || inputs.expires !== undefined) throw error;
     return { failure: { ...inputs, message: error.message, expires: Date.now() + FAILURE_LIFE_MS } };

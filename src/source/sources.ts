@@ -1,11 +1,13 @@
 import { setMaxListeners } from "node:events";
 import { rm } from "node:fs/promises";
 import {
+  applicationOptions,
   type ApplicationSource,
   ARGO_API_VERSION,
   displayUrl,
   hashJson,
   type Json,
+  markedValues,
   messageOf,
   TercetError,
 } from "../model/index.ts";
@@ -27,6 +29,7 @@ import { Programs } from "./render/programs.ts";
 import { unstableWarnings } from "./render/unstable.ts";
 import { removeAbandonedScratches } from "./scratch.ts";
 import type { ArmoredGpgKey } from "./signatures/gpg.ts";
+import type { Decrypter } from "./sops/decrypt.ts";
 import type { Snapshot } from "./tree.ts";
 import type { Lookup, ParameterAnnouncement, Rendered, RenderRequest } from "./types.ts";
 
@@ -76,6 +79,8 @@ function assemble(
     slips,
     digest: slips.length > 0 ? hashJson([digest, slips]) : digest,
     warnings: [...unstableWarnings(unstable), ...slips.map(({ message }) => ({ type: "SkippedFileWarning", message }))],
+    hasMarks: renders.some((render) => render?.hasMarks),
+    byOwnKey: renders.flatMap((render) => render?.byOwnKey ?? []),
     objects: () => parts.flatMap(unpackObjects),
   };
 }
@@ -91,6 +96,11 @@ export class Sources {
   readonly #rendering = new Map<string, Promise<CachedRender>>();
   readonly #tidied: Promise<unknown>;
   readonly #version = packageVersion();
+  #sops: Promise<Decrypter> | undefined;
+  readonly #decrypter = (): Promise<Decrypter> =>
+    (this.#sops ??= import("./sops/decrypt.ts").then(
+      ({ Decrypter }) => new Decrypter(this.#options.ambientCredentials),
+    ));
 
   constructor(options: SourcesOptions) {
     const { signal } = this.#closing;
@@ -253,6 +263,7 @@ export class Sources {
         snapshots: new Map([["", snapshot]]),
         facts,
         environment,
+        decrypter: this.#decrypter,
         ...tools,
       });
     } finally {
@@ -284,7 +295,17 @@ export class Sources {
     const facts = factsOf(request, source, revision, { programs, remotes, plugins });
     const renderAnew = async (key?: string): Promise<CachedRender> => {
       const environment = buildEnvironment(request, source, revision);
-      const result = await renderSource({ request, source, snapshots, facts, environment, remotes, programs, plugins });
+      const result = await renderSource({
+        request,
+        source,
+        snapshots,
+        facts,
+        environment,
+        remotes,
+        programs,
+        plugins,
+        decrypter: this.#decrypter,
+      });
       this.#options.onRender?.(source);
       if ("failure" in result) {
         if (key) this.#cache.addFailure(key, result.failure);
@@ -298,7 +319,9 @@ export class Sources {
     const { metadata, spec } = request.application;
     const references = request.sources.flatMap(({ ref, repoURL }) => (ref ? [ref, repoURL] : []));
     const owner = [request.instance, metadata.name, spec.project, spec.destination.namespace];
-    const context = [this.#version, ...owner, references];
+    const { helmValuesFrom, helmLookup } = applicationOptions(request.application);
+    const inherited = markedValues([request.application]);
+    const context = [this.#version, ...owner, references, helmValuesFrom, helmLookup, inherited];
     const accessKeys = [...snapshots.values()].map(({ accessKey }) => accessKey ?? "");
     const key = hashJson([context, accessKeys, { ...source, targetRevision: undefined }]);
     const runningKey = `${key} ${[...snapshots.values()].map((snapshot) => snapshot.revision).join(" ")}`;

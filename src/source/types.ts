@@ -22,6 +22,8 @@ export interface RepositoryConfig {
   readonly certificates?: Readonly<Record<string, string>>;
   /** The data of argocd-gpg-keys-cm: public keys by their ids. */
   readonly gpgKeys?: Readonly<Record<string, string>>;
+  /** The Secrets labelled `tercet.dev/secret-type: sops`. */
+  readonly sopsKeys?: readonly KubeObject[];
 }
 
 /** What a chart may ask of the destination. */
@@ -66,6 +68,17 @@ export interface RenderRequest extends Omit<Lookup, "project"> {
   readonly upload?: Buffer;
   /** Called only by a render that needs it. Gives nothing where there is no cluster. */
   readonly capabilities: () => Promise<Capabilities | undefined>;
+  /** An object or a list of the destination's namespace, if it exists. It throws for what the application may not read. */
+  readonly readDestination?: (query: DestinationQuery) => Promise<Json | undefined>;
+}
+
+export interface DestinationQuery {
+  readonly apiVersion: string;
+  readonly kind: string;
+  /** Empty for a list. */
+  readonly name: string;
+  /** A change of the object calls for a new render at once. */
+  readonly follow?: boolean;
 }
 
 export type SourceType = "Directory" | "Helm" | "Kustomize" | "Plugin";
@@ -95,6 +108,10 @@ export interface Rendered {
   /** Equal for two renders exactly when they give the same slips and, but for made-up values, the same objects. */
   readonly digest: string;
   readonly warnings: readonly Warning[];
+  /** Whether some object holds a decrypted value outside a Secret's data. */
+  readonly hasMarks?: boolean;
+  /** The encrypted files that only a key of this machine's user has opened. */
+  readonly byOwnKey?: readonly string[];
   /** New copies of the objects, in order, with lists flattened. Parsed on demand: an unchanged digest needs none. */
   objects(): RenderedObject[];
 }

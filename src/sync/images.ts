@@ -1,4 +1,19 @@
-import { isObject, type Json, objectsAt, stringAt } from "../model/index.ts";
+import {
+  isObject,
+  type Json,
+  type KubeObject,
+  markedValues,
+  maskText,
+  objectsAt,
+  secretFinder,
+  stringAt,
+} from "../model/index.ts";
+
+/** An image's name may have a decrypted value in it. */
+export function shownImages(object: KubeObject | undefined): string[] {
+  const finder = secretFinder(object ? markedValues([object]) : []);
+  return imagesIn(object).map((image) => finder.replace(image, () => maskText()));
+}
 
 /** The images of a pod, or of the pods that a workload makes. */
 export function imagesIn(value: Json | undefined, depth = 0): string[] {

@@ -7,7 +7,7 @@ import {
   type TaskOutcome,
   writeResult,
 } from "../model/index.ts";
-import { imagesIn } from "./images.ts";
+import { shownImages } from "./images.ts";
 import { type Plan, type Task, taskId, tasksOf } from "./plan.ts";
 
 /** How far one task has come. */
@@ -67,7 +67,7 @@ export function toResults(progress: Progress): ResourceResult[] {
   return [...progress.values()]
     .sort((a, b) => urgency(a) - urgency(b))
     .map(({ task: { key, version, phase, action, ownWave, object, images: known }, state, outcome, message }) => {
-      const images = known ?? (action === "prune" ? [] : [...new Set(imagesIn(object))]);
+      const images = known ?? (action === "prune" ? [] : [...new Set(shownImages(object))]);
       const unstarted = state === "due" || state === "clearing";
       return {
         ...key,

@@ -9,7 +9,7 @@ import { ensureSsh } from "./ssh.ts";
 /** One after the other, since conda locks its cache. */
 async function fromConda() {
   const plane = ["etcd", "kube-apiserver", "kube-controller-manager"] as const;
-  await ensurePrograms([...plane, "kubectl", "helm", "helm3", "kustomize"], console.error);
+  await ensurePrograms([...plane, "kubectl", "helm", "helm3", "kustomize", "sops"], console.error);
   await ensureGitea();
   await ensureLfs();
   await ensureGpg();

@@ -21,6 +21,8 @@ export interface Footprint {
   readonly unwanted?: readonly KubeObject[];
   /** Further kinds in which objects to prune may lie. The names are not used. */
   readonly searched?: readonly ObjectKey[];
+  /** What its charts read: their values, and what they look up. */
+  readonly read?: readonly ObjectKey[];
   /** The namespace of `CreateNamespace=true`. */
   readonly createsNamespace?: string;
   /** Whether `managedNamespaceMetadata` is written to it. */
@@ -81,6 +83,12 @@ function toPrune(live: KubeObject, resourceOf: ResourceOf): Permission[] {
 const toSearch = (key: ObjectKey, resourceOf: ResourceOf): Permission[] =>
   allow("prune", key.namespace ? [...READ, "delete"] : READ, placesOf(key, resourceOf).kind);
 
+/** By name where there is one. A change is then noticed at the next poll, unless the kind is watched anyway. */
+function toRead(key: ObjectKey, resourceOf: ResourceOf): Permission[] {
+  const { kind } = placesOf(key, resourceOf);
+  return key.name ? allow("sync", ["get"], { ...kind, name: key.name }) : allow("sync", ["list"], kind);
+}
+
 function toObserve(object: KubeObject, resourceOf: ResourceOf): Permission[] {
   const key = keyOf(object);
   const { namespace } = key;
@@ -115,6 +123,7 @@ export function deriveRules(footprints: readonly Footprint[], served?: ResourceL
   const permissions = minimal([
     ...objects.flatMap((object) => toSync(object, resourceOf)),
     ...footprints.flatMap(toKeepNamespace),
+    ...footprints.flatMap(({ read = [] }) => read.flatMap((key) => toRead(key, resourceOf))),
     ...footprints.flatMap(({ unwanted = [] }) => unwanted.flatMap((live) => toPrune(live, resourceOf))),
     ...footprints.flatMap(({ searched = [] }) => searched.flatMap((key) => toSearch(key, resourceOf))),
     ...objects.flatMap((object) => toObserve(object, resourceOf)),

@@ -82,6 +82,6 @@ export async function render(name: string | undefined, flags: RenderFlags): Prom
     note("Secret values are masked, so the Secrets in this output cannot be applied.");
   }
   if (objects.some((object) => !isSecret(keyOf(object)) && maskIn(object) !== undefined))
-    note("Passwords in URLs and secret inline values are masked, so do not apply this output.");
+    note("Passwords in URLs and other secret values are masked, so do not apply this output.");
   process.stdout.write(flags.output === "json" ? `${stringifyJson(objects, 2)}\n` : objects.map(toYaml).join("---\n"));
 }

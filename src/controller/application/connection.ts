@@ -1,7 +1,9 @@
 import type { Project } from "../../access/index.ts";
+import type { ObjectRef } from "../../cluster/index.ts";
 import {
   capabilitiesOf,
   type Context,
+  type DestinationAccess,
   inventoryOf,
   keysOf,
   openApplication,
@@ -21,6 +23,8 @@ import {
 } from "../../home/index.ts";
 import {
   afterArgo,
+  ANNOTATION,
+  annotationOf,
   type Application,
   instanceName,
   type Inventory,
@@ -38,8 +42,8 @@ import { type Destination, reaching, type Tenant } from "../cache/destination.ts
 import type { Services } from "../services.ts";
 import { InvalidSpec } from "./spec.ts";
 
-/** What has changed: a watched object, the rules, whether the cluster answers, or its Secret, which closes it. */
-type Listener = (what: "input" | "rules" | "connection" | "closed") => void;
+/** What has changed: a watched object, a chart's values, the rules, whether the cluster answers, or its Secret, which closes it. */
+type Listener = (what: "input" | "values" | "rules" | "connection" | "closed") => void;
 
 export interface WatchedContext extends Context {
   readonly live: CachedLiveState;
@@ -66,6 +70,8 @@ export class Connection implements Tenant {
   readonly #openedAt = Date.now();
   /** The present destination, and the one that a running sync began on. */
   readonly #joined = new Set<Destination>();
+  /** The objects that a chart takes its values from. Apart from `live`, which keeps only what a comparison reads. */
+  #values: CachedLiveState | undefined;
   #rules: unknown;
   #closed = false;
 
@@ -132,12 +138,23 @@ export class Connection implements Tenant {
     return { ...context, live, project, destination };
   }
 
-  async render(application: Application, options: Omit<RenderOptions, "capabilities">): Promise<Rendered> {
+  async render(
+    application: Application,
+    options: Omit<RenderOptions, "capabilities" | "destination">,
+  ): Promise<Rendered> {
     const { sources, events } = this.#services;
-    const { destination } = this.admit(application);
+    const { destination, user, forbidden } = this.admit(application);
+    if (!annotationOf(application, ANNOTATION.helmValuesFrom)) this.#stopFollowing();
+    const onRead: DestinationAccess["onRead"] = (ref, { follow }) =>
+      follow ? this.#follow(destination, ref) : undefined;
+    const access = (): DestinationAccess => ({ cluster: destination.client, user, forbidden, onRead });
     const capabilities = (): ReturnType<typeof capabilitiesOf> =>
       reaching(destination, () => capabilitiesOf(destination.client, options.notBefore));
-    const rendering = renderApplication(this.#services.home(), sources, application, { ...options, capabilities });
+    const rendering = renderApplication(this.#services.home(), sources, application, {
+      ...options,
+      capabilities,
+      destination: access,
+    });
     const repoURLs = (options.sources ?? sourcesOf(application.spec)).map(({ repoURL }) => repoURL);
     events.emit({ type: "renderStarted", repoURLs });
     return rendering.finally(() => events.emit({ type: "renderEnded", repoURLs }));
@@ -179,7 +196,23 @@ export class Connection implements Tenant {
   close(): void {
     this.#closed = true;
     this.live?.close();
+    this.#stopFollowing();
     this.#leaveAllBut(undefined);
+  }
+
+  /** The watch only tells of changes. The render reads the object itself, as the project's account. */
+  async #follow(destination: Destination, ref: ObjectRef): Promise<void> {
+    const listener = this.#listener;
+    if (!listener || this.#closed) return;
+    const cache = destination.cacheUnder(this.#services.home().settings);
+    if (this.#values?.cache !== cache) this.#stopFollowing();
+    this.#values ??= new CachedLiveState(cache, undefined, this.#services.clock, () => listener("values"));
+    await this.#values.get(ref);
+  }
+
+  #stopFollowing(): void {
+    this.#values?.close();
+    this.#values = undefined;
   }
 
   #leaveAllBut(kept: Destination | undefined): void {

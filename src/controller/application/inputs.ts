@@ -14,6 +14,13 @@ export function inputsOf({ spec, metadata }: Application): unknown {
   return [spec, Object.fromEntries(annotations)];
 }
 
+/** The parts of an Application that a render depends on. */
+export const renderInputsOf = (application: Application): unknown => [
+  application.spec,
+  annotationOf(application, ANNOTATION.helmValuesFrom),
+  annotationOf(application, ANNOTATION.helmLookup),
+];
+
 /** Names one request for a refresh, so that a second one which comes meanwhile is not taken for answered. */
 export function refreshRequestOf(application: Application): string | undefined {
   const kind = annotationOf(application, ANNOTATION.refresh);

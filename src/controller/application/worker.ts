@@ -6,7 +6,7 @@ import type { Services } from "../services.ts";
 import type { PassResult } from "./act.ts";
 import { Connection } from "./connection.ts";
 import { superviseDeletion } from "./deletion.ts";
-import { isHardRefresh, refreshRequestOf, triggersOf } from "./inputs.ts";
+import { isHardRefresh, refreshRequestOf, renderInputsOf, triggersOf } from "./inputs.ts";
 import { pass } from "./pass.ts";
 import { ApplicationRecord } from "./record.ts";
 import { askGitAtRest } from "./resolve.ts";
@@ -33,9 +33,11 @@ export class ApplicationWorker implements Worker {
     this.signal = this.#passes.signal;
     this.record = new ApplicationRecord(services, key, application.metadata.uid, this.signal);
     // A sync that is under way resumes with the cluster's new credentials, as it would after a restart.
-    this.connection = new Connection(services, (kind) =>
-      kind === "closed" ? services.restart(key) : this.invalidate({ kind }),
-    );
+    this.connection = new Connection(services, (kind) => {
+      if (kind === "closed") services.restart(key);
+      // The render is made again, for which Git's last answer will do.
+      else this.invalidate(kind === "values" ? { kind: "git", notBefore: this.state.gitNotBefore } : { kind });
+    });
     this.invalidate(
       isHardRefresh(application) ? { kind: "refresh", notBefore, hard: true } : { kind: "git", notBefore },
     );
@@ -60,7 +62,8 @@ export class ApplicationWorker implements Worker {
     if (request !== undefined && request !== refreshRequestOf(before))
       this.invalidate({ kind: "refresh", notBefore, hard: isHardRefresh(application) });
     if (jsonEqual(triggersOf(application), triggersOf(before))) return;
-    if (!jsonEqual(application.spec, before.spec)) this.invalidate({ kind: "sources", notBefore });
+    if (!jsonEqual(renderInputsOf(application), renderInputsOf(before)))
+      this.invalidate({ kind: "sources", notBefore });
     this.invalidate({ kind: "application", application });
   }
 

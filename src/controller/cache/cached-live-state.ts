@@ -39,7 +39,8 @@ export class CachedLiveState implements LiveState, Observer {
   unwatched = false;
   /** The reason was a watch that fails for now, and is worth trying again soon. */
   failing = false;
-  readonly #instance: string;
+  /** Nothing for a view that follows only the objects that it reads. */
+  readonly #instance: string | undefined;
   readonly #clock: Clock;
   readonly #onChange: (() => void) | undefined;
   #interests = new Interests();
@@ -47,12 +48,12 @@ export class CachedLiveState implements LiveState, Observer {
   #woken = false;
   #sleeper: AbortController | undefined;
 
-  constructor(cache: ClusterCache, instance: string, clock: Clock, onChange?: () => void) {
+  constructor(cache: ClusterCache, instance: string | undefined, clock: Clock, onChange?: () => void) {
     this.cache = cache;
     this.#instance = instance;
     this.#clock = clock;
     this.#onChange = onChange;
-    if (onChange) cache.owners.set(instance, this);
+    if (onChange && instance) cache.owners.set(instance, this);
   }
 
   touch(): void {
@@ -135,7 +136,7 @@ export class CachedLiveState implements LiveState, Observer {
     this.#closed = true;
     this.wake();
     this.#interests.release(this);
-    if (this.cache.owners.get(this.#instance) === this) this.cache.owners.delete(this.#instance);
+    if (this.#instance && this.cache.owners.get(this.#instance) === this) this.cache.owners.delete(this.#instance);
   }
 
   async #covering<Store extends { informer: Informer }>(

@@ -17,6 +17,7 @@ import {
 } from "../../model/index.ts";
 import type { Rendered } from "../../source/index.ts";
 import { guard } from "../../sync/index.ts";
+import { withoutDecrypted } from "../report.ts";
 import { type Comparison, countsAsDifference, type Extra } from "./comparison.ts";
 import { keepGenerated } from "./generated.ts";
 import { emptiedSourceOf } from "../guard/empty-sources.ts";
@@ -155,9 +156,20 @@ export async function compare(context: Context, rendered: Rendered, options: Com
     ...wanted.filter((key) => !unread.has(keyId(key))),
     ...[...extras, ...unseenExtras].map(({ key }) => key),
   ];
-  const { revisions, sourceTypes, plugins, counts, digest } = rendered;
+  const { revisions, sourceTypes, plugins, counts, digest, byOwnKey } = rendered;
+  const warnings = [
+    ...rendered.warnings,
+    ...desired.warnings,
+    ...comparisonWarnings(context, targets),
+    ...(await hookWarnings(context, desired, syncOptions)),
+    ...ownershipWarnings(context, { targets, extras, held, unseen }, facts.blind),
+  ];
+  const versions = [
+    ...targets.flatMap(({ manifest, live }) => [manifest, live]),
+    ...desired.hooks.map(({ object }) => object),
+  ];
   return {
-    rendered: { revisions, sourceTypes, plugins, counts, digest },
+    rendered: { revisions, sourceTypes, plugins, counts, digest, byOwnKey },
     syncOptions,
     discovery,
     desired,
@@ -171,13 +183,7 @@ export async function compare(context: Context, rendered: Rendered, options: Com
     unseen,
     status: overallStatus(targets, extras.some(countsAsDifference) || unseenExtras.length > 0),
     health: overallHealth(context, [...targets, ...extras]),
-    warnings: [
-      ...rendered.warnings,
-      ...desired.warnings,
-      ...comparisonWarnings(context, targets),
-      ...(await hookWarnings(context, desired, syncOptions)),
-      ...ownershipWarnings(context, { targets, extras, held, unseen }, facts.blind),
-    ],
+    warnings: warnings.map((warning) => withoutDecrypted(warning, versions)),
     inventory: inventoryOf(keys, found.stillOpen),
   };
 }

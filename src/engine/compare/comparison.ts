@@ -36,12 +36,12 @@ export interface UnseenExtra {
   readonly why: string;
 }
 
-/** Git and the cluster, side by side. It holds Secret values: only reports made from it may leave the engine. */
 /** A hook that an earlier sync has left. */
 export type LiveHook = Pick<Extra, "key" | "version" | "live" | "health">;
 
+/** Git and the cluster, side by side. It holds Secret values: only reports made from it may leave the engine. */
 export interface Comparison {
-  readonly rendered: Pick<Rendered, "revisions" | "sourceTypes" | "plugins" | "counts" | "digest">;
+  readonly rendered: Pick<Rendered, "revisions" | "sourceTypes" | "plugins" | "counts" | "digest" | "byOwnKey">;
   readonly syncOptions: readonly string[];
   readonly discovery: Discovery;
   readonly desired: Desired;

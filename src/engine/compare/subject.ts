@@ -56,6 +56,7 @@ export async function subjectOf(
     schema,
     statusIsContent,
     generatedRecord: annotationOf(manifest, ANNOTATION.generated),
+    maskedRecord: annotationOf(manifest, ANNOTATION.masked),
     unknownFields: prepared.unknown,
     validate: optionFor(manifest, syncOptions, "Validate") !== "false",
     serverSide: optionFor(manifest, syncOptions, "ServerSideApply") === "true",

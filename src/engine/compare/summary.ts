@@ -6,6 +6,7 @@ import {
   describeKey,
   hashJson,
   isAutoscaled,
+  isMarked,
   keyId,
   kindId,
   type KubeObject,
@@ -20,7 +21,7 @@ import { hookPhasesOf, isPassing, waveOf } from "../../sync/index.ts";
 import { emptySourcesOf } from "../guard/empty-sources.ts";
 import { isTransient } from "../live/persist.ts";
 import { wouldPruneEverything } from "../operation/work.ts";
-import { diffReport } from "../report.ts";
+import { diffReport, masked } from "../report.ts";
 import { inlineVerdictsOf } from "./inline-secrets.ts";
 import { type Comparison, countsAsDifference, type Extra } from "./comparison.ts";
 import { overviewOf } from "./overview.ts";
@@ -69,6 +70,12 @@ const unseenExtraWarning = ({ key, why }: Comparison["unseenExtras"][number]): W
 /** No watch tells when pods have stopped, a Namespace is empty, or another application's source is mended. */
 const endsUnwatched = ({ protection }: Extra): boolean =>
   protection.kind === "keep" && (protection.cause === "rollout" || protection.cause === "contents");
+
+/** An image or a host may have a decrypted value in it. */
+function shownLive({ settings }: Context, { live, manifest }: Partial<Target>): KubeObject[] {
+  if (!live) return [];
+  return [isMarked(live) || isMarked(manifest) ? masked(live, settings, manifest) : live];
+}
 
 export function summarize(context: Context, comparison: Comparison): ComparisonSummary {
   const { targets, extras, unseenExtras, held, claims, rendered, desired, status, health, warnings, inventory } =
@@ -135,7 +142,7 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
       ...unseenExtras.map(unseenExtraWarning),
       ...warnings,
     ],
-    overview: overviewOf([...targets, ...extras, ...comparison.liveHooks].flatMap(({ live }) => live ?? [])),
+    overview: overviewOf([...targets, ...extras, ...comparison.liveHooks].flatMap((each) => shownLive(context, each))),
     inventory,
     inline: inlineVerdictsOf(context, comparison),
     pending: reports

@@ -128,7 +128,7 @@ function targetComparer(
       verdict,
       labelOnly: asLabelled !== undefined,
       status: verdict.differs || found.problem ? "OutOfSync" : "Synced",
-      health: await assessHealth(live, context.settings, context.scripts),
+      health: await assessHealth(live, context.settings, context.scripts, manifest),
       sharedWith: otherOwnerOf(context, base, live),
     };
   };

@@ -6,6 +6,7 @@ import { admit, admitSources, findProject, type Home, requireProject } from "../
 import {
   type Application,
   applicationKey,
+  applicationOptions,
   type ApplicationSet,
   type ApplicationSource,
   gvkOf,
@@ -100,7 +101,8 @@ export class Declarations {
     const { spec } = application;
     // Where no project can be read, none applies.
     const project = (home.projects.length > 0 ? requireProject : findProject)(home, spec.project);
-    const { server } = admit(home, { application, project, connectedTo }).cluster;
+    const admission = admit(home, { application, project, connectedTo });
+    const { server } = admission.cluster;
     const sources = sourcesOf(spec);
     const lookup = {
       project: spec.project,
@@ -122,7 +124,10 @@ export class Declarations {
 
     const [key, inputs] = [applicationKey(application), [sources, spec.project, spec.destination, revisions]];
     const known = this.#known.get(key);
-    if (known?.home === home && jsonEqual(known.inputs, inputs)) return known.declaration;
+    const { helmValuesFrom, helmLookup } = applicationOptions(application);
+    // What such a chart declares can change while Git stands still.
+    const readsCluster = helmLookup || helmValuesFrom.length > 0;
+    if (!readsCluster && known?.home === home && jsonEqual(known.inputs, inputs)) return known.declaration;
     const declare = async (): Promise<Declaration> => {
       const instance = instanceName(application, home.namespace);
       const capabilities = (): ReturnType<typeof capabilitiesOf> => capabilitiesOf(cluster);
@@ -131,6 +136,7 @@ export class Declarations {
         unverified: given !== undefined,
         notBefore,
         capabilities,
+        destination: () => ({ ...admission, cluster }),
       });
       const placement = { application, instance, settings, server };
       const { resources, hooks, named } = desiredFrom(rendered.objects(), placement, await cluster.discover());

@@ -27,7 +27,7 @@ import {
 import { revisionsOf } from "../../sync/index.ts";
 import { type Facts, suspectOf } from "../../why/index.ts";
 import { falseOutOfSync, unexpectedChanges, unsharedComplaints, wouldChange } from "./disagreement.ts";
-import { failureFinding } from "./failure.ts";
+import { failureFinding, keyFinding } from "./failure.ts";
 import { fightOver, isOnlyContested, repeatedHeals } from "./fights.ts";
 import { objectFindings, warningFindings } from "./objects.ts";
 import { storedOperation, storedText } from "./stored.ts";
@@ -140,6 +140,7 @@ export async function diagnose(
     sync: diff.status,
     findings: [
       ...uncompared(application, diff, latest.comparison),
+      ...(latest.comparison.rendered.byOwnKey ?? []).map((file) => keyFinding(application, file)),
       ...wouldChange(application, unexpected, home.namespace),
       ...troubleOf({ ...facts, evidence }, now),
       ...phantoms,

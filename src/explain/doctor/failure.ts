@@ -17,6 +17,14 @@ export function failureFinding(application: Application, text: string, code?: Pr
   return { severity: "blocker", check: "comparison", ...found, message: `${lead}: ${message}` };
 }
 
+/** The comparison has worked here, and would fail in the controller. */
+export const keyFinding = ({ spec }: Application, file: string): Finding => ({
+  severity: "blocker",
+  check: "comparison",
+  message: `${file} is encrypted with SOPS, and only a key of this machine opens it.`,
+  fix: `Put the key in a Secret beside argocd-cm, with the label tercet.dev/secret-type: sops and "${spec.project || "default"}" in its entry projects.`,
+});
+
 /** The error that a check throws, if it does. */
 export function refusalOf(check: () => unknown): unknown[] {
   try {

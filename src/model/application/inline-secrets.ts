@@ -2,6 +2,8 @@ import { attempt } from "../attempt.ts";
 import { hashJson, stringsAt } from "../json/json.ts";
 import { scrubber } from "../masks.ts";
 import { ANNOTATION } from "../kubernetes/names.ts";
+import { secretFinder } from "../secrets/finder.ts";
+import { markedValues } from "../secrets/marks.ts";
 import { type InlineValue, inlineValuesOf, UNPARSED } from "./inline-values.ts";
 import type { Application } from "./types.ts";
 
@@ -79,7 +81,10 @@ export function inlineStanding(versions: readonly Annotated[]): (value: InlineVa
   const verdicts = versions.map(storedVerdicts);
   const secret = new Set(verdicts.flatMap((each) => each.secret));
   const open = new Set(verdicts.flatMap((each) => each.open));
+  // A parent application may have put a decrypted value there.
+  const decrypted = secretFinder(markedValues(versions));
   return (value, place) => {
+    if (decrypted.spans(String(value)).length > 0) return "secret";
     if (place === UNPARSED) return secret.size > 0 || SECRET_IN_TEXT.test(String(value)) ? "secret" : "unjudged";
     const id = idOf(place);
     return secret.has(id) || SECRET_NAME.test(place) ? "secret" : open.has(id) ? "open" : "unjudged";

@@ -7,6 +7,13 @@ import { error, type ValidationIssue, warning } from "./check/problem.ts";
 /** How many objects one sync may prune unconfirmed: a number, or a share of the application's objects. */
 export type PruneLimit = { readonly count: number } | { readonly percent: number };
 
+/** A key of a Secret or a ConfigMap that holds Helm values. */
+interface ValuesReference {
+  readonly kind: string;
+  readonly name: string;
+  readonly key: string;
+}
+
 /** What Tercet's own annotations on an Application ask for. */
 export interface ApplicationOptions {
   readonly handEdits: "keep" | "revert";
@@ -15,6 +22,8 @@ export interface ApplicationOptions {
   readonly pruneLimit?: PruneLimit;
   readonly rollbackOnFailureMs?: number;
   readonly syncTimeoutMs?: number;
+  readonly helmValuesFrom: readonly ValuesReference[];
+  readonly helmLookup: boolean;
 }
 
 type Annotated = { metadata: ObjectMeta };
@@ -28,6 +37,19 @@ function parsePruneLimit(text: string): PruneLimit | undefined {
   return percent <= 100 ? { percent } : undefined;
 }
 
+function parseValuesReference(text: string): ValuesReference | undefined {
+  const [, kind, name = "", key = "values.yaml"] = /^(Secret|ConfigMap)\/([^:]+)(?::([\w.-]+))?$/.exec(text) ?? [];
+  return kind && isObjectName(name) ? { kind, name, key } : undefined;
+}
+
+function valuesFromFault(_text: string, app: Annotated): string | undefined {
+  const wrong = annotationList(app, ANNOTATION.helmValuesFrom).find((each) => !parseValuesReference(each));
+  return (
+    wrong &&
+    `holds ${JSON.stringify(wrong)}. Write Secret/NAME or ConfigMap/NAME, with an optional :KEY, and commas between them. They are read in the destination's namespace.`
+  );
+}
+
 const setting = (app: Annotated, name: string): string => annotationOf(app, name)?.trim() ?? "";
 
 /** A value that `checkApplication` refuses reads as absent here, and so does a duration of zero. */
@@ -37,6 +59,8 @@ export const applicationOptions = (app: Annotated): ApplicationOptions => ({
   pruneLimit: parsePruneLimit(setting(app, ANNOTATION.pruneLimit)),
   rollbackOnFailureMs: parseDuration(setting(app, ANNOTATION.rollbackOnFailure)) || undefined,
   syncTimeoutMs: parseDuration(setting(app, ANNOTATION.syncTimeout)) || undefined,
+  helmValuesFrom: annotationList(app, ANNOTATION.helmValuesFrom).flatMap((each) => parseValuesReference(each) ?? []),
+  helmLookup: setting(app, ANNOTATION.helmLookup) === "true",
 });
 
 export const durationFault = (text: string): string | undefined =>
@@ -58,6 +82,8 @@ const FAULTS = new Map<string, (text: string, app: Annotated) => string | undefi
   [ANNOTATION.pruneLimit, (text) => (parsePruneLimit(text) ? undefined : 'must be a count or a share: "10" or "25%".')],
   [ANNOTATION.rollbackOnFailure, durationFault],
   [ANNOTATION.syncTimeout, durationFault],
+  [ANNOTATION.helmValuesFrom, valuesFromFault],
+  [ANNOTATION.helmLookup, (text) => (text === "true" || text === "false" ? undefined : 'must be "true" or "false".')],
 ]);
 
 /** Whether an annotation is one of Tercet's that users write, as against those in which it keeps notes. */

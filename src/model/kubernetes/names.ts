@@ -20,6 +20,9 @@ export const ANNOTATION = {
   attempt: "tercet.dev/attempt",
   appliedReplicas: "tercet.dev/applied-replicas",
   generated: "tercet.dev/generated",
+  masked: "tercet.dev/masked",
+  helmValuesFrom: "tercet.dev/helm-values-from",
+  helmLookup: "tercet.dev/helm-lookup",
   handEdits: "tercet.dev/hand-edits",
   dependsOn: "tercet.dev/depends-on",
   pruneLimit: "tercet.dev/prune-limit",
@@ -39,6 +42,9 @@ export const FIELD_MANAGER = "argocd-controller";
 
 /** Marks the Secrets that register a repository or a cluster. */
 export const SECRET_TYPE_LABEL = "argocd.argoproj.io/secret-type";
+
+/** Selects the Secrets that hold keys for SOPS. */
+export const SOPS_KEYS_SELECTOR = "tercet.dev/secret-type=sops";
 
 export const IN_CLUSTER = { server: "https://kubernetes.default.svc", name: "in-cluster" } as const;
 

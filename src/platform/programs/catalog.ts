@@ -62,6 +62,15 @@ function kustomize(version: string): Pin {
   return { package: "kustomize", version, release };
 }
 
+function sops(version: string): Pin {
+  const base = `https://github.com/getsops/sops/releases/download/v${version}/sops-v${version}`;
+  const release = ({ os, arch }: Target): Release => ({
+    url: `${base}.${os}.${arch}`,
+    checksums: `${base}.checksums.txt`,
+  });
+  return { package: "go-sops", version, release };
+}
+
 const PINS = {
   etcd: etcd("3.4.16"),
   "kube-apiserver": kubernetes("server", "kube-apiserver"),
@@ -70,6 +79,7 @@ const PINS = {
   helm: helm("4.2.0"),
   helm3: helm("3.19.0"),
   kustomize: kustomize("5.8.1"),
+  sops: sops("3.13.1"),
 };
 
 export type ProgramName = keyof typeof PINS;

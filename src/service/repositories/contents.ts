@@ -1,7 +1,7 @@
 import { permitsRepository, type Project } from "../../access/index.ts";
 import { RequestRefused } from "../../api/index.ts";
 import { maskFor } from "../../diff/index.ts";
-import { renderApplication } from "../../engine/index.ts";
+import { masked, renderApplication } from "../../engine/index.ts";
 import { admitSources, findProject, type Home } from "../../home/index.ts";
 import {
   type Application,
@@ -109,8 +109,9 @@ export class RepositoryContentsApi {
       const rendered = await renderApplication(home, sources, application, {
         notBefore: lookup.notBefore,
         capabilities: async () => undefined,
+        destination: () => undefined,
       });
-      const images = rendered.objects().flatMap(({ object }) => imagesIn(object));
+      const images = rendered.objects().flatMap(({ object }) => imagesIn(masked(object, home.settings)));
       return { ...details, kustomize: { images: [...new Set(images)].sort() } };
     });
   }

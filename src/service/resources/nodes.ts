@@ -6,6 +6,7 @@ import {
   annotationOf,
   gvkOf,
   isObject,
+  isSecret,
   keyId,
   keyOf,
   kindId,
@@ -94,12 +95,14 @@ function bareNode(object: KubeObject): ResourceNode {
 }
 
 export async function shownTree(tree: Tree): Promise<ResourceTree> {
-  const { context, objects, missing, mask } = tree;
+  const { context, objects, missing, mask, decrypted } = tree;
   const orphans = await orphanNodes(tree);
   const safe = (text: string): string => textWithoutCredentials(mask.text(text));
   const nodes = objects.map(async (object): Promise<ResourceNode> => {
     const health = await assessHealth(object, context.settings, context.scripts);
-    const details = detailsOf(object);
+    const details = detailsOf(
+      decrypted.length > 0 && !isSecret(keyOf(object)) ? (mask.value([], object) as KubeObject) : object,
+    );
     return {
       ...bareNode(object),
       ...details,

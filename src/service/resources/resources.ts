@@ -5,12 +5,12 @@ import { refusalsOf } from "../../engine/index.ts";
 import {
   describeKey,
   gvkOf,
+  isMarked,
   isObject,
   isSecret,
   type JsonObject,
-  type KubeObject,
   keyOf,
-  type Settings,
+  type KubeObject,
   stringAt,
   stringifyJson,
 } from "../../model/index.ts";
@@ -46,7 +46,11 @@ export async function liveObject(tree: Tree, query: ResourceQuery): Promise<Kube
 }
 
 export async function getResource(tree: Tree, query: ResourceQuery): Promise<{ manifest: string }> {
-  return { manifest: stringifyJson(shownObject(await liveObject(tree, query), tree.context.settings)) };
+  return {
+    manifest: stringifyJson(
+      shownObject(await liveObject(tree, query), tree.context.settings, undefined, tree.decrypted),
+    ),
+  };
 }
 
 type Patch = JsonObject | JsonObject[];
@@ -59,11 +63,15 @@ const pathsOf = (patch: Patch): string[] =>
       );
 
 /** Whether a patch succeeds, and what its reply hides, must not depend on a value that the caller may not read. */
-function whyRevealing(object: KubeObject, patch: Patch, settings: Settings): string | undefined {
+function whyRevealing(object: KubeObject, patch: Patch, shown: KubeObject): string | undefined {
   const key = keyOf(object);
   const reads = Array.isArray(patch) && patch.some(({ op }) => op !== "add" && op !== "replace" && op !== "remove");
-  if (reads && (isSecret(key) || shownObject(object, settings) !== object)) return "use only add, replace and remove";
-  if (!isSecret(key)) return undefined;
+  if (reads && (isSecret(key) || shown !== object)) return "use only add, replace and remove";
+  const marks = /^(?:\/metadata(?:\/annotations(?:\/tercet\.dev~1masked)?)?)?$/;
+  if (!isSecret(key))
+    return isMarked(object) && pathsOf(patch).some((path) => marks.test(path))
+      ? "change its annotations only one by one, as a JSON Patch"
+      : undefined;
   const open = object.immutable
     ? /^\/metadata\/(?:labels|finalizers)(?:\/|$)/
     : /^\/(?:data|stringData|metadata\/(?:labels|finalizers))(?:\/|$)/;
@@ -87,7 +95,8 @@ export async function patchResource(
   const { cluster, settings } = tree.context;
   const object = writableIn(tree, query);
   const name = describeKey(keyOf(object));
-  const rule = whyRevealing(object, patch, settings);
+  const shown = shownObject(object, settings, undefined, tree.decrypted);
+  const rule = whyRevealing(object, patch, shown);
   if (rule) throw new RequestRefused("invalid", `${name} may hold hidden values, so a patch may ${rule}.`);
   refuseMasks({ patch });
   const ref = await refTo(tree, object, query.version);
@@ -97,9 +106,9 @@ export async function patchResource(
       subresource,
     });
     tree.context.live.written(ref, written);
-    return { manifest: stringifyJson(shownObject(written, settings)) };
+    return { manifest: stringifyJson(shownObject(written, settings, object, tree.decrypted)) };
   } catch (error) {
-    if (!isStatus(error) || !isSecret(keyOf(object))) throw error;
+    if (!isStatus(error) || !(isSecret(keyOf(object)) || shown !== object)) throw error;
     // The server may quote the whole patched object in any encoding, so none of its text is passed on.
     const fields = error.causes.flatMap(({ field }) => field ?? []).join(", ");
     const where = fields && `, at ${maskFor([object], settings).text(fields)}`;

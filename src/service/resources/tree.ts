@@ -22,6 +22,7 @@ import {
 import { remembered } from "../../platform/index.ts";
 import type { Backend } from "../backend.ts";
 import type { CallerAccess } from "../caller-access.ts";
+import { decryptedInTree, markedInGit } from "./decrypted.ts";
 import { newSurveys, type Owned, survey, type Surveys } from "./owned.ts";
 
 const PARALLEL_READS = 16;
@@ -87,6 +88,8 @@ export interface Tree {
   readonly missing: readonly (ObjectKey & { readonly version: string })[];
   /** Hides the values of the application's Secrets in logs and events. */
   readonly mask: Mask;
+  /** The decrypted values that these objects hold, now or from an earlier commit. */
+  readonly decrypted: readonly string[];
   /** The tree as it is by now. */
   again(): Promise<Tree>;
 }
@@ -167,7 +170,10 @@ async function childrenOf(context: Context, lists: ChildLists, parents: readonly
 
 async function treeOf(inspection: Inspection, lists: ChildLists): Promise<Tree> {
   const context = inspection.context();
-  const { objects: roots, missing } = await rootsOf(inspection, context);
+  const [{ objects: roots, missing }, marked] = await Promise.all([
+    rootsOf(inspection, context),
+    markedInGit(inspection),
+  ]);
   const objects = new Map<string | undefined, KubeObject>();
   for (let level = roots; level.length > 0; ) {
     for (const object of level) objects.set(object.metadata.uid, object);
@@ -175,7 +181,16 @@ async function treeOf(inspection: Inspection, lists: ChildLists): Promise<Tree> 
   }
   const all = [...objects.values()];
   const again = (): Promise<Tree> => treeOf(inspection, lists);
-  return { inspection, context, objects: all, missing, mask: maskFor(all, context.settings), again };
+  const decrypted = decryptedInTree(all, marked);
+  return {
+    inspection,
+    context,
+    objects: all,
+    missing,
+    decrypted,
+    mask: maskFor(all, context.settings, decrypted),
+    again,
+  };
 }
 
 const listsByBackend = new WeakMap<Backend, ChildLists>();

@@ -250,6 +250,12 @@ export class Session {
       localDir,
       unverified: this.#options.peerRevisions !== undefined,
       capabilities: async () => cluster && capabilitiesOf(cluster),
+      destination: () => {
+        const local = this.#options.cluster;
+        if (!local) return undefined;
+        const applicant = { application: this.#application, project: this.#project, connectedTo: local.server };
+        return { ...admit(this.#home, applicant), cluster: this.#destination(local) };
+      },
     });
   }
 

@@ -1,5 +1,5 @@
 import { type Derived, deriveRules, type Footprint, kindViolation, objectViolation } from "../../access/index.ts";
-import { type Cluster, isStatus } from "../../cluster/index.ts";
+import { type Cluster, isStatus, type ObjectRef } from "../../cluster/index.ts";
 import {
   capabilitiesOf,
   desiredFrom,
@@ -72,9 +72,15 @@ async function survey(workplace: Workplace, target: RoleTarget, application: App
   const { namespace, settings } = workplace.home;
   const placement = { application, instance: instanceName(application, namespace), settings, server };
   const permits = permittedBy(workplace.home, server, application);
+  const read: ObjectKey[] = [];
+  const forbidden = (key: ObjectKey): string | undefined =>
+    permits(key) ? undefined : "its project does not permit it.";
+  const onRead = ({ type: { group, kind }, namespace, name }: ObjectRef): void =>
+    void read.push({ group, kind, namespace, name });
   const rendered = await renderApplication(workplace.home, workplace.sources, application, {
     notBefore: Date.now(),
     capabilities: async () => cluster && capabilitiesOf(cluster),
+    destination: () => cluster && { cluster, user: undefined, forbidden, onRead },
   });
   const discovery = await cluster?.discover();
   const desired = desiredFrom(rendered.objects(), placement, discovery);
@@ -90,6 +96,7 @@ async function survey(workplace: Workplace, target: RoleTarget, application: App
     syncOptions.includes("CreateNamespace=true") && permits({ group: "", kind: "Namespace", namespace: "", name });
   const fromGit: Footprint = {
     objects,
+    read,
     createsNamespace: (creates && name) || undefined,
     marksNamespace: Boolean(managedNamespaceMetadata),
   };

@@ -25,6 +25,8 @@ export interface CachedRender extends RenderInputs {
   readonly objects: PackedObjects;
   /** It holds a secret value, so it is kept in memory only. */
   readonly sensitive: boolean;
+  readonly hasMarks?: boolean;
+  readonly byOwnKey?: readonly string[];
   readonly unstable: readonly UnstableObject[];
   readonly slips?: readonly Slip[];
 }

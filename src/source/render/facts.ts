@@ -2,14 +2,15 @@ import { type ApplicationSource, hashJson, settingText } from "../../model/index
 import { pluginFact } from "../plugins/former.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import type { Remotes } from "../fetch/remotes.ts";
+import { keysOfProject } from "../sops/keys.ts";
 import { ignoredInSpec } from "./slips/fields.ts";
 import type { Programs } from "./programs.ts";
-import type { Capabilities, RenderRequest } from "../types.ts";
+import type { Capabilities, DestinationQuery, RenderRequest } from "../types.ts";
 
 /**
  * Reads, by name, an input of a render that is neither a file nor part of the source's spec:
  * `variable:NAME`, `setting:KEY`, `program:NAME`, `base:URL`, `chart:NAME REPOSITORY`, `spec:strays`,
- * `plugin:SUBJECT`, `cluster:version` or `cluster:apis`.
+ * `plugin:SUBJECT`, `sops:keys`, `read:QUERY`, `cluster:version` or `cluster:apis`.
  * A render notes those that it asks for, and stays valid while they keep their values.
  */
 export type Facts = (name: string) => Promise<string>;
@@ -70,6 +71,13 @@ export function factsOf(
     }
     if (kind === "program") return (await programs.find(subject))?.version ?? "";
     if (kind === "plugin") return pluginFact(plugins, request, source, subject);
+    if (kind === "sops")
+      return hashJson(keysOfProject(request.repositories.sopsKeys, request.application.spec.project));
+    if (kind === "read") {
+      // A render that is no longer made of it must not fail for it.
+      const found = await request.readDestination?.(JSON.parse(subject) as DestinationQuery).catch(() => "failed");
+      return hashJson(found ?? null);
+    }
     if (kind === "base") return remotes.baseAccessKey(subject, source);
     if (kind === "chart") {
       const [chart = "", ...repository] = subject.split(" ");

@@ -2,6 +2,7 @@ import {
   type AliasBudget,
   aliasBudgetFor,
   type ApplicationSource,
+  type Json,
   type Limits,
   overLimit,
   readManifests,
@@ -15,16 +16,18 @@ import {
 } from "../../model/index.ts";
 import type { Remotes } from "../fetch/remotes.ts";
 import type { Plugins } from "../plugins/plugins.ts";
+import type { Decrypter } from "../sops/decrypt.ts";
+import { CiphertextGuard } from "../sops/guard.ts";
+import { JobSecrets, refuseUpload } from "../sops/job-secrets.ts";
 import { Scratch } from "../scratch.ts";
 import type { Snapshot } from "../tree.ts";
-import type { Capabilities, RenderedObject, RenderRequest } from "../types.ts";
+import type { Capabilities, DestinationQuery, RenderedObject, RenderRequest } from "../types.ts";
 import type { RenderInputs } from "./cache.ts";
 import { expandVariables, type Facts } from "./facts.ts";
 import { SourceFiles } from "./files.ts";
 import type { Program, Programs } from "./programs.ts";
 import { redact, sensitiveValues } from "./redact.ts";
 import { type IgnoredField, ignoredInSpec } from "./slips/fields.ts";
-import { CiphertextGuard } from "./sops.ts";
 import type { UnstableObject } from "./unstable.ts";
 
 /** Everything that the render of one source may read. */
@@ -38,6 +41,7 @@ export interface JobInput {
   readonly remotes: Remotes;
   readonly programs: Programs;
   readonly plugins: Plugins;
+  readonly decrypter: () => Promise<Decrypter>;
 }
 
 /** A source after its override files, and its directory after symlinks. */
@@ -54,7 +58,15 @@ export interface ToolOutput {
 }
 
 /** A program ran to its end and refused its input, as it would again. */
-export class ProgramRefusal extends TercetError {}
+export class ProgramRefusal extends TercetError {
+  /** What it said, unmasked. A function, so that no log can print it. */
+  readonly stderr: () => string;
+
+  constructor(message: string, stderr = "") {
+    super(message);
+    this.stderr = () => stderr;
+  }
+}
 
 const CHANGING_INPUT_LIFE_MS = 24 * 60 * 60 * 1000;
 const MOST_MESSAGE_CHARACTERS = 3000;
@@ -75,6 +87,7 @@ export class Job {
   /** Whether this is that second render. Nothing of it is deployed. */
   readonly isCorrected: boolean;
   readonly ciphertext: CiphertextGuard;
+  readonly decrypted: JobSecrets;
   /** What errors call a file or folder of the scratch. */
   readonly shownAs = new Map<string, string>();
   readonly #aliasBudget: AliasBudget;
@@ -94,6 +107,12 @@ export class Job {
     this.limits = input.request.settings.limits;
     this.#aliasBudget = aliasBudgetFor(this.limits);
     this.ciphertext = new CiphertextGuard(this.limits);
+    this.decrypted = new JobSecrets({
+      ...input,
+      limits: this.limits,
+      sops: (advice) => this.program(["sops"], advice),
+      onKeys: () => this.fact("sops:keys"),
+    });
   }
 
   /** What the job has read so far. */
@@ -208,6 +227,15 @@ export class Job {
     return this.input.request.capabilities();
   }
 
+  async readDestination(query: DestinationQuery): Promise<Json | undefined> {
+    const { readDestination } = this.input.request;
+    if (!readDestination) throw new TercetError("The chart reads its destination, and there is none.");
+    refuseUpload(this.input.request, "The chart reads its destination");
+    this.sensitive = true;
+    await this.fact(`read:${JSON.stringify(query)}`);
+    return readDestination(query);
+  }
+
   /** The first of these programs that is installed. */
   async program(names: readonly string[], howToInstall: string): Promise<Program> {
     for (const name of names) {
@@ -253,6 +281,7 @@ export class Job {
       throw new TercetError(`${program.name} could not be run. Check that ${program.path} works.`);
     throw new ProgramRefusal(
       `${program.name} failed: ${(await this.safeMessage(result.stderr)) || `exit code ${result.code}`}`,
+      result.stderr,
     );
   }
 
@@ -271,7 +300,7 @@ export class Job {
     let text = stderr.replaceAll(`${scratch.root}/repo/`, "").replaceAll(`${scratch.root}/repo`, ".");
     text = text.replaceAll(`${scratch.root}/`, "").replaceAll(scratch.root, ".");
     for (const [path, name] of this.shownAs) text = text.replaceAll(path, () => name);
-    text = redact(withoutBoilerplate(text), secrets.flat()).trim();
+    text = redact(this.decrypted.hide(withoutBoilerplate(text)), secrets.flat()).trim();
     return text.length > MOST_MESSAGE_CHARACTERS ? `...${text.slice(-MOST_MESSAGE_CHARACTERS)}` : text;
   }
 

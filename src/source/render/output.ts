@@ -1,7 +1,16 @@
 import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { deflate, deflateSync, inflateSync } from "node:zlib";
-import { canonicalJson, type Limits, overLimit, parseJson, stringifyJson, withValuesAt } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  canonicalJson,
+  isMarked,
+  type Limits,
+  overLimit,
+  parseJson,
+  stringifyJson,
+  withValuesAt,
+} from "../../model/index.ts";
 import type { RenderedObject } from "../types.ts";
 
 /** The objects of one source, compressed: a controller keeps those of every application. */
@@ -21,6 +30,9 @@ export async function packObjects(objects: readonly RenderedObject[]): Promise<P
   const hash = createHash("sha256");
   for (const { object, generated = [] } of objects) {
     const standIns = generated.map(({ path, standIn }) => ({ path, value: standIn ?? null }));
+    // The marks have hashes of the text around them, which may be made up.
+    if (generated.length > 0 && isMarked(object))
+      standIns.push({ path: ["metadata", "annotations", ANNOTATION.masked], value: null });
     hash.update(canonicalJson(withValuesAt(object, standIns)));
   }
 

@@ -16,6 +16,7 @@ const VERSION_TIMEOUT_MS = 60_000;
 
 function versionArguments(name: string): string[] {
   if (name === "jsonnet") return ["--version"];
+  if (name === "sops") return ["--version", "--disable-version-check"];
   return name.startsWith("helm") ? ["version", "--short"] : ["version"];
 }
 
@@ -25,7 +26,7 @@ function stampOf(path: string): string | undefined {
   return stats && `${stats.ino}:${stats.size}:${stats.mtimeMs}`;
 }
 
-/** Finds helm, kustomize and jsonnet, and runs about as many of them at once as there are cores. */
+/** Finds helm, kustomize, jsonnet and sops, and runs about as many of them at once as there are cores. */
 export class Programs {
   readonly #slots = pLimit(Math.max(2, availableParallelism()));
   readonly #known = new Map<string, { path: string; stamp: string; program: Promise<Program> }>();

@@ -70,7 +70,9 @@ export async function renderDirectory(job: Job, located: LocatedSource): Promise
     if (content.includes(SKIP_MARKER)) continue;
     // Parsing a large directory in one turn would hold up every other application.
     await ownTurn();
-    const found = name.endsWith(".jsonnet") ? await evaluateJsonnet(job, located, name) : objectsIn(content, name, job);
+    const found = name.endsWith(".jsonnet")
+      ? await evaluateJsonnet(job, located, name)
+      : objectsIn(await job.decrypted.openManifests(content, name), name, job);
     for (const object of found) objects.push(object);
   }
   return { objects };

@@ -99,13 +99,15 @@ test("gives a verdict for any value in any field", () => {
 });
 
 test("reads Tercet's annotations", () => {
-  expect(applicationOptions(base)).toEqual({ handEdits: "keep", dependsOn: [] });
+  expect(applicationOptions(base)).toEqual({ handEdits: "keep", dependsOn: [], helmValuesFrom: [], helmLookup: false });
   const annotations = {
     "tercet.dev/hand-edits": "revert",
     "tercet.dev/depends-on": "db, infra/cache, db",
     "tercet.dev/prune-limit": "25%",
     "tercet.dev/rollback-on-failure": "5m",
     "tercet.dev/sync-timeout": "90",
+    "tercet.dev/helm-values-from": "Secret/db, ConfigMap/site:prod.yaml, Secret/other/db",
+    "tercet.dev/helm-lookup": "true",
   };
   expect(applicationOptions({ metadata: { annotations } })).toEqual({
     handEdits: "revert",
@@ -113,7 +115,14 @@ test("reads Tercet's annotations", () => {
     pruneLimit: { percent: 25 },
     rollbackOnFailureMs: 300_000,
     syncTimeoutMs: 90_000,
+    helmValuesFrom: [
+      { kind: "Secret", name: "db", key: "values.yaml" },
+      { kind: "ConfigMap", name: "site", key: "prod.yaml" },
+    ],
+    helmLookup: true,
   });
+  const { problems } = checkApplication({ ...base, metadata: { ...base.metadata, annotations } });
+  expect(problems).toMatchObject([{ severity: "error", message: expect.stringContaining('"Secret/other/db"') }]);
   const none = { metadata: { annotations: { "tercet.dev/prune-limit": "0" } } };
   expect(applicationOptions(none).pruneLimit).toEqual({ count: 0 });
 });

@@ -74,9 +74,10 @@ async function copyFiles({ job, files, folder, survey }: ChartCheckout, chosen: 
   const contents = await (await job.scratch()).copy(files, chosen, folder);
   for (const [index, { name, path }] of chosen.entries()) {
     const content = contents[index] as Buffer;
-    if (DEFAULT_VALUES.test(name)) job.ciphertext.refuseFile(content, path);
-    else job.ciphertext.noteChartFile(content, path);
-    await survey.addFile(name, content);
+    const opened = DEFAULT_VALUES.test(name) ? await job.decrypted.open(content, path) : content;
+    if (opened === content) job.ciphertext.noteFile(content, path);
+    else await (await job.scratch()).write(childOf(folder, name), opened);
+    await survey.addFile(name, opened);
   }
 }
 

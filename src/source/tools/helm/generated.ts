@@ -1,53 +1,11 @@
 import { TercetError } from "../../../model/index.ts";
-import { type ArchiveEntry, readArchive, writeArchive } from "../../archive.ts";
 import type { Job, ToolOutput } from "../../render/job.ts";
 import { markGenerated, sameObjects } from "../../render/unstable.ts";
 import type { RenderedObject } from "../../types.ts";
+import { withLookups } from "./lookup.ts";
+import { type Render, rewriteScratch } from "./rewrite.ts";
 import { HELPERS, withStandIns } from "./stand-ins.ts";
-import { mayVary, SUBCHART_ARCHIVE } from "./survey.ts";
-
-/** Runs the tool on the scratch as it is, with `rewrite` applied to those arguments that may hold templates. */
-type Render = (rewrite: (argument: string) => string) => Promise<RenderedObject[]>;
-
-/** A file with stand-ins, or nothing if it needs none. The survey has checked how deep archives nest. */
-async function rewritten(
-  job: Job,
-  { path, content }: Omit<ArchiveEntry, "type">,
-  originals: Map<string, string>,
-): Promise<Buffer | undefined> {
-  if (!SUBCHART_ARCHIVE.test(path)) {
-    const text = content.toString();
-    const replaced = mayVary(text) ? withStandIns(text, originals) : text;
-    return replaced === text ? undefined : Buffer.from(replaced);
-  }
-  const files: Omit<ArchiveEntry, "type">[] = [];
-  let changed = false;
-  for await (const entry of readArchive(content, path, job.limits)) {
-    if (entry.type !== "file") continue;
-    const replaced = await rewritten(job, entry, originals);
-    changed ||= replaced !== undefined;
-    files.push({ path: entry.path, content: replaced ?? entry.content });
-  }
-  return changed ? writeArchive(files) : undefined;
-}
-
-/** Rewrites the scratch, and gives the files as they were. */
-async function placeStandIns(
-  job: Job,
-  charts: readonly string[],
-  originals: Map<string, string>,
-): Promise<Map<string, Buffer>> {
-  const scratch = await job.scratch();
-  const before = new Map<string, Buffer>();
-  for await (const { name, content } of scratch.contents()) {
-    const replaced = await rewritten(job, { path: name, content }, originals);
-    if (!replaced) continue;
-    before.set(name, content);
-    await scratch.write(name, replaced);
-  }
-  for (const chart of charts) await scratch.write(`${chart}/templates/_tercet.tpl`, HELPERS);
-  return before;
-}
+import { mayVary } from "./survey.ts";
 
 /**
  * Renders, and marks the values that the charts make up. Two plain renders cannot do that: `now` may be the same in
@@ -57,8 +15,9 @@ async function placeStandIns(
 export async function renderWithGenerated(
   job: Job,
   { charts, varies }: { readonly charts: readonly string[]; readonly varies: boolean },
-  render: Render,
+  run: Render,
 ): Promise<ToolOutput> {
+  const render = await withLookups(job, charts, run);
   const objects = await render((argument) => argument);
   if (!varies || job.isCorrected) return { objects };
   const again: Render = (rewrite) => {
@@ -66,7 +25,8 @@ export async function renderWithGenerated(
     return render(rewrite);
   };
   const originals = new Map<string, string>();
-  const before = await placeStandIns(job, charts, originals);
+  const before = await rewriteScratch(job, (text) => (mayVary(text) ? withStandIns(text, originals) : text));
+  for (const chart of charts) await (await job.scratch()).write(`${chart}/templates/_tercet.tpl`, HELPERS);
   const withFixedValues = (): Promise<RenderedObject[]> => again((argument) => withStandIns(argument, originals));
   try {
     const fixed = await withFixedValues();

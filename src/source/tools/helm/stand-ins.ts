@@ -41,7 +41,11 @@ const TOKEN = /\\"(?:(?!\\").)*\\"|"(?:\\.|[^"\\\n])*"|`[^`]*`|(?:\s-)?\}\}|[\w.
 const LONGEST_ACTION = 5000;
 
 /** The action at `start` with its calls replaced, and where it ends. Nothing if it does not end. */
-function actionAt(text: string, start: number): { replaced: string; end: number } | undefined {
+function actionAt(
+  text: string,
+  start: number,
+  standIns: ReadonlyMap<string, StandIn>,
+): { replaced: string; end: number } | undefined {
   const tails: string[] = [""];
   let [replaced, at, rendersStrings] = ["", start, false];
   const endCommand = (): string => tails.splice(-1, 1, "").join("");
@@ -55,20 +59,24 @@ function actionAt(text: string, start: number): { replaced: string; end: number 
     if (token === ")" && tails.length > 1) tails.pop();
     rendersStrings ||= token === "tpl";
     const [name = ""] = token.split(".");
-    const standIn = STAND_INS.get(name);
+    const standIn = standIns.get(name);
     if (standIn?.tail) tails.splice(-1, 1, standIn.tail);
     if (standIn) replaced += standIn.head + token.slice(name.length);
-    else replaced += rendersStrings && token.startsWith('"') ? withStandIns(token) : token;
+    else replaced += rendersStrings && token.startsWith('"') ? withStandIns(token, undefined, standIns) : token;
   }
   return undefined;
 }
 
 /** Template text in which nothing is left to chance or to the clock. `originals` collects each action that was changed. */
-export function withStandIns(text: string, originals = new Map<string, string>()): string {
+export function withStandIns(
+  text: string,
+  originals = new Map<string, string>(),
+  standIns: ReadonlyMap<string, StandIn> = STAND_INS,
+): string {
   let [result, copied] = ["", 0];
   for (let start = text.indexOf("{{"); start >= 0; ) {
     const isComment = /^\{\{(?:-\s+)?\/\*/.test(text.slice(start, start + 16));
-    const action = isComment ? undefined : actionAt(text, start);
+    const action = isComment ? undefined : actionAt(text, start, standIns);
     const end = action?.end ?? Math.max(start + 2, isComment ? text.indexOf("*/", start) : 0);
     if (action && action.replaced !== text.slice(start, end)) {
       originals.set(action.replaced, text.slice(start, end));

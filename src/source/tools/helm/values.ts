@@ -11,6 +11,7 @@ import type { Found, SourceFiles } from "../../render/files.ts";
 import type { Job, LocatedSource } from "../../render/job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
 import { spellingsOfEnding } from "../../render/slips/names.ts";
+import { valuesFromCluster } from "./values-from.ts";
 
 export type HelmOptions = NonNullable<ApplicationSource["helm"]>;
 
@@ -26,6 +27,7 @@ type ValueFile =
     };
 
 const GLOB = /[*?[]/;
+const HELM_SECRETS = /^(?:(?:secrets?|sops):\/\/|secrets\+(?:age|gpg)-import(?:-kubernetes)?:\/\/[^?]*\?)(.*)$/s;
 const URL_SCHEME = /^([a-z][a-z\d+.-]*):\/\//i;
 
 /** Helm splits `--set` at commas, except in its list form `{a,b}`. */
@@ -75,12 +77,24 @@ function expandPath(job: Job, text: string): string {
   });
 }
 
+/** The file in one of helm-secrets' forms. The key that such a form names is not used: keys belong to projects. */
+function withoutHelmSecrets(entry: string): { written: string; optional: boolean } {
+  const [, rest] = HELM_SECRETS.exec(entry) ?? [];
+  if (rest === undefined) return { written: entry, optional: false };
+  const [, optional, backend = "sops", written = ""] = /^(\?)?(?:(\w+)!)?(.*)$/s.exec(rest) ?? [];
+  if (backend !== "sops")
+    throw unsupported(`The value file "${entry}" needs helm-secrets' backend ${backend}. Only sops is supported.`);
+  return { written, optional: Boolean(optional) };
+}
+
 async function resolve(
   job: Job,
   located: LocatedSource,
-  written: string,
-  mode: { globs: boolean; optional: boolean },
+  entry: string,
+  given: { globs: boolean; optional: boolean },
 ): Promise<ValueFile[]> {
+  const { written, optional } = withoutHelmSecrets(entry);
+  const mode = { ...given, optional: given.optional || optional };
   const mayRefer = job.input.request.sources.length > 1 || job.input.snapshots.size > 1;
   const ref = (mayRefer && /^\$(?!ARGOCD_)([\w-]+)\//.exec(written)?.[1]) || "";
   const text = expandPath(job, ref ? written.slice(ref.length + 1) : written);
@@ -131,10 +145,10 @@ function withoutRepeats(all: readonly ValueFile[]): ValueFile[] {
 
 /** Puts content under a neutral name, since Helm reads commas, `-` and URLs in a file's name as instructions. */
 async function place(job: Job, content: Buffer | string, shownAs: string): Promise<string> {
-  job.ciphertext.refuseFile(content, shownAs);
+  const opened = await job.decrypted.open(Buffer.from(content), shownAs);
   const path = `values/${job.shownAs.size}.yaml`;
   job.shownAs.set(path, shownAs);
-  await (await job.scratch()).write(path, content);
+  await (await job.scratch()).write(path, opened);
   return path;
 }
 
@@ -172,6 +186,8 @@ export async function valueArguments(job: Job, located: LocatedSource, helm: Hel
   const args: string[] = [];
   for (const file of withoutRepeats(withoutNearMisses(job, files)))
     args.push(`--values=${await place(job, await contentOf(job, file), nameOf(file))}`);
+  for (const { text, shownAs } of await valuesFromCluster(job))
+    args.push(`--values=${await place(job, text, shownAs)}`);
 
   const inline = helm.valuesObject ? stringifyJson(helm.valuesObject) : helm.values;
   if (inline)

@@ -51,7 +51,7 @@ export async function addChart(
   for await (const { type, path, content } of readArchive(archive, what, job.limits)) {
     if (type !== "file") continue;
     const inner = path.slice(path.indexOf("/") + 1);
-    job.ciphertext.noteChartFile(content, path);
+    job.ciphertext.noteFile(content, path);
     await survey.addFile(inner, content);
     // An archive must not replace a kustomization that has been checked.
     if (!scratch.has(childOf(folder, inner))) await scratch.write(childOf(folder, inner), content);

@@ -19,6 +19,7 @@ import { shown } from "../../fetch/registry/http.ts";
 import { ChartSurvey } from "../helm/survey.ts";
 import type { Scratch } from "../../scratch.ts";
 import { addChart } from "./charts.ts";
+import { expandKsops, type Generated, isKsops } from "./ksops.ts";
 import { requirePluginOptions } from "./plugins.ts";
 import {
   CHART_FIELDS,
@@ -39,6 +40,7 @@ const HTTP_URL = /^https?:\/\//i;
 const INLINE = /\n|^\s*\{/;
 const MANIFEST_URL = /^[^?]*\.(?:ya?ml|json)(?:\?|$)/;
 const REPOSITORY_URL = /[^:]\/\/|\.git(?:[/?]|$)|\/_git\/|[?&]ref=/;
+const NO_PLUGINS = '{"apiVersion": "v1", "kind": "List", "items": []}';
 const DEEPEST_BASE = 100;
 /** Fields that cannot change a path in the configuration of a plugin. */
 const PLAIN_FIELD = /^(?:apiVersion|kind|metadata|resources|bases|namespace|namePrefix|nameSuffix)$/;
@@ -68,6 +70,8 @@ export class KustomizeCheckout {
   /** The repositories, by their folders in the scratch, that configure a plugin which is not built in. */
   readonly withPlugins = new Map<string, SourceFiles>();
   readonly #buildOptions: readonly string[];
+  /** By the folder of the kustomization that runs the generators. */
+  readonly #fromKsops = new Map<string, Generated>();
   readonly #done = new Set<string>();
   readonly #remotes = new Map<string, Pick<Place, "files" | "mount">>();
 
@@ -89,8 +93,7 @@ export class KustomizeCheckout {
     if (!file) throw new TercetError(`${name} has no kustomization.yaml. Add one, or name the files in it.`);
     const last = await place.files.firstFile(place.directory, KUSTOMIZATION_FILES.toReversed());
     if (last?.name !== file.name) throw new TercetError(`${name} has both ${file.name} and ${last?.name}. Keep one.`);
-    const text = decodeText(await place.files.readOne(file), file.path);
-    this.job.ciphertext.refuseFile(text, file.path);
+    const text = decodeText(await this.job.decrypted.open(await place.files.readOne(file), file.path), file.path);
     const kustomization = parseYaml(text, file.path, this.job.limits) ?? {};
     if (!isObject(kustomization)) throw new TercetError(`${file.path} must be a map of a kustomization's fields.`);
     amend?.(kustomization);
@@ -102,6 +105,11 @@ export class KustomizeCheckout {
 
     const inside = { ...place, ancestors: [...place.ancestors, folder] };
     await this.#follow(kustomization, KUSTOMIZATION_FIELDS, inside, file.path);
+    for (const [field, entries] of Object.entries(this.#fromKsops.get(folder) ?? {})) {
+      const [key = field] = keysLike(kustomization, field);
+      if (entries.length > 0) kustomization[key] = [kustomization[key] ?? [], entries].flat();
+    }
+    this.#fromKsops.delete(folder);
     if (keysLike(kustomization, "helmChartInflationGenerator").length > 0) {
       throw unsupported(`${file.path}: helmChartInflationGenerator is not supported. Use helmCharts.`);
     }
@@ -156,8 +164,7 @@ export class KustomizeCheckout {
   }
 
   async #file(found: Found, path: string, { files, mount }: Place, pluginsOf: Place | undefined): Promise<Buffer> {
-    const content = await files.readOne(found);
-    this.job.ciphertext.refuseFile(content, path);
+    const content = await this.job.decrypted.open(await files.readOne(found), path);
     const target = childOf(mount, path);
     if (content.includes("{{")) this.survey.addText(content.toString());
     if (pluginsOf) await this.scratch.write(target, await this.#plugins(decodeText(content, path), pluginsOf, path));
@@ -195,9 +202,9 @@ export class KustomizeCheckout {
   }
 
   /** Puts text that is in no repository beside a kustomization, and gives the file's name. */
-  async #addText(content: Buffer, shownAs: string, place: Place, what: string): Promise<string> {
+  async #addText(text: Buffer, shownAs: string, place: Place, what: string): Promise<string> {
     const { pluginsOf } = place;
-    this.job.ciphertext.refuseFile(content, shownAs);
+    const content = await this.job.decrypted.open(text, shownAs);
     const name = `.${hashJson(content.toString("latin1"))}.yaml`;
     this.job.shownAs.set(name, shownAs);
     const checked = pluginsOf ? await this.#plugins(content.toString(), pluginsOf, what) : content;
@@ -205,9 +212,20 @@ export class KustomizeCheckout {
     return name;
   }
 
+  #ksops(generator: JsonObject, place: Place, name: string): Promise<void> {
+    const into = this.#fromKsops.get(folderOf(place)) ?? { resources: [], secretGenerator: [], configMapGenerator: [] };
+    this.#fromKsops.set(folderOf(place), into);
+    const add = (content: Buffer | string, path: string): Promise<string> =>
+      this.#addText(Buffer.from(content), path, { ...place, pluginsOf: undefined }, name);
+    return expandKsops({ job: this.job, place, name, add }, generator, into);
+  }
+
   /** Follows the references in the configuration of built-in generators and transformers. */
   async #plugins(text: string, place: Place, name: string): Promise<string> {
-    const plugins = parseKustomizePlugins(text, name, this.job.limits).flatMap(flatten).filter(isObject);
+    const all = parseKustomizePlugins(text, name, this.job.limits).flatMap(flatten).filter(isObject);
+    for (const generator of all.filter(isKsops)) await this.#ksops(generator, place, name);
+    const plugins = all.filter((plugin) => !isKsops(plugin));
+    if (plugins.length === 0 && all.length > 0) return NO_PLUGINS;
     for (const plugin of plugins) {
       if (plugin.apiVersion !== "builtin") {
         requirePluginOptions(plugin, name, this.#buildOptions);

@@ -1,0 +1,111 @@
+import { type Json, messageOf, problemOf, secretFinder, TercetError, withMarks } from "../../model/index.ts";
+import { timeSlices } from "../../platform/index.ts";
+import type { RenderedObject, RenderRequest } from "../types.ts";
+import { Decrypter, type Decrypting } from "./decrypt.ts";
+import { isEncryptedPart, mayHoldManifests, type Part, partsOf } from "./file.ts";
+import { keysOfProject } from "./keys.ts";
+import { scalarsOf } from "./values.ts";
+
+/** Whoever may only look at an application may upload files for it, and a chart of theirs could spell a secret out. */
+export function refuseUpload({ upload }: RenderRequest, what: string): void {
+  if (upload)
+    throw new TercetError(
+      `${what}, and uploaded files get no secrets. Render on your machine, with \`tercet diff --local\`.`,
+    );
+}
+
+interface SecretsInput extends Decrypting {
+  readonly decrypter: () => Promise<Decrypter>;
+  /** Notes the project's keys as an input of the render. */
+  onKeys(): Promise<void>;
+}
+
+/** The secret values that one render takes in: from encrypted files, and from the destination's Secrets. */
+export class JobSecrets {
+  /** The files that only a key of this machine's user has opened. */
+  readonly byOwnKey = new Set<string>();
+  readonly #job: SecretsInput;
+  readonly #values = new Set<string>();
+  #hasDecrypted = false;
+
+  constructor(job: SecretsInput) {
+    this.#job = job;
+  }
+
+  get isUsed(): boolean {
+    return this.#values.size > 0 || this.#hasDecrypted;
+  }
+
+  /** Has every scalar of this masked, wherever it lands. */
+  add(data: Json): void {
+    for (const value of scalarsOf(data)) this.#values.add(value);
+  }
+
+  /** For the message of an error. */
+  hide(text: string): string {
+    return secretFinder(this.#values).replace(text, () => "***");
+  }
+
+  /** A parser's error may quote what it was given. The cause is dropped, since a log would print it. */
+  hideIn(error: unknown): unknown {
+    const message = this.hide(messageOf(error));
+    return message === messageOf(error) ? error : new TercetError(message, { code: problemOf(error)?.code });
+  }
+
+  /** The objects, each with marks on the fields that hold one of the values. */
+  async mark(objects: RenderedObject[]): Promise<RenderedObject[]> {
+    if (this.#values.size === 0) return objects;
+    // What is the name of an object is shown wherever that is listed, and masking it elsewhere would only garble.
+    const names = new Set(
+      objects.flatMap(({ object: { kind, metadata } }) => [kind, metadata.name, metadata.namespace]),
+    );
+    const finder = secretFinder([...this.#values].filter((value) => !names.has(value)));
+    const [marked, slice] = [[] as RenderedObject[], timeSlices()];
+    for (const item of objects) {
+      await slice();
+      marked.push({
+        ...item,
+        object: withMarks(
+          item.object,
+          finder,
+          item.generated?.map(({ path }) => path),
+        ),
+      });
+    }
+    return marked;
+  }
+
+  /** A file as a tool is to read it. One that SOPS has not encrypted stays as it is. */
+  open(content: Buffer, name: string): Promise<Buffer> {
+    return this.#open(content, name, () => true);
+  }
+
+  /** The same for a file that is read only for the manifests in it. */
+  openManifests(content: Buffer, name: string): Promise<Buffer> {
+    return this.#open(content, name, mayHoldManifests);
+  }
+
+  async #open(content: Buffer, name: string, isWanted: (part: Part) => boolean): Promise<Buffer> {
+    const job = this.#job;
+    const parts = partsOf(content, name, job.limits);
+    if (!parts) return content;
+    const opened: Buffer[] = [];
+    for (const part of parts) {
+      if (opened.length > 0) opened.push(Buffer.from("\n---\n"));
+      if (!isEncryptedPart(part) || !isWanted(part)) {
+        opened.push(Buffer.from(part.texts.join("\n---\n")));
+        continue;
+      }
+      refuseUpload(job.request, `${name} is encrypted with SOPS`);
+      await job.onKeys();
+      const { repositories, application } = job.request;
+      const keys = keysOfProject(repositories.sopsKeys, application.spec.project);
+      const { plain, values, byOwnKey } = await (await job.decrypter()).decrypt(job, part, name, keys);
+      this.add([...values]);
+      this.#hasDecrypted = true;
+      if (byOwnKey) this.byOwnKey.add(name);
+      opened.push(plain);
+    }
+    return Buffer.concat(opened);
+  }
+}
