@@ -35,7 +35,7 @@ RUN arch="$(dpkg --print-architecture)"; \
 FROM ${NODE_IMAGE}
 # Beside plugin sidecars Tercet runs as their user, 999, and ssh refuses one that /etc/passwd lacks.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates git openssh-client tini \
+    && apt-get install -y --no-install-recommends ca-certificates git git-lfs gnupg openssh-client tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 999 --gid node --home-dir /home/node --no-create-home plugins \
     && ln -s /app/dist/tercet.js /usr/local/bin/tercet

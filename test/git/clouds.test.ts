@@ -18,7 +18,7 @@ const basic = (login: string) => `Basic ${btoa(login)}`;
 /** Stands for a cloud: its token services, a Git server and a registry, which take only `authorization`. */
 async function cloud(authorization: string, grant: object = { access_token: "granted", expires_in: 3600 }) {
   const posts = [];
-  const server = createServer(async (incoming, response) => {
+  async function answer(incoming, response) {
     const { method, url, headers } = incoming;
     if (method === "POST") {
       posts.push({ url, ...Object.fromEntries(new URLSearchParams(await text(incoming))) });
@@ -27,7 +27,8 @@ async function cloud(authorization: string, grant: object = { access_token: "gra
     } else if (headers.authorization !== authorization) response.writeHead(401, { "www-authenticate": "Basic" }).end();
     else if (url.startsWith("/v2/")) response.end(JSON.stringify({ tags: ["1.0.0"] }));
     else response.end(url.includes("/info/refs") ? `${SHA}\trefs/heads/main\n` : "ref: refs/heads/main\n");
-  });
+  }
+  const server = createServer((incoming, response) => void answer(incoming, response));
   const host = `127.0.0.1:${await listen(server)}`;
   const origin = `http://${host}`;
   const git = (fields) => resolveNow(gitStore().open(`${origin}/shop.git`, { fields }), "main");

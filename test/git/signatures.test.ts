@@ -30,7 +30,7 @@ function judge(
   const lookup = {
     project: "team",
     settings: readSettings({ "tercet.ssh.allowedSigners": signers }),
-    repositories: { secrets: [], gpgKeys: { ...ring } },
+    repositories: { secrets: [], gpgKeys: Object.fromEntries(ring.entries()) },
     notBefore: Date.now() + 1,
     signaturePolicy: () => ({ project: "team", mode, keys }),
   };

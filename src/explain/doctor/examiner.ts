@@ -93,7 +93,7 @@ export class Examiner {
 
   async #verdict(stored: Application): Promise<Verdict> {
     const { home, cluster: local } = this.#clients;
-    const unsupported = unsupportedIn(stored, home);
+    const unsupported = unsupportedIn(stored);
     if (unsupported.length > 0) return unknown(...unsupported);
     const { application, problems } = checkApplication(stored as Json);
     const errors = problems.filter(({ severity }) => severity === "error");

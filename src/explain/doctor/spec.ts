@@ -1,5 +1,4 @@
 import type { Finding } from "../../api/index.ts";
-import { type Home } from "../../home/index.ts";
 import {
   ANNOTATION,
   annotationOf,
@@ -38,15 +37,8 @@ export function specWarnings(application: Application): Finding[] {
 }
 
 /** Everything unsupported that shows without Git or the destination. A render would stop at the first. */
-export function unsupportedIn(application: Application, home: Home): Finding[] {
-  const sources = sourcesOf(application.spec);
-  const unsupported = (check: () => unknown): string[] =>
-    refusalOf(check)
-      .filter((error) => problemOf(error)?.code === "unsupported")
-      .map(messageOf);
-  return [...unsupported(() => refuseUnsupported({ application, sources }))].map((message) => ({
-    severity: "blocker",
-    check: "unsupported",
-    message,
-  }));
+export function unsupportedIn(application: Application): Finding[] {
+  return refusalOf(() => refuseUnsupported({ application, sources: sourcesOf(application.spec) }))
+    .filter((error) => problemOf(error)?.code === "unsupported")
+    .map((error) => ({ severity: "blocker", check: "unsupported", message: messageOf(error) }));
 }

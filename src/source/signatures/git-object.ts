@@ -33,7 +33,7 @@ function splitTag(head: string, rest: string): [payload: string, signature?: str
 }
 
 /** Latin-1 keeps every byte, whatever the message's encoding. */
-export function parseGitObject(type: GitObject["type"], id: string, content: Buffer): GitObject {
+function parseGitObject(type: GitObject["type"], id: string, content: Buffer): GitObject {
   const text = content.toString("latin1");
   const end = text.includes("\n\n") ? text.indexOf("\n\n") : text.length;
   const [head, rest] = [text.slice(0, end), text.slice(end)];
