@@ -9,14 +9,13 @@ export { TemplateError } from "./errors.ts";
 export { missingKeyOf, type RenderOptions, renderTemplate } from "./execute.ts";
 export { evaluateCondition, evaluateExpression } from "./expr/evaluate.ts";
 export { parseExpression } from "./expr/parser.ts";
-export type { Expression } from "./expr/tree.ts";
-export { normalize, slug, slugify } from "./functions/names.ts";
+export { normalize, slug } from "./functions/names.ts";
 export { defineLookup, withLookups } from "./lookups.ts";
 export { renderPlain } from "./plain.ts";
 export { Time, timeHelpers } from "./time/time.ts";
 export { formatValue } from "./values/format.ts";
 export { defineFunction, Struct } from "./values/functions.ts";
-export { stringMap, type Value, withFloats, withIntegers } from "./values/values.ts";
+export { stringMap, withFloats, withIntegers } from "./values/values.ts";
 export type { Template };
 
 /** Throws a TemplateError. `functions` are added to the usual ones. */

@@ -28,7 +28,7 @@ function tryOrder(a: Value, b: Value): number | undefined {
 
 export const order = (a: Value, b: Value, operator = "<"): number => tryOrder(a, b) ?? mismatch(operator, a, b);
 
-export const equal = (a: Value, b: Value): boolean => deepEqual(a, b, (x, y) => tryOrder(x, y) === 0);
+const equal = (a: Value, b: Value): boolean => deepEqual(a, b, (x, y) => tryOrder(x, y) === 0);
 
 export function isIn(item: Value, container: Value): boolean {
   if (isNil(container)) return false;

@@ -25,8 +25,7 @@ function shorten(text: string, length: number, atWord: boolean): string {
   return whole.slice(0, end < 0 ? length : end);
 }
 
-export const slugify = (name: string, length = SLUG_LENGTH, atWord = true): string =>
-  shorten(normalize(name), length, atWord);
+const slugify = (name: string, length: number, atWord: boolean): string => shorten(normalize(name), length, atWord);
 
 const SPELLINGS: Readonly<Record<string, string>> = { "&": "and", "@": "at", '"': "", "'": "", "’": "" };
 

@@ -71,7 +71,7 @@ export const lower = (text: string): string => changeCase(text, (part) => part.t
 
 export const isSpace = (character: string): boolean => /\p{White_Space}/u.test(character);
 
-export function trimWhere(text: string, drop: (character: string) => boolean): string {
+function trimWhere(text: string, drop: (character: string) => boolean): string {
   const all = /[\ud800-\udfff]/.test(text) ? characters(text) : text;
   let [start, end] = [0, all.length];
   while (start < end && drop(all[start] ?? "")) start++;
