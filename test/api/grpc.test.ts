@@ -1,7 +1,9 @@
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { connect } from "node:http2";
 import { text } from "node:stream/consumers";
 import { Code } from "@connectrpc/connect";
+import { create } from "tar";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { silentLog } from "../../src/platform/index.ts";
 import { startServer } from "../../src/server/index.ts";
@@ -9,6 +11,7 @@ import { apiClient, apiServer } from "../support/api.ts";
 import { cluster } from "../support/cluster.ts";
 import { grpcClient } from "../support/grpc.ts";
 import { configMap, deployment, inNamespace } from "../support/manifests.ts";
+import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
 const api = await apiServer({ users: { watcher: ["role:readonly"] } });
@@ -116,6 +119,33 @@ test("a write is logged as it is by REST", async () => {
   const { name } = await api.deploy(files);
   await grpcClient(secure.url, { token: admin.token, ca }).call("ApplicationService/Sync", { name });
   expect(logged).toContain(`admin: POST /api/v1/applications/${name}/sync`);
+});
+
+test("files are uploaded in chunks, and a diff on the server shows only what differs", async () => {
+  const app = await api.deploy(files, { syncPolicy: { automated: {} } });
+  await app.reaches("is in sync", ({ sync }) => sync.status === "Synced");
+  const cwd = scratch({ "a.yaml": configMap("a", { key: "local" }) });
+  const archive = await create({ cwd, gzip: true }, ["."]).concat();
+  const chunks = [archive.subarray(0, 10), archive.subarray(10)].map((part) => ({
+    chunk: { chunk: part.toString("base64") },
+  }));
+  const query = { name: app.name, checksum: createHash("sha256").update(archive).digest("hex") };
+  const { manifests } = await grpc.call("ApplicationService/GetManifestsWithFiles", { query }, ...chunks);
+  const { items } = await grpc.call("ApplicationService/ServerSideDiff", {
+    appName: app.name,
+    targetManifests: manifests,
+  });
+  const [live, target] = [items[0].liveState, items[0].targetState].map((state) => JSON.parse(state));
+  expect([items[0].modified, target]).toEqual([true, { ...live, data: { key: "local" } }]);
+});
+
+test("an application has an action of its own", async () => {
+  const app = await api.deploy(files);
+  const itself = { name: app.name, group: "argoproj.io", kind: "Application", namespace, resourceName: app.name };
+  const { actions } = await grpc.call("ApplicationService/ListResourceActions", itself);
+  expect(actions).toEqual([{ name: "toggle-auto-sync" }]);
+  await grpc.call("ApplicationService/RunResourceActionV2", { ...itself, action: "toggle-auto-sync" });
+  expect((await cluster.get(app.manifest)).spec.syncPolicy.automated).toEqual({ enabled: true });
 });
 
 test("what is read and written back loses nothing", async () => {

@@ -2,6 +2,7 @@ import { afterAll, describe, expect, test } from "vitest";
 import { apiServer } from "../support/api.ts";
 import { gpgHome } from "../support/gpg.ts";
 import { cluster } from "../support/cluster.ts";
+import { methodsOf, sendByGrpc } from "../support/grpc.ts";
 import { application, configMap, deployment, inNamespace, job, secret } from "../support/manifests.ts";
 import { until } from "../support/until.ts";
 
@@ -192,6 +193,26 @@ describe("every route", async () => {
         status,
         [shop.name, broken.name, NOWHERE, '"default"'].filter((word) => text.includes(word)),
       ]).toEqual([keyOf(route), 200, []]);
+    }
+  });
+
+  test("answers each kind of caller over gRPC as it does by REST", async () => {
+    const served = methodsOf(api.routes).filter(({ route }) => !route.public);
+    expect(served.length).toBeGreaterThan(90);
+    const callers = { anonymous: api.anonymous, reader: users.reader, other: users.other };
+    for (const [who, client] of Object.entries(callers)) {
+      const replies = await Promise.all(
+        served.map(async ({ method, route }) => ({
+          name: `${who}: ${method.service}/${method.name}`,
+          rest: await send(client, route),
+          grpc: await sendByGrpc(api.url, client.token, method, requestFor(route)),
+        })),
+      );
+      expect(replies.map(({ name, grpc }) => [name, grpc.status])).toEqual(
+        replies.map(({ name, rest }) => [name, rest.status]),
+      );
+      const unseen = [...Object.values(MARKERS), ...(who === "reader" ? [] : [shop.name, broken.name])];
+      expect(replies.filter(({ grpc }) => unseen.some((word) => grpc.text.includes(word)))).toEqual([]);
     }
   });
 

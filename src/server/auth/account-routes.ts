@@ -6,7 +6,7 @@ import { route, type Route, type RouteRequest } from "../rest/route.ts";
 import { type Account, accountNames, accountOf, changeTokens, passwordKeys } from "./accounts.ts";
 import type { Directory } from "./directory.ts";
 import type { PasswordCheck } from "./password-check.ts";
-import { requestedToken, sign, withToken } from "./tokens.ts";
+import { adding, requestedToken, sign } from "./tokens.ts";
 
 const shown = ({ name, enabled, capabilities, tokens }: Account): object => ({
   name,
@@ -51,7 +51,7 @@ export function accountRoutes(directory: Directory, checkPassword: PasswordCheck
         `The account "${name}" lacks the capability apiKey. Add it to accounts.${name} in argocd-cm.`,
       );
     const token = requestedToken(request.json);
-    await changeTokens(directory, name, (tokens) => withToken(tokens, token, "account"));
+    await changeTokens(directory, name, adding(token, "account"));
     return { token: await sign(directory, { sub: `${name}:apiKey` }, token) };
   }
 
@@ -69,7 +69,11 @@ export function accountRoutes(directory: Directory, checkPassword: PasswordCheck
     const { name } = permitted(request, "update", stringAt(json, "name") || (identity?.subject ?? ""));
     // A stolen token alone must not be enough to take an account over.
     if (identity?.kind !== "account") throw denied();
-    await checkPassword(identity.subject, stringAt(json, "currentPassword") ?? "", address);
+    await checkPassword(identity.subject, stringAt(json, "currentPassword") ?? "", address).catch((error: unknown) => {
+      // The session is sound, and a client that hears otherwise logs its user out.
+      if (!(error instanceof RequestRefused && error.reason === "unauthenticated")) throw error;
+      throw new RequestRefused("invalid", `The current password does not match. ${error.message}`);
+    });
     const [password, pattern] = [stringAt(json, "newPassword") ?? "", setting(directory.settings, "passwordPattern")];
     if (!RE2JS.compile(pattern).matcher(password).find())
       throw new RequestRefused("invalid", `The new password must match ${pattern}.`);

@@ -3,7 +3,7 @@ import type { AppProject } from "../../model/index.ts";
 import { denied } from "../../service/index.ts";
 import { route, type Route, type RouteRequest } from "../rest/route.ts";
 import type { Directory } from "./directory.ts";
-import { requestedToken, sign, withToken } from "./tokens.ts";
+import { adding, requestedToken, sign } from "./tokens.ts";
 
 type Listed = { iat: number; exp?: number; id?: string };
 
@@ -33,7 +33,7 @@ export function projectTokenRoutes(directory: Directory): Route[] {
 
   async function create(request: RouteRequest): Promise<{ token: string }> {
     const token = requestedToken(request.json);
-    await changeTokens(request, (tokens) => withToken(tokens, { ...token }, "role"));
+    await changeTokens(request, adding<Listed>({ ...token }, "role"));
     return { token: await sign(directory, { sub: `proj:${request.params.name}:${request.params.role}` }, token) };
   }
 

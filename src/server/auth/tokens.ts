@@ -120,9 +120,13 @@ export function requestedToken(body: Json | undefined): IssuedToken {
   return newToken(life, stringAt(body, "id") || undefined);
 }
 
-/** A list with one more token. A write that is tried again may find that very token there. `owner` is for the error. */
-export function withToken<T extends Partial<IssuedToken>>(tokens: readonly T[], token: T, owner: string): T[] {
-  if (tokens.some(({ id, iat }) => id === token.id && iat !== token.iat))
-    throw new RequestRefused("invalid", `The ${owner} already has a token "${token.id}".`);
-  return [...tokens.filter(({ id }) => id !== token.id), token];
+/** Adds a token to a list. Only a write that is tried again may find that very token there. `owner` is for the error. */
+export function adding<T extends Partial<IssuedToken>>(token: T, owner: string): (tokens: readonly T[]) => T[] {
+  let tried = false;
+  return (tokens) => {
+    if (tokens.some(({ id, iat }) => id === token.id && !(tried && iat === token.iat)))
+      throw new RequestRefused("invalid", `The ${owner} already has a token "${token.id}".`);
+    tried = true;
+    return [...tokens.filter(({ id }) => id !== token.id), token];
+  };
 }

@@ -2,12 +2,14 @@ import {
   attempt,
   isObject,
   type Json,
+  mapStrings,
   numberAt,
   own,
   parseJson,
   parseYaml,
   stringAt,
   stringifyJson,
+  tryParseJson,
 } from "../../model/index.ts";
 import type { JsonForm } from "../../protobuf/index.ts";
 
@@ -32,6 +34,20 @@ const STRING = 1;
 const parsed = (text: Json | undefined): Json =>
   (typeof text === "string" ? attempt(() => parseYaml(text, "argocd-cm")) : text) ?? null;
 
+/** The CLI decodes a Secret's values before it compares them, so a mask must be base64, as Argo CD's own are. */
+function withBase64Masks(value: string): string {
+  if (!value.includes("<hidden") || stringAt(tryParseJson(value), "kind") !== "Secret") return value;
+  return value.replace(/(?<=")<hidden(?: (\d{1,2}))?>(?=\\?")/g, (_mask, number = 1) =>
+    "++++".repeat(1 + Number(number)),
+  );
+}
+
+/** For a message whose strings may each be an object as JSON text. */
+const HOLDS_OBJECTS: JsonForm = {
+  toJson: (fields) => fields,
+  toFields: (json) => (isObject(json) ? mapStrings(json, withBase64Masks) : undefined),
+};
+
 export const JSON_FORMS: Readonly<Record<string, JsonForm>> = {
   Time: time(0),
   MicroTime: time(6),
@@ -46,6 +62,9 @@ export const JSON_FORMS: Readonly<Record<string, JsonForm>> = {
     },
     toFields: (json) => ({ text: Buffer.from(stringifyJson(json)).toString("base64") }),
   },
+  ResourceDiff: HOLDS_OBJECTS,
+  ManifestResponse: HOLDS_OBJECTS,
+  ApplicationResourceResponse: HOLDS_OBJECTS,
   // The CLI compares objects itself, and needs these to ignore what the server ignores.
   ResourceOverride: {
     toJson: (fields) => fields,

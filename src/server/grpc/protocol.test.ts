@@ -67,6 +67,16 @@ describe("messages", () => {
     });
   });
 
+  test("a Secret's masks are base64, and differ where its values do", () => {
+    const object = (kind: string, a: string, b: string) =>
+      JSON.stringify({ kind, data: { a, b }, metadata: { annotations: { record: JSON.stringify({ a }) } } });
+    const manifests = ["Secret", "ConfigMap"].map((kind) => object(kind, "<hidden 1>", "<hidden 2>"));
+    expect(roundTrip("ManifestResponse", { manifests }).manifests).toEqual([
+      object("Secret", "++++++++", "++++++++++++"),
+      manifests[1],
+    ]);
+  });
+
   const SCHEMA = JSON.parse(readFileSync("schema/application.json", "utf8"));
 
   /** A value with every field of a JSON schema set. */

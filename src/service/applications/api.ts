@@ -32,6 +32,7 @@ import {
   type DiffReport,
   type KubeObject,
   setting,
+  stringifyJson,
 } from "../../model/index.ts";
 import { explain } from "../../why/index.ts";
 import { CallerAccess, denied, projectOf } from "../caller-access.ts";
@@ -39,7 +40,7 @@ import { eventListOf } from "../events.ts";
 import { parsePatch, refusing } from "../input.ts";
 import { withoutCredentials, withoutSecretValues } from "../redact.ts";
 import type { ActionParameters } from "../resources/actions/action.ts";
-import { actionRightsOf, actionsOf, runAction } from "../resources/actions/actions.ts";
+import { actionRightsOf, actionsOf, ownActionsOf, runAction } from "../resources/actions/actions.ts";
 import { logsOf } from "../resources/logs.ts";
 import { changingTrees, shownTree } from "../resources/nodes.ts";
 import { deleteResource, eventsIn, getResource, patchResource } from "../resources/resources.ts";
@@ -304,9 +305,10 @@ export class ApplicationsApi {
   }
 
   async actions(ref: ApplicationRef, query: ResourceQuery): Promise<{ actions: ResourceAction[] }> {
-    return withTree(this.#access, await this.#access.find(ref), async (tree) => ({
-      actions: await actionsOf(tree, query),
-    }));
+    const application = await this.#access.find(ref);
+    const own = ownActionsOf(application, query);
+    if (own) return { actions: [...own.keys()].map((name) => ({ name, disabled: false })) };
+    return withTree(this.#access, application, async (tree) => ({ actions: await actionsOf(tree, query) }));
   }
 
   async runAction(
@@ -317,6 +319,8 @@ export class ApplicationsApi {
   ): Promise<void> {
     const { group, kind } = keyIn(query);
     const application = await this.#access.find(ref, `action/${group}/${kind}/${name}`);
+    const own = ownActionsOf(application, query)?.get(name);
+    if (own && "patch" in own) return void (await this.patch(ref, stringifyJson(own.patch), "merge"));
     await withTree(this.#access, application, (tree) => runAction(tree, query, name, parameters), { writes: true });
   }
 

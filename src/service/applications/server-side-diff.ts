@@ -2,16 +2,7 @@ import { compare } from "../../engine/index.ts";
 import type { ManagedResource, ResourceRef } from "../../api/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import { literalRender } from "../../engine/index.ts";
-import {
-  isSecret,
-  keyId,
-  keyOf,
-  keyOfStatus,
-  maskIn,
-  type ObjectKey,
-  readManifests,
-  stringifyJson,
-} from "../../model/index.ts";
+import { ANNOTATION, applyMergePatch, isSecret, keyId, keyOf, keyOfStatus, maskIn, type ObjectKey, parseJson, readManifests, stringifyJson, valueAt } from "../../model/index.ts";
 import { shownObject } from "../redact.ts";
 import { compared, managedResources, refOf } from "./compared.ts";
 
@@ -33,6 +24,13 @@ export interface ServerSideDiff {
 const idOf = (key: Partial<ObjectKey>): string => keyId(keyOfStatus(key));
 const byId = (items: readonly ManagedResource[]): Map<string, ManagedResource> =>
   new Map(items.map((item) => [idOf(item), item]));
+
+/** A client prints the two states side by side, and the last-applied record would repeat each difference. */
+function withoutRecord(state: string): string {
+  const object = parseJson(state);
+  if (!valueAt(object, "metadata", "annotations", ANNOTATION.lastApplied)) return state;
+  return stringifyJson(applyMergePatch(object, { metadata: { annotations: { [ANNOTATION.lastApplied]: null } } }));
+}
 
 /**
  * What these manifests would make of the application's objects. Any other object counts as new, and is not read.
@@ -68,10 +66,11 @@ export async function serverSideDiff(inspection: Inspection, request: DiffReques
   const anew = byId(comparison ? managedResources({ context, comparison: { ...comparison, extras: [] } }, {}) : []);
   const items = asked.map(({ key, target }) => {
     const known = anew.get(keyId(key)) ?? managed.get(keyId(key));
-    const { liveState = "null", resourceVersion } = known ?? {};
+    const [liveState, resourceVersion] = [withoutRecord(known?.liveState ?? "null"), known?.resourceVersion];
     const item = { ...refOf(key, known?.version ?? ""), resourceVersion, liveState };
     if (!target) return { ...item, targetState: "null", modified: liveState !== "null" };
-    if (known) return { ...item, targetState: known.predictedLiveState, modified: known.modified ?? false };
+    if (known)
+      return { ...item, targetState: withoutRecord(known.predictedLiveState), modified: known.modified ?? false };
     return { ...item, targetState: stringifyJson(shownObject(target, context.settings)), modified: true };
   });
   return { items, modified: items.some(({ modified }) => modified) };

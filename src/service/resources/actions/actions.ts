@@ -2,6 +2,7 @@ import { RequestRefused, type ResourceAction, type ResourceQuery } from "../../.
 import {
   type Application,
   customActionsOf,
+  keyId,
   keyOf,
   keyOfStatus,
   kindId,
@@ -11,7 +12,7 @@ import {
   timestamp,
 } from "../../../model/index.ts";
 import { createResource, liveObject, patchWithStatus, writableIn } from "../resources.ts";
-import type { Tree } from "../tree.ts";
+import { keyIn, type Tree } from "../tree.ts";
 import type { ActionParameters, Effect } from "./action.ts";
 import { BUILT_IN_RIGHTS, builtInActionsOf } from "./built-in.ts";
 import { discoveredActions, effectsOf } from "./lua-results.ts";
@@ -86,6 +87,13 @@ export async function runAction(
     if ("create" in effect) await createResource(tree, effect.create, { namespace });
     else await patchWithStatus(tree, query, effect.patch);
   }
+}
+
+/** The argocd CLI offers the actions of an Application among those of its objects. Only the built-in ones apply to it. */
+export function ownActionsOf(application: Application, query: ResourceQuery): Map<string, Effect> | undefined {
+  const object = { ...application, apiVersion: "argoproj.io/v1alpha1", kind: "Application" } as unknown as KubeObject;
+  if (keyId(keyIn(query)) !== keyId(keyOf(object))) return undefined;
+  return new Map(builtInActionsOf(object).map(({ name, run }) => [name, run({ object, parameters: {}, now: "" })]));
 }
 
 /** Every action that the application's kinds may have, as the policy names it. */
