@@ -51,7 +51,7 @@ describe("settings", () => {
   ])("%j", (data, expected) => expect(kinds(keyFindings("argocd-cm", data))).toEqual(expected));
 
   test.each([
-    [{ "server.rootpath": "/argo", "server.basehref": "/" }, ["blocker unsupported"]],
+    [{ "server.rootpath": "/argo", "server.basehref": "/argo" }, []],
     [{ "server.rootpath": "", "server.disable.auth": "false", "server.listen.address": "0.0.0.0" }, []],
     [{ "server.listen.address": "127.0.0.1" }, ["blocker unsupported"]],
     [{ "reposerver.oci.layer.media.types": "application/vnd.oci.image.layer.v1.tar" }, ["blocker unsupported"]],

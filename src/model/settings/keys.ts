@@ -33,12 +33,6 @@ const INTERVAL = note(
 const HEALING = note(
   "Tercet heals an object at once, and again after 2, 6, 18, 54, 162 and 300 s, whatever is set here.",
 );
-const AT_ROOT: Gap<string> = {
-  severity: "blocker",
-  when: (path) => path !== "/",
-  what: "Tercet serves its UI and API only at the root of a host.",
-  fix: "Give it a host name of its own, and remove the key.",
-};
 const isOneAddress = (address: string): boolean => !["0.0.0.0", "::", "[::]"].includes(address);
 const LAYERS = [
   "application/vnd.oci.image.layer.v1.tar",
@@ -208,6 +202,8 @@ export const SETTING_KEYS = {
       list("", ":"),
       "The cipher suites of TLS 1.2, by their standard names. Without it, Node's.",
     ),
+    "server.rootpath": honoured(text(), "The path under which the API and the UI are served."),
+    "server.basehref": honoured(text(), "The path that browsers use, where a proxy takes it off."),
     "server.content.security.policy": honoured(text(), "A policy that browsers enforce besides Tercet's own."),
     "controller.sync.timeout.seconds": honoured(lenientCount(0), "Ends a sync that takes longer. Zero never does."),
     "controller.ignore.normalizer.jq.timeout": honoured(duration("0s"), "One run of jq, and here of Lua too.", {
@@ -303,7 +299,6 @@ export const SETTING_KEYS = {
       fix: "Limit the registries with each project's sourceRepos, and remove the key.",
     }),
 
-    "server.{rootpath,basehref}": lacking(text(), AT_ROOT),
     "server.disable.auth": lacking(anyCaseFlag(false), {
       severity: "blocker",
       what: "Tercet always checks who is calling, so clients without a token would be refused.",

@@ -1,6 +1,6 @@
 import type { Context, MiddlewareHandler } from "hono";
 import { getPath } from "hono/utils/url";
-import type { setting } from "../../model/index.ts";
+import { setting } from "../../model/index.ts";
 
 type Settings = Parameters<typeof setting>[0];
 
@@ -20,7 +20,7 @@ export const pathFrom = (text: string): string =>
     .join("");
 
 /** The path under which requests arrive. */
-const rootOf = (settings: Settings): string => pathFrom(settings["server.rootpath"] ?? "");
+const rootOf = (settings: Settings): string => pathFrom(setting(settings, "server.rootpath"));
 
 /** The path under which a browser sees this server. It differs from the root where a proxy takes it off. */
 export const baseOf = (context: Context): string => context.get("base") ?? "";
@@ -37,7 +37,7 @@ export const routedPath = (settings: Settings, request: Request): string => {
 export function withinRoot(settings: () => Settings, exempt: (context: Context) => boolean): MiddlewareHandler {
   return async (context, next) => {
     const root = rootOf(settings());
-    context.set("base", root || pathFrom(settings()["server.basehref"] ?? ""));
+    context.set("base", root || pathFrom(setting(settings(), "server.basehref")));
     if (isUnder(root, context.req.raw) || exempt(context)) return next();
     if (["/", decodeURI(root)].includes(context.req.path)) return context.redirect(`${root}/`, 307);
     return context.text(`Not Found. This server answers under ${root}/, as server.rootpath says.\n`, 404);
