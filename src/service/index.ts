@@ -26,4 +26,4 @@ export { previewDeletion } from "./session/deletion.ts";
 export { withOwnSources } from "./session/own-sources.ts";
 export { Session, type SyncOptions } from "./session/session.ts";
 export { SharedClients } from "./session/shared-clients.ts";
-export { publicSettings, versionInfo } from "./settings.ts";
+export { pluginList, publicSettings, versionInfo } from "./settings.ts";

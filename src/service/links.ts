@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ApplicationRef, ResourceQuery } from "../api/index.ts";
 import { resolveDestination } from "../home/index.ts";
 import {
   annotationOf,
@@ -17,9 +18,12 @@ import {
 } from "../model/index.ts";
 import { CallerAccess, projectOf } from "./caller-access.ts";
 import { plainAnnotations } from "./clusters/api.ts";
+import { ProjectsApi } from "./projects/api.ts";
 import { withoutCredentials } from "./redact.ts";
+import { getResource } from "./resources/resources.ts";
+import { withTree } from "./resources/tree.ts";
 
-export interface Link {
+interface Link {
   readonly title: string;
   readonly url: string;
   readonly description?: string;
@@ -43,7 +47,7 @@ const isWebAddress = (url: string): boolean => /^https?:\/\//i.test(url) && URL.
  * The links that argocd-cm defines, for objects that are already fit to be shown. A link is left out where its
  * condition does not hold, its template does not fit these objects, or it leads anywhere but to a web address.
  */
-export async function linksFor(
+async function linksFor(
   { data, limits }: Settings,
   subject: "application" | "project" | "resource",
   objects: object,
@@ -89,7 +93,7 @@ function named<T>(where: string, parse: () => T): T {
 }
 
 /** What a link of an application, or of one of its objects, may read. It has no credentials and no tokens. */
-export async function linkObjectsOf(access: CallerAccess, application: Application): Promise<object> {
+async function linkObjectsOf(access: CallerAccess, application: Application): Promise<object> {
   const { backend } = access;
   const home = await backend.home(projectOf(application));
   const app = access.shown(application);
@@ -106,4 +110,34 @@ export async function linkObjectsOf(access: CallerAccess, application: Applicati
   const managedBy = annotationOf(application, "argocd.argoproj.io/managed-by-url") ?? "";
   const managedByURL = isWebAddress(managedBy) ? managedBy : setting(home.settings.data, "url");
   return { app, application: app, ...withoutCredentials({ project, cluster, managedByURL }) };
+}
+
+/** The links that argocd-cm defines. Each takes the right to get what it is about. */
+export class LinksApi {
+  readonly #access: CallerAccess;
+
+  constructor(access: CallerAccess) {
+    this.#access = access;
+  }
+
+  async ofApplication(ref: ApplicationRef): Promise<{ items: Link[] }> {
+    const objects = await linkObjectsOf(this.#access, await this.#access.find(ref));
+    return linksFor(await this.#settings(), "application", objects);
+  }
+
+  async ofResource(ref: ApplicationRef, query: ResourceQuery): Promise<{ items: Link[] }> {
+    const application = await this.#access.find(ref);
+    const { manifest } = await withTree(this.#access, application, (tree) => getResource(tree, query));
+    const objects = { ...(await linkObjectsOf(this.#access, application)), resource: tryParseJson(manifest) };
+    return linksFor(await this.#settings(), "resource", objects);
+  }
+
+  async ofProject(name: string): Promise<{ items: Link[] }> {
+    const project = await new ProjectsApi(this.#access).get(name);
+    return linksFor(await this.#settings(), "project", { project });
+  }
+
+  async #settings(): Promise<Settings> {
+    return (await this.#access.backend.home()).settings;
+  }
 }

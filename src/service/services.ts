@@ -4,6 +4,7 @@ import type { Backend } from "./backend.ts";
 import { CallerAccess } from "./caller-access.ts";
 import { CertificatesApi } from "./certificates/api.ts";
 import { ClustersApi } from "./clusters/api.ts";
+import { LinksApi } from "./links.ts";
 import { ProjectsApi } from "./projects/api.ts";
 import { GpgKeysApi } from "./repositories/gpg-keys.ts";
 import { RepositoriesApi } from "./repositories/api.ts";
@@ -17,6 +18,7 @@ export interface Services {
   readonly repositories: RepositoriesApi;
   readonly contents: RepositoryContentsApi;
   readonly gpgKeys: GpgKeysApi;
+  readonly links: LinksApi;
   readonly certificates: CertificatesApi;
 }
 
@@ -29,6 +31,7 @@ export function servicesFor(backend: Backend, caller: Caller): Services {
     repositories: new RepositoriesApi(access),
     contents: new RepositoryContentsApi(access),
     gpgKeys: new GpgKeysApi(access),
+    links: new LinksApi(access),
     certificates: new CertificatesApi(access),
   };
 }

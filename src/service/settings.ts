@@ -69,3 +69,7 @@ export async function versionInfo(backend: Backend, { loggedIn }: { loggedIn: bo
     JsonnetVersion,
   };
 }
+
+/** `GET /api/v1/settings/plugins`. */
+export const pluginList = (backend: Backend): Promise<{ plugins: { name: string }[] }> =>
+  backend.withSources(async (sources) => ({ plugins: sources.pluginNames().map((name) => ({ name })) }));

@@ -30,7 +30,6 @@ import { homeShows } from "../backend.ts";
 import { ClustersApi } from "../clusters/api.ts";
 import { byName, listMetadataOf } from "../applications/listing.ts";
 import { eventListOf, recordChange } from "../events.ts";
-import { type Link, linksFor } from "../links.ts";
 import { withoutCredentials } from "../redact.ts";
 import { RepositoriesApi } from "../repositories/api.ts";
 import { projectOf, CallerAccess } from "../caller-access.ts";
@@ -156,11 +155,6 @@ export class ProjectsApi {
     await this.get(name);
     const { spec } = requireProject(await this.#access.backend.home(), name);
     return { windows: activeWindows(spec.syncWindows ?? [], Date.now()) };
-  }
-
-  async links(name: string): Promise<{ items: Link[] }> {
-    const project = await this.get(name);
-    return linksFor((await this.#access.backend.home()).settings, "project", { project });
   }
 
   async events(name: string): Promise<ItemList<KubeObject>> {

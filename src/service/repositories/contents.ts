@@ -92,6 +92,8 @@ export class RepositoryContentsApi {
         permitsRepository: admitSources(project, [own]),
       };
 
+      const parametersAnnouncement = await sources.announcement(inProject, own, name);
+      if (parametersAnnouncement) return { type: "Plugin", plugin: { parametersAnnouncement } };
       const details = await sources.details(inProject, own, others);
       if (details.type === "Directory") return { ...details, directory: {} };
       if (details.type === "Helm") {

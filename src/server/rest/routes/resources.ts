@@ -14,6 +14,8 @@ const LOGS = {
   previous: flag,
   tailLines: integer,
   sinceSeconds: integer,
+  sinceTime: z.iso.datetime({ offset: true, error: "a time such as 2030-01-31T12:00:00Z" }).optional(),
+  "sinceTime.seconds": integer,
   untilTime: text,
   filter: text,
   matchCase: flag,
@@ -48,9 +50,19 @@ function patchTypeOf(given = "application/merge-patch+json"): "json" | "merge" |
   throw new RequestRefused("invalid", `patchType must be one of ${[...PATCH_TYPES.keys()].join(", ")}.`);
 }
 
+/** A time to start from, as the seconds since then. gRPC gives it as text, and REST in seconds from 1970. */
+function secondsBack(query: z.infer<z.ZodObject<typeof LOGS>>): number | undefined {
+  const since = query.sinceTime ? Date.parse(query.sinceTime) / 1000 : query["sinceTime.seconds"];
+  return query.sinceSeconds || (since && since > 0 ? Math.max(1, Math.ceil(Date.now() / 1000 - since)) : undefined);
+}
+
 const logRoute = (path: string): Route =>
   streamRoute(`GET ${path}`, { query: LOGS }, ({ applications, ref, query, params, signal }) =>
-    applications.logs(ref, { ...named(query), podName: params.podName ?? query.podName }, signal),
+    applications.logs(
+      ref,
+      { ...named(query), podName: params.podName ?? query.podName, sinceSeconds: secondsBack(query) },
+      signal,
+    ),
   );
 
 /** The routes that reach an application's objects. */
@@ -88,6 +100,9 @@ export const OBJECT_ROUTES = [
     `DELETE ${ONE}/resource`,
     { query: { ...RESOURCE, force: flag, orphan: flag } },
     ({ applications, ref, query }) => applications.deleteResource(ref, named(query), query),
+  ),
+  route(`GET ${ONE}/resource/links`, { query: RESOURCE }, ({ links, ref, query }) =>
+    links.ofResource(ref, named(query)),
   ),
   route(`GET ${ONE}/resource/actions`, { query: RESOURCE }, ({ applications, ref, query }) =>
     applications.actions(ref, named(query)),

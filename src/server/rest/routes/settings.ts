@@ -1,5 +1,5 @@
 import { clusterInputSchema, projectRequestSchema } from "../../../api/index.ts";
-import { publicSettings, versionInfo } from "../../../service/index.ts";
+import { pluginList, publicSettings, versionInfo } from "../../../service/index.ts";
 import { flag, text, texts } from "../parameters.ts";
 import { route } from "../route.ts";
 import { GPG_KEY_ROUTES } from "./gpg-keys.ts";
@@ -21,6 +21,7 @@ export const SETTINGS_ROUTES = [
   route(`GET ${PROJECTS}/:name/globalprojects`, {}, ({ projects, params: { name = "" } }) =>
     projects.globalProjects(name),
   ),
+  route(`GET ${PROJECTS}/:name/links`, {}, ({ links, params: { name = "" } }) => links.ofProject(name)),
   route(`PUT ${PROJECTS}/:name`, { body: projectRequestSchema }, ({ projects, params: { name = "" }, body }) =>
     projects.update(name, body.project),
   ),
@@ -49,6 +50,7 @@ export const SETTINGS_ROUTES = [
   route("GET /api/v1/settings", { public: true }, async ({ backend, caller }) =>
     publicSettings(await backend.home(), { loggedIn: caller.name !== "" }),
   ),
+  route("GET /api/v1/settings/plugins", {}, ({ backend }) => pluginList(backend)),
   route("GET /api/version", { public: true }, ({ backend, caller }) =>
     versionInfo(backend, { loggedIn: caller.name !== "" }),
   ),
