@@ -124,7 +124,7 @@ await Promise.all([
   until("the pod cannot pull", async () =>
     JSON.stringify(await cluster.list("v1", "Pod", target)).includes("ImagePull"),
   ),
-  store("plugin", says("Synced", { sourceType: "Plugin" })),
+  store("plugin", says("Synced", { sourceType: "Plugin" }), { path: "well" }),
   store("signed", says("Synced"), { project: "signed" }),
   store("pathless", says("Unknown")),
   store("offline", says("Synced"), { repoURL: `${DEAD.replace("://", `://ada:${MARKER}@`)}/shop.git` }),
