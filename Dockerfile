@@ -13,15 +13,16 @@ FROM ${NODE_IMAGE} AS tools
 ARG HELM_VERSION=4.2.0
 ARG HELM3_VERSION=3.19.0
 ARG KUSTOMIZE_VERSION=5.8.1
+ARG SOPS_VERSION=3.13.1
 SHELL ["/bin/bash", "-euo", "pipefail", "-c"]
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates curl
 WORKDIR /download
 RUN arch="$(dpkg --print-architecture)"; \
     fetch() { \
       curl -fsSL -o "$2" "$1/$2"; \
-      sum="$(curl -fsSL "$1/$3" | grep -F "$2" | cut -c1-64)"; \
+      sum="$(curl -fsSL "$1/$3" | grep -e "$2\$" | cut -c1-64)"; \
       echo "$sum  $2" | sha256sum --check --strict; \
-      tar -xzf "$2" -O "$4" > "/tools/$5"; \
+      if [ -n "$4" ]; then tar -xzf "$2" -O "$4"; else cat "$2"; fi > "/tools/$5"; \
       chmod 755 "/tools/$5"; \
     }; \
     mkdir /tools; \
@@ -30,7 +31,9 @@ RUN arch="$(dpkg --print-architecture)"; \
     fetch https://get.helm.sh "$helm" "$helm.sha256sum" "linux-${arch}/helm" helm; \
     fetch https://get.helm.sh "$helm3" "$helm3.sha256sum" "linux-${arch}/helm" helm3; \
     fetch "https://github.com/kubernetes-sigs/kustomize/releases/download/kustomize%2Fv${KUSTOMIZE_VERSION}" \
-      "kustomize_v${KUSTOMIZE_VERSION}_linux_${arch}.tar.gz" checksums.txt kustomize kustomize
+      "kustomize_v${KUSTOMIZE_VERSION}_linux_${arch}.tar.gz" checksums.txt kustomize kustomize; \
+    fetch "https://github.com/getsops/sops/releases/download/v${SOPS_VERSION}" \
+      "sops-v${SOPS_VERSION}.linux.${arch}" "sops-v${SOPS_VERSION}.checksums.txt" "" sops
 
 FROM ${NODE_IMAGE}
 # Beside plugin sidecars Tercet runs as their user, 999, and ssh refuses one that /etc/passwd lacks.

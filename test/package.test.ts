@@ -3,7 +3,7 @@ import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, expect, test } from "vitest";
-import { packagePath } from "../src/platform/index.ts";
+import { ensurePrograms, packagePath } from "../src/platform/index.ts";
 import { world } from "./cli/world.ts";
 import { apiClient } from "./support/api.ts";
 import { scratchHome, startTercet } from "./support/cli.ts";
@@ -112,6 +112,7 @@ test("from a Git URL it has the same files, and its UI, spawner, jq and Lua work
 test("the demo gives the whole tour, leaves applications to explore, and on Ctrl-C leaves nothing behind", {
   timeout: 400_000,
 }, async () => {
+  await ensurePrograms(["sops"], console.error);
   const [home, TMPDIR] = [scratchHome(), scratch()];
   const demo = startTercet(["demo"], { home, env: { TMPDIR }, bin: tarball.bin });
   await until("the tour is over", () => /Ctrl-C/.test(demo.output.stdout) || /^error/m.test(demo.output.stderr), 360);
@@ -129,5 +130,6 @@ test("the demo gives the whole tour, leaves applications to explore, and on Ctrl
   expect(stdout).toMatch(/✓ shop is Synced and Healthy.*✓ Tercet put nginx:\S+ back/s);
   expect(stdout).toMatch(/data\.banner +removed.*Last applied.*foreign +data\.debug.*lost banner, and kept debug/s);
   expect(stdout).toMatch(/FieldConflictWarning: .*Remove replicas from Git.*web still has 4/s);
+  expect(stdout).toMatch(/password: ENC\[.*✓ The Secret in the cluster holds the password/s);
   expect([readdirSync(TMPDIR), readdirSync(join(home, ".cache/tercet"))]).toEqual([[], ["programs"]]);
 });
