@@ -13,6 +13,7 @@ export interface SecretFinder {
 const BASE64 = /[A-Za-z\d+/]{4,}={0,2}/g;
 /** A registry's login is base64 inside a Secret's base64, which a copy of the manifest may encode again. */
 const DEEPEST_BASE64 = 3;
+const LONGEST_FOLDED = 4096;
 /** Most shorter ones are plain words, which are not worth a search. */
 const LONG_TOKEN = 12;
 const isText = (bytes: Buffer): boolean => isUtf8(bytes) && bytes.every((byte) => byte >= 0x20 || byte === 0x0a);
@@ -56,6 +57,9 @@ export function secretFinder(values: Iterable<string>): SecretFinder {
   const long = forms.filter((form) => form.length >= SHORTEST_PART);
   const short = forms.filter((form) => form.length < SHORTEST_PART).map(escapedForRegExp);
   const words = short.length > 0 && new RegExp(`(?<![a-zA-Z\\d]-?)(?:${short.join("|")})(?!-?[a-zA-Z\\d])`, "g");
+  // Helm's toYaml folds a long line at its spaces.
+  const foldable = long.filter((form) => form.includes(" ") && !form.includes("\n") && form.length <= LONGEST_FOLDED);
+  const folded = foldable.map((form) => new RegExp(form.trim().split(/ +/).map(escapedForRegExp).join("\\s+"), "g"));
 
   function search(text: string, depth: number): Span[] {
     const found: Span[] = [];
@@ -63,7 +67,8 @@ export function secretFinder(values: Iterable<string>): SecretFinder {
       for (let at = text.indexOf(form); at >= 0; at = text.indexOf(form, at + form.length))
         found.push([at, at + form.length]);
     }
-    for (const { 0: word, index } of words ? text.matchAll(words) : []) found.push([index, index + word.length]);
+    for (const pattern of [...(words ? [words] : []), ...(text.includes("\n") ? folded : [])])
+      for (const { 0: match, index } of text.matchAll(pattern)) found.push([index, index + match.length]);
     for (const { 0: token, index } of depth < DEEPEST_BASE64 ? text.matchAll(BASE64) : []) {
       // In a path or a word, the encoded part may start anywhere.
       const starts = token.length >= LONG_TOKEN ? [0, 1, 2, 3] : isText(Buffer.from(token, "base64")) ? [0] : [];

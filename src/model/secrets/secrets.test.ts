@@ -13,6 +13,7 @@ test("a value is found however a template spells it", () => {
     JSON.stringify(VALUE).slice(1, -1),
     `p\\u0026ss \\"w'rd\\" *7`,
     `p&ss "w''rd" *7`,
+    VALUE.replace(" ", "\n    "),
     "p%26ss+%22w%27rd%22+%2A7",
     ...["", "a", "ab"].map((before) => btoa(`${before}:${VALUE}!`)),
     btoa(`{"auth":"${btoa(`me:${VALUE}`)}"}`),
