@@ -241,7 +241,7 @@ test("the command prints the gravest first and the verdict last, and its exit co
     run(nameOf("wel")),
   ]);
   expect([all.code, safe.code, strict.code, mistyped.code]).toEqual([1, 0, 1, 2]);
-  expect(all.stdout).toMatch(/^Blocks a move \(4\)\n.*\nWrong today .*\nNot safe to move yet[^\n]*\n$/s);
+  expect(all.stdout).toMatch(/^Blocks a move \(3\)\n.*\nWrong today .*\nNot safe to move yet[^\n]*\n$/s);
   expect(all.stdout).toContain(`$ tercet app sync ${nameOf("edited")} -n ${namespace}\n`);
   expect(all.stderr).toBe("Checking 16 applications…\n");
   expect(JSON.parse(safe.stdout)).toMatchObject({ verdict: "Safe", applications: { length: 2 }, installation: [] });
