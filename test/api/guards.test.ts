@@ -114,6 +114,7 @@ function requestFor(route, app = shop, query = WEB) {
   ];
   const path = route.path.replace(/:(\w+)(?:\{.*\})?/g, (_, name) => encodeURIComponent(params[name] ?? "1"));
   const body = route.method === "GET" ? undefined : (bodies.find(([pattern]) => pattern.test(keyOf(route)))?.[1] ?? {});
+  if (route.path.endsWith(":name/links")) return { path, body };
   return { path: `${path}?${route.path.includes("/:name/") ? query : "initial=true"}`, body };
 }
 

@@ -42,16 +42,17 @@ const CHILD_KINDS: Readonly<Record<string, readonly string[]>> = {
 const OF_OPERATORS = ["/Pod", "/PersistentVolumeClaim", ...Object.keys(CHILD_KINDS)];
 
 const WITHOUT_OPERATORS =
-  /^(?:[^.]+|(?:rbac\.authorization|apiextensions|apiregistration|admissionregistration|discovery|storage|scheduling|coordination)\.k8s\.io)?$/;
+  /^(?:[^.]+|(?:rbac\.authorization|apiextensions|apiregistration|admissionregistration|discovery|networking|storage|scheduling|coordination)\.k8s\.io)?$/;
 
-/** An operator may make any kind for such an object. cert-manager does so for an Ingress. */
-const isOperated = (key: ObjectKey): boolean =>
-  !WITHOUT_OPERATORS.test(key.group) &&
-  (key.group !== "networking.k8s.io" || key.kind === "Ingress") &&
-  !isApplicationKind(key);
+/** An operator may make any kind for such an object. */
+const isOperated = (key: ObjectKey): boolean => !WITHOUT_OPERATORS.test(key.group) && !isApplicationKind(key);
+
+/** cert-manager makes a Certificate for an Ingress that names an issuer. */
+const asksForCertificate = ({ metadata }: KubeObject): boolean =>
+  Object.keys(metadata.annotations ?? {}).some((name) => /^cert-manager\.io\/(?:cluster-)?issuer$/.test(name));
 
 const childKindsOf = (key: ObjectKey): readonly string[] =>
-  CHILD_KINDS[kindId(key)] ?? (isOperated(key) && key.group !== "networking.k8s.io" ? OF_OPERATORS : []);
+  CHILD_KINDS[kindId(key)] ?? (isOperated(key) ? OF_OPERATORS : []);
 
 /** Shared by all requests of one backend, so that many viewers of one namespace cost one list. */
 interface ChildLists {
@@ -127,7 +128,7 @@ async function madeFor(
   parents: readonly KubeObject[],
 ): Promise<KubeObject[]> {
   const found = parents
-    .filter((parent) => isOperated(keyOf(parent)))
+    .filter((parent) => isOperated(keyOf(parent)) || asksForCertificate(parent))
     .map(async (parent) => {
       const key = keyOf(parent);
       const places = key.namespace

@@ -63,6 +63,10 @@ export const APPLICATION_ROUTES = [
   route(`POST ${ONE}/rollback`, { body: rollbackBody }, ({ applications, ref, body }) =>
     applications.rollback(ref, body),
   ),
+  // Here alone, Argo CD calls the Application's namespace `namespace`.
+  route(`GET ${ONE}/links`, { query: { namespace: text } }, ({ links, ref, query }) =>
+    links.ofApplication({ ...ref, appNamespace: ref.appNamespace ?? query.namespace }),
+  ),
   route(`GET ${ONE}/syncwindows`, {}, ({ applications, ref }) => applications.syncWindows(ref)),
   route(`DELETE ${ONE}/operation`, {}, ({ applications, ref }) => applications.terminate(ref)),
   route(`GET ${ONE}/manifests`, { query: { ...REVISIONS, noCache: flag } }, ({ applications, ref, query }) =>
