@@ -43,7 +43,7 @@ export const isOwnedBy = ({ metadata }: ApplicationSet, application: Application
   metadata.uid !== undefined && owningSet(application)?.uid === metadata.uid;
 
 /** A set that was restored from a backup has a new uid, and finds its Applications by its name. */
-export function otherController({ metadata }: ApplicationSet, application: Application): string | undefined {
+function otherController({ metadata }: ApplicationSet, application: Application): string | undefined {
   const owner = application.metadata.ownerReferences?.find(({ controller }) => controller);
   const isOther = owner && (owner.kind !== "ApplicationSet" || owner.name !== metadata.name);
   return isOther ? `${owner.kind} ${owner.name}` : undefined;
@@ -130,7 +130,7 @@ export function withoutOwner({ metadata }: ApplicationSet, application: Applicat
 
 /**
  * The live Application as its set wants it: the very same object if nothing differs. `wanted` must already have the live
- * values of ignored fields, from `withIgnored`.
+ * values of ignored fields, as `wantedFor` gives it.
  */
 export function updated(set: ApplicationSet, { data }: Settings, wanted: Application, live: Application): Application {
   const preserved = (kind: "annotations" | "labels"): string[] => [

@@ -8,7 +8,7 @@ import {
   rolloutOperation,
   statusAhead,
   updated,
-  withIgnored,
+  wantedFor,
   withOwner,
 } from "./index.ts";
 
@@ -98,16 +98,13 @@ describe("an update", () => {
     expect([wanted.metadata.annotations, wanted.spec.syncPolicy]).toEqual([undefined, { automated: {} }]);
   });
 
-  test("keeps ignored fields, also in a list that changes otherwise", () => {
+  test("keeps ignored fields, also in a list that changes otherwise", async () => {
     const sources = (targetRevision: string, path: string) => [{ repoURL: "r", targetRevision, path }];
     const generated = app("a", { spec: { sources: sources("main", "new"), syncPolicy: { automated: {} } } });
     const live = app("a", { spec: { sources: sources("hotfix", "old"), info: [{ name: "n", value: "v" }] } });
-    const paths = [
-      ["spec", "sources", "0", "targetRevision"],
-      ["spec", "syncPolicy"],
-      ["spec", "info", 0],
-    ];
-    expect(withIgnored(generated, live, { generated: paths, live: paths }).spec).toEqual({
+    const jsonPointers = ["/spec/sources/0/targetRevision", "/spec/syncPolicy", "/spec/info/0"];
+    const set = setOf({ ignoreApplicationDifferences: [{ jsonPointers }] });
+    expect((await wantedFor(undefined, settings, set, generated, live)).spec).toEqual({
       ...live.spec,
       sources: sources("hotfix", "new"),
     });

@@ -5,13 +5,16 @@ import {
   isObject,
   type Json,
   jsonEqual,
+  type Limits,
   type Path,
   setOwn,
+  type Settings,
   valueAt,
 } from "../model/index.ts";
+import { updated } from "./changes.ts";
 
 /** The rules of `ignoreApplicationDifferences` that bind one Application. */
-export function ignoreRulesFor({ spec }: ApplicationSet, name: string): { paths: Path[]; expressions: string[] } {
+function ignoreRulesFor({ spec }: ApplicationSet, name: string): { paths: Path[]; expressions: string[] } {
   const rules = (spec.ignoreApplicationDifferences ?? []).filter((rule) => !rule.name || rule.name === name);
   return {
     paths: rules.flatMap(({ jsonPointers = [] }) => jsonPointers.map(fromPointer)).filter((path) => path.length > 0),
@@ -51,7 +54,7 @@ function outermost(root: unknown, paths: readonly Path[]): Path[] {
 }
 
 /** The generated Application, with the live one's values in the ignored fields. A rule may find other paths in each. */
-export function withIgnored(
+function withIgnored(
   generated: Application,
   live: Application,
   ignored: { readonly generated: readonly Path[]; readonly live: readonly Path[] },
@@ -60,4 +63,24 @@ export function withIgnored(
   for (const path of outermost(generated, ignored.generated).reverse()) remove(result, path);
   for (const path of outermost(live, ignored.live)) place(result, live as unknown as Json, path);
   return { metadata: {}, ...(result as object) } as Application;
+}
+
+/** The live Application as the set wants it, which is the same object if nothing is to be written. */
+export async function wantedFor(
+  scripts: { jqPaths(expression: string, inputs: Json[], limits: Limits): Promise<Path[][]> },
+  settings: Settings,
+  set: ApplicationSet,
+  generated: Application,
+  live: Application,
+): Promise<Application> {
+  const whole = updated(set, settings, generated, live);
+  const { paths, expressions } = ignoreRulesFor(set, live.metadata.name);
+  if (whole === live || paths.length + expressions.length === 0) return whole;
+  const both = [generated, { ...live, status: undefined }] as unknown as Json[];
+  const found = await Promise.all(expressions.map((each) => scripts.jqPaths(each, both, settings.limits)));
+  const ignored = {
+    generated: [...paths, ...found.flatMap(([inGenerated = []]) => inGenerated)],
+    live: [...paths, ...found.flatMap(([, inLive = []]) => inLive)],
+  };
+  return updated(set, settings, withIgnored(generated, live, ignored), live);
 }

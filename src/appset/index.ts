@@ -3,7 +3,6 @@
 export {
   changesFor,
   isOwnedBy,
-  otherController,
   type SetChanges,
   updated,
   withOwner,
@@ -11,7 +10,16 @@ export {
 } from "./changes.ts";
 export { DELETION_HELD, decideDeletion, farewellOf, isMuchAtOnce, losesFinalizer, needsFinalizer } from "./deletion.ts";
 export { describeOrigins, generate, GenerationError } from "./generate.ts";
-export { ignoreRulesFor, withIgnored } from "./ignored.ts";
-export { hasHadTurn, type Member, nextRollout, type Rollout, rolloutOperation, seenRevisions } from "./rollout.ts";
+export { wantedFor } from "./ignored.ts";
+export { checkPattern } from "./generators/git-paths.ts";
+export {
+  stepOf,
+  hasHadTurn,
+  type Member,
+  nextRollout,
+  type Rollout,
+  rolloutOperation,
+  seenRevisions,
+} from "./rollout.ts";
 export { type SetFault, type SetOutcome, statusAfter, statusAhead } from "./status.ts";
 export type * from "./types.ts";

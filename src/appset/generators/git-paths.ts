@@ -52,6 +52,9 @@ const fileGlobMatcher = (pattern: string): Matcher => glob(posix.join("/", patte
 
 const MATCHERS = { directories: directoryMatcher, pathspecs: pathspecMatcher, globs: fileGlobMatcher };
 
+/** Throws for a pattern that cannot be read. */
+export const checkPattern = (pattern: string, kind: PatternKind): void => void MATCHERS[kind](pattern);
+
 /** The folders or files that a pattern includes and none excludes, in order. */
 export async function matchingPaths(
   files: GitFiles,

@@ -125,7 +125,6 @@ export type SetStatus = z.infer<typeof status>;
 export type SetCondition = z.infer<typeof condition>;
 export type RolloutEntry = z.infer<typeof rolloutEntry>;
 export type RolloutStep = z.infer<typeof step>;
-export type SetTemplate = z.infer<typeof template>;
 /** An entry of `generators`, at any depth. */
 export type SetGenerator = z.infer<typeof generator>;
 export type GeneratorKind = Exclude<keyof SetGenerator, "selector">;

@@ -2,7 +2,20 @@ import { compare } from "../../engine/index.ts";
 import type { ManagedResource, ResourceRef } from "../../api/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import { literalRender } from "../../engine/index.ts";
-import { ANNOTATION, applyMergePatch, isSecret, keyId, keyOf, keyOfStatus, maskIn, type ObjectKey, parseJson, readManifests, stringifyJson, valueAt } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  applyMergePatch,
+  isSecret,
+  keyId,
+  keyOf,
+  keyOfStatus,
+  maskIn,
+  type ObjectKey,
+  parseJson,
+  readManifests,
+  stringifyJson,
+  valueAt,
+} from "../../model/index.ts";
 import { shownObject } from "../redact.ts";
 import { compared, managedResources, refOf } from "./compared.ts";
 
