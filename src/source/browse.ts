@@ -8,9 +8,11 @@ import {
   parseYaml,
   stringAt,
 } from "../model/index.ts";
+import { Remotes } from "./fetch/remotes.ts";
 import { joinWithin, parentOf } from "./paths.ts";
 import { detectTool, KUSTOMIZATION_FILES } from "./render/detect.ts";
 import { SourceFiles } from "./render/files.ts";
+import type { Snapshot } from "./tree.ts";
 
 /** What a chart can be given. */
 interface HelmDetails {
@@ -31,10 +33,42 @@ type FilesOf = (ref: string) => Promise<SourceFiles | undefined>;
 
 const noLinks = (): boolean => false;
 
+/** Opens a source, and on demand those of `others` that it refers to, for as long as `use` runs. */
+async function withFiles<T>(
+  remotes: Remotes,
+  source: ApplicationSource,
+  others: readonly ApplicationSource[],
+  limits: Limits,
+  use: (files: SourceFiles, filesOf: FilesOf) => Promise<T>,
+): Promise<T> {
+  const opened = new Map<ApplicationSource, Snapshot>();
+  const open = async (meant: ApplicationSource): Promise<SourceFiles> => {
+    const snapshot = opened.get(meant) ?? (await remotes.open(meant, meant.targetRevision ?? ""));
+    opened.set(meant, snapshot);
+    return new SourceFiles(await snapshot.tree(), limits);
+  };
+  const filesOf: FilesOf = async (ref) => {
+    const meant = ref ? others.find((each) => each.ref === ref) : source;
+    return meant && open(meant);
+  };
+  try {
+    return await use(await open(source), filesOf);
+  } finally {
+    for (const snapshot of opened.values()) await snapshot.release?.();
+  }
+}
+
 /** The folders that hold a chart or a kustomization. */
-export async function appsIn(files: SourceFiles): Promise<{ path: string; type: "Helm" | "Kustomize" }[]> {
+export async function appsIn(
+  remotes: Remotes,
+  repoURL: string,
+  targetRevision: string,
+  limits: Limits,
+): Promise<{ path: string; type: "Helm" | "Kustomize" }[]> {
   const isMark = (path: string): boolean => ["Chart.yaml", ...KUSTOMIZATION_FILES].includes(posix.basename(path));
-  const marks = await files.walk("", { wanted: (path, isLink) => !isLink && isMark(path), entersLink: noLinks });
+  const marks = await withFiles(remotes, { repoURL, targetRevision }, [], limits, (files) =>
+    files.walk("", { wanted: (path, isLink) => !isLink && isMark(path), entersLink: noLinks }),
+  );
   const types = new Map<string, "Helm" | "Kustomize">();
   for (const { name } of marks) {
     const path = parentOf(name) || ".";
@@ -80,11 +114,17 @@ async function helmDetails(
 }
 
 /** Which built-in tool would render a source, and what a chart takes. No program runs. */
-export async function detailsOf(source: ApplicationSource, filesOf: FilesOf, limits: Limits): Promise<SourceDetails> {
-  const files = (await filesOf("")) as SourceFiles;
-  const what = `The path "${source.path}"`;
-  const written = source.chart && !source.repoURL.startsWith("oci://") ? "" : joinWithin("", source.path ?? "", what);
-  const directory = (await files.require(written, "directory", what)).path;
-  const type = await detectTool({ source, files, directory, limits });
-  return type === "Helm" ? { type, helm: await helmDetails(source, directory, filesOf, limits) } : { type };
+export function detailsOf(
+  remotes: Remotes,
+  source: ApplicationSource,
+  others: readonly ApplicationSource[],
+  limits: Limits,
+): Promise<SourceDetails> {
+  return withFiles(remotes, source, others, limits, async (files, filesOf) => {
+    const what = `The path "${source.path}"`;
+    const written = source.chart && !source.repoURL.startsWith("oci://") ? "" : joinWithin("", source.path ?? "", what);
+    const directory = (await files.require(written, "directory", what)).path;
+    const type = await detectTool({ source, files, directory, limits });
+    return type === "Helm" ? { type, helm: await helmDetails(source, directory, filesOf, limits) } : { type };
+  });
 }

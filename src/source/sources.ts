@@ -23,7 +23,6 @@ import { announcementOf, renderSource } from "./render-source.ts";
 import { type CachedRender, RenderCache } from "./render/cache.ts";
 import { isOnlyReference, refuseUnsupported } from "./render/detect.ts";
 import { buildEnvironment, factsOf } from "./render/facts.ts";
-import { SourceFiles } from "./render/files.ts";
 import { checkRenderSize, unpackObjects } from "./render/output.ts";
 import { Programs } from "./render/programs.ts";
 import { unstableWarnings } from "./render/unstable.ts";
@@ -196,36 +195,12 @@ export class Sources {
     return tagsIn(url, new Remotes(this.#stores, lookup).connectionTo(url));
   }
 
-  /** The charts and kustomizations in a revision of a repository. */
-  async apps(lookup: Lookup, repoURL: string, revision: string): ReturnType<typeof appsIn> {
-    const snapshot = await new Remotes(this.#stores, lookup).open({ repoURL }, revision);
-    try {
-      return await appsIn(new SourceFiles(await snapshot.tree(), lookup.settings.limits));
-    } finally {
-      await snapshot.release?.();
-    }
+  apps(lookup: Lookup, url: string, revision: string): ReturnType<typeof appsIn> {
+    return appsIn(new Remotes(this.#stores, lookup), url, revision, lookup.settings.limits);
   }
 
-  /** `others` are the sources whose `ref` its value files may name. */
-  async details(
-    lookup: Lookup,
-    source: ApplicationSource,
-    others: readonly ApplicationSource[],
-  ): Promise<SourceDetails> {
-    const [remotes, { limits }] = [new Remotes(this.#stores, lookup), lookup.settings];
-    const opened = new Map<string, Snapshot>();
-    const filesOf = async (ref: string): Promise<SourceFiles | undefined> => {
-      const meant = ref ? others.find((each) => each.ref === ref) : source;
-      if (!meant) return undefined;
-      const snapshot = opened.get(ref) ?? (await remotes.open(meant, meant.targetRevision ?? ""));
-      opened.set(ref, snapshot);
-      return new SourceFiles(await snapshot.tree(), limits);
-    };
-    try {
-      return await detailsOf(source, filesOf, limits);
-    } finally {
-      for (const snapshot of opened.values()) await snapshot.release?.();
-    }
+  details(lookup: Lookup, source: ApplicationSource, others: readonly ApplicationSource[]): Promise<SourceDetails> {
+    return detailsOf(new Remotes(this.#stores, lookup), source, others, lookup.settings.limits);
   }
 
   /** As the program prints it. Nothing where it is not installed. */
