@@ -18,7 +18,7 @@ import {
 import { type Field, parseFields } from "./fields.ts";
 
 /** Only the names of services and methods, and the numbers and types of fields, must be those of the other side. */
-export interface ProtocolTable {
+interface ProtocolTable {
   /** Each as fields.ts says. The cases of a `oneof` are ordinary fields, of which a sender sets one. */
   readonly messages: Readonly<Record<string, string>>;
   /** By `package.Service`, then by method: `Request -> Reply`, with `stream` before a side that streams. */

@@ -320,8 +320,9 @@ export class ApplicationsApi {
     const { group, kind } = keyIn(query);
     const application = await this.#access.find(ref, `action/${group}/${kind}/${name}`);
     const own = ownActionsOf(application, query)?.get(name);
-    if (own && "patch" in own) return void (await this.patch(ref, stringifyJson(own.patch), "merge"));
-    await withTree(this.#access, application, (tree) => runAction(tree, query, name, parameters), { writes: true });
+    if (own && "patch" in own) await this.patch(ref, stringifyJson(own.patch), "merge");
+    else
+      await withTree(this.#access, application, (tree) => runAction(tree, query, name, parameters), { writes: true });
   }
 
   /** The right to change an Application extends to its objects only where argocd-cm says so. */

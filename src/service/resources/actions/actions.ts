@@ -93,7 +93,8 @@ export async function runAction(
 export function ownActionsOf(application: Application, query: ResourceQuery): Map<string, Effect> | undefined {
   const object = { ...application, apiVersion: "argoproj.io/v1alpha1", kind: "Application" } as unknown as KubeObject;
   if (keyId(keyIn(query)) !== keyId(keyOf(object))) return undefined;
-  return new Map(builtInActionsOf(object).map(({ name, run }) => [name, run({ object, parameters: {}, now: "" })]));
+  const call = { object, parameters: {}, now: "" };
+  return new Map(builtInActionsOf(object).map((action) => [action.name, action.run(call)]));
 }
 
 /** Every action that the application's kinds may have, as the policy names it. */
