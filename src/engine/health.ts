@@ -1,7 +1,7 @@
 import { deletionHealth, type Health, healthOf } from "../health/index.ts";
 import { gvkOf, healthScriptFor, setting, type KubeObject, type Settings, TercetError } from "../model/index.ts";
 import type { Scripts } from "../scripts/index.ts";
-import { withoutDecrypted } from "./report.ts";
+import { withoutDecrypted } from "./decrypted.ts";
 
 /** A live object's health: by the user's script for its kind if there is one, and else by the built-in rules. */
 async function healthByRules(object: KubeObject, settings: Settings, scripts: Scripts): Promise<Health | undefined> {

@@ -12,13 +12,11 @@ import {
 } from "../diff/index.ts";
 import {
   ANNOTATION,
-  DEFAULT_SETTINGS,
   describeBlocker,
   type DiffReport,
   type FieldReport,
   hasMultipleSources,
   isCrd,
-  isMarked,
   isNamespace,
   isPermissionDenied,
   isRefusedFor,
@@ -61,15 +59,6 @@ export const maskOf = ({ settings }: Context, { targets, extras, desired }: Comp
     ],
     settings,
   );
-
-/** Text about an object, such as its health, may quote a decrypted value in it. */
-export function withoutDecrypted<T extends { readonly message?: string } | undefined>(
-  value: T,
-  versions: readonly (KubeObject | undefined)[],
-): T {
-  if (!value?.message || !versions.some(isMarked)) return value;
-  return { ...value, message: maskFor(versions, DEFAULT_SETTINGS).text(value.message) };
-}
 
 /** Why an object could not be compared. The error may quote it. */
 export const describeFailure = ({ settings }: Context, manifest: KubeObject, error: unknown): string =>

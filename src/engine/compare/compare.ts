@@ -17,7 +17,7 @@ import {
 } from "../../model/index.ts";
 import type { Rendered } from "../../source/index.ts";
 import { guard } from "../../sync/index.ts";
-import { withoutDecrypted } from "../report.ts";
+import { withoutDecrypted } from "../decrypted.ts";
 import { type Comparison, countsAsDifference, type Extra } from "./comparison.ts";
 import { keepGenerated } from "./generated.ts";
 import { emptiedSourceOf } from "../guard/empty-sources.ts";
