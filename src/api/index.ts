@@ -22,5 +22,6 @@ export * from "./reports.ts";
 export * from "./requests.ts";
 export type * from "./resources.ts";
 export * from "./session.ts";
+export * from "./sets.ts";
 export * from "./settings.ts";
 export { HEALTH_STATES, SYNC_STATES } from "./values.ts";

@@ -142,6 +142,11 @@ export class Controller {
     return this.#phase === "running" && !this.applications.failure;
   }
 
+  /** What a stored set generates. Whatever its generators have last answered will do. */
+  generation(set: ApplicationSet): Promise<SetGeneration> {
+    return this.#services.declarations.generations.of(set, { home: this.home, local: this.cluster, notBefore: 0 });
+  }
+
   /** It throws while the settings cannot be read. */
   get home(): Home {
     return this.#home.current;

@@ -26,6 +26,7 @@ import { openApiRoute } from "./rest/openapi.ts";
 import type { Route } from "./rest/route.ts";
 import { APPLICATION_ROUTES } from "./rest/routes/applications.ts";
 import { OBJECT_ROUTES } from "./rest/routes/resources.ts";
+import { SET_ROUTES } from "./rest/routes/sets.ts";
 import { SETTINGS_ROUTES } from "./rest/routes/settings.ts";
 import { TERCET_ROUTES } from "./rest/routes/tercet.ts";
 import { restTransport } from "./rest/transport.ts";
@@ -72,6 +73,7 @@ function application(
     ...accountRoutes(directory, checkPassword),
     ...projectTokenRoutes(directory),
     ...APPLICATION_ROUTES,
+    ...SET_ROUTES,
     ...OBJECT_ROUTES,
     ...SETTINGS_ROUTES,
     ...TERCET_ROUTES,

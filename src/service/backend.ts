@@ -1,8 +1,9 @@
 import type { ConnectionState } from "../api/index.ts";
 import { type Cluster, ObjectStore } from "../cluster/index.ts";
 import { type Controller, type Inspection, ObservedApplications } from "../controller/index.ts";
+import { Generations, type SetGeneration } from "../engine/index.ts";
 import { APPLICATIONS, type Home, readHome } from "../home/index.ts";
-import { type Application, applicationKey, type SyncView } from "../model/index.ts";
+import { type Application, type ApplicationSet, applicationKey, type SyncView } from "../model/index.ts";
 import { sleep } from "../platform/index.ts";
 import type { Sources } from "../source/index.ts";
 import { listClusters } from "./clusters/registry.ts";
@@ -37,6 +38,8 @@ export interface Backend {
   /** Tells of every change from when it resolves until the signal aborts. */
   subscribe(listener: ApplicationListener, signal: AbortSignal, wanted?: string): Promise<void>;
   inspect<T>(application: Application, use: (inspection: Inspection) => Promise<T>): Promise<T>;
+  /** What a stored set generates. */
+  generation(set: ApplicationSet): Promise<SetGeneration>;
   /** The stored operation's plan, if this process has run it. */
   syncView(application: Application): SyncView | undefined;
 }
@@ -63,6 +66,7 @@ export function controllerBackend(controller: Controller): Backend {
         signal,
       ),
     inspect: (application, use) => inspector.inspect(application, use),
+    generation: (set) => controller.generation(set),
     syncView: (application) => inspector.syncView(application),
   };
 }
@@ -94,6 +98,10 @@ export function directBackend(cluster: Cluster, namespace: string): Backend {
     async inspect(application, use) {
       const session = await Session.open(application, { cluster, namespace });
       return use(session.inspection()).finally(() => session.close());
+    },
+    async generation(set) {
+      const reading = { home: await readHome(cluster, namespace), local: cluster, notBefore: Date.now() };
+      return withOwnSources((sources) => new Generations(sources).of(set, reading));
     },
     syncView: () => undefined,
   };

@@ -1,4 +1,4 @@
-import type { PlanView, RevisionMetadata, Why } from "../api/index.ts";
+import type { PlanView, RevisionMetadata, Why, WhyStep } from "../api/index.ts";
 import {
   type Application,
   type DiffReport,
@@ -23,6 +23,8 @@ export interface Facts {
   readonly plan?: PlanView;
   readonly commit?: RevisionMetadata;
   readonly diff?: DiffReport;
+  /** For one that a set generates. */
+  readonly origin?: WhyStep;
   /** About `suspectOf`'s object. */
   readonly evidence?: Evidence;
 }

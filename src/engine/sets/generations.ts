@@ -97,6 +97,8 @@ export class Generations {
     const commits: SetGeneration["commits"][number][] = [];
     const opened = new Map<string, ReturnType<GeneratorInputs["git"]>>();
     const open: GeneratorInputs["git"] = async (question) => {
+      const given = await reading.filesOf?.(question);
+      if (given) return given;
       const commit = await this.#resolve(question, reading);
       commits.push({ ...question, commit });
       const lookup = { project: question.project, settings, repositories, notBefore };

@@ -1,4 +1,4 @@
-import type { GitQuestion } from "../../appset/index.ts";
+import type { GitFiles, GitQuestion } from "../../appset/index.ts";
 import type { Cluster } from "../../cluster/index.ts";
 import type { Home } from "../../home/index.ts";
 
@@ -13,5 +13,7 @@ export interface SetReading {
   readonly outsideNotBefore?: number;
   /** A commit of the mirror, such as a plan's merge, to read in place of the generator's revision. */
   revisionOf?(question: GitQuestion): Promise<string | undefined>;
+  /** Files, such as a working tree's, to read in place of a repository. */
+  filesOf?(question: GitQuestion): Promise<GitFiles | undefined>;
   readonly signal?: AbortSignal;
 }

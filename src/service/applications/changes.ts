@@ -1,13 +1,20 @@
 import type { ApplicationChange } from "../../api/index.ts";
 import { type Application, applicationKey, jsonEqual } from "../../model/index.ts";
-import type { Backend } from "../backend.ts";
 
-export interface Watching<T> {
+type Watched = Pick<Application, "metadata">;
+
+/** Where the objects and their changes come from. A backend is one, for Applications. */
+export interface Feed<Item> {
+  subscribe(listener: (key: string, item: Item | undefined) => void, signal: AbortSignal, wanted?: string): Promise<void>;
+  applications(wanted?: string): Promise<readonly Item[]>;
+}
+
+export interface Watching<T, Item> {
   /** Asked again for each change, so that a right that has been taken away ends the news. */
-  readonly isVisible: (application: Application) => boolean;
-  readonly show: (application: Application) => T;
+  readonly isVisible: (application: Item) => boolean;
+  readonly show: (application: Item) => T;
   /** Whether the client already has this application as it is now. */
-  readonly isKnown: (application: Application) => boolean;
+  readonly isKnown: (application: Item) => boolean;
   readonly namespace?: string;
   readonly signal: AbortSignal;
 }
@@ -21,13 +28,13 @@ export interface Change<T> {
  * The changes to what a caller sees. One that leaves the view counts as deleted. A slow reader gets only the latest
  * version of each application, so the backlog never outgrows the list.
  */
-export async function changesOf<T>(backend: Backend, watching: Watching<T>): Promise<AsyncIterable<Change<T>>> {
+export async function changesOf<T, Item extends Watched>(backend: Feed<Item>, watching: Watching<T, Item>): Promise<AsyncIterable<Change<T>>> {
   const { isVisible, show, isKnown, namespace, signal } = watching;
-  const pending = new Map<string, Application | undefined>();
+  const pending = new Map<string, Item | undefined>();
   const sent = new Map<string, T>();
   let wake = (): void => {};
   signal.addEventListener("abort", () => wake());
-  const note = (key: string, application: Application | undefined): void => {
+  const note = (key: string, application: Item | undefined): void => {
     pending.set(key, application);
     wake();
   };
@@ -38,7 +45,7 @@ export async function changesOf<T>(backend: Backend, watching: Watching<T>): Pro
     else if (!pending.has(key)) pending.set(key, application);
   }
 
-  function changeFor(key: string, latest: Application | undefined): Change<T> | undefined {
+  function changeFor(key: string, latest: Item | undefined): Change<T> | undefined {
     const before = sent.get(key);
     if (!latest || !isVisible(latest))
       return sent.delete(key) ? { type: "DELETED", application: before as T } : undefined;

@@ -21,6 +21,7 @@ import { withoutSecretValues } from "../redact.ts";
 import { isPod } from "../resources/nodes.ts";
 import { eventsIn } from "../resources/resources.ts";
 import { below, type Tree, withTree } from "../resources/tree.ts";
+import { originOf } from "../sets/view.ts";
 import { compared, shownDiff } from "./compared.ts";
 import { planOf } from "./plan.ts";
 import { askSource, commitOf } from "./revisions.ts";
@@ -76,9 +77,10 @@ export async function factsOf(access: CallerAccess, application: Application): P
     access.inspect(application, async (inspection) => shownDiff(await compared(inspection, {}), false));
   // One after the other, since the first to ask for a commit fetches it for both.
   const commit = revision ? await orNothing(askSource(access, application, { revision }, commitOf)) : undefined;
-  const [diff, evidence] = await Promise.all([
+  const [diff, evidence, origin] = await Promise.all([
     wantsDiff ? orNothing(diffOf()) : undefined,
     suspect && evidenceAbout(access, application, suspect, mayReadLogs),
+    originOf(access, application),
   ]);
   return {
     ...access.withAllowedLogs(application, { application: told, plan }),
@@ -86,6 +88,7 @@ export async function factsOf(access: CallerAccess, application: Application): P
     commit,
     diff,
     evidence,
+    origin,
   };
 }
 

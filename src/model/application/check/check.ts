@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import type { ApplicationSet } from "../../application-set/schema.ts";
 import { TercetError } from "../../errors.ts";
 import { isObject, type Json, type JsonObject, own, type Path, setOwn, valueAt } from "../../json/json.ts";
 import { DEFAULT_LIMITS } from "../../limits.ts";
@@ -78,22 +79,26 @@ export function checkSource(value: object, name: string): ApplicationSource {
 export interface CheckedFile {
   /** The valid ones. */
   readonly applications: Application[];
+  readonly sets: ApplicationSet[];
   readonly problems: (Pick<ValidationIssue, "severity" | "message"> & {
     readonly line: number;
     readonly path?: ValidationIssue["path"];
   })[];
 }
 
-/** Checks every Application in a manifest file, in the order of its lines. Objects of other kinds are passed over. */
-export function checkApplicationFile(content: Uint8Array | string, name: string): CheckedFile {
-  const checked: CheckedFile = { applications: [], problems: [] };
+type SetCheck = (value: Json) => { set?: ApplicationSet; problems: ValidationIssue[] };
+
+/** Checks every Application in a manifest file, and with `checkSet` every set. Objects of other kinds are passed over. */
+export function checkApplicationFile(content: Uint8Array | string, name: string, checkSet?: SetCheck): CheckedFile {
+  const checked: CheckedFile = { applications: [], sets: [], problems: [] };
   try {
     for (const { object, lineOf } of locateManifests(content, name, DEFAULT_LIMITS)) {
       // A misspelt kind is reported; a project or a Secret beside the Application is not.
-      if (!/^app?lications?$/i.test(object.kind)) continue;
-      const { application, problems } = checkApplication(object);
-      if (application) checked.applications.push(application);
-      for (const { severity, message, path } of problems)
+      const ofApplication = /^app?lications?$/i.test(object.kind) ? checkApplication(object) : undefined;
+      const ofSet = /^app?(?:lications?)?sets?$/i.test(object.kind) ? checkSet?.(object) : undefined;
+      if (ofApplication?.application) checked.applications.push(ofApplication.application);
+      if (ofSet?.set) checked.sets.push(ofSet.set);
+      for (const { severity, message, path } of (ofApplication ?? ofSet)?.problems ?? [])
         checked.problems.push({ severity, message, line: lineOf(path), path });
     }
   } catch (error) {
@@ -101,8 +106,9 @@ export function checkApplicationFile(content: Uint8Array | string, name: string)
 
     checked.problems.push({ severity: "error", line: error.line, message: error.what });
   }
-  if (checked.applications.length + checked.problems.length === 0) {
-    checked.problems.push({ severity: "error", line: 1, message: 'no document in the file has "kind: Application".' });
+  if (checked.applications.length + checked.sets.length + checked.problems.length === 0) {
+    const message = `no document in the file has "kind: Application"${checkSet ? ' or "kind: ApplicationSet"' : ""}.`;
+    checked.problems.push({ severity: "error", line: 1, message });
   }
   checked.problems.sort((a, b) => a.line - b.line);
   return checked;
