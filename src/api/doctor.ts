@@ -30,6 +30,7 @@ const findingSchema = object("Finding", {
     "cluster-admin",
     "setting",
     "access",
+    "application-set",
     "argo-cd",
   ]),
   message: text,

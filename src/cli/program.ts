@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { packageVersion } from "../platform/index.ts";
 import { defineApp, defineWhy } from "./app/command.ts";
+import { defineAppset } from "./appset/command.ts";
 import { defineCluster } from "./cluster/command.ts";
 import { defineCompletion } from "./completion/command.ts";
 import { defineDemo } from "./demo/command.ts";
@@ -37,6 +38,7 @@ export function createProgram(): Command {
   defineSync(program);
   defineWhy(program);
   defineApp(program);
+  defineAppset(program);
   defineProj(program);
   defineRender(program);
   defineTrack(program);

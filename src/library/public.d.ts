@@ -71,6 +71,31 @@ export interface SyncReport {
 /** Syncs once, as `tercet sync -f` does. A sync that fails resolves; one that cannot do its work rejects. */
 export declare function sync(application: Manifest, options?: SyncOptions): Promise<SyncReport>;
 
+export type GenerateOptions = Pick<TargetOptions, "kubeconfig" | "context" | "namespace" | "local">;
+
+export interface GeneratedApplication {
+  /** Passwords in URLs and secret inline values are masked. */
+  readonly application: JsonObject;
+  /** What gave its parameters: one for each generator of a matrix or a merge. */
+  readonly origins: readonly {
+    readonly generator: string;
+    /** Where the set has it, such as `spec.generators[0].git`. */
+    readonly field: string;
+    /** The folder, file, cluster, element or pull request. */
+    readonly item: string;
+    readonly repoURL?: string;
+    readonly revision?: string;
+  }[];
+}
+
+export interface GenerateReport {
+  readonly applications: readonly GeneratedApplication[];
+  readonly warnings: readonly Warning[];
+}
+
+/** An ApplicationSet's Applications. With only list and Git generators, it asks a cluster only if the options name one. */
+export declare function generate(set: Manifest, options?: GenerateOptions): Promise<GenerateReport>;
+
 export interface MergeStates {
   readonly desired: Manifest;
   /** As the API server gives it, with its `managedFields` if there are any. */

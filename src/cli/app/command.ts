@@ -11,7 +11,7 @@ import type { RenderFlags } from "../render/run.ts";
 import { defineSync } from "../sync/command.ts";
 import type { DeleteFlags } from "./delete.ts";
 import type { EditFlags } from "./edit.ts";
-import type { GetFlags, ListFlags, LogsFlags } from "./read.ts";
+import type { GetFlags, ListFlags, LogsFlags, WhyFlags } from "./read.ts";
 import type { WaitFlags } from "./waiting.ts";
 
 const reading = (): Promise<typeof import("./read.ts")> => import("./read.ts");
@@ -129,9 +129,10 @@ export function defineApp(program: Command): void {
 }
 
 export function defineWhy(program: Command): void {
-  withServerFlags(program.command("why").argument("<name>", "an Application in the cluster"))
+  withServerFlags(program.command("why").argument("<name>", "an Application or an ApplicationSet in the cluster"))
     .description("Say why an application is not Synced and Healthy, and what to do next")
+    .option("--appset", "the ApplicationSet, where an Application has the same name")
     .addOption(outputFlag("text", "json", "yaml"))
     .addHelpText("after", "\nExits with 0 if all is well, 1 if not, and 2 on an error.")
-    .action(async (name: string, flags: OutputFlags) => (await reading()).why(name, flags));
+    .action(async (name: string, flags: WhyFlags) => (await reading()).why(name, flags));
 }

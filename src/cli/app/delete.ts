@@ -51,7 +51,7 @@ export interface DeleteFlags extends SelectionFlags {
 }
 
 /** A broken source or cluster must not keep anyone from deleting an application. */
-async function consequences(client: Client, ref: ApplicationRef, cascade: boolean): Promise<string[]> {
+export async function consequences(client: Client, ref: ApplicationRef, cascade: boolean): Promise<string[]> {
   const { applications, address } = client;
   const { metadata } = await applications.get(ref);
   const head = printable(`Deleting the application ${metadata.name} on ${address}`);

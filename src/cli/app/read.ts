@@ -1,4 +1,4 @@
-import type { LogQuery } from "../../api/index.ts";
+import { type LogQuery, RequestRefused, type Why } from "../../api/index.ts";
 import { printable } from "../../model/index.ts";
 import { withClient } from "../client/client.ts";
 import { refOf } from "../connect.ts";
@@ -18,6 +18,10 @@ export interface GetFlags extends ServerFlags, Details {
   readonly refresh?: boolean;
   readonly hardRefresh?: boolean;
   readonly output: "wide" | "tree" | "json" | "yaml";
+}
+
+export interface WhyFlags extends OutputFlags {
+  readonly appset?: boolean;
 }
 
 export interface LogsFlags extends ServerFlags, Omit<LogQuery, "namespace"> {
@@ -57,8 +61,17 @@ export function get(name: string, flags: GetFlags): Promise<void> {
   });
 }
 
-export async function why(name: string, flags: OutputFlags): Promise<void> {
-  const answer = await withClient(flags, ({ applications }) => applications.why(refOf(name, flags)));
+export async function why(name: string, flags: WhyFlags): Promise<void> {
+  const ref = refOf(name, flags);
+  const answer = await withClient(flags, async ({ applications, sets }) => {
+    const ofSet = (): Promise<Why> => sets.why({ name: ref.name, appsetNamespace: ref.appNamespace });
+    if (flags.appset) return ofSet();
+    // A server does not say that an Application is missing, but that it may not be seen.
+    return applications.why(ref).catch((error: unknown) => {
+      if (!(error instanceof RequestRefused) || !["missing", "denied"].includes(error.reason)) throw error;
+      return ofSet().catch(() => Promise.reject(error));
+    });
+  });
   if (!printedAsData(answer, flags.output)) process.stdout.write(whyText(answer, styleFor(process.stdout)));
   process.exitCode = answer.state === "well" ? 0 : 1;
 }

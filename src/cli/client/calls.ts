@@ -1,5 +1,5 @@
 import type { DoctorProgress, DoctorQuery } from "../../api/index.ts";
-import type { ApplicationsApi, ProjectsApi } from "../../service/index.ts";
+import type { ApplicationsApi, ProjectsApi, SetsApi } from "../../service/index.ts";
 
 type ApplicationCalls =
   | "list"
@@ -26,6 +26,7 @@ export interface Client {
   /** The server's or the cluster's address, for messages. */
   readonly address: string;
   readonly applications: Pick<ApplicationsApi, ApplicationCalls>;
+  readonly sets: Omit<SetsApi, "watch" | "events" | "resourceTree">;
   readonly projects: Pick<ProjectsApi, "list" | "get" | "create" | "update" | "delete">;
   doctor(query: DoctorQuery, signal: AbortSignal): Promise<AsyncIterable<DoctorProgress>>;
 }

@@ -5,6 +5,8 @@ import type { Server } from "./login.ts";
 
 const ARGO = "/api/v1/applications";
 const OWN = "/api/tercet/v1/applications";
+const SETS = "/api/v1/applicationsets";
+const OWN_SETS = "/api/tercet/v1/applicationsets";
 const PROJECTS = "/api/v1/projects";
 
 const at = (base: string, name: string, rest = ""): string => `${base}/${encodeURIComponent(name)}${rest}`;
@@ -42,6 +44,17 @@ export function remoteClient(server: Server): Client {
       deletion: (ref, options) => on("GET", OWN, ref, "/deletion", { ...options }),
       why: (ref) => on("GET", OWN, ref, "/why"),
       diff: (ref, options) => on("GET", OWN, ref, "/diff", { ...options }),
+    },
+    sets: {
+      list: (filter) => http.call("GET", SETS, { ...filter }),
+      summaries: (filter) => http.call("GET", OWN_SETS, { ...filter }),
+      get: ({ name, ...place }) => http.call("GET", at(SETS, name), place),
+      view: ({ name, ...place }) => http.call("GET", at(OWN_SETS, name), place),
+      why: ({ name, ...place }) => http.call("GET", at(OWN_SETS, name, "/why"), place),
+      create: (set, options) => http.call("POST", SETS, options, set),
+      generate: (applicationSet) => http.call("POST", `${SETS}/generate`, {}, { applicationSet }),
+      delete: ({ name, ...place }) => http.call("DELETE", at(SETS, name), place),
+      confirm: ({ name, ...place }, body = {}) => http.call("POST", at(OWN_SETS, name, "/confirm"), place, body),
     },
     doctor: (query, signal) => http.stream("/api/tercet/v1/stream/doctor", { ...query }, signal),
     projects: {

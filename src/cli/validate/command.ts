@@ -7,13 +7,13 @@ Examples:
   tercet validate --strict -f apps/*.yaml
   kubectl -n argocd get applications -o yaml | tercet validate -f -
 
-Exits with 0 if every Application is valid, 1 if one is not, and 2 if a file cannot be read.`;
+Exits with 0 if every one is valid, 1 if one is not, and 2 if a file cannot be read.`;
 
 export function defineValidate(program: Command): void {
   program
     .command("validate")
-    .description("Check Application manifests, without a cluster")
-    .requiredOption("-f, --file <files...>", "YAML or JSON files of Applications, or - for standard input")
+    .description("Check manifests of Applications and ApplicationSets, without a cluster")
+    .requiredOption("-f, --file <files...>", "YAML or JSON files, or - for standard input")
     .option("--strict", "fail on warnings too")
     .addHelpText("after", EXAMPLES)
     .action(async (flags: ValidateFlags) => (await import("./run.ts")).validate(flags));

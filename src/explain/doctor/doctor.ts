@@ -7,7 +7,7 @@ import {
   type Finding,
   RequestRefused,
 } from "../../api/index.ts";
-import { isStatus } from "../../cluster/index.ts";
+import { isStatus, unlessStatus } from "../../cluster/index.ts";
 import { APPLICATIONS, type Home } from "../../home/index.ts";
 import { type Application, applicationKey, didYouMean, TercetError } from "../../model/index.ts";
 import {
@@ -20,12 +20,14 @@ import {
   policyName,
   refusing,
   CallerAccess,
+  visibleSets,
   withoutCredentials,
   SharedClients,
 } from "../../service/index.ts";
 import { clusterFindings } from "./clusters.ts";
 import { Examiner } from "./examiner.ts";
 import { hiddenFindings, installationFindings } from "./installation.ts";
+import { setFindings } from "./sets.ts";
 import { concluded, gravestFirst } from "./verdict.ts";
 
 interface Listed {
@@ -95,15 +97,24 @@ export async function examine(
   let checked = 0;
   const tell = (report?: DoctorReport): void => void news.emit("progress", { checked, total: chosen.length, report });
 
+  async function examineSets(clients: SharedClients): Promise<Finding[]> {
+    const sets = await visibleSets(access).catch(unlessStatus(403));
+    const message = "These credentials may not list ApplicationSets, so what they generate was not checked.";
+    if (!sets) return [{ severity: "unchecked", check: "access", message }];
+    // Without the clusters and the projects, a set would seem to drop or refuse its Applications.
+    return hidden.secrets || hidden.projects ? [] : setFindings(clients, sets, listed.all);
+  }
+
   async function run(clients: SharedClients): Promise<DoctorReport> {
     const examiner = new Examiner(access, clients, hidden, signal);
-    const [applications, ofClusters, around] = await Promise.all([
+    const [applications, ofClusters, around, ofSets] = await Promise.all([
       Promise.all(chosen.map((each) => examiner.examine(each).finally(() => (checked++, tell())))),
       Promise.all(clusters.map(async (each) => clusterFindings(each, await examiner.probe(each)))),
       whole ? installationFindings(clients.cluster, home, chosen) : [],
+      whole ? examineSets(clients) : [],
     ]);
     const unseen = hiddenFindings(hidden, namespace);
-    const findings = [...unseen, ...(whole ? listed.findings : []), ...around, ...ofClusters.flat()];
+    const findings = [...unseen, ...(whole ? listed.findings : []), ...around, ...ofSets, ...ofClusters.flat()];
     return concluded({ namespace, complete, installation: withoutCredentials(gravestFirst(findings)), applications });
   }
 

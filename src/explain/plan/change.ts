@@ -3,22 +3,21 @@ import { findProject, type Home } from "../../home/index.ts";
 import {
   type Application,
   automationOf,
-  describeKey,
-  kindId,
   type PlannedResource,
   yieldsToConfirmation,
 } from "../../model/index.ts";
 import { type Compared, hooksOf } from "../../service/index.ts";
 import { automationFor } from "./automation.ts";
-import { subjectsOf } from "./children.ts";
+import { isOwnSet, setSubjectsOf, subjectsOf } from "./children.ts";
 import type { Subject } from "./family.ts";
 import { entryOf, type PlanResult } from "./result.ts";
+
+const IN_TURN = { applies: true, prunes: false, words: "Its set would sync it when its step of the rollout has its turn." };
 
 function notesOn(
   { before: present, parent }: Subject,
   after: Compared,
   before: Compared | undefined,
-  changes: readonly PlannedResource[],
 ): string[] {
   const notes = [
     before &&
@@ -28,10 +27,7 @@ function notesOn(
     parent?.automatic === false &&
       present &&
       automationOf(present.spec) &&
-      `Until ${parent.name} is synced, it goes on syncing by itself with its present spec, merged files included.`,
-    ...changes
-      .filter((each) => kindId(each) === "argoproj.io/ApplicationSet")
-      .map((each) => `The Applications that ${describeKey(each)} generates may change too. They are not planned.`),
+      `Until ${parent.awaits ?? `${parent.name} is synced`}, it goes on syncing by itself with its present spec, merged files included.`,
   ];
   return notes.filter((note) => typeof note === "string");
 }
@@ -53,7 +49,7 @@ export async function planChange(
   const { parent } = subject;
   const present = before?.context.server === context.server ? before.comparison : undefined;
   const { refusal, warnings, overLimit, ...found } = await forecast(context, { before: present, after: comparison });
-  const own = automationFor(context, comparison, home, overLimit);
+  const own = parent?.set?.rolls ? IN_TURN : automationFor(context, comparison, home, overLimit);
   const isAutomated = Boolean(automationOf(context.application.spec)?.prune);
   const asks = (each: PlannedResource): boolean =>
     each.blocker?.cause === "confirm" ||
@@ -77,13 +73,24 @@ export async function planChange(
       automatic: applies,
       sync: isFree
         ? own.words
-        : `This waits until someone syncs ${parent?.name}. Then ${own.words.charAt(0).toLowerCase()}${own.words.slice(1)}`,
+        : `This waits until ${parent?.awaits ?? `someone syncs ${parent?.name}`}. Then ${own.words.charAt(0).toLowerCase()}${own.words.slice(1)}`,
       error: refusal,
       changes,
       drift,
       hooks: hooksOf(comparison, present, "sync"),
-      warnings: [...projectNotes(home, context.application), ...notesOn(subject, after, before, changes), ...warnings],
+      warnings: [...projectNotes(home, context.application), ...notesOn(subject, after, before), ...warnings],
     }),
     children: subjectsOf({ parent: name, applies, prunes, wanted, unwanted, changes, drift }),
+    sets: setSubjectsOf({
+      parent: name,
+      applies,
+      prunes,
+      wanted: comparison.targets
+        .filter(({ manifest }) => isOwnSet(manifest, context, home))
+        .map((target) => ({ after: afterSync(target), live: target.live })),
+      unwanted: extras.filter((each) => isOwnSet(each, context, home)),
+      changes,
+      drift,
+    }),
   };
 }

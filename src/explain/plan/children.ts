@@ -1,5 +1,7 @@
-import { type Application, jsonEqual, type KubeObject, keyId, keyOf, type PlannedResource } from "../../model/index.ts";
-import type { Subject } from "./family.ts";
+import type { Home } from "../../home/index.ts";
+import { type Application, type ApplicationSet, IN_CLUSTER, isSetKind, jsonEqual, type KubeObject, keyId, keyOf, type PlannedResource } from "../../model/index.ts";
+import { mayHoldSets } from "../../service/index.ts";
+import type { SetSubject, Subject } from "./family.ts";
 
 export const asApplication = (object: KubeObject): Application => object as unknown as Application;
 
@@ -41,3 +43,12 @@ export function subjectsOf(children: Children): Subject[] {
 }
 
 export const unchanged = (application: Application): Subject => ({ before: application, after: application });
+
+/** Whether an object is a set that this installation runs. */
+export const isOwnSet = (object: KubeObject, { server }: { server: string }, home: Home): boolean =>
+  server === IN_CLUSTER.server && isSetKind(keyOf(object)) && mayHoldSets(home, object.metadata.namespace ?? "");
+
+/** A parent changes and prunes its sets as it does its Applications. */
+export const setSubjectsOf = (children: Children): SetSubject[] => subjectsOf(children) as unknown as SetSubject[];
+
+export const unchangedSet = (set: ApplicationSet): SetSubject => ({ before: set, after: set });

@@ -2,7 +2,7 @@ import { childrenAmong, type Peers } from "../../engine/index.ts";
 import { FINALIZER, yieldsToConfirmation } from "../../model/index.ts";
 import { dutiesOf } from "../../policy/index.ts";
 import { hooksOf, previewDeletion, Session, type SharedClients } from "../../service/index.ts";
-import { subjectsOf } from "./children.ts";
+import { isOwnSet, setSubjectsOf, subjectsOf } from "./children.ts";
 import { applicationOf, type Subject } from "./family.ts";
 import { entryOf, type PlanResult } from "./result.ts";
 
@@ -13,13 +13,13 @@ export async function planRemoval(
   peerRevisions: Peers["revisionsOf"],
 ): Promise<PlanResult> {
   const application = applicationOf(subject);
-  const { name: parent, automatic = false } = subject.parent ?? {};
+  const { name: parent, automatic = false, awaits } = subject.parent ?? {};
   const { cascade, hooks = false } = dutiesOf(application) ?? {};
   const inspection = Session.on(clients, application, peerRevisions).inspection();
   const { context, comparison, resources, warnings } = await previewDeletion(inspection, { cascade, hooks });
   const changes = resources.map((each) => (yieldsToConfirmation(each) ? { ...each, needsConfirmation: true } : each));
   const sync = [
-    automatic ? `${parent} would delete it by itself.` : `It would stay until someone has ${parent} delete it.`,
+    automatic ? `${parent} would delete it by itself.` : `It would stay until ${awaits ?? `someone has ${parent} delete it`}.`,
     cascade
       ? `Its finalizer deletes its objects too${resources.some(({ blocker }) => blocker) ? ", except as noted" : ""}.`
       : `Its objects would stay, unmanaged: it lacks the finalizer ${FINALIZER.resources}.`,
@@ -36,5 +36,13 @@ export async function planRemoval(
       warnings,
     }),
     children: subjectsOf({ parent: name, applies: false, prunes: automatic, wanted: [], unwanted, changes }),
+    sets: setSubjectsOf({
+      parent: name,
+      applies: false,
+      prunes: automatic,
+      wanted: [],
+      unwanted: extras.filter((each) => isOwnSet(each, context, clients.home)),
+      changes,
+    }),
   };
 }

@@ -12,6 +12,8 @@ export interface SharedClientsOptions {
   readonly sources: Sources;
   /** Whether the server may be asked to confirm a difference. */
   readonly dryRuns?: boolean;
+  /** Where the guard reads the sets' Git generators, if not at their own revisions. */
+  readonly revisionOf?: Peers["revisionOf"];
 }
 
 function refuseWrite(): never {
@@ -33,11 +35,11 @@ export class SharedClients {
   readonly #clients = new Map<string, Cluster>();
   readonly #lives = new Map<Cluster, LiveState>();
 
-  constructor({ cluster, home, sources, dryRuns = true }: SharedClientsOptions) {
+  constructor({ cluster, home, sources, dryRuns = true, revisionOf }: SharedClientsOptions) {
     this.cluster = cluster.fenced({ beforeWrite: refuseWrite });
     this.home = home;
     this.sources = sources;
-    this.peers = peersAt(this.cluster, home, sources);
+    this.peers = { ...peersAt(this.cluster, home, sources), revisionOf };
     this.cannotAsk = dryRuns ? undefined : "dry runs are turned off";
   }
 

@@ -10,7 +10,7 @@ import { refusing } from "../input.ts";
 import { findSet, mayHoldSets, maySet, membersBySet, projectOfSet, visibleSets } from "./access.ts";
 import { admitted, confirm, mayConfirm, remove, store } from "./editing.ts";
 import { generateFor } from "./generate.ts";
-import { setSummaryOf, shownSet, viewOf, whyOf } from "./view.ts";
+import { setSummaryOf, shownGenerated, shownSet, viewOf, whyOf } from "./view.ts";
 
 const ARGO = { group: "argoproj.io", version: "v1alpha1" };
 
@@ -119,7 +119,7 @@ export class SetsApi {
   async generate(given: object): Promise<{ applications: Application[] }> {
     const { set, home } = await admitted(this.#access, given);
     const { applications } = await generateFor(this.#access, set, home);
-    return { applications: applications.map(({ application }) => ({ ...this.#access.shown(application), status: undefined })) };
+    return { applications: applications.map(({ application }) => shownGenerated(application)) };
   }
 
   /** Returns at once. Its Applications go after it, unless its policy forbids deleting them. */

@@ -22,7 +22,7 @@ import { dutiesOf } from "../../policy/index.ts";
 import { explainSet, originStep } from "../../why/index.ts";
 import { byName, summaryOf } from "../applications/listing.ts";
 import type { CallerAccess } from "../caller-access.ts";
-import { withoutCredentials, withoutSecretValues } from "../redact.ts";
+import { shownApplication, withoutCredentials, withoutSecretValues } from "../redact.ts";
 import { findSet, maySet, projectOfSet } from "./access.ts";
 
 export const heldDeletionOf = ({ status }: ApplicationSet): SetCondition | undefined =>
@@ -48,6 +48,12 @@ export function shownSet(access: CallerAccess, set: ApplicationSet, members: rea
     spec: { ...spec, generators: inParameters(spec.generators) as typeof spec.generators },
   });
 }
+
+/** A generated Application, as someone sees it who may write its set. */
+export const shownGenerated = (application: Application): Application => ({
+  ...shownApplication(application, { update: true, logs: true }),
+  status: undefined,
+});
 
 export const whyOf = (access: CallerAccess, set: ApplicationSet, members: readonly Application[]): Why =>
   withoutCredentials(

@@ -1,0 +1,145 @@
+import type { GeneratedApplication, Generation } from "../../appset/index.ts";
+import type { SetGeneration, SetReading } from "../../engine/index.ts";
+import type { Home } from "../../home/index.ts";
+import {
+  type Application,
+  type ApplicationSet,
+  applicationKey,
+  generatorsIn,
+  jsonEqual,
+  type PlannedApplication,
+  rolloutSteps,
+  setPolicy,
+  TercetError,
+  withoutCommits,
+} from "../../model/index.ts";
+import type { Scripts } from "../../scripts/index.ts";
+import { lookupFor } from "../../service/index.ts";
+import type { Proposal } from "../../source/index.ts";
+import { unchanged } from "./children.ts";
+import type { SetSubject, Subject } from "./family.ts";
+
+/** All that planning a set needs. None of it is a cluster. */
+export interface SetPlanning {
+  readonly home: Home;
+  readonly scripts: Scripts;
+  readonly proposal: Proposal;
+  /** The cluster's Applications. */
+  readonly stored: readonly Application[];
+  /** Whether the Applications of a set that the merge leaves alone are wanted too. */
+  readonly searches: boolean;
+  generate(set: ApplicationSet, at: "base" | "commit"): Promise<SetGeneration>;
+}
+
+export interface SetResult {
+  readonly children: readonly Subject[];
+  /** The set itself, where it would fail or could not be checked. */
+  readonly planned?: PlannedApplication;
+  readonly warning?: string;
+}
+
+/** Has a Git generator that follows the base branch read one side of the merge. */
+export const generatorRevisions =
+  (proposal: Proposal, home: Home, notBefore: number, at: "base" | "commit"): SetReading["revisionOf"] =>
+  async ({ repoURL, revision, project }) =>
+    (await proposal.mergeFor(lookupFor(home, project, notBefore), { repoURL, targetRevision: revision }))?.[at];
+
+const labelOf = ({ metadata }: ApplicationSet): string => `ApplicationSet ${metadata.name}`;
+
+function faultOf(set: ApplicationSet, change: "changed" | "unknown", error: string): PlannedApplication {
+  const empty = { automatic: false, changes: [], drift: [], hooks: [], warnings: [] };
+  return { name: labelOf(set), namespace: set.metadata.namespace ?? "", change, error, ...empty };
+}
+
+const orFault = <T>(work: Promise<T>): Promise<T | TercetError> =>
+  work.catch((error: unknown) => (error instanceof TercetError ? error : Promise.reject(error)));
+
+/** How the set's writes come about: by themselves, unless they wait for the set's parent or for `awaits`. */
+function parentOf({ parent }: SetSubject, set: ApplicationSet, awaits?: string): NonNullable<Subject["parent"]> {
+  const all = [parent?.automatic === false && `someone syncs ${parent.name}`, awaits].filter(Boolean);
+  const rolls = rolloutSteps(set).length > 0;
+  return { name: labelOf(set), automatic: all.length === 0, awaits: all.join(" and ") || undefined, set: { rolls } };
+}
+
+/** A set that the cluster lacks is taken to have made what it generates without the merge. */
+async function present({ stored }: SetPlanning, set: ApplicationSet, base: Generation | undefined) {
+  const { withOwner } = await import("../../appset/index.ts");
+  const beside = stored.filter(({ metadata }) => metadata.namespace === set.metadata.namespace);
+  if (set.metadata.uid) return { set, live: beside };
+  const owner = { ...set, metadata: { ...set.metadata, uid: applicationKey(set) } };
+  const names = new Set(beside.map(({ metadata }) => metadata.name));
+  const absent = base?.applications.filter(({ application }) => !names.has(application.metadata.name)) ?? [];
+  return { set: owner, live: [...beside, ...absent.map(({ application }) => withOwner(owner, application))] };
+}
+
+async function planRemoved(planning: SetPlanning, subject: SetSubject, before: ApplicationSet): Promise<SetResult> {
+  const { isOwnedBy } = await import("../../appset/index.ts");
+  const { set, live } = await present(planning, before, before.metadata.uid ? undefined : await planning.generate(before, "base"));
+  if (!setPolicy(set, planning.home.settings).deletes)
+    return { children: [], warning: `The Applications of the ${labelOf(set)} stay: its policy forbids deleting them.` };
+  const parent = parentOf(subject, set);
+  return { children: live.filter((each) => isOwnedBy(set, each)).map((each) => ({ before: each, parent })) };
+}
+
+/** What differs between the cluster and the set without the merge is not put down to the merge. */
+async function planGenerated(
+  planning: SetPlanning,
+  subject: SetSubject,
+  after: ApplicationSet,
+  { base, merged }: { base?: Generation; merged: Generation },
+): Promise<SetResult> {
+  const { changesFor, decideDeletion, wantedFor } = await import("../../appset/index.ts");
+  const { scripts, home: { settings } } = planning;
+  const { uid } = subject.before?.metadata ?? {};
+  const { set, live } = await present(planning, { ...after, metadata: { ...after.metadata, uid } }, base);
+  // A project or a cluster may come with the same merge. The plan of each Application says what is missing.
+  const changesOf = (of: ApplicationSet, { applications: generated }: Generation): ReturnType<typeof changesFor> =>
+    changesFor({ set: { ...of, metadata: set.metadata }, settings, generated, live, faultOf: () => undefined });
+  const [changes, anyway] = [changesOf(set, merged), base && subject.before && changesOf(subject.before, base)];
+  const earlier = new Map(base?.applications.map(({ application }) => [application.metadata.name, application]));
+  const isKnown = ({ application }: GeneratedApplication): boolean =>
+    jsonEqual(earlier.get(application.metadata.name), application);
+  const parent = parentOf(subject, set);
+  const children: Subject[] = changes.create.flatMap((each) => (isKnown(each) ? [] : { after: each.application, parent }));
+  for (const { generated, live: before } of changes.keep) {
+    const wanted = isKnown(generated) ? before : await wantedFor(scripts, settings, set, generated.application, before);
+    children.push(wanted === before ? unchanged(before) : { before, after: wanted, parent });
+  }
+  const isHeld = decideDeletion({ ...set, status: subject.before?.status }, changes).question !== undefined;
+  const confirmation = `someone runs "tercet appset confirm ${set.metadata.name}"`;
+  const goesAnyway = new Set(anyway?.remove);
+  const dropped = changes.remove.filter((each) => !goesAnyway.has(each));
+  for (const before of dropped) children.push({ before, parent: parentOf(subject, set, isHeld ? confirmation : undefined) });
+  const refusedAnyway = new Set(anyway?.refused.map(({ message }) => message));
+  const refusals = changes.refused.map(({ message }) => message).filter((message) => !refusedAnyway.has(message));
+  const held = `The ${labelOf(set)} would delete ${changes.remove.length} of its ${changes.owned.length} Applications at once, so that waits until ${confirmation}.`;
+  return {
+    children,
+    planned: refusals.length > 0 ? faultOf(set, "changed", refusals.join("\n")) : undefined,
+    warning: isHeld && dropped.length > 0 ? held : undefined,
+  };
+}
+
+async function planStaying(planning: SetPlanning, subject: SetSubject, after: ApplicationSet): Promise<SetResult> {
+  const { before } = subject;
+  const mayMove = generatorsIn(after).some(
+    ({ git }) => typeof git?.repoURL === "string" && (git.repoURL.includes("{{") || planning.proposal.concerns(git)),
+  );
+  if (!mayMove && !planning.searches && jsonEqual(before?.spec, after.spec)) return { children: [] };
+  const base = before && (await orFault(planning.generate(before, "base")));
+  const merged = await orFault(planning.generate(after, "commit"));
+  if (!(merged instanceof TercetError))
+    return planGenerated(planning, subject, after, { base: base instanceof TercetError ? undefined : base, merged });
+  if (base instanceof TercetError && withoutCommits(base.message) === withoutCommits(merged.message))
+    throw new TercetError(`It has this error without the merge too: ${merged.message}`);
+  if (["no-access", "forbidden", "repository-silent"].includes(merged.problem.code ?? "")) throw merged;
+  const error = `${merged.message}\nUntil that is mended, the set would create, change and delete nothing.`;
+  return { children: [], planned: faultOf(after, "changed", error) };
+}
+
+/** Which Applications a set would add, change or delete after the merge. */
+export async function planSet(planning: SetPlanning, subject: SetSubject): Promise<SetResult> {
+  const set = (subject.after ?? subject.before) as ApplicationSet;
+  const result = await orFault((subject.after ? planStaying : planRemoved)(planning, subject, set));
+  return result instanceof TercetError ? { children: [], planned: faultOf(set, "unknown", result.message) } : result;
+}
