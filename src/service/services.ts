@@ -9,10 +9,12 @@ import { ProjectsApi } from "./projects/api.ts";
 import { GpgKeysApi } from "./repositories/gpg-keys.ts";
 import { RepositoriesApi } from "./repositories/api.ts";
 import { RepositoryContentsApi } from "./repositories/contents.ts";
+import { SetsApi } from "./sets/api.ts";
 
 /** All that one caller can ask for. */
 export interface Services {
   readonly applications: ApplicationsApi;
+  readonly sets: SetsApi;
   readonly projects: ProjectsApi;
   readonly clusters: ClustersApi;
   readonly repositories: RepositoriesApi;
@@ -26,6 +28,7 @@ export function servicesFor(backend: Backend, caller: Caller): Services {
   const access = new CallerAccess(backend, caller);
   return {
     applications: new ApplicationsApi(access),
+    sets: new SetsApi(access),
     projects: new ProjectsApi(access),
     clusters: new ClustersApi(access),
     repositories: new RepositoriesApi(access),

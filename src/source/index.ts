@@ -23,4 +23,5 @@ export { DEFAULT_SOCKETS, SOCKETS_VARIABLE } from "./plugins/plugins.ts";
 export { refuseUnsupported } from "./render/detect.ts";
 export { checkAccess } from "./fetch/check-access.ts";
 export { type Checkout, readCheckout } from "./fetch/checkout.ts";
+export { localSnapshots } from "./fetch/local.ts";
 export { type Merge, Proposal, type ProposalOptions } from "./fetch/proposal.ts";

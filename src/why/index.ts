@@ -2,5 +2,5 @@
 export { stepsOf } from "./differences.ts";
 export { explain, headline } from "./explain.ts";
 export { type Evidence, type Facts, suspectOf } from "./facts.ts";
-export { explainSet, originStep, originWords } from "./set.ts";
+export { explainSet, originStep } from "./set.ts";
 export { appCommand, named, shownValue, waitStep } from "./words.ts";

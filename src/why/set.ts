@@ -131,7 +131,7 @@ export function explainSet(facts: SetFacts): Why {
 }
 
 /** Such as `apps/web in https://… at 4f2a1c9 (spec.generators[0].git)`. */
-export function originWords({ item, repoURL, revision, field }: OriginView): string {
+function originWords({ item, repoURL, revision, field }: OriginView): string {
   const at = revision ? ` at ${shortRevisions([revision])}` : "";
   return `${item}${repoURL ? ` in ${repoURL}${at}` : ""} (${field})`;
 }

@@ -23,7 +23,7 @@ export function definePlan(program: Command): void {
     .option("--local <dir>", "a checkout whose files to merge, committed or not", filled)
     .option("--base <branch>", "the branch to merge into (default: the repository's default branch)", filled)
     .option("--repo <url>", "the repository (default: the checkout's remote)", filled)
-    .option("-f, --file <files...>", "Application manifests to start at, in place of the cluster's Applications")
+    .option("-f, --file <files...>", "manifests of Applications and sets to start at, in place of the cluster's")
     .option("--exclude <glob>", "leave out the applications whose names match (repeatable)", repeated(filled))
     .addOption(outputFlag("text", "json", "markdown"));
   withClusterFlags(withPluginFlag(command));

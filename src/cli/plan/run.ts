@@ -3,7 +3,7 @@ import { TercetError } from "../../model/index.ts";
 import { planMarkdown, planText } from "../../views/index.ts";
 import { planMerge } from "../../explain/index.ts";
 import { type ProposalOptions, parseGitUrl, readCheckout } from "../../source/index.ts";
-import { applicationsInFiles } from "../application-file.ts";
+import { manifestsInFiles } from "../application-file.ts";
 import { withClusterAlone } from "../connect.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
 import type { PluginFlags } from "../flags/target.ts";
@@ -40,9 +40,9 @@ async function proposalOf({ revision, local, repo, base = "HEAD" }: PlanFlags): 
 export async function plan(flags: PlanFlags): Promise<void> {
   const { file, namespace, exclude, output } = flags;
   const proposal = await proposalOf(flags);
-  const roots = file && (await applicationsInFiles(file));
+  const { applications: roots, sets: rootSets } = file ? await manifestsInFiles(file) : {};
   const result = await withClusterAlone(flags, (cluster) =>
-    planMerge({ ...proposal, cluster, namespace, roots, exclude, pluginFiles: flags.plugin }),
+    planMerge({ ...proposal, cluster, namespace, roots, rootSets, exclude, pluginFiles: flags.plugin }),
   );
   if (!printedAsData(result, output)) {
     process.stdout.write(output === "markdown" ? planMarkdown(result) : planText(result, styleFor(process.stdout)));

@@ -26,7 +26,7 @@ export function defineRbac(program: Command): void {
   withClusterFlags(withPluginFlag(program.command("rbac")))
     .description("Print the least roles that can compare, sync, watch and prune applications")
     .argument("[names...]", "Applications in the cluster")
-    .option("-f, --file <files...>", "files of Application manifests, or - for standard input")
+    .option("-f, --file <files...>", "files of Applications and ApplicationSets, or - for standard input")
     .requiredOption("--service-account <namespace/name>", "who gets the roles", fullAccount)
     .option("--name <name>", "of the roles and bindings (default: after the account and the applications)", roleName)
     .addHelpText("after", EXAMPLES)

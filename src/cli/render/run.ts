@@ -15,6 +15,7 @@ import {
 import type { Session } from "../../service/index.ts";
 import { withClient } from "../client/client.ts";
 import { applicationInFile, onServer, openSession, refOf, userCluster, withSession } from "../connect.ts";
+import type { ClusterFlags } from "../flags/shared.ts";
 import type { TargetFlags } from "../flags/target.ts";
 import { note, warn } from "../output/terminal.ts";
 import { revisionChoice } from "../revisions.ts";
@@ -31,7 +32,7 @@ type Manifests = Awaited<ReturnType<Session["manifests"]>>;
 const PATIENCE_MS = 3000;
 
 /** The user's cluster, if there is one and it answers. */
-async function optionalCluster(flags: RenderFlags): Promise<Cluster | undefined> {
+export async function optionalCluster(flags: ClusterFlags): Promise<Cluster | undefined> {
   let cluster: Cluster | undefined;
   try {
     cluster = await userCluster(flags);

@@ -1,13 +1,11 @@
 import type { Finding } from "../../api/index.ts";
 import { type Application, type KubeObject, objectsAt, type Settings, stringAt } from "../../model/index.ts";
-import { someOf } from "../../sync/index.ts";
 import { isArgoController } from "../../setup/index.ts";
 import { counted } from "../../views/index.ts";
 
 /** What lies in the home namespace, besides the settings. */
 export interface Installation {
   readonly applications: readonly Application[];
-  readonly applicationSets: readonly KubeObject[];
   /** Absent where they may not be listed. */
   readonly workloads?: readonly KubeObject[];
   readonly notifications: Settings["data"];
@@ -18,21 +16,6 @@ const annotated = (applications: readonly Application[], prefix: string): Applic
   applications.filter(({ metadata }) => Object.keys(metadata.annotations ?? {}).some((key) => key.startsWith(prefix)));
 
 const note = (message: string, fix: string): Finding[] => [{ severity: "note", check: "argo-cd", message, fix }];
-
-function applicationSets({ applicationSets: sets, applications }: Installation): Finding[] {
-  const owners = applications.flatMap(({ metadata }) =>
-    objectsAt(metadata as object, "ownerReferences").filter(({ kind }) => kind === "ApplicationSet"),
-  );
-  const names = new Set([
-    ...sets.map(({ metadata }) => metadata.name),
-    ...owners.map((each) => stringAt(each, "name")),
-  ]);
-  if (names.size === 0) return [];
-  return note(
-    `ApplicationSets (${someOf([...names].map(String))}) own ${counted(owners.length, "application")}. Tercet syncs those, but generates none.`,
-    "Keep argocd-applicationset-controller running, and argocd-repo-server for Git generators. Do not delete an ApplicationSet or its CRD: its applications would go with it.",
-  );
-}
 
 function notifications({ applications, notifications: data }: Installation): Finding[] {
   const subscribed = annotated(applications, "notifications.argoproj.io/subscribe");
@@ -83,4 +66,4 @@ function oldTracking({ workloads, settings }: Installation): Finding[] {
 
 /** The parts of Argo CD that are in use besides its application controller, and what its version implies. */
 export const argoFindings = (installation: Installation): Finding[] =>
-  [oldTracking, applicationSets, notifications, imageUpdater].flatMap((check) => check(installation));
+  [oldTracking, notifications, imageUpdater].flatMap((check) => check(installation));

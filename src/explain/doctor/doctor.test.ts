@@ -73,7 +73,6 @@ describe("settings", () => {
     const found = (tag: string, data = {}) =>
       argoFindings({
         applications: [],
-        applicationSets: [],
         notifications: {},
         workloads: [controller(`registry.example/argoproj/argocd:${tag}`)],
         settings: readSettings(data),
@@ -84,7 +83,7 @@ describe("settings", () => {
 
   test("where Argo CD's version cannot be seen, its tracking is unchecked", () => {
     const found = (data) =>
-      kinds(argoFindings({ applications: [], applicationSets: [], notifications: {}, settings: readSettings(data) }));
+      kinds(argoFindings({ applications: [], notifications: {}, settings: readSettings(data) }));
     expect([found({}), found({ "application.resourceTrackingMethod": "label" })]).toEqual([["unchecked access"], []]);
   });
 });

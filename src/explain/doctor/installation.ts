@@ -1,6 +1,6 @@
 import type { Finding } from "../../api/index.ts";
 import { type Cluster, type ResourceType, unlessStatus } from "../../cluster/index.ts";
-import { APPLICATIONS, CONFIG_MAPS, dataOf, type Home } from "../../home/index.ts";
+import { CONFIG_MAPS, dataOf, type Home } from "../../home/index.ts";
 import { type Application, type KubeObject, messageOf } from "../../model/index.ts";
 import { accessFor, readRepositorySecret } from "../../source/index.ts";
 import { WORKLOADS } from "../../setup/index.ts";
@@ -34,8 +34,6 @@ const repositoryFindings = ({ repositories }: Home): Finding[] =>
     return refusal.map((error) => ({ severity: "note", check: "unsupported", message: messageOf(error) }));
   });
 
-const APPLICATION_SETS: ResourceType = { ...APPLICATIONS, kind: "ApplicationSet", plural: "applicationsets" };
-
 /** What is in use in the home namespace that Tercet lacks or refuses. */
 export async function installationFindings(
   cluster: Cluster,
@@ -47,12 +45,11 @@ export async function installationFindings(
     (await cluster.list(type, { namespace }).catch(unlessStatus(403, 404)))?.items;
   const data = async (name: string): Promise<Record<string, string>> =>
     dataOf(await cluster.get({ type: CONFIG_MAPS, namespace, name }).catch(unlessStatus(403, 404)));
-  const [main, parameters, policy, notifications, applicationSets = [], ...lists] = await Promise.all([
+  const [main, parameters, policy, notifications, ...lists] = await Promise.all([
     data("argocd-cm"),
     data("argocd-cmd-params-cm"),
     data("argocd-rbac-cm"),
     data("argocd-notifications-cm"),
-    listed(APPLICATION_SETS),
     ...WORKLOADS.map(listed),
   ]);
   const workloads = lists.every((list) => list !== undefined) ? lists.flat() : undefined;
@@ -66,6 +63,6 @@ export async function installationFindings(
     ...new Map(ofSettings.map((finding) => [finding.message, finding])).values(),
     ...repositoryFindings(home),
     ...pluginFindings(workloads ?? [], applications),
-    ...argoFindings({ applications, applicationSets, workloads, notifications, settings }),
+    ...argoFindings({ applications, workloads, notifications, settings }),
   ];
 }

@@ -4,9 +4,12 @@ import { isApplicationKind } from "../../health/index.ts";
 import { UnregisteredCluster } from "../../home/index.ts";
 import {
   type Application,
+  type ApplicationSet,
   applicationKey,
   gvkOf,
+  isSetKind,
   jsonEqual,
+  owningSet,
   sourcesOf,
   TercetError,
   withoutCommits,
@@ -15,7 +18,7 @@ import { type Compared, lookupFor, Session, validated, type SharedClients } from
 import { type Lookup, type Merge, type Proposal, type Rendered, withFormerPlugins } from "../../source/index.ts";
 import { setOffByAnyCommit } from "./automation.ts";
 import { planChange } from "./change.ts";
-import { asApplication, unchanged } from "./children.ts";
+import { asApplication, isOwnSet, unchanged, unchangedSet } from "./children.ts";
 import type { Subject } from "./family.ts";
 import { entryOf, type PlanResult } from "./result.ts";
 import { planRemoval } from "./removal.ts";
@@ -25,6 +28,8 @@ export interface PlanContext {
   readonly proposal: Proposal;
   /** The cluster's Applications, by their keys. */
   readonly stored: ReadonlyMap<string, Application>;
+  /** The cluster's sets, by their keys. Nothing where these credentials may not list them. */
+  readonly storedSets: ReadonlyMap<string, ApplicationSet> | undefined;
   /** Whether applications that the merge leaves alone are rendered too, since nothing else lists their children. */
   readonly searches: boolean;
 }
@@ -35,7 +40,7 @@ interface Side {
   readonly rendered: Rendered;
 }
 
-export const lookupOf = ({ home, startedAt }: SharedClients, application: Application): Lookup =>
+const lookupOf = ({ home, startedAt }: SharedClients, application: Application): Lookup =>
   lookupFor(home, application.spec.project, startedAt);
 
 /** The result, or what is wrong with the application. A cluster that these credentials cannot reach is not its fault. */
@@ -53,12 +58,6 @@ const isFault = (value: unknown): value is TercetError => value instanceof Terce
 
 const mergesOf = ({ proposal, clients }: PlanContext, application: Application): Promise<(Merge | undefined)[]> =>
   Promise.all(sourcesOf(application.spec).map((source) => proposal.mergeFor(lookupOf(clients, application), source)));
-
-export const followsBase = (planning: PlanContext, application: Application): Promise<boolean> =>
-  mergesOf(planning, application).then(
-    (merges) => merges.some(Boolean),
-    () => true,
-  );
 
 const revisionsAt =
   (planning: PlanContext, at: "base" | "commit") =>
@@ -87,21 +86,25 @@ async function comparedOf(side: Side | TercetError): Promise<Compared | TercetEr
   });
 }
 
-function untouched({ clients, stored }: PlanContext, { session, rendered }: Side): PlanResult {
-  const found = rendered.objects().filter(({ object }) => isApplicationKind(gvkOf(object)));
+function untouched({ clients, stored, storedSets }: PlanContext, { session, rendered }: Side): PlanResult {
+  const found = rendered.objects().filter(({ object }) => [isApplicationKind, isSetKind].some((is) => is(gvkOf(object))));
   if (found.length === 0) return { children: [] };
   const context = session.inspection().context();
   const objects = desiredFrom(found, context).resources.map(({ object }) => object);
   const children = childrenAmong(objects, context, clients.home).map(asApplication);
-  return { children: children.map((child) => unchanged(stored.get(applicationKey(child)) ?? child)) };
+  const sets = objects.filter((each) => isOwnSet(each, context, clients.home)) as unknown as ApplicationSet[];
+  return {
+    children: children.map((child) => unchanged(stored.get(applicationKey(child)) ?? child)),
+    sets: sets.map((set) => unchangedSet(storedSets?.get(applicationKey(set)) ?? set)),
+  };
 }
 
 /** A fault counts against the merge only if it is new. */
-function failed(subject: Subject, fault: TercetError, before: unknown): PlanResult {
+function failed({ storedSets }: PlanContext, subject: Subject, fault: TercetError, before: unknown): PlanResult {
   if (isFault(before) && withoutCommits(before.message) === withoutCommits(fault.message)) {
     throw new TercetError(`It has this error without the merge too: ${fault.message}`);
   }
-  if (subject.before?.metadata.ownerReferences?.some(({ kind }) => kind === "ApplicationSet")) {
+  if (!storedSets && subject.before && owningSet(subject.before)) {
     throw new TercetError(`${fault.message}\nIts ApplicationSet may change or delete it after the merge.`);
   }
   return { planned: entryOf(subject, { error: fault.message }), children: [] };
@@ -116,16 +119,21 @@ async function planStaying(planning: PlanContext, subject: Subject, application:
   const after = before && !isMoved ? before : await sideOf(planning, application, "commit");
   if (isFault(after)) {
     const warning = `${application.metadata.name} could not be searched for child Applications: ${after.message}`;
-    return isMoved ? failed(subject, after, before) : { children: [], warning };
+    return isMoved ? failed(planning, subject, after, before) : { children: [], warning };
   }
   const rendersAlike = before && !isFault(before) && before.rendered.digest === after.rendered.digest;
   if (rendersAlike && jsonEqual(subject.before?.spec, application.spec)) {
     const stored = planning.stored.get(applicationKey(application));
-    return { ...untouched(planning, after), warning: isMoved && stored ? setOffByAnyCommit(stored) : undefined };
+    const sync = "Its set would change only its labels, annotations, finalizers or owner.";
+    return {
+      ...untouched(planning, after),
+      planned: subject.parent?.set && entryOf(subject, { automatic: subject.parent.automatic, sync }),
+      warning: isMoved && stored ? setOffByAnyCommit(stored) : undefined,
+    };
   }
 
   const [now, then] = await Promise.all([before && comparedOf(before), comparedOf(after)]);
-  if (isFault(then)) return failed(subject, then, now);
+  if (isFault(then)) return failed(planning, subject, then, now);
   return planChange(planning.clients.home, subject, then, isFault(now) ? undefined : now);
 }
 

@@ -1,10 +1,13 @@
 import pLimit from "p-limit";
-import { type Cluster, isStatus } from "../../cluster/index.ts";
-import { readHome } from "../../home/index.ts";
+import { type Cluster, isStatus, unlessStatus } from "../../cluster/index.ts";
+import { type Home, readHome } from "../../home/index.ts";
 import {
   type Application,
+  type ApplicationSet,
+  type ApplicationSource,
   applicationKey,
   displayUrl,
+  generatorsIn,
   kindId,
   matchesGlob,
   type MergePlan,
@@ -12,19 +15,22 @@ import {
   sourcesOf,
   TercetError,
 } from "../../model/index.ts";
-import { applicationsAt, hiddenIn, withoutCredentials, SharedClients } from "../../service/index.ts";
+import { applicationsAt, hiddenIn, lookupFor, projectOfSet, setsAt, withoutCredentials, SharedClients } from "../../service/index.ts";
 import { type Merge, Proposal, type ProposalOptions, serverOf, Sources } from "../../source/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { planVerdict } from "../../views/index.ts";
-import { applicationOf, planFamily } from "./family.ts";
-import { followsBase, planApplication, lookupOf } from "./application.ts";
+import { applicationOf, planFamily, type Subject } from "./family.ts";
+import { planApplication, type PlanContext } from "./application.ts";
 import type { PlanResult } from "./result.ts";
+import { generatorRevisions, type SetPlanning, setPlanner } from "./sets.ts";
 
 export interface PlanOptions extends ProposalOptions {
   readonly cluster: Cluster;
   readonly namespace: string;
   /** Where to start, in place of the cluster's Applications. */
   readonly roots?: readonly Application[];
+  /** With `roots`, the sets to start at. */
+  readonly rootSets?: readonly ApplicationSet[];
   /** Globs of the names of applications to leave out. */
   readonly exclude?: readonly string[];
   /** Files that define plugins, whose commands run on this machine. */
@@ -34,21 +40,38 @@ export interface PlanOptions extends ProposalOptions {
 const PARALLEL_APPLICATIONS = 8;
 const HIDDEN_SETTINGS =
   "These credentials may not read argocd-cm, so the default settings were assumed. With another tracking method, prunes are missed.";
+const HIDDEN_SETS = "These credentials may not list ApplicationSets, so Applications that a set would add or delete are missed.";
 
-/** The merge, through the first application that can reach the repository. */
+/** A source of an application, or the repository of a set's Git generator. */
+interface Use {
+  readonly project: string;
+  readonly source: ApplicationSource;
+}
+
+const usesOf = (applications: readonly Application[], sets: readonly ApplicationSet[]): Use[] => [
+  ...applications.flatMap(({ spec }) => sourcesOf(spec).map((source) => ({ project: spec.project, source }))),
+  ...sets.flatMap((set) =>
+    generatorsIn(set).flatMap(({ git }) =>
+      typeof git?.repoURL === "string"
+        ? { project: projectOfSet(set), source: { repoURL: git.repoURL, targetRevision: git.revision } }
+        : [],
+    ),
+  ),
+];
+
+/** The merge, through the first application or set that can reach the repository. */
 async function mergeOf(
   { repository, namespace }: PlanOptions,
-  clients: SharedClients,
+  { home, startedAt }: SharedClients,
   proposal: Proposal,
-  applications: readonly Application[],
+  all: readonly Use[],
 ): Promise<Merge> {
-  const all = applications.flatMap((each) => sourcesOf(each.spec).map((source) => ({ each, source })));
   const own = all.filter(({ source }) => proposal.concerns(source));
-  const ways = new Map(own.map((way) => [`${way.each.spec.project} ${way.source.repoURL}`, way]));
+  const ways = new Map(own.map((way) => [`${way.project} ${way.source.repoURL}`, way]));
   let failure: unknown;
-  for (const { each, source } of ways.values()) {
+  for (const { project, source } of ways.values()) {
     try {
-      return await proposal.merge(lookupOf(clients, each), source);
+      return await proposal.merge(lookupFor(home, project, startedAt), source);
     } catch (error) {
       failure ??= error;
     }
@@ -74,38 +97,69 @@ function unlessProjectChanges(
   return { ...planned, change: "unknown", error };
 }
 
-async function planOn(clients: SharedClients, options: PlanOptions): Promise<MergePlan> {
-  const { cluster, home, sources } = clients;
+const placed = <T extends Application | ApplicationSet>(root: T, { namespace }: Home): T => ({
+  ...root,
+  metadata: { ...root.metadata, namespace: root.metadata.namespace ?? namespace },
+});
+
+/** The sets to start at. One from a file owns what the stored one of its name owns. */
+function rootSetsOf(options: PlanOptions, home: Home, stored: PlanContext["storedSets"]): ApplicationSet[] {
+  if (!options.roots) return [...(stored?.values() ?? [])].filter(({ metadata }) => !metadata.deletionTimestamp);
+  return (options.rootSets ?? []).map((each) => {
+    const set = placed(each, home);
+    return { ...set, metadata: { ...set.metadata, uid: stored?.get(applicationKey(set))?.metadata.uid } };
+  });
+}
+
+async function planOn(clients: SharedClients, proposal: Proposal, options: PlanOptions): Promise<MergePlan> {
+  const { cluster, home, scripts, peers, startedAt } = clients;
   const { repository, head, exclude = [] } = options;
   const listed = await applicationsAt(cluster, home).catch((error: unknown) =>
     options.roots && isStatus(error, 403) ? [] : Promise.reject(error),
   );
   const roots =
-    options.roots?.map((root) => ({
-      ...root,
-      metadata: { ...root.metadata, namespace: root.metadata.namespace ?? home.namespace },
-    })) ?? listed.filter(({ metadata }) => !metadata.deletionTimestamp);
-  const proposal = new Proposal(sources, options);
+    options.roots?.map((root) => placed(root, home)) ?? listed.filter(({ metadata }) => !metadata.deletionTimestamp);
+  const listedSets = await setsAt(cluster, home).catch(unlessStatus(403));
+  const storedSets = listedSets && new Map(listedSets.map((each) => [applicationKey(each), each]));
+  const rootSets = rootSetsOf(options, home, storedSets);
   const stored = new Map(listed.map((each) => [applicationKey(each), each]));
-  const planning = { clients, proposal, stored, searches: options.roots !== undefined };
+  const planning = { clients, proposal, stored, storedSets, searches: options.roots !== undefined };
   // A conflict or a wrong name ends the plan before any render. A root file may reach the repository only by its children.
-  const isUsed = roots.some(({ spec }) => sourcesOf(spec).some((source) => proposal.concerns(source)));
-  if (isUsed || !options.roots) await mergeOf(options, clients, proposal, roots);
+  const uses = usesOf(roots, rootSets);
+  if (!options.roots || uses.some(({ source }) => proposal.concerns(source))) await mergeOf(options, clients, proposal, uses);
 
+  const excludes = (name: string): boolean => exclude.some((glob) => matchesGlob(glob, name));
+  const generate: SetPlanning["generate"] = (set, at) => {
+    const revisionOf = generatorRevisions(proposal, home, startedAt, at);
+    return peers.declarations.generations.of(set, { home, local: cluster, notBefore: startedAt, revisionOf });
+  };
+  const planSets = setPlanner({ ...planning, home, scripts, stored: listed, generate }, rootSets, excludes);
+  let ofSets: Awaited<ReturnType<typeof planSets>> = [];
   const limit = pLimit(PARALLEL_APPLICATIONS);
-  const results = await planFamily(roots, async (subject) => {
+  const planOne = async (subject: Subject) => {
     const application = applicationOf(subject);
-    const isExcluded = exclude.some((glob) => matchesGlob(glob, application.metadata.name));
+    const isExcluded = excludes(application.metadata.name);
     const result: PlanResult = isExcluded ? { children: [] } : await limit(() => planApplication(planning, subject));
     return { ...result, application, isExcluded };
+  };
+  const results = await planFamily(roots, planOne, async (found) => {
+    ofSets = await planSets(found);
+    return ofSets.flatMap(({ children }) => children);
   });
-  const merge = await mergeOf(options, clients, proposal, [...roots, ...results.map(({ application }) => application)]);
+  const usesOfSets = usesOf([], ofSets.map(({ set }) => set));
+  const usesFound = usesOf(results.map(({ application }) => application), []);
+  const merge = await mergeOf(options, clients, proposal, [...uses, ...usesFound, ...usesOfSets]);
   const changed = results.flatMap(({ planned }) => planned?.changes ?? []);
   const projects = new Set(changed.filter((each) => kindId(each) === "argoproj.io/AppProject").map(({ name }) => name));
-  const applications = results
-    .flatMap(({ planned, application }) => (planned ? unlessProjectChanges(planned, application, projects) : []))
-    .sort((a, b) => (a.name < b.name ? -1 : 1));
-  const isFollowed = await Promise.all(results.map(({ application }) => followsBase(planning, application)));
+  const affected = results.flatMap(({ planned, application }) =>
+    planned ? unlessProjectChanges(planned, application, projects) : [],
+  );
+  const applications = [...affected, ...ofSets.flatMap(({ planned }) => planned ?? [])].sort((a, b) => (a.name < b.name ? -1 : 1));
+  const isFollowed = await Promise.all(
+    [...usesFound, ...usesOfSets].map(({ project, source }) =>
+      proposal.mergeFor(lookupFor(home, project, startedAt), source).then(Boolean, () => true),
+    ),
+  );
   const excluded = results.filter(({ isExcluded }) => isExcluded).map(({ application }) => application.metadata.name);
   const hidden = await hiddenIn(cluster, home.namespace);
   // A plan gets posted in pull requests, and a child Application's URL may hold a token.
@@ -115,14 +169,15 @@ async function planOn(clients: SharedClients, options: PlanOptions): Promise<Mer
     head: { name: "revision" in head ? head.revision : "local", revision: merge.head, behind: merge.behind },
     verdict: planVerdict(applications),
     applications,
-    unaffected: results.length - applications.length - excluded.length,
+    unaffected: results.length - affected.length - excluded.length,
     warnings: [
       ...(merge.commit === merge.base ? [`There is nothing to merge: ${merge.branch} has all of it already.`] : []),
       ...(isFollowed.includes(true)
         ? []
         : [`No application follows the branch ${merge.branch}. For another, give --base.`]),
       ...(hidden.settings ? [HIDDEN_SETTINGS] : []),
-      ...results.flatMap(({ warning }) => warning ?? []),
+      ...(storedSets ? [] : [HIDDEN_SETS]),
+      ...[...ofSets, ...results].flatMap(({ warning }) => warning ?? []),
       ...(excluded.length > 0 ? [`Left out by --exclude: ${someOf(excluded, ", ", 10)}.`] : []),
     ],
   });
@@ -138,9 +193,11 @@ export async function planMerge(options: PlanOptions): Promise<MergePlan> {
     ambientCredentials: true,
     pluginFiles: options.pluginFiles,
   });
-  const clients = new SharedClients({ cluster, home, sources });
+  const proposal = new Proposal(sources, options);
+  const revisionOf = generatorRevisions(proposal, home, Date.now(), "commit");
+  const clients = new SharedClients({ cluster, home, sources, revisionOf });
   try {
-    return await planOn(clients, options);
+    return await planOn(clients, proposal, options);
   } finally {
     await Promise.all([clients.close(), sources.close()]);
   }

@@ -6,6 +6,7 @@ import {
   type ApplicationSet,
   applicationKey,
   generatorsIn,
+  hashJson,
   jsonEqual,
   type PlannedApplication,
   rolloutSteps,
@@ -13,10 +14,11 @@ import {
   TercetError,
   withoutCommits,
 } from "../../model/index.ts";
+import { remembered } from "../../platform/index.ts";
 import type { Scripts } from "../../scripts/index.ts";
 import { lookupFor } from "../../service/index.ts";
 import type { Proposal } from "../../source/index.ts";
-import { unchanged } from "./children.ts";
+import { unchanged, unchangedSet } from "./children.ts";
 import type { SetSubject, Subject } from "./family.ts";
 
 /** All that planning a set needs. None of it is a cluster. */
@@ -31,7 +33,7 @@ export interface SetPlanning {
   generate(set: ApplicationSet, at: "base" | "commit"): Promise<SetGeneration>;
 }
 
-export interface SetResult {
+interface SetResult {
   readonly children: readonly Subject[];
   /** The set itself, where it would fail or could not be checked. */
   readonly planned?: PlannedApplication;
@@ -138,8 +140,27 @@ async function planStaying(planning: SetPlanning, subject: SetSubject, after: Ap
 }
 
 /** Which Applications a set would add, change or delete after the merge. */
-export async function planSet(planning: SetPlanning, subject: SetSubject): Promise<SetResult> {
+async function planSet(planning: SetPlanning, subject: SetSubject): Promise<SetResult> {
   const set = (subject.after ?? subject.before) as ApplicationSet;
   const result = await orFault((subject.after ? planStaying : planRemoved)(planning, subject, set));
   return result instanceof TercetError ? { children: [], planned: faultOf(set, "unknown", result.message) } : result;
+}
+
+/** Plans each set once for each version of it. What a parent says of a set overrides what the roots have. */
+export function setPlanner(planning: SetPlanning, roots: readonly ApplicationSet[], isExcluded: (name: string) => boolean) {
+  const seen = new Map<string, Promise<SetResult>>();
+  const setOf = ({ before, after }: SetSubject): ApplicationSet => (after ?? before) as ApplicationSet;
+  // One that leaves one parent and joins another stays.
+  const weight = ({ parent, after }: SetSubject): number => (parent ? (after ? 2 : 1) : 0);
+  return async (found: readonly SetSubject[]): Promise<(SetResult & { set: ApplicationSet })[]> => {
+    const ranked = [...found, ...roots.map(unchangedSet)].sort((a, b) => weight(a) - weight(b));
+    const subjects = new Map(ranked.map((each) => [applicationKey(setOf(each)), each]));
+    const results: (SetResult & { set: ApplicationSet })[] = [];
+    for (const [key, subject] of subjects) {
+      if (isExcluded(setOf(subject).metadata.name)) continue;
+      const id = hashJson([key, subject.before?.spec ?? null, subject.after?.spec ?? null, subject.parent ?? null]);
+      results.push({ ...(await remembered(seen, id, () => planSet(planning, subject))), set: setOf(subject) });
+    }
+    return results;
+  };
 }
