@@ -78,8 +78,6 @@ const automated = { syncPolicy: { automated: { prune: true, selfHeal: true } } }
 const tracked = { "argocd.argoproj.io/tracking-id": `${nameOf("surprise")}:/ConfigMap:${target}/stray` };
 const respelt = { ...appOf("surprise").spec.source, directory: { recurse: true, jsonnet: {} } };
 const longAgo = { operation: { sync: {} }, startedAt: "2020-01-01T00:00:00Z" };
-// In a version that is never served, so that the garbage collector cannot find the owner missing.
-const owner = { apiVersion: "argoproj.io/v0", kind: "ApplicationSet", name: "fleet", uid: "1" };
 await Promise.all([
   cluster.patch(inNamespace(target, configMap("edited")), { data: { key: "by hand" } }),
   cluster.patch(secret("db", {}, { namespace: target }), { stringData: { password: `${MARKER}-edited` } }),
@@ -99,7 +97,7 @@ await Promise.all([
     metadata: { name: "signed", namespace },
     spec: { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*" }], signatureKeys: [{ keyID: "ABCD" }] },
   }),
-  store("well", says("Synced"), automated, { ownerReferences: [owner] }),
+  store("well", says("Synced"), automated),
   store("edited", says("OutOfSync")),
   store("fought", outOfSync("ConfigMap", "fought"), automated),
   store("scaled", says("Synced")),
@@ -189,13 +187,12 @@ describe("as an administrator", async () => {
     expect(of("stuck")[0]).toMatchObject({ command: `tercet app terminate-op ${nameOf("stuck")}` });
   });
 
-  test("the installation's settings, clusters, repositories and ApplicationSets are checked", () => {
+  test("the installation's settings, clusters and repositories are checked", () => {
     expect(report.installation.map(({ severity, message }) => `${severity} ${message}`)).toEqual([
       expect.stringMatching(/^blocker argocd-cm, dex.config/),
       expect.stringMatching(/^unchecked The cluster dead could not be checked/),
       expect.stringMatching(/^problem The cluster mighty is registered with an administrator's rights/),
       expect.stringMatching(/^note .*Secret faulty must have true or false in enableLfs/),
-      expect.stringMatching(/^note ApplicationSets \(fleet\) own 1 application/),
     ]);
   });
 

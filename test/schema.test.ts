@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { editorSchema } from "../scripts/schema/editor-schema.ts";
+import { setEditorSchema } from "../scripts/schema/set-schema.ts";
 import { checkApplication, parseYaml } from "../src/model/index.ts";
 import { application } from "./support/manifests.ts";
 
@@ -47,4 +48,14 @@ test.each([
 ])("the schema and validate both object to %s", (_name, value) => {
   expect(accepts(value)).toBe(false);
   expect(checkApplication(value).problems).not.toEqual([]);
+});
+
+test("schema/application-set.json is current, takes the example, and underlines a slip at any depth", () => {
+  const schema = JSON.parse(readFileSync("schema/application-set.json", "utf8"));
+  expect(schema).toEqual(setEditorSchema());
+  const takes = new Ajv({ strictTypes: false }).compile(schema);
+  const example = readFileSync("examples/application-set.yaml", "utf8");
+  expect(takes(parseYaml(example, "example")), JSON.stringify(takes.errors)).toBe(true);
+  for (const word of ["git:", "directories:", "targetRevision:", "prune:"])
+    expect(takes(parseYaml(example.replace(word, `x${word}`), "example")), word).toBe(false);
 });

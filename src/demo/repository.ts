@@ -19,7 +19,8 @@ export class Repository {
   static async create(dir: string): Promise<Repository> {
     const repository = new Repository(dir);
     await cp(packagePath("examples"), dir, { recursive: true });
-    await repository.edit("application.yaml", /(?<=repoURL: ).*/, pathToFileURL(dir).href);
+    for (const file of ["application.yaml", "application-set.yaml"])
+      await repository.edit(file, /file:\/\/\/path.*/, pathToFileURL(dir).href);
     await repository.#git("init", "--initial-branch=main");
     for (const setting of Object.entries(SETTINGS)) await repository.#git("config", ...setting);
     return repository;

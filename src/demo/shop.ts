@@ -1,10 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Cluster, ObjectRef, ResourceType } from "../cluster/index.ts";
-import { APPLICATIONS } from "../home/index.ts";
+import { APPLICATION_SETS, APPLICATIONS } from "../home/index.ts";
 import {
   ANNOTATION,
   type Application,
+  type ApplicationSet,
   checkApplicationFile,
   type DiffReport,
   formatDuration,
@@ -48,6 +49,17 @@ export class Shop {
     const { applications, problems } = checkApplicationFile(await readFile(join(this.repository.dir, file)), file);
     if (!applications[0]) throw new TercetError(`examples/${file} is not valid: ${problems[0]?.message}`);
     await this.#cluster.create(APPLICATIONS, HOME, adapt(applications[0]), BY_HAND);
+  }
+
+  async createSet(set: ApplicationSet): Promise<void> {
+    await this.#cluster.create(APPLICATION_SETS, HOME, set, BY_HAND);
+  }
+
+  /** Waits until a set has made the application, and it has settled. */
+  async untilGenerated(revision: string): Promise<void> {
+    const ref = { type: APPLICATIONS, namespace: HOME, name: this.name };
+    await this.until(`${this.name} exists`, () => this.#cluster.get(ref));
+    await this.untilSettled(revision);
   }
 
   application(): Promise<Application> {

@@ -15,6 +15,7 @@ import {
 import { storedView } from "../sync/index.ts";
 import { diffText, labelled } from "../views/index.ts";
 import type { Narrator } from "./narrator.ts";
+import { addRegions } from "./regions.ts";
 import { SHOP, type Shop } from "./shop.ts";
 
 /** Long enough for a self-heal to strike, if one were coming. */
@@ -134,4 +135,5 @@ export async function tour(shop: Shop, narrator: Narrator): Promise<void> {
   await heal(shop, narrator, revision);
   await dropField(shop, narrator);
   await autoscale(shop, narrator);
+  await addRegions(shop, narrator);
 }
