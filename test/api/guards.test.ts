@@ -4,10 +4,12 @@ import { gpgHome } from "../support/gpg.ts";
 import { cluster } from "../support/cluster.ts";
 import { methodsOf, sendByGrpc } from "../support/grpc.ts";
 import { application, configMap, deployment, inNamespace, job, secret } from "../support/manifests.ts";
+import { listOf, setManifest } from "../support/sets.ts";
 import { until } from "../support/until.ts";
 
 const OWN = [
   "applications, *, other/*",
+  "applicationsets, *, other/*",
   "logs, get, other/*",
   "projects, get, other",
   "clusters, *, other/*",
@@ -73,6 +75,12 @@ await cluster.patch(
   },
 );
 
+const setIn = (name: string, project: string) => ({
+  ...setManifest(namespace, { generators: listOf(), template: { spec: { ...broken.manifest.spec, project } } }),
+  metadata: { name, namespace },
+});
+await Promise.all([cluster.create(setIn(shop.name, "default")), cluster.create(setIn("theirs", "other"))]);
+
 const objectQuery = (group: string, kind: string, name: string) =>
   `namespace=${shop.name}&group=${group}&kind=${kind}&resourceName=${name}`;
 const SECRET = objectQuery("", "Secret", "db");
@@ -101,6 +109,8 @@ function requestFor(route, app = shop, query = WEB) {
   const wrapped = { project: { metadata: { name: "default" }, spec: {} } };
   const bodies = [
     [/^(?:POST|PUT) \/api\/v1\/applications(?:\/:name)?$/, app.manifest],
+    [/applicationsets$/, setIn("new", "default")],
+    [/\/generate$/, { applicationSet: setIn("new", "default") }],
     [/WithFiles$/, { query: { name: app.name }, chunk: { chunk: "" } }],
     [/\/spec$/, app.manifest.spec],
     [/^PATCH/, { patch: "[]" }],
@@ -183,7 +193,7 @@ describe("every route", async () => {
     const lists = guarded.filter(({ method, path }) => method === "GET" && !/:|certificates|gpgkeys/.test(path));
     const others = guarded.filter((route) => !lists.includes(route) && !isHarmless(route));
     expect(await statuses(users.other, others)).toEqual(all(others, 403));
-    for (const route of others.filter(({ path }) => path.includes("/applications/:name"))) {
+    for (const route of others.filter(({ path }) => /\/application(?:set)?s\/:name/.test(path))) {
       const absent = requestFor(route, { ...shop, name: "absent" });
       expect((await send(users.other, route)).text, keyOf(route)).toBe((await send(users.other, route, absent)).text);
     }

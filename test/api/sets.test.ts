@@ -113,7 +113,7 @@ describe.concurrent("sets in the API", () => {
     expect((await generate(users.author, { generators, template: inNarrow })).body.message).toContain("does not permit the repository");
 
     const labels = { "argocd.argoproj.io/secret-type": "cluster" };
-    await cluster.create(secret("far", { name: "far", server: "https://127.0.0.1:1", config: "{}" }, { namespace, labels }));
+    await cluster.create(secret("far", { name: "far", server: cluster.server, config: "{}" }, { namespace, labels }));
     const ofClusters = { generators: [{ clusters: {} }], template: { ...template, metadata: { name: "{{name}}" } } };
     const names = async (client) => (await generate(client, ofClusters)).body.applications.map(({ metadata }) => metadata.name);
     await until("the admin sees it", async () => (await names(admin)).includes("far"));
