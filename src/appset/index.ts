@@ -8,10 +8,10 @@ export {
   withOwner,
   withoutOwner,
 } from "./changes.ts";
+export { checkSet } from "./check.ts";
 export { DELETION_HELD, decideDeletion, farewellOf, isMuchAtOnce, losesFinalizer, needsFinalizer } from "./deletion.ts";
 export { describeOrigins, generate, GenerationError } from "./generate.ts";
 export { wantedFor } from "./ignored.ts";
-export { checkPattern } from "./generators/git-paths.ts";
 export {
   stepOf,
   hasHadTurn,
