@@ -1,5 +1,12 @@
 import * as z from "zod";
-import { ARGO_API_VERSION, applicationSetSchema, isObject, type Json, type JsonObject, valueAt } from "../../src/model/index.ts";
+import {
+  ARGO_API_VERSION,
+  applicationSetSchema,
+  isObject,
+  type Json,
+  type JsonObject,
+  valueAt,
+} from "../../src/model/index.ts";
 import { editorSchema } from "./editor-schema.ts";
 
 /** By a field's name, wherever it stands. docs/application-sets.md has the others. */
@@ -37,7 +44,8 @@ function loosened(schema: Json): Json {
   if (Array.isArray(schema)) return schema.map(loosened);
   if (!isObject(schema)) return schema;
   const kept = Object.entries(schema).filter(
-    ([key, value]) => !(["required", "enum", "anyOf", "oneOf"].includes(key) && Array.isArray(value)) && key !== "dependencies",
+    ([key, value]) =>
+      !(["required", "enum", "anyOf", "oneOf"].includes(key) && Array.isArray(value)) && key !== "dependencies",
   );
   return Object.fromEntries(kept.map(([key, value]) => [key, loosened(value as Json)]));
 }
@@ -49,7 +57,16 @@ export function setEditorSchema(): JsonObject {
     source: loosened(valueAt(application, "definitions", "source") ?? {}),
     applicationSpec: loosened(valueAt(application, "properties", "spec") ?? {}),
   };
-  const SHARED = ["template", "list", "clusters", "git", "clusterDecisionResource", "pullRequest", "scmProvider", "plugin"];
+  const SHARED = [
+    "template",
+    "list",
+    "clusters",
+    "git",
+    "clusterDecisionResource",
+    "pullRequest",
+    "scmProvider",
+    "plugin",
+  ];
   function field(name: string, schema: JsonObject, parent: string): JsonObject {
     if (name === "spec" && parent === "template") return { $ref: "#/definitions/applicationSpec" };
     if (name === "status") return { type: "object" };
@@ -71,7 +88,11 @@ export function setEditorSchema(): JsonObject {
     description: "Generates Applications from a template.",
     $comment: application.$comment,
     ...set,
-    properties: { ...(set.properties as JsonObject), apiVersion: { const: ARGO_API_VERSION }, kind: { const: "ApplicationSet" } },
+    properties: {
+      ...(set.properties as JsonObject),
+      apiVersion: { const: ARGO_API_VERSION },
+      kind: { const: "ApplicationSet" },
+    },
     definitions,
   };
 }

@@ -14,9 +14,15 @@ const problemsOf = (spec: object) =>
 test.each([
   [{ generators: [git({ directories: [{ path: "a/[" }] })] }, "error generators.0.git.directories.0.path"],
   [{ generators: [git({ files: [{ path: "../a" }] })] }, "error generators.0.git.files.0.path"],
-  [{ generators: [{ ...list, selector: { matchExpressions: [{ key: "a", operator: "Is" }] } }] }, "error generators.0.selector"],
+  [
+    { generators: [{ ...list, selector: { matchExpressions: [{ key: "a", operator: "Is" }] } }] },
+    "error generators.0.selector",
+  ],
   [{ generators: [{ clusters: { values: { a: "{{ nope }}" } } }] }, "error generators.0.clusters.values.a"],
-  [{ generators: [{ matrix: { generators: [list, git({ files: [{ path: "{{ .a" }] })] } }] }, "error generators.0.matrix.generators.1.git.files.0.path"],
+  [
+    { generators: [{ matrix: { generators: [list, git({ files: [{ path: "{{ .a" }] })] } }] },
+    "error generators.0.matrix.generators.1.git.files.0.path",
+  ],
   [{ template: { metadata: { labels: { "{{ if }}": "a" } } } }, "error template.metadata.labels.{{ if }}"],
   [{ templatePatch: "{{ end }}" }, "error templatePatch"],
   [{ goTemplateOptions: ["missingkey=eror"] }, "error goTemplateOptions"],

@@ -1,6 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { type Application, type ApplicationSet, type CheckedFile, checkApplicationFile, messageOf, TercetError } from "../model/index.ts";
+import {
+  type Application,
+  type ApplicationSet,
+  type CheckedFile,
+  checkApplicationFile,
+  messageOf,
+  TercetError,
+} from "../model/index.ts";
 
 export const fileLabel = (path: string): string => (path === "-" ? "standard input" : path);
 

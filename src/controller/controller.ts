@@ -1,7 +1,14 @@
 import { applicationNamespaces } from "../access/index.ts";
 import { type Cluster, isStatus } from "../cluster/index.ts";
 import { Declarations, type SetGeneration } from "../engine/index.ts";
-import { type Application, type ApplicationSet, applicationKey, messageOf, type ObjectKey, TercetError } from "../model/index.ts";
+import {
+  type Application,
+  type ApplicationSet,
+  applicationKey,
+  messageOf,
+  type ObjectKey,
+  TercetError,
+} from "../model/index.ts";
 import { type Clock, type Log, silentLog, systemClock } from "../platform/index.ts";
 import { isSkipped } from "../policy/index.ts";
 import { Scripts } from "../scripts/index.ts";

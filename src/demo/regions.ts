@@ -10,8 +10,14 @@ const FILE = "application-set.yaml";
 export async function addRegions(shop: Shop, narrator: Narrator): Promise<void> {
   const { repository } = shop;
   await narrator.scene("One Application for each folder");
-  await narrator.say("The shop opens in two regions. An ApplicationSet makes an Application of each folder in regions/.");
-  const { sets, problems } = checkApplicationFile(await readFile(join(repository.dir, FILE)), FILE, checkApplicationSet);
+  await narrator.say(
+    "The shop opens in two regions. An ApplicationSet makes an Application of each folder in regions/.",
+  );
+  const { sets, problems } = checkApplicationFile(
+    await readFile(join(repository.dir, FILE)),
+    FILE,
+    checkApplicationSet,
+  );
   if (!sets[0]) throw new TercetError(`examples/${FILE} is not valid: ${problems[0]?.message}`);
   await shop.createSet(sets[0]);
   const opened = await repository.head();
@@ -22,5 +28,7 @@ export async function addRegions(shop: Shop, narrator: Narrator): Promise<void> 
   await repository.edit("regions/west/settings.yaml", /north/, "west");
   const revision = await shop.release("Open in the west");
   await shop.neighbour(`${SHOP}-west`).untilGenerated(revision);
-  await narrator.confirm(`Committed ${shortRevisions([revision])}, with a third folder. The set has added ${SHOP}-west.`);
+  await narrator.confirm(
+    `Committed ${shortRevisions([revision])}, with a third folder. The set has added ${SHOP}-west.`,
+  );
 }

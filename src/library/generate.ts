@@ -13,13 +13,20 @@ const readsCluster = (set: ApplicationSet): boolean =>
   generatorsIn(set).some(({ list, git, matrix, merge }) => !(list ?? git ?? matrix ?? merge));
 
 export const generate: typeof Public.generate = async (manifest, given = {}) => {
-  const { kubeconfig, context, namespace = "argocd", local: localDir } = optionsOf(given, GENERATE, "options for generate");
+  const {
+    kubeconfig,
+    context,
+    namespace = "argocd",
+    local: localDir,
+  } = optionsOf(given, GENERATE, "options for generate");
   const set = objectOf(manifest, "The ApplicationSet") as unknown as ApplicationSet;
   const isConnected = kubeconfig !== undefined || context !== undefined || readsCluster(set);
   const local = isConnected ? new Cluster(await loadKubeconfig({ kubeconfig, context })) : undefined;
   try {
     const home = local ? await readHome(local, namespace) : homeFrom(namespace, [], []);
-    const { applications, warnings } = await withOwnSources((sources) => generateSet(set, { home, sources, local, localDir }));
+    const { applications, warnings } = await withOwnSources((sources) =>
+      generateSet(set, { home, sources, local, localDir }),
+    );
     return plain({
       applications: applications.map((each) => ({
         application: shownGenerated(each.application) as JsonObject,

@@ -65,7 +65,12 @@ const notes = ({ application }: Facts, { state }: Answer): WhyStep[] =>
 /** Why an application is not Synced and Healthy, and what to do about it. */
 export function explain(facts: Facts): Why {
   const answer = answerFor(facts);
-  const steps = [...(facts.origin ? [facts.origin] : []), ...commitSteps(facts), ...answer.steps, ...notes(facts, answer)];
+  const steps = [
+    ...(facts.origin ? [facts.origin] : []),
+    ...commitSteps(facts),
+    ...answer.steps,
+    ...notes(facts, answer),
+  ];
   return { application: facts.application.metadata.name, ...answer, steps };
 }
 

@@ -76,7 +76,7 @@ await cluster.patch(
 );
 
 const setIn = (name: string, project: string) => ({
-  ...setManifest(namespace, { generators: listOf(), template: { spec: { ...broken.manifest.spec, project } } }),
+  ...setManifest(namespace, { generators: listOf(), template: { spec: { project } } }),
   metadata: { name, namespace },
 });
 await Promise.all([cluster.create(setIn(shop.name, "default")), cluster.create(setIn("theirs", "other"))]);
@@ -331,7 +331,7 @@ describe("every route", async () => {
     // The manifests hold the simulated log.
     const read = async (client) => {
       const routes = api.routes.filter(
-        ({ method, path }) => method === "GET" && path.includes("/applications") && !/\/(?:logs|manifests)$/.test(path),
+        ({ method, path }) => method === "GET" && /\/applications\b/.test(path) && !/\/(?:logs|manifests)$/.test(path),
       );
       const replies = await Promise.all(
         routes.map((route) =>

@@ -16,7 +16,8 @@ const { admin, users, namespace } = api;
 const [ARGO, OWN] = ["/api/v1/applicationsets", "/api/tercet/v1/applicationsets"];
 const onServer = (...args: string[]) => tercet([...args, "--server", api.url, "--auth-token", admin.token]);
 
-const folders = (...names: string[]) => Object.fromEntries(names.map((name) => [`apps/${name}/a.yaml`, configMap(name)]));
+const folders = (...names: string[]) =>
+  Object.fromEntries(names.map((name) => [`apps/${name}/a.yaml`, configMap(name)]));
 
 /** A set of a repository's folders, whose Applications nothing syncs. */
 function ofFolders(names: string[], spec = {}) {
@@ -59,7 +60,9 @@ describe.concurrent("sets in the API", () => {
     expect([deleted.code, deleted.stderr]).toEqual([0, expect.stringContaining("leaves its 2 Applications")]);
     await stream.sees("its end", ({ type }) => type === "DELETED");
     stream.close();
-    expect((await set.applications()).map(({ metadata }) => metadata.deletionTimestamp ?? metadata.ownerReferences)).toEqual([undefined, undefined]);
+    expect(
+      (await set.applications()).map(({ metadata }) => metadata.deletionTimestamp ?? metadata.ownerReferences),
+    ).toEqual([undefined, undefined]);
   });
 
   test("a held deletion is shown, and only the question that was seen is confirmed", async () => {
@@ -69,19 +72,29 @@ describe.concurrent("sets in the API", () => {
     await admin.ok("POST", ARGO, set.manifest);
     await until("all are listed", async () => (await set.read()).status?.resourcesCount === 7);
     const unasked = await onServer("appset", "delete", name);
-    expect([unasked.code, unasked.stderr]).toEqual([2, expect.stringMatching(/deletes its 7 Applications.*pass --yes/s)]);
+    expect([unasked.code, unasked.stderr]).toEqual([
+      2,
+      expect.stringMatching(/deletes its 7 Applications.*pass --yes/s),
+    ]);
     expect((await admin.call("POST", `${OWN}/${name}/confirm`, {})).body.message).toContain("no deletion that waits");
 
     set.repo.git("rm", "-r", ...gone.map((each) => `apps/${each}`));
     set.repo.commit({});
     await set.settled();
     await set.condition("DeletionHeld");
-    expect((await admin.get(`${OWN}/${name}`)).heldDeletion.applications).toEqual(gone.map((each) => `${prefix}-${each}`));
-    expect((await admin.get(OWN)).items.find((each) => each.name === name)).toMatchObject({ awaitsConfirmation: true, state: "problem" });
+    expect((await admin.get(`${OWN}/${name}`)).heldDeletion.applications).toEqual(
+      gone.map((each) => `${prefix}-${each}`),
+    );
+    expect((await admin.get(OWN)).items.find((each) => each.name === name)).toMatchObject({
+      awaitsConfirmation: true,
+      state: "problem",
+    });
     const why = await onServer("why", name);
     expect([why.code, why.stdout]).toEqual([1, expect.stringContaining(`tercet appset confirm ${name}`)]);
     expect((await users.author.call("POST", `${OWN}/${name}/confirm`, {})).status).toBe(403);
-    expect((await admin.call("POST", `${OWN}/${name}/confirm`, { question: "another" })).body.message).toContain("other Applications");
+    expect((await admin.call("POST", `${OWN}/${name}/confirm`, { question: "another" })).body.message).toContain(
+      "other Applications",
+    );
     expect((await tercet(["appset", "confirm", name, "-n", namespace], cluster)).code).toBe(0);
     await set.has("a");
   });
@@ -94,7 +107,10 @@ describe.concurrent("sets in the API", () => {
       { generators: [{ list: { elements: [], template: templated } }], template },
     ]) {
       const applicationSet = setManifest(namespace, spec);
-      for (const reply of [await admin.call("POST", ARGO, applicationSet), await admin.call("POST", `${ARGO}/generate`, { applicationSet })])
+      for (const reply of [
+        await admin.call("POST", ARGO, applicationSet),
+        await admin.call("POST", `${ARGO}/generate`, { applicationSet }),
+      ])
         expect([reply.status, reply.body.message]).toEqual([400, expect.stringContaining("templated project")]);
     }
   });
@@ -110,25 +126,36 @@ describe.concurrent("sets in the API", () => {
     const git = { ...manifest.spec.generators[0].git, repoURL: "{{url}}" };
     const generators = [{ matrix: { generators: [{ list: { elements: [{ url: repo.url }] } }, { git }] } }];
     expect((await generate(users.author, { generators })).text).toContain("apps/hidden");
-    expect((await generate(users.author, { generators, template: inNarrow })).body.message).toContain("does not permit the repository");
+    expect((await generate(users.author, { generators, template: inNarrow })).body.message).toContain(
+      "does not permit the repository",
+    );
 
     const labels = { "argocd.argoproj.io/secret-type": "cluster" };
     await cluster.create(secret("far", { name: "far", server: cluster.server, config: "{}" }, { namespace, labels }));
     const ofClusters = { generators: [{ clusters: {} }], template: { ...template, metadata: { name: "{{name}}" } } };
-    const names = async (client) => (await generate(client, ofClusters)).body.applications.map(({ metadata }) => metadata.name);
+    const names = async (client) =>
+      (await generate(client, ofClusters)).body.applications.map(({ metadata }) => metadata.name);
     await until("the admin sees it", async () => (await names(admin)).includes("far"));
     expect(await names(users.author)).toEqual(["in-cluster"]);
-    expect((await generate(users.author, { generators: [{ plugin: { configMapRef: { name: "any" } } }] })).status).toBe(403);
+    expect((await generate(users.author, { generators: [{ plugin: { configMapRef: { name: "any" } } }] })).status).toBe(
+      403,
+    );
   });
 
   test("passwords in a set are masked, and a mask is not stored", async () => {
     const template = templateOf("https://ada:in-the-url@git.example.com/a", "x");
     template.spec.source.helm = { valuesObject: { password: "inline", token: "{{token}}" } };
-    const generators = [{ list: { elements: [{ app: "a", token: "in-the-list" }] }, selector: { matchLabels: { app: "none" } } }];
+    const generators = [
+      { list: { elements: [{ app: "a", token: "in-the-list" }] }, selector: { matchLabels: { app: "none" } } },
+    ];
     const { metadata } = await admin.ok("POST", ARGO, setManifest(namespace, { generators, template }));
     const shown = await admin.call("GET", `${ARGO}/${metadata.name}`);
     expect(shown.text).not.toMatch(/in-the-url|inline|in-the-list/);
     expect(shown.text).toContain("{{token}}");
     expect((await admin.call("POST", `${ARGO}?upsert=true`, shown.body)).body.message).toContain("holds a mask");
+    const sent = { ...shown.body, spec: { generators, template: structuredClone(template) } };
+    sent.spec.template.spec.source.repoURL = shown.body.spec.template.spec.source.repoURL;
+    await admin.ok("POST", `${ARGO}?upsert=true`, sent);
+    expect((await cluster.get(sent)).spec.template).toEqual(template);
   });
 });

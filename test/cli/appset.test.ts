@@ -13,7 +13,10 @@ const run = (args: string, input = example) => tercet([...args.split(" "), "-f",
 describe.concurrent("without a cluster", () => {
   test("generate reads the repository, or with --local the working tree", async () => {
     writeFiles(repo.dir, { "regions/west/a.yaml": configMap("a") });
-    const [pushed, local] = await Promise.all([run("appset generate"), run(`appset generate -o name --local ${repo.dir}`)]);
+    const [pushed, local] = await Promise.all([
+      run("appset generate"),
+      run(`appset generate -o name --local ${repo.dir}`),
+    ]);
     expect(pushed.stdout).toMatch(/^shop-south +default .* regions\/south\n$/m);
     expect(pushed.stdout).not.toContain("west");
     expect([local.code, local.stdout]).toEqual([0, "shop-north\nshop-south\nshop-west\n"]);

@@ -9,7 +9,8 @@ import { configMap } from "../support/manifests.ts";
 import { setManifest } from "../support/sets.ts";
 import { automated, site } from "./support.ts";
 
-const folders = (...names: string[]) => Object.fromEntries(names.map((name) => [`apps/${name}/a.yaml`, configMap(name)]));
+const folders = (...names: string[]) =>
+  Object.fromEntries(names.map((name) => [`apps/${name}/a.yaml`, configMap(name)]));
 const without = (...names: string[]) => Object.fromEntries(names.map((name) => [`apps/${name}/a.yaml`, null]));
 
 /** A root application that deploys a set of folders, whose Applications are stored as its controller would store them. */
@@ -18,7 +19,10 @@ async function fleet(names: string[], deployed = names) {
   const { repo, homeNamespace, app } = place;
   const { metadata, spec } = app("{{path.basename}}", { path: "{{path}}", ...automated });
   const git = { repoURL: repo.url, revision: "main", directories: [{ path: "apps/*" }] };
-  const set = setManifest(homeNamespace, { generators: [{ git }], template: { metadata: { name: metadata.name }, spec } });
+  const set = setManifest(homeNamespace, {
+    generators: [{ git }],
+    template: { metadata: { name: metadata.name }, spec },
+  });
   const changed = (change: object) => ({ "root/set.yaml": { ...set, spec: { ...set.spec, ...change } } });
   repo.commit({ ...folders(...names), ...changed({}) });
   const root = app("root", automated);
@@ -66,23 +70,38 @@ describe.concurrent("a set under a parent", async () => {
   test("a set that would break fails the plan, and deletes nothing", async () => {
     branch("broken", changed({ generators: [{ git: { ...git, directories: [{ path: "apps/[" }] } }] }));
     const result = await plan("broken");
-    expect([result.verdict, Object.keys(outline(result))]).toEqual(["fails", [`ApplicationSet ${set.metadata.name}`, "root"]]);
+    expect([result.verdict, Object.keys(outline(result))]).toEqual([
+      "fails",
+      [`ApplicationSet ${set.metadata.name}`, "root"],
+    ]);
   });
 
   test("doctor says whether Tercet would generate what is there", async () => {
     const client = new Cluster(await loadKubeconfig({ kubeconfig: cluster.kubeconfig }));
     const findings = async () => {
-      const examined = await examine(directBackend(client, homeNamespace), unrestricted(""), {}, new AbortController().signal);
+      const examined = await examine(
+        directBackend(client, homeNamespace),
+        unrestricted(""),
+        {},
+        new AbortController().signal,
+      );
       return (await reportOf(examined)).installation.map(({ severity, message }) => `${severity} ${message}`);
     };
     expect(await findings()).toEqual([]);
     const other = (name: string, spec: object) => {
-      const manifest = setManifest(homeNamespace, { template: { ...template, metadata: { name: "{{app}}" } }, ...spec });
+      const manifest = setManifest(homeNamespace, {
+        template: { ...template, metadata: { name: "{{app}}" } },
+        ...spec,
+      });
       return cluster.create({ ...manifest, metadata: { ...manifest.metadata, name } });
     };
     const generators = [{ list: { elements: [{ app: "new" }] } }];
     await other("behind", { generators });
-    await other("hashing", { generators, goTemplate: true, template: { metadata: { name: "{{ bcrypt .app }}" }, spec: {} } });
+    await other("hashing", {
+      generators,
+      goTemplate: true,
+      template: { metadata: { name: "{{ bcrypt .app }}" }, spec: {} },
+    });
     expect(await findings().finally(() => client.close())).toEqual([
       "blocker For the ApplicationSet behind, Tercet would create 1 Application.",
       expect.stringMatching(/^blocker Tercet cannot generate the ApplicationSet hashing: .*bcrypt/s),
@@ -96,5 +115,9 @@ test("deleting most of a set waits for a confirmation", async () => {
   branch("most", without(...gone));
   const result = await plan("most");
   expect(result.warnings).toContainEqual(expect.stringContaining("would delete 6 of its 7 Applications at once"));
-  expect(entry(result, "b")).toMatchObject({ change: "removed", automatic: false, sync: expect.stringContaining("appset confirm") });
+  expect(entry(result, "b")).toMatchObject({
+    change: "removed",
+    automatic: false,
+    sync: expect.stringContaining("appset confirm"),
+  });
 });

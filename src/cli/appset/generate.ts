@@ -45,7 +45,9 @@ async function generateHere(sets: readonly ApplicationSet[], flags: GenerateFlag
       const { applications: generated } = await generateSet(set, { home, sources, local, localDir: flags.local }).catch(
         (cause: unknown) => {
           if (!(cause instanceof TercetError)) throw cause;
-          throw new TercetError(`The ApplicationSet ${set.metadata.name} cannot be generated.\n${cause.message}`, { cause });
+          throw new TercetError(`The ApplicationSet ${set.metadata.name} cannot be generated.\n${cause.message}`, {
+            cause,
+          });
         },
       );
       const { refused } = changesFor({ set, settings: home.settings, generated, live: [], faultOf: () => undefined });
@@ -102,6 +104,7 @@ export async function generate(argument: string | undefined, flags: GenerateFlag
   if (["json", "yaml"].includes(flags.output) && maskIn(applications) !== undefined)
     note("Secret inline values are masked, so do not apply this output.");
   if (flags.output === "yaml") process.stdout.write(applications.map((each) => toYaml(each as Json)).join("---\n"));
-  else if (flags.output === "name") process.stdout.write(applications.map((it) => `${printable(it.metadata.name)}\n`).join(""));
+  else if (flags.output === "name")
+    process.stdout.write(applications.map((it) => `${printable(it.metadata.name)}\n`).join(""));
   else if (!printedAsData(applications, flags.output) && made.length > 0) process.stdout.write(table(made));
 }

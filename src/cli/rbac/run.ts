@@ -25,18 +25,20 @@ export async function rbac(names: string[], flags: RbacFlags): Promise<void> {
     const home = local ? await readHome(local, flags.namespace) : homeFrom(flags.namespace, [], []);
     const applications = [...given, ...(local ? await applicationsNamed(local, names, flags) : [])];
     const options = { account: flags.serviceAccount, name: flags.name };
-    const { yaml, warnings } = await withOwnSources(
-      async (sources) => {
-        for (const set of sets) {
-          const { applications: generated } = await generateSet(set, { local, home, sources });
-          if (generated.length === 0) throw new TercetError(`The ApplicationSet ${set.metadata.name} generates no Application, so what it needs is not known.`);
-          applications.push(...generated.map(({ application }) => application));
-          warn(`The role covers what the ApplicationSet ${set.metadata.name} generates now. Derive it again when that changes.`);
-        }
-        return deriveRole({ local, home, sources }, applications, options);
-      },
-      flags.plugin,
-    );
+    const { yaml, warnings } = await withOwnSources(async (sources) => {
+      for (const set of sets) {
+        const { applications: generated } = await generateSet(set, { local, home, sources });
+        if (generated.length === 0)
+          throw new TercetError(
+            `The ApplicationSet ${set.metadata.name} generates no Application, so what it needs is not known.`,
+          );
+        applications.push(...generated.map(({ application }) => application));
+        warn(
+          `The role covers what the ApplicationSet ${set.metadata.name} generates now. Derive it again when that changes.`,
+        );
+      }
+      return deriveRole({ local, home, sources }, applications, options);
+    }, flags.plugin);
     for (const { message } of home.warnings) warn(message);
     for (const warning of warnings) warn(warning);
     process.stdout.write(yaml);

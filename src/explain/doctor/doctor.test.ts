@@ -82,8 +82,7 @@ describe("settings", () => {
   });
 
   test("where Argo CD's version cannot be seen, its tracking is unchecked", () => {
-    const found = (data) =>
-      kinds(argoFindings({ applications: [], notifications: {}, settings: readSettings(data) }));
+    const found = (data) => kinds(argoFindings({ applications: [], notifications: {}, settings: readSettings(data) }));
     expect([found({}), found({ "application.resourceTrackingMethod": "label" })]).toEqual([["unchecked access"], []]);
   });
 });

@@ -11,7 +11,11 @@ const failsToday = ({ status }: ApplicationSet): boolean =>
 function failure(set: ApplicationSet, { message, problem: { code } }: TercetError): Finding {
   const { name } = set.metadata;
   if (code === "no-access" || code === "forbidden" || code === "repository-silent")
-    return { severity: "unchecked", check: "access", message: `The ApplicationSet ${name} cannot be generated from here: ${message}` };
+    return {
+      severity: "unchecked",
+      check: "access",
+      message: `The ApplicationSet ${name} cannot be generated from here: ${message}`,
+    };
   return {
     severity: failsToday(set) ? "problem" : "blocker",
     check: code === "unsupported" ? "unsupported" : "application-set",
@@ -20,7 +24,11 @@ function failure(set: ApplicationSet, { message, problem: { code } }: TercetErro
   };
 }
 
-async function differences(clients: SharedClients, set: ApplicationSet, all: readonly Application[]): Promise<Finding[]> {
+async function differences(
+  clients: SharedClients,
+  set: ApplicationSet,
+  all: readonly Application[],
+): Promise<Finding[]> {
   const { home, cluster, peers, scripts, startedAt } = clients;
   const { changesFor, decideDeletion, wantedFor } = await import("../../appset/index.ts");
   const { name, namespace } = set.metadata;
@@ -50,7 +58,14 @@ async function differences(clients: SharedClients, set: ApplicationSet, all: rea
     severity: "blocker",
     check: "would-change",
     message: `For the ApplicationSet ${name}, Tercet would ${writes.map(([verb, { length }]) => `${verb} ${counted(length, "Application")}`).join(", ")}.`,
-    details: writes.map(([verb, each]) => `${verb}: ${someOf(each.map(({ metadata }) => metadata.name), ", ", 20)}`),
+    details: writes.map(
+      ([verb, each]) =>
+        `${verb}: ${someOf(
+          each.map(({ metadata }) => metadata.name),
+          ", ",
+          20,
+        )}`,
+    ),
     fix: "If its controller is only behind, run this again in a few minutes. Otherwise compare them with what it generates.",
     command: `tercet appset generate ${namespace}/${name} -o yaml`,
   };

@@ -87,7 +87,9 @@ async function comparedOf(side: Side | TercetError): Promise<Compared | TercetEr
 }
 
 function untouched({ clients, stored, storedSets }: PlanContext, { session, rendered }: Side): PlanResult {
-  const found = rendered.objects().filter(({ object }) => [isApplicationKind, isSetKind].some((is) => is(gvkOf(object))));
+  const found = rendered
+    .objects()
+    .filter(({ object }) => [isApplicationKind, isSetKind].some((is) => is(gvkOf(object))));
   if (found.length === 0) return { children: [] };
   const context = session.inspection().context();
   const objects = desiredFrom(found, context).resources.map(({ object }) => object);

@@ -1,24 +1,19 @@
 import { afterSync, childrenAmong, forecast } from "../../engine/index.ts";
 import { findProject, type Home } from "../../home/index.ts";
-import {
-  type Application,
-  automationOf,
-  type PlannedResource,
-  yieldsToConfirmation,
-} from "../../model/index.ts";
+import { type Application, automationOf, type PlannedResource, yieldsToConfirmation } from "../../model/index.ts";
 import { type Compared, hooksOf } from "../../service/index.ts";
 import { automationFor } from "./automation.ts";
 import { isOwnSet, setSubjectsOf, subjectsOf } from "./children.ts";
 import type { Subject } from "./family.ts";
 import { entryOf, type PlanResult } from "./result.ts";
 
-const IN_TURN = { applies: true, prunes: false, words: "Its set would sync it when its step of the rollout has its turn." };
+const IN_TURN = {
+  applies: true,
+  prunes: false,
+  words: "Its set would sync it when its step of the rollout has its turn.",
+};
 
-function notesOn(
-  { before: present, parent }: Subject,
-  after: Compared,
-  before: Compared | undefined,
-): string[] {
+function notesOn({ before: present, parent }: Subject, after: Compared, before: Compared | undefined): string[] {
   const notes = [
     before &&
       before.context.server !== after.context.server &&

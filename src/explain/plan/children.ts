@@ -1,5 +1,15 @@
 import type { Home } from "../../home/index.ts";
-import { type Application, type ApplicationSet, IN_CLUSTER, isSetKind, jsonEqual, type KubeObject, keyId, keyOf, type PlannedResource } from "../../model/index.ts";
+import {
+  type Application,
+  type ApplicationSet,
+  IN_CLUSTER,
+  isSetKind,
+  jsonEqual,
+  type KubeObject,
+  keyId,
+  keyOf,
+  type PlannedResource,
+} from "../../model/index.ts";
 import { mayHoldSets } from "../../service/index.ts";
 import type { SetSubject, Subject } from "./family.ts";
 

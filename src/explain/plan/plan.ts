@@ -15,7 +15,15 @@ import {
   sourcesOf,
   TercetError,
 } from "../../model/index.ts";
-import { applicationsAt, hiddenIn, lookupFor, projectOfSet, setsAt, withoutCredentials, SharedClients } from "../../service/index.ts";
+import {
+  applicationsAt,
+  hiddenIn,
+  lookupFor,
+  projectOfSet,
+  setsAt,
+  withoutCredentials,
+  SharedClients,
+} from "../../service/index.ts";
 import { type Merge, Proposal, type ProposalOptions, serverOf, Sources } from "../../source/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { planVerdict } from "../../views/index.ts";
@@ -40,7 +48,8 @@ export interface PlanOptions extends ProposalOptions {
 const PARALLEL_APPLICATIONS = 8;
 const HIDDEN_SETTINGS =
   "These credentials may not read argocd-cm, so the default settings were assumed. With another tracking method, prunes are missed.";
-const HIDDEN_SETS = "These credentials may not list ApplicationSets, so Applications that a set would add or delete are missed.";
+const HIDDEN_SETS =
+  "These credentials may not list ApplicationSets, so Applications that a set would add or delete are missed.";
 
 /** A source of an application, or the repository of a set's Git generator. */
 interface Use {
@@ -126,7 +135,8 @@ async function planOn(clients: SharedClients, proposal: Proposal, options: PlanO
   const planning = { clients, proposal, stored, storedSets, searches: options.roots !== undefined };
   // A conflict or a wrong name ends the plan before any render. A root file may reach the repository only by its children.
   const uses = usesOf(roots, rootSets);
-  if (!options.roots || uses.some(({ source }) => proposal.concerns(source))) await mergeOf(options, clients, proposal, uses);
+  if (!options.roots || uses.some(({ source }) => proposal.concerns(source)))
+    await mergeOf(options, clients, proposal, uses);
 
   const excludes = (name: string): boolean => exclude.some((glob) => matchesGlob(glob, name));
   const generate: SetPlanning["generate"] = (set, at) => {
@@ -146,15 +156,23 @@ async function planOn(clients: SharedClients, proposal: Proposal, options: PlanO
     ofSets = await planSets(found);
     return ofSets.flatMap(({ children }) => children);
   });
-  const usesOfSets = usesOf([], ofSets.map(({ set }) => set));
-  const usesFound = usesOf(results.map(({ application }) => application), []);
+  const usesOfSets = usesOf(
+    [],
+    ofSets.map(({ set }) => set),
+  );
+  const usesFound = usesOf(
+    results.map(({ application }) => application),
+    [],
+  );
   const merge = await mergeOf(options, clients, proposal, [...uses, ...usesFound, ...usesOfSets]);
   const changed = results.flatMap(({ planned }) => planned?.changes ?? []);
   const projects = new Set(changed.filter((each) => kindId(each) === "argoproj.io/AppProject").map(({ name }) => name));
   const affected = results.flatMap(({ planned, application }) =>
     planned ? unlessProjectChanges(planned, application, projects) : [],
   );
-  const applications = [...affected, ...ofSets.flatMap(({ planned }) => planned ?? [])].sort((a, b) => (a.name < b.name ? -1 : 1));
+  const applications = [...affected, ...ofSets.flatMap(({ planned }) => planned ?? [])].sort((a, b) =>
+    a.name < b.name ? -1 : 1,
+  );
   const isFollowed = await Promise.all(
     [...usesFound, ...usesOfSets].map(({ project, source }) =>
       proposal.mergeFor(lookupFor(home, project, startedAt), source).then(Boolean, () => true),

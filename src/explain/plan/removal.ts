@@ -19,7 +19,9 @@ export async function planRemoval(
   const { context, comparison, resources, warnings } = await previewDeletion(inspection, { cascade, hooks });
   const changes = resources.map((each) => (yieldsToConfirmation(each) ? { ...each, needsConfirmation: true } : each));
   const sync = [
-    automatic ? `${parent} would delete it by itself.` : `It would stay until ${awaits ?? `someone has ${parent} delete it`}.`,
+    automatic
+      ? `${parent} would delete it by itself.`
+      : `It would stay until ${awaits ?? `someone has ${parent} delete it`}.`,
     cascade
       ? `Its finalizer deletes its objects too${resources.some(({ blocker }) => blocker) ? ", except as noted" : ""}.`
       : `Its objects would stay, unmanaged: it lacks the finalizer ${FINALIZER.resources}.`,

@@ -76,7 +76,11 @@ async function present({ stored }: SetPlanning, set: ApplicationSet, base: Gener
 
 async function planRemoved(planning: SetPlanning, subject: SetSubject, before: ApplicationSet): Promise<SetResult> {
   const { isOwnedBy } = await import("../../appset/index.ts");
-  const { set, live } = await present(planning, before, before.metadata.uid ? undefined : await planning.generate(before, "base"));
+  const { set, live } = await present(
+    planning,
+    before,
+    before.metadata.uid ? undefined : await planning.generate(before, "base"),
+  );
   if (!setPolicy(set, planning.home.settings).deletes)
     return { children: [], warning: `The Applications of the ${labelOf(set)} stay: its policy forbids deleting them.` };
   const parent = parentOf(subject, set);
@@ -91,7 +95,10 @@ async function planGenerated(
   { base, merged }: { base?: Generation; merged: Generation },
 ): Promise<SetResult> {
   const { changesFor, decideDeletion, wantedFor } = await import("../../appset/index.ts");
-  const { scripts, home: { settings } } = planning;
+  const {
+    scripts,
+    home: { settings },
+  } = planning;
   const { uid } = subject.before?.metadata ?? {};
   const { set, live } = await present(planning, { ...after, metadata: { ...after.metadata, uid } }, base);
   // A project or a cluster may come with the same merge. The plan of each Application says what is missing.
@@ -102,7 +109,9 @@ async function planGenerated(
   const isKnown = ({ application }: GeneratedApplication): boolean =>
     jsonEqual(earlier.get(application.metadata.name), application);
   const parent = parentOf(subject, set);
-  const children: Subject[] = changes.create.flatMap((each) => (isKnown(each) ? [] : { after: each.application, parent }));
+  const children: Subject[] = changes.create.flatMap((each) =>
+    isKnown(each) ? [] : { after: each.application, parent },
+  );
   for (const { generated, live: before } of changes.keep) {
     const wanted = isKnown(generated) ? before : await wantedFor(scripts, settings, set, generated.application, before);
     children.push(wanted === before ? unchanged(before) : { before, after: wanted, parent });
@@ -111,7 +120,8 @@ async function planGenerated(
   const confirmation = `someone runs "tercet appset confirm ${set.metadata.name}"`;
   const goesAnyway = new Set(anyway?.remove);
   const dropped = changes.remove.filter((each) => !goesAnyway.has(each));
-  for (const before of dropped) children.push({ before, parent: parentOf(subject, set, isHeld ? confirmation : undefined) });
+  for (const before of dropped)
+    children.push({ before, parent: parentOf(subject, set, isHeld ? confirmation : undefined) });
   const refusedAnyway = new Set(anyway?.refused.map(({ message }) => message));
   const refusals = changes.refused.map(({ message }) => message).filter((message) => !refusedAnyway.has(message));
   const held = `The ${labelOf(set)} would delete ${changes.remove.length} of its ${changes.owned.length} Applications at once, so that waits until ${confirmation}.`;
@@ -147,7 +157,11 @@ async function planSet(planning: SetPlanning, subject: SetSubject): Promise<SetR
 }
 
 /** Plans each set once for each version of it. What a parent says of a set overrides what the roots have. */
-export function setPlanner(planning: SetPlanning, roots: readonly ApplicationSet[], isExcluded: (name: string) => boolean) {
+export function setPlanner(
+  planning: SetPlanning,
+  roots: readonly ApplicationSet[],
+  isExcluded: (name: string) => boolean,
+) {
   const seen = new Map<string, Promise<SetResult>>();
   const setOf = ({ before, after }: SetSubject): ApplicationSet => (after ?? before) as ApplicationSet;
   // One that leaves one parent and joins another stays.

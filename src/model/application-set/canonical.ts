@@ -48,7 +48,11 @@ export function canonicalSpec(spec: unknown): ApplicationSpec {
 
 /** The spec to write for a rendered template. It throws for a field of the wrong type. */
 export function specToStore(spec: Json): ApplicationSpec {
-  const canonical = canonicalSpec(spec);
+  // Argo CD stores these as they are written, though false means the same as absent.
+  const switchedOff = ["prune", "selfHeal", "allowEmpty"]
+    .map((name) => ({ path: ["syncPolicy", "automated", name], value: false }))
+    .filter(({ path }) => valueAt(spec, ...path) === false);
+  const canonical = withValuesAt(canonicalSpec(spec), switchedOff);
   const issues = applicationSchema.shape.spec.safeParse(spec).error?.issues;
   if (!issues) return canonical;
   for (const issue of issues) {

@@ -5,7 +5,11 @@ type Watched = Pick<Application, "metadata">;
 
 /** Where the objects and their changes come from. A backend is one, for Applications. */
 export interface Feed<Item> {
-  subscribe(listener: (key: string, item: Item | undefined) => void, signal: AbortSignal, wanted?: string): Promise<void>;
+  subscribe(
+    listener: (key: string, item: Item | undefined) => void,
+    signal: AbortSignal,
+    wanted?: string,
+  ): Promise<void>;
   applications(wanted?: string): Promise<readonly Item[]>;
 }
 
@@ -28,7 +32,10 @@ export interface Change<T> {
  * The changes to what a caller sees. One that leaves the view counts as deleted. A slow reader gets only the latest
  * version of each application, so the backlog never outgrows the list.
  */
-export async function changesOf<T, Item extends Watched>(backend: Feed<Item>, watching: Watching<T, Item>): Promise<AsyncIterable<Change<T>>> {
+export async function changesOf<T, Item extends Watched>(
+  backend: Feed<Item>,
+  watching: Watching<T, Item>,
+): Promise<AsyncIterable<Change<T>>> {
   const { isVisible, show, isKnown, namespace, signal } = watching;
   const pending = new Map<string, Item | undefined>();
   const sent = new Map<string, T>();

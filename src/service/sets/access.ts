@@ -16,8 +16,12 @@ import { setsAt } from "../home.ts";
 /** As the template writes it. The policy knows a set by this name. */
 export const projectOfSet = (set: object): string => stringAt(set, "spec", "template", "spec", "project") || "default";
 
-export const maySet = (access: CallerAccess, action: string, set: ApplicationSet, project = projectOfSet(set)): boolean =>
-  access.may(action, { metadata: set.metadata, spec: { project } }, "applicationsets");
+export const maySet = (
+  access: CallerAccess,
+  action: string,
+  set: ApplicationSet,
+  project = projectOfSet(set),
+): boolean => access.may(action, { metadata: set.metadata, spec: { project } }, "applicationsets");
 
 export const mayHoldSets = ({ namespace: home, settings }: Home, namespace: string): boolean =>
   namespace === home ||

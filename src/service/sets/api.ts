@@ -14,7 +14,12 @@ import { setSummaryOf, shownGenerated, shownSet, viewOf, whyOf } from "./view.ts
 
 const ARGO = { group: "argoproj.io", version: "v1alpha1" };
 
-function filterBy({ name, appsetNamespace, projects = [], selector = "" }: SetFilter): (set: ApplicationSet) => boolean {
+function filterBy({
+  name,
+  appsetNamespace,
+  projects = [],
+  selector = "",
+}: SetFilter): (set: ApplicationSet) => boolean {
   const selects = labelSelector(selector);
   return (set) =>
     (!name || set.metadata.name === name) &&
@@ -56,7 +61,10 @@ export class SetsApi {
   }
 
   /** Opens with the current state, less what a list at `resourceVersion` already had. It ends with the signal. */
-  async watch(filter: SetFilter & { resourceVersion?: string }, signal: AbortSignal): Promise<AsyncIterable<SetChange>> {
+  async watch(
+    filter: SetFilter & { resourceVersion?: string },
+    signal: AbortSignal,
+  ): Promise<AsyncIterable<SetChange>> {
     const [access, selects] = [this.#access, await refusing("invalid", () => filterBy(filter))];
     const [home, show] = await Promise.all([access.backend.home(), this.#showing()]);
     const isWide = setting(home.settings.data, "applicationsetcontroller.namespaces").length > 0;
@@ -106,7 +114,10 @@ export class SetsApi {
   }
 
   /** With `dryRun` nothing is stored, and the status lists what the set would generate. */
-  async create(given: object, { upsert = false, dryRun = false }: { upsert?: boolean; dryRun?: boolean } = {}): Promise<ApplicationSet> {
+  async create(
+    given: object,
+    { upsert = false, dryRun = false }: { upsert?: boolean; dryRun?: boolean } = {},
+  ): Promise<ApplicationSet> {
     const { set, home } = await admitted(this.#access, given);
     const show = await this.#showing(set.metadata.namespace);
     if (!dryRun) return show(await store(this.#access, set, upsert));

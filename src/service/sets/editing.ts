@@ -5,11 +5,13 @@ import {
   ANNOTATION,
   type ApplicationSet,
   ARGO_API_VERSION,
+  displayUrl,
   GENERATOR_KINDS,
   generatorsIn,
   type Json,
   jsonEqual,
   type KubeObject,
+  mapMembers,
   setPolicy,
   stringAt,
   timestamp,
@@ -19,7 +21,7 @@ import { type CallerAccess, denied } from "../caller-access.ts";
 import { recordChange } from "../events.ts";
 import { refusing } from "../input.ts";
 import { findSet, mayHoldSets, maySet, projectOfSet } from "./access.ts";
-import { heldDeletionOf } from "./view.ts";
+import { heldDeletionOf, shownSet } from "./view.ts";
 
 const refOf = ({ metadata: { namespace = "", name } }: ApplicationSet) => ({ type: APPLICATION_SETS, namespace, name });
 
@@ -72,6 +74,17 @@ export async function admitted(access: CallerAccess, given: object): Promise<{ s
 const note = ({ backend, caller }: CallerAccess, set: ApplicationSet, reason: string, what: string): Promise<void> =>
   recordChange(backend.cluster, set as unknown as KubeObject, reason, `${caller.name} ${what}`);
 
+/** A client that sends back what it was shown must not take the credentials out of the stored addresses. */
+function withStoredUrls<T>(spec: T, stored: T): T {
+  const urls = new Map<unknown, string>();
+  const mapUrls = (value: unknown, change: (url: string) => string, key = ""): unknown =>
+    key === "repoURL" && typeof value === "string"
+      ? change(value)
+      : mapMembers(value, (item, name) => mapUrls(item, change, name));
+  mapUrls(stored, (url) => (urls.set(displayUrl(url), url), url));
+  return mapUrls(spec, (url) => urls.get(url) ?? url) as T;
+}
+
 /** Other tools keep labels and annotations on a set, and the controller a finalizer. An upsert leaves those alone. */
 function merged(stored: ApplicationSet, { metadata, spec }: ApplicationSet): ApplicationSet {
   const { labels, annotations, finalizers = stored.metadata.finalizers } = metadata;
@@ -79,7 +92,7 @@ function merged(stored: ApplicationSet, { metadata, spec }: ApplicationSet): App
     labels: labels ? { ...stored.metadata.labels, ...labels } : stored.metadata.labels,
     annotations: annotations ? { ...stored.metadata.annotations, ...annotations } : stored.metadata.annotations,
   };
-  return { ...stored, metadata: { ...stored.metadata, ...kept, finalizers }, spec };
+  return { ...stored, metadata: { ...stored.metadata, ...kept, finalizers }, spec: withStoredUrls(spec, stored.spec) };
 }
 
 export async function store(access: CallerAccess, set: ApplicationSet, upsert: boolean): Promise<ApplicationSet> {
@@ -96,11 +109,18 @@ export async function store(access: CallerAccess, set: ApplicationSet, upsert: b
   return retryOnConflict(async () => {
     const stored = await findSet(access, { name, appsetNamespace: namespace }, "create");
     const wanted = merged(stored, set);
-    if (jsonEqual(wanted, stored)) return stored;
+    const mayUpdate = [stored, set].every((each) =>
+      projectsOf(each).every((project) => maySet(access, "update", each, project)),
+    );
+    // A caller who may not update it must not learn whether a guess at a hidden value is right.
+    const hides = !mayUpdate && !jsonEqual(shownSet(access, stored, []).spec, stored.spec);
+    if (!hides && jsonEqual(wanted, stored)) return stored;
     if (!upsert)
-      throw new RequestRefused("invalid", `The existing ApplicationSet spec is different for ${name}. To replace it, use upsert.`);
-    if (![stored, set].every((each) => projectsOf(each).every((project) => maySet(access, "update", each, project))))
-      throw denied();
+      throw new RequestRefused(
+        "invalid",
+        `The existing ApplicationSet spec is different for ${name}. To replace it, use upsert.`,
+      );
+    if (!mayUpdate) throw denied();
     const updated = (await cluster.update(refOf(set), wanted)) as unknown as ApplicationSet;
     await note(access, updated, "ResourceUpdated", "updated the ApplicationSet");
     return updated;
@@ -132,7 +152,10 @@ export function confirm(access: CallerAccess, ref: SetRef, question?: string): P
     if (question && question !== held.message)
       throw new RequestRefused("state", `${ref.name} now asks about other Applications. Look at it again.`);
     const now = timestamp(Math.max(Date.now(), Date.parse(held.lastTransitionTime ?? "") || 0));
-    const metadata = { resourceVersion: set.metadata.resourceVersion, annotations: { [ANNOTATION.deletionApproved]: now } };
+    const metadata = {
+      resourceVersion: set.metadata.resourceVersion,
+      annotations: { [ANNOTATION.deletionApproved]: now },
+    };
     await access.backend.cluster.patch(refOf(set), "merge", { metadata });
     await note(access, set, "DeletionConfirmed", "confirmed the deletion of Applications");
   });

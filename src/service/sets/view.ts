@@ -11,7 +11,7 @@ import {
   inlineStanding,
   mapInlineValues,
   mapMembers,
-  maskText,
+  maskNumbering,
   owningSet,
   rolloutSteps,
   type SetCondition,
@@ -30,9 +30,11 @@ export const heldDeletionOf = ({ status }: ApplicationSet): SetCondition | undef
 
 /** Masks what its Applications would mask, and the parameters that are named like a password. A lone `{{…}}` holds no value. */
 export function shownSet(access: CallerAccess, set: ApplicationSet, members: readonly Application[]): ApplicationSet {
-  const standing = inlineStanding(members);
+  const [standing, hide] = [inlineStanding(members), maskNumbering()];
   const hiding = (hidden: readonly string[]) => (value: InlineValue, place: string) =>
-    hidden.includes(standing(value, place)) && !/^\{\{[^{}]*\}\}$/.test(String(value)) ? maskText() : value;
+    hidden.includes(standing(value, place)) && !/^\{\{[^{}]*\}\}$/.test(String(value))
+      ? hide(place, String(value))
+      : value;
   const secret = hiding(["secret"]);
   const inParameters = (value: unknown, key = "", isParameter = false): unknown =>
     isParameter && typeof value === "string"

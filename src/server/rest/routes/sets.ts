@@ -32,12 +32,20 @@ export const SET_ROUTES = [
   ),
   route(
     `GET ${OWN}`,
-    { summary: "The sets, each with its state in one line", query: { ...FILTER, ...PLACE }, result: setSummariesSchema },
+    {
+      summary: "The sets, each with its state in one line",
+      query: { ...FILTER, ...PLACE },
+      result: setSummariesSchema,
+    },
     ({ sets, query }) => sets.summaries(query),
   ),
   route(
     `GET ${OWN}/:name`,
-    { summary: "A set's Applications, their origins, its rollout and a held deletion", query: PLACE, result: setViewSchema },
+    {
+      summary: "A set's Applications, their origins, its rollout and a held deletion",
+      query: PLACE,
+      result: setViewSchema,
+    },
     ({ sets, ref, query }) => sets.view({ ...ref, ...query }),
   ),
   route(
