@@ -14,6 +14,16 @@ function applicationFor(name: string, repoURL: string) {
   return { ...application, metadata: { ...application.metadata, finalizers: FINALIZERS } };
 }
 
+function setFor(url: string) {
+  const { metadata, spec } = applicationFor("{{path}}", url);
+  return {
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "ApplicationSet",
+    metadata: { name: "fleet", namespace: "argocd" },
+    spec: { generators: [{ git: { repoURL: url, directories: [{ path: "*" }] } }], template: { metadata, spec } },
+  };
+}
+
 const foldersOf = (apps: string[]) => Object.fromEntries(apps.map((name) => [`${name}/all.yaml`, [configMap(name)]]));
 
 const writesOf = (rig: Rig, from: number) =>
@@ -29,7 +39,16 @@ export async function appset(count: number) {
   const apps = names(count);
   const floor = await withRig(async (rig) => {
     await rig.declare([]);
-    const manifests = apps.map((name) => applicationFor(name, rig.repository.url));
+    // With their owner, as the set makes them: the garbage collector then has the same work.
+    const {
+      apiVersion,
+      kind,
+      metadata: { name, uid },
+    } = await rig.create(setFor(rig.repository.url));
+    const ownerReferences = [{ apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true }];
+    const manifests = apps
+      .map((each) => applicationFor(each, rig.repository.url))
+      .map((each) => ({ ...each, metadata: { ...each.metadata, ownerReferences } }));
     return seconds(() => pLimit(16).map(manifests, rig.bareClient.create));
   });
   await withRig(async (rig) => {
@@ -37,13 +56,7 @@ export async function appset(count: number) {
     rig.repository.commit(foldersOf(apps));
     await rig.declare([]);
     const server = await rig.serve(intervalFor(count));
-    const { metadata, spec } = applicationFor("{{path}}", url);
-    const set = {
-      apiVersion: "argoproj.io/v1alpha1",
-      kind: "ApplicationSet",
-      metadata: { name: "fleet", namespace: "argocd" },
-      spec: { generators: [{ git: { repoURL: url, directories: [{ path: "*" }] } }], template: { metadata, spec } },
-    };
+    const set = setFor(url);
     const startedAt = Date.now();
     await rig.create(set);
     // Its status is written once, after the last of them.
