@@ -101,8 +101,11 @@ export class Writes {
   /** They stay as they are, without an owner. */
   release(applications: readonly Application[]): Promise<void> {
     return this.#each(applications, "Update", async (live) => {
-      const written = await this.#change(live, (current) => withoutOwner(this.#set, current));
-      return written && "released";
+      const written = await this.#change(live, (current) =>
+        // One that the garbage collector has reached first must keep its owner, or its objects would be deleted.
+        current.metadata.deletionTimestamp ? current : withoutOwner(this.#set, current),
+      );
+      return written && !isOwnedBy(this.#set, written) ? "released" : undefined;
     });
   }
 
