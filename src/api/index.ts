@@ -18,6 +18,7 @@ export * from "./applications.ts";
 export * from "./audit.ts";
 export * from "./doctor.ts";
 export { REFUSALS, RequestRefused } from "./errors.ts";
+export * from "./notifications.ts";
 export * from "./reports.ts";
 export * from "./requests.ts";
 export type * from "./resources.ts";

@@ -12,6 +12,7 @@ import { defineHistory, defineRollback, defineTerminate } from "./history/comman
 import { defineInit } from "./init/command.ts";
 import { defineInstall } from "./install/command.ts";
 import { defineLogin } from "./login/command.ts";
+import { defineNotify } from "./notify/command.ts";
 import { definePlan } from "./plan/command.ts";
 import { defineProj } from "./proj/command.ts";
 import { defineRbac } from "./rbac/command.ts";
@@ -45,6 +46,7 @@ export function createProgram(): Command {
   defineHistory(program);
   defineRollback(program);
   defineTerminate(program);
+  defineNotify(program);
   defineServe(program);
   defineValidate(program);
   defineHealth(program);

@@ -9,6 +9,7 @@ import {
   type ObjectKey,
   TercetError,
 } from "../model/index.ts";
+import type { Informant } from "../notify/index.ts";
 import { type Clock, type Log, silentLog, systemClock } from "../platform/index.ts";
 import { isSkipped } from "../policy/index.ts";
 import { Scripts } from "../scripts/index.ts";
@@ -17,6 +18,7 @@ import { ApplicationWorker } from "./application/worker.ts";
 import { ApplicationSets } from "./application-set/sets.ts";
 import { type ControllerListener, EventStream } from "./events.ts";
 import { KubernetesEvents } from "./kubernetes-events.ts";
+import { Notifications } from "./notifications/notifications.ts";
 import { Applications } from "./stores/applications.ts";
 import { type ClusterStatus, Destinations } from "./cache/destinations.ts";
 import { type Home, HomeWatch, limitHome, type RegisteredCluster, resolveDestination } from "../home/index.ts";
@@ -38,6 +40,12 @@ export interface ControllerOptions {
   readonly leadership?: Leadership;
   /** Whether Argo CD's ApplicationSet controller is known to run. The sets are then left to it. */
   readonly isBesideSetController?: () => boolean;
+  /** Without it, none are sent. */
+  readonly notifications?: {
+    /** Whether Argo CD's notifications controller is known to run. They are then left to it. */
+    readonly isArgoDeployed: () => boolean;
+    readonly informantFor: (controller: Controller) => Promise<Informant>;
+  };
   readonly onEvent?: ControllerListener;
   readonly log?: Log;
   readonly clock?: Clock;
@@ -59,6 +67,7 @@ export class Controller {
   readonly #leadership: Leadership;
   readonly #refreshRequests: RefreshRequests;
   readonly #kubernetesEvents: KubernetesEvents;
+  readonly #notifications: Notifications | undefined;
   readonly #workers = new Map<string, ApplicationWorker>();
   readonly #startedAt = Date.now();
   /** The projects that have changed, and "" for any other part of the configuration. */
@@ -80,8 +89,10 @@ export class Controller {
       onChange: (key, application) => {
         this.#onChange(key, application);
         this.sets.onApplication(key, application);
+        this.#notifications?.onApplication(key, application);
         this.events.emit({ type: "changed", key, application });
       },
+      onArrival: (held, arrived) => this.#notifications?.onArrival(held, arrived),
       onContested: (error) => log.error({}, error.message),
       onError,
     });
@@ -113,6 +124,7 @@ export class Controller {
       waiting: new Set(),
       home: () => this.#home.current,
       sets: () => this.sets.all(),
+      notificationWarnings: (key) => this.#notifications?.warningsOf(key) ?? [],
       restart: (key) => this.#restart(key),
       serverOf: (application) => this.serverOf(application),
       refresh: (key) => this.#requestRefresh(key, Date.now()),
@@ -122,6 +134,15 @@ export class Controller {
       isArgoDeployed: options.isBesideSetController ?? (() => false),
       review: (key) => this.#onChange(key, this.applications.get(key)),
     });
+    const notifying = cluster.readOnly ? undefined : options.notifications;
+    this.#notifications =
+      notifying &&
+      new Notifications(this.#services, {
+        leadership,
+        isArgoDeployed: notifying.isArgoDeployed,
+        informant: () => notifying.informantFor(this),
+        onFaults: (key) => this.#workers.get(key)?.invalidate({ kind: "input" }),
+      });
     this.allowLocalRepos = allowLocalRepos;
     this.inspector = new Inspector(this.#services, (key, at) => this.#workers.get(key)?.syncView(at));
   }
@@ -210,6 +231,7 @@ export class Controller {
     clearInterval(this.#tidy);
     for (const worker of this.#workers.values()) worker.stop();
     this.#workers.clear();
+    this.#notifications?.stop();
     this.#refreshRequests.stop();
     for (const part of [this.sets, this.applications, this.#home, this.#services.destinations, this.#kubernetesEvents])
       part.stop();
@@ -219,6 +241,7 @@ export class Controller {
   #run(): void {
     this.#phase = "running";
     this.sets.run();
+    this.#notifications?.run();
     this.#tidy = setInterval(() => {
       this.#services.destinations.tidy();
       void this.#followHome();
@@ -231,6 +254,7 @@ export class Controller {
     for (const application of this.applications.all())
       this.#onChange(applicationKey(application), application, notBefore);
     this.sets.review(notBefore);
+    this.#notifications?.review();
   }
 
   #restart(key: string): void {
@@ -291,6 +315,7 @@ export class Controller {
     const bindsAll = changed.has("") || this.#home.hasGlobalProjects;
     if (changed.has("")) this.#reviewAll(Date.now());
     else this.sets.review();
+    if (!changed.has("")) this.#notifications?.review();
     this.refresh(({ spec }) => bindsAll || changed.has(spec?.project || "default"));
     await following;
   }

@@ -1,4 +1,5 @@
 import type { Application, ApplicationSet, OperationState } from "../model/index.ts";
+import type { Verdict } from "../notify/index.ts";
 import type { GitRequest } from "../source/index.ts";
 
 /** What a set has done to one Application. One that is released stays, without that owner. */
@@ -36,6 +37,9 @@ export type ControllerEvent =
     }
   | { readonly type: "setStatusStored"; readonly before: ApplicationSet; readonly set: ApplicationSet }
   | { readonly type: "setReleased"; readonly key: string }
+  | { readonly type: "triggersEvaluated"; readonly verdicts: readonly Verdict[] }
+  /** One attempt to deliver a notification. */
+  | { readonly type: "notified"; readonly verdict: Verdict; readonly succeeded: boolean }
   | { readonly type: "renderStarted" | "renderEnded"; readonly repoURLs: readonly string[] }
   | { readonly type: "gitRequest"; readonly request: GitRequest };
 

@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { Cluster, type Fence } from "../cluster/index.ts";
 import { type Comparison, Declarations } from "../engine/index.ts";
 import type { Home } from "../home/index.ts";
-import type { Application, ApplicationSet } from "../model/index.ts";
+import type { Application, ApplicationSet, Warning } from "../model/index.ts";
 import type { Clock, Log } from "../platform/index.ts";
 import type { Scripts } from "../scripts/index.ts";
 import type { Sources } from "../source/index.ts";
@@ -52,6 +52,8 @@ export interface Services {
   /** It throws a TercetError that says what is wrong with the settings. */
   home(): Home;
   sets(): readonly ApplicationSet[];
+  /** What keeps an application's notifications from arriving. */
+  notificationWarnings(key: string): readonly Warning[];
   serverOf(application: Application): string;
   /** Has another application ask Git again. */
   refresh(key: string): void;

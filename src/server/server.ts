@@ -25,6 +25,7 @@ import { Metrics } from "./metrics/metrics.ts";
 import { openApiRoute } from "./rest/openapi.ts";
 import type { Route } from "./rest/route.ts";
 import { APPLICATION_ROUTES } from "./rest/routes/applications.ts";
+import { NOTIFICATION_ROUTES } from "./rest/routes/notifications.ts";
 import { OBJECT_ROUTES } from "./rest/routes/resources.ts";
 import { SET_ROUTES } from "./rest/routes/sets.ts";
 import { SETTINGS_ROUTES } from "./rest/routes/settings.ts";
@@ -76,6 +77,7 @@ function application(
     ...SET_ROUTES,
     ...OBJECT_ROUTES,
     ...SETTINGS_ROUTES,
+    ...NOTIFICATION_ROUTES,
     ...TERCET_ROUTES,
   ];
   routes.push(openApiRoute(routes));

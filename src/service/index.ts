@@ -17,6 +17,7 @@ export { auditClusters } from "./clusters/audit.ts";
 export { listClusters, probing, removeCluster } from "./clusters/registry.ts";
 export { applicationsAt, type Hidden, hiddenIn, lookupFor, setsAt } from "./home.ts";
 export { reasonOf, refusing, validation } from "./input.ts";
+export { loadInformant, NotificationsApi } from "./notifications/api.ts";
 export { ProjectsApi } from "./projects/api.ts";
 export { withoutCredentials } from "./redact.ts";
 export { type NewRepository, Repositories, type RepositoryView } from "./repositories/store.ts";

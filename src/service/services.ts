@@ -5,6 +5,7 @@ import { CallerAccess } from "./caller-access.ts";
 import { CertificatesApi } from "./certificates/api.ts";
 import { ClustersApi } from "./clusters/api.ts";
 import { LinksApi } from "./links.ts";
+import { NotificationsApi } from "./notifications/api.ts";
 import { ProjectsApi } from "./projects/api.ts";
 import { GpgKeysApi } from "./repositories/gpg-keys.ts";
 import { RepositoriesApi } from "./repositories/api.ts";
@@ -21,6 +22,7 @@ export interface Services {
   readonly contents: RepositoryContentsApi;
   readonly gpgKeys: GpgKeysApi;
   readonly links: LinksApi;
+  readonly notifications: NotificationsApi;
   readonly certificates: CertificatesApi;
 }
 
@@ -35,6 +37,7 @@ export function servicesFor(backend: Backend, caller: Caller): Services {
     contents: new RepositoryContentsApi(access),
     gpgKeys: new GpgKeysApi(access),
     links: new LinksApi(access),
+    notifications: new NotificationsApi(access),
     certificates: new CertificatesApi(access),
   };
 }

@@ -6,17 +6,23 @@ export { pushAffects } from "./webhook/affects.ts";
 export { readWebhook } from "./webhook/delivery.ts";
 export type { Push } from "./webhook/providers.ts";
 export { type PullRequestEvent, pullRequestAffects } from "./webhook/pull-requests.ts";
+export { send } from "./fetch/access/http.ts";
+export { isRateLimited, pauseAfter } from "./hosts/client/rate-limit.ts";
 export * from "./hosts/index.ts";
 export type { GitRequest } from "./fetch/git/index.ts";
 export { Sources } from "./sources.ts";
 export type * from "./types.ts";
 export {
   accessFor,
+  accessFrom,
+  authorizationOf,
   checkAddress,
   parseGitUrl,
   readRepositorySecret,
+  type RepositoryAccess,
   sameRepository,
   serverOf,
+  withGitToken,
 } from "./fetch/access/index.ts";
 export { wasRenderedByPlugin, withFormerPlugins } from "./plugins/former.ts";
 export { DEFAULT_SOCKETS, SOCKETS_VARIABLE } from "./plugins/plugins.ts";

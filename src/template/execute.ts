@@ -28,6 +28,8 @@ export interface RenderOptions extends Inputs {
   readonly limits?: Limits;
   /** Lets `set` and `merge` change the caller's data, so that later templates see it. */
   readonly keepChanges?: boolean;
+  /** Gives what an action writes, from its text and the output so far. */
+  readonly print?: (text: string, action: Pipeline, written: string) => string;
 }
 
 /** The `missingKey` that a set's `goTemplateOptions` ask for. */
@@ -95,7 +97,8 @@ class Execution {
       case "action": {
         const value = this.pipeline(node.pipeline, dot);
         if (node.pipeline.variables.length > 0) return undefined;
-        return this.write(value === undefined ? "<no value>" : formatValue(value));
+        const text = value === undefined ? "<no value>" : formatValue(value);
+        return this.write(this.options.print?.(text, node.pipeline, this.output) ?? text);
       }
       case "template": {
         const { named } = this.template;

@@ -15,7 +15,10 @@ export { renderPlain } from "./plain.ts";
 export { Time, timeHelpers } from "./time/time.ts";
 export { formatValue } from "./values/format.ts";
 export { defineFunction, Struct } from "./values/functions.ts";
-export { stringMap, withFloats, withIntegers } from "./values/values.ts";
+export { lower, queryEscape, replaceAll, upper } from "./values/text.ts";
+export { type Dict, stringMap, type Value, withFloats, withIntegers } from "./values/values.ts";
+export type { Expression } from "./expr/tree.ts";
+export type { Pipeline } from "./syntax/tree.ts";
 export type { Template };
 
 /** Throws a TemplateError. `functions` are added to the usual ones. */

@@ -11,3 +11,4 @@ export { SyncLog } from "./sync/log.ts";
 export { syncResultText } from "./sync/result.ts";
 export { FRAME_MS, syncTree } from "./sync/tree.ts";
 export { aligned, counted, groupBy, labelled, prose, type Style, styleOf } from "./text.ts";
+export { trialText } from "./notifications.ts";

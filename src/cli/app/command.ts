@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { defineDiff } from "../diff/command.ts";
-import { type OutputFlags, type ServerFlags, withServerFlags } from "../flags/server.ts";
+import { type ServerFlags, withServerFlags } from "../flags/server.ts";
 import { choiceFlag, outputFlag } from "../flags/shared.ts";
 import { withSpecFlags } from "../flags/spec.ts";
 import { withSwitch } from "../flags/switches.ts";

@@ -1,5 +1,5 @@
 import type { DoctorProgress, DoctorQuery } from "../../api/index.ts";
-import type { ApplicationsApi, ProjectsApi, SetsApi } from "../../service/index.ts";
+import { type ApplicationsApi, NotificationsApi, type ProjectsApi, type SetsApi } from "../../service/index.ts";
 
 type ApplicationCalls =
   | "list"
@@ -28,5 +28,6 @@ export interface Client {
   readonly applications: Pick<ApplicationsApi, ApplicationCalls>;
   readonly sets: Omit<SetsApi, "watch" | "events" | "resourceTree">;
   readonly projects: Pick<ProjectsApi, "list" | "get" | "create" | "update" | "delete">;
+  readonly notifications: Pick<NotificationsApi, "test">;
   doctor(query: DoctorQuery, signal: AbortSignal): Promise<AsyncIterable<DoctorProgress>>;
 }

@@ -56,6 +56,12 @@ export function remoteClient(server: Server): Client {
       delete: ({ name, ...place }) => http.call("DELETE", at(SETS, name), place),
       confirm: ({ name, ...place }, body = {}) => http.call("POST", at(OWN_SETS, name, "/confirm"), place, body),
     },
+    notifications: {
+      test: (ref, { trigger, send }) =>
+        send
+          ? on("POST", OWN, ref, "/notifications", {}, { ...ref, trigger })
+          : on("GET", OWN, ref, "/notifications", { trigger }),
+    },
     doctor: (query, signal) => http.stream("/api/tercet/v1/stream/doctor", { ...query }, signal),
     projects: {
       list: () => http.call("GET", PROJECTS),

@@ -55,7 +55,7 @@ export async function store(worker: Worker, found: Found): Promise<StoredPass | 
     failure,
     ended,
     answers,
-    warnings: [...(state.spec?.warnings ?? []), ...homeWarnings],
+    warnings: [...(state.spec?.warnings ?? []), ...homeWarnings, ...services.notificationWarnings(record.key)],
     homeNamespace: services.namespace,
     operationId: newOperationId(),
     now: services.clock.now(),

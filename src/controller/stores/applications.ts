@@ -17,6 +17,8 @@ const asApplication = (object: KubeObject | undefined): Application | undefined 
 export interface ApplicationsListener {
   /** There is no application after a deletion. */
   onChange(key: string, application: Application | undefined): void;
+  /** Each version while it still has its `managedFields`, and the one before it. */
+  onArrival?(held: KubeObject | undefined, arrived: KubeObject): void;
   onError(error: Error): void;
   /** Another controller has written an Application outside the home namespace, which is left to it from now on. */
   onContested?(error: Error): void;
@@ -38,6 +40,7 @@ export class Applications {
     const told = {
       onChange: (key: string, object: KubeObject | undefined) => listener.onChange(key, asApplication(object)),
       onArrival: (key: string, held: KubeObject | undefined, arrived: KubeObject) => {
+        listener.onArrival?.(held, arrived);
         if (held) this.#notice(key, held, arrived, listener);
         else if (arrived.metadata.namespace === namespace)
           this.#lastFound = statusWritesOf(arrived).reduce(laterWrite, this.#lastFound);

@@ -8,7 +8,6 @@ export interface Installation {
   readonly applications: readonly Application[];
   /** Absent where they may not be listed. */
   readonly workloads?: readonly KubeObject[];
-  readonly notifications: Settings["data"];
   readonly settings: Settings;
 }
 
@@ -16,15 +15,6 @@ const annotated = (applications: readonly Application[], prefix: string): Applic
   applications.filter(({ metadata }) => Object.keys(metadata.annotations ?? {}).some((key) => key.startsWith(prefix)));
 
 const note = (message: string, fix: string): Finding[] => [{ severity: "note", check: "argo-cd", message, fix }];
-
-function notifications({ applications, notifications: data }: Installation): Finding[] {
-  const subscribed = annotated(applications, "notifications.argoproj.io/subscribe");
-  if (subscribed.length === 0 && !Object.keys(data).some((key) => /^(?:service\.|subscriptions$)/.test(key))) return [];
-  return note(
-    "Notifications are set up, and Tercet sends none.",
-    "Keep argocd-notifications-controller running, and argocd-repo-server if templates use repo functions.",
-  );
-}
 
 function imageUpdater({ applications }: Installation): Finding[] {
   const { length } = annotated(applications, "argocd-image-updater.argoproj.io/");
@@ -66,4 +56,4 @@ function oldTracking({ workloads, settings }: Installation): Finding[] {
 
 /** The parts of Argo CD that are in use besides its application controller, and what its version implies. */
 export const argoFindings = (installation: Installation): Finding[] =>
-  [oldTracking, notifications, imageUpdater].flatMap((check) => check(installation));
+  [oldTracking, imageUpdater].flatMap((check) => check(installation));

@@ -7,6 +7,7 @@ import { WORKLOADS } from "../../setup/index.ts";
 import type { Hidden } from "../../service/index.ts";
 import { argoFindings } from "./argo.ts";
 import { refusalOf } from "./failure.ts";
+import { notificationFindings } from "./notifications.ts";
 import { pluginFindings } from "./plugins.ts";
 import { keyFindings, refusedSettings } from "./settings.ts";
 
@@ -63,6 +64,7 @@ export async function installationFindings(
     ...new Map(ofSettings.map((finding) => [finding.message, finding])).values(),
     ...repositoryFindings(home),
     ...pluginFindings(workloads ?? [], applications),
-    ...argoFindings({ applications, workloads, notifications, settings }),
+    ...argoFindings({ applications, workloads, settings }),
+    ...(await notificationFindings(notifications, home, applications)),
   ];
 }

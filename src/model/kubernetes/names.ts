@@ -46,6 +46,13 @@ export const SECRET_TYPE_LABEL = "argocd.argoproj.io/secret-type";
 /** Selects the Secrets that hold keys for SOPS. */
 export const SOPS_KEYS_SELECTOR = "tercet.dev/secret-type=sops";
 
+/** Where notifications are set up. `annotations` begins those that subscribe. */
+export const NOTIFICATIONS = {
+  configMap: "argocd-notifications-cm",
+  secret: "argocd-notifications-secret",
+  annotations: "notifications.argoproj.io/",
+} as const;
+
 export const IN_CLUSTER = { server: "https://kubernetes.default.svc", name: "in-cluster" } as const;
 
 export const isNamespaceName = (text: string): boolean => /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/.test(text);

@@ -117,6 +117,10 @@ export const SETTING_KEYS = {
       text(""),
       "The SSH keys that may [sign commits](projects.md#signed-commits), as an allowed-signers list.",
     ),
+    "tercet.commitStatus": honoured(
+      list(),
+      "The Git hosts that get [commit statuses](notifications.md#commit-statuses).",
+    ),
     "tercet.diff.handTools": honoured(
       list(),
       "More field managers whose changes count as [edits by hand](diff.md#hand-edits).",
@@ -261,6 +265,10 @@ export const SETTING_KEYS = {
       lenientCount(5000),
       "How many Applications a set's status lists.",
     ),
+    "notificationscontroller.selfservice.enabled": honoured(
+      anyCaseFlag(false),
+      "Also runs the [notification settings](notifications.md#settings) in an Application's own namespace.",
+    ),
     "reposerver.git.request.timeout": honoured(duration("0s"), "Listing a repository's references.", {
       limit: ["gitRefsSeconds", 1],
     }),
@@ -322,9 +330,7 @@ export const SETTING_KEYS = {
     ),
     "applicationsetcontroller.enable.progressive.syncs": needless("RollingSync needs no setting."),
     "applicationsetcontroller.*": needless("How Argo CD's ApplicationSet controller works inside."),
-    "notificationscontroller.*": needless(
-      "For that controller, which keeps running beside Tercet and reads its own keys.",
-    ),
+    "notificationscontroller.*": needless("How Argo CD's notifications controller works inside."),
     "{redis,dexserver,commitserver,otlp,log}.*": needless(
       "For Redis, Dex, the commit server, tracing and Argo CD's log.",
     ),

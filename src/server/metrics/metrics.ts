@@ -4,6 +4,7 @@ import type { Controller, ControllerEvent, Replica } from "../../controller/inde
 import { attempt } from "../../model/index.ts";
 import { ApplicationMetrics, type MetricsChoices } from "./applications.ts";
 import { clusterMetrics } from "./clusters.ts";
+import { NotificationMetrics } from "./notifications.ts";
 import { RepositoryMetrics } from "./repositories.ts";
 import { requestLabels } from "./request-labels.ts";
 import { SetMetrics } from "./sets.ts";
@@ -24,6 +25,7 @@ export class Metrics {
   readonly #applications: ApplicationMetrics;
   readonly #repositories = new RepositoryMetrics();
   readonly #sets = new SetMetrics();
+  readonly #notifications = new NotificationMetrics();
   readonly #registry = new Registry();
   readonly #passes = new Histogram({
     ...this.#family("argocd_app_reconcile", "The seconds that a pass took.", "namespace", "dest_server"),
@@ -49,6 +51,8 @@ export class Metrics {
     else if (event.type === "released") this.#applications.forget(event.key);
     else if (event.type === "setPassEnded") this.#sets.countPass(event.set, event.ms);
     else if (event.type === "setReleased") this.#sets.forget(event.key);
+    else if (event.type === "notified") this.#notifications.countDelivery(event.verdict, event.succeeded);
+    else if (event.type === "triggersEvaluated") this.#notifications.countEvaluations(event.verdicts);
     else if (event.type === "passEnded") {
       const { namespace = "" } = event.application.metadata;
       this.#passes.observe({ namespace, dest_server: event.server }, event.ms / 1000);
@@ -70,7 +74,15 @@ export class Metrics {
     // Settings that cannot be read are just when the other series are needed.
     const clusters = clusterMetrics(attempt(() => controller.clusters()) ?? [], Date.now());
     const sets = this.#sets.snapshot(controller.sets.led);
-    return Registry.merge([applications, ...sets, clusters, this.#repositories.registry, this.#registry]).metrics();
+    const notifications = this.#notifications.snapshot(() => controller.led);
+    return Registry.merge([
+      applications,
+      ...sets,
+      ...notifications,
+      clusters,
+      this.#repositories.registry,
+      this.#registry,
+    ]).metrics();
   }
 
   #family(name: string, help: string, ...labelNames: string[]) {
