@@ -4,8 +4,9 @@ import {
   type IgnoreDifference,
   isObject,
   isSecret,
-  type KubeObject,
+  isTypoOf,
   keyOf,
+  type KubeObject,
   matchesGlob,
   type ObjectKey,
   type Path,
@@ -28,14 +29,25 @@ const SELECTORS: Readonly<Record<keyof ObjectKey, Selector>> = {
 export const selects = (rule: IgnoreDifference, key: ObjectKey): boolean =>
   Object.values(SELECTORS).every((matches) => matches(rule, key));
 
-/** The likely cause of a rule that selects none of the objects. */
-export function whySelectsNothing(rule: IgnoreDifference, keys: readonly ObjectKey[]): string {
+/** Whether a group was left out, misspelt or given as an apiVersion, as against being that of another kind of the same name. */
+const isMeantAs = (given: string, group: string): boolean =>
+  !given.includes(".") || given.includes("/") || isTypoOf(given, group);
+
+/**
+ * The likely cause of a rule that selects none of the objects. A rule for a kind that the application lacks has none,
+ * since one template often serves many applications.
+ */
+export function whySelectsNothing(rule: IgnoreDifference, keys: readonly ObjectKey[]): string | undefined {
   const ofKind = keys.filter((key) => SELECTORS.kind(rule, key));
   const inGroup = ofKind.filter((key) => SELECTORS.group(rule, key));
   const named = inGroup.filter((key) => SELECTORS.name(rule, key));
-  const [kinds, names] = [keys.map(({ kind }) => kind), inGroup.map(({ name }) => name)];
-  if (!ofKind[0]) return `The application has no ${rule.kind}.${didYouMean(rule.kind, kinds)}`;
+  const names = inGroup.map(({ name }) => name);
+  if (!ofKind[0]) {
+    const meant = keys.find(({ kind }) => isTypoOf(rule.kind, kind));
+    return meant && `The application has no ${rule.kind}. Did you mean "${meant.kind}"?`;
+  }
   if (!inGroup[0]) {
+    if (rule.kind.includes("*") || !isMeantAs(rule.group ?? "", ofKind[0].group)) return undefined;
     const fix = ofKind[0].group ? `Set "group: ${ofKind[0].group}".` : 'Remove "group".';
     return `${rule.group ? `${ofKind[0].kind} is not in the group "${rule.group}".` : "Without a group it selects only core kinds."} ${fix}`;
   }

@@ -40,6 +40,7 @@ function fieldSentence({ label, reason, detail, desired, live, manager }: FieldR
   if (reason === "added") return `Git adds ${label}: ${git}`;
   if (reason === "removed") return `Git has dropped ${label}, and the cluster still has ${cluster}`;
   if (reason === "changed") return `Git changed ${label} from ${cluster} to ${git}`;
+  if (detail === "clash" && !manager) return `${label} is a default that must make way for a field in Git`;
   const who = detail === "autoscaled" ? "An autoscaler" : (manager ?? "Someone");
   return `${who} ${live === undefined ? `removed ${label}` : `set ${label} to ${cluster}`}, and Git has ${git}`;
 }
@@ -156,16 +157,18 @@ function obstacle(facts: Facts, differences: readonly Difference[]): Answer {
   const shared = conditionOf(facts, "SharedResourceWarning");
   if (shared) return sharing(facts, shared);
   const conflict = conditionOf(facts, "FieldConflictWarning");
-  const isHeld = ({ fields }: Difference): boolean =>
+  const isDrift = ({ fields }: Difference): boolean =>
     fields.length > 0 && fields.every(({ reason }) => reason === "drifted");
-  if (conflict && (!facts.diff || differences.every(isHeld))) return disputed(conflict);
+  if (conflict && (!facts.diff || differences.every(isDrift))) return disputed(conflict);
   if (differences.length > 0 && differences.every(({ action }) => action === "prune" || action === "keep"))
     return unpruned(facts, differences);
 
   const [what, automation] = [whatDiffers(differences), automationOf(facts.application.spec)];
   if (!automation) {
     const prunes = differences.some(({ action }) => action === "prune");
-    return ruled("problem", what, "It syncs only by hand.", prunes ? pruneStep(facts) : syncStep(facts, "Sync it."));
+    const isEdited = differences.length > 0 && differences.every(isDrift);
+    const sync = syncStep(facts, isEdited ? "Sync it to undo that, or commit the change to keep it." : "Sync it.");
+    return ruled("problem", what, "It syncs only by hand.", prunes ? pruneStep(facts) : sync);
   }
   if (automation.selfHeal) return ruled("working", what, "Automated sync is about to put it right.", waitStep(facts));
   const next = syncStep(facts, "Sync once, or turn self-heal on.");

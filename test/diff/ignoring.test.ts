@@ -130,6 +130,7 @@ test.concurrent("a rule that matches nothing is told why", async () => {
   const deployments = { group: "apps", kind: "Deployment" };
   const cases = [
     [{ kind: "Deployment", jsonPointers: ["/spec/replicas"] }, 'Set "group: apps"'],
+    [{ group: "apps/v1", kind: "Deployment" }, 'Set "group: apps"'],
     [{ group: "apps", kind: "Deploymnt" }, 'Did you mean "Deployment"'],
     [{ ...deployments, name: "we*" }, "A name is exact"],
     [{ ...deployments, namespace: "other" }, 'not "other"'],
@@ -140,7 +141,13 @@ test.concurrent("a rule that matches nothing is told why", async () => {
     [{ ...deployments, jqPathExpressions: [".spec.nothing"] }, ".spec.nothing matches nothing"],
     [{ ...deployments, managedFieldsManagers: ["nobody"] }, '"nobody" owns nothing'],
   ];
-  app.options.ignoreDifferences = [...cases.map(([entry]) => entry), { ...deployments, jsonPointers: ["/status"] }];
+  const quiet = [
+    { ...deployments, jsonPointers: ["/status"] },
+    { group: "apps", kind: "StatefulSet", jsonPointers: ["/spec/replicas"] },
+    { group: "example.com", kind: "Deployment", jsonPointers: ["/spec/replicas"] },
+    { group: "batch", kind: "*", jsonPointers: ["/spec/suspend"] },
+  ];
+  app.options.ignoreDifferences = [...cases.map(([entry]) => entry), ...quiet];
   expect(await app.warnings()).toEqual(cases.map(([, hint]) => expect.stringContaining(hint)));
 });
 

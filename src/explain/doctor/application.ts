@@ -130,7 +130,8 @@ export async function diagnose(
   const fights = diff.resources.flatMap((resource) => fightOver(application, resource));
   const phantoms = asStored ? falseOutOfSync(application, asStored, home.namespace) : [];
 
-  const told = new Set([...unexpected, ...diff.resources.filter(isOnlyContested)].map(keyId));
+  const contested = diff.resources.filter((resource) => isOnlyContested(application, resource));
+  const told = new Set([...unexpected, ...contested].map(keyId));
   const facts = factsFor(home, latest, diff, told);
   const suspect = suspectOf(facts);
   // A report gets pasted into tickets, so it holds no logs.

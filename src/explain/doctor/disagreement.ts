@@ -29,8 +29,12 @@ const BUILT_IN_GROUP = /^(?:[a-z]*|(?:networking|rbac\.authorization|storage|adm
 /** Argo CD knows no defaults or merge keys for these lists, so it trips over what others put inside one. */
 const isInOpaqueList = ({ group }: ObjectKey, { path }: FieldReport): boolean =>
   BUILT_IN_GROUP.test(group)
-    ? path.startsWith("/spec/volumeClaimTemplates/")
+    ? /^\/spec\/volumeClaimTemplates\/\d+\/(?:apiVersion|kind)$/.test(path)
     : /^\/(?!metadata\/).*\/\d+(?:\/|$)/.test(path);
+
+/** Argo CD also drops the empty values of the fields whose types it knows, such as `labels: {}`. */
+const isDroppedByBoth = ({ group }: ObjectKey, { path, live }: FieldReport): boolean =>
+  live === undefined && (BUILT_IN_GROUP.test(group) || path.startsWith("/metadata/"));
 
 /** The likeliest reason that Argo CD sees a difference in an object that a sync would leave as it is. */
 function likelyCause(stored: ResourceStatus, resource: ResourceReport | undefined, diff: DiffReport): string {
@@ -44,13 +48,19 @@ function likelyCause(stored: ResourceStatus, resource: ResourceReport | undefine
   const { fields } = resource;
   const unknown = diff.warnings.flatMap(({ object, path }) => (object && keyId(object) === keyId(key) && path) || []);
   if (unknown.length > 0) return `the server drops the unknown field ${someOf(unknown)}`;
-  const respelt = fields.find(isRespelt);
+  const labelsOf = (test: (field: FieldReport) => boolean): string =>
+    someOf(fields.filter(test).map(({ label }) => label));
+  const generated = labelsOf(({ reason }) => reason === "generated");
+  if (generated) return `the chart makes up ${generated} anew at each render, and Tercet keeps the first value`;
+  const isFilledIn = (field: FieldReport): boolean =>
+    field.reason !== "ignored" && field.desired === undefined && isInOpaqueList(key, field);
+  const added = fields.find(isFilledIn);
+  if (added) return `${added.manager ?? "the server"} has filled in ${labelsOf(isFilledIn)}, which a sync leaves alone`;
+  const respelt = fields.find((field) => isRespelt(field) && !isDroppedByBoth(key, field));
   if (respelt) {
     const { label, desired, live } = respelt;
     return `Git has ${shownValue(desired)} for ${label}, which the server ${live === undefined ? "leaves out" : `stores as ${shownValue(live)}`}`;
   }
-  const added = fields.find((field) => field.reason !== "ignored" && isInOpaqueList(key, field));
-  if (added) return `${added.manager ?? "the server"} has filled in ${added.label}, which a sync leaves alone`;
   const isAggregated = key.kind === "ClusterRole" && fields.some(({ path }) => path.startsWith("/rules"));
   return isAggregated
     ? "the control plane fills in its rules"

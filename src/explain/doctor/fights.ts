@@ -19,15 +19,31 @@ import { named, shownValue } from "../../why/index.ts";
 /** Argo CD's server writes what someone edits in its UI. */
 const BY_HAND = [...HAND_TOOLS, "argocd-server", "k9s"];
 
-/** A program, and not a person, has overwritten what Git says. */
-const isContested = ({ reason, detail, manager }: FieldReport): boolean =>
-  reason === "drifted" &&
-  (detail === "autoscaled" || (manager !== undefined && !BY_HAND.some((tool) => matchesGlob(tool, manager))));
+const CONTROLLER_NAME = /controller|operator|injector|autoscaler|webhook|^manager$/i;
+const MANY_HEALS = 3;
+
+function isHealedOften({ status }: Application, key: ObjectKey): boolean {
+  const { autoHealAttemptsCount = 0, resources = [] } = status?.operationState?.operation?.sync ?? {};
+  const isCovered =
+    resources.length === 0 || resources.some(({ kind, name }) => kind === key.kind && name === key.name);
+  return isCovered && autoHealAttemptsCount >= MANY_HEALS;
+}
+
+/** One write by a script or a dashboard is a hotfix. It takes a controller, or a change that keeps coming back. */
+function contestedIn(application: Application, resource: ResourceReport): FieldReport[] {
+  const keepsWriting = (manager: string): boolean =>
+    !BY_HAND.some((tool) => matchesGlob(tool, manager)) &&
+    (CONTROLLER_NAME.test(manager) || isHealedOften(application, resource));
+  return resource.fields.filter(
+    ({ reason, detail, manager }) =>
+      reason === "drifted" && (detail === "autoscaled" || (manager !== undefined && keepsWriting(manager))),
+  );
+}
 
 /** Whether a fight is all that keeps an object OutOfSync. */
-export function isOnlyContested(resource: ResourceReport): boolean {
-  const differences = differencesOf(resource);
-  return differences.length > 0 && differences.every(isContested);
+export function isOnlyContested(application: Application, resource: ResourceReport): boolean {
+  const contested = contestedIn(application, resource).length;
+  return contested > 0 && contested === differencesOf(resource).length;
 }
 
 const MOST_FIELDS = 3;
@@ -35,7 +51,7 @@ const bothValues = ({ label, desired, live }: FieldReport): string =>
   `${label} is ${shownValue(desired)} in Git, and ${shownValue(live)} in the cluster.`;
 
 export function fightOver(application: Application, resource: ResourceReport): Finding[] {
-  const fields = resource.fields.filter(isContested);
+  const fields = contestedIn(application, resource);
   if (fields.length === 0) return [];
   const writers = new Set(
     fields.map(({ detail, manager = "" }) => (detail === "autoscaled" ? "an autoscaler" : manager)),
@@ -62,7 +78,6 @@ export const dormantFight = (key: ObjectKey): Finding => ({
   fix: "Remove replicas from Git.",
 });
 
-const MANY_HEALS = 3;
 const RECENT_MS = 60 * 60_000;
 
 /** Between two rounds of a fight nothing differs, and only Argo CD's count of self-heals tells of it. */

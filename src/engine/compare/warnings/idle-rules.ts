@@ -41,7 +41,10 @@ export function idleRuleWarnings(context: Context, resources: readonly Covered[]
   const keys = resources.map(({ desired }) => keyOf(desired));
   const faults = ownRules(context).flatMap((rule) => {
     const selected = resources.filter(({ desired }) => selects(rule, keyOf(desired)));
-    if (selected.length === 0) return [named(rule, `it selects no object. ${whySelectsNothing(rule, keys)}`)];
+    if (selected.length === 0) {
+      const cause = whySelectsNothing(rule, keys);
+      return cause ? [named(rule, `it selects no object. ${cause}`)] : [];
+    }
     // Until an object exists and has been compared, there is no telling which fields it will have.
     return selected.every(({ ignored }) => ignored) ? idleParts(rule, selected).map((fault) => named(rule, fault)) : [];
   });
