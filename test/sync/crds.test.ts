@@ -53,6 +53,10 @@ describe.concurrent("a CRD and its resources in one sync", () => {
       definition(group, [{ name: "v2" }, { name: "v1" }]),
       widget(`${group}/v2`, "first", { size: "large" }),
     ]);
+    expect((await shop.diff()).resources.find(({ kind }) => kind === "Widget")).toMatchObject({
+      action: "update",
+      fields: [{ path: "/spec/size", desired: "large" }],
+    });
     await shop.synced({ prune: true });
     expect(await shop.get("Widget", "first", `${group}/v2`)).toMatchObject({
       metadata: { uid },

@@ -120,10 +120,17 @@ export async function app(objects: object[], setup: Setup = {}) {
   const writes = () =>
     cluster.writes(namespace).filter(({ resource, code = 0 }) => resource !== "namespaces" && code < 300);
 
+  async function diff() {
+    const client = await clientFor(cluster.kubeconfig);
+    const session = await Session.open(manifest as Application, { cluster: client, namespace: "no-settings" });
+    return session.diff().finally(() => session.close());
+  }
+
   return {
     name,
     namespace,
     start,
+    diff,
     sync: (request?: Request) => start(request).ended,
     /** A sync that must succeed. */
     async synced(request?: Request) {

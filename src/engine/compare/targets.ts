@@ -49,6 +49,27 @@ function unserved(
   return { status: isMistaken ? "Unknown" : "OutOfSync", problem: whyUnserved(gvk, discovery), awaitsCrd: false };
 }
 
+/** An object that moves to a version which its CRD has yet to get exists already, and is changed rather than created. */
+async function inServedVersion(
+  context: Context,
+  discovery: Discovery,
+  subject: Subject,
+): Promise<Pick<Target, "live" | "ignored" | "verdict" | "health"> | undefined> {
+  const { namespace, name, ...groupKind } = keyOf(subject.desired);
+  const type = discovery.preferred(groupKind);
+  const live = type && (await context.live.get({ type, namespace, name }));
+  if (!live) return undefined;
+  const ignored = await ignoredIn(context, subject.desired, live);
+  const cannotAsk = "the same sync adds its version to the CRD";
+  const verdict = await judge(context, { ref: { type, namespace, name }, subject, live, ignored, cannotAsk });
+  return {
+    live,
+    ignored,
+    verdict,
+    health: await assessHealth(live, context.settings, context.scripts, subject.desired),
+  };
+}
+
 /** The verdict on an object that is just as Git has it, had label tracking marked it. */
 async function inSyncAsLabelled(context: Context, question: Question): Promise<Verdict | undefined> {
   const [{ instance }, { subject, live }, how] = [context, question, trackingOf(context.settings)];
@@ -99,7 +120,8 @@ function targetComparer(
     if (!type) {
       const verdict = unserved(manifest, discovery, desired, syncOptions);
       const subject = await subjectOf(context, schemas, manifest, syncOptions);
-      return { ...base, ...verdict, problem: verdict.problem ?? whyInvalid(subject) };
+      const existing = verdict.awaitsCrd && (await inServedVersion(context, discovery, subject));
+      return { ...base, ...verdict, ...existing, problem: verdict.problem ?? whyInvalid(subject) };
     }
 
     const ref = { type, namespace: key.namespace, name: key.name };
