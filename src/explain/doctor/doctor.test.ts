@@ -98,7 +98,18 @@ describe("a false OutOfSync", () => {
     const weight = field("/spec/rules/0/weight", { reason: "defaulted", live: 1 });
     expect(cause(ROUTE, [weight])).toContain("the server has filled in spec.rules.0.weight");
     expect(cause(WEB, [weight])).toContain("may be out of date");
-    expect(cause(WEB, [field("/spec/paused", { reason: "defaulted", desired: false })])).toContain("leaves out");
+    const paused = field("/spec/paused", { reason: "defaulted", desired: false });
+    expect(cause(ROUTE, [paused])).toContain("leaves out");
+    expect(cause(WEB, [paused])).toContain("may be out of date");
+    const claim = ["kind", "apiVersion", "spec/volumeMode"].map((name) =>
+      field(`/spec/volumeClaimTemplates/0/${name}`, { reason: "defaulted", live: "x" }),
+    );
+    expect(cause(WEB, [field("/metadata/labels", { reason: "defaulted", desired: {} }), ...claim])).toMatch(
+      /has filled in \S+\.kind(,| and) \S+\.apiVersion, which/,
+    );
+    expect(cause(WEB, [field("/data/password", { reason: "generated" })])).toContain(
+      "the chart makes up data.password",
+    );
     const subject = {
       desired: { apiVersion: "apps/v1", kind: "Deployment", metadata: WEB },
       unknownFields: [{ path: ["spec", "replica"], hint: "" }],
@@ -180,9 +191,14 @@ test("many warnings of one type make one finding", () => {
 
 describe("fights", () => {
   test("a person's edit is none", () => {
-    const by = (manager?: string) =>
-      fightOver(app(), { ...WEB, fields: [field("/a", { reason: "drifted", manager })] });
-    expect([...by("kubectl-edit"), ...by("argocd-server"), ...by()]).toEqual([]);
+    const healed = (count) => ({
+      operationState: { operation: { sync: { autoHealAttemptsCount: count, resources: [WEB] } } },
+    });
+    const by = (manager?: string, status = {}) =>
+      fightOver(app(status), { ...WEB, fields: [field("/a", { reason: "drifted", manager })] });
+    expect([...by("kubectl-edit", healed(5)), ...by("argocd-server"), ...by()]).toEqual([]);
+    expect([...by("OpenAPI-Generator"), ...by("OpenAPI-Generator", healed(1))]).toEqual([]);
+    expect(kinds(by("OpenAPI-Generator", healed(3)))).toEqual(["problem field-fight"]);
     expect(kinds(by("operator"))).toEqual(["problem field-fight"]);
   });
 
