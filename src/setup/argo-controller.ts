@@ -4,6 +4,7 @@ import type { Log } from "../platform/index.ts";
 
 const PROGRAM = "argocd-application-controller";
 const SET_PROGRAM = "argocd-applicationset-controller";
+const NOTIFIER_NAMES = ["argocd-notifications", "argocd-notifications-controller"];
 
 export const WORKLOADS = ["StatefulSet", "Deployment"].map(
   (kind): ResourceType => ({
@@ -62,6 +63,7 @@ export interface ArgoWatch {
   /** Aborts, with the refusal, as soon as Argo CD's application controller runs. */
   readonly signal: AbortSignal;
   readonly hasSetController: () => boolean;
+  readonly hasNotificationsController: () => boolean;
 }
 
 /** It watches until the client closes. */
@@ -72,10 +74,11 @@ export async function watchForArgo(
   log: Log,
 ): Promise<ArgoWatch> {
   const seen = new AbortController();
-  const withSetController: Set<string | undefined>[] = [];
+  /** For each type of workload, the other controllers that each one with pods runs. */
+  const found: Map<string | undefined, string[]>[] = [];
   const watch = async (type: ResourceType): Promise<void> => {
-    const [running, unlisted] = [new Set<string | undefined>(), new Set<string | undefined>()];
-    withSetController.push(running);
+    const [running, unlisted] = [new Map<string | undefined, string[]>(), new Set<string | undefined>()];
+    found.push(running);
     const warn = ({ message }: Error): void =>
       log.warn(
         {},
@@ -85,13 +88,14 @@ export async function watchForArgo(
       const refusal = refusalBeside(type.kind, workload, alternative);
       if (refusal) seen.abort(refusal);
       unlisted.delete(workload.metadata.name);
-      running[runs(workload, SET_PROGRAM) && hasPods(workload) ? "add" : "delete"](workload.metadata.name);
+      const programs = [SET_PROGRAM, ...NOTIFIER_NAMES].filter((each) => hasPods(workload) && runs(workload, each));
+      running.set(workload.metadata.name, programs);
     };
     const informer = new Informer(cluster, type, {
       namespace,
       onObject,
       onDelete: ({ metadata }) => running.delete(metadata.name),
-      onListStart: () => running.forEach((name) => unlisted.add(name)),
+      onListStart: () => running.forEach((_programs, name) => unlisted.add(name)),
       onListEnd: () => unlisted.forEach((name) => running.delete(name)),
       onError: (error) => (isStatus(error, 403) ? warn(error) : undefined),
     });
@@ -99,5 +103,10 @@ export async function watchForArgo(
     await informer.ready.catch((error: unknown) => (isStatus(error, 403) ? warn(error) : Promise.reject(error)));
   };
   await Promise.all(WORKLOADS.map(watch));
-  return { signal: seen.signal, hasSetController: () => withSetController.some(({ size }) => size > 0) };
+  const has = (program: string): boolean => found.some((running) => [...running.values()].flat().includes(program));
+  return {
+    signal: seen.signal,
+    hasSetController: () => has(SET_PROGRAM),
+    hasNotificationsController: () => NOTIFIER_NAMES.some(has),
+  };
 }

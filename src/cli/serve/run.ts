@@ -4,6 +4,7 @@ import { Controller, probeForSecondWriter, Replica } from "../../controller/inde
 import { IN_CLUSTER } from "../../model/index.ts";
 import { keepHeapSmall, stopSpawner, useSpawner } from "../../platform/index.ts";
 import { createLogger, type LoggerOptions, Metrics, startServer } from "../../server/index.ts";
+import { controllerBackend, loadInformant } from "../../service/index.ts";
 import { watchForArgo } from "../../setup/index.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
 
@@ -61,6 +62,10 @@ export async function serve(flags: ServeFlags): Promise<void> {
       allowLocalRepos,
       leadership: replica,
       isBesideSetController: argo?.hasSetController,
+      notifications: {
+        isArgoDeployed: () => argo?.hasNotificationsController() ?? false,
+        informantFor: (started) => loadInformant(controllerBackend(started)),
+      },
       onEvent: metrics.onEvent,
       log,
     });

@@ -22,6 +22,10 @@ export class ArgoNotifier {
     this.#log = log;
   }
 
+  get isDeployed(): boolean {
+    return this.#isDeployed();
+  }
+
   get mayRun(): boolean {
     return this.#isSuspected || this.#isDeployed();
   }

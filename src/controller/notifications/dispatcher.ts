@@ -32,6 +32,10 @@ export class Dispatcher {
     const parsed = new ParsedSettings(services, settings, () => this.review());
     this.#services = { ...services, ...options, settings: parsed, courier: new Courier() };
     this.#leadership = leadership;
+    services.events.subscribe((event) => {
+      if (event.type === "syncEnded")
+        this.#notifiers.get(applicationKey(event.application))?.seeEnd(event.application, event.state);
+    });
   }
 
   faultsOf(key: string): readonly string[] {

@@ -1,7 +1,17 @@
 import type { Fence } from "../../cluster/index.ts";
 import { type Courier, Undelivered } from "../../delivery/index.ts";
 import { APPLICATIONS } from "../../home/index.ts";
-import { type Application, applicationKey, jsonEqual, messageOf, printable, timestamp } from "../../model/index.ts";
+import {
+  type Application,
+  applicationKey,
+  isUnderWay,
+  jsonEqual,
+  messageOf,
+  operationNote,
+  type OperationState,
+  printable,
+  timestamp,
+} from "../../model/index.ts";
 import {
   changesAfterSending,
   compose,
@@ -13,7 +23,7 @@ import {
   upkeepOf,
   type Verdict,
 } from "../../notify/index.ts";
-import { ownTurn } from "../../platform/index.ts";
+import { ownTurn, sleep } from "../../platform/index.ts";
 import type { Services } from "../services.ts";
 import type { ArgoNotifier } from "./argo.ts";
 import { Outbox, type Waiting } from "./outbox.ts";
@@ -38,6 +48,11 @@ const MOST_VERSIONS = 20;
 const MOST_FAULTS = 5;
 /** A comparison that finds nothing new stores no time, so the wait for one must end. */
 const LONGEST_LAG_MS = 30_000;
+const END_MS = 1000;
+
+/** Names the sync that is under way. */
+const runningIn = (application: Application | undefined): string | undefined =>
+  application && isUnderWay(application.status?.operationState) ? operationNote(application)?.id : undefined;
 
 const describe = ({ trigger, service, recipient }: Verdict): string =>
   printable(`${trigger} to ${service}${recipient && `:${recipient}`}`);
@@ -59,6 +74,7 @@ export class Notifier {
   #latest: Application;
   #settings: Applying["all"] = [];
   #settingsFaults: readonly string[] = [];
+  #running: string | undefined;
   #isEvaluating = false;
   #isGone = false;
   #behindSince: number | undefined;
@@ -84,7 +100,7 @@ export class Notifier {
   }
 
   get isIdle(): boolean {
-    return !this.#isEvaluating && this.#outboxes.size === 0;
+    return !this.#isEvaluating && !this.#cancelRecheck && this.#outboxes.size === 0;
   }
 
   see(application: Application): void {
@@ -92,6 +108,17 @@ export class Notifier {
     if (this.#versions.at(-1) !== application) this.#versions.push(application);
     if (this.#versions.length > MOST_VERSIONS) this.#versions.shift();
     if (!this.#isEvaluating) void this.#evaluateAll();
+  }
+
+  /** One write may store the end of a sync and the start of the next, such as a rollback. No version then shows that end. */
+  seeEnd(stored: Application, ended: OperationState): void {
+    if (!isUnderWay(stored.status?.operationState)) return;
+    const between = { ...stored, operation: undefined, status: { ...stored.status, operationState: ended } };
+    const index = this.#versions.findIndex(
+      ({ metadata }) => metadata.resourceVersion === stored.metadata.resourceVersion,
+    );
+    this.#versions.splice(Math.max(index, 0), 0, between);
+    this.see(this.#latest);
   }
 
   /** The Application has left the watch. Without a finalizer, no version of it has shown the deletion. */
@@ -112,8 +139,13 @@ export class Notifier {
   async #evaluateAll(): Promise<void> {
     const { signal } = this.#stopping;
     this.#isEvaluating = true;
-    for (let version = this.#versions.shift(); version && !signal.aborted; version = this.#versions.shift()) {
+    while (this.#versions.length > 0 && !signal.aborted) {
       await ownTurn();
+      // The watch may show such a write before its writer has the reply, and tells of the end.
+      const next = runningIn(this.#versions[0]);
+      if (next && this.#running && next !== this.#running) await sleep(END_MS, signal);
+      const version = this.#versions.shift() ?? this.#latest;
+      this.#running = runningIn(version);
       await this.#evaluate(version).catch((error: unknown) => this.#warn(`Notifications: ${messageOf(error)}`));
     }
     this.#isEvaluating = false;
@@ -131,24 +163,23 @@ export class Notifier {
     const { verdicts, faults } = await decideNotifications(applying.all, this.#sent.record, occasion);
     // Read again, since a delivery may have ended meanwhile.
     const due = verdicts.filter(({ state, key }) => state === "due" && !this.#sent.record.has(key));
-    if (due.length > 0 && this.#isGone && (await this.#stillExists())) return this.stop();
+    if (due.length > 0 && this.#isGone && (argo.isDeployed || (await this.#stillExists()))) return this.stop();
     if (this.#stopping.signal.aborted) return;
 
     this.#dueSince = due.length > 0 ? (this.#dueSince ?? now) : undefined;
     const waitMs = this.#dueSince === undefined ? 0 : argo.waitMs(this.#dueSince, now);
-    // That controller cannot record a deletion, so its silence then proves nothing.
-    if (waitMs > 0 && !this.#isGone) this.#recheckAfter(waitMs);
-    this.#settingsFaults = argo.mayRun ? [] : applying.faults.length > 0 ? applying.faults : faults;
+    if (waitMs > 0) this.#recheckAfter(waitMs);
+    this.#settingsFaults = argo.isDeployed ? [] : applying.faults.length > 0 ? applying.faults : faults;
     this.#withdraw(argo.mayRun ? [] : verdicts);
-    if (!argo.mayRun) {
+    if (!argo.isDeployed) {
       events.emit({ type: "triggersEvaluated", verdicts });
       this.#sent.inUse = new Set(verdicts.flatMap(({ adds }) => adds));
       this.#sent.change(upkeepOf(verdicts, this.#sent.record, now));
-      const isChanged = applying.all.some((each, index) => each !== this.#settings[index]);
-      this.#settings = applying.all;
-      if (isChanged) for (const outbox of this.#outboxes.values()) outbox.wake();
-      for (const verdict of due) this.#outboxFor(verdict).add(verdict.key, { verdict, occasion });
     }
+    const isChanged = applying.all.some((each, index) => each !== this.#settings[index]);
+    this.#settings = applying.all;
+    if (isChanged) for (const outbox of this.#outboxes.values()) outbox.wake();
+    if (waitMs === 0) for (const verdict of due) this.#outboxFor(verdict).add(verdict.key, { verdict, occasion });
     this.#gatherFaults();
   }
 
@@ -160,7 +191,10 @@ export class Notifier {
 
   #recheckAfter(ms: number): void {
     this.#cancelRecheck?.();
-    this.#cancelRecheck = this.#services.clock.after(ms, () => this.see(this.#latest));
+    this.#cancelRecheck = this.#services.clock.after(ms, () => {
+      this.#cancelRecheck = undefined;
+      this.see(this.#latest);
+    });
   }
 
   /** A message waits out an outage even if its condition ends. One that was refused waits only while that holds. */
