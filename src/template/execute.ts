@@ -97,7 +97,8 @@ class Execution {
       case "action": {
         const value = this.pipeline(node.pipeline, dot);
         if (node.pipeline.variables.length > 0) return undefined;
-        const text = value === undefined ? "<no value>" : formatValue(value);
+        if (value === undefined) return this.write("<no value>");
+        const text = formatValue(value);
         return this.write(this.options.print?.(text, node.pipeline, this.output) ?? text);
       }
       case "template": {

@@ -118,12 +118,14 @@ function requestFor(route, app = shop, query = WEB) {
     [/\/actions$/, "restart"],
     [/\/actions\/v2$/, { ...Object.fromEntries(new URLSearchParams(WEB)), action: "restart" }],
     [/\/projects(?:\/:name)?$/, wrapped],
+    [/\/notifications$/, { trigger: "on-deployed" }],
     [/\/clusters/, { server: NOWHERE }],
     [/\/repo/, { repo: `${NOWHERE}/new.git`, url: `${NOWHERE}/new` }],
     [/\/password$/, { name: "spare", newPassword: "a long enough password" }],
   ];
   const path = route.path.replace(/:(\w+)(?:\{.*\})?/g, (_, name) => encodeURIComponent(params[name] ?? "1"));
   const body = route.method === "GET" ? undefined : (bodies.find(([pattern]) => pattern.test(keyOf(route)))?.[1] ?? {});
+  if (route.path.endsWith("/notifications")) return { path: `${path}?trigger=on-deployed`, body };
   if (route.path.endsWith(":name/links")) return { path, body };
   return { path: `${path}?${route.path.includes("/:name/") ? query : "initial=true"}`, body };
 }

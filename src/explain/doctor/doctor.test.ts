@@ -73,7 +73,6 @@ describe("settings", () => {
     const found = (tag: string, data = {}) =>
       argoFindings({
         applications: [],
-        notifications: {},
         workloads: [controller(`registry.example/argoproj/argocd:${tag}`)],
         settings: readSettings(data),
       });
@@ -82,7 +81,7 @@ describe("settings", () => {
   });
 
   test("where Argo CD's version cannot be seen, its tracking is unchecked", () => {
-    const found = (data) => kinds(argoFindings({ applications: [], notifications: {}, settings: readSettings(data) }));
+    const found = (data) => kinds(argoFindings({ applications: [], settings: readSettings(data) }));
     expect([found({}), found({ "application.resourceTrackingMethod": "label" })]).toEqual([["unchecked access"], []]);
   });
 });

@@ -87,7 +87,7 @@ export function printer(escape: Escape, isJson: boolean): NonNullable<RenderOpti
   return (text, pipeline, written) => {
     const { functions, roots } = namesIn(pipeline);
     const isOwn = roots.length === 0 || roots.some((root) => root === "context" || root === "secrets");
-    if (isOwn || text === "<no value>" || !functions.every((name) => PASSING.has(name))) return text;
+    if (isOwn || !functions.every((name) => PASSING.has(name))) return text;
     const value = functions.some((name) => ENCODING.has(name)) ? tryParseJson(text) : undefined;
     if (value !== undefined) {
       const safe = mapStrings(value, escape);
