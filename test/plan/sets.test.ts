@@ -3,6 +3,7 @@ import { unrestricted } from "../../src/access/index.ts";
 import { generate } from "../../src/library/index.ts";
 import { Cluster, loadKubeconfig } from "../../src/cluster/index.ts";
 import { examine, reportOf } from "../../src/explain/index.ts";
+import { applyMergePatch } from "../../src/model/index.ts";
 import { directBackend } from "../../src/service/index.ts";
 import { cluster } from "../support/cluster.ts";
 import { configMap } from "../support/manifests.ts";
@@ -30,7 +31,7 @@ async function fleet(names: string[], deployed = names) {
   const { name, uid } = (await cluster.get(set)).metadata;
   const ownerReferences = [{ apiVersion: set.apiVersion, kind: set.kind, name, uid, controller: true }];
   for (const { application, origins } of (await generate(set)).applications) {
-    const owned = { ...application, metadata: { ...application.metadata, ownerReferences } };
+    const owned = applyMergePatch(application, { metadata: { ownerReferences } });
     await (deployed.some((each) => origins[0].item === `apps/${each}`) ? place.deploy(owned) : cluster.create(owned));
   }
   return { ...place, set, git, root, changed };
