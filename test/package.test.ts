@@ -130,6 +130,7 @@ test("the demo gives the whole tour, leaves applications to explore, and on Ctrl
   expect(stdout).toMatch(/✓ shop is Synced and Healthy.*✓ Tercet put nginx:\S+ back/s);
   expect(stdout).toMatch(/data\.banner +removed.*Last applied.*foreign +data\.debug.*lost banner, and kept debug/s);
   expect(stdout).toMatch(/FieldConflictWarning: .*Remove replicas from Git.*web still has 4/s);
+  expect(stdout).toMatch(/✓ shop-north and shop-south are Synced.*The set has added shop-west/s);
   expect(stdout).toMatch(/password: ENC\[.*✓ The Secret in the cluster holds the password/s);
   expect([readdirSync(TMPDIR), readdirSync(join(home, ".cache/tercet"))]).toEqual([[], ["programs"]]);
 });

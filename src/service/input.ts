@@ -60,9 +60,15 @@ export function parsePatch(text: string, type: string): JsonObject | JsonObject[
   );
 }
 
-/** Checks an Application, or the YAML text of one. It asks neither Git nor the cluster. */
-export function validation(given: Json): Validation {
-  const found = typeof given === "string" ? checkApplicationFile(given, "application.yaml") : checkApplication(given);
+/** Checks an Application or a set, or their YAML text. It asks neither Git nor the cluster. */
+export async function validation(given: Json): Promise<Validation> {
+  const text = typeof given === "string" ? given : undefined;
+  const hasSet = /ApplicationSet/i.test(text ?? stringAt(given, "kind") ?? "");
+  const checkSet = hasSet ? (await import("../appset/index.ts")).checkSet : undefined;
+  const found =
+    text === undefined
+      ? (checkSet ?? checkApplication)(given)
+      : checkApplicationFile(text, "application.yaml", checkSet);
   const problems = found.problems.map((problem) => ({ ...problem, path: problem.path ?? [] }));
   return { valid: problems.every(({ severity }) => severity === "warning"), problems: withoutCredentials(problems) };
 }

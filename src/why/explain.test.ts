@@ -277,7 +277,9 @@ test("it runs from the commit to the pod and its event", () => {
 test("every condition that the controller can raise shows in the answer", () => {
   const root = new URL("../", import.meta.url);
   const files = readdirSync(root, { recursive: true, encoding: "utf8" }).filter((file) =>
-    /^(?!controller\/application-set)(?:controller|engine|source|access|policy|model\/stored)\/.*(?<!\.test)\.ts$/.test(file),
+    /^(?!controller\/application-set)(?:controller|engine|source|access|policy|model\/stored)\/.*(?<!\.test)\.ts$/.test(
+      file,
+    ),
   );
   const types = new Set(
     files.flatMap(

@@ -142,6 +142,27 @@ describe.concurrent("sets in the API", () => {
     );
   });
 
+  test("sets of another namespace are served only once the settings name it", async () => {
+    const tenant = await cluster.namespace("tenant");
+    const set = setManifest(tenant, { generators: listOf(), template: {} });
+    expect((await admin.call("POST", ARGO, set)).body.message).toContain("may not hold ApplicationSets");
+    const data = { "application.namespaces": tenant, "applicationsetcontroller.namespaces": tenant };
+    await cluster.create(configMap("argocd-cmd-params-cm", data, { namespace }));
+    await until("it is taken", () => admin.ok("POST", ARGO, set));
+    expect((await admin.get(`${OWN}?appsetNamespace=${tenant}`)).items).toMatchObject([{ name: set.metadata.name }]);
+    const stream = await admin.stream(`/api/v1/stream/applicationsets?appSetNamespace=${tenant}`);
+    await stream.sees("it", ({ applicationSet }) => applicationSet.metadata.name === set.metadata.name);
+    stream.close();
+  });
+
+  test("validate takes a set", async () => {
+    const set = setManifest(namespace, { generators: [{ lsit: {} }], template: {} });
+    for (const body of [set, { yaml: JSON.stringify(set) }])
+      expect((await admin.ok("POST", "/api/tercet/v1/validate", body)).problems[0].message).toContain(
+        'Did you mean "list"?',
+      );
+  });
+
   test("passwords in a set are masked, and a mask is not stored", async () => {
     const template = templateOf("https://ada:in-the-url@git.example.com/a", "x");
     template.spec.source.helm = { valuesObject: { password: "inline", token: "{{token}}" } };

@@ -63,6 +63,16 @@ describe.concurrent("a set under a parent", async () => {
     expect([a, renamed[0]]).toEqual([["removed", "keep a"], "added"]);
   });
 
+  test("an Application that moves to another set is passed on, and one that both want fails the plan", async () => {
+    const only = (...directories: object[]) => ({ generators: [{ git: { ...git, directories } }] });
+    const other = { "root/other.yaml": setManifest(homeNamespace, { ...set.spec, ...only({ path: "apps/b" }) }) };
+    branch("both", other);
+    branch("moved", { ...other, ...changed(only({ path: "apps/a" })) });
+    const moved = await plan("moved");
+    expect([moved.verdict, outline(moved).b]).toEqual(["changes", ["changed"]]);
+    expect((await plan("both")).verdict).toBe("fails");
+  });
+
   test("a deleted set takes its Applications along", async () => {
     branch("drop", { "root/set.yaml": configMap("instead") });
     expect(outline(await plan("drop"))).toMatchObject({ a: ["removed", "prune a"], b: ["removed", "prune b"] });

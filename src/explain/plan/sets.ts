@@ -38,6 +38,8 @@ interface SetResult {
   /** The set itself, where it would fail or could not be checked. */
   readonly planned?: PlannedApplication;
   readonly warning?: string;
+  /** What it cannot write, and could before. One that another owner has is given as this set would have it. */
+  readonly refusals?: readonly { readonly message: string; readonly taken?: Subject }[];
 }
 
 /** Has a Git generator that follows the base branch read one side of the merge. */
@@ -123,11 +125,20 @@ async function planGenerated(
   for (const before of dropped)
     children.push({ before, parent: parentOf(subject, set, isHeld ? confirmation : undefined) });
   const refusedAnyway = new Set(anyway?.refused.map(({ message }) => message));
-  const refusals = changes.refused.map(({ message }) => message).filter((message) => !refusedAnyway.has(message));
+  const refusalOf = async ({ name, message, isTaken }: (typeof changes.refused)[number]) => {
+    const isNamed = ({ metadata }: Application): boolean => metadata.name === name;
+    const [before, wanted] = [live.find(isNamed), merged.applications.find((each) => isNamed(each.application))];
+    if (!isTaken || !before || !wanted) return { message };
+    const passedOn = await wantedFor(scripts, settings, set, wanted.application, before);
+    return { message, taken: { before, after: passedOn, parent } };
+  };
+  const refusals = await Promise.all(
+    changes.refused.filter(({ message }) => !refusedAnyway.has(message)).map(refusalOf),
+  );
   const held = `The ${labelOf(set)} would delete ${changes.remove.length} of its ${changes.owned.length} Applications at once, so that waits until ${confirmation}.`;
   return {
     children,
-    planned: refusals.length > 0 ? faultOf(set, "changed", refusals.join("\n")) : undefined,
+    refusals,
     warning: isHeld && dropped.length > 0 ? held : undefined,
   };
 }
@@ -156,6 +167,25 @@ async function planSet(planning: SetPlanning, subject: SetSubject): Promise<SetR
   return result instanceof TercetError ? { children: [], planned: faultOf(set, "unknown", result.message) } : result;
 }
 
+type OfSet = SetResult & { readonly set: ApplicationSet; readonly isDeleted: boolean };
+
+/** An Application that its set drops is passed on to another set that wants it. One whose set is deleted goes first. */
+function withHandOvers(result: OfSet, all: readonly OfSet[]): OfSet {
+  const [children, warnings, errors] = [[...result.children], [result.warning ?? []].flat(), [] as string[]];
+  for (const { message, taken } of result.refusals ?? []) {
+    const giver =
+      taken && all.find((each) => each.children.some(({ before, after }) => !after && before === taken.before));
+    if (!giver) errors.push(message);
+    else if (!giver.isDeleted) children.push(taken);
+    else
+      warnings.push(
+        `${taken.before?.metadata.name} would go with its set, and then be made again by the ${labelOf(result.set)}.`,
+      );
+  }
+  const planned = errors.length > 0 ? faultOf(result.set, "changed", errors.join("\n")) : result.planned;
+  return { ...result, children, planned, warning: warnings.join("\n") || undefined };
+}
+
 /** Plans each set once for each version of it. What a parent says of a set overrides what the roots have. */
 export function setPlanner(
   planning: SetPlanning,
@@ -166,15 +196,19 @@ export function setPlanner(
   const setOf = ({ before, after }: SetSubject): ApplicationSet => (after ?? before) as ApplicationSet;
   // One that leaves one parent and joins another stays.
   const weight = ({ parent, after }: SetSubject): number => (parent ? (after ? 2 : 1) : 0);
-  return async (found: readonly SetSubject[]): Promise<(SetResult & { set: ApplicationSet })[]> => {
+  return async (found: readonly SetSubject[]): Promise<OfSet[]> => {
     const ranked = [...found, ...roots.map(unchangedSet)].sort((a, b) => weight(a) - weight(b));
     const subjects = new Map(ranked.map((each) => [applicationKey(setOf(each)), each]));
-    const results: (SetResult & { set: ApplicationSet })[] = [];
+    const results: OfSet[] = [];
     for (const [key, subject] of subjects) {
       if (isExcluded(setOf(subject).metadata.name)) continue;
       const id = hashJson([key, subject.before?.spec ?? null, subject.after?.spec ?? null, subject.parent ?? null]);
-      results.push({ ...(await remembered(seen, id, () => planSet(planning, subject))), set: setOf(subject) });
+      results.push({
+        ...(await remembered(seen, id, () => planSet(planning, subject))),
+        set: setOf(subject),
+        isDeleted: !subject.after,
+      });
     }
-    return results;
+    return results.map((each) => withHandOvers(each, results));
   };
 }

@@ -11,7 +11,6 @@ import {
   stringAt,
 } from "../../model/index.ts";
 import { type CallerAccess, denied } from "../caller-access.ts";
-import { setsAt } from "../home.ts";
 
 /** As the template writes it. The policy knows a set by this name. */
 export const projectOfSet = (set: object): string => stringAt(set, "spec", "template", "spec", "project") || "default";
@@ -29,12 +28,24 @@ export const mayHoldSets = ({ namespace: home, settings }: Home, namespace: stri
     matchesNamespace(patterns, namespace),
   );
 
-/** Those that the caller may see. A server that lacks the CRD or the right has none. */
+/** Where to list or watch sets. Plain names are asked one by one, since a Role in each is all that a server may have. */
+export function setScopes({ namespace, settings }: Home): (string | undefined)[] {
+  const others = setting(settings.data, "applicationsetcontroller.namespaces");
+  return others.every(isObjectName) ? [...new Set([namespace, ...others])] : [undefined];
+}
+
+/** Those that the caller may see. A server has none where it lacks the CRD or the right. */
 export async function visibleSets(access: CallerAccess): Promise<ApplicationSet[]> {
   const { backend } = access;
-  const listing = setsAt(backend.cluster, await backend.home());
-  const all = await (backend.shared ? listing.catch(unlessStatus(403)) : listing);
-  return (all ?? []).filter((each) => maySet(access, "get", each));
+  const home = await backend.home();
+  const tolerated = backend.shared ? [403, 404] : [404];
+  const lists = await Promise.all(
+    setScopes(home).map((namespace) =>
+      backend.cluster.list(APPLICATION_SETS, { namespace }).catch(unlessStatus(...tolerated)),
+    ),
+  );
+  const all = lists.flatMap((list) => list?.items ?? []) as unknown as ApplicationSet[];
+  return all.filter((each) => mayHoldSets(home, each.metadata.namespace ?? "") && maySet(access, "get", each));
 }
 
 /** The set, if the caller may see it and do `action` with it. It is not yet fit to be shown. */

@@ -1,13 +1,13 @@
 import type { ItemList, SetChange, SetFilter, SetRef, SetSummary, SetView, Why } from "../../api/index.ts";
-import { isNewer, ObjectStore } from "../../cluster/index.ts";
-import { APPLICATION_SETS } from "../../home/index.ts";
-import { type Application, type ApplicationSet, type KubeObject, labelSelector, setting } from "../../model/index.ts";
+import { type Cluster, isNewer, ObjectStore, unlessStatus } from "../../cluster/index.ts";
+import { APPLICATION_SETS, type Home } from "../../home/index.ts";
+import { type Application, type ApplicationSet, type KubeObject, labelSelector } from "../../model/index.ts";
 import { changesOf, type Feed } from "../applications/changes.ts";
 import { byName, listMetadataOf } from "../applications/listing.ts";
 import type { CallerAccess } from "../caller-access.ts";
 import { eventListOf } from "../events.ts";
 import { refusing } from "../input.ts";
-import { findSet, mayHoldSets, maySet, membersBySet, projectOfSet, visibleSets } from "./access.ts";
+import { findSet, mayHoldSets, maySet, membersBySet, projectOfSet, setScopes, visibleSets } from "./access.ts";
 import { admitted, confirm, mayConfirm, remove, store } from "./editing.ts";
 import { generateFor } from "./generate.ts";
 import { setSummaryOf, shownGenerated, shownSet, viewOf, whyOf } from "./view.ts";
@@ -34,6 +34,24 @@ const keyOf = ({ metadata: { name, namespace } }: Application | ApplicationSet, 
   namespace,
   name,
 });
+
+function feedOf(cluster: Cluster, home: Home): Feed<ApplicationSet> {
+  let stores: ObjectStore[] = [];
+  return {
+    async subscribe(listener, signal) {
+      signal.throwIfAborted();
+      let isListed = false;
+      const onChange = (key: string, object?: KubeObject): void => {
+        if (isListed) listener(key, object as ApplicationSet | undefined);
+      };
+      stores = setScopes(home).map((namespace) => new ObjectStore(cluster, APPLICATION_SETS, { namespace, onChange }));
+      for (const each of stores) signal.addEventListener("abort", () => each.stop());
+      await Promise.all(stores.map(({ ready }) => ready.catch(unlessStatus(403, 404))));
+      isListed = true;
+    },
+    applications: async () => stores.flatMap((each) => each.values()) as unknown as ApplicationSet[],
+  };
+}
 
 /** What a caller can ask of ApplicationSets. Each method checks the caller's rights, and gives only what may be shown. */
 export class SetsApi {
@@ -67,22 +85,7 @@ export class SetsApi {
   ): Promise<AsyncIterable<SetChange>> {
     const [access, selects] = [this.#access, await refusing("invalid", () => filterBy(filter))];
     const [home, show] = await Promise.all([access.backend.home(), this.#showing()]);
-    const isWide = setting(home.settings.data, "applicationsetcontroller.namespaces").length > 0;
-    let watched: ObjectStore | undefined;
-    const feed: Feed<ApplicationSet> = {
-      async subscribe(listener) {
-        signal.throwIfAborted();
-        let isListed = false;
-        watched = new ObjectStore(access.backend.cluster, APPLICATION_SETS, {
-          namespace: isWide ? undefined : home.namespace,
-          onChange: (key, object) => isListed && listener(key, object as ApplicationSet | undefined),
-        });
-        signal.addEventListener("abort", () => watched?.stop());
-        await watched.ready;
-        isListed = true;
-      },
-      applications: async () => (watched?.values() ?? []) as unknown as ApplicationSet[],
-    };
+    const feed = feedOf(access.backend.cluster, home);
     const listedAt = filter.name ? undefined : filter.resourceVersion;
     const changes = await changesOf(feed, {
       isVisible: (set) => selects(set) && mayHoldSets(home, set.metadata.namespace ?? "") && maySet(access, "get", set),
