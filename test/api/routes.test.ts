@@ -12,6 +12,7 @@ import { apiServer } from "../support/api.ts";
 import { cluster, uniqueName } from "../support/cluster.ts";
 import { application, configMap, deployment, inNamespace, job, service } from "../support/manifests.ts";
 import { repository } from "../support/repository.ts";
+import { listOf, setManifest } from "../support/sets.ts";
 import { scratch, yaml } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
@@ -556,6 +557,8 @@ describe.concurrent("configuration", () => {
     const { paths, components } = await api.anonymous.get("/api/tercet/v1/openapi.json");
     const ajv = new Ajv2020({ strict: false });
     const { name } = await api.deploy({ "a.yaml": configMap("a") });
+    const set = setManifest(api.namespace, { generators: listOf(), template: {} });
+    await cluster.create({ ...set, metadata: { ...set.metadata, name } });
     const reads = Object.keys(paths).filter((path) => paths[path].get && !/^\/(?:stream|clusters)\//.test(path));
     expect(reads).toContain("/applications/{name}/diff");
     for (const path of reads) {
