@@ -113,14 +113,26 @@ const deletedObjectSchema = object("DeletedObject", {
 });
 export type DeletedObject = z.infer<typeof deletedObjectSchema>;
 
-/** What deleting an application would do: `GET /api/tercet/v1/applications/{name}/deletion`. */
-export const deletionViewSchema = object("Deletion", {
+const CONSEQUENCES = {
   /** Without it, every object is kept and no hook runs. */
   cascade: flag,
   resources: list(deletedObjectSchema),
   /** PreDelete hooks come first. */
   hooks: list(z.object({ ...KEY, phase: text })),
   warnings: list(text),
+};
+
+/** An application that is deleted as another's object, or with its set. A warning says if its objects are not known. */
+export const childDeletionSchema = object("ChildDeletion", { name: text, namespace: text, ...CONSEQUENCES });
+export type ChildDeletion = z.infer<typeof childDeletionSchema>;
+
+/** What deleting an application would do: `GET /api/tercet/v1/applications/{name}/deletion`. */
+export const deletionViewSchema = object("Deletion", {
+  ...CONSEQUENCES,
+  /** At any depth. */
+  children: list(childDeletionSchema),
+  /** Sent with the deletion, it has that refused with 409 once anything else would be deleted or run. */
+  digest: text,
 });
 export type DeletionView = z.infer<typeof deletionViewSchema>;
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { flag, integer, KEY, list, object, phase, text, variant } from "./values.ts";
 import type { Wait } from "../model/index.ts";
-import { applicationSummarySchema } from "./applications.ts";
+import { applicationSummarySchema, childDeletionSchema } from "./applications.ts";
 import { waveSchema } from "./reports.ts";
 
 /** Which application is meant. */
@@ -32,6 +32,10 @@ const [maybeText, maybeFlag, maybeTexts] = [text.optional(), flag.optional(), li
 const strategy = z.object({ force: maybeFlag }).optional();
 const backoff = z.object({ duration: maybeText, factor: integer.optional(), maxDuration: maybeText });
 
+/** The `revisions` and `digest` of a preview. A request that has them gets 409 once the plan is another. */
+const reviewedSchema = z.object({ revisions: list(text), digest: text });
+export type Reviewed = z.infer<typeof reviewedSchema>;
+
 /** The body of `POST /api/v1/applications/{name}/sync`. */
 export const syncRequestSchema = z.object({
   revision: maybeText,
@@ -46,6 +50,7 @@ export const syncRequestSchema = z.object({
   retryStrategy: z.object({ limit: integer.optional(), refresh: maybeFlag, backoff: backoff.optional() }).optional(),
   infos: z.array(z.object({ name: text, value: text })).optional(),
   manifests: maybeTexts,
+  reviewed: reviewedSchema.optional(),
 });
 export type SyncRequest = Readonly<z.infer<typeof syncRequestSchema>>;
 
@@ -53,12 +58,14 @@ export type SyncRequest = Readonly<z.infer<typeof syncRequestSchema>>;
 export type RevisionChoice = Pick<SyncRequest, "revision" | "revisions" | "sourcePositions">;
 
 /** The body of `POST /api/v1/applications/{name}/rollback`. */
-export interface RollbackRequest {
-  /** In process, no id means the entry before the latest. On the wire it means 0, as Argo CD's clients expect. */
-  readonly id?: number;
-  readonly prune?: boolean;
-  readonly dryRun?: boolean;
-}
+export const rollbackRequestSchema = z.object({
+  /** No id means the entry before the latest. On Argo CD's route it means 0, as its clients expect. */
+  id: integer.optional(),
+  prune: maybeFlag,
+  dryRun: maybeFlag,
+  reviewed: reviewedSchema.optional(),
+});
+export type RollbackRequest = Readonly<z.infer<typeof rollbackRequestSchema>>;
 
 /** One object of an application's tree, as the queries of the resource routes name it. */
 export interface ResourceQuery {
@@ -158,6 +165,14 @@ export const planSchema = object("Plan", {
   refused: flag.optional(),
   /** In a preview: the objects that differ and have no task, since they are another application's or cannot be read. */
   leftOut: list(z.object({ ...KEY, why: text })).optional(),
+  /** In a preview: the objects that cannot be written. */
+  failures: list(z.object({ ...KEY, why: text })).optional(),
+  /** In a preview: the objects that cannot be changed in place, and are deleted and created again. */
+  replaced: list(z.object(KEY)).optional(),
+  /** In a preview: the applications that go with what is pruned. */
+  children: list(childDeletionSchema).optional(),
+  /** In a preview: what to send as `reviewed`, with `revisions`. It also holds for a selection of the objects. */
+  digest: text.optional(),
 });
 export type PlanView = z.infer<typeof planSchema>;
 

@@ -1,30 +1,26 @@
 import pLimit from "p-limit";
-import { type ApiError, isStatus } from "../../cluster/index.ts";
 import { differs, patchOf, siteId } from "../../diff/index.ts";
 import {
   applyMergePatch,
   automationOf,
   canonicalJson,
   isDifference,
-  isPermissionDenied,
   jsonEqual,
   keyId,
   kindId,
   type KubeObject,
-  missingNamespaceOf,
   type ObjectKey,
   type PlannedResource,
   trackingOf,
 } from "../../model/index.ts";
-import { blocksSync, isOwn, type Task, tasksOf } from "../../sync/index.ts";
+import { isOwn, tasksOf } from "../../sync/index.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";
-import { checkCreation, intentFor, NotReplaceable } from "./tasks/apply.ts";
+import { type DryRunResult, tryOut } from "./rehearsal.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import type { Target } from "../compare/target.ts";
 import type { Context } from "../context.ts";
 import { previewRun } from "./view.ts";
-import { describeRefusal, diffReport } from "../report.ts";
-import type { Run } from "./run.ts";
+import { diffReport } from "../report.ts";
 import { overPruneLimit, planFor, Refused } from "./work.ts";
 
 /** What a sync that prunes would do after a change to Git, told apart from what it would do without that change. */
@@ -75,43 +71,7 @@ function attributed(
   return [{ ...report, fields: fresh }, old.length > 0 ? rest : undefined];
 }
 
-type DryRunResult = Partial<PlannedResource> & { readonly warning?: string };
 type Rehearsal = { results: Map<string, DryRunResult>; refusal?: string; confirmation?: string };
-
-/** What a comparison does not ask: whether a new object is valid, and whether a refused one would be made anew. */
-async function tryOut(run: Run, task: Task, tasks: readonly Task[]): Promise<DryRunResult> {
-  const { ref, subject, live, status, awaitsCrd } = run.targetOf(task) ?? {};
-  if (!ref || !subject || status !== "OutOfSync" || awaitsCrd) return {};
-  const refused = (error: ApiError): DryRunResult => ({
-    message: `The server refuses this change: ${describeRefusal(task.key, error, run.mask)}`,
-  });
-  const intent = await intentFor(run, task, ref, subject, live).catch((error: unknown) =>
-    error instanceof NotReplaceable ? error : Promise.reject(error),
-  );
-  if (intent instanceof NotReplaceable) return { message: `The sync fails here: ${intent.message}` };
-  if (intent.kind === "refused") return refused(intent.error);
-  const found = intent.kind === "recreate" ? { recreated: true, message: undefined } : {};
-  if (intent.kind !== "create" && intent.kind !== "recreate") return found;
-  try {
-    await checkCreation(run, ref, subject, intent.kind === "recreate");
-    return found;
-  } catch (error) {
-    if (!isStatus(error)) throw error;
-    if (isPermissionDenied(error))
-      return { ...found, unconfirmed: "these credentials may not create it, even as a dry run" };
-    const place = tasks.indexOf(task);
-    const earlier = tasks.filter((other, index) => (index < place || other.action === "prune") && run.willWrite(other));
-    if (!blocksSync(task, error, earlier)) return found;
-    const { namespace } = task.key;
-    if (!missingNamespaceOf(error)) return refused(error);
-    const isComing =
-      run.syncOptions.includes("CreateNamespace=true") &&
-      namespace === run.context.application.spec.destination.namespace;
-    // Another application of the same merge may bring it.
-    const warning = `The namespace ${namespace} does not exist. Unless something else creates it first, the sync fails. The sync option CreateNamespace=true creates the destination's.`;
-    return isComing ? {} : { warning };
-  }
-}
 
 async function rehearse(context: Context, comparison: Comparison): Promise<Rehearsal> {
   const automated = Boolean(automationOf(context.application.spec));

@@ -29,6 +29,7 @@ import {
 import { Attempt } from "./attempt.ts";
 import { type ActivityReport, SYNCING } from "./execution.ts";
 import { type OperationHost, Termination } from "./host.ts";
+import { requireAsReviewed } from "./review.ts";
 
 const RESUME_TIMEOUT_MS = 5 * 60_000;
 
@@ -176,6 +177,8 @@ class OperationRun {
     const pinned = pinnedBy(this.#state, this.#host.application);
     const { context, comparison } = await this.#compare(pinned);
     const { operation, startedAt, retryCount = 0, syncResult: before } = this.#state;
+    // A result is stored before the first write. From then on, the sync itself changes the plan.
+    if (!before) requireAsReviewed({ context, comparison }, operation);
     const { revisions } = comparison.rendered;
     const { managedNamespaceMetadata } = context.application.spec.syncPolicy ?? {};
     this.#state = {

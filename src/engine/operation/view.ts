@@ -1,5 +1,6 @@
 import {
   type Operation,
+  type PlannedResource,
   type ResourceResult,
   type TaskOutcome,
   type TaskView,
@@ -21,6 +22,8 @@ import {
 } from "../../sync/index.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import type { Context } from "../context.ts";
+import { rehearsedReports } from "./rehearsal.ts";
+import { sealOf } from "./review.ts";
 import { Run } from "./run.ts";
 
 import { overPruneLimit, planFor } from "./work.ts";
@@ -81,12 +84,17 @@ export const previewRun = (context: Context, comparison: Comparison): Run =>
     signal: AbortSignal.abort(),
   });
 
+interface SyncPreview {
+  readonly waves: WaveView[];
+  readonly confirmation?: string;
+  /** In `operation.info`, it lets the operation start only on this plan. Its value is the plan's digest. */
+  readonly seal: () => { name: string; value: string };
+  /** Each object's report, after a rehearsal of the updates. */
+  readonly reports: () => Promise<PlannedResource[]>;
+}
+
 /** The plan that an operation would follow now. It throws `Refused` where the operation would not start. */
-export function previewSync(
-  context: Context,
-  comparison: Comparison,
-  operation: Operation,
-): { waves: WaveView[]; confirmation?: string } {
+export function previewSync(context: Context, comparison: Comparison, operation: Operation): SyncPreview {
   const overLimit = overPruneLimit(context, comparison, operation);
   const request = { operation, startedAt: context.clock.now(), progress: new Map(), confirmed: Boolean(overLimit) };
   const plan = planFor(context, comparison, request);
@@ -95,5 +103,7 @@ export function previewSync(
   return {
     waves: wavesOf(placedTasks(run, plan, new Map())),
     confirmation: overLimit ?? (isGuarded ? "An object to prune has Prune=confirm." : undefined),
+    seal: () => sealOf({ context, comparison }, operation),
+    reports: () => rehearsedReports(run, tasksOf(plan)),
   };
 }

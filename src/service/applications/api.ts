@@ -52,7 +52,7 @@ import { create, type DeleteOptions, patched, remove, update } from "./editing.t
 import { factsOf, withHookLogs } from "./facts.ts";
 import { byName, filterBy, listMetadataOf, pageOf, summaryOf } from "./listing.ts";
 import { confirm, refreshed, rollback, rollbackAction, sync } from "./operations.ts";
-import { planOf, previewOf } from "./plan.ts";
+import { planOf, type PreviewRequest, previewOf } from "./plan.ts";
 import { serverSideDiff } from "./server-side-diff.ts";
 import { terminationOf, validated } from "./requests.ts";
 import { askSource, type RevisionQuery, TOPICS } from "./revisions.ts";
@@ -131,14 +131,19 @@ export class ApplicationsApi {
   }
 
   /** Returns at once. The controller then deletes the objects, unless `cascade` is false. */
-  async delete(ref: ApplicationRef, options: DeleteOptions = {}): Promise<void> {
+  async delete(ref: ApplicationRef, options: DeleteOptions & { digest?: string } = {}): Promise<void> {
     await this.#access.find(ref);
+    if (options.digest && options.digest !== (await this.deletion(ref, options)).digest)
+      throw new RequestRefused(
+        "conflict",
+        "What the deletion takes has changed since it was reviewed. Review it again.",
+      );
     return remove(this.#access, ref, options);
   }
 
   /** What `delete` would do now. It writes nothing. */
   async deletion(ref: ApplicationRef, { cascade = true }: Pick<DeleteOptions, "cascade"> = {}): Promise<DeletionView> {
-    return this.#inspect(ref, (inspection) => deletionOf(inspection, cascade));
+    return deletionOf(this.#access, await this.#access.find(ref), cascade);
   }
 
   /** Hands the controller the operation, and does not wait for it. */
@@ -201,8 +206,8 @@ export class ApplicationsApi {
   }
 
   /** What a sync would do now. It writes nothing. */
-  async preview(ref: ApplicationRef, request: Omit<SyncRequest, "manifests"> = {}): Promise<PlanView> {
-    return this.#inspect(ref, (inspection) => previewOf(inspection, request));
+  async preview(ref: ApplicationRef, request: PreviewRequest = {}): Promise<PlanView> {
+    return this.#inspect(ref, (inspection) => previewOf(this.#access, inspection, request));
   }
 
   async manifests(ref: ApplicationRef, choice: RenderChoice = {}): Promise<{ manifests: string[]; revision?: string }> {

@@ -44,14 +44,9 @@ export interface Compared {
   readonly comparison: Comparison;
 }
 
-export async function compared(
-  inspection: Inspection,
-  choice: RenderChoice,
-  syncOptions?: readonly string[],
-): Promise<Compared> {
+export async function compared(inspection: Inspection, choice: RenderChoice): Promise<Compared> {
   const [context, rendered] = [inspection.context(), await render(inspection, choice)];
-  const comparison = await compare(context, rendered, { inventory: await inspection.inventory(rendered), syncOptions });
-  return { context, comparison };
+  return { context, comparison: await compare(context, rendered, { inventory: await inspection.inventory(rendered) }) };
 }
 
 export function shownDiff({ context, comparison }: Compared, explain: boolean): DiffReport {

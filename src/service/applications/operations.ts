@@ -22,6 +22,7 @@ import { sleep } from "../../platform/index.ts";
 import { checkSyncRequest, type RequestedSync, syncOperation } from "../../policy/index.ts";
 import { lookupFor } from "../home.ts";
 import { rollbackOperation, validated } from "./requests.ts";
+import { asReviewed } from "./review.ts";
 import { denied, projectOf, type CallerAccess } from "../caller-access.ts";
 
 /** For each source, the revision that was asked for. */
@@ -89,8 +90,10 @@ export async function sync(access: CallerAccess, ref: ApplicationRef, request: S
     const operation = requestedOperation(application, request);
     const forbidsReplace = !setting(home.settings.data, "server.sync.replace.allowed");
     checkOperation(access, home, { application, operation, forbidsReplace });
+    const reviewed = async (final: Operation): Promise<object> =>
+      requested(access, await asReviewed(access, application, final, request.reviewed));
     // With only a kubeconfig, the caller may have no way to the repository, so the controller resolves the revision.
-    if (operation.sync?.manifests || !access.backend.shared) return requested(access, operation);
+    if (operation.sync?.manifests || !access.backend.shared) return reviewed(operation);
     const lookup = lookupFor(home, application.spec.project, askedAt);
     const revisions = await access.inspect(application, ({ sources: remote }) =>
       Promise.all(sources.map((each, at) => remote.resolve(lookup, each, chosen[at] ?? each.targetRevision ?? ""))),
@@ -98,7 +101,7 @@ export async function sync(access: CallerAccess, ref: ApplicationRef, request: S
     const resolved = requestedOperation(application, request, revisions);
     // These revisions belong to these sources, whatever becomes of the spec before the sync starts.
     const from = hasMultipleSources(application.spec) ? { sources } : { source: sources[0] };
-    return requested(access, { ...resolved, sync: { ...resolved.sync, ...from } });
+    return reviewed({ ...resolved, sync: { ...resolved.sync, ...from } });
   });
 }
 
@@ -114,7 +117,7 @@ export async function rollback(
     const [home, application] = [await access.backend.home(projectOf(stored)), validated(stored)];
     const operation = rollbackOperation(application, request.id, { prune: request.prune, dryRun: request.dryRun });
     checkOperation(access, home, { application, operation });
-    return requested(access, operation);
+    return requested(access, await asReviewed(access, application, operation, request.reviewed));
   });
 }
 

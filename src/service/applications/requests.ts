@@ -30,7 +30,7 @@ export function validated(stored: Application): Application {
 export const readApplication = async (cluster: Cluster, namespace: string, name: string): Promise<Application> =>
   validated(await getApplication(cluster, namespace, name));
 
-function historyEntry({ metadata: { name }, status }: Application, id: number | undefined): HistoryEntry {
+export function historyEntry({ metadata: { name }, status }: Application, id: number | undefined): HistoryEntry {
   const history = status?.history ?? [];
   const entry = id === undefined ? history.at(-2) : history.find((each) => each.id === id);
   if (entry && sourcesOf(entry).length > 0) return entry;

@@ -1,14 +1,10 @@
 import { z } from "zod";
-import { type ApplicationFilter, syncRequestSchema } from "../../../api/index.ts";
+import { type ApplicationFilter, rollbackRequestSchema, syncRequestSchema } from "../../../api/index.ts";
 import { stringAt } from "../../../model/index.ts";
 import { applicationIn, flag, integer, objectIn, REVISIONS, text, texts } from "../parameters.ts";
 import { route, streamRoute } from "../route.ts";
 
-const rollbackBody = z.object({
-  id: z.int().default(0),
-  prune: z.boolean().optional(),
-  dryRun: z.boolean().optional(),
-});
+const rollbackBody = rollbackRequestSchema.extend({ id: z.int().default(0) });
 const patchBody = z.object({ patch: z.string(), patchType: z.enum(["", "json", "merge"]).optional() });
 
 const uploadBody = z.object({
@@ -56,8 +52,10 @@ export const APPLICATION_ROUTES = [
   route(`PATCH ${ONE}`, { body: patchBody }, ({ applications, ref, body }) =>
     applications.patch(ref, body.patch, body.patchType || "json"),
   ),
-  route(`DELETE ${ONE}`, { query: { cascade: flag, propagationPolicy: text } }, ({ applications, ref, query }) =>
-    applications.delete(ref, query),
+  route(
+    `DELETE ${ONE}`,
+    { query: { cascade: flag, propagationPolicy: text, digest: text } },
+    ({ applications, ref, query }) => applications.delete(ref, query),
   ),
   route(`POST ${ONE}/sync`, { body: syncRequestSchema }, ({ applications, ref, body }) => applications.sync(ref, body)),
   route(`POST ${ONE}/rollback`, { body: rollbackBody }, ({ applications, ref, body }) =>

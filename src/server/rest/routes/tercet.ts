@@ -42,7 +42,7 @@ const PAGE = {
 };
 const DIFF = { ...REVISIONS, explain: flag, latest: flag, words: flag };
 const resources = z.array(z.string().describe("GROUP:KIND:NAME or GROUP:KIND:NAMESPACE/NAME"));
-const PLAN = { ...REVISIONS, preview: flag, prune: flag, resources };
+const PLAN = { ...REVISIONS, preview: flag, prune: flag, resources, rollback: integer };
 const DOCTOR = { names: texts, projects: texts, selector: text, dryRun: flag.default(true) };
 
 const ROOT = "/api/tercet/v1";
@@ -69,7 +69,11 @@ export const TERCET_ROUTES = [
   ),
   route(
     `GET ${ONE}/plan`,
-    { summary: "The running or last sync, or with preview what a sync would do", query: PLAN, result: planSchema },
+    {
+      summary: "The running or last sync, or with preview what a sync or a rollback would do",
+      query: PLAN,
+      result: planSchema,
+    },
     ({ applications, ref, query }) =>
       query.preview
         ? applications.preview(ref, { ...query, resources: query.resources.map(selected) })
