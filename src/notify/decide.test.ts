@@ -232,6 +232,23 @@ describe("commit statuses", () => {
   });
 });
 
+test("settings read the same with a byte order mark, CRLF and a final ---", () => {
+  const clean = {
+    "service.slack": "token: $token\n",
+    "trigger.t": "- when: |\n    true\n",
+    "template.m": "message: |\n  a\n  b\n",
+  };
+  const saved = Object.fromEntries(
+    Object.entries(clean).map(([key, text]) => [key, `\ufeff${text}---\n`.replaceAll("\n", "\r\n")]),
+  );
+  const read = (data: object, token: string) => ({
+    ...settingsOf(data, { token }),
+    scrub: undefined,
+    secrets: undefined,
+  });
+  expect(read(saved, "t\r\n")).toEqual({ ...read(clean, "t"), faults: [] });
+});
+
 test("a full record loses its oldest keys, but none that is in use", () => {
   const full = Object.fromEntries(Array.from({ length: 100 }, (_, index) => [`k${index}`, index + 1]));
   const application = deployed(annotated({ [ANNOTATION.notified]: JSON.stringify(full) }));

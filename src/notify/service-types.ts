@@ -12,7 +12,7 @@ export const SERVICE_TYPES = {
   email: { needs: ["host", "from"], markup: "none" },
   github: { needs: ["appID", "privateKey"], markup: "markdown" },
   googlechat: { needs: ["webhooks"], markup: "googlechat" },
-  grafana: { needs: ["apiUrl"], markup: "html" },
+  grafana: { needs: ["apiUrl"], markup: "tags" },
   mattermost: { needs: ["apiURL", "token"], markup: "markdown" },
   pagerduty: { needs: ["token"], markup: "none" },
   pagerdutyv2: { needs: ["serviceKeys"], markup: "none" },

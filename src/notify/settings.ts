@@ -35,7 +35,7 @@ export interface TriggerCondition {
   readonly send: readonly string[];
 }
 
-export type Trigger = readonly TriggerCondition[] | BuiltInTrigger;
+type Trigger = readonly TriggerCondition[] | BuiltInTrigger;
 
 interface DefaultSubscription {
   readonly recipients: readonly string[];
@@ -61,8 +61,9 @@ export interface NotificationSettings {
   readonly scrub: (text: string) => string;
 }
 
-/** Shorter values are mostly user names and ports, which are also ordinary words of a message. */
+/** The Secret also holds user names, hosts and ports, which may be ordinary words of a message. */
 const SHORTEST_SECRET = 8;
+const NAMES = /(?:user|username|host|from|channel)$/i;
 
 function listIn(value: Json, what: string): Json[] {
   if (value === null || Array.isArray(value)) return value ?? [];
@@ -77,7 +78,9 @@ function readService(type: string, text: string, secrets: Data, limits: Limits):
   // The parser's message might quote a token.
   const value = attempt(() => parseYaml(text, type, limits));
   if (!isObject(value)) throw new TercetError("it is not a map in YAML. Check its indentation and its quotes.");
-  const fill = (whole: string, key: string): string => (Object.hasOwn(secrets, key) ? (secrets[key] ?? "") : whole);
+  // A value that was made from a file ends in a line break.
+  const fill = (whole: string, key: string): string =>
+    Object.hasOwn(secrets, key) ? (secrets[key] ?? "").replace(/\r?\n$/, "") : whole;
   const settings = new Fields(mapStrings(value, (each) => each.replace(/\$([\w-]+)/g, fill)));
   const lacking = SERVICE_TYPES[type].needs.find((name) => !settings.text(name));
   if (lacking) throw new TercetError(`it needs ${lacking}.`);
@@ -110,7 +113,9 @@ export function readNotificationSettings(
   { limits, namespace }: { limits: Limits; namespace?: string },
 ): NotificationSettings {
   const finder = secretFinder(
-    Object.values(secrets).flatMap((each = "") => (each.length < SHORTEST_SECRET ? [] : each)),
+    Object.entries(secrets).flatMap(([key, value = ""]) =>
+      value.length < SHORTEST_SECRET || NAMES.test(key) ? [] : value,
+    ),
   );
   const scrub = (text: string): string => finder.replace(text, () => maskText());
   const faults: { message: string; isShared: boolean }[] = [];

@@ -21,6 +21,7 @@ export class Notifications {
   readonly #argo: ArgoNotifier;
   #settings: WatchedSettings | undefined;
   #dispatcher: Dispatcher | undefined;
+  #fault: string | undefined;
   #isLoading = false;
   #isStopped = false;
 
@@ -50,6 +51,9 @@ export class Notifications {
   review(): void {
     const settings = this.#settings;
     if (!settings || this.#isStopped) return;
+    if (settings.fault && settings.fault !== this.#fault)
+      this.#services.log.warn({}, `Notifications: ${settings.fault}`);
+    this.#fault = settings.fault;
     if (this.#dispatcher) this.#dispatcher.review();
     else if (!this.#isLoading && this.#isWanted(settings)) void this.#load(settings);
   }

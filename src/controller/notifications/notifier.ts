@@ -133,7 +133,9 @@ export class Notifier {
   stop(): void {
     this.#stopping.abort();
     this.#cancelRecheck?.();
+    this.#cancelRecheck = undefined;
     for (const outbox of this.#outboxes.values()) outbox.keep(() => false);
+    this.#outboxes.clear();
   }
 
   async #evaluateAll(): Promise<void> {

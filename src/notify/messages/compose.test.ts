@@ -7,6 +7,7 @@ const SERVICES = {
   "service.slack": { token: "t" },
   "service.mattermost": { apiURL: "u", token: "t" },
   "service.googlechat": { webhooks: { a: "u" } },
+  "service.grafana": { apiUrl: "u" },
   "service.telegram": { token: "t" },
   "service.email": { host: "h", from: "f", html: true },
   "service.webhook.hook": { url: "u" },
@@ -63,6 +64,7 @@ test.each([
   ["googlechat", /<users|<https/],
   ["telegram", /@all|(?<!\\)\[safe\]\(/],
   ["email", /<img/],
+  ["grafana", /<img/],
 ])("a commit's text stays text in %s", async (service, active) => {
   for (const template of ["app-deployed", [{ message: SUBJECT }]]) {
     const { message } = await letter(service, template, deployed(), { subject: MARKUP });

@@ -136,7 +136,7 @@ async function letterOf(verdict: Verdict, settings: NotificationSettings, occasi
     why: reads("why") ? await whyOf(occasion) : null,
     commit: reads("commit") ? await commitOf(occasion) : null,
   };
-  const markup = type === "email" && service.settings.flag("html") ? "html" : SERVICE_TYPES[type].markup;
+  const markup: Markup = type === "email" && service.settings.flag("html") ? "html" : SERVICE_TYPES[type].markup;
   let [message, part] = ["", {} as JsonObject];
   for (const [index, template] of templates.entries()) {
     const { fields, isBuiltIn } = template;

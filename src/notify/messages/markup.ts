@@ -2,7 +2,7 @@
 import { jsonEqual, mapStrings, stringifyJson, tryParseJson } from "../../model/index.ts";
 import type { Pipeline, RenderOptions } from "../../template/index.ts";
 
-export type Markup = "none" | "html" | "slack" | "markdown" | "googlechat" | "telegram";
+export type Markup = "none" | "html" | "tags" | "slack" | "markdown" | "googlechat" | "telegram";
 type Escape = (text: string) => string;
 
 /** It shows as nothing, and ends whatever syntax it stands in. */
@@ -25,17 +25,19 @@ const broken =
     text.replace(pattern, `$&${BREAK}`);
 const html = entities(/[&<>"']/g);
 const mentions = broken(/(?<![a-z\d/])@(?=\w)/gi);
-const chatTags = broken(/<(?=\/?[a-z][a-z\d]*[\s/>:])/gi);
-const inertMarkdown: Escape = (text) => mentions(chatTags(broken(/\](?=[([:])|<(?=!)/g)(text)));
+/** An address such as `<robin@example.com>` is no tag. */
+const tags = broken(/<(?![\w.+-]{1,100}@[\w.-]{1,200}>)(?=[/!a-z])/gi);
+const inertMarkdown: Escape = (text) => mentions(tags(broken(/\](?=[([:])/g)(text)));
 
 /** For users' templates. Harmless text stays as Argo CD sends it, since they may have put it inside code or an address. */
 const DEFUSE: Readonly<Record<Markup, Escape>> = {
   none: (text) => text,
   html,
+  tags,
   slack: (text) =>
     broken(/@(?=(?:here|channel|everyone)\b)/g)(entities(/<(?=[!@#]|[a-z][\w+.-]{0,20}:|[^<>|]{0,500}\|)/gi)(text)),
   markdown: inertMarkdown,
-  googlechat: (text) => broken(/<(?=[^<>|]{0,500}\|)/g)(chatTags(text)),
+  googlechat: (text) => broken(/<(?=[^<>|]{0,500}\|)/g)(tags(text)),
   telegram: inertMarkdown,
 };
 

@@ -12,6 +12,7 @@ import {
   stringAt,
   valueAt,
   withoutFinalSlashes,
+  withoutStop,
 } from "../../model/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import {
@@ -122,10 +123,10 @@ const LONGEST_DETAIL = 600;
 
 export async function whyOf({ application, informant }: Occasion): Promise<Value> {
   const why = await informant.why(application);
-  const last = why.steps.findLast(
-    ({ kind, text }) =>
-      kind !== "commit" && !why.summary.includes(text.replace(/\.$/, "")) && !text.startsWith("Also:"),
-  );
+  const summary = withoutStop(why.summary);
+  const repeats = (text: string): boolean =>
+    text.includes(summary) || summary.includes(withoutStop(text).replace(/^.*?: /, ""));
+  const last = why.steps.findLast(({ kind, text }) => kind !== "commit" && !repeats(text) && !text.startsWith("Also:"));
   return withIntegers({ ...why, detail: last?.text.slice(0, LONGEST_DETAIL) ?? "" } as unknown as Value);
 }
 
