@@ -2,6 +2,7 @@
 // It must know nothing of Applications or clusters.
 export * from "./clock.ts";
 export * from "./disk-store.ts";
+export * from "./fetch.ts";
 export * from "./heap.ts";
 export * from "./log.ts";
 export * from "./paths.ts";

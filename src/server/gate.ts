@@ -93,7 +93,10 @@ export class Gate {
       checkToken();
       if (!granted.every((access) => caller.may(...access))) ending.abort(denied());
     });
-    const timer = setInterval(checkToken, EXPIRY_CHECK_MS);
+    const timer = setInterval(() => {
+      checkToken();
+      void authenticator.keepsGroups(call.token, identity).then((keeps) => keeps || ending.abort(sessionEnded()));
+    }, EXPIRY_CHECK_MS);
     this.#countStream(sender, 1);
     const release = (): void => {
       this.#countStream(sender, -1);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { Hono } from "hono";
 import { expect } from "vitest";
 import { holds, soup, withstands } from "../../test/support/fuzz.ts";
-import { localPath } from "./auth/sign-on.ts";
+import { localPath } from "./auth/sign-on/routes.ts";
 import { tokenOf } from "./http/cookies.ts";
 import { fieldFilter } from "./rest/fields.ts";
 

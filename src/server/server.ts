@@ -12,7 +12,8 @@ import { Directory } from "./auth/directory.ts";
 import { passwordCheck } from "./auth/password-check.ts";
 import { projectTokenRoutes } from "./auth/project-token-routes.ts";
 import { sessionRoutes } from "./auth/session-routes.ts";
-import { signOnRoutes } from "./auth/sign-on.ts";
+import { dexRoutes } from "./auth/sign-on/dex-proxy.ts";
+import { sessionRenewal, signOnRoutes } from "./auth/sign-on/routes.ts";
 import { badgeRoutes } from "./badge.ts";
 import { Gate } from "./gate.ts";
 import { grpcRoutes, isGrpc } from "./grpc/on-first-use.ts";
@@ -67,7 +68,7 @@ function application(
   const { host, log = silentLog } = options;
   // Every application already shows what is wrong with settings that cannot be read.
   const limits = (): Limits => attempt(() => controller.home.settings.limits) ?? DEFAULT_LIMITS;
-  const authenticator = new Authenticator(directory);
+  const authenticator = new Authenticator(directory, log);
   const checkPassword = passwordCheck(authenticator, limits, log);
   const routes = [
     ...sessionRoutes(authenticator, checkPassword),
@@ -99,7 +100,9 @@ function application(
     // A gRPC client has no way to name a path.
     .use(withinRoot(() => directory.settings, isGrpc))
     .route("/api/webhook", webhooks)
+    .route("/api/dex", dexRoutes(authenticator, log))
     .use(browserGuards(authenticator, isLoopback(host)))
+    .use(sessionRenewal(authenticator))
     .use(grpcRoutes(routes, gate, log))
     .route("/api/badge", badgeRoutes(backend))
     .route("/auth", signOnRoutes(authenticator, log))

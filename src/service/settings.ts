@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import type { Home } from "../home/index.ts";
-import { attempt, displayUrl, parseYaml, setting, stringAt, timestamp, trackingOf, valueAt } from "../model/index.ts";
+import { displayUrl, setting, timestamp, trackingOf } from "../model/index.ts";
 import { packageVersion } from "../platform/index.ts";
 import type { Backend } from "./backend.ts";
 
@@ -23,13 +23,6 @@ function resourceOverrides({ settings }: Home): Record<string, Record<string, st
   return Object.fromEntries(overrides);
 }
 
-function oidcConfig({ settings }: Home): object | undefined {
-  // The parser's message would quote the client's secret. The login page says what is wrong.
-  const config = attempt(() => parseYaml(setting(settings.data, "oidc.config"), "oidc.config"));
-  const named = ["name", "issuer", "clientID", "cliClientID"].map((key) => [key, stringAt(config, key)] as const);
-  return config ? { ...Object.fromEntries(named), scopes: valueAt(config, "requestedScopes") } : undefined;
-}
-
 /** `GET /api/v1/settings`, from named keys only. Someone who has not logged in gets no scripts. */
 export function publicSettings(home: Home, { loggedIn }: { loggedIn: boolean }): object {
   const { data } = home.settings;
@@ -47,7 +40,6 @@ export function publicSettings(home: Home, { loggedIn }: { loggedIn: boolean }):
     statusBadgeRootUrl: displayUrl(setting(data, "statusbadge.url")) || undefined,
     passwordPattern: setting(data, "passwordPattern"),
     kustomizeOptions: loggedIn ? { BuildOptions: data["kustomize.buildOptions"] ?? "", BinaryPath: "" } : undefined,
-    oidcConfig: oidcConfig(home),
     resourceOverrides: loggedIn ? resourceOverrides(home) : undefined,
   };
 }

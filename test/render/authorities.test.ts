@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { Http } from "../../src/cli/client/http.ts";
 import { Cluster } from "../../src/cluster/index.ts";
 import { createAuthority, issueCertificate } from "../../src/sandbox/index.ts";
-import { discoverProvider } from "../../src/server/auth/provider.ts";
+import { discoverProvider } from "../../src/server/auth/sign-on/provider.ts";
 import { gitStore, listen } from "../git/support.ts";
 import { renderer } from "./support.ts";
 

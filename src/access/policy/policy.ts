@@ -30,6 +30,10 @@ export interface Identity {
   readonly capability?: "login" | "apiKey";
   /** For a provider's user: stands for the provider's settings under which they were let in. */
   readonly signOn?: string;
+  /** For a session that can be renewed: when it ends for good. */
+  readonly endsAt?: number;
+  /** Its groups come from the provider and not from the token, so they may change. */
+  readonly hasAskedGroups?: boolean;
 }
 
 /** argocd-rbac-cm. */

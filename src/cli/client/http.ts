@@ -22,13 +22,13 @@ export type Query = Readonly<Record<string, string | number | boolean | undefine
 /** Longer than any render or refresh that the server waits for. */
 const SILENCE_MS = 660_000;
 
-function refusal(code: number | undefined, message: string, { url }: Server): RequestRefused {
+function refusal(code: number | undefined, message: string, { url, renewal }: Server): RequestRefused {
   const reasons = Object.keys(REFUSALS) as RequestRefused["reason"][];
   const reason = reasons.find((each) => REFUSALS[each].code === code) ?? "unknown";
   if (reason === "denied" && isBareDenial(message))
     return new RequestRefused(reason, `${message}, or it does not exist.`);
   if (reason !== "unauthenticated") return new RequestRefused(reason, message);
-  const fix = `Run "tercet login ${url}", or use the kubeconfig with --core.`;
+  const fix = `Run "tercet login ${url}${renewal ? " --sso" : ""}", or use the kubeconfig with --core.`;
   return new RequestRefused(reason, `${withoutStop(message)}.`, { fix });
 }
 
@@ -51,6 +51,7 @@ async function* linesOf(response: IncomingMessage, server: Server, signal: Abort
 export class Http {
   /** It moves to HTTPS when the same address asks for that. */
   server: Server;
+  #renewing: Promise<void> | undefined;
 
   constructor(server: Server) {
     this.server = server;
@@ -76,6 +77,16 @@ export class Http {
     })();
   }
 
+  /** Calls that are made at once share one renewal: a refresh token may work only once. */
+  #renew(): Promise<void> {
+    this.#renewing ??= (async () => {
+      this.server = await (await import("./sign-on.ts")).renewed(this.server);
+    })().finally(() => {
+      this.#renewing = undefined;
+    });
+    return this.#renewing;
+  }
+
   #text(response: IncomingMessage): Promise<string> {
     return text(response).catch((error: unknown) => Promise.reject(brokenOff(this.server, error)));
   }
@@ -87,6 +98,7 @@ export class Http {
     body: unknown,
     signal?: AbortSignal,
   ): Promise<IncomingMessage> {
+    if (this.server.renewal) await this.#renew();
     const { url, token, insecure, ca } = this.server;
     const pairs = Object.entries(query).flatMap(([name, values = []]) =>
       [values].flat().map((value): [string, string] => [name, String(value)]),

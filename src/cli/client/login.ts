@@ -13,11 +13,28 @@ export interface Server {
   readonly insecure?: boolean;
   /** PEM. */
   readonly ca?: string;
+  /** How the token is renewed, after `login --sso`. */
+  readonly renewal?: Renewal;
 }
+
+/** The provider of single sign-on, as a CLI is its client. */
+export interface SignOn {
+  readonly issuer: string;
+  readonly clientId: string;
+  /** It is reached through the server, as Dex is, so the server's TLS settings hold for it. */
+  readonly behindServer: boolean;
+}
+
+interface Renewal extends SignOn {
+  readonly refreshToken: string;
+}
+
+/** Version 2 added `renewal`. */
+const VERSION = 2;
 
 const file = (): string => configPath("login.json");
 
-export function savedLogin(): Server | undefined {
+function readLogin(): (Server & { version?: number }) | undefined {
   try {
     const saved = JSON.parse(readFileSync(file(), "utf8")) as Server;
     if (!URL.canParse(saved.url)) throw new Error("no address");
@@ -28,11 +45,20 @@ export function savedLogin(): Server | undefined {
   }
 }
 
+export function savedLogin(): Server | undefined {
+  const saved = readLogin();
+  if (!saved) return undefined;
+  const { version = 1, ...server } = saved;
+  if (version > VERSION)
+    throw new TercetError(`${file()} is from a newer Tercet. Run "tercet login" again, or delete that file.`);
+  return server;
+}
+
 export function saveLogin(server: Server | undefined): void {
   if (!server) return rmSync(file(), { force: true });
   mkdirSync(dirname(file()), { recursive: true, mode: 0o700 });
   const draft = `${file()}.${process.pid}`;
-  writeFileSync(draft, `${JSON.stringify({ version: 1, ...server }, undefined, 2)}\n`, { mode: 0o600 });
+  writeFileSync(draft, `${JSON.stringify({ version: VERSION, ...server }, undefined, 2)}\n`, { mode: 0o600 });
   renameSync(draft, file());
 }
 
@@ -113,5 +139,5 @@ export function serverFor(flags: ServerFlags): Server | undefined {
   const isSaved = saved && [given.url, given.url.replace(/^http:/, "https:")].includes(saved.url);
   if (!isSaved) return given;
   const { token = saved.token, insecure = saved.insecure, ca = saved.ca } = given;
-  return { url: saved.url, token, insecure, ca };
+  return { url: saved.url, token, insecure, ca, renewal: given.token ? undefined : saved.renewal };
 }

@@ -58,12 +58,20 @@ export const SETTING_KEYS = {
     url: honoured(text(), "The server's outside address, for single sign-on and the check of a write's origin."),
     "oidc.config": honoured(yaml, "The provider for [single sign-on](login.md#single-sign-on).", {
       gap: {
-        severity: "blocker",
-        when: (config) => ["azure", "enableUserInfoGroups"].some((field) => valueAt(yamlOf(config), field)),
-        what: "Tercet refuses the fields azure and enableUserInfoGroups, so single sign-on would stop.",
-        fix: "Use a client secret, and have the provider put the groups in the ID token.",
+        severity: "note",
+        when: (config) => valueAt(yamlOf(config), "azure", "useWorkloadIdentity") === true,
+        what: "With azure.useWorkloadIdentity, sign-on needs that identity in Tercet's pods.",
+        fix: "Label them and annotate their ServiceAccount as argocd-server's, and add a federated credential for it.",
       },
     }),
+    "dex.config": honoured(yaml, "Signs users on through [Argo CD's Dex](login.md#dex).", {
+      gap: {
+        severity: "note",
+        what: "Dex's pod must keep running, and Argo CD's NetworkPolicy admits only argocd-server to it.",
+        fix: "In argocd-dex-server-network-policy, also admit pods labelled app.kubernetes.io/name: tercet to port 5556.",
+      },
+    }),
+    additionalUrls: honoured(yaml, "More outside addresses. Single sign-on returns to the one where it began."),
     "server.rbac.disableApplicationFineGrainedRBACInheritance": honoured(
       goFlag(true),
       "Off extends `update` and `delete` on an application to its objects.",
@@ -134,12 +142,6 @@ export const SETTING_KEYS = {
       "Globs of `group/Kind`, for kinds with no rule whose [usual conditions](health.md#kinds-with-no-rule) count.",
     ),
 
-    "dex.config": lacking(yaml, {
-      severity: "blocker",
-      when: (_config, data) => !data["oidc.config"]?.trim(),
-      what: "Tercet has no bundled Dex, so single sign-on would stop.",
-      fix: "Name your provider, or a Dex that you run yourself, in oidc.config.",
-    }),
     "{repositories,repository.credentials,helm.repositories}": lacking(yaml, {
       severity: "blocker",
       when: (entries) => entries.trim() !== "[]",
@@ -150,7 +152,6 @@ export const SETTING_KEYS = {
       onlyTrue,
       note("Tercet always verifies the provider's certificate.", "Give its authority as rootCA in oidc.config."),
     ),
-    additionalUrls: lacking(yaml, note("Single sign-on always returns to url.")),
     "kustomize.version.*": lacking(
       text(),
       note("Tercet does not read this older form.", "Rename it to kustomize.path.VERSION."),
@@ -208,6 +209,12 @@ export const SETTING_KEYS = {
     ),
     "server.rootpath": honoured(text(), "The path under which the API and the UI are served."),
     "server.basehref": honoured(text(), "The path that browsers use, where a proxy takes it off."),
+    "server.dex.server": honoured(word("argocd-dex-server:5556"), "The address of [Dex](login.md#dex)."),
+    "server.dex.server.plaintext": honoured(anyCaseFlag(false), "Speaks plain HTTP to Dex."),
+    "server.dex.server.strict.tls": honoured(
+      anyCaseFlag(false),
+      "Accepts from Dex only the certificate in the Secret `argocd-dex-server-tls`.",
+    ),
     "server.content.security.policy": honoured(text(), "A policy that browsers enforce besides Tercet's own."),
     "controller.sync.timeout.seconds": honoured(lenientCount(0), "Ends a sync that takes longer. Zero never does."),
     "controller.ignore.normalizer.jq.timeout": honoured(duration("0s"), "One run of jq, and here of Lua too.", {
@@ -334,7 +341,7 @@ export const SETTING_KEYS = {
     "{redis,dexserver,commitserver,otlp,log}.*": needless(
       "For Redis, Dex, the commit server, tracing and Argo CD's log.",
     ),
-    "{repo.server,commit.server,server.dex.server{,.*},{controller,server}.repo.server.*}": needless(
+    "{repo.server,commit.server,{controller,server}.repo.server.*}": needless(
       "How Argo CD's processes reach each other.",
     ),
     "reposerver.{listen.address,metrics.listen.address,disable.tls,tls.*,client.ca.path}": needless("The same."),

@@ -4,7 +4,7 @@ import { type Cluster, isStatus } from "../../cluster/index.ts";
 import { dataOf, SECRETS } from "../../home/index.ts";
 import { isObject, setting, TercetError, timestamp, tryParseJson } from "../../model/index.ts";
 import type { Directory } from "./directory.ts";
-import type { Data } from "./sign-on-config.ts";
+import type { Data } from "./sign-on/config.ts";
 
 export interface IssuedToken {
   readonly id: string;

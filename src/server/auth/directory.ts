@@ -12,7 +12,7 @@ import {
 } from "../../model/index.ts";
 import type { Log } from "../../platform/index.ts";
 import { PART_OF, ReferredSecrets, referenceIn } from "./references.ts";
-import { type Data, signOnId, signOnTexts } from "./sign-on-config.ts";
+import { type Data, signOnId, signOnTexts } from "./sign-on/config.ts";
 
 const SERVER_SECRET = "argocd-secret";
 const webhookEntries = (secret: Data): [string, string | undefined][] =>

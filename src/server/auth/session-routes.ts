@@ -1,11 +1,12 @@
 import { type LoginOptions, loginOptionsSchema, type UserInfo } from "../../api/index.ts";
 import { stringAt } from "../../model/index.ts";
+import { publicSettings } from "../../service/index.ts";
 import { type Route, type RouteRequest, route } from "../rest/route.ts";
 import { accountNames, accountOf, mayLogIn } from "./accounts.ts";
 import type { Authenticator } from "./authenticator.ts";
 import type { PasswordCheck } from "./password-check.ts";
-import { signOnName } from "./sign-on-config.ts";
-import { newToken, revoke, sessionSeconds, sign } from "./tokens.ts";
+import { publicSignOn, signOnName } from "./sign-on/config.ts";
+import { newToken, sessionSeconds, sign } from "./tokens.ts";
 
 export function sessionRoutes(authenticator: Authenticator, checkPassword: PasswordCheck): Route[] {
   const { directory } = authenticator;
@@ -18,7 +19,7 @@ export function sessionRoutes(authenticator: Authenticator, checkPassword: Passw
   }
 
   async function logOut({ identity, setSession }: RouteRequest): Promise<{ token: string }> {
-    if (identity) await revoke(directory, identity);
+    if (identity) await authenticator.logOut(identity);
     setSession(undefined);
     return { token: "" };
   }
@@ -40,6 +41,10 @@ export function sessionRoutes(authenticator: Authenticator, checkPassword: Passw
     route("POST /api/v1/session", { public: true, safe: true }, logIn),
     route("DELETE /api/v1/session", { public: true, safe: true }, logOut),
     route("GET /api/v1/session/userinfo", { public: true }, userInfo),
+    route("GET /api/v1/settings", { public: true }, async ({ backend, caller }) => ({
+      ...publicSettings(await backend.home(), { loggedIn: caller.name !== "" }),
+      ...publicSignOn(directory.settings, (value) => directory.resolved(value)),
+    })),
     route(
       "GET /api/tercet/v1/login",
       { public: true, summary: "The ways to sign in", result: loginOptionsSchema },

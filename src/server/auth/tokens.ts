@@ -5,7 +5,7 @@ import { RequestRefused } from "../../api/index.ts";
 import { type Json, setting, stringAt, valueAt } from "../../model/index.ts";
 import { accountOf, type IssuedToken, tokensIn } from "./accounts.ts";
 import type { Directory } from "./directory.ts";
-import type { Data } from "./sign-on-config.ts";
+import type { Data } from "./sign-on/config.ts";
 
 /** Argo CD's own, so that its tokens and ours are valid under both. */
 export const LOCAL_ISSUER = "argocd";
@@ -40,8 +40,14 @@ export const sign = (directory: Directory, claims: JWTPayload, { id, iat, exp }:
     .sign(keyOf(directory));
 
 /** The claims of a token that this server signed. */
-export async function verify(directory: Directory, token: string, issuer: string): Promise<JWTPayload> {
-  const expected = { algorithms: ["HS256"], issuer, requiredClaims: ["sub", "iat"], clockTolerance: 5 };
+export async function verify(
+  directory: Directory,
+  token: string,
+  issuer: string,
+  { evenExpired = false } = {},
+): Promise<JWTPayload> {
+  const clockTolerance = evenExpired ? Number.MAX_SAFE_INTEGER : 5;
+  const expected = { algorithms: ["HS256"], issuer, requiredClaims: ["sub", "iat"], clockTolerance };
   return (await jwtVerify(token, keyOf(directory), expected)).payload;
 }
 
@@ -108,7 +114,7 @@ export function revocationOf(secret: Data, token: IssuedToken, most = MOST_REVOK
 
 /** Ends a session on every replica. */
 export async function revoke(directory: Directory, identity: Identity): Promise<void> {
-  const { tokenId: id, issuedAt: iat, expiresAt: exp } = identity;
+  const { tokenId: id, issuedAt: iat, expiresAt, endsAt: exp = expiresAt } = identity;
   if (id && isSession(identity)) await directory.changeSecret((secret) => revocationOf(secret, { id, iat, exp }));
 }
 

@@ -1,6 +1,6 @@
 import { ObjectStore } from "../../cluster/index.ts";
 import { dataOf, SECRETS } from "../../home/index.ts";
-import type { Data } from "../auth/sign-on-config.ts";
+import type { Data } from "../auth/sign-on/config.ts";
 import type { Certificate } from "./listener.ts";
 import type { Directory } from "../auth/directory.ts";
 import type { SecureContextOptions, SecureVersion } from "node:tls";

@@ -19,8 +19,9 @@ export function TopBar({ user }: { user: UserInfo }): ReactNode {
   const [path] = useLocation();
   // A new page forgets all that this user was shown.
   const signOut = useMutation({
-    mutationFn: () => send("DELETE", `${ARGO}/session`),
-    onSuccess: () => location.assign(`${BASE}/`),
+    // The provider may have a page of its own to sign out at, to which only a navigation can lead.
+    mutationFn: async () => (user.iss === "argocd" ? send("DELETE", `${ARGO}/session`) : undefined),
+    onSuccess: () => location.assign(user.iss === "argocd" ? `${BASE}/` : `${BASE}/auth/logout`),
   });
   return (
     <>

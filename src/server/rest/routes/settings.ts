@@ -1,5 +1,5 @@
 import { clusterInputSchema, projectRequestSchema } from "../../../api/index.ts";
-import { pluginList, publicSettings, versionInfo } from "../../../service/index.ts";
+import { pluginList, versionInfo } from "../../../service/index.ts";
 import { flag, text, texts } from "../parameters.ts";
 import { route } from "../route.ts";
 import { GPG_KEY_ROUTES } from "./gpg-keys.ts";
@@ -47,9 +47,6 @@ export const SETTINGS_ROUTES = [
 
   ...GPG_KEY_ROUTES,
 
-  route("GET /api/v1/settings", { public: true }, async ({ backend, caller }) =>
-    publicSettings(await backend.home(), { loggedIn: caller.name !== "" }),
-  ),
   route("GET /api/v1/settings/plugins", {}, ({ backend }) => pluginList(backend)),
   route("GET /api/version", { public: true }, ({ backend, caller }) =>
     versionInfo(backend, { loggedIn: caller.name !== "" }),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { signOnName } from "./sign-on-config.ts";
+import { signOnName } from "./config.ts";
 
 test.each([
   ["name: Company # since March\nissuer: https://id.example.com", "Company"],
