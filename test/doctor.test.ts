@@ -83,7 +83,7 @@ await Promise.all([
   cluster.patch(secret("db", {}, { namespace: target }), { stringData: { password: `${MARKER}-edited` } }),
   cluster.patch(inNamespace(target, configMap("fought")), { data: { key: "theirs" } }, { manager: "rival-operator" }),
   cluster.create(configMap("stray", {}, { namespace: target, annotations: tracked })),
-  cluster.create(configMap("argocd-cm", { "dex.config": `clientSecret: ${MARKER}` }, { namespace })),
+  cluster.create(configMap("argocd-cm", { repositories: `- password: ${MARKER}` }, { namespace })),
   typed("repository", "faulty", { url: `${DEAD}/faulty.git`, enableLfs: "perhaps", password: MARKER }),
   typed("cluster", "dead", { name: "dead", server: DEAD, config: JSON.stringify({ bearerToken: MARKER }) }),
   typed("cluster", "mighty", {
@@ -189,7 +189,7 @@ describe("as an administrator", async () => {
 
   test("the installation's settings, clusters and repositories are checked", () => {
     expect(report.installation.map(({ severity, message }) => `${severity} ${message}`)).toEqual([
-      expect.stringMatching(/^blocker argocd-cm, dex.config/),
+      expect.stringMatching(/^blocker argocd-cm, repositories/),
       expect.stringMatching(/^unchecked The cluster dead could not be checked/),
       expect.stringMatching(/^problem The cluster mighty is registered with an administrator's rights/),
       expect.stringMatching(/^note .*Secret faulty must have true or false in enableLfs/),

@@ -40,7 +40,7 @@ async function signOn(url: string, user: string) {
 async function cliSignOn(url: string, user: string) {
   const home = scratchHome();
   const cli = startTercet(["login", url, "--sso", "--sso-port", "0", "--sso-launch-browser=false"], { home });
-  const [address] = await cli.printed(/http\S+code_challenge_method=S256/);
+  const [address] = await cli.printed(/http\S+(?=\n)/);
   const callback = new URL(address).searchParams.get("redirect_uri").replace("localhost", "127.0.0.1");
   expect((await fetch(`${callback}?code=x&state=another`)).status).toBe(404);
   await formBrowser(user).visit(address);
@@ -129,7 +129,9 @@ describe("a provider that tells groups at its userinfo endpoint", async () => {
     expect(url).toBe(`${replica.url}/`);
     expect(decodeJwt(given.at(-1).id_token).groups).toEqual(["from-the-token"]);
     expect(await userInfo(direct.url, token)).toMatchObject({ username: "ada@example.invalid", groups: ["builders"] });
-    const stored = Object.values((await cluster.get(secretAt(direct, "tercet-sign-on"))).data).map((each) => atob(each));
+    const stored = Object.values((await cluster.get(secretAt(direct, "tercet-sign-on"))).data).map((each) =>
+      atob(each),
+    );
     for (const name of ["access_token", "refresh_token"]) expect(stored.join()).not.toContain(given.at(-1)[name]);
 
     const stream = await apiClient(direct.url, token).stream("/api/v1/stream/applications");
@@ -139,6 +141,10 @@ describe("a provider that tells groups at its userinfo endpoint", async () => {
     groups.set("ada", null);
     await until("she is refused", async () => (await withCookie(direct.url, token)).status === 401);
     expect(await signOn(direct.url, "ada")).toMatchObject({ status: 401, token: undefined });
+
+    await fetch(`${direct.url}/auth/logout`, { headers: { cookie: `argocd.token=${token}` }, redirect: "manual" });
+    groups.delete("ada");
+    expect((await apiClient(direct.url, token).call("GET", "/api/v1/account")).body.message).toContain("has ended");
   });
 
   test("a browser's session is renewed once for requests at once, on any replica, until it is ended", async () => {
@@ -170,7 +176,10 @@ describe("a provider that tells groups at its userinfo endpoint", async () => {
     expect(await cliSignOn(direct.url, "di")).toMatchObject({ code: 2, stderr: expect.stringMatching(/web\s+UI/) });
     await signOn(replica.url, "di");
     const { stdout, home, file, saved } = await cliSignOn(direct.url, "di");
-    expect([stdout, statSync(file).mode & 0o777]).toEqual([`Logged in to ${direct.url} as di@example.invalid.\n`, 0o600]);
+    expect([stdout, statSync(file).mode & 0o777]).toEqual([
+      `Logged in to ${direct.url} as di@example.invalid.\n`,
+      0o600,
+    ]);
     const first = saved();
     expect([first.version, decodeJwt(first.token).aud]).toEqual([2, "tercet-cli"]);
 
@@ -182,6 +191,7 @@ describe("a provider that tells groups at its userinfo endpoint", async () => {
     expect((await tercet(["proj", "list"], { home })).stderr).toMatch(/invalid_grant[^]*--sso/);
 
     // As "argocd logout" does it.
+    expect((await userInfo(direct.url, first.token)).loggedIn).toBe(true);
     const headers = { cookie: `argocd.token=${first.token}` };
     await fetch(`${direct.url}/auth/logout`, { method: "POST", headers, redirect: "manual" });
     expect(await userInfo(direct.url, first.token)).toEqual({});
@@ -191,11 +201,15 @@ describe("a provider that tells groups at its userinfo endpoint", async () => {
 describe("Argo CD's Dex, for which oidc-provider stands in", async () => {
   const { url, namespace } = behindDex;
   const authority = await createAuthority("Dex");
-  const [own, another] = await Promise.all([1, 2].map(() => issueCertificate(authority, { name: "dex", hosts: ["127.0.0.1"] })));
+  const [own, another] = await Promise.all(
+    [1, 2].map(() => issueCertificate(authority, { name: "dex", hosts: ["127.0.0.1"] })),
+  );
   const https = createSecureServer(own);
   const cookies: string[] = [];
   https.on("request", ({ headers }) => cookies.push(headers.cookie));
-  const digest = createHash("sha256").update(await signingKey(behindDex)).digest("base64url");
+  const digest = createHash("sha256")
+    .update(await signingKey(behindDex))
+    .digest("base64url");
   serveProvider(https, `${url}/api/dex`, {
     clients: [
       { client_id: "argo-cd", client_secret: digest.slice(0, 40), redirect_uris: [`${url}/auth/callback`] },
@@ -208,7 +222,11 @@ describe("Argo CD's Dex, for which oidc-provider stands in", async () => {
       claims: () => ({ sub, federated_claims: { connector_id: "github", user_id: `id-of-${sub}` } }),
     }),
   });
-  const parameters = configMap("argocd-cmd-params-cm", { "server.dex.server": `127.0.0.1:${await listen(https)}` }, { namespace });
+  const parameters = configMap(
+    "argocd-cmd-params-cm",
+    { "server.dex.server": `127.0.0.1:${await listen(https)}` },
+    { namespace },
+  );
   // The address must be known before Dex is turned on, and this key of the same ConfigMap shows that it is.
   await cluster.create({ ...parameters, data: { ...parameters.data, "server.content.security.policy": "img-src *" } });
   await until("the address is known", async () =>
@@ -230,7 +248,10 @@ describe("Argo CD's Dex, for which oidc-provider stands in", async () => {
     expect((await cliSignOn(url, "bob")).stdout).toContain("as id-of-bob.");
 
     // Dex itself answers another site's form.
-    const posted = await request(`${url}/api/dex/token`, { method: "POST", headers: { origin: "https://saml.invalid" } });
+    const posted = await request(`${url}/api/dex/token`, {
+      method: "POST",
+      headers: { origin: "https://saml.invalid" },
+    });
     expect((await posted.json()).error).toBe("invalid_request");
     expect(cookies.at(-1)).toContain("_session");
     expect(cookies.join()).not.toContain("argocd.token");

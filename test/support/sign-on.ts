@@ -5,7 +5,7 @@ import Provider from "oidc-provider";
 export function formBrowser(login: string) {
   const jar = new Map<string, string>();
 
-  async function request(url: URL | string, init: RequestInit = {}) {
+  async function request(url: URL | string, init: { method?: string; body?: URLSearchParams; headers?: object } = {}) {
     const cookie = [...jar].map((pair) => pair.join("=")).join("; ");
     const response = await fetch(url, { redirect: "manual", ...init, headers: { cookie, ...init.headers } });
     for (const line of response.headers.getSetCookie()) jar.set(...line.split(";")[0].split(/=(.*)/, 2));
@@ -17,7 +17,10 @@ export function formBrowser(login: string) {
     let [url, form] = [new URL(start), undefined];
     while (!isEnd(url)) {
       // A CLI's callback listens on IPv4 only, and a browser would try both.
-      const response = await request(url.href.replace("//localhost:", "//127.0.0.1:"), form && { method: "POST", body: form });
+      const response = await request(
+        url.href.replace("//localhost:", "//127.0.0.1:"),
+        form && { method: "POST", body: form },
+      );
       const [page, location] = [await response.text(), response.headers.get("location")];
       const prompt = /name="prompt" value="(\w+)"/.exec(page)?.[1];
       if (!prompt && !location) return { url: url.href, status: response.status, page };
@@ -35,9 +38,9 @@ export function serveProvider(server: Server, issuer: string, configuration: obj
   const provider = new Provider(issuer, configuration);
   const { host, pathname, protocol } = new URL(issuer);
   const handle = provider.callback();
-  provider.proxy = true;
+  Object.defineProperty(provider.app.request, "protocol", { value: protocol.slice(0, -1) });
   server.on("request", (request, response) => {
-    Object.assign(request.headers, { host, "x-forwarded-proto": protocol.slice(0, -1) });
+    Object.assign(request.headers, { host });
     Object.assign(request, { originalUrl: request.url, url: request.url.slice(pathname.replace(/\/$/, "").length) });
     void handle(request, response);
   });

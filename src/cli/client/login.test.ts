@@ -1,4 +1,7 @@
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { serverFor } from "./login.ts";
 
 const flags = { namespace: "argocd" };
@@ -18,6 +21,25 @@ test("ARGOCD_OPTS names the server and the token, or the kubeconfig", () => {
   vi.stubEnv("ARGOCD_OPTS", "--core");
   vi.stubEnv("ARGOCD_SERVER", "cd.example.invalid");
   expect(serverFor(flags)).toBeUndefined();
+});
+
+test("a saved login of either version opens, and is renewed only in place of its own token", () => {
+  const folder = mkdtempSync(join(tmpdir(), "tercet-login-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  vi.stubEnv("XDG_CONFIG_HOME", folder);
+  mkdirSync(join(folder, "tercet"));
+  const login = { url: "https://cd.example.invalid", token: "t", insecure: true };
+  const save = (more: object) =>
+    writeFileSync(join(folder, "tercet/login.json"), JSON.stringify({ ...login, ...more }));
+  save({ version: 1 });
+  expect(serverFor(flags)).toEqual(login);
+  const renewal = { refreshToken: "r" };
+  save({ version: 2, renewal });
+  expect(serverFor(flags)).toEqual({ ...login, renewal });
+  expect(serverFor({ ...flags, authToken: "own" })).toEqual({ ...login, token: "own" });
+  expect(serverFor({ ...flags, server: "other.example.invalid" })).toEqual({ url: "https://other.example.invalid" });
+  save({ version: 3 });
+  expect(() => serverFor(flags)).toThrow("newer Tercet");
 });
 
 test("a flag that would be passed over is refused", () => {

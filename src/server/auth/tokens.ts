@@ -115,7 +115,9 @@ export function revocationOf(secret: Data, token: IssuedToken, most = MOST_REVOK
 /** Ends a session on every replica. */
 export async function revoke(directory: Directory, identity: Identity): Promise<void> {
   const { tokenId: id, issuedAt: iat, expiresAt, endsAt: exp = expiresAt } = identity;
-  if (id && isSession(identity)) await directory.changeSecret((secret) => revocationOf(secret, { id, iat, exp }));
+  // To list one token again and again would push the others out.
+  if (!id || !isSession(identity) || hasEnded(directory, identity) || (exp ?? Infinity) <= nowSeconds()) return;
+  await directory.changeSecret((secret) => revocationOf(secret, { id, iat, exp }));
 }
 
 /** The token that a request's `{expiresIn, id}` asks for. */

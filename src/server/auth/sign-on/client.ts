@@ -3,7 +3,12 @@ import { asksUserInfo, fieldOf, isOn, type Resolve, textsIn } from "./config.ts"
 
 const DEFAULT_SCOPES = ["openid", "profile", "email", "groups"];
 const GRAPH = "https://graph.microsoft.com/v1.0";
-const GRAPH_HOSTS = ["graph.microsoft.com", "graph.microsoft.us", "graph.microsoft.de", "microsoftgraph.chinacloudapi.cn"];
+const GRAPH_HOSTS = [
+  "graph.microsoft.com",
+  "graph.microsoft.us",
+  "graph.microsoft.de",
+  "microsoftgraph.chinacloudapi.cn",
+];
 
 /** Where a user's groups are asked for, with their access token. */
 export interface GroupSource {

@@ -57,7 +57,8 @@ export class Grants {
   async get(holder: Holder): Promise<Grant> {
     const { cluster, namespace } = this.#directory;
     const subject = this.#keyOf(holder);
-    const value = this.#unwritten[subject] ?? dataOf(await cluster.get({ type: SECRETS, namespace, name: NAME }))[subject];
+    const value =
+      this.#unwritten[subject] ?? dataOf(await cluster.get({ type: SECRETS, namespace, name: NAME }))[subject];
     // One that has expired, or was made under an earlier signing key, is as good as none.
     const opened = await jwtDecrypt<Grant>(value?.split(" ")[1] ?? "", this.#secret(), { subject }).catch(() => {});
     return opened?.payload ?? {};

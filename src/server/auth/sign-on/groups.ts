@@ -9,7 +9,9 @@ const TIMEOUT_MS = 15_000;
 /** Whether the groups of this ID token are to be asked for. Entra ID leaves them out only where there are too many. */
 export const needsGroups = ({ groups }: Client, claims: JWTPayload): boolean =>
   groups?.kind === "userinfo" ||
-  (groups?.kind === "graph" && isObject(claims["_claim_sources"]) && Boolean(valueAt(claims, "_claim_names", "groups")));
+  (groups?.kind === "graph" &&
+    isObject(claims["_claim_sources"]) &&
+    Boolean(valueAt(claims, "_claim_names", "groups")));
 
 /** It throws unless the answer is a success, and about this user. */
 export async function fetchGroups(

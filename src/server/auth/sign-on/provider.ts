@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { createRemoteJWKSet, decodeJwt, customFetch as jwksFetch, type JWTPayload, jwtVerify } from "jose";
 import * as oidc from "openid-client";
 import { TercetError } from "../../../model/index.ts";
@@ -37,13 +37,13 @@ export interface Provider {
 }
 
 /** The kubelet replaces the file, so it is read each time. */
-const workloadIdentity: oidc.ClientAuth = async (_server, client, body): Promise<void> => {
+const workloadIdentity: oidc.ClientAuth = (_server, client, body): void => {
   const file = process.env.AZURE_FEDERATED_TOKEN_FILE;
   if (!file)
     throw new TercetError("azure.useWorkloadIdentity needs AZURE_FEDERATED_TOKEN_FILE, which Tercet's pod lacks.");
   body.set("client_id", client.client_id);
   body.set("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer");
-  body.set("client_assertion", (await readFile(file, "utf8")).trim());
+  body.set("client_assertion", readFileSync(file, "utf8").trim());
 };
 
 /** A provider does not say which way of sending the secret a client is registered for. */

@@ -36,13 +36,17 @@ export function sessionRenewal(authenticator: Authenticator): MiddlewareHandler 
     const renewed = isDue ? await (await authenticator.sessions()).renew(token) : undefined;
     context.set("renewed", renewed);
     await next();
-    if (renewed && !hasSetSession(context)) setSession(context, renewed);
+    if (!renewed || hasSetSession(context)) return;
+    setSession(context, renewed);
+    // Any reply may carry it, and a shared cache must not hand it on.
+    context.header("cache-control", "no-store");
   };
 }
 
 /** A provider's refusal has its cause in a field, and a failed request in the error before it. */
 function causeOf(error: Error): string {
-  const cause = (error as { error?: string }).error ?? (error.cause instanceof Error ? messageOf(error.cause) : undefined);
+  const cause =
+    (error as { error?: string }).error ?? (error.cause instanceof Error ? messageOf(error.cause) : undefined);
   return cause ? `${messageOf(error)} (${cause})` : messageOf(error);
 }
 
@@ -92,7 +96,10 @@ export function signOnRoutes(authenticator: Authenticator, log: Log): Hono {
     // A link on another site must not sign anyone out.
     if (context.req.header("sec-fetch-site") === "cross-site") return context.redirect(homeOf(context), 303);
     const token = tokenOf(context) ?? "";
-    const identity = await authenticator.identify(token).catch(() => undefined);
+    const identity = await authenticator
+      .identify(token)
+      .catch(async () => (directory.signOn ? (await authenticator.sessions()).holderOf(token) : undefined))
+      .catch(() => undefined);
     const kept = identity && (await authenticator.logOut(identity));
     const idToken = identity && decodeJwt(token).iss === identity.issuer ? token : kept;
     setSession(context, undefined);

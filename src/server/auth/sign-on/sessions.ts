@@ -78,6 +78,14 @@ export class SignOnSessions {
     return needsGroups(provider.client, claims) ? this.#withGroups(identity, claims.sub ?? "") : identity;
   }
 
+  /** Whose token this is, without asking for groups or a renewal: signing out must work while the provider does not. */
+  async holderOf(token: string): Promise<Identity> {
+    if (decodeJwt(token).iss === SSO_ISSUER)
+      return identityIn(await verify(this.#directory, token, SSO_ISSUER, { evenExpired: true }));
+    const provider = await this.#provider();
+    return ssoIdentity(await provider.verify(token), []);
+  }
+
   /** A session's next token, even after this one has expired. Nothing where the session cannot go on. */
   async renew(token: string): Promise<string | undefined> {
     const session = await verify(this.#directory, token, SSO_ISSUER, { evenExpired: true }).catch(() => {});
@@ -108,7 +116,10 @@ export class SignOnSessions {
   }
 
   async #refresh(session: Session, user: unknown): Promise<string | undefined> {
-    const [{ refreshToken }, provider] = await Promise.all([this.#grants.get(["session", session.id]), this.#provider()]);
+    const [{ refreshToken }, provider] = await Promise.all([
+      this.#grants.get(["session", session.id]),
+      this.#provider(),
+    ]);
     if (!refreshToken) return undefined;
     const tokens = await provider.refresh(refreshToken);
     if (!tokens) return undefined;
@@ -123,13 +134,15 @@ export class SignOnSessions {
 
   async #issue(provider: Provider, tokens: Tokens, { id, iat, until }: Session): Promise<string> {
     const { client, signOn } = provider;
+    if (signOn !== this.#directory.signOn) throw new TercetError("Single sign-on has been changed meanwhile.");
     const { claims, accessToken, refreshToken } = tokens;
     const [identity, asksGroups] = [this.#identityOf(provider, claims), needsGroups(client, claims)];
     const [user, expiresAt] = [claims.sub ?? "", Math.floor(claims.exp ?? 0)];
     const exp = Math.min(expiresAt, until);
     const idToken = client.logoutUrl?.includes("{{token}}") ? tokens.idToken : undefined;
     const changes: GrantChange[] = [];
-    if (refreshToken || idToken) changes.push([["session", id], { refreshToken, idToken, exp: refreshToken ? until : exp }]);
+    if (refreshToken || idToken)
+      changes.push([["session", id], { refreshToken, idToken, exp: refreshToken ? until : exp }]);
     if (asksGroups) changes.push([["user", user], { accessToken, exp: expiresAt }]);
     // The session then cannot be renewed, and groups that must be asked for cannot be had.
     await this.#grants.change(changes).catch((error: unknown) => this.#warn("Tokens could not be stored", error));
@@ -157,7 +170,14 @@ export class SignOnSessions {
     const source = provider.client.groups;
     if (!source) throw new TercetError("The provider is no longer asked for groups.");
     // A new token has another key, so signing in again brings new groups on every replica.
-    const key = JSON.stringify([provider.signOn, source, user, identity.tokenId, identity.issuedAt, identity.expiresAt]);
+    const key = JSON.stringify([
+      provider.signOn,
+      source,
+      user,
+      identity.tokenId,
+      identity.issuedAt,
+      identity.expiresAt,
+    ]);
     const ask = async (): Promise<AskedGroups> => {
       const { accessToken } = await this.#grants.get(["user", user]);
       if (!accessToken)
