@@ -200,7 +200,7 @@ describe("a provider that tells groups at its userinfo endpoint", async () => {
 
 describe("Argo CD's Dex, for which oidc-provider stands in", async () => {
   const { url, namespace } = behindDex;
-  const authority = await createAuthority("Dex");
+  const authority = await createAuthority("Company");
   const [own, another] = await Promise.all(
     [1, 2].map(() => issueCertificate(authority, { name: "dex", hosts: ["127.0.0.1"] })),
   );

@@ -36,9 +36,9 @@ const controller = (image: string) => ({
 
 describe("settings", () => {
   test.each([
-    [{ "dex.config": "connectors: []" }, ["blocker unsupported"]],
-    [{ "dex.config": "connectors: []", "oidc.config": "issuer: x" }, []],
-    [{ "oidc.config": "enableUserInfoGroups: true" }, ["blocker unsupported"]],
+    [{ "dex.config": "connectors: []" }, ["note unsupported"]],
+    [{ "oidc.config": "azure: { useWorkloadIdentity: true }" }, ["note unsupported"]],
+    [{ "oidc.config": "enableUserInfoGroups: true" }, []],
     [{ "exec.enabled": "false", "timeout.reconciliation": "180s", "timeout.hard.reconciliation": "0s" }, []],
     [{ "timeout.reconciliation": "0" }, ["note unsupported"]],
     [{ "resource.customizations": "apps/Deployment:\n  actions: x" }, []],
