@@ -553,6 +553,16 @@ describe.concurrent("configuration", () => {
     expect(described.sort()).toEqual(served.sort());
   });
 
+  test("the names of notification services, triggers and templates include Tercet's own", async () => {
+    const data = { "service.webhook.ci": "url: $url", "trigger.mine": "[]" };
+    await cluster.create(configMap("argocd-notifications-cm", data, { namespace: api.namespace }));
+    const names = async (kind: string) =>
+      (await admin.get(`/api/v1/notifications/${kind}`)).items.map(({ name }) => name);
+    expect(await names("services")).toEqual(["ci"]);
+    expect(await names("triggers")).toEqual(expect.arrayContaining(["mine", "on-rollback"]));
+    expect(await names("templates")).toContain("app-deployed");
+  });
+
   test("replies have the shape that the OpenAPI document gives them", async () => {
     const { paths, components } = await api.anonymous.get("/api/tercet/v1/openapi.json");
     const ajv = new Ajv2020({ strict: false });
@@ -563,7 +573,8 @@ describe.concurrent("configuration", () => {
     expect(reads).toContain("/applications/{name}/diff");
     for (const path of reads) {
       const { schema } = paths[path].get.responses[200].content["application/json"];
-      const reply = await admin.get(`/api/tercet/v1${path.replace("{name}", name)}`);
+      const query = path.endsWith("/notifications") ? "?trigger=on-deployed" : "";
+      const reply = await admin.get(`/api/tercet/v1${path.replace("{name}", name)}${query}`);
       expect(ajv.validate({ ...schema, components }, reply) || ajv.errors, path).toBe(true);
     }
   });
