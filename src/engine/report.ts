@@ -66,7 +66,7 @@ export const describeFailure = ({ settings }: Context, manifest: KubeObject, err
 
 /** Those of an object's fields that are chosen, masked. */
 export function fieldReports(
-  { settings }: Context,
+  { settings }: Pick<Context, "settings">,
   { key, manifest, live, verdict }: Target,
   isChosen: (decision: Decision) => boolean,
 ): FieldReport[] {
@@ -95,7 +95,7 @@ export function describeRefusal(key: ObjectKey, error: ApiError, mask: Mask): st
   return `${withoutStop(safe)}.${wayOut(key, error)}`;
 }
 
-function targetReport(context: Context, target: Target, explain: boolean): ResourceReport {
+export function targetReport(context: Pick<Context, "settings">, target: Target, explain: boolean): ResourceReport {
   const { settings } = context;
   const { key, version, status, origin, manifest, subject, live, verdict } = target;
   const mask = maskFor([manifest, live], settings);
@@ -122,7 +122,7 @@ function targetReport(context: Context, target: Target, explain: boolean): Resou
 }
 
 /** The guard's answer about an object that is due to be deleted. */
-export function blockerOn(extra: Extra | UnseenExtra): ResourceBlocker | undefined {
+export function blockerOn(extra: Omit<Extra, "ref"> | UnseenExtra): ResourceBlocker | undefined {
   if ("why" in extra) return { cause: "unseen", why: withoutStop(extra.why) };
   const { live, protection } = extra;
   if (live.metadata.deletionTimestamp) {
@@ -137,7 +137,7 @@ export function blockerOn(extra: Extra | UnseenExtra): ResourceBlocker | undefin
   return { cause: protection.binds === "automation" ? "confirm-automated" : "uncertain", why };
 }
 
-function extraReport(extra: Extra | UnseenExtra): ResourceReport {
+export function extraReport(extra: Omit<Extra, "ref"> | UnseenExtra): ResourceReport {
   const blocker = blockerOn(extra);
   const goes = !blocker || blocker.cause === "confirm" || blocker.cause === "confirm-automated";
   return {

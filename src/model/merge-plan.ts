@@ -40,6 +40,8 @@ export interface MergePlan {
   readonly base: { readonly branch: string; readonly revision: string };
   /** `name` is as it was given. Both are `local` for a working tree. */
   readonly head: { readonly name: string; readonly revision: string; readonly behind: number };
+  /** No cluster was asked: the values before the merge are those of the base's renders. */
+  readonly offline?: boolean;
   readonly verdict: "unchanged" | "changes" | "incomplete" | "fails";
   /** The affected ones, and those that could not be checked. */
   readonly applications: readonly PlannedApplication[];

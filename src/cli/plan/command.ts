@@ -10,6 +10,7 @@ Examples:
   tercet plan --revision topic                  What would merging this pushed branch do?
   tercet plan --local .                         The same for what I have not pushed or committed
   tercet plan --revision topic -f root.yaml     Start at a root Application's file
+  tercet plan --local . -f root.yaml --offline  With no cluster and no credentials
   tercet plan --revision topic -o markdown      A comment for a pull request
 
 Changes nothing. Exits with 0 if no application is affected, 1 if one is, 2 on an error or if one
@@ -24,6 +25,7 @@ export function definePlan(program: Command): void {
     .option("--base <branch>", "the branch to merge into (default: the repository's default branch)", filled)
     .option("--repo <url>", "the repository (default: the checkout's remote)", filled)
     .option("-f, --file <files...>", "manifests of Applications and sets to start at, in place of the cluster's")
+    .option("--offline", "ask no cluster: compare the renders of both sides, starting at -f")
     .option("--exclude <glob>", "leave out the applications whose names match (repeatable)", repeated(filled))
     .addOption(outputFlag("text", "json", "markdown"));
   withClusterFlags(withPluginFlag(command));

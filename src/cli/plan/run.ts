@@ -1,5 +1,6 @@
 import { pathToFileURL } from "node:url";
-import { TercetError } from "../../model/index.ts";
+import { Cluster } from "../../cluster/index.ts";
+import { type MergePlan, TercetError } from "../../model/index.ts";
 import { planMarkdown, planText } from "../../views/index.ts";
 import { planMerge } from "../../explain/index.ts";
 import { type ProposalOptions, parseGitUrl, readCheckout } from "../../source/index.ts";
@@ -17,6 +18,7 @@ export interface PlanFlags extends ClusterFlags, PluginFlags {
   readonly repo?: string;
   readonly file?: readonly string[];
   readonly exclude?: readonly string[];
+  readonly offline?: boolean;
   readonly exitCode?: boolean;
   readonly output: "text" | "json" | "markdown";
 }
@@ -39,11 +41,14 @@ async function proposalOf({ revision, local, repo, base = "HEAD" }: PlanFlags): 
 
 export async function plan(flags: PlanFlags): Promise<void> {
   const { file, namespace, exclude, output } = flags;
+  if (flags.offline && !file) {
+    throw new TercetError("--offline has no cluster to list Applications in. Name their files, or a root's, with -f.");
+  }
   const proposal = await proposalOf(flags);
   const { applications: roots, sets: rootSets } = file ? await manifestsInFiles(file) : {};
-  const result = await withClusterAlone(flags, (cluster) =>
-    planMerge({ ...proposal, cluster, namespace, roots, rootSets, exclude, pluginFiles: flags.plugin }),
-  );
+  const planOn = (cluster?: Cluster): Promise<MergePlan> =>
+    planMerge({ ...proposal, cluster, namespace, roots, rootSets, exclude, pluginFiles: flags.plugin });
+  const result = await (flags.offline ? planOn() : withClusterAlone(flags, planOn));
   if (!printedAsData(result, output)) {
     process.stdout.write(output === "markdown" ? planMarkdown(result) : planText(result, styleFor(process.stdout)));
   }

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import { type Cluster, isStatus, unlessStatus } from "../../cluster/index.ts";
-import { type Home, readHome } from "../../home/index.ts";
+import { type Cluster } from "../../cluster/index.ts";
+import { type Home, homeFrom, readHome } from "../../home/index.ts";
 import {
   type Application,
   type ApplicationSet,
@@ -15,25 +15,20 @@ import {
   sourcesOf,
   TercetError,
 } from "../../model/index.ts";
-import {
-  applicationsAt,
-  hiddenIn,
-  lookupFor,
-  projectOfSet,
-  setsAt,
-  withoutCredentials,
-  SharedClients,
-} from "../../service/index.ts";
+import { lookupFor, projectOfSet, withoutCredentials } from "../../service/index.ts";
 import { type Merge, Proposal, type ProposalOptions, serverOf, Sources } from "../../source/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { planVerdict } from "../../views/index.ts";
+import type { Basis } from "./basis.ts";
+import { clusterBasis } from "./cluster.ts";
 import { applicationOf, planFamily, type Subject } from "./family.ts";
-import { planApplication, type PlanContext } from "./application.ts";
+import { offlineBasis, withHandovers } from "./offline.ts";
 import type { PlanResult } from "./result.ts";
-import { generatorRevisions, type SetPlanning, setPlanner } from "./sets.ts";
+import { setPlanner } from "./sets.ts";
 
 export interface PlanOptions extends ProposalOptions {
-  readonly cluster: Cluster;
+  /** Without one, the base's renders stand for what is live. */
+  readonly cluster: Cluster | undefined;
   readonly namespace: string;
   /** Where to start, in place of the cluster's Applications. */
   readonly roots?: readonly Application[];
@@ -46,10 +41,6 @@ export interface PlanOptions extends ProposalOptions {
 }
 
 const PARALLEL_APPLICATIONS = 8;
-const HIDDEN_SETTINGS =
-  "These credentials may not read argocd-cm, so the default settings were assumed. With another tracking method, prunes are missed.";
-const HIDDEN_SETS =
-  "These credentials may not list ApplicationSets, so Applications that a set would add or delete are missed.";
 
 /** A source of an application, or the repository of a set's Git generator. */
 interface Use {
@@ -71,7 +62,7 @@ const usesOf = (applications: readonly Application[], sets: readonly Application
 /** The merge, through the first application or set that can reach the repository. */
 async function mergeOf(
   { repository, namespace }: PlanOptions,
-  { home, startedAt }: SharedClients,
+  { home, startedAt }: Basis,
   proposal: Proposal,
   all: readonly Use[],
 ): Promise<Merge> {
@@ -112,7 +103,7 @@ const placed = <T extends Application | ApplicationSet>(root: T, { namespace }: 
 });
 
 /** The sets to start at. One from a file owns what the stored one of its name owns. */
-function rootSetsOf(options: PlanOptions, home: Home, stored: PlanContext["storedSets"]): ApplicationSet[] {
+function rootSetsOf(options: PlanOptions, home: Home, stored: Basis["storedSets"]): ApplicationSet[] {
   if (!options.roots) return [...(stored?.values() ?? [])].filter(({ metadata }) => !metadata.deletionTimestamp);
   return (options.rootSets ?? []).map((each) => {
     const set = placed(each, home);
@@ -120,42 +111,32 @@ function rootSetsOf(options: PlanOptions, home: Home, stored: PlanContext["store
   });
 }
 
-async function planOn(clients: SharedClients, proposal: Proposal, options: PlanOptions): Promise<MergePlan> {
-  const { cluster, home, scripts, peers, startedAt } = clients;
+async function planOn(basis: Basis, proposal: Proposal, options: PlanOptions): Promise<MergePlan> {
+  const { home, startedAt, stored, storedSets } = basis;
   const { repository, head, exclude = [] } = options;
-  const listed = await applicationsAt(cluster, home).catch((error: unknown) =>
-    options.roots && isStatus(error, 403) ? [] : Promise.reject(error),
-  );
   const roots =
-    options.roots?.map((root) => placed(root, home)) ?? listed.filter(({ metadata }) => !metadata.deletionTimestamp);
-  const listedSets = await setsAt(cluster, home).catch(unlessStatus(403));
-  const storedSets = listedSets && new Map(listedSets.map((each) => [applicationKey(each), each]));
+    options.roots?.map((root) => placed(root, home)) ?? stored.filter(({ metadata }) => !metadata.deletionTimestamp);
   const rootSets = rootSetsOf(options, home, storedSets);
-  const stored = new Map(listed.map((each) => [applicationKey(each), each]));
-  const planning = { clients, proposal, stored, storedSets, searches: options.roots !== undefined };
   // A conflict or a wrong name ends the plan before any render. A root file may reach the repository only by its children.
   const uses = usesOf(roots, rootSets);
   if (!options.roots || uses.some(({ source }) => proposal.concerns(source)))
-    await mergeOf(options, clients, proposal, uses);
+    await mergeOf(options, basis, proposal, uses);
 
   const excludes = (name: string): boolean => exclude.some((glob) => matchesGlob(glob, name));
-  const generate: SetPlanning["generate"] = (set, at) => {
-    const revisionOf = generatorRevisions(proposal, home, startedAt, at);
-    return peers.declarations.generations.of(set, { home, local: cluster, notBefore: startedAt, revisionOf });
-  };
-  const planSets = setPlanner({ ...planning, home, scripts, stored: listed, generate }, rootSets, excludes);
+  const planSets = setPlanner({ ...basis, proposal, searches: options.roots !== undefined }, rootSets, excludes);
   let ofSets: Awaited<ReturnType<typeof planSets>> = [];
   const limit = pLimit(PARALLEL_APPLICATIONS);
   const planOne = async (subject: Subject) => {
     const application = applicationOf(subject);
     const isExcluded = excludes(application.metadata.name);
-    const result: PlanResult = isExcluded ? { children: [] } : await limit(() => planApplication(planning, subject));
+    const result: PlanResult = isExcluded ? { children: [] } : await limit(() => basis.plan(subject));
     return { ...result, application, isExcluded };
   };
-  const results = await planFamily(roots, planOne, async (found) => {
+  const family = await planFamily(roots, planOne, async (found) => {
     ofSets = await planSets(found);
     return ofSets.flatMap(({ children }) => children);
   });
+  const results = options.cluster ? family : withHandovers(family);
   const usesOfSets = usesOf(
     [],
     ofSets.map(({ set }) => set),
@@ -164,7 +145,7 @@ async function planOn(clients: SharedClients, proposal: Proposal, options: PlanO
     results.map(({ application }) => application),
     [],
   );
-  const merge = await mergeOf(options, clients, proposal, [...uses, ...usesFound, ...usesOfSets]);
+  const merge = await mergeOf(options, basis, proposal, [...uses, ...usesFound, ...usesOfSets]);
   const changed = results.flatMap(({ planned }) => planned?.changes ?? []);
   const projects = new Set(changed.filter((each) => kindId(each) === "argoproj.io/AppProject").map(({ name }) => name));
   const affected = results.flatMap(({ planned, application }) =>
@@ -179,12 +160,12 @@ async function planOn(clients: SharedClients, proposal: Proposal, options: PlanO
     ),
   );
   const excluded = results.filter(({ isExcluded }) => isExcluded).map(({ application }) => application.metadata.name);
-  const hidden = await hiddenIn(cluster, home.namespace);
   // A plan gets posted in pull requests, and a child Application's URL may hold a token.
   return withoutCredentials({
     repository: displayUrl(repository),
     base: { branch: merge.branch, revision: merge.base },
     head: { name: "revision" in head ? head.revision : "local", revision: merge.head, behind: merge.behind },
+    offline: options.cluster ? undefined : true,
     verdict: planVerdict(applications),
     applications,
     unaffected: results.length - affected.length - excluded.length,
@@ -193,8 +174,7 @@ async function planOn(clients: SharedClients, proposal: Proposal, options: PlanO
       ...(isFollowed.includes(true)
         ? []
         : [`No application follows the branch ${merge.branch}. For another, give --base.`]),
-      ...(hidden.settings ? [HIDDEN_SETTINGS] : []),
-      ...(storedSets ? [] : [HIDDEN_SETS]),
+      ...basis.warnings,
       ...[...ofSets, ...results].flatMap(({ warning }) => warning ?? []),
       ...(excluded.length > 0 ? [`Left out by --exclude: ${someOf(excluded, ", ", 10)}.`] : []),
     ],
@@ -204,7 +184,7 @@ async function planOn(clients: SharedClients, proposal: Proposal, options: PlanO
 /** What merging a change would do to every application. It writes nothing to any cluster or repository. */
 export async function planMerge(options: PlanOptions): Promise<MergePlan> {
   const { cluster, namespace, repository, roots } = options;
-  const home = await readHome(cluster, namespace, roots?.[0]?.spec.project);
+  const home = cluster ? await readHome(cluster, namespace, roots?.[0]?.spec.project) : homeFrom(namespace, [], []);
   // A branch on a server must not have a child Application read this machine's repositories.
   const sources = new Sources({
     allowLocalRepos: serverOf(repository)?.transport === "file",
@@ -212,11 +192,12 @@ export async function planMerge(options: PlanOptions): Promise<MergePlan> {
     pluginFiles: options.pluginFiles,
   });
   const proposal = new Proposal(sources, options);
-  const revisionOf = generatorRevisions(proposal, home, Date.now(), "commit");
-  const clients = new SharedClients({ cluster, home, sources, revisionOf });
+  const basis = cluster
+    ? await clusterBasis({ cluster, home, sources, proposal, searches: roots !== undefined })
+    : offlineBasis({ home, sources, proposal, startedAt: Date.now() });
   try {
-    return await planOn(clients, proposal, options);
+    return await planOn(basis, proposal, options);
   } finally {
-    await Promise.all([clients.close(), sources.close()]);
+    await Promise.all([basis.close(), sources.close()]);
   }
 }

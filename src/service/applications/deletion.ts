@@ -23,8 +23,8 @@ import { byName } from "./listing.ts";
 
 /** The hooks that a sync or a deletion runs, and any other that the merge brings. */
 export function hooksOf(
-  after: Comparison,
-  before: Comparison | undefined,
+  after: Pick<Comparison, "desired">,
+  before: Pick<Comparison, "desired"> | undefined,
   occasion: "sync" | "deletion",
 ): PlannedHook[] {
   const known = new Set(before?.desired.hooks.map(({ object }) => hashJson(object)));

@@ -45,7 +45,9 @@ function applicationLines(application: PlannedApplication, outer: Style): string
 /** The output of `tercet plan`. */
 export function planText(plan: MergePlan, style: Style): string {
   const blocks = [
-    prose(`Merging ${mergeWords(plan, printable)}. Values read live → merged.`, style).map(style.colors.dim),
+    prose(`Merging ${mergeWords(plan, printable)}. Values read ${plan.offline ? "base" : "live"} → merged.`, style).map(
+      style.colors.dim,
+    ),
     ...plan.applications.map((application) => applicationLines(application, style)),
     plan.warnings.flatMap((warning) => labelled("warning: ", "yellow", warning, style)),
     prose(planSummary(plan), style).map(style.colors.bold),
