@@ -51,6 +51,13 @@ describe.concurrent("sets in the API", () => {
     expect(await origin(admin)).toMatch(/generates it, from apps\/b in file:.* \(spec.generators\[0\].git\)/);
     expect(await origin(users.viewer)).toBe(`The ApplicationSet ${name} generates it.`);
 
+    const [listed, got] = await Promise.all([
+      onServer("appset", "list"),
+      tercet(["appset", "get", name, "-n", namespace], cluster),
+    ]);
+    expect(listed.stdout).toMatch(new RegExp(`^${namespace}/${name} +default +git +2 +\\S`, "m"));
+    expect(got.stdout).toMatch(new RegExp(`^${prefix}-b .* apps/b$`, "m"));
+
     await users.author.ok("POST", ARGO, manifest);
     const keeping = { ...manifest, spec: { ...manifest.spec, syncPolicy: { applicationsSync: "create-update" } } };
     expect((await admin.call("POST", ARGO, keeping)).body.message).toContain("use upsert");
