@@ -44,7 +44,7 @@ export const fieldSchema: z.ZodType<WordedField> = object("Field", {
 export const resourceBlockerSchema: z.ZodType<ResourceBlocker> = object("ResourceBlocker", {
   cause: z.enum([
     ...(["mark", "owner", "forbidden", "slip", "handover", "rollout", "contents", "unasked", "unseen"] as const),
-    ...(["terminating", "confirm", "confirm-automated", "uncertain"] as const),
+    ...(["terminating", "confirm", "confirm-automated", "uncertain", "frozen"] as const),
   ]),
   why: text,
 });

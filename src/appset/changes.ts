@@ -32,6 +32,8 @@ export interface SetChanges {
   readonly create: readonly GeneratedApplication[];
   /** Those that exist and are the set's to keep in line, or to take over. `updated` says whether one differs. */
   readonly keep: readonly { readonly generated: GeneratedApplication; readonly live: Application }[];
+  /** Those that it would keep in line, were they not frozen. */
+  readonly frozen: SetChanges["keep"];
   readonly remove: readonly Application[];
   /** These are neither written nor deleted. */
   readonly refused: readonly { readonly name: string; readonly message: string; readonly isTaken?: boolean }[];
@@ -73,6 +75,7 @@ export function changesFor(situation: SetSituation): SetChanges {
   }
   const create: GeneratedApplication[] = [];
   const keep: SetChanges["keep"][number][] = [];
+  const frozen: typeof keep = [];
   const refused: SetChanges["refused"][number][] = [];
   /** Where the new Applications that cannot be made would deploy. One that is there now may only have been renamed. */
   const awaited = new Set<string>();
@@ -88,11 +91,11 @@ export function changesFor(situation: SetSituation): SetChanges {
       if (!found || other) for (const twin of twins) awaited.add(placeOf(twin.application));
     } else if (!found) create.push(each);
     else if (!found.metadata.deletionTimestamp && (updates || !isOwnedBy(set, found)))
-      keep.push({ generated: each, live: found });
+      (freezeOf(found) ? frozen : keep).push({ generated: each, live: found });
   }
   const owned = situation.live.filter((each) => isOwnedBy(set, each) && !each.metadata.deletionTimestamp);
-  const isDropped = (each: Application): boolean => !wanted.has(each.metadata.name) && !awaited.has(placeOf(each));
-  return { create, keep, remove: deletes && !isMisnamed ? owned.filter(isDropped) : [], refused, owned };
+  const isDropped = (each: Application): boolean => !wanted.has(each.metadata.name) && !awaited.has(placeOf(each)) && !freezeOf(each);
+  return { create, keep, frozen, remove: deletes && !isMisnamed ? owned.filter(isDropped) : [], refused, owned };
 }
 
 const ALWAYS_PRESERVED: readonly string[] = [
@@ -112,6 +115,10 @@ function withPreserved(wanted: Texts, live: Texts, isPreserved: (key: string) =>
   const all = { ...wanted, ...Object.fromEntries(Object.entries(live ?? {}).filter(([key]) => isPreserved(key))) };
   return Object.keys(all).length > 0 || jsonEqual(live, {}) ? all : undefined;
 }
+
+/** A template must not bring back a freeze that has ended. */
+const withoutFreeze = (texts: Texts): Texts =>
+  texts && Object.fromEntries(Object.entries(texts).filter(([key]) => key !== ANNOTATION.freeze));
 
 export function withOwner(set: ApplicationSet, application: Application): Application {
   if (isOwnedBy(set, application)) return application;
@@ -148,7 +155,7 @@ export function updated(set: ApplicationSet, { data }: Settings, wanted: Applica
     ...withOwner(set, live).metadata,
     labels: withPreserved(should.labels, is.labels, (key) => labels.includes(key)),
     annotations: withPreserved(
-      should.annotations,
+      withoutFreeze(should.annotations),
       is.annotations,
       (key) => annotations.includes(key) || isOwnNote(key),
     ),

@@ -106,7 +106,8 @@ function standingOf({ application, isChanging }: Member, before: RolloutEntry | 
   if (!isCompared(application)) return WAITING;
   const last = jsonEqual(before?.targetRevisions, seenRevisions(application)) ? before : undefined;
   if (last?.status === "Healthy") return last;
-  if (last?.status === "Pending" && !hasHadTurn(last, application)) return last;
+  if (last?.status === "Pending" && !hasHadTurn(last, application)) return freezeOf(application) ? WAITING : last;
+  if (wasEndedByFreeze(application)) return WAITING;
   const [isSynced, failure] = [sync?.status === "Synced", failureOf(application)];
   if ((last ?? WAITING).status === "Waiting" && (!isSynced || failure === "earlier")) return WAITING;
   if (isBusy(application)) return { status: "Progressing", message: "It is being synced" };
@@ -114,6 +115,12 @@ function standingOf({ application, isChanging }: Member, before: RolloutEntry | 
   return isSynced && health?.status === "Healthy"
     ? { status: "Healthy", message: "It is synced and healthy" }
     : { status: "Progressing", message: `It is not ${isSynced ? "healthy" : "in sync"} yet` };
+}
+
+/** Its turn would undo what someone has done in an incident. The later steps wait with it. */
+function whyLeftAlone(application: Application): string | undefined {
+  const [freeze, rollback] = [freezeOf(application), rollbackOf(application)];
+  return freeze ? `It is ${describeFreeze(freeze)}` : rollback && "It was rolled back, which holds until Git moves on";
 }
 
 function mostAtOnce({ maxUpdate }: RolloutStep, count: number): number {
@@ -150,7 +157,7 @@ export function nextRollout(situation: RolloutSituation): Rollout {
       targetRevisions,
       lastTransitionTime: isSame ? before.lastTransitionTime : timestamp(now),
     };
-    return { ...member, index, entry };
+    return { ...member, held: whyLeftAlone(application) ?? member.held, index, entry };
   });
   const entries = rows.map(({ entry }) => entry);
   const open = rows.filter(({ index, entry }) => index !== undefined && entry.status !== "Healthy");

@@ -96,6 +96,54 @@ export interface GenerateReport {
 /** An ApplicationSet's Applications. With only list and Git generators, it asks a cluster only if the options name one. */
 export declare function generate(set: Manifest, options?: GenerateOptions): Promise<GenerateReport>;
 
+/** Where the Applications are stored. */
+export interface StoredOptions extends Pick<TargetOptions, "kubeconfig" | "context" | "namespace"> {
+  /** The Applications' namespace, if it is not `namespace`. */
+  readonly appNamespace?: string | undefined;
+}
+
+/** Either `names`, or `selector` or `project`. */
+export interface SelectionOptions extends StoredOptions {
+  readonly names?: readonly string[] | undefined;
+  /** A label selector, such as `tier=prod`. */
+  readonly selector?: string | undefined;
+  readonly project?: string | undefined;
+}
+
+export interface FreezeOptions extends SelectionOptions {
+  readonly reason: string;
+  /** Without it, the freeze lasts until someone lifts it. */
+  readonly durationMs?: number | undefined;
+}
+
+export interface Frozen extends Freeze {
+  readonly application: string;
+}
+
+/** Keeps automation, parents and sets away from Applications in the cluster, as `tercet app freeze` does. */
+export declare function freeze(options: FreezeOptions): Promise<Frozen[]>;
+
+/** Gives the names of the Applications that it has selected. */
+export declare function unfreeze(options: SelectionOptions): Promise<string[]>;
+
+export interface RollbackOptions extends StoredOptions {
+  /** An entry of the history. By default the one before the latest. */
+  readonly id?: number | undefined;
+  readonly prune?: boolean | undefined;
+  /** Terminate it after this long. By default 10 minutes. */
+  readonly timeoutMs?: number | undefined;
+}
+
+export interface RollbackReport extends Pick<SyncReport, "application" | "phase" | "message"> {
+  readonly revisions: readonly string[];
+}
+
+/** Has the controller restore an earlier sync, as `tercet rollback` does, and waits for its end. */
+export declare function rollback(name: string, options?: RollbackOptions): Promise<RollbackReport>;
+
+/** Whether a parent or a set would undo an edit, given as the whole edited Application, or `"delete"`. It writes nothing. */
+export declare function checkEdit(name: string, edit: Manifest, options?: StoredOptions): Promise<Undoing | undefined>;
+
 export interface MergeStates {
   readonly desired: Manifest;
   /** As the API server gives it, with its `managedFields` if there are any. */

@@ -77,6 +77,8 @@ export interface ResourceBlocker {
     | "slip"
     /** Another application declares it, and has yet to take it. */
     | "handover"
+    /** It is an Application that is frozen. */
+    | "frozen"
     /** Pods still use it. */
     | "rollout"
     /** It would take along what must stay. */
@@ -148,5 +150,37 @@ export interface HealthReport {
   readonly name: string;
   /** Null for a kind with no rule. */
   readonly status: HealthStatus | null;
+  readonly message: string;
+}
+
+/** While it lasts, an application is not synced, healed or deleted by automation, its parent or its set. */
+export interface Freeze {
+  readonly by?: string;
+  readonly reason: string;
+  readonly since?: string;
+  /** Without it, the freeze lasts until someone lifts it. */
+  readonly until?: string;
+  /** The annotation is damaged, or of a later format. */
+  readonly unreadable?: boolean;
+}
+
+/** A rollback that holds. */
+export interface Rollback {
+  /** What runs, for each source. */
+  readonly revisions: readonly string[];
+  /** Absent for a rollback on failure. */
+  readonly by?: string;
+  readonly at?: string;
+}
+
+/** Who would undo an edit or a deletion of an Application, and where to make the change instead. */
+export interface Undoing {
+  readonly owner: { readonly kind: "Application" | "ApplicationSet"; readonly name: string; readonly namespace: string };
+  /** `now`: by itself. `later`: with a sync of the parent, or when a freeze or a pause ends. */
+  readonly when: "now" | "later";
+  /** The edited fields that it would put back. Empty for a deletion, and where its sources cannot be read. */
+  readonly fields: readonly string[];
+  /** What declares the Application, as far as the caller may see that. */
+  readonly files: readonly { readonly repoURL: string; readonly path: string }[];
   readonly message: string;
 }

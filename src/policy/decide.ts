@@ -63,7 +63,6 @@ function toRemember(situation: Situation, due: Work, blocker: SyncBlocker | unde
   const owes = summary.defers || owedIn(situation).length > 0 || (isUnsure && before.deferred === fingerprint);
   const notesHeldPrunes = starts === "prune" || (isSettled && due.kind === "none");
   const awaiting = heldPrunes.length > 0 ? before.awaiting : undefined;
-  const held = before.held?.fingerprint === fingerprint ? before.held : undefined;
   return {
     deployed: isDeployed ? fingerprint : before.deployed,
     deferred: owes ? fingerprint : undefined,
@@ -71,7 +70,7 @@ function toRemember(situation: Situation, due: Work, blocker: SyncBlocker | unde
     // A source counts as known to be empty once all that it had is gone.
     emptySources:
       isBusy || heldPrunes.length > 0 ? before.emptySources : emptySources.length > 0 ? emptySources : undefined,
-    held: due.kind === "rollback" && !blocker ? { fingerprint, message: due.message } : held,
+    held: due.kind === "rollback" && !blocker ? { fingerprint, message: due.message } : holdIn(situation),
     lastGood: starts === "sync" ? lastGoodOf(application, summary) : before.lastGood,
   };
 }
@@ -84,7 +83,7 @@ export function decide(situation: Situation): Decision {
   const remember = toRemember(situation, due, blocker);
   const dependency = blocker?.unmet ?? (find && unmetDependency(application, find));
   const cycle = dependency?.cycle ? dependency : undefined;
-  const rollback = blocker?.gate === "manual" ? undefined : remember.held;
+  const rollback = remember.held;
   return {
     due,
     blocker,

@@ -81,7 +81,7 @@ function confirmedPrune(situation: Situation): Work | undefined {
 }
 
 /**
- * The prunes and handovers that a sync has put off. So is an object whose owner says that it no longer wants it: that may
+ * The prunes, handovers and changes to frozen children that a sync has put off. So is an object whose owner says that it no longer wants it: that may
  * have gone there and come back between two comparisons, so that Git renders what is deployed.
  */
 export function owedIn({ application, summary, neighbours }: Situation): Pending[] {
@@ -90,7 +90,7 @@ export function owedIn({ application, summary, neighbours }: Situation): Pending
     managedIn(status).some((each) => each.requiresPruning && wanted.has(keyId(keyOfStatus(each))));
   const owes =
     stateOf(application).deferred === summary.fingerprint || (wanted.size > 0 && neighbours?.().some(offers));
-  return owes ? summary.pending.filter(({ prune, shared }) => prune || shared) : [];
+  return owes ? summary.pending.filter(({ prune, shared, changedChild }) => prune || shared || changedChild) : [];
 }
 
 function heal(situation: Situation): Work {

@@ -24,6 +24,7 @@ export interface SyncBlocker {
     | "busy"
     | "manual"
     | "rollback"
+    | "frozen"
     | "failure"
     | "empty"
     | "window"
@@ -55,9 +56,9 @@ export function closedWindowFor(
   return project && windowBlock(project, application, { manual, now, startedAt: state && Date.parse(state.startedAt) });
 }
 
-export function failureConditions({ status }: Application): Warning[] {
-  const last = status?.operationState;
-  return hasFailed(last) ? syncError({ kind: "sync-failed", failure: last.message ?? "" }) : [];
+export function failureConditions(application: Application): Warning[] {
+  const last = application.status?.operationState;
+  return hasFailed(last) && !wasEndedByFreeze(application) ? syncError({ kind: "sync-failed", failure: last.message ?? "" }) : [];
 }
 
 const skipped: Gate = ({ application, cluster }) => isSkipped(application, cluster) && { gate: "skipped" };
@@ -67,11 +68,10 @@ const busy: Gate = ({ application: { operation, status, metadata } }) =>
 
 const manual: Gate = ({ application }) => !automationOf(application.spec) && { gate: "manual" };
 
-const heldRollback: Gate = ({ application, summary }) =>
-  stateOf(application).held?.fingerprint === summary.fingerprint && {
-    gate: "rollback",
-    conditions: failureConditions(application),
-  };
+const heldRollback: Gate = (situation) =>
+  holdIn(situation) && { gate: "rollback", conditions: failureConditions(situation.application) };
+
+const frozen: Gate = ({ application, now }) => freezeOf(application, now) && { gate: "frozen", defers: true };
 
 const failedRevision: Gate = (situation, due) => {
   const { application, summary } = situation;
@@ -110,6 +110,7 @@ const GATES = [
   manual,
   heldRollback,
   failedRevision,
+  frozen,
   emptyRender,
   closedWindow,
   forbiddenObject,

@@ -22,7 +22,8 @@ export function lastFailure(application: Application): FailedSync | undefined {
   if (last?.operation.sync?.dryRun) return note?.failedBefore;
   if (!hasFailed(last) || !isFullSync(last)) return undefined;
   return {
-    fingerprint: note?.fingerprint,
+    // No render has the empty fingerprint, so what a freeze has ended is tried again.
+    fingerprint: note?.frozen ? "" : note?.fingerprint,
     options: note?.options,
     of: deploymentId(last.syncResult),
     message: last.message,

@@ -12,13 +12,15 @@ export interface RequestedSync extends Pick<Situation, "application" | "project"
   /** It runs in the user's own process, or is handed to the controller with a kubeconfig or by a server. */
   readonly via: "process" | "kubeconfig" | "server";
   readonly forbidsReplace?: boolean;
+  /** A rollback that automation will leave in place. */
+  readonly holds?: boolean;
   /** A working tree stands in for Git. */
   readonly isLocal?: boolean;
 }
 
 type Gate = (request: RequestedSync) => RequestRefused | false | undefined;
 
-export const TURN_OFF = "which would undo it. Change Git instead, or first set syncPolicy.automated.enabled to false.";
+const TURN_OFF = "which would undo it. Change Git instead, or first set syncPolicy.automated.enabled to false.";
 
 const cannot = ({ application }: RequestedSync, why: string): RequestRefused =>
   new RequestRefused("state", `Cannot sync ${application.metadata.name}: ${why}`);
@@ -48,7 +50,7 @@ const busy: Gate = (request) =>
 
 const undoneByAutomation: Gate = (request) => {
   const [{ spec }, { sync = {} }] = [request.application, request.operation];
-  if (!automationOf(spec) || sync.dryRun) return undefined;
+  if (!automationOf(spec) || sync.dryRun || request.holds) return undefined;
   const targets = sourcesOf(spec).map(({ targetRevision }) => targetRevision || "HEAD");
   const other = revisionsOf(sync)?.find((revision, index) => revision && revision !== targets[index]);
   const what = other

@@ -63,7 +63,7 @@ export function rollbackFor(application: Application, summary: ComparisonSummary
     operation: restoreOperation(spec, good, {
       prune: automated?.prune,
       initiatedBy: { automated: true },
-      info: [{ name: "Reason", value: "rollback on failure" }],
+      info: [ROLLBACK_ON_FAILURE],
       retry: { ...(retry ?? { limit: 5 }), refresh: undefined },
     }),
   };

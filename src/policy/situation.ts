@@ -18,6 +18,8 @@ export interface Pending {
   readonly prune: boolean;
   /** Another application has it. */
   readonly shared: boolean;
+  /** A child Application that Git has changed, as it may have while a freeze kept its parent away. */
+  readonly changedChild?: boolean;
   /** A missing Job that deletes itself when it has finished. */
   readonly expired: boolean;
   readonly drifted: readonly Pick<FieldReport, "path" | "label" | "reason" | "manager" | "ignoreEntry">[];

@@ -4,6 +4,7 @@ export { ApplicationsApi } from "./applications/api.ts";
 export { badgeOf } from "./applications/badge.ts";
 export { type Compared, compared, isComparedToSpec, shownDiff } from "./applications/compared.ts";
 export { hooksOf } from "./applications/deletion.ts";
+export { withMetadataOf } from "./applications/editing.ts";
 export { evidenceAbout } from "./applications/facts.ts";
 export { byName, filterBy } from "./applications/listing.ts";
 export { initiator, operationFor, type SyncChoices } from "./applications/operation.ts";

@@ -24,6 +24,7 @@ export {
   toResults,
 } from "./progress.ts";
 export {
+  childFreezeOf,
   type Claim,
   type Contents,
   type Deletion,

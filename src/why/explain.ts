@@ -31,18 +31,18 @@ function unjudged(facts: Facts): Answer | undefined {
 }
 
 /** The first that applies is the cause: each one keeps those after it from mattering. */
-const CAUSES = [beingDeleted, unattended, uncomparable, syncing, heldRollback, failedSync, troubled, unjudged];
+const CAUSES = [beingDeleted, unattended, uncomparable, syncing, heldRollback, rolledBack, frozen, failedSync, troubled, unjudged];
 
 function answerFor(facts: Facts): Answer {
   for (const cause of CAUSES) {
     const answer = cause(facts);
-    if (answer) return answer;
+    if (answer) return withFreeze(facts, answer);
   }
-  return { state: "well", summary: "It is Synced and Healthy.", steps: [] };
+  return withFreeze(facts, { state: "well", summary: "It is Synced and Healthy.", steps: [] });
 }
 
 function commitSteps({ application, plan, commit }: Facts): WhyStep[] {
-  const revisions = (application.operation && plan?.revisions) ?? revisionsOf(application.status?.sync);
+  const revisions = (application.operation && plan?.revisions) ?? rollbackOf(application)?.revisions ?? revisionsOf(application.status?.sync);
   if (!revisions || application.metadata.deletionTimestamp) return [];
   const described =
     commit && `, "${commit.message.split("\n")[0]}", by ${commit.author.replace(/ <.*/, "")} at ${commit.date}`;
@@ -56,7 +56,7 @@ const MOST_NOTES = 3;
 
 const notes = ({ application }: Facts, { state }: Answer): WhyStep[] =>
   (application.status?.conditions ?? [])
-    .filter(({ type }) => state === "well" || !BLOCKING.test(type))
+    .filter(({ type }) => type !== "FreezeWarning" && (state === "well" || !BLOCKING.test(type)))
     .slice(0, MOST_NOTES)
     .map(({ type, message }) =>
       stepFrom(/^(?:Spec|SyncOption|IgnoreRule)/.test(type) ? "spec" : "resource", `Also: ${message}`),
@@ -75,7 +75,7 @@ export function explain(facts: Facts): Why {
 }
 
 /** What is wrong, in one line and from the status alone. */
-export function headline(application: Application): string | undefined {
-  const { state, summary } = answerFor({ application });
+export function headline(application: Application, more?: Pick<Facts, "onPausedCluster">): string | undefined {
+  const { state, summary } = answerFor({ application, ...more });
   return state === "problem" ? summary : undefined;
 }

@@ -20,6 +20,8 @@ export interface Evidence {
 export interface Facts {
   readonly application: Application;
   readonly homeNamespace?: string;
+  /** The Secret of its cluster has `skip-reconcile`. */
+  readonly onPausedCluster?: boolean;
   readonly plan?: PlanView;
   readonly commit?: RevisionMetadata;
   readonly diff?: DiffReport;

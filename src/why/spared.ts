@@ -20,6 +20,8 @@ export function adviceOn(facts: Facts, key: ObjectKey, cause: ResourceBlocker["c
   switch (cause) {
     case "handover":
       return working("Leave it. Sync the application that declares it, unless that syncs by itself.");
+    case "frozen":
+      return working("Leave it until its freeze has ended. It can be pruned then.");
     case "rollout":
       return working("Leave it until the rollout has ended. It can be pruned once no pod uses it.");
     case "terminating":

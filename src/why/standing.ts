@@ -51,13 +51,18 @@ export function beingDeleted(facts: Facts): Answer | undefined {
   };
 }
 
-export function unattended({ application }: Facts): Answer | undefined {
+export function unattended({ application, onPausedCluster }: Facts): Answer | undefined {
   const { name, namespace } = application.metadata;
   if (isSkipped(application)) {
-    const summary = `The controller leaves it alone, because of the annotation ${ANNOTATION.skipReconcile}.`;
+    const summary = `It is paused: the controller leaves it alone, because of the annotation ${ANNOTATION.skipReconcile}.`;
     const command = `kubectl -n ${namespace} annotate application ${name} ${ANNOTATION.skipReconcile}-`;
     const next = { text: "Remove the annotation.", command };
     return { state: "problem", summary, steps: [{ kind: "policy", text: summary }], next };
+  }
+  if (onPausedCluster) {
+    const summary = `It is paused: the Secret of its cluster has the annotation ${ANNOTATION.skipReconcile}.`;
+    const next = { text: "Remove the annotation from that Secret." };
+    return { state: "problem", summary, steps: [{ kind: "cluster", text: summary }], next };
   }
   if (application.status?.sync || application.status?.operationState) return undefined;
   const summary = "No controller has compared it yet.";
@@ -128,10 +133,20 @@ export function heldRollback(facts: Facts): Answer | undefined {
   const message = conditionOf(facts, "RollbackWarning");
   if (!message) return undefined;
   const held = readCondition(message);
+  if (held?.kind === "rolled-back") return undefined;
+  if (held?.kind === "rollback-asked") {
+    const failure = facts.application.status?.operationState?.message ?? "";
+    return {
+      state: "problem",
+      summary: `The rollback to ${held.good} did not succeed. ${gist(failure)}`,
+      steps: [stepFrom("operation", failure), stepFrom("policy", message)],
+      next: { text: "Roll back again, or push a fix.", command: appCommand(facts, "history"), action: "rollback" },
+    };
+  }
   return {
     state: "problem",
     summary:
-      held && "good" in held ? `Revision ${held.bad} did not work, so it is held at ${held.good}.` : gist(message),
+      held && "bad" in held ? `Revision ${held.bad} did not work, so it is held at ${held.good}.` : gist(message),
     steps: [stepFrom("policy", message)],
     next: syncStep(facts, "Push a fix. To try the same revision again, sync by hand."),
   };

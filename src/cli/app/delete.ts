@@ -47,6 +47,7 @@ export interface DeleteFlags extends SelectionFlags {
   readonly cascade?: boolean;
   readonly propagationPolicy: "foreground" | "background";
   readonly yes?: boolean;
+  readonly force?: boolean;
   readonly wait?: boolean;
 }
 
@@ -54,7 +55,9 @@ export interface DeleteFlags extends SelectionFlags {
 export async function consequences(client: Client, ref: ApplicationRef, cascade: boolean): Promise<string[]> {
   const { applications, address } = client;
   const { metadata } = await applications.get(ref);
-  const head = printable(`Deleting the application ${metadata.name} on ${address}`);
+  const freeze = freezeOf({ metadata });
+  const frozen = freeze ? `, which is ${describeFreeze(freeze)},` : "";
+  const head = printable(`Deleting the application ${metadata.name}${frozen} on ${address}`);
   if (!cascade) return [`${head} leaves its objects in the cluster, unmanaged, and runs no hook.`];
   try {
     return deletionLines(head, await applications.deletion(ref));
@@ -105,6 +108,7 @@ export function confirmDeletion(name: string, flags: ServerFlags): Promise<void>
 
 export function remove(names: readonly string[], flags: DeleteFlags): Promise<void> {
   return withSelected(names, flags, async (client, refs) => {
+    for (const ref of refs) await refuseIfUndone(client, ref, { delete: true }, flags);
     await confirm(client, refs, flags);
     const cascade = flags.cascade ?? true;
     const propagationPolicy = cascade ? flags.propagationPolicy : undefined;

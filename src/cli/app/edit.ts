@@ -22,6 +22,7 @@ export interface EditFlags extends ServerFlags, SpecFlags {
   readonly validate?: boolean;
   readonly file?: string;
   readonly upsert?: boolean;
+  readonly force?: boolean;
   readonly label?: readonly Pair[];
   readonly annotations?: readonly Pair[];
   readonly setFinalizer?: boolean;
@@ -63,8 +64,13 @@ export async function create(given: string | undefined, flags: EditFlags): Promi
   };
   const application = { ...base, metadata, spec: specWith(base.spec, flags) };
   if (flags.file === undefined) warnOf(application);
-  const outcome = await withClient(flags, async ({ applications }) => {
+  const outcome = await withClient(flags, async (client) => {
+    const { applications } = client;
     const [before] = (await applications.list({ name, appNamespace: metadata.namespace })).items;
+    if (before && flags.upsert) {
+      const ref = { name, appNamespace: metadata.namespace };
+      await refuseIfUndone(client, ref, { application: withMetadataOf(before, application) }, flags);
+    }
     const after = await applications.create(application, { upsert: flags.upsert, validate: flags.validate });
     if (before?.metadata.uid !== after.metadata.uid) return "created";
     return flags.upsert && before?.metadata.resourceVersion !== after.metadata.resourceVersion
@@ -76,11 +82,13 @@ export async function create(given: string | undefined, flags: EditFlags): Promi
 
 export function set(name: string, flags: EditFlags): Promise<void> {
   const ref = refOf(name, flags);
-  return withClient(flags, async ({ applications }) => {
+  return withClient(flags, async (client) => {
+    const { applications } = client;
     const application = await applications.get(ref);
     const spec = specWith(application.spec, flags);
     const same = jsonEqual(spec, application.spec);
     warnOf({ ...application, spec });
+    if (!same) await refuseIfUndone(client, ref, { application: { ...application, spec } }, flags);
     // A patch leaves alone what someone else has just changed, but only a whole spec can skip the render.
     if (flags.validate === false) await applications.updateSpec(ref, spec, { validate: false });
     else if (!same)

@@ -21,13 +21,33 @@ function policyOf(spec: ApplicationSpec): string {
   return ["Auto", ...(automated.prune ? ["Prune"] : []), ...(automated.selfHeal ? ["Heal"] : [])].join("-");
 }
 
-export const applicationTable = (applications: readonly Application[]): string =>
+/** `paused` holds the keys of those whose cluster is paused. */
+const isPaused = (application: Application, paused: readonly string[]): boolean =>
+  isSkipped(application) || paused.includes(applicationKey(application));
+
+/** What keeps automation away from an application. */
+function standstillsOf(application: Application, paused: readonly string[]): string[] {
+  const [freeze, rollback] = [freezeOf(application), rollbackOf(application)];
+  const by = rollback?.by ? ` by ${rollback.by}` : "";
+  return [
+    ...(isPaused(application, paused) ? ["paused by skip-reconcile, so its status may be stale"] : []),
+    ...(freeze ? [describeFreeze(freeze)] : []),
+    ...(rollback ? [`rolled back to ${shortRevisions(rollback.revisions)}${by}`] : []),
+  ];
+}
+
+const isToldInWords = (application: Application, type: string): boolean =>
+  type === "FreezeWarning" || (type === "RollbackWarning" && rollbackOf(application) !== undefined);
+
+export const applicationTable = (applications: readonly Application[], paused: readonly string[] = []): string =>
   printableTable([
     ["NAME", "PROJECT", "STATUS", "HEALTH", "POLICY", "CLUSTER", "NAMESPACE", "REPO", "PATH", "TARGET", "CONDITIONS"],
-    ...applications.map(({ metadata, spec, status }) => {
+    ...applications.map((application) => {
+      const { metadata, spec, status } = application;
       const [source] = sourcesOf(spec);
-      const conditions = [...new Set(status?.conditions?.map(({ type }) => type))].join(",");
-      const state = [status?.sync?.status ?? "Unknown", status?.health?.status ?? "Unknown", policyOf(spec)];
+      const types = [...new Set(status?.conditions?.map(({ type }) => type))].filter((type) => !isToldInWords(application, type));
+      const conditions = [...standstillsOf(application, paused), types.join(",")].filter(Boolean).join("; ");
+      const state = [isPaused(application, paused) ? "Paused" : (status?.sync?.status ?? "Unknown"), status?.health?.status ?? "Unknown", policyOf(spec)];
       const origin = [source?.repoURL, source?.chart ?? source?.path, source?.targetRevision || "HEAD"];
       const destination = [clusterOf(spec), spec.destination.namespace];
       return [metadata.name, spec.project, ...state, ...destination, ...origin, conditions];
@@ -37,9 +57,11 @@ export const applicationTable = (applications: readonly Application[]): string =
 export interface Details {
   readonly showOperation?: boolean;
   readonly showParams?: boolean;
+  readonly paused?: readonly string[];
 }
 
-function detailRows({ metadata, spec, status }: Application, { showOperation, showParams }: Details): Row[] {
+function detailRows(application: Application, { showOperation, showParams, paused = [] }: Details): Row[] {
+  const { metadata, spec, status } = application;
   const { sync, health, operationState: last } = status ?? {};
   const sources = sourcesOf(spec).flatMap(({ repoURL, path, chart, targetRevision, helm, kustomize }) => [
     ["Source:", `${repoURL}, ${chart ?? path ?? "no path"} at ${targetRevision || "HEAD"}`],
@@ -54,6 +76,7 @@ function detailRows({ metadata, spec, status }: Application, { showOperation, sh
     ...sources,
     ["Destination:", [clusterOf(spec), spec.destination.namespace].filter(Boolean).join(", ")],
     ["Sync policy:", policyOf(spec)],
+    ...standstillsOf(application, paused).map((words) => ["Held:", words]),
     ["Sync status:", `${sync?.status ?? "not compared yet"}${at && ` at ${at}`}`],
     ["Health:", [health?.status, health?.message].filter(Boolean).join(": ")],
     ...(operation ? [["Last sync:", `${last.phase}, started ${last.startedAt}: ${last.message}`]] : []),
@@ -61,7 +84,7 @@ function detailRows({ metadata, spec, status }: Application, { showOperation, sh
 }
 
 export function applicationText(application: Application, style: Style, show: Details): string {
-  const conditions = (application.status?.conditions ?? []).flatMap(({ type, message }) =>
+  const conditions = (application.status?.conditions ?? []).filter(({ type }) => type !== "FreezeWarning").flatMap(({ type, message }) =>
     labelled(`${printable(type)}: `, type.endsWith("Error") ? "red" : "yellow", message, style),
   );
   return printableTable(detailRows(application, show)) + (conditions.length ? `\n${conditions.join("\n")}\n` : "");

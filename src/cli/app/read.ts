@@ -32,8 +32,11 @@ export interface LogsFlags extends ServerFlags, Omit<LogQuery, "namespace"> {
 
 export async function list(flags: ListFlags): Promise<void> {
   const { selector, project: projects, repo, cluster, appNamespace, output } = flags;
-  const { items } = await withClient(flags, ({ applications }) =>
-    applications.list({ selector, projects, repo, appNamespace }),
+  const [{ items }, paused] = await withClient(flags, ({ applications }) =>
+    Promise.all([
+      applications.list({ selector, projects, repo, appNamespace }),
+      output === "wide" ? applications.paused({ appNamespace }) : undefined,
+    ]),
   );
   const found = items.filter(
     ({ spec: { destination } }) => !cluster || [destination.name, destination.server].includes(cluster),
@@ -41,7 +44,7 @@ export async function list(flags: ListFlags): Promise<void> {
   if (printedAsData(found, output)) return;
   if (output === "name")
     process.stdout.write(found.map(({ metadata }) => `${metadata.namespace}/${metadata.name}\n`).join(""));
-  else if (found.length > 0) process.stdout.write(applicationTable(found));
+  else if (found.length > 0) process.stdout.write(applicationTable(found, paused?.applications));
   else note('No applications. "tercet app create" makes one.');
 }
 
@@ -55,7 +58,8 @@ export function get(name: string, flags: GetFlags): Promise<void> {
     const { resources = [], sync, health } = application.status ?? {};
     const objects =
       flags.output === "tree" ? treeTable(resources, await applications.resourceTree(ref)) : resourceTable(resources);
-    const details = applicationText(application, styleFor(process.stdout), flags);
+    const { applications: paused } = await applications.paused(ref);
+    const details = applicationText(application, styleFor(process.stdout), { ...flags, paused });
     process.stdout.write(resources.length > 0 ? `${details}\n${objects}` : details);
     if (sync?.status !== "Synced" || health?.status !== "Healthy") note(`\nFor the cause: tercet why ${name}`);
   });

@@ -33,10 +33,14 @@ export async function awaitDeletion(client: Client, ref: ApplicationRef, deadlin
 async function awaitState(client: Client, ref: ApplicationRef, wanted: Wanted, deadline: number): Promise<Unmet> {
   const [next, tell] = [polling(client, ref), telling(ref)];
   let application = await client.applications.get(ref);
+  if ((await client.applications.paused(ref)).applications.includes(applicationKey(application)))
+    return `it is paused by ${ANNOTATION.skipReconcile} on its cluster's Secret, so its status may be stale`;
   let degraded = application.status?.health?.status === "Degraded";
   for (; ; application = await next()) {
     degraded &&= application.status?.health?.status === "Degraded";
     const state = waitStateOf(application, wanted, degraded);
+    const freeze = freezeOf(application);
+    if (state.reached && freeze) tell(`it is ${describeFreeze(freeze)}`);
     if (state.reached) return undefined;
     if (state.hopeless || Date.now() > deadline) return state.why;
     tell(state.why);

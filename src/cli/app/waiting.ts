@@ -41,6 +41,8 @@ export function waitStateOf(application: Application, flags: Wanted, startedDegr
   const all = !(flags.sync || flags.health || flags.operation || flags.suspended || flags.degraded);
   const { operation, status } = application;
   const { sync, health, operationState: last } = status ?? {};
+  if (isSkipped(application))
+    return notYet(`${it} is paused by ${ANNOTATION.skipReconcile}, so its status may be stale`, true);
   if (!sync || annotationOf(application, ANNOTATION.refresh)) return notYet(`${it} has not been compared yet`);
   if (operation && (all || flags.operation))
     return notYet(`its sync is under way${last?.message ? `: ${last.message}` : ""}`);
@@ -52,6 +54,9 @@ export function waitStateOf(application: Application, flags: Wanted, startedDegr
 
   const unsynced = resources.filter((each) => each.status !== "Synced");
   if ((all || flags.sync) && (only ? unsynced.length > 0 : sync.status !== "Synced")) {
+    const [freeze, rollback] = operation ? [] : [freezeOf(application), rollbackOf(application)];
+    if (freeze) return notYet(`${it} is ${sync.status}, and ${describeFreeze(freeze)}`, !freeze.until);
+    if (rollback) return notYet(`${it} was rolled back to ${shortRevisions(rollback.revisions)}, which holds until Git moves on`);
     const stopped = operation ? undefined : status?.conditions?.find(({ type }) => type === "SyncError");
     return notYet(stopped?.message ?? `${it} is ${sync.status}${named(unsynced, () => "")}`, Boolean(stopped));
   }

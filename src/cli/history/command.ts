@@ -22,7 +22,8 @@ Examples:
   tercet rollback shop              Back to the sync before the latest
   tercet rollback shop 3 --prune
 
-It runs no hooks, and is refused while automated sync is on. Exits as "tercet sync" does.`;
+It runs no hooks. Automated sync leaves it in place until Git renders something new or someone syncs.
+Exits as "tercet sync" does.`;
 
 export function defineRollback(program: Command): void {
   onApplication(program, "rollback")

@@ -25,7 +25,7 @@ export function rollback(name: string, given: number | undefined, flags: Rollbac
   return withClient(flags, async (client) => {
     const id = given ?? (await client.applications.get(ref)).status?.history?.at(-2)?.id;
     if (id === undefined) throw new TercetError(`${name} has no earlier sync to go back to.`);
-    await follow(client, ref, flags, await client.applications.rollback(ref, { id, prune: flags.prune }));
+    await follow(client, ref, flags, await client.applications.rollbackAndHold(ref, { id, prune: flags.prune }));
   });
 }
 

@@ -16,10 +16,11 @@ function successorOf(set: ApplicationSet, application: Application): Application
 }
 
 /** A deletion in the foreground has the garbage collector delete the Applications at once. They are made again. */
-async function release(services: SetServices, set: ApplicationSet, writes: Writes): Promise<void> {
-  await writes.release(applicationsOf(services, set).filter(({ metadata }) => !metadata.deletionTimestamp));
+async function release(services: SetServices, set: ApplicationSet, writes: Writes, isSpared: (application: Application) => boolean): Promise<void> {
+  const spared = (): Application[] => applicationsOf(services, set).filter(isSpared);
+  await writes.release(spared().filter(({ metadata }) => !metadata.deletionTimestamp));
   const since = set.metadata.deletionTimestamp ?? "";
-  const collected = applicationsOf(services, set).filter(({ metadata }) => (metadata.deletionTimestamp ?? "") >= since);
+  const collected = spared().filter(({ metadata }) => (metadata.deletionTimestamp ?? "") >= since);
   await writes.disarm(collected);
   await writes.create(
     collected.map((each) => successorOf(set, each)),
@@ -31,10 +32,11 @@ async function release(services: SetServices, set: ApplicationSet, writes: Write
 export async function bidFarewell(services: SetServices, home: Home, record: SetRecord, writes: Writes): Promise<void> {
   await record.reread();
   const { set } = record;
+  await release(services, set, writes, (each) => freezeOf(each) !== undefined);
   const farewell = farewellOf(set, home.settings, applicationsOf(services, set));
   if (farewell.kind === "wait") return;
   if (farewell.kind === "delete") return writes.remove([farewell.application]);
-  if (farewell.kind === "release") await release(services, set, writes);
+  if (farewell.kind === "release") await release(services, set, writes, () => true);
   if (writes.faults.length === 0)
     await record.setFinalizers((finalizers) => finalizers.filter((each) => each !== FINALIZER.resources));
 }

@@ -85,8 +85,10 @@ function outcomeOf(services: SetServices, set: ApplicationSet, found: Survey, fa
   return { isGenerated: true, fault: faultAmong(faults, plan), question: plan.question, rollout, applications };
 }
 
-const lacksFinalizer = (set: ApplicationSet, { settings }: Home): boolean =>
-  needsFinalizer(set, settings) && !set.metadata.finalizers?.includes(FINALIZER.resources);
+/** Without it, the garbage collector would take a frozen Application along with its set. */
+const lacksFinalizer = (services: SetServices, set: ApplicationSet, { settings }: Home): boolean =>
+  !set.metadata.finalizers?.includes(FINALIZER.resources) &&
+  (needsFinalizer(set, settings) || applicationsOf(services, set).some((each) => freezeOf(each)));
 
 /** Whether a pass would write anything, and whether that is more than the wording or the details of the status. */
 export function workIn(
@@ -104,7 +106,7 @@ export function workIn(
   const isUrgent =
     writes.some(({ length }) => length > 0) ||
     verdictOf(status) !== verdictOf(set.status) ||
-    lacksFinalizer(set, home) ||
+    lacksFinalizer(services, set, home) ||
     annotationOf(set, ANNOTATION.setRefresh) !== undefined;
   return isUrgent ? "urgent" : jsonEqual(status, set.status) ? "none" : "status";
 }
@@ -147,7 +149,7 @@ const questionOf = ({ status }: ApplicationSet): string | undefined =>
 export async function carryOut(pass: Pass, found: Survey): Promise<SetOutcome> {
   const { services, record, writes, reading } = pass;
   const { clock } = services;
-  if (lacksFinalizer(record.set, reading.home))
+  if (lacksFinalizer(services, record.set, reading.home))
     await record.setFinalizers((finalizers) => [...new Set([...finalizers, FINALIZER.resources])]);
   if (!found.error) {
     const { generation, plan, rollout } = found;

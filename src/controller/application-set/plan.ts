@@ -21,6 +21,8 @@ interface Update {
 /** What one pass has to write. */
 export interface SetPlan extends Pick<SetChanges, "create" | "remove" | "refused" | "owned"> {
   readonly update: readonly Update[];
+  /** The updates that wait for the end of a freeze. */
+  readonly postponed: readonly Update[];
   readonly question?: string;
 }
 
@@ -47,11 +49,11 @@ export async function planFor(
   };
   const live = applicationsBeside(services, set);
   const changes = changesFor({ set, settings: home.settings, generated, live, faultOf });
-  const [update, pause] = [[] as Update[], timeSlices()];
-  for (const each of changes.keep) {
+  const [update, postponed, pause] = [[] as Update[], [] as Update[], timeSlices()];
+  for (const each of [...changes.keep, ...changes.frozen]) {
     await pause();
     const wanted = await wantedFor(services.scripts, home.settings, set, each.generated.application, each.live);
-    if (wanted !== each.live) update.push({ ...each, wanted });
+    if (wanted !== each.live) (changes.frozen.includes(each) ? postponed : update).push({ ...each, wanted });
   }
-  return { ...changes, update, ...decideDeletion(set, changes) };
+  return { ...changes, update, postponed, ...decideDeletion(set, changes) };
 }

@@ -25,7 +25,7 @@ import type { Writes } from "./writes.ts";
 
 function membersOf(services: SetServices, generated: readonly GeneratedApplication[], plan: SetPlan): Member[] {
   const owned = new Map(plan.owned.map((each) => [each.metadata.name, each]));
-  const updates = new Map(plan.update.map((each) => [each.live.metadata.name, each]));
+  const updates = new Map([...plan.update, ...plan.postponed].map((each) => [each.live.metadata.name, each]));
   const refused = new Set(plan.refused.map(({ name }) => name));
   const byName = new Map(generated.map(({ application }) => [application.metadata.name, application]));
   return [...byName].map(([name, application]): Member => {
@@ -94,7 +94,7 @@ export function startTurns(
   return writes.sync(dueIn(rollout, plan), (current) => {
     const { name, deletionTimestamp } = current.metadata;
     const entry = entries.get(name);
-    if (!entry || deletionTimestamp || !jsonEqual(current.spec, specs.get(name))) return undefined;
+    if (!entry || deletionTimestamp || freezeOf(current) || !jsonEqual(current.spec, specs.get(name))) return undefined;
     if (isUnderWay(current.status?.operationState) || hasHadTurn(entry, current)) return undefined;
     return rolloutOperation(entry, current, pruning.has(name));
   });

@@ -85,7 +85,7 @@ export class Writes {
       const key = applicationKey(known);
       let live = (await store.reread(key)) ? store.get(key) : undefined;
       const isOurs = live && live.metadata.uid === known.metadata.uid && isOwnedBy(this.#set, live);
-      if (!live || !isOurs || live.metadata.deletionTimestamp) return undefined;
+      if (!live || !isOurs || live.metadata.deletionTimestamp || freezeOf(live)) return undefined;
       if (losesFinalizer(this.#set, live)) live = await this.#change(live, withoutCascade);
       if (!live) return undefined;
       const { namespace = "", name, uid, resourceVersion } = live.metadata;

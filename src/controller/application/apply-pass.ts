@@ -33,6 +33,7 @@ export interface Pass {
   readonly failure?: Failure;
   /** The final state of a sync, which is stored along. */
   readonly ended: OperationState | undefined;
+  readonly endedByFreeze?: boolean;
   /** The refresh request that this pass answers. */
   readonly answers: string | undefined;
   readonly warnings: readonly Warning[];
@@ -83,7 +84,7 @@ function withComparison(
 /** The Application as it should be stored after a pass, and what automation has decided. Applying it twice changes nothing more. */
 export function applyPass(stored: Application, pass: Pass): Applied {
   const { situation, failure, ended, answers, now } = pass;
-  const current = ended ? withEnded(stored, ended) : stored;
+  const current = ended ? withEnded(stored, ended, pass.endedByFreeze) : stored;
   // What was found out about another spec says nothing of this one.
   if (!jsonEqual(inputsOf(current), pass.inputs)) return { application: current };
   const applied: Applied | undefined = failure

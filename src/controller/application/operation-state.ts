@@ -35,7 +35,7 @@ export function withStarted(application: Application, { id, operation, now, sync
     { operation, phase: "Running", message: AT_WORK.starting, startedAt, syncResult },
   );
   const failedBefore = operation.sync?.dryRun ? lastFailure(application) : undefined;
-  return withState(started, { operation: { id, startedAt, failedBefore } });
+  return withState(started, { operation: { id, startedAt, failedBefore }, held: holdAtStart(application, operation) });
 }
 
 /**
@@ -48,12 +48,14 @@ export function withFingerprint(stored: Application, fingerprint: string, compar
   const application = afterArgo(stored);
   const { startedAt } = state;
   const note = operationNote(application) ?? { id: startedAt, startedAt, inherited: true };
-  const { deployed } = stateOf(application);
+  const { deployed, held } = stateOf(application);
+  const endsHold = isFullSync(state) && !state.operation.initiatedBy?.automated && !isRollback(state.operation);
   // Its retries keep the options that it began with.
   const options = note.options ?? optionsId(compared);
   return withState(application, {
     operation: { ...note, fingerprint, options, destination: destinationId(compared) },
     deployed: deployed === fingerprint ? deployed : undefined,
+    held: endsHold ? undefined : held,
   });
 }
 
@@ -69,20 +71,23 @@ export function withProgress(application: Application, state: OperationState): A
 }
 
 /** Stores the end of an operation, once. A different request that has come meanwhile stays. */
-export function withEnded(application: Application, ended: OperationState): Application {
+export function withEnded(application: Application, ended: OperationState, byFreeze = false): Application {
   const stored = application.status?.operationState;
   if (!isSame(stored, ended)) return application;
   const operation = jsonEqual(application.operation, ended.operation) ? undefined : application.operation;
   const status = { ...application.status, operationState: storable(ended), history: historyAfter(application, ended) };
   const note = operationNote(application);
   const byUser = stored.phase === "Terminating" || !application.operation;
+  const frozen = (byFreeze && ended.phase !== "Succeeded") || undefined;
   const succeeded = ended.phase === "Succeeded" && isFullSync(ended);
   return withState(
     { ...application, operation, status },
     {
-      operation: note && { ...note, terminated: byUser || undefined },
+      operation: note && { ...note, terminated: byUser || frozen, frozen },
       ...(succeeded && { deployed: note?.fingerprint, deferred: note?.fingerprint }),
-      ...(succeeded && !ended.operation.initiatedBy?.automated && { held: undefined }),
+      ...(succeeded && { held: holdAfter(application, ended) }),
+      // Half a rollback on failure is nothing to hold on to.
+      ...(frozen && isRollback(ended.operation) && { held: undefined }),
     },
   );
 }

@@ -11,8 +11,16 @@ import type { Failure } from "./status.ts";
 import { store } from "./store.ts";
 import { adoptSync, endedSync, endIfIdle } from "./sync.ts";
 
-/** One pass over an Application: see to the sync or the deletion that it asks for, or else reconcile it. */
+/** One pass over an Application. Another follows when its freeze ends. */
 export async function pass(worker: Worker, stored: Application): Promise<PassResult> {
+  const until = freezeOf(stored, worker.services.clock.now())?.until;
+  const application = await withoutEndedFreeze(worker, stored);
+  const result = application ? await attend(worker, application) : {};
+  return until ? { ...result, at: Math.min(result.at ?? Infinity, Date.parse(until)) } : result;
+}
+
+/** Sees to the sync or the deletion that it asks for, or else reconciles it. */
+async function attend(worker: Worker, stored: Application): Promise<PassResult> {
   const { state, services } = worker;
   const [sync, isDeleted] = [runningSync(state), Boolean(stored.metadata.deletionTimestamp)];
   if (services.readOnly) return reconcile(worker, stored);

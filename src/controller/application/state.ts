@@ -33,6 +33,8 @@ export interface RunningSync extends Running {
   readonly kind: "sync";
   readonly automated: boolean;
   activity: Activity;
+  /** A freeze has told it to end. */
+  frozen?: boolean;
   progress?: OperationProgress;
   /** Its final state, which a pass has yet to store. One that was `interrupted` must be resumed. */
   end?: OperationState | "interrupted";

@@ -177,6 +177,8 @@ function hostFor(
       given: () => isApprovedSince(record.current, state.startedAt),
     },
     hold() {
+      endIfFrozen(sync, record.current, clock.now());
+      if (sync.frozen) sync.stop.signal.throwIfAborted();
       const current = compared ?? (record.current && checked(record.current, worker.state.spec));
       const project = current && requireProject(services.home(), current.spec.project);
       const closed = current && closedWindowFor({ application: current, project, now: clock.now() }, state);
@@ -200,6 +202,7 @@ function hostFor(
     onProgress(progress) {
       const isNewWait = progress.activity !== "writing" && progress.activity !== sync.activity;
       [sync.progress, sync.activity] = [progress, progress.activity];
+      endIfFrozenAndIdle(sync, record.current, clock.now());
       if (isNewWait) onPause();
       if (progress.activity === "writing" || isSaveDue) return;
       isSaveDue = true;

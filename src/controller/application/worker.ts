@@ -79,6 +79,7 @@ export class ApplicationWorker implements Worker {
     if (running && cause.kind === "application") {
       if (running.kind === "sync") superviseSync(running, cause.application);
       else superviseDeletion(running, cause.application);
+      if (running.kind === "sync") endIfFrozenAndIdle(running, cause.application, this.services.clock.now());
       this.connection.live?.wake();
     }
     if (!["poll", "input", "rules"].includes(cause.kind)) running?.woken.abort(WOKEN);

@@ -53,6 +53,12 @@ function overallStatus(targets: readonly Target[], hasLeftovers: boolean): SyncS
   return hasLeftovers || targets.some(({ status }) => status === "OutOfSync") ? "OutOfSync" : "Synced";
 }
 
+function frozenChildWarnings({ key, frozen }: Target): Warning[] {
+  if (!frozen?.differs) return [];
+  const message = `${describeKey(key)} differs from Git, and is left so while it is ${describeFreeze(frozen.freeze)}.`;
+  return [{ type: "FrozenChildWarning", message }];
+}
+
 /** The instance names of the child Applications that are deleted, with their objects, before anything else. */
 function leavingAmong(
   context: Context,
@@ -161,6 +167,7 @@ export async function compare(context: Context, rendered: Rendered, options: Com
     ...rendered.warnings,
     ...desired.warnings,
     ...comparisonWarnings(context, targets),
+    ...targets.flatMap(frozenChildWarnings),
     ...(await hookWarnings(context, desired, syncOptions)),
     ...ownershipWarnings(context, { targets, extras, held, unseen }, facts.blind),
   ];

@@ -27,7 +27,7 @@ export interface Extra extends Compared {
 
 /** Whether an object that has left Git makes its application OutOfSync. */
 export const countsAsDifference = ({ live }: Pick<Extra, "live">): boolean =>
-  !annotationList(live, ANNOTATION.compareOptions).includes("IgnoreExtraneous");
+  !annotationList(live, ANNOTATION.compareOptions).includes("IgnoreExtraneous") && !childFreezeOf(live);
 
 /** An object that the application has deployed and Git no longer has, and that can be neither listed nor read. */
 export interface UnseenExtra {

@@ -7,6 +7,9 @@ export const ownRules = ({ application }: Context): IgnoreRule[] =>
 
 export const named = ({ origin }: IgnoreRule, part: string): string => `${origin}: ${part}`;
 
+/** Only `freeze` and `unfreeze` change it. A copy that has got into Git must not come back after each of them. */
+const FREEZE: IgnoredPath = { path: ["metadata", "annotations", ANNOTATION.freeze], side: "either", rule: "a freeze" };
+
 /** What the application's rules and those in argocd-cm cover in one object. */
 export async function ignoredIn(context: Context, desired: KubeObject, live: KubeObject): Promise<Ignored> {
   const { scripts, settings } = context;
@@ -33,5 +36,6 @@ export async function ignoredIn(context: Context, desired: KubeObject, live: Kub
   const managers = rules.flatMap((rule) =>
     (rule.managedFieldsManagers ?? []).map((manager) => [manager, named(rule, `manager ${manager}`)] as const),
   );
-  return { paths: [...byPointer, ...(await Promise.all(byExpression)).flat()], managers: new Map(managers) };
+  const isInGit = isApplicationKind(keyOf(desired)) && annotationOf(desired, ANNOTATION.freeze) !== undefined;
+  return { paths: [...(isInGit ? [FREEZE] : []), ...byPointer, ...(await Promise.all(byExpression)).flat()], managers: new Map(managers) };
 }

@@ -45,7 +45,9 @@ function pendingOf(report: ResourceReport, target: Target | undefined): Pending[
     .filter((field) => field.reason === "drifted" && !isAutoscaled(field))
     .map(({ path, label, reason, manager, ignoreEntry }) => ({ path, label, reason, manager, ignoreEntry }));
   const [shared, expired] = [Boolean(target?.sharedWith), target !== undefined && hasExpired(target)];
-  return [{ key: { group, kind, namespace, name }, prune: action === "prune", shared, expired, drifted }];
+  const changedChild = isApplicationKind(report) && fields.some(({ reason }) => reason !== "drifted");
+  const key = { group, kind, namespace, name };
+  return [{ key, prune: action === "prune", shared, expired, drifted, ...(changedChild && { changedChild }) }];
 }
 
 function problemsOf(report: ResourceReport): Warning[] {
@@ -93,7 +95,7 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
       .filter((extra) => extra.protection.kind === "hold" || !countsAsDifference(extra))
       .map(({ key }) => keyId(key)),
   );
-  const defers = held.size > 0 || staying.some(({ protection }) => isPassing(protection));
+  const defers = held.size > 0 || targets.some(({ frozen }) => frozen?.differs) || staying.some(({ protection }) => isPassing(protection));
   const targetsById = new Map(targets.map((target) => [keyId(target.key), target]));
   const statusOf = (resource: Target | Extra, object: KubeObject): ResourceStatus => ({
     ...entryOf(resource.key, resource.version),

@@ -39,6 +39,8 @@ export interface Target extends Compared {
   readonly problemCode?: ProblemCode;
   /** In sync but for its mark, which is only the tracking label. That counts as a stale record, which a sync renews. */
   readonly labelOnly?: boolean;
+  /** It is a frozen Application, which counts as in sync and is not written. `differs` is what would hold otherwise. */
+  readonly frozen?: { readonly freeze: Freeze; readonly differs: boolean };
   /** Another application that it is tracked to. */
   readonly sharedWith?: string;
 }

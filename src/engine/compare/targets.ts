@@ -85,7 +85,7 @@ function stands(
   now: Pick<Target, "manifest" | "origin" | "awaitsCrd" | "live"> & Pick<Subject, "schema" | "autoscaled">,
 ): boolean {
   const { subject, verdict, problem, health, live } = before;
-  if (!subject || problem || verdict?.rejection || verdict?.unconfirmed || health?.status === "Unknown") return false;
+  if (!subject || problem || before.frozen || verdict?.rejection || verdict?.unconfirmed || health?.status === "Unknown") return false;
   return (
     live?.metadata.resourceVersion === now.live?.metadata.resourceVersion &&
     subject.schema === now.schema &&
@@ -143,6 +143,9 @@ function targetComparer(
     const question = { ref, subject, live, ignored, cannotAsk };
     const asLabelled = implied ? undefined : await inSyncAsLabelled(context, question);
     const verdict = asLabelled ?? (await judge(context, question));
+    const health = await assessHealth(live, context.settings, context.scripts, manifest);
+    const freeze = childFreezeOf(live, context.clock.now());
+    if (freeze) return { ...found, live, ignored, health, status: "Synced", frozen: { freeze, differs: verdict.differs } };
     return {
       ...found,
       live,
@@ -150,7 +153,7 @@ function targetComparer(
       verdict,
       labelOnly: asLabelled !== undefined,
       status: verdict.differs || found.problem ? "OutOfSync" : "Synced",
-      health: await assessHealth(live, context.settings, context.scripts, manifest),
+      health,
       sharedWith: otherOwnerOf(context, base, live),
     };
   };

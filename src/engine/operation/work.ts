@@ -142,7 +142,7 @@ export function planFor(context: Context, comparison: Comparison, request: PlanR
     Boolean(verdict?.prediction.recordCurrent) &&
     !progress.has(taskId("Sync", key));
   const chosen = targets.filter(
-    (target) => isSelected(target.key) && !isSkipped(target) && !held.has(keyId(target.key)),
+    (target) => isSelected(target.key) && !isSkipped(target) && !target.frozen && !held.has(keyId(target.key)),
   );
   const applied = new Set(chosen.map(({ key }) => keyId(key)));
   const work = {

@@ -43,7 +43,8 @@ function adviceFor(
 /** Why an application is not Synced and Healthy, as "why" tells it. What is merely under way is a note. */
 export function troubleOf(facts: Facts, now: number): Finding[] {
   const { state, summary, steps, next } = explain(facts);
-  if (state === "well") return [];
+  if (state === "well")
+    return freezeOf(facts.application) ? [{ severity: "note", check: "operation", message: summary }] : [];
   const { metadata, status } = facts.application;
   const since =
     metadata.deletionTimestamp ?? (isUnderWay(status?.operationState) ? status.operationState.startedAt : "");

@@ -29,6 +29,8 @@ export function automationFor(context: Context, comparison: Comparison, home: Ho
     return waits(
       `It would not sync by itself: ${cluster ? "its cluster" : "it"} has the annotation ${ANNOTATION.skipReconcile}.`,
     );
+  const freeze = freezeOf(application, situation.now);
+  if (freeze) return waits(`It would not sync by itself while it is ${describeFreeze(freeze)}.`);
   if (!automated) return waits("It would not sync by itself: its sync is manual.");
   const isPruneLeft = !automated.prune && summary.pending.some(({ prune }) => prune);
   const asking = automated.prune ? summary.resources.filter((each) => each.requiresDeletionConfirmation).length : 0;
@@ -67,7 +69,7 @@ export function setOffByAnyCommit(stored: Application): string | undefined {
   const isDue = (stored.status?.resources ?? []).some(
     ({ status, requiresPruning }) => status === "OutOfSync" && (!requiresPruning || automated?.prune),
   );
-  if (!automated || automated.selfHeal || !isDue || stateOf(stored).deployed !== undefined) return undefined;
+  if (!automated || automated.selfHeal || freezeOf(stored) || !isDue || stateOf(stored).deployed !== undefined) return undefined;
   const { name } = stored.metadata;
   return `The merge does not change ${name}, but it is OutOfSync already, and any new commit sets off its automated sync. To see what that does: tercet diff ${name}`;
 }

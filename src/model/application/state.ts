@@ -48,6 +48,8 @@ export interface State {
     /** Argo CD began it. */
     readonly inherited?: boolean;
     readonly terminated?: boolean;
+    /** A freeze ended it, which says nothing against its revision. */
+    readonly frozen?: boolean;
     /** What a dry run has replaced in the status. */
     readonly failedBefore?: FailedSync;
   };
@@ -56,7 +58,16 @@ export interface State {
   /** The history entry that a failed revision is rolled back to. */
   readonly lastGood?: number;
   /** A rollback holds while Git keeps this fingerprint. */
-  readonly held?: { readonly fingerprint: string; readonly message: string };
+  readonly held?: {
+    readonly fingerprint: string;
+    readonly message: string;
+    /** Stands for the revisions that a requested rollback has left, until a comparison gives their fingerprint. */
+    readonly of?: string;
+    /** Automated sync was off. */
+    readonly manual?: boolean;
+    /** Once the rollback has succeeded. */
+    readonly restored?: Rollback & { readonly fingerprint?: string };
+  };
   readonly deletion?: { readonly attempt: number; readonly hooks: readonly ResourceResult[] };
 }
 
@@ -123,3 +134,14 @@ export function afterArgo(application: Application): Application {
   if (!inherited || operationNote(application) || stateOf(application).inherited === inherited) return application;
   return withState(application, { inherited, deployed: undefined, operation: undefined });
 }
+
+/** The rollback that has succeeded and still holds. It never throws, since lists ask it of every application. */
+export function rollbackOf(application: Application): Rollback | undefined {
+  const { revisions, by, at } = attempt(() => stateOf(application))?.held?.restored ?? {};
+  if (!revisions || !isListOf(revisions, isText)) return undefined;
+  return { revisions, ...(isText(by) && { by }), ...(isText(at) && { at }) };
+}
+
+/** Whether the last operation was ended by a freeze, and so is still to be done. */
+export const wasEndedByFreeze = (application: Application): boolean =>
+  Boolean(attempt(() => operationNote(application))?.frozen);

@@ -17,6 +17,7 @@ export const ANNOTATION = {
   migrationManager: "argocd.argoproj.io/client-side-apply-migration-manager",
   notified: "notified.notifications.argoproj.io",
   state: "tercet.dev/state",
+  freeze: "tercet.dev/freeze",
   attempt: "tercet.dev/attempt",
   appliedReplicas: "tercet.dev/applied-replicas",
   generated: "tercet.dev/generated",

@@ -8,6 +8,8 @@ const CONDITIONS = {
   "empty-render": form`Git renders no objects, so pruning would delete everything. If that is meant, ${"fix"}`,
   "rolled-back-failed": form`Revision ${"bad"} failed to sync (${"why"}). It was rolled back to ${"good"}, which is held until Git moves.`,
   "rolled-back-degraded": form`Revision ${"bad"} turned Degraded (${"why"}). It was rolled back to ${"good"}, which is held until Git moves.`,
+  "rollback-asked": form`A rollback to ${"good"} was asked for by ${"user"}. No automated sync runs until Git renders something new or someone syncs.`,
+  "rolled-back": form`It was rolled back to ${"good"} by ${"user"}. That holds until Git renders something new or someone syncs.`,
   autoscaled: form`${"object"}: an autoscaler sets ${"field"}, and so does Git. No automated sync reverts it. Remove replicas from Git, or add this to the Application's spec:\n${"entry"}`,
   contested: form`${"object"}: ${"manager"} keeps changing ${"field"} back, so it is healed less and less often. Make Git agree with it, or add this to the Application's spec:\n${"entry"}`,
 };

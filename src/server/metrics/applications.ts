@@ -57,6 +57,7 @@ function familiesIn(registry: Registry, labelKeys: readonly string[]) {
     conditions: new Gauge(family("argocd_app_condition", "Conditions of the chosen types.", ["condition"])),
     orphans: new Gauge(family("argocd_app_orphaned_resources_count", "Objects of no application in its namespace.")),
     conflicts: new Gauge(family("tercet_field_conflicts", "Fields that Git and another manager both set.")),
+    held: new Gauge(family("tercet_app_held", "1 while it is frozen, rolled back or paused.", ["reason"])),
     syncs: new Counter(family("argocd_app_sync_total", "Finished syncs.", ["dest_server", "phase", "dry_run"])),
     seconds: new Counter(family("argocd_app_sync_duration_seconds_total", "Time in finished syncs.", ["dest_server"])),
   };
@@ -99,6 +100,8 @@ export class ApplicationMetrics {
         if (applicationConditions.includes(type)) families.conditions.inc({ ...app, condition: type });
         if (type === "FieldConflictWarning") families.conflicts.inc(app);
       }
+      const held = { frozen: freezeOf(application), "rolled-back": rollbackOf(application), paused: isSkipped(application) };
+      for (const [reason, holds] of Object.entries(held)) if (holds) families.held.set({ ...app, reason }, 1);
       const orphans = controller.orphansOf(application).length;
       if (orphans > 0) families.orphans.set(app, orphans);
       for (const { phase, dryRun, count, seconds } of this.#tallies.get(applicationKey(application)) ?? []) {

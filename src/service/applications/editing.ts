@@ -40,8 +40,11 @@ function writable(given: object, place: { name: string; namespace?: string }, st
   const state = stored && annotationOf(stored, ANNOTATION.state);
   // Without its record, or with an older one, Argo CD's notifications controller would send its messages again.
   const notified = stored && annotationOf(stored, ANNOTATION.notified);
+  // A client that writes the whole Application must not lift a freeze that it has never heard of.
+  const freeze = stored && annotationOf(stored, ANNOTATION.freeze);
   const all = {
     ...own,
+    ...(freeze !== undefined && { [ANNOTATION.freeze]: freeze }),
     ...(state && { [ANNOTATION.state]: state }),
     ...(notified && { [ANNOTATION.notified]: notified }),
   };
@@ -115,6 +118,27 @@ async function admit(
   });
 }
 
+/** What `edit` makes of the shown application, checked, and with the values that were hidden from the caller. */
+export function wantedFrom(access: CallerAccess, stored: Application, edit: (shown: Application) => object): Application {
+  const place = { name: stored.metadata.name, namespace: stored.metadata.namespace };
+  const shown = access.shown(stored);
+  const wanted = validated(withHiddenValues(writable(edit(shown), place, stored), shown, stored));
+  refuseMasks({ spec: wanted.spec });
+  return wanted;
+}
+
+/** A JSON patch, since a merge patch could not write a null, which is a value to Helm. */
+export function editOf({ metadata, spec }: Application): JsonObject[] {
+  const { labels = {}, annotations = {}, finalizers = [] } = metadata;
+  const parts = {
+    "/spec": spec,
+    "/metadata/labels": labels,
+    "/metadata/annotations": annotations,
+    "/metadata/finalizers": finalizers,
+  };
+  return Object.entries(parts).map(([path, value]) => ({ op: "add", path, value: value as Json }));
+}
+
 /** Replaces the spec, labels, annotations and finalizers with those that `edit` gives for the shown application. */
 export function update(
   access: CallerAccess,
@@ -123,22 +147,11 @@ export function update(
   { validate = true } = {},
 ): Promise<Application> {
   return access.change(ref, "update", async (stored) => {
-    const place = { name: stored.metadata.name, namespace: stored.metadata.namespace };
-    const shown = access.shown(stored);
-    const wanted = validated(withHiddenValues(writable(edit(shown), place, stored), shown, stored));
-    refuseMasks({ spec: wanted.spec });
+    const wanted = wantedFrom(access, stored, edit);
     const moves = projectOf(wanted) !== projectOf(stored);
     if (moves && !(access.may("create", wanted) && access.may("update", wanted))) throw denied();
     await admit(access, wanted, stored, validate);
-    // A merge patch could not write a null, which is a value to Helm.
-    const { labels = {}, annotations = {}, finalizers = [] } = wanted.metadata;
-    const parts = {
-      "/spec": wanted.spec,
-      "/metadata/labels": labels,
-      "/metadata/annotations": annotations,
-      "/metadata/finalizers": finalizers,
-    };
-    return Object.entries(parts).map(([path, value]) => ({ op: "add", path, value }));
+    return editOf(wanted);
   });
 }
 
@@ -197,7 +210,7 @@ export async function create(
 }
 
 /** Other tools keep labels and annotations on an Application, which an upsert leaves alone. */
-function withMetadataOf({ metadata }: Application, wanted: Application): Application {
+export function withMetadataOf({ metadata }: Application, wanted: Application): Application {
   const { labels, annotations, finalizers = metadata.finalizers } = wanted.metadata;
   const merged = {
     labels: labels ? { ...metadata.labels, ...labels } : metadata.labels,

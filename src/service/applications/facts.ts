@@ -69,7 +69,7 @@ export async function factsOf(access: CallerAccess, application: Application): P
   const { sync } = application.status ?? {};
   const told = withoutSecretValues(application);
   const plan = planOf(told, backend.syncView(application));
-  const [revision] = (application.operation && plan.revisions) ?? revisionsOf(sync) ?? [];
+  const [revision] = (application.operation && plan.revisions) ?? rollbackOf(application)?.revisions ?? revisionsOf(sync) ?? [];
   const suspect = suspectOf({ application, plan });
   const mayReadLogs = access.may("get", application, "logs");
   const wantsDiff = sync?.status === "OutOfSync" && !application.operation && !application.metadata.deletionTimestamp;
@@ -85,6 +85,7 @@ export async function factsOf(access: CallerAccess, application: Application): P
   return {
     ...access.withAllowedLogs(application, { application: told, plan }),
     homeNamespace: backend.namespace,
+    onPausedCluster: (await onPausedCluster(access))?.(application),
     commit,
     diff,
     evidence,

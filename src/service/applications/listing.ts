@@ -31,7 +31,7 @@ const order = (a = "", b = ""): number => (a < b ? -1 : Number(a > b));
 type Named = { readonly name: string; readonly namespace?: string };
 export const byName = (a: Named, b: Named): number => order(a.name, b.name) || order(a.namespace, b.namespace);
 
-export const summaryOf = perVersion((application): ApplicationSummary => {
+const ownSummaryOf = perVersion((application): ApplicationSummary => {
   const { metadata, spec, status, operation } = application;
   const [source] = sourcesOf(spec);
   const { name, server = "", namespace = "" } = spec.destination;
@@ -51,10 +51,19 @@ export const summaryOf = perVersion((application): ApplicationSummary => {
     phase: status?.operationState?.phase ?? (operation && "Running"),
     automated: Boolean(automationOf(application.spec)),
     deleting: Boolean(metadata.deletionTimestamp),
+    freeze: freezeOf(application),
+    rollback: rollbackOf(application),
+    paused: isSkipped(application) ? ("application" as const) : undefined,
     problem: headline(withoutSecretValues(application)),
     syncedAt: status?.history?.at(-1)?.deployedAt,
   });
 });
+
+export function summaryOf(application: Application, onPausedCluster = false): ApplicationSummary {
+  const summary = ownSummaryOf(application);
+  if (!onPausedCluster || summary.paused) return summary;
+  return { ...summary, paused: "cluster", problem: headline(withoutSecretValues(application), { onPausedCluster }) };
+}
 
 function severityOf({ health, sync, phase, problem }: ApplicationSummary): number {
   const worstFirst = [
@@ -70,21 +79,22 @@ function severityOf({ health, sync, phase, problem }: ApplicationSummary): numbe
   return worstFirst.indexOf(true);
 }
 
-const rowOf = perVersion((application) => {
-  const summary = summaryOf(application);
+function rowFrom(summary: ApplicationSummary): { summary: ApplicationSummary; text: string; severity: number } {
   const { name, project, repoURL, path, cluster, destinationNamespace, labels } = summary;
   const pairs = Object.entries(labels).map((pair) => pair.join("="));
   const text = [name, project, repoURL, path, cluster, destinationNamespace, ...pairs].join(" ").toLowerCase();
   return { summary, text, severity: severityOf(summary) };
-});
+}
+
+const rowOf = perVersion((application) => rowFrom(summaryOf(application)));
 
 const FACETS = ["sync", "health", "project", "cluster"] as const;
 const PAGE = { usual: 100, largest: 1000 };
 
-export function pageOf(applications: readonly Application[], query: ApplicationQuery): ApplicationPage {
+export function pageOf(applications: readonly Application[], query: ApplicationQuery, onPausedCluster?: (application: Application) => boolean): ApplicationPage {
   const { search = "", sort = "problems", offset = 0, limit = PAGE.usual } = query;
   const words = search.toLowerCase().split(/\s+/);
-  const found = applications.map(rowOf).filter(({ text }) => words.every((word) => text.includes(word)));
+  const found = applications.map((each) => (onPausedCluster?.(each) ? rowFrom(summaryOf(each, true)) : rowOf(each))).filter(({ text }) => words.every((word) => text.includes(word)));
   const passes = (summary: ApplicationSummary, except?: string): boolean =>
     FACETS.every((facet) => {
       const wanted: readonly string[] = query[facet] ?? [];

@@ -18,8 +18,7 @@ test("a rollback takes the entry's source and the spec's options, with no hooks,
   expect(rollbackOperation(app(), 3).sync.revision).toBe("r3");
 });
 
-test("a rollback is refused under automated sync, and to an entry that is not there", () => {
-  expect(() => rollbackOperation(automated)).toThrow("automated sync is on");
+test("a rollback is refused to an entry that is not there", () => {
   expect(() => rollbackOperation(app(), 0)).toThrow("no entry 0. It has 3, 4, 5.");
   expect(() => rollbackOperation(app({}, { status: { history: [history[0]] } }))).toThrow("no earlier sync");
 });

@@ -94,6 +94,15 @@ function strangerOf(live: KubeObject, { instance, tracking }: GuardFacts): strin
 const owner: Rule = (live, facts) =>
   isOwn(live, facts) ? undefined : keep("owner", "it no longer belongs to this application");
 
+/** The freeze of an object that is an Application. */
+export const childFreezeOf = (live: KubeObject, now?: number): Freeze | undefined =>
+  isApplicationKind(keyOf(live)) ? freezeOf(live, now) : undefined;
+
+const frozen: Rule = (live) => {
+  const freeze = childFreezeOf(live);
+  return freeze && keep("frozen", `it is ${describeFreeze(freeze)}`);
+};
+
 const permitted: Rule = (live, { forbidden }) => {
   const why = forbidden?.(keyOf(live));
   return why ? keep("forbidden", why) : undefined;
@@ -172,7 +181,7 @@ function takenAlong(object: KubeObject, facts: GuardFacts, deletion: Deletion, m
     return keep("contents", `it holds ${describeKey(keyOf(object))} of the application ${stranger}`);
   // The application's options speak only of its own objects.
   const own = isOwn(object, facts) ? [permitted, marks, slips, labelOnly] : [];
-  const rules = [...own, ownMarks, ...(mayLose || deletion === "cascade" ? [] : [storedData])];
+  const rules = [...own, ownMarks, frozen, ...(mayLose || deletion === "cascade" ? [] : [storedData])];
   const protection = strongest(rules.flatMap((rule) => rule(object, facts, deletion) ?? []));
   const holds = `it holds ${describeKey(keyOf(object))}`;
   if (protection.kind === "keep") return keep("contents", `${holds}, which is kept`);
@@ -226,12 +235,12 @@ const anyMark: Rule = (live, facts, deletion) => {
   return saysReplace && !asks.includes("Delete=confirm") ? NONE : keep("mark", `it has the option ${asks[0]}`);
 };
 
-const REPLACING = [container, anothers, anyMark, storedData];
+const REPLACING = [container, frozen, anothers, anyMark, storedData];
 
 const RULES: Readonly<Record<Deletion, readonly Rule[]>> = {
-  prune: [owner, marks, claims, permitted, slips, contents, rollouts, labelOnly, storedData, emptiedSource],
-  cascade: [owner, marks, claims, permitted, contents, labelOnly],
-  "hook-start": [container, anothers, noHook, anyMark, storedData],
+  prune: [owner, marks, frozen, claims, permitted, slips, contents, rollouts, labelOnly, storedData, emptiedSource],
+  cascade: [owner, marks, frozen, claims, permitted, contents, labelOnly],
+  "hook-start": [container, frozen, anothers, noHook, anyMark, storedData],
   "hook-end": REPLACING,
   replace: REPLACING,
   "replace-asked": REPLACING,

@@ -20,4 +20,4 @@ export const keep = (cause: KeepCause, why: string): Protection => ({ kind: "kee
 /** Whether it may lift while Git renders the same, so that the prune is only put off. */
 export const isPassing = (protection: Protection): boolean =>
   protection.kind === "hold" ||
-  (protection.kind === "keep" && ["handover", "rollout", "contents", "slip"].includes(protection.cause));
+  (protection.kind === "keep" && ["handover", "rollout", "contents", "slip", "frozen"].includes(protection.cause));

@@ -42,11 +42,6 @@ export function History(): ReactNode {
   }
   return (
     <>
-      {may.rollback && isAutomated(app) && (
-        <Notice tone="quiet">
-          Automated sync would undo a rollback. Revert the commit in Git, or first turn automated sync off.
-        </Notice>
-      )}
       <div className="card history" role="list" aria-label="History">
         <Some of={entries} step={10} noun="sync">
           {(entry) => (

@@ -65,7 +65,7 @@ function Rollback({ entry, onClose }: Closing & { entry: HistoryEntry }): ReactN
   const [, navigate] = useLocation();
   const [prune, setPrune] = useState(false);
   const work = useMutation({
-    mutationFn: () => send("POST", appUrl(ARGO, id, "/rollback"), { id: entry.id, prune, appNamespace: id.namespace }),
+    mutationFn: () => send("POST", appUrl(OWN, id, "/rollback"), { id: entry.id, prune, appNamespace: id.namespace }),
     onSuccess() {
       onClose();
       navigate(appPath(id, "sync"));
@@ -82,7 +82,7 @@ function Rollback({ entry, onClose }: Closing & { entry: HistoryEntry }): ReactN
       <Commit entry={entry} />
       <p>
         The cluster gets this revision again, and no hooks run. Git stays as it is, so the application will be
-        OutOfSync.
+        OutOfSync. Automated sync leaves it so until Git renders something new or someone syncs.
       </p>
       <Check checked={prune} onChange={setPrune} hint="Delete the objects that this revision does not have.">
         Prune

@@ -11,7 +11,7 @@ const offered = (change, may = ALL) =>
 test("only what the rights and the state both allow is offered", () => {
   expect(offered({})).toBe("sync prune rollback refresh edit delete");
   expect(offered({}, {})).toBe("refresh");
-  expect(offered({ spec: { syncPolicy: { automated: {} } } })).not.toContain("rollback");
+  expect(offered({ spec: { syncPolicy: { automated: {} } } })).toContain("rollback");
   expect(offered({ spec: { syncPolicy: { automated: { enabled: false } } } })).toContain("rollback");
   expect(offered({ operation: {}, status: { operationState: { phase: "Running" } } })).toBe(
     "terminate confirm refresh edit delete",

@@ -49,7 +49,7 @@ export function offersFor(
   return {
     sync: may.sync && isIdle,
     prune: may.sync && isIdle,
-    rollback: may.rollback && isIdle && !isAutomated(app) && Boolean(app.status?.history?.length),
+    rollback: may.rollback && isIdle && Boolean(app.status?.history?.length),
     terminate: may.sync && app.status?.operationState?.phase === "Running",
     confirm: may.update && (isDeleting ? may.delete : may.sync && (!isIdle || heldPrunesOf(app) !== undefined)),
     refresh: !isDeleting,

@@ -33,6 +33,8 @@ export async function intentFor(
 ): Promise<Intent> {
   if (!live) return { kind: "create" };
   const { context, syncOptions } = run;
+  // It may have been frozen since the plan was made.
+  if (childFreezeOf(live, context.clock.now())) return { kind: "none", live };
   const ignored = await ignoredIn(context, subject.desired, live);
   // The server may still go by the CRD as it was before this sync, and call a new field no change.
   const cannotAsk = run.targetOf(task)?.awaitsCrd ? "its CRD has just changed" : undefined;
