@@ -1,19 +1,4 @@
-import {
-  ANNOTATION,
-  type Application,
-  type ApplicationSet,
-  ARGO_API_VERSION,
-  canonicalSpec,
-  FINALIZER,
-  isObjectName,
-  isOptionAnnotation,
-  jsonEqual,
-  owningSet,
-  type Settings,
-  setPolicy,
-  setting,
-  sourcesOf,
-} from "../model/index.ts";
+import { ANNOTATION, type Application, type ApplicationSet, ARGO_API_VERSION, canonicalSpec, FINALIZER, freezeOf, isObjectName, isOptionAnnotation, jsonEqual, owningSet, setPolicy, setting, type Settings, sourcesOf } from "../model/index.ts";
 import { describeOrigins } from "./generate.ts";
 import type { GeneratedApplication } from "./types.ts";
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { unrestricted } from "../access/index.ts";
 import type { ApplicationRef } from "../api/index.ts";
 import { Cluster, loadKubeconfig } from "../cluster/index.ts";
-import { freezeOf, isUnderWay, TercetError } from "../model/index.ts";
+import { freezeOf, isUnderWay, jsonEqual, type JsonObject, TercetError } from "../model/index.ts";
 import { sleep } from "../platform/index.ts";
 import { type ApplicationsApi, directBackend, initiator, servicesFor } from "../service/index.ts";
 import { revisionsOf } from "../sync/index.ts";

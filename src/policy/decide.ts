@@ -4,6 +4,7 @@ import { dueWork, isIdle, isInSync, owedIn, type Work } from "./due.ts";
 import { blockerOf, closedWindowFor, failureConditions, type SyncBlocker } from "./gates.ts";
 import { fights } from "./heals.ts";
 import { awaitingOf, heldPruneWarnings } from "./held-prunes.ts";
+import { holdIn } from "./hold.ts";
 import { lastGoodOf } from "./rollback.ts";
 import type { Pending, Situation } from "./situation.ts";
 

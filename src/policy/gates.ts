@@ -1,19 +1,8 @@
 import { type WindowBlock, windowBlock } from "../access/index.ts";
-import {
-  ANNOTATION,
-  annotationOf,
-  type Application,
-  automationOf,
-  isTrue,
-  isUnderWay,
-  type OperationState,
-  type PolicyCondition,
-  stateOf,
-  type Warning,
-  writeCondition,
-} from "../model/index.ts";
+import { ANNOTATION, annotationOf, type Application, automationOf, freezeOf, isTrue, isUnderWay, type OperationState, type PolicyCondition, type Warning, wasEndedByFreeze, writeCondition } from "../model/index.ts";
 import { type Unmet, unmetDependency } from "./dependencies.ts";
 import { isIdle, isInSync, type Work } from "./due.ts";
+import { holdIn } from "./hold.ts";
 import { hasFailed, isSameWorkAs, lastFailure, wantedId } from "./last-sync.ts";
 import type { Situation } from "./situation.ts";
 

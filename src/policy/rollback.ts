@@ -8,6 +8,7 @@ import {
   writeCondition,
 } from "../model/index.ts";
 import { revisionsOf } from "../sync/index.ts";
+import { ROLLBACK_ON_FAILURE } from "./hold.ts";
 import { hasMoved, isFullSync } from "./last-sync.ts";
 import { restoreOperation } from "./operation.ts";
 import type { ComparisonSummary } from "./situation.ts";

@@ -1,11 +1,12 @@
 import type { Why, WhyStep } from "../api/index.ts";
-import { type Application, shortRevisions } from "../model/index.ts";
+import { type Application, rollbackOf, shortRevisions } from "../model/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import { outOfSync } from "./differences.ts";
 import type { Answer, Facts } from "./facts.ts";
 import { unhealthy } from "./health.ts";
 import { failedSync, syncing } from "./operation.ts";
 import { beingDeleted, heldRollback, unattended, uncomparable } from "./standing.ts";
+import { frozen, rolledBack, withFreeze } from "./standstill.ts";
 import { appCommand, stepFrom } from "./words.ts";
 
 /** What is broken comes before what differs, though the sync that is due may be what mends it. */

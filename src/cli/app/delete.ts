@@ -1,5 +1,5 @@
 import type { ApplicationRef, DeletedObject, DeletionView } from "../../api/index.ts";
-import { type Application, describeKey, printable, printableLines, readWait, TercetError } from "../../model/index.ts";
+import { type Application, describeFreeze, describeKey, freezeOf, printable, printableLines, readWait, TercetError } from "../../model/index.ts";
 import { ask } from "../ask.ts";
 import type { Client } from "../client/calls.ts";
 import { withSelected, withClient } from "../client/client.ts";
@@ -8,6 +8,7 @@ import { refOf } from "../connect.ts";
 import type { ServerFlags } from "../flags/server.ts";
 import type { SelectionFlags } from "../flags/target.ts";
 import { say } from "../output/terminal.ts";
+import { refuseIfUndone } from "./undone.ts";
 import { awaitDeletion } from "./wait.ts";
 
 const LISTED = 30;

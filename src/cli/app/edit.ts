@@ -9,6 +9,7 @@ import {
   stringifyJson,
   TercetError,
 } from "../../model/index.ts";
+import { withMetadataOf } from "../../service/index.ts";
 import { readApplicationFile } from "../application-file.ts";
 import { withClient } from "../client/client.ts";
 import { refOf } from "../connect.ts";
@@ -17,6 +18,7 @@ import type { SpecFlags } from "../flags/spec.ts";
 import type { Pair } from "../flags/values.ts";
 import { warn } from "../output/terminal.ts";
 import { specWith } from "./spec.ts";
+import { refuseIfUndone } from "./undone.ts";
 
 export interface EditFlags extends ServerFlags, SpecFlags {
   readonly validate?: boolean;

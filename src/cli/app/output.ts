@@ -1,14 +1,6 @@
 import type { ResourceNode, ResourceTree, Why } from "../../api/index.ts";
-import {
-  type Application,
-  type ApplicationSpec,
-  automationOf,
-  printable,
-  printableLines,
-  type ResourceStatus,
-  shortRevisions,
-  sourcesOf,
-} from "../../model/index.ts";
+import { type Application, applicationKey, type ApplicationSpec, automationOf, describeFreeze, freezeOf, printable, printableLines, type ResourceStatus, rollbackOf, shortRevisions, sourcesOf } from "../../model/index.ts";
+import { isSkipped } from "../../policy/index.ts";
 import { labelled, prose, type Style } from "../../views/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { printableTable, type Row } from "../output/data.ts";

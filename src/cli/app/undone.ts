@@ -1,4 +1,4 @@
-import type { ApplicationRef, EditCheckRequest } from "../../api/index.ts";
+import type { ApplicationRef } from "../../api/index.ts";
 import { TercetError } from "../../model/index.ts";
 import type { Client } from "../client/calls.ts";
 import { warn } from "../output/terminal.ts";

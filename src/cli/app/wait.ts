@@ -1,5 +1,5 @@
 import type { ApplicationRef } from "../../api/index.ts";
-import { formatDuration } from "../../model/index.ts";
+import { ANNOTATION, applicationKey, describeFreeze, formatDuration, freezeOf } from "../../model/index.ts";
 import type { Client } from "../client/calls.ts";
 import { withSelected } from "../client/client.ts";
 import { isGone, polling } from "../client/poll.ts";

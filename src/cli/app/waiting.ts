@@ -1,11 +1,5 @@
-import {
-  ANNOTATION,
-  annotationOf,
-  type Application,
-  type HealthStatus,
-  managedIn,
-  type ResourceStatus,
-} from "../../model/index.ts";
+import { ANNOTATION, annotationOf, type Application, describeFreeze, freezeOf, type HealthStatus, managedIn, type ResourceStatus, rollbackOf, shortRevisions } from "../../model/index.ts";
+import { isSkipped } from "../../policy/index.ts";
 import { someOf } from "../../sync/index.ts";
 import type { SelectionFlags } from "../flags/target.ts";
 

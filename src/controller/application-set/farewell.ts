@@ -1,6 +1,6 @@
 import { farewellOf, withoutOwner } from "../../appset/index.ts";
 import type { Home } from "../../home/index.ts";
-import { ANNOTATION, type Application, type ApplicationSet, FINALIZER } from "../../model/index.ts";
+import { ANNOTATION, type Application, type ApplicationSet, FINALIZER, freezeOf } from "../../model/index.ts";
 import { applicationsOf } from "./plan.ts";
 import type { SetRecord } from "./record.ts";
 import type { SetServices } from "./services.ts";

@@ -1,8 +1,9 @@
-import { type Application, isUnderWay, messageOf, TercetError } from "../../model/index.ts";
+import { type Application, freezeOf, isUnderWay, messageOf, TercetError } from "../../model/index.ts";
 import { dutiesOf } from "../../policy/index.ts";
 import { act, type PassResult } from "./act.ts";
 import { compareIfChanged } from "./compare.ts";
 import { startDeletion } from "./deletion.ts";
+import { withoutEndedFreeze } from "./freeze.ts";
 import { refreshRequestOf } from "./inputs.ts";
 import { renderAt, resolve } from "./resolve.ts";
 import { checked, checkSpec, InvalidSpec } from "./spec.ts";

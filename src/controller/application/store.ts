@@ -1,6 +1,7 @@
 import { afterArgo, type Application, operationNote, stateOf, type SyncView } from "../../model/index.ts";
 import type { ComparisonSummary, Decision } from "../../policy/index.ts";
 import { applyPass, type Pass } from "./apply-pass.ts";
+import { freezeWarnings } from "./freeze.ts";
 import { inputsOf } from "./inputs.ts";
 import { runningSync, type Worker } from "./state.ts";
 import { newOperationId } from "./sync.ts";

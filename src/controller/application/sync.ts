@@ -32,6 +32,7 @@ import { sleep, WOKEN } from "../../platform/index.ts";
 import { closedWindowFor, hasMoved, isApprovedSince, unmetDependency } from "../../policy/index.ts";
 import type { Pinned } from "../../sync/index.ts";
 import { isRepeatedRollout, rolloutDelayMs } from "./argo-rollout.ts";
+import { endIfFrozen, endIfFrozenAndIdle } from "./freeze.ts";
 import { withFingerprint, withProgress, withStarted } from "./operation-state.ts";
 import { askGit, resolvedFor } from "./resolve.ts";
 import { checked } from "./spec.ts";

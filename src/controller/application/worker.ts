@@ -6,6 +6,7 @@ import type { Services } from "../services.ts";
 import type { PassResult } from "./act.ts";
 import { Connection } from "./connection.ts";
 import { superviseDeletion } from "./deletion.ts";
+import { endIfFrozenAndIdle } from "./freeze.ts";
 import { isHardRefresh, refreshRequestOf, renderInputsOf, triggersOf } from "./inputs.ts";
 import { pass } from "./pass.ts";
 import { ApplicationRecord } from "./record.ts";

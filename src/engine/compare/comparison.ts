@@ -10,7 +10,7 @@ import {
   type Warning,
 } from "../../model/index.ts";
 import type { Rendered } from "../../source/index.ts";
-import type { Protection } from "../../sync/index.ts";
+import { childFreezeOf, type Protection } from "../../sync/index.ts";
 import type { Context } from "../context.ts";
 import type { Desired } from "./desired.ts";
 import type { GuardBasis } from "../guard/facts.ts";

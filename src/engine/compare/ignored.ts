@@ -1,5 +1,6 @@
 import { asStored, asWritten, type Ignored, type IgnoredPath, type IgnoreRule, selects } from "../../diff/index.ts";
-import { fromPointer, type KubeObject, keyOf, systemIgnoreRules } from "../../model/index.ts";
+import { isApplicationKind } from "../../health/index.ts";
+import { ANNOTATION, annotationOf, fromPointer, keyOf, type KubeObject, systemIgnoreRules } from "../../model/index.ts";
 import type { Context } from "../context.ts";
 
 export const ownRules = ({ application }: Context): IgnoreRule[] =>

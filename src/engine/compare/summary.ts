@@ -1,4 +1,5 @@
 import { isStatus } from "../../cluster/index.ts";
+import { isApplicationKind } from "../../health/index.ts";
 import type { ComparisonSummary, Pending } from "../../policy/index.ts";
 import { type Context, refusalsOf } from "../context.ts";
 import {

@@ -1,7 +1,7 @@
 import type { ObjectRef } from "../../cluster/index.ts";
 import type { Ignored, Kept, Subject } from "../../diff/index.ts";
 import type { Health } from "../../health/index.ts";
-import type { KubeObject, ObjectKey, ProblemCode, SyncStatus } from "../../model/index.ts";
+import type { Freeze, KubeObject, ObjectKey, ProblemCode, SyncStatus } from "../../model/index.ts";
 import type { RenderedObject } from "../../source/index.ts";
 import type { Verdict } from "./verdict.ts";
 

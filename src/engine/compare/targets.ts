@@ -18,6 +18,7 @@ import {
 } from "../../model/index.ts";
 import { timeSlices } from "../../platform/index.ts";
 import type { RenderedObject } from "../../source/index.ts";
+import { childFreezeOf } from "../../sync/index.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";
 import { describeFailure } from "../report.ts";
 import { autoscaling } from "./autoscaling.ts";

@@ -1,5 +1,5 @@
 import type { Finding, NextStep, WhyStep } from "../../api/index.ts";
-import { isUnderWay } from "../../model/index.ts";
+import { freezeOf, isUnderWay } from "../../model/index.ts";
 import { appCommand, explain, type Facts, waitStep } from "../../why/index.ts";
 
 /** An operation or a deletion that has taken this long counts as stuck. */

@@ -1,6 +1,6 @@
 import { type Comparison, type Context, summarize } from "../../engine/index.ts";
 import { findProject, type Home } from "../../home/index.ts";
-import { ANNOTATION, type Application, automationOf, isUnderWay, stateOf } from "../../model/index.ts";
+import { ANNOTATION, type Application, automationOf, describeFreeze, freezeOf, isUnderWay, stateOf } from "../../model/index.ts";
 import { closedWindowFor, decide } from "../../policy/index.ts";
 import { counted } from "../../views/index.ts";
 

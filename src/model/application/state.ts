@@ -3,6 +3,7 @@ import { TercetError } from "../errors.ts";
 import { isObject, own } from "../json/json.ts";
 import { ANNOTATION } from "../kubernetes/names.ts";
 import { annotationOf } from "../kubernetes/object.ts";
+import type { Rollback } from "../public.ts";
 import type { InlineVerdicts } from "./inline-secrets.ts";
 import type { Application, ResourceResult } from "./types.ts";
 

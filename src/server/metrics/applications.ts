@@ -1,14 +1,7 @@
 import { Counter, Gauge, Registry } from "prom-client";
 import type { Controller } from "../../controller/index.ts";
-import {
-  type Application,
-  applicationKey,
-  automationOf,
-  displayUrl,
-  normalizeUrl,
-  type OperationState,
-  sourcesOf,
-} from "../../model/index.ts";
+import { type Application, applicationKey, automationOf, displayUrl, freezeOf, normalizeUrl, type OperationState, rollbackOf, sourcesOf } from "../../model/index.ts";
+import { isSkipped } from "../../policy/index.ts";
 
 /** What adds series for every application, and so has to be asked for. */
 export interface MetricsChoices {

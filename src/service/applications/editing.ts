@@ -9,23 +9,7 @@ import {
 import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
 import { isStatus, retryOnConflict } from "../../cluster/index.ts";
 import { APPLICATIONS, findProject, type Home, requireProject, resolveDestination } from "../../home/index.ts";
-import {
-  ANNOTATION,
-  annotationOf,
-  type Application,
-  applyMergePatch,
-  ARGO_API_VERSION,
-  attempt,
-  FINALIZER,
-  type Json,
-  jsonEqual,
-  maskIn,
-  parseJson,
-  sourcesOf,
-  stringAt,
-  stringifyJson,
-  TercetError,
-} from "../../model/index.ts";
+import { ANNOTATION, annotationOf, type Application, applyMergePatch, ARGO_API_VERSION, attempt, FINALIZER, type Json, jsonEqual, type JsonObject, maskIn, parseJson, sourcesOf, stringAt, stringifyJson, TercetError } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
 import { withoutOurFinalizers } from "../../policy/index.ts";
 import { change, validated } from "./requests.ts";

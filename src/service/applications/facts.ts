@@ -1,22 +1,11 @@
 import type { PlanView } from "../../api/index.ts";
 import { logTail } from "../../engine/index.ts";
 import { podTrouble } from "../../health/index.ts";
-import {
-  type Application,
-  keyId,
-  keyOf,
-  type KubeObject,
-  type ObjectKey,
-  stringAt,
-  type TaskView,
-  TercetError,
-  withHookLog,
-  withLogTail,
-  withoutLogTail,
-} from "../../model/index.ts";
+import { type Application, keyId, keyOf, type KubeObject, type ObjectKey, rollbackOf, stringAt, type TaskView, TercetError, withHookLog, withLogTail, withoutLogTail } from "../../model/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { type Evidence, type Facts, suspectOf } from "../../why/index.ts";
 import type { CallerAccess } from "../caller-access.ts";
+import { onPausedCluster } from "../incident/paused.ts";
 import { withoutSecretValues } from "../redact.ts";
 import { isPod } from "../resources/nodes.ts";
 import { eventsIn } from "../resources/resources.ts";

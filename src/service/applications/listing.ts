@@ -1,15 +1,7 @@
 import type { ApplicationFilter, ApplicationPage, ApplicationQuery, ApplicationSummary } from "../../api/index.ts";
 import { isNewer } from "../../cluster/index.ts";
-import {
-  type Application,
-  automationOf,
-  displayUrl,
-  IN_CLUSTER,
-  labelSelector,
-  normalizeUrl,
-  type ObjectMeta,
-  sourcesOf,
-} from "../../model/index.ts";
+import { type Application, automationOf, displayUrl, freezeOf, IN_CLUSTER, labelSelector, normalizeUrl, type ObjectMeta, rollbackOf, sourcesOf } from "../../model/index.ts";
+import { isSkipped } from "../../policy/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { headline } from "../../why/index.ts";
 import { perVersion, withoutCredentials, withoutSecretValues } from "../redact.ts";

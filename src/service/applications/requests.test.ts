@@ -9,11 +9,11 @@ const app = (syncPolicy = {}, more = {}) => ({
   status: { history },
   ...more,
 });
-const automated = app({ automated: {} });
 
 test("a rollback takes the entry's source and the spec's options, with no hooks, retry or pruning", () => {
   expect(rollbackOperation(app({ syncOptions: ["Prune=false"], retry: { limit: 3 } }))).toEqual({
     sync: { revision: "r4", source: history[1].source, syncOptions: ["Prune=false"], syncStrategy: { apply: {} } },
+    info: [{ name: "Reason", value: "rollback" }],
   });
   expect(rollbackOperation(app(), 3).sync.revision).toBe("r3");
 });

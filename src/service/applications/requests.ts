@@ -10,7 +10,7 @@ import {
   type Operation,
   sourcesOf,
 } from "../../model/index.ts";
-import { restoreOperation, type SyncChoice, TURN_OFF } from "../../policy/index.ts";
+import { restoreOperation, type SyncChoice } from "../../policy/index.ts";
 
 /** The Application as it is stored, unchecked. */
 export async function getApplication(cluster: Cluster, namespace: string, name: string): Promise<Application> {

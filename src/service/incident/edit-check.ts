@@ -1,6 +1,6 @@
-import { type ApplicationRef, type EditCheck, type EditCheckRequest, RequestRefused } from "../../api/index.ts";
+import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
 import { APPLICATIONS } from "../../home/index.ts";
-import { type Application, freezeOf, printable, type Undoing } from "../../model/index.ts";
+import { type Application, freezeOf, type KubeObject, owningSet, printable, trackedBy, trackingOf, type Undoing } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { editOf, wantedFrom } from "../applications/editing.ts";
 import type { CallerAccess } from "../caller-access.ts";

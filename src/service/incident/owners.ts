@@ -1,26 +1,7 @@
 import { posix } from "node:path";
-import { syncedAfterEdit, type Target } from "../../engine/index.ts";
+import { type Target } from "../../engine/index.ts";
 import { APPLICATION_SETS } from "../../home/index.ts";
-import {
-  type Application,
-  type ApplicationSet,
-  automationOf,
-  displayUrl,
-  freezeOf,
-  isApplicationKind,
-  keyId,
-  keyOf,
-  type KubeObject,
-  owningSet,
-  rollbackOf,
-  setPolicy,
-  type Settings,
-  sourcesOf,
-  TercetError,
-  trackedBy,
-  trackingOf,
-  type Undoing,
-} from "../../model/index.ts";
+import { type Application, type ApplicationSet, automationOf, displayUrl, freezeOf, keyId, keyOf, type KubeObject, owningSet, rollbackOf, setPolicy, type Settings, sourcesOf, TercetError, trackedBy, trackingOf, type Undoing } from "../../model/index.ts";
 import { isSkipped } from "../../policy/index.ts";
 import { Scripts } from "../../scripts/index.ts";
 import { compared } from "../applications/compared.ts";

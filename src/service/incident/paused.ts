@@ -1,5 +1,5 @@
 import { resolveDestination } from "../../home/index.ts";
-import { type Application, attempt } from "../../model/index.ts";
+import { type Application, attempt, TercetError } from "../../model/index.ts";
 import type { CallerAccess } from "../caller-access.ts";
 
 /** A test of whether the Secret of an application's cluster has `skip-reconcile`. Nothing where no Secret has. */

@@ -2,10 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { ARGO, appUrl, get } from "../api/http.ts";
 import type { HistoryEntry, RevisionMetadata } from "../api/types.ts";
-import { Empty, Notice } from "../kit/States.tsx";
+import { Empty } from "../kit/States.tsx";
 import { Ago, Revision, Some } from "../kit/Text.tsx";
 import { useApp } from "./context.ts";
-import { initiatorOf, isAutomated, offersFor, revisionsOf, sourcesOf } from "./facts.ts";
+import { initiatorOf, offersFor, revisionsOf, sourcesOf } from "./facts.ts";
 
 /** The revision, with its commit's subject and author where Git still has them. */
 export function Commit({ entry }: { entry: HistoryEntry }): ReactNode {
@@ -41,7 +41,6 @@ export function History(): ReactNode {
     );
   }
   return (
-    <>
       <div className="card history" role="list" aria-label="History">
         <Some of={entries} step={10} noun="sync">
           {(entry) => (
@@ -67,6 +66,5 @@ export function History(): ReactNode {
           )}
         </Some>
       </div>
-    </>
   );
 }

@@ -1,7 +1,7 @@
 import { type ApiError, isStatus, type ObjectRef } from "../../../cluster/index.ts";
 import { type Ignored, NOTHING_IGNORED, type Subject } from "../../../diff/index.ts";
 import { ANNOTATION, annotationList, isRefusedFor, type KubeObject, TercetError } from "../../../model/index.ts";
-import { holdsOthers, type Task, type TaskResult } from "../../../sync/index.ts";
+import { childFreezeOf, holdsOthers, type Task, type TaskResult } from "../../../sync/index.ts";
 import { newHolderOf } from "../../guard/sharing.ts";
 import { ignoredIn } from "../../compare/ignored.ts";
 import { persist } from "../../live/persist.ts";
