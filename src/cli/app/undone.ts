@@ -1,4 +1,4 @@
-import type { ApplicationRef } from "../../api/index.ts";
+import { type ApplicationRef, type EditCheck, type EditCheckRequest, RequestRefused } from "../../api/index.ts";
 import { TercetError } from "../../model/index.ts";
 import type { Client } from "../client/calls.ts";
 import { warn } from "../output/terminal.ts";
@@ -11,7 +11,13 @@ export async function refuseIfUndone(
   { force }: { readonly force?: boolean },
 ): Promise<void> {
   if (force) return;
-  const { undone } = await applications.checkEdit(ref, request);
+  const { undone } = await applications.checkEdit(ref, request).catch((error: unknown): EditCheck => {
+    if (!(error instanceof TercetError)) throw error;
+    // The edit itself will say why it is refused. Anything else must not keep anyone from mending an application.
+    if (!(error instanceof RequestRefused))
+      warn(`Could not find out whether a parent or a set will undo this: ${error.message}`);
+    return {};
+  });
   if (undone?.when === "later") warn(undone.message);
   if (undone?.when !== "now") return;
   const name = ref.appNamespace ? `${ref.name} -N ${ref.appNamespace}` : ref.name;

@@ -43,7 +43,8 @@ export function remoteClient(server: Server): Client {
       freeze: (ref, request) => on("POST", OWN, ref, "/freeze", {}, request),
       unfreeze: (ref) => on("DELETE", OWN, ref, "/freeze"),
       checkEdit: (ref, request) => on("POST", OWN, ref, "/check-edit", {}, request),
-      paused: () => http.call("GET", "/api/tercet/v1/paused"),
+      // The commands that ask this also work with a server that has only Argo CD's routes.
+      paused: () => http.call<Paused>("GET", "/api/tercet/v1/paused").catch(() => ({ applications: [] })),
       plan: (ref) => on("GET", OWN, ref, "/plan"),
       deletion: (ref, options) => on("GET", OWN, ref, "/deletion", { ...options }),
       why: (ref) => on("GET", OWN, ref, "/why"),

@@ -133,7 +133,7 @@ export function operationNote(application: Application): State["operation"] {
 export function afterArgo(application: Application): Application {
   const inherited = application.status?.operationState?.startedAt;
   if (!inherited || operationNote(application) || stateOf(application).inherited === inherited) return application;
-  return withState(application, { inherited, deployed: undefined, operation: undefined });
+  return withState(application, { inherited, deployed: undefined, operation: undefined, held: undefined });
 }
 
 /** The rollback that has succeeded and still holds. It never throws, since lists ask it of every application. */
