@@ -1,7 +1,29 @@
 import { z } from "zod";
-import { flag, healthStatus, integer, KEY, list, map, object, phase, syncStatus, text } from "./values.ts";
-import type { Application, HealthStatus, SyncStatus } from "../model/index.ts";
+import { anything, flag, healthStatus, integer, KEY, list, map, object, phase, syncStatus, text } from "./values.ts";
+import {
+  type Application,
+  type Freeze,
+  type HealthStatus,
+  isObject,
+  type Rollback,
+  type SyncStatus,
+  type Undoing,
+} from "../model/index.ts";
 import { fieldSchema, resourceBlockerSchema } from "./reports.ts";
+
+const freezeSchema: z.ZodType<Freeze> = object("Freeze", {
+  by: text.optional(),
+  reason: text,
+  since: text.optional(),
+  until: text.optional(),
+  unreadable: flag.optional(),
+});
+
+const rollbackSchema: z.ZodType<Rollback> = object("Rollback", {
+  revisions: list(text),
+  by: text.optional(),
+  at: text.optional(),
+});
 
 /** One row of `GET /api/tercet/v1/applications`. */
 export const applicationSummarySchema = object("ApplicationSummary", {
@@ -24,6 +46,11 @@ export const applicationSummarySchema = object("ApplicationSummary", {
   phase: phase.optional(),
   automated: flag,
   deleting: flag,
+  freeze: freezeSchema.optional(),
+  /** The rollback that holds. `revision` is then Git's, and this has the one that runs. */
+  rollback: rollbackSchema.optional(),
+  /** What has the annotation `skip-reconcile`. No controller compares it then, so `sync` and `health` may be stale. */
+  paused: z.enum(["application", "cluster"]).optional(),
   /** In one line, what is wrong. Absent where nothing is. */
   problem: text.optional(),
   syncedAt: text.optional(),
@@ -146,6 +173,37 @@ export const permissionsSchema = object("Permissions", {
   actions: flag,
 });
 export type ApplicationPermissions = z.infer<typeof permissionsSchema>;
+
+/** The body of `POST /api/tercet/v1/applications/{name}/freeze`. */
+export const freezeRequestSchema = object("FreezeRequest", {
+  reason: text,
+  /** Such as `2h`. Without it, the freeze lasts until someone lifts it. */
+  duration: text.optional(),
+});
+export type FreezeRequest = z.infer<typeof freezeRequestSchema>;
+
+/** The body of `POST /api/tercet/v1/applications/{name}/check-edit`: the whole Application as edited, or `delete`. */
+export const editCheckRequestSchema = object("EditCheckRequest", {
+  application: anything<object>().refine(isObject, "expected an object").optional(),
+  delete: flag.optional(),
+});
+export type EditCheckRequest = z.infer<typeof editCheckRequestSchema>;
+
+const undoingSchema: z.ZodType<Undoing> = object("Undoing", {
+  owner: z.object({ kind: z.enum(["Application", "ApplicationSet"]), name: text, namespace: text }),
+  when: z.enum(["now", "later"]),
+  fields: list(text),
+  files: list(z.object({ repoURL: text, path: text })),
+  message: text,
+});
+
+/** Its answer, which is empty where the edit would last. */
+export const editCheckSchema = object("EditCheck", { undone: undoingSchema.optional() });
+export type EditCheck = z.infer<typeof editCheckSchema>;
+
+/** `GET /api/tercet/v1/paused`: the applications, as `namespace/name`, whose cluster has `skip-reconcile`. */
+export const pausedSchema = object("Paused", { applications: list(text) });
+export type Paused = z.infer<typeof pausedSchema>;
 
 /** A line of Argo CD's `GET /api/v1/stream/applications`, inside `result`. */
 export interface ApplicationChange {

@@ -1,4 +1,20 @@
-import { ANNOTATION, type Application, type ApplicationSet, ARGO_API_VERSION, canonicalSpec, FINALIZER, freezeOf, isObjectName, isOptionAnnotation, jsonEqual, owningSet, setPolicy, setting, type Settings, sourcesOf } from "../model/index.ts";
+import {
+  ANNOTATION,
+  type Application,
+  type ApplicationSet,
+  ARGO_API_VERSION,
+  canonicalSpec,
+  FINALIZER,
+  freezeOf,
+  isObjectName,
+  isOptionAnnotation,
+  jsonEqual,
+  owningSet,
+  setPolicy,
+  setting,
+  type Settings,
+  sourcesOf,
+} from "../model/index.ts";
 import { describeOrigins } from "./generate.ts";
 import type { GeneratedApplication } from "./types.ts";
 
@@ -79,7 +95,8 @@ export function changesFor(situation: SetSituation): SetChanges {
       (freezeOf(found) ? frozen : keep).push({ generated: each, live: found });
   }
   const owned = situation.live.filter((each) => isOwnedBy(set, each) && !each.metadata.deletionTimestamp);
-  const isDropped = (each: Application): boolean => !wanted.has(each.metadata.name) && !awaited.has(placeOf(each)) && !freezeOf(each);
+  const isDropped = (each: Application): boolean =>
+    !wanted.has(each.metadata.name) && !awaited.has(placeOf(each)) && !freezeOf(each);
   return { create, keep, frozen, remove: deletes && !isMisnamed ? owned.filter(isDropped) : [], refused, owned };
 }
 

@@ -1,4 +1,23 @@
-import { type Application, type ApplicationSet, canonicalSpec, describeFreeze, freezeOf, hashJson, isUnderWay, jsonEqual, type Operation, rollbackOf, ROLLOUT_INFO, ROLLOUT_USER, type RolloutEntry, type RolloutStep, rolloutSteps, sourcesOf, timestamp, wasEndedByFreeze } from "../model/index.ts";
+import {
+  type Application,
+  type ApplicationSet,
+  canonicalSpec,
+  describeFreeze,
+  freezeOf,
+  hashJson,
+  isUnderWay,
+  jsonEqual,
+  type Operation,
+  rollbackOf,
+  ROLLOUT_INFO,
+  ROLLOUT_USER,
+  type RolloutEntry,
+  type RolloutStep,
+  rolloutSteps,
+  sourcesOf,
+  timestamp,
+  wasEndedByFreeze,
+} from "../model/index.ts";
 import { syncOperation } from "../policy/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 

@@ -32,7 +32,8 @@ function refOf(name: unknown, { appNamespace }: Public.StoredOptions): Applicati
 
 async function selected(applications: ApplicationsApi, options: Public.SelectionOptions): Promise<ApplicationRef[]> {
   const { names, selector, project, appNamespace } = options;
-  if (Boolean(names) === Boolean(selector ?? project)) throw new TercetError("Give either names, or selector or project.");
+  if (Boolean(names) === Boolean(selector ?? project))
+    throw new TercetError("Give either names, or selector or project.");
   const all = names
     ? await Promise.all(names.map((name) => applications.get(refOf(name, options))))
     : (await applications.list({ selector, projects: project ? [project] : [], appNamespace })).items;
@@ -77,7 +78,8 @@ export const rollback: typeof Public.rollback = async (name, given = {}) => {
       const state = status?.operationState;
       if (!state && !operation) throw new TercetError("The rollback was withdrawn before a controller started it.");
       if (!state || isUnderWay(state)) continue;
-      if (!jsonEqual(state.operation, asked.operation)) throw new TercetError("Another operation has replaced the rollback.");
+      if (!jsonEqual(state.operation, asked.operation))
+        throw new TercetError("Another operation has replaced the rollback.");
       const phase = state.phase === "Succeeded" ? state.phase : "Failed";
       return { application: name, revisions, phase, message: state.message ?? "" };
     }
@@ -89,7 +91,8 @@ export const rollback: typeof Public.rollback = async (name, given = {}) => {
 
 export const checkEdit: typeof Public.checkEdit = async (name, edit, given = {}) => {
   const options = optionsOf(given, STORED, "options for checkEdit");
-  const request = edit === "delete" ? { delete: true } : { application: objectOf(edit, "The Application") as JsonObject };
+  const request =
+    edit === "delete" ? { delete: true } : { application: objectOf(edit, "The Application") as JsonObject };
   const ref = refOf(name, options);
   return withApplications(options, async (applications) => (await applications.checkEdit(ref, request)).undone);
 };

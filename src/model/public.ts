@@ -175,7 +175,11 @@ export interface Rollback {
 
 /** Who would undo an edit or a deletion of an Application, and where to make the change instead. */
 export interface Undoing {
-  readonly owner: { readonly kind: "Application" | "ApplicationSet"; readonly name: string; readonly namespace: string };
+  readonly owner: {
+    readonly kind: "Application" | "ApplicationSet";
+    readonly name: string;
+    readonly namespace: string;
+  };
   /** `now`: by itself. `later`: with a sync of the parent, or when a freeze or a pause ends. */
   readonly when: "now" | "later";
   /** The edited fields that it would put back. Empty for a deletion, and where its sources cannot be read. */

@@ -1,5 +1,18 @@
 import { type WindowBlock, windowBlock } from "../access/index.ts";
-import { ANNOTATION, annotationOf, type Application, automationOf, freezeOf, isTrue, isUnderWay, type OperationState, type PolicyCondition, type Warning, wasEndedByFreeze, writeCondition } from "../model/index.ts";
+import {
+  ANNOTATION,
+  annotationOf,
+  type Application,
+  automationOf,
+  freezeOf,
+  isTrue,
+  isUnderWay,
+  type OperationState,
+  type PolicyCondition,
+  type Warning,
+  wasEndedByFreeze,
+  writeCondition,
+} from "../model/index.ts";
 import { type Unmet, unmetDependency } from "./dependencies.ts";
 import { isIdle, isInSync, type Work } from "./due.ts";
 import { holdIn } from "./hold.ts";
@@ -47,7 +60,9 @@ export function closedWindowFor(
 
 export function failureConditions(application: Application): Warning[] {
   const last = application.status?.operationState;
-  return hasFailed(last) && !wasEndedByFreeze(application) ? syncError({ kind: "sync-failed", failure: last.message ?? "" }) : [];
+  return hasFailed(last) && !wasEndedByFreeze(application)
+    ? syncError({ kind: "sync-failed", failure: last.message ?? "" })
+    : [];
 }
 
 const skipped: Gate = ({ application, cluster }) => isSkipped(application, cluster) && { gate: "skipped" };

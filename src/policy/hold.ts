@@ -47,7 +47,10 @@ export function holdAtStart(application: Application, operation: Operation): Sta
 }
 
 /** The hold once a full sync has succeeded. One by hand ends it. */
-export function holdAfter(application: Application, { operation, syncResult, finishedAt }: OperationState): State["held"] {
+export function holdAfter(
+  application: Application,
+  { operation, syncResult, finishedAt }: OperationState,
+): State["held"] {
   const [{ held }, { automated, username } = {}] = [stateOf(application), operation.initiatedBy];
   if (!held || !isRollback(operation)) return automated ? held : undefined;
   return {

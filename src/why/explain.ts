@@ -32,7 +32,18 @@ function unjudged(facts: Facts): Answer | undefined {
 }
 
 /** The first that applies is the cause: each one keeps those after it from mattering. */
-const CAUSES = [beingDeleted, unattended, uncomparable, syncing, heldRollback, rolledBack, frozen, failedSync, troubled, unjudged];
+const CAUSES = [
+  beingDeleted,
+  unattended,
+  uncomparable,
+  syncing,
+  heldRollback,
+  rolledBack,
+  frozen,
+  failedSync,
+  troubled,
+  unjudged,
+];
 
 function answerFor(facts: Facts): Answer {
   for (const cause of CAUSES) {
@@ -43,7 +54,10 @@ function answerFor(facts: Facts): Answer {
 }
 
 function commitSteps({ application, plan, commit }: Facts): WhyStep[] {
-  const revisions = (application.operation && plan?.revisions) ?? rollbackOf(application)?.revisions ?? revisionsOf(application.status?.sync);
+  const revisions =
+    (application.operation && plan?.revisions) ??
+    rollbackOf(application)?.revisions ??
+    revisionsOf(application.status?.sync);
   if (!revisions || application.metadata.deletionTimestamp) return [];
   const described =
     commit && `, "${commit.message.split("\n")[0]}", by ${commit.author.replace(/ <.*/, "")} at ${commit.date}`;

@@ -29,7 +29,10 @@ const empty = repository({ "README.md": "" });
 async function family(parentSpec: object = healing) {
   const name = uniqueName("child");
   const child = (more = {}) => application(name, { repoURL: empty.url, namespace: "default", ...more }, { namespace });
-  const parent = await deploy({ "apps/child.yaml": child(healing), "apps/other.yaml": config("1") }, { path: "apps", ...parentSpec });
+  const parent = await deploy(
+    { "apps/child.yaml": child(healing), "apps/other.yaml": config("1") },
+    { path: "apps", ...parentSpec },
+  );
   await parent.synced();
   await until("the API has the child", () => summaryOf(name));
   return { name, child, parent, read: () => cluster.get(child()) };
@@ -52,9 +55,18 @@ describe.concurrent("a freeze", () => {
     expect((await app.live(config(""))).data.a).toBe("hotfix");
 
     expect((await summaryOf(app.name)).freeze).toMatchObject({ by: "admin", reason: "incident 12" });
-    for (const args of [["app", "list"], ["why", app.name], ["doctor", app.name]])
-      expect((await served(...args)).stdout.replace(/\s+/g, " "), String(args)).toContain("frozen by admin (incident 12)");
-    expect(await served("app", "wait", app.name)).toMatchObject({ code: 1, stderr: expect.stringContaining("incident 12") });
+    for (const args of [
+      ["app", "list"],
+      ["why", app.name],
+      ["doctor", app.name],
+    ])
+      expect((await served(...args)).stdout.replace(/\s+/g, " "), String(args)).toContain(
+        "frozen by admin (incident 12)",
+      );
+    expect(await served("app", "wait", app.name)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("incident 12"),
+    });
 
     await api.users.syncer.ok("POST", `${app.argo}/sync`, {});
     await holds(app, "2");
@@ -65,19 +77,25 @@ describe.concurrent("a freeze", () => {
 
   const waits = {
     "waits for a wave": [deployment("web", { podAnnotations: { "tercet.dev/simulate": "wait" } }), "waiting for"],
-    "waits for a retry": [job("check", { simulate: "fail" }, { annotations: { [ANNOTATION.hook]: "PreSync" } }), "etry"],
+    "waits for a retry": [
+      job("check", { simulate: "fail" }, { annotations: { [ANNOTATION.hook]: "PreSync" } }),
+      "etry",
+    ],
   } as const;
-  test.each(Object.entries(waits))("ends an automated sync that %s, which starts again later", async (_how, [first, words]) => {
-    const retry = { limit: 5, backoff: { duration: "10m", maxDuration: "10m" } };
-    const later = configMap("later", undefined, wave("1"));
-    const app = await deploy({ "a.yaml": [first, later] }, { syncPolicy: { ...healing.syncPolicy, retry } });
-    await app.reaches("waits", ({ operationState }) => operationState?.message.includes(words));
-    await freeze({ ...stored, names: [app.name], reason: "stop" });
-    await app.reaches("has ended", ({ operationState }) => operationState.message.includes("ended by a freeze"));
-    expect(await app.settled()).not.toHaveProperty("operation");
-    await admin.ok("DELETE", `${app.tercet}/freeze`);
-    await app.reaches("syncs again", ({ operationState }) => operationState.phase === "Running");
-  });
+  test.each(Object.entries(waits))(
+    "ends an automated sync that %s, which starts again later",
+    async (_how, [first, words]) => {
+      const retry = { limit: 5, backoff: { duration: "10m", maxDuration: "10m" } };
+      const later = configMap("later", undefined, wave("1"));
+      const app = await deploy({ "a.yaml": [first, later] }, { syncPolicy: { ...healing.syncPolicy, retry } });
+      await app.reaches("waits", ({ operationState }) => operationState?.message.includes(words));
+      await freeze({ ...stored, names: [app.name], reason: "stop" });
+      await app.reaches("has ended", ({ operationState }) => operationState.message.includes("ended by a freeze"));
+      expect(await app.settled()).not.toHaveProperty("operation");
+      await admin.ok("DELETE", `${app.tercet}/freeze`);
+      await app.reaches("syncs again", ({ operationState }) => operationState.phase === "Running");
+    },
+  );
 
   test("keeps the parent away, which is Synced meanwhile and catches up without self-heal", async () => {
     const { name, child, parent, read } = await family({ syncPolicy: { automated: { prune: true } } });
@@ -100,11 +118,17 @@ describe.concurrent("a freeze", () => {
 
   test("keeps the set away, and outlasts it", async () => {
     const prefix = uniqueName("app");
-    const set = await createSet(namespace, prefix, { generators: listOf("a", "b", "c"), template: templateOf(empty.url, prefix, { labels: { prefix } }) });
+    const set = await createSet(namespace, prefix, {
+      generators: listOf("a", "b", "c"),
+      template: templateOf(empty.url, prefix, { labels: { prefix } }),
+    });
     await set.has("a", "b", "c");
     await until("the API has it", () => summaryOf(`${prefix}-a`));
     const refused = await served("app", "set", `${prefix}-a`, "--sync-policy", "manual");
-    expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining(`ApplicationSet ${set.manifest.metadata.name}`) });
+    expect(refused).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`ApplicationSet ${set.manifest.metadata.name}`),
+    });
     expect(await checkEdit(`${prefix}-a`, "delete", stored)).toMatchObject({ when: "now" });
 
     expect(await freeze({ ...stored, selector: `prefix=${prefix}`, reason: "all" })).toHaveLength(3);
@@ -127,17 +151,23 @@ describe.concurrent("a freeze", () => {
 
 describe.concurrent("an edit of a child", () => {
   test("is refused where the parent would undo it, and nowhere else", async () => {
-    const ignoreDifferences = [{ group: "argoproj.io", kind: "Application", jsonPointers: ["/spec/source/targetRevision"] }];
+    const ignoreDifferences = [
+      { group: "argoproj.io", kind: "Application", jsonPointers: ["/spec/source/targetRevision"] },
+    ];
     const { name, parent, read } = await family({ ...healing, ignoreDifferences });
     const refused = await direct("app", "set", name, "--sync-policy", "manual");
     expect(refused).toMatchObject({ code: 2, stdout: "" });
     expect(refused.stderr).toContain(`${parent.name}, which will put back spec.syncPolicy`);
     expect(refused.stderr).toContain(`Change apps/child.yaml in ${parent.repo.url}`);
-    expect(await served("app", "delete", name, "--yes")).toMatchObject({ code: 2, stderr: expect.stringContaining("create it again") });
+    expect(await served("app", "delete", name, "--yes")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("create it again"),
+    });
 
     const live = await read();
     const ask = async (spec: object) =>
-      (await admin.ok("POST", `${own(name)}/check-edit`, { application: { ...live, spec: { ...live.spec, ...spec } } })).undone;
+      (await admin.ok("POST", `${own(name)}/check-edit`, { application: { ...live, spec: { ...live.spec, ...spec } } }))
+        .undone;
     expect(await ask({ source: { ...live.spec.source, targetRevision: "other" } })).toBeUndefined();
     expect(await ask({ revisionHistoryLimit: 2 })).toBeUndefined();
     await admin.ok("POST", `${own(name)}/freeze`, { reason: "hotfix" });

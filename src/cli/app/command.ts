@@ -4,18 +4,21 @@ import { type ServerFlags, withServerFlags } from "../flags/server.ts";
 import { choiceFlag, outputFlag } from "../flags/shared.ts";
 import { withSpecFlags } from "../flags/spec.ts";
 import { withSwitch } from "../flags/switches.ts";
-import { withRevisionFlags, withSelectionFlags } from "../flags/target.ts";
+import { type SelectionFlags, withRevisionFlags, withSelectionFlags } from "../flags/target.ts";
 import { durationFlag, filled, integerFlag, pairFlag, repeated } from "../flags/values.ts";
 import { defineHistory, defineRollback, defineTerminate } from "../history/command.ts";
 import type { RenderFlags } from "../render/run.ts";
 import { defineSync } from "../sync/command.ts";
 import type { DeleteFlags } from "./delete.ts";
 import type { EditFlags } from "./edit.ts";
+import type { FreezeFlags } from "./freeze.ts";
 import type { GetFlags, ListFlags, LogsFlags, WhyFlags } from "./read.ts";
 import type { WaitFlags } from "./waiting.ts";
 
 const reading = (): Promise<typeof import("./read.ts")> => import("./read.ts");
 const editing = (): Promise<typeof import("./edit.ts")> => import("./edit.ts");
+
+const FORCE = "do it even if a parent or a set will undo it";
 
 const CREATE_EXAMPLES = `
 Examples:
@@ -68,6 +71,7 @@ function defineEditing(app: Command): void {
     .description("Create an application from flags or a file")
     .option("-f, --file <file>", "an Application manifest, or - for standard input; flags override it")
     .option("--upsert", "replace an existing application that differs")
+    .option("--force", FORCE)
     .option("-l, --label <name=value>", "a label (repeatable)", repeated(pairFlag))
     .option("--annotations <name=value>", "an annotation (repeatable)", repeated(pairFlag))
     .option("--set-finalizer", "delete its objects also when the Application is deleted with kubectl")
@@ -75,6 +79,7 @@ function defineEditing(app: Command): void {
     .action(async (name: string | undefined, flags: EditFlags) => (await editing()).create(name, flags));
   withServerFlags(withSpecFlags(app.command("set").argument("<name>")))
     .description("Change an application's spec")
+    .option("--force", FORCE)
     .addHelpText("after", SET_EXAMPLES)
     .action(async (name: string, flags: EditFlags) => (await editing()).set(name, flags));
   const remove = withSelectionFlags(app.command("delete").argument("[names...]"));
@@ -89,6 +94,7 @@ function defineEditing(app: Command): void {
       ),
     )
     .option("-y, --yes", "do not ask")
+    .option("--force", FORCE)
     .option("--wait", "wait until they are gone")
     .action(async (names: string[], flags: DeleteFlags) => (await import("./delete.ts")).remove(names, flags));
   withServerFlags(app.command("confirm-deletion").argument("<name>"))
@@ -97,9 +103,29 @@ function defineEditing(app: Command): void {
     .action(async (name: string, flags: ServerFlags) => (await import("./delete.ts")).confirmDeletion(name, flags));
 }
 
+const FREEZE_EXAMPLES = `
+Examples:
+  tercet app freeze shop --reason "incident 12" --for 2h
+  tercet app freeze --project payments --reason "year end"
+
+It is still compared, and a sync or a rollback that someone asks for still works.`;
+
+function defineFreezing(app: Command): void {
+  withServerFlags(withSelectionFlags(app.command("freeze").argument("[names...]")))
+    .description("Keep automation, parents and sets from syncing, healing or deleting applications")
+    .requiredOption("--reason <text>", "why, for everyone who looks at them")
+    .option("--for <duration>", "end it by itself after this long, such as 2h")
+    .addHelpText("after", FREEZE_EXAMPLES)
+    .action(async (names: string[], flags: FreezeFlags) => (await import("./freeze.ts")).freeze(names, flags));
+  withServerFlags(withSelectionFlags(app.command("unfreeze").argument("[names...]")))
+    .description("End a freeze")
+    .action(async (names: string[], flags: SelectionFlags) => (await import("./freeze.ts")).unfreeze(names, flags));
+}
+
 const WAIT_HELP = `
 With no condition it waits for --sync, --health and --operation.
-Exits with 0 once they hold, 1 on a timeout, a failed sync or a turn to Degraded, and 2 on an error.`;
+Exits with 0 once they hold, 1 on a timeout, a failed sync, a turn to Degraded, a pause or a freeze with no end,
+and 2 on an error.`;
 
 function defineWait(app: Command): void {
   withServerFlags(withSelectionFlags(app.command("wait").argument("[names...]")))
@@ -120,6 +146,7 @@ export function defineApp(program: Command): void {
   const app = program.command("app").description("Create, inspect, sync and delete applications, with argocd's flags");
   defineReading(app);
   defineEditing(app);
+  defineFreezing(app);
   defineDiff(app);
   defineSync(app);
   defineWait(app);

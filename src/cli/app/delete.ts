@@ -1,5 +1,14 @@
 import type { ApplicationRef, DeletedObject, DeletionView } from "../../api/index.ts";
-import { type Application, describeFreeze, describeKey, freezeOf, printable, printableLines, readWait, TercetError } from "../../model/index.ts";
+import {
+  type Application,
+  describeFreeze,
+  describeKey,
+  freezeOf,
+  printable,
+  printableLines,
+  readWait,
+  TercetError,
+} from "../../model/index.ts";
 import { ask } from "../ask.ts";
 import type { Client } from "../client/calls.ts";
 import { withSelected, withClient } from "../client/client.ts";

@@ -26,7 +26,9 @@ function forEach(
       }
     }
     if (failures.length > 0)
-      throw new TercetError([`${failures.length} of ${refs.length} applications are unchanged.`, ...failures].join("\n"));
+      throw new TercetError(
+        [`${failures.length} of ${refs.length} applications are unchanged.`, ...failures].join("\n"),
+      );
   });
 }
 

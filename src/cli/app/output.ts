@@ -1,5 +1,18 @@
 import type { ResourceNode, ResourceTree, Why } from "../../api/index.ts";
-import { type Application, applicationKey, type ApplicationSpec, automationOf, describeFreeze, freezeOf, printable, printableLines, type ResourceStatus, rollbackOf, shortRevisions, sourcesOf } from "../../model/index.ts";
+import {
+  type Application,
+  applicationKey,
+  type ApplicationSpec,
+  automationOf,
+  describeFreeze,
+  freezeOf,
+  printable,
+  printableLines,
+  type ResourceStatus,
+  rollbackOf,
+  shortRevisions,
+  sourcesOf,
+} from "../../model/index.ts";
 import { isSkipped } from "../../policy/index.ts";
 import { labelled, prose, type Style } from "../../views/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
@@ -37,9 +50,15 @@ export const applicationTable = (applications: readonly Application[], paused: r
     ...applications.map((application) => {
       const { metadata, spec, status } = application;
       const [source] = sourcesOf(spec);
-      const types = [...new Set(status?.conditions?.map(({ type }) => type))].filter((type) => !isToldInWords(application, type));
+      const types = [...new Set(status?.conditions?.map(({ type }) => type))].filter(
+        (type) => !isToldInWords(application, type),
+      );
       const conditions = [...standstillsOf(application, paused), types.join(",")].filter(Boolean).join("; ");
-      const state = [isPaused(application, paused) ? "Paused" : (status?.sync?.status ?? "Unknown"), status?.health?.status ?? "Unknown", policyOf(spec)];
+      const state = [
+        isPaused(application, paused) ? "Paused" : (status?.sync?.status ?? "Unknown"),
+        status?.health?.status ?? "Unknown",
+        policyOf(spec),
+      ];
       const origin = [source?.repoURL, source?.chart ?? source?.path, source?.targetRevision || "HEAD"];
       const destination = [clusterOf(spec), spec.destination.namespace];
       return [metadata.name, spec.project, ...state, ...destination, ...origin, conditions];
@@ -76,9 +95,11 @@ function detailRows(application: Application, { showOperation, showParams, pause
 }
 
 export function applicationText(application: Application, style: Style, show: Details): string {
-  const conditions = (application.status?.conditions ?? []).filter(({ type }) => type !== "FreezeWarning").flatMap(({ type, message }) =>
-    labelled(`${printable(type)}: `, type.endsWith("Error") ? "red" : "yellow", message, style),
-  );
+  const conditions = (application.status?.conditions ?? [])
+    .filter(({ type }) => type !== "FreezeWarning")
+    .flatMap(({ type, message }) =>
+      labelled(`${printable(type)}: `, type.endsWith("Error") ? "red" : "yellow", message, style),
+    );
   return printableTable(detailRows(application, show)) + (conditions.length ? `\n${conditions.join("\n")}\n` : "");
 }
 

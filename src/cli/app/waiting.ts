@@ -1,4 +1,15 @@
-import { ANNOTATION, annotationOf, type Application, describeFreeze, freezeOf, type HealthStatus, managedIn, type ResourceStatus, rollbackOf, shortRevisions } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  annotationOf,
+  type Application,
+  describeFreeze,
+  freezeOf,
+  type HealthStatus,
+  managedIn,
+  type ResourceStatus,
+  rollbackOf,
+  shortRevisions,
+} from "../../model/index.ts";
 import { isSkipped } from "../../policy/index.ts";
 import { someOf } from "../../sync/index.ts";
 import type { SelectionFlags } from "../flags/target.ts";
@@ -50,7 +61,8 @@ export function waitStateOf(application: Application, flags: Wanted, startedDegr
   if ((all || flags.sync) && (only ? unsynced.length > 0 : sync.status !== "Synced")) {
     const [freeze, rollback] = operation ? [] : [freezeOf(application), rollbackOf(application)];
     if (freeze) return notYet(`${it} is ${sync.status}, and ${describeFreeze(freeze)}`, !freeze.until);
-    if (rollback) return notYet(`${it} was rolled back to ${shortRevisions(rollback.revisions)}, which holds until Git moves on`);
+    if (rollback)
+      return notYet(`${it} was rolled back to ${shortRevisions(rollback.revisions)}, which holds until Git moves on`);
     const stopped = operation ? undefined : status?.conditions?.find(({ type }) => type === "SyncError");
     return notYet(stopped?.message ?? `${it} is ${sync.status}${named(unsynced, () => "")}`, Boolean(stopped));
   }

@@ -1,4 +1,4 @@
-import type { ApplicationRef } from "../../api/index.ts";
+import type { ApplicationRef, Paused } from "../../api/index.ts";
 import type { Client } from "./calls.ts";
 import { Http, type Query } from "./http.ts";
 import type { Server } from "./login.ts";

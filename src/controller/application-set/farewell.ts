@@ -16,7 +16,12 @@ function successorOf(set: ApplicationSet, application: Application): Application
 }
 
 /** A deletion in the foreground has the garbage collector delete the Applications at once. They are made again. */
-async function release(services: SetServices, set: ApplicationSet, writes: Writes, isSpared: (application: Application) => boolean): Promise<void> {
+async function release(
+  services: SetServices,
+  set: ApplicationSet,
+  writes: Writes,
+  isSpared: (application: Application) => boolean,
+): Promise<void> {
   const spared = (): Application[] => applicationsOf(services, set).filter(isSpared);
   await writes.release(spared().filter(({ metadata }) => !metadata.deletionTimestamp));
   const since = set.metadata.deletionTimestamp ?? "";

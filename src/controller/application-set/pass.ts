@@ -10,7 +10,17 @@ import {
 } from "../../appset/index.ts";
 import type { SetGeneration, SetReading } from "../../engine/index.ts";
 import type { Home } from "../../home/index.ts";
-import { ANNOTATION, annotationOf, type Application, type ApplicationSet, FINALIZER, freezeOf, jsonEqual, messageOf, setPolicy } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  annotationOf,
+  type Application,
+  type ApplicationSet,
+  FINALIZER,
+  freezeOf,
+  jsonEqual,
+  messageOf,
+  setPolicy,
+} from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { applicationsOf, planFor, type SetPlan } from "./plan.ts";
 import type { SetRecord } from "./record.ts";

@@ -8,7 +8,16 @@ import {
   seenRevisions,
 } from "../../appset/index.ts";
 import type { Home } from "../../home/index.ts";
-import { type Application, type ApplicationSet, freezeOf, hashJson, isUnderWay, jsonEqual, rolloutSteps, sourcesOf } from "../../model/index.ts";
+import {
+  type Application,
+  type ApplicationSet,
+  freezeOf,
+  hashJson,
+  isUnderWay,
+  jsonEqual,
+  rolloutSteps,
+  sourcesOf,
+} from "../../model/index.ts";
 import { remembered } from "../../platform/index.ts";
 import { unmetDependency } from "../../policy/index.ts";
 import type { SetPlan } from "./plan.ts";

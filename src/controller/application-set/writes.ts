@@ -2,7 +2,15 @@ import pLimit from "p-limit";
 import { isOwnedBy, losesFinalizer, type SetFault, withOwner, withoutOwner } from "../../appset/index.ts";
 import { isStatus, retryOnConflict } from "../../cluster/index.ts";
 import { APPLICATIONS } from "../../home/index.ts";
-import { type Application, applicationKey, type ApplicationSet, FINALIZER, freezeOf, jsonEqual, messageOf } from "../../model/index.ts";
+import {
+  type Application,
+  applicationKey,
+  type ApplicationSet,
+  FINALIZER,
+  freezeOf,
+  jsonEqual,
+  messageOf,
+} from "../../model/index.ts";
 import { withoutOurFinalizers } from "../../policy/index.ts";
 import type { SetWrite } from "../events.ts";
 import { STATUS_MANAGER } from "../stores/second-writer.ts";

@@ -57,7 +57,12 @@ export async function store(worker: Worker, found: Found): Promise<StoredPass | 
     ended,
     endedByFreeze: runningSync(state)?.frozen,
     answers,
-    warnings: [...freezeWarnings(stored, services.clock.now()), ...(state.spec?.warnings ?? []), ...homeWarnings, ...services.notificationWarnings(record.key)],
+    warnings: [
+      ...freezeWarnings(stored, services.clock.now()),
+      ...(state.spec?.warnings ?? []),
+      ...homeWarnings,
+      ...services.notificationWarnings(record.key),
+    ],
     homeNamespace: services.namespace,
     operationId: newOperationId(),
     now: services.clock.now(),

@@ -1,5 +1,23 @@
 import { applicationHealth, type Health, isApplicationKind } from "../../health/index.ts";
-import { ANNOTATION, annotationOf, describeFreeze, describeKey, FINALIZER, gvkOf, hasOnlyLabel, instanceName, type Inventory, keyId, keyOf, kindId, type KubeObject, type ObjectKey, optionValue, type SyncStatus, type Warning } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  annotationOf,
+  describeFreeze,
+  describeKey,
+  FINALIZER,
+  gvkOf,
+  hasOnlyLabel,
+  instanceName,
+  type Inventory,
+  keyId,
+  keyOf,
+  kindId,
+  type KubeObject,
+  type ObjectKey,
+  optionValue,
+  type SyncStatus,
+  type Warning,
+} from "../../model/index.ts";
 import type { Rendered } from "../../source/index.ts";
 import { guard } from "../../sync/index.ts";
 import { withoutDecrypted } from "../decrypted.ts";

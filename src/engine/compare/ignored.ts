@@ -38,5 +38,8 @@ export async function ignoredIn(context: Context, desired: KubeObject, live: Kub
     (rule.managedFieldsManagers ?? []).map((manager) => [manager, named(rule, `manager ${manager}`)] as const),
   );
   const isInGit = isApplicationKind(keyOf(desired)) && annotationOf(desired, ANNOTATION.freeze) !== undefined;
-  return { paths: [...(isInGit ? [FREEZE] : []), ...byPointer, ...(await Promise.all(byExpression)).flat()], managers: new Map(managers) };
+  return {
+    paths: [...(isInGit ? [FREEZE] : []), ...byPointer, ...(await Promise.all(byExpression)).flat()],
+    managers: new Map(managers),
+  };
 }

@@ -96,7 +96,10 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
       .filter((extra) => extra.protection.kind === "hold" || !countsAsDifference(extra))
       .map(({ key }) => keyId(key)),
   );
-  const defers = held.size > 0 || targets.some(({ frozen }) => frozen?.differs) || staying.some(({ protection }) => isPassing(protection));
+  const defers =
+    held.size > 0 ||
+    targets.some(({ frozen }) => frozen?.differs) ||
+    staying.some(({ protection }) => isPassing(protection));
   const targetsById = new Map(targets.map((target) => [keyId(target.key), target]));
   const statusOf = (resource: Target | Extra, object: KubeObject): ResourceStatus => ({
     ...entryOf(resource.key, resource.version),

@@ -86,7 +86,15 @@ function stands(
   now: Pick<Target, "manifest" | "origin" | "awaitsCrd" | "live"> & Pick<Subject, "schema" | "autoscaled">,
 ): boolean {
   const { subject, verdict, problem, health, live } = before;
-  if (!subject || problem || before.frozen || verdict?.rejection || verdict?.unconfirmed || health?.status === "Unknown") return false;
+  if (
+    !subject ||
+    problem ||
+    before.frozen ||
+    verdict?.rejection ||
+    verdict?.unconfirmed ||
+    health?.status === "Unknown"
+  )
+    return false;
   return (
     live?.metadata.resourceVersion === now.live?.metadata.resourceVersion &&
     subject.schema === now.schema &&
@@ -146,7 +154,8 @@ function targetComparer(
     const verdict = asLabelled ?? (await judge(context, question));
     const health = await assessHealth(live, context.settings, context.scripts, manifest);
     const freeze = childFreezeOf(live, context.clock.now());
-    if (freeze) return { ...found, live, ignored, health, status: "Synced", frozen: { freeze, differs: verdict.differs } };
+    if (freeze)
+      return { ...found, live, ignored, health, status: "Synced", frozen: { freeze, differs: verdict.differs } };
     return {
       ...found,
       live,

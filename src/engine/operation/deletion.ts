@@ -116,7 +116,9 @@ export async function deleteApplication(context: Context, request: DeletionReque
     throw new TercetError(`Cannot list ${someOf(unseen.map(({ type }) => type.plural))}: ${unseen[0].cause}`);
 
   const refused = extras.flatMap(({ key, protection }) =>
-    protection.kind === "keep" && ["forbidden", "frozen"].includes(protection.cause) ? { key, why: protection.why } : [],
+    protection.kind === "keep" && ["forbidden", "frozen"].includes(protection.cause)
+      ? { key, why: protection.why }
+      : [],
   );
   const held = extras.flatMap(({ key, protection }) =>
     protection.kind === "hold" && !approved ? { key, why: protection.why } : [],

@@ -41,10 +41,10 @@ interface Comparisons {
 }
 
 /** The object as a sync would leave it. It holds Secret values. */
-export const afterSync = ({ manifest, verdict }: Target): KubeObject =>
+export const afterSync = ({ manifest, verdict, frozen, live }: Target): KubeObject =>
   verdict
     ? (applyMergePatch(verdict.prediction.live, patchOf(verdict.prediction, { record: false })) as KubeObject)
-    : manifest;
+    : (frozen && live) || manifest;
 
 /** One text for each difference, in the report's order. Masks are numbered anew in each report, so these hold the values. */
 const writesOf = (target: Target | undefined): string[] =>

@@ -1,6 +1,14 @@
 import { type Comparison, type Context, summarize } from "../../engine/index.ts";
 import { findProject, type Home } from "../../home/index.ts";
-import { ANNOTATION, type Application, automationOf, describeFreeze, freezeOf, isUnderWay, stateOf } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  type Application,
+  automationOf,
+  describeFreeze,
+  freezeOf,
+  isUnderWay,
+  stateOf,
+} from "../../model/index.ts";
 import { closedWindowFor, decide } from "../../policy/index.ts";
 import { counted } from "../../views/index.ts";
 
@@ -69,7 +77,8 @@ export function setOffByAnyCommit(stored: Application): string | undefined {
   const isDue = (stored.status?.resources ?? []).some(
     ({ status, requiresPruning }) => status === "OutOfSync" && (!requiresPruning || automated?.prune),
   );
-  if (!automated || automated.selfHeal || freezeOf(stored) || !isDue || stateOf(stored).deployed !== undefined) return undefined;
+  if (!automated || automated.selfHeal || freezeOf(stored) || !isDue || stateOf(stored).deployed !== undefined)
+    return undefined;
   const { name } = stored.metadata;
   return `The merge does not change ${name}, but it is OutOfSync already, and any new commit sets off its automated sync. To see what that does: tercet diff ${name}`;
 }

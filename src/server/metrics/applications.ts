@@ -1,6 +1,16 @@
 import { Counter, Gauge, Registry } from "prom-client";
 import type { Controller } from "../../controller/index.ts";
-import { type Application, applicationKey, automationOf, displayUrl, freezeOf, normalizeUrl, type OperationState, rollbackOf, sourcesOf } from "../../model/index.ts";
+import {
+  type Application,
+  applicationKey,
+  automationOf,
+  displayUrl,
+  freezeOf,
+  normalizeUrl,
+  type OperationState,
+  rollbackOf,
+  sourcesOf,
+} from "../../model/index.ts";
 import { isSkipped } from "../../policy/index.ts";
 
 /** What adds series for every application, and so has to be asked for. */
@@ -93,7 +103,11 @@ export class ApplicationMetrics {
         if (applicationConditions.includes(type)) families.conditions.inc({ ...app, condition: type });
         if (type === "FieldConflictWarning") families.conflicts.inc(app);
       }
-      const held = { frozen: freezeOf(application), "rolled-back": rollbackOf(application), paused: isSkipped(application) };
+      const held = {
+        frozen: freezeOf(application),
+        "rolled-back": rollbackOf(application),
+        paused: isSkipped(application),
+      };
       for (const [reason, holds] of Object.entries(held)) if (holds) families.held.set({ ...app, reason }, 1);
       const orphans = controller.orphansOf(application).length;
       if (orphans > 0) families.orphans.set(app, orphans);

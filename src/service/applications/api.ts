@@ -7,12 +7,17 @@ import {
   type ApplicationPermissions,
   type ApplicationQuery,
   type ApplicationRef,
+  type ApplicationSummary,
   type ApplicationWindows,
   type DeletionView,
+  type EditCheck,
+  type EditCheckRequest,
+  type FreezeRequest,
   type ItemList,
   type LogEntry,
   type LogQuery,
   type ManagedResource,
+  type Paused,
   type PlanView,
   RequestRefused,
   type ResourceAction,
@@ -28,6 +33,7 @@ import type { Inspection } from "../../controller/index.ts";
 import { requireProject } from "../../home/index.ts";
 import {
   type Application,
+  applicationKey,
   type ApplicationSpec,
   type DiffReport,
   type KubeObject,
@@ -37,6 +43,8 @@ import {
 import { explain } from "../../why/index.ts";
 import { CallerAccess, denied, projectOf } from "../caller-access.ts";
 import { eventListOf } from "../events.ts";
+import { freeze, unfreeze } from "../incident/freeze.ts";
+import { onPausedCluster } from "../incident/paused.ts";
 import { parsePatch, refusing } from "../input.ts";
 import { withoutCredentials, withoutSecretValues } from "../redact.ts";
 import type { ActionParameters } from "../resources/actions/action.ts";
@@ -77,7 +85,7 @@ export class ApplicationsApi {
   }
 
   async page(query: ApplicationQuery = {}): Promise<ApplicationPage> {
-    return pageOf(await this.#access.applications(), query);
+    return pageOf(await this.#access.applications(), query, await onPausedCluster(this.#access));
   }
 
   /** Opens with the current state, less what a list at `resourceVersion` already had. It ends with the signal. */
@@ -98,9 +106,11 @@ export class ApplicationsApi {
   }
 
   /** Tells only of changes that show in a summary. With `initial`, it opens with every application. */
-  watchSummaries({ initial }: { initial?: boolean }, signal: AbortSignal): Promise<AsyncIterable<SummaryChange>> {
+  async watchSummaries({ initial }: { initial?: boolean }, signal: AbortSignal): Promise<AsyncIterable<SummaryChange>> {
     const isVisible = (application: Application): boolean => this.#access.may("get", application);
-    return changesOf(this.#access.backend, { isVisible, isKnown: () => !initial, show: summaryOf, signal });
+    const isPaused = await onPausedCluster(this.#access);
+    const show = (application: Application): ApplicationSummary => summaryOf(application, isPaused?.(application));
+    return changesOf(this.#access.backend, { isVisible, isKnown: () => !initial, show, signal });
   }
 
   /** With `refresh`, it waits until a controller has compared again. */
@@ -152,7 +162,33 @@ export class ApplicationsApi {
   }
 
   rollback(ref: ApplicationRef, request: RollbackRequest = {}): Promise<Application> {
-    return rollback(this.#access, ref, request);
+    return rollback(this.#access, ref, request, { holds: false });
+  }
+
+  /** Also under automated sync, which then leaves it in place until Git renders something new or someone syncs. */
+  rollbackAndHold(ref: ApplicationRef, request: RollbackRequest = {}): Promise<Application> {
+    return rollback(this.#access, ref, request, { holds: true });
+  }
+
+  freeze(ref: ApplicationRef, request: FreezeRequest): Promise<Application> {
+    return freeze(this.#access, ref, request);
+  }
+
+  unfreeze(ref: ApplicationRef): Promise<Application> {
+    return unfreeze(this.#access, ref);
+  }
+
+  async checkEdit(ref: ApplicationRef, request: EditCheckRequest): Promise<EditCheck> {
+    return (await import("../incident/edit-check.ts")).checkEdit(this.#access, ref, request);
+  }
+
+  async paused({ appNamespace }: { appNamespace?: string } = {}): Promise<Paused> {
+    const isPaused = await onPausedCluster(this.#access);
+    return {
+      applications: isPaused
+        ? (await this.#access.applications(appNamespace)).filter(isPaused).map(applicationKey)
+        : [],
+    };
   }
 
   async terminate(ref: ApplicationRef): Promise<void> {

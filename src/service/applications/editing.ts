@@ -9,7 +9,24 @@ import {
 import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
 import { isStatus, retryOnConflict } from "../../cluster/index.ts";
 import { APPLICATIONS, findProject, type Home, requireProject, resolveDestination } from "../../home/index.ts";
-import { ANNOTATION, annotationOf, type Application, applyMergePatch, ARGO_API_VERSION, attempt, FINALIZER, type Json, jsonEqual, type JsonObject, maskIn, parseJson, sourcesOf, stringAt, stringifyJson, TercetError } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  annotationOf,
+  type Application,
+  applyMergePatch,
+  ARGO_API_VERSION,
+  attempt,
+  FINALIZER,
+  type Json,
+  jsonEqual,
+  type JsonObject,
+  maskIn,
+  parseJson,
+  sourcesOf,
+  stringAt,
+  stringifyJson,
+  TercetError,
+} from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
 import { withoutOurFinalizers } from "../../policy/index.ts";
 import { change, validated } from "./requests.ts";
@@ -103,7 +120,11 @@ async function admit(
 }
 
 /** What `edit` makes of the shown application, checked, and with the values that were hidden from the caller. */
-export function wantedFrom(access: CallerAccess, stored: Application, edit: (shown: Application) => object): Application {
+export function wantedFrom(
+  access: CallerAccess,
+  stored: Application,
+  edit: (shown: Application) => object,
+): Application {
   const place = { name: stored.metadata.name, namespace: stored.metadata.namespace };
   const shown = access.shown(stored);
   const wanted = validated(withHiddenValues(writable(edit(shown), place, stored), shown, stored));

@@ -1,7 +1,20 @@
 import type { PlanView } from "../../api/index.ts";
 import { logTail } from "../../engine/index.ts";
 import { podTrouble } from "../../health/index.ts";
-import { type Application, keyId, keyOf, type KubeObject, type ObjectKey, rollbackOf, stringAt, type TaskView, TercetError, withHookLog, withLogTail, withoutLogTail } from "../../model/index.ts";
+import {
+  type Application,
+  keyId,
+  keyOf,
+  type KubeObject,
+  type ObjectKey,
+  rollbackOf,
+  stringAt,
+  type TaskView,
+  TercetError,
+  withHookLog,
+  withLogTail,
+  withoutLogTail,
+} from "../../model/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { type Evidence, type Facts, suspectOf } from "../../why/index.ts";
 import type { CallerAccess } from "../caller-access.ts";
@@ -58,7 +71,8 @@ export async function factsOf(access: CallerAccess, application: Application): P
   const { sync } = application.status ?? {};
   const told = withoutSecretValues(application);
   const plan = planOf(told, backend.syncView(application));
-  const [revision] = (application.operation && plan.revisions) ?? rollbackOf(application)?.revisions ?? revisionsOf(sync) ?? [];
+  const [revision] =
+    (application.operation && plan.revisions) ?? rollbackOf(application)?.revisions ?? revisionsOf(sync) ?? [];
   const suspect = suspectOf({ application, plan });
   const mayReadLogs = access.may("get", application, "logs");
   const wantsDiff = sync?.status === "OutOfSync" && !application.operation && !application.metadata.deletionTimestamp;

@@ -1,6 +1,17 @@
 import type { ApplicationFilter, ApplicationPage, ApplicationQuery, ApplicationSummary } from "../../api/index.ts";
 import { isNewer } from "../../cluster/index.ts";
-import { type Application, automationOf, displayUrl, freezeOf, IN_CLUSTER, labelSelector, normalizeUrl, type ObjectMeta, rollbackOf, sourcesOf } from "../../model/index.ts";
+import {
+  type Application,
+  automationOf,
+  displayUrl,
+  freezeOf,
+  IN_CLUSTER,
+  labelSelector,
+  normalizeUrl,
+  type ObjectMeta,
+  rollbackOf,
+  sourcesOf,
+} from "../../model/index.ts";
 import { isSkipped } from "../../policy/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { headline } from "../../why/index.ts";
@@ -83,10 +94,16 @@ const rowOf = perVersion((application) => rowFrom(summaryOf(application)));
 const FACETS = ["sync", "health", "project", "cluster"] as const;
 const PAGE = { usual: 100, largest: 1000 };
 
-export function pageOf(applications: readonly Application[], query: ApplicationQuery, onPausedCluster?: (application: Application) => boolean): ApplicationPage {
+export function pageOf(
+  applications: readonly Application[],
+  query: ApplicationQuery,
+  onPausedCluster?: (application: Application) => boolean,
+): ApplicationPage {
   const { search = "", sort = "problems", offset = 0, limit = PAGE.usual } = query;
   const words = search.toLowerCase().split(/\s+/);
-  const found = applications.map((each) => (onPausedCluster?.(each) ? rowFrom(summaryOf(each, true)) : rowOf(each))).filter(({ text }) => words.every((word) => text.includes(word)));
+  const found = applications
+    .map((each) => (onPausedCluster?.(each) ? rowFrom(summaryOf(each, true)) : rowOf(each)))
+    .filter(({ text }) => words.every((word) => text.includes(word)));
   const passes = (summary: ApplicationSummary, except?: string): boolean =>
     FACETS.every((facet) => {
       const wanted: readonly string[] = query[facet] ?? [];

@@ -10,6 +10,7 @@ import {
   ANNOTATION,
   annotationOf,
   type Application,
+  automationOf,
   hasMultipleSources,
   isTrue,
   type Operation,
@@ -61,7 +62,7 @@ export function requestedOperation(
 function checkOperation(
   { backend }: CallerAccess,
   home: Home,
-  request: Pick<RequestedSync, "application" | "operation" | "forbidsReplace">,
+  request: Pick<RequestedSync, "application" | "operation" | "forbidsReplace" | "holds">,
 ): void {
   const { application, operation } = request;
   const project = requireProject(home, projectOf(application));
@@ -108,15 +109,24 @@ export async function sync(access: CallerAccess, ref: ApplicationRef, request: S
 export const rollbackAction = ({ settings }: Home): string =>
   setting(settings.data, "server.rbac.rollback.enforce.enable") ? "rollback" : "sync";
 
+/** Without `holds` it is refused under automated sync, as Argo CD's clients expect. */
 export async function rollback(
   access: CallerAccess,
   ref: ApplicationRef,
   request: RollbackRequest,
+  { holds }: { holds: boolean },
 ): Promise<Application> {
   return access.change(ref, rollbackAction(await access.backend.home()), async (stored) => {
     const [home, application] = [await access.backend.home(projectOf(stored)), validated(stored)];
+    if (!holds && automationOf(application.spec)) {
+      const way = 'Turn it off first, or use "tercet rollback", which holds until Git moves on.';
+      throw new RequestRefused(
+        "state",
+        `Cannot roll back ${ref.name}: automated sync is on, which would undo it. ${way}`,
+      );
+    }
     const operation = rollbackOperation(application, request.id, { prune: request.prune, dryRun: request.dryRun });
-    checkOperation(access, home, { application, operation });
+    checkOperation(access, home, { application, operation, holds });
     return requested(access, await asReviewed(access, application, operation, request.reviewed));
   });
 }

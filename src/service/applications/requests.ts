@@ -3,14 +3,13 @@ import { type Cluster, retryOnConflict } from "../../cluster/index.ts";
 import { APPLICATIONS } from "../../home/index.ts";
 import {
   type Application,
-  automationOf,
   checkApplication,
   type HistoryEntry,
   type Json,
   type Operation,
   sourcesOf,
 } from "../../model/index.ts";
-import { restoreOperation, type SyncChoice } from "../../policy/index.ts";
+import { restoreOperation, ROLLBACK, type SyncChoice } from "../../policy/index.ts";
 
 /** The Application as it is stored, unchecked. */
 export async function getApplication(cluster: Cluster, namespace: string, name: string): Promise<Application> {
@@ -42,10 +41,7 @@ export function historyEntry({ metadata: { name }, status }: Application, id: nu
 
 /** The operation that restores an entry of the history; with no id, the one before the latest. */
 export function rollbackOperation(application: Application, id?: number, choice: SyncChoice = {}): Operation {
-  const { metadata, spec } = application;
-  if (automationOf(spec))
-    throw new RequestRefused("state", `Cannot roll back ${metadata.name}: automated sync is on, ${TURN_OFF}`);
-  return restoreOperation(spec, historyEntry(application, id), choice);
+  return restoreOperation(application.spec, historyEntry(application, id), { ...choice, info: [ROLLBACK] });
 }
 
 /** Writes the merge patch or JSON patch that `decide` makes of the latest version, and only if that is still the latest. */

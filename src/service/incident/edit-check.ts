@@ -1,6 +1,15 @@
-import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
+import { type ApplicationRef, type EditCheck, type EditCheckRequest, RequestRefused } from "../../api/index.ts";
 import { APPLICATIONS } from "../../home/index.ts";
-import { type Application, freezeOf, type KubeObject, owningSet, printable, trackedBy, trackingOf, type Undoing } from "../../model/index.ts";
+import {
+  type Application,
+  freezeOf,
+  type KubeObject,
+  owningSet,
+  printable,
+  trackedBy,
+  trackingOf,
+  type Undoing,
+} from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { editOf, wantedFrom } from "../applications/editing.ts";
 import type { CallerAccess } from "../caller-access.ts";
@@ -44,7 +53,9 @@ export async function checkEdit(
     const fields = edited && each ? undoneFields(stored, edited, each.restored ?? stored) : [];
     if (!each || (edited && fields.length === 0)) return [];
     const waits = each.waits ?? (edited && freezeOf(stored) && "once the freeze has ended");
-    const what = each.restored ? `put back ${someOf(fields)}` : "undo whatever differs from its sources, once they can be read";
+    const what = each.restored
+      ? `put back ${someOf(fields)}`
+      : "undo whatever differs from its sources, once they can be read";
     const message = messageOf(stored.metadata.name, { ...each, waits }, edited ? what : "create it again");
     const { owner, files, restored } = each;
     return [{ owner, when: waits ? "later" : "now", fields: restored ? fields : [], files, message }];

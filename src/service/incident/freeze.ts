@@ -1,4 +1,4 @@
-import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
+import { type ApplicationRef, type FreezeRequest, RequestRefused } from "../../api/index.ts";
 import {
   ANNOTATION,
   type Application,

@@ -1,7 +1,26 @@
 import { posix } from "node:path";
+import { predict } from "../../diff/index.ts";
 import { type Target } from "../../engine/index.ts";
 import { APPLICATION_SETS } from "../../home/index.ts";
-import { type Application, type ApplicationSet, automationOf, displayUrl, freezeOf, keyId, keyOf, type KubeObject, owningSet, rollbackOf, setPolicy, type Settings, sourcesOf, TercetError, trackedBy, trackingOf, type Undoing } from "../../model/index.ts";
+import {
+  type Application,
+  type ApplicationSet,
+  automationOf,
+  displayUrl,
+  freezeOf,
+  keyId,
+  keyOf,
+  type KubeObject,
+  owningSet,
+  rollbackOf,
+  setPolicy,
+  type Settings,
+  sourcesOf,
+  TercetError,
+  trackedBy,
+  trackingOf,
+  type Undoing,
+} from "../../model/index.ts";
 import { isSkipped } from "../../policy/index.ts";
 import { Scripts } from "../../scripts/index.ts";
 import { compared } from "../applications/compared.ts";
@@ -20,7 +39,11 @@ export interface Owner extends Pick<Undoing, "owner" | "files"> {
 const orUnreadable = <T>(work: Promise<T>): Promise<T | "unreadable"> =>
   work.catch((error: unknown) => (error instanceof TercetError ? "unreadable" : Promise.reject(error)));
 
-async function trackerOf({ backend }: CallerAccess, settings: Settings, object: object): Promise<Application | undefined> {
+async function trackerOf(
+  { backend }: CallerAccess,
+  settings: Settings,
+  object: object,
+): Promise<Application | undefined> {
   const instance = trackedBy(object as KubeObject, trackingOf(settings));
   if (instance === undefined) return undefined;
   const [name = "", namespace = backend.namespace] = instance.split("_").reverse();
@@ -50,9 +73,10 @@ function declaredBy(
   const id = keyId(keyOf(object as KubeObject));
   return orUnreadable(
     access.inspect(parent, async (inspection) => {
-      const { context, comparison } = await compared(inspection, { latest: true });
+      const { comparison } = await compared(inspection, { latest: true });
       const target = comparison.targets.find(({ key }) => keyId(key) === id);
-      const restored = target && edited && (await syncedAfterEdit(context, target, edited as unknown as KubeObject));
+      const restored =
+        target?.subject && edited && predict(target.subject, edited as unknown as KubeObject, target.ignored).content;
       return { target, restored };
     }),
   );
@@ -95,7 +119,8 @@ export async function setOf(
   const [{ backend }, { namespace = "" }, name] = [access, stored.metadata, owningSet(stored)?.name];
   const found: unknown = name && (await backend.cluster.get({ type: APPLICATION_SETS, namespace, name }));
   const set = found as ApplicationSet | undefined;
-  if (!name || !set || set.metadata.deletionTimestamp || (edited && !setPolicy(set, settings).updates)) return undefined;
+  if (!name || !set || set.metadata.deletionTimestamp || (edited && !setPolicy(set, settings).updates))
+    return undefined;
   const generation = await orUnreadable(backend.generation(set));
   const all = generation === "unreadable" ? undefined : generation.applications;
   const generated = all?.find(({ application }) => application.metadata.name === stored.metadata.name);
@@ -107,6 +132,8 @@ export async function setOf(
   const owner = { kind: "ApplicationSet", name, namespace } as const;
   if (!generated || !edited) return { owner, files };
   const [{ wantedFor }, scripts] = [await import("../../appset/index.ts"), new Scripts()];
-  const restored = await wantedFor(scripts, settings, set, generated.application, edited).finally(() => scripts.close());
+  const restored = await wantedFor(scripts, settings, set, generated.application, edited).finally(() =>
+    scripts.close(),
+  );
   return { owner, files, restored };
 }

@@ -1,5 +1,30 @@
 import { isApplicationKind } from "../../health/index.ts";
-import { ANNOTATION, annotationList, closestWord, describeFreeze, describeKey, FINALIZER, type Freeze, freezeOf, type GroupKind, hasOnlyLabel, isCrd, isDependent, isNamespace, keyId, keyOf, kindId, type KubeObject, markOf, type ObjectKey, type Slip, stringAt, trackedBy, type Tracking, withoutStop } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  annotationList,
+  closestWord,
+  describeFreeze,
+  describeKey,
+  FINALIZER,
+  type Freeze,
+  freezeOf,
+  type GroupKind,
+  hasOnlyLabel,
+  isCrd,
+  isDependent,
+  isNamespace,
+  keyId,
+  keyOf,
+  kindId,
+  type KubeObject,
+  markOf,
+  type ObjectKey,
+  type Slip,
+  stringAt,
+  trackedBy,
+  type Tracking,
+  withoutStop,
+} from "../../model/index.ts";
 import { hasResult, hookPhasesOf } from "../hooks.ts";
 import { someOf } from "../messages.ts";
 import { deleteProtection, mayLoseData, pruneProtection } from "./marks.ts";

@@ -41,30 +41,30 @@ export function History(): ReactNode {
     );
   }
   return (
-      <div className="card history" role="list" aria-label="History">
-        <Some of={entries} step={10} noun="sync">
-          {(entry) => (
-            <div key={entry.id} role="listitem" className="row spaced">
-              <code className="quiet">#{entry.id}</code>
-              <Commit entry={entry} />
-              <span className="lines">
-                <Ago time={entry.deployedAt} />
-                <small>{initiatorOf(entry.initiatedBy)}</small>
-              </span>
-              <span className="last">
-                {entry === entries[0] ? (
-                  <span className="tag quiet">latest</span>
-                ) : (
-                  offersFor(app, may).rollback && (
-                    <button type="button" className="small" onClick={() => ask({ kind: "rollback", entry })}>
-                      Roll back…
-                    </button>
-                  )
-                )}
-              </span>
-            </div>
-          )}
-        </Some>
-      </div>
+    <div className="card history" role="list" aria-label="History">
+      <Some of={entries} step={10} noun="sync">
+        {(entry) => (
+          <div key={entry.id} role="listitem" className="row spaced">
+            <code className="quiet">#{entry.id}</code>
+            <Commit entry={entry} />
+            <span className="lines">
+              <Ago time={entry.deployedAt} />
+              <small>{initiatorOf(entry.initiatedBy)}</small>
+            </span>
+            <span className="last">
+              {entry === entries[0] ? (
+                <span className="tag quiet">latest</span>
+              ) : (
+                offersFor(app, may).rollback && (
+                  <button type="button" className="small" onClick={() => ask({ kind: "rollback", entry })}>
+                    Roll back…
+                  </button>
+                )
+              )}
+            </span>
+          </div>
+        )}
+      </Some>
+    </div>
   );
 }

@@ -65,7 +65,8 @@ function Rollback({ entry, onClose }: Closing & { entry: HistoryEntry }): ReactN
   const [, navigate] = useLocation();
   const [prune, setPrune] = useState(false);
   const work = useMutation({
-    mutationFn: () => send("POST", appUrl(TERCET, id, "/rollback"), { id: entry.id, prune, appNamespace: id.namespace }),
+    mutationFn: () =>
+      send("POST", appUrl(TERCET, id, "/rollback"), { id: entry.id, prune, appNamespace: id.namespace }),
     onSuccess() {
       onClose();
       navigate(appPath(id, "sync"));

@@ -7,13 +7,18 @@ import {
   diffSchema,
   doctorProgressSchema,
   doctorReportSchema,
+  editCheckRequestSchema,
+  editCheckSchema,
+  freezeRequestSchema,
   HEALTH_STATES,
+  pausedSchema,
   permissionsSchema,
   planSchema,
   RequestRefused,
+  rollbackRequestSchema,
+  summaryChangeSchema,
   SYNC_STATES,
   type SyncRequest,
-  summaryChangeSchema,
   validationSchema,
   whySchema,
 } from "../../../api/index.ts";
@@ -102,6 +107,42 @@ export const TERCET_ROUTES = [
     `POST ${ONE}/confirm`,
     { summary: "Approve the deletions that it waits for", result: applicationSchema },
     ({ applications, ref }) => applications.confirm(ref),
+  ),
+  route(
+    `POST ${ONE}/rollback`,
+    {
+      summary: "Restore an entry of the history, and hold it until Git moves on",
+      body: rollbackRequestSchema,
+      result: applicationSchema,
+    },
+    ({ applications, ref, body }) => applications.rollbackAndHold(ref, body),
+  ),
+  route(
+    `POST ${ONE}/freeze`,
+    {
+      summary: "Keep automation, its parent and its set away from it",
+      body: freezeRequestSchema,
+      result: applicationSchema,
+    },
+    ({ applications, ref, body }) => applications.freeze(ref, body),
+  ),
+  route(`DELETE ${ONE}/freeze`, { summary: "Lift its freeze", result: applicationSchema }, ({ applications, ref }) =>
+    applications.unfreeze(ref),
+  ),
+  route(
+    `POST ${ONE}/check-edit`,
+    {
+      summary: "Whether its parent or its set would undo an edit or a deletion",
+      safe: true,
+      body: editCheckRequestSchema,
+      result: editCheckSchema,
+    },
+    ({ applications, ref, body }) => applications.checkEdit(ref, body),
+  ),
+  route(
+    `GET ${ROOT}/paused`,
+    { summary: "The applications whose cluster has skip-reconcile", result: pausedSchema },
+    ({ applications }) => applications.paused(),
   ),
   route(
     `GET ${ROOT}/doctor`,
