@@ -1,6 +1,16 @@
 // With model/public.ts, everything that `import … from "tercet"` gives. The build joins the two files into one, and the
 // compiler holds the implementation to them. Results may gain keys, and unions may gain members.
-import type { DiffReport, FieldReport, HealthReport, JsonObject, SyncPhase, Task, Warning } from "../model/index.ts";
+import type {
+  DiffReport,
+  FieldReport,
+  Freeze,
+  HealthReport,
+  JsonObject,
+  SyncPhase,
+  Task,
+  Undoing,
+  Warning,
+} from "../model/index.ts";
 
 /** One Kubernetes object: plain data, or its text in YAML or JSON. */
 export type Manifest = object | string;

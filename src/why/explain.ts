@@ -1,5 +1,5 @@
 import type { Why, WhyStep } from "../api/index.ts";
-import { type Application, rollbackOf, shortRevisions } from "../model/index.ts";
+import { type Application, freezeOf, rollbackOf, shortRevisions } from "../model/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import { outOfSync } from "./differences.ts";
 import type { Answer, Facts } from "./facts.ts";
@@ -71,7 +71,8 @@ const MOST_NOTES = 3;
 
 const notes = ({ application }: Facts, { state }: Answer): WhyStep[] =>
   (application.status?.conditions ?? [])
-    .filter(({ type }) => type !== "FreezeWarning" && (state === "well" || !BLOCKING.test(type)))
+    .filter(({ type }) => state === "well" || !BLOCKING.test(type))
+    .filter(({ type }) => type !== "FreezeWarning" || !freezeOf(application))
     .slice(0, MOST_NOTES)
     .map(({ type, message }) =>
       stepFrom(/^(?:Spec|SyncOption|IgnoreRule)/.test(type) ? "spec" : "resource", `Also: ${message}`),

@@ -54,7 +54,7 @@ export function beingDeleted(facts: Facts): Answer | undefined {
 export function unattended({ application, onPausedCluster }: Facts): Answer | undefined {
   const { name, namespace } = application.metadata;
   if (isSkipped(application)) {
-    const summary = `It is paused: the controller leaves it alone, because of the annotation ${ANNOTATION.skipReconcile}.`;
+    const summary = `The controller leaves it alone: it is paused by the annotation ${ANNOTATION.skipReconcile}.`;
     const command = `kubectl -n ${namespace} annotate application ${name} ${ANNOTATION.skipReconcile}-`;
     const next = { text: "Remove the annotation.", command };
     return { state: "problem", summary, steps: [{ kind: "policy", text: summary }], next };

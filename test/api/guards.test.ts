@@ -112,6 +112,8 @@ function requestFor(route, app = shop, query = WEB) {
     [/applicationsets$/, setIn("new", "default")],
     [/\/generate$/, { applicationSet: setIn("new", "default") }],
     [/WithFiles$/, { query: { name: app.name }, chunk: { chunk: "" } }],
+    [/^POST .*\/freeze$/, { reason: "a test" }],
+    [/\/check-edit$/, { delete: true }],
     [/\/spec$/, app.manifest.spec],
     [/^PATCH/, { patch: "[]" }],
     [/\/resource$/, "{}"],
