@@ -1,5 +1,12 @@
 // The status of each synced commit, on the hosts that tercet.commitStatus names.
-import { type Application, attempt, setting, sourcesOf, withoutFinalSlashes } from "../model/index.ts";
+import {
+  type Application,
+  attempt,
+  setting,
+  sourcesOf,
+  wasEndedByFreeze,
+  withoutFinalSlashes,
+} from "../model/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import { syncIn } from "./built-in/triggers.ts";
 import { keysOf, recordKey, type SentRecord } from "./record.ts";
@@ -51,7 +58,8 @@ function placeOn({ kind, url: base }: Host, repoURL: string): Omit<CommitStatus,
 
 function fateOf(application: Application): CommitStatus["state"] {
   const health = application.status?.health?.status;
-  if (syncIn(application, "Failed", "Error")) return "failure";
+  // A freeze only puts the commit off.
+  if (syncIn(application, "Failed", "Error")) return wasEndedByFreeze(application) ? "pending" : "failure";
   if (!syncIn(application, "Succeeded")) return "pending";
   return health === "Healthy" ? "success" : health === "Degraded" ? "failure" : "pending";
 }

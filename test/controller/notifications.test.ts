@@ -155,7 +155,9 @@ test("nothing is sent beside Argo CD's controller, and a tenant's settings run o
   const beside = await configured(argo, (inside) =>
     configMap("argocd-cmd-params-cm", parameters, { namespace: inside }),
   );
-  onTestFinished(async () => void (await beside.server.stop()));
+  onTestFinished(async () => {
+    await beside.server.stop();
+  });
   await cluster.create(
     configMap("argocd-notifications-cm", asData({ "service.webhook.own": { url: mock.url } }), { namespace: team }),
   );

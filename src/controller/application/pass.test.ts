@@ -24,7 +24,13 @@ function workerOn(fields) {
     current: { ...head, spec, operation: operationState.operation, status: { operationState }, ...fields },
     update: async (change) => (record.current = change(record.current)),
   };
-  const services = { clock: systemClock, log: silentLog, events: { emit() {} }, home: fail };
+  const services = {
+    clock: systemClock,
+    log: silentLog,
+    events: { emit() {} },
+    home: fail,
+    notificationWarnings: () => [],
+  };
   const { signal } = new AbortController();
   return { state: initialState(), record, services, connection: { open: fail }, signal, invalidate() {} };
 }

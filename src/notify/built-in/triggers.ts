@@ -1,5 +1,6 @@
 // Tercet's own triggers. Each is used where the ConfigMap has none of its name.
 import type { Application, OperationState } from "../../model/index.ts";
+import { isRollback } from "../../policy/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 
 export interface BuiltInTrigger {
@@ -42,8 +43,8 @@ function whileCondition(type: string): Pick<BuiltInTrigger, "hash" | "holds" | "
   };
 }
 
-/** A rollback applies the source and revision of an earlier entry of the history, without hooks. */
-function isRollback({ status }: Application, { operation, startedAt }: OperationState): boolean {
+/** Argo CD does not mark its rollbacks. They apply the source and revision of an earlier entry of the history, without hooks. */
+function restoresEarlier({ status }: Application, { operation, startedAt }: OperationState): boolean {
   const { sync, initiatedBy } = operation;
   if (!sync?.syncStrategy?.apply || !(sync.source || sync.sources?.length)) return false;
   const earlier = (status?.history ?? []).filter(
@@ -142,7 +143,9 @@ export const BUILT_IN_TRIGGERS: Readonly<Record<string, BuiltInTrigger>> = {
     hash: OWN,
     holds(application) {
       const last = syncIn(application, "Succeeded");
-      return last && isRollback(application, last) ? { since: last.finishedAt } : undefined;
+      return last && (isRollback(last.operation) || restoresEarlier(application, last))
+        ? { since: last.finishedAt }
+        : undefined;
     },
     oncePer: ({ status }) => String(Date.parse(status?.operationState?.startedAt ?? "") / 1000),
   },
