@@ -11,6 +11,7 @@ export {
   destinationViolation,
   kindViolation,
   matchesNamespace,
+  mayHoldSets,
   membershipViolation,
   objectViolation,
   projectViolations,

@@ -60,6 +60,12 @@ function textsAt<T>(draft: JsonObject, key: "labels" | "annotations" | "finalize
   return Object.keys(value).length > 0 ? (value as T) : undefined;
 }
 
+/** Rights are checked by the project as it is written, so no key may render to `spec` or `project` and replace it. */
+function withFixedKeys({ metadata = {}, spec }: JsonObject): JsonObject {
+  const fields = Object.entries(isObject(spec) ? spec : {}).filter(([key]) => !key.includes("{{"));
+  return { metadata, spec: Object.fromEntries(fields) };
+}
+
 export interface RenderedApplication {
   readonly application: Application;
   readonly prunes: boolean;
@@ -68,10 +74,11 @@ export interface RenderedApplication {
 /** One Application, from a template and one set of parameters. */
 export function renderApplication(
   { set, renderer, limits }: { set: ApplicationSet; renderer: Renderer; limits: Limits },
-  template: JsonObject,
+  written: JsonObject,
   parameters: JsonObject,
 ): RenderedApplication {
   const { templatePatch, syncPolicy } = set.spec;
+  const template = withFixedKeys(written);
   // Argo CD neither renders nor adds a finalizer for an empty element, which some use to make one plain Application.
   const isEmpty = Object.keys(parameters).length === 0;
   let draft = (isEmpty ? template : renderer.value(template, parameters, ["spec", "template"])) as JsonObject;
@@ -93,4 +100,10 @@ export function renderApplication(
     finalizers: textsAt(draft, "finalizers"),
   };
   return { application: { apiVersion: ARGO_API_VERSION, kind: "Application", metadata, spec }, prunes };
+}
+
+/** For the CRD of Argo CD 2, which drops `automated.enabled`, and so would turn automation on. */
+export function withoutDisabledAutomation(application: Application): Application {
+  const { automated, ...syncPolicy } = application.spec.syncPolicy ?? {};
+  return automated?.enabled === false ? { ...application, spec: { ...application.spec, syncPolicy } } : application;
 }

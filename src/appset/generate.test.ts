@@ -79,6 +79,14 @@ const namesOf = async (...args: Parameters<typeof run>) =>
 const git = (kind: string, ...paths: string[]) => ({ git: { repoURL: "r", [kind]: paths.map((path) => ({ path })) } });
 const list = (...apps: string[]) => ({ list: { elements: apps.map((app) => ({ app })) } });
 
+test.each([
+  [{ spec: { project: "default", '{{"project"}}': "admin" } }],
+  [{ spec: { project: "default" }, '{{"spec"}}': { project: "admin" } }],
+])("no key of %j renders to another project", async (written) => {
+  const { applications } = await run([list("a")], "a", {}, { template: { metadata: { name: "a" }, ...written } });
+  expect(applications[0].application.spec.project).toBe("default");
+});
+
 describe("what would give too few Applications is an error", () => {
   test.each([
     [{}, "names no generator"],

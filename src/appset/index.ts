@@ -1,5 +1,6 @@
 // ApplicationSets as pure functions: which Applications a set generates and from what, what is to be written or deleted
 // for that, a RollingSync's next step, and the set's status. All that it reads comes through `GeneratorInputs`.
+export { withoutDisabledAutomation } from "./application.ts";
 export {
   changesFor,
   isOwnedBy,

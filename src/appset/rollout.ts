@@ -7,7 +7,11 @@ import {
   hashJson,
   isUnderWay,
   jsonEqual,
+  keyId,
+  keyOfStatus,
+  managedIn,
   type Operation,
+  type ResourceStatus,
   rollbackOf,
   ROLLOUT_INFO,
   ROLLOUT_USER,
@@ -97,12 +101,32 @@ export function rolloutOperation(entry: RolloutEntry, application: Application, 
   });
 }
 
+/** Gives a function that says whether all that an Application has out of sync is for another of the members to take. */
+function handoversAmong(members: readonly Member[]): (application: Application) => boolean {
+  const differing = ({ status }: Application): ResourceStatus[] =>
+    managedIn(status).filter((each) => each.status === "OutOfSync");
+  const idOf = ({ spec: { destination } }: Application, resource: ResourceStatus): string =>
+    `${destination.name || destination.server} ${keyId(keyOfStatus(resource))}`;
+  const wanted = new Set(
+    members.flatMap(({ application }) =>
+      differing(application).flatMap((each) => (each.requiresPruning ? [] : idOf(application, each))),
+    ),
+  );
+  return (application) =>
+    differing(application).length > 0 &&
+    differing(application).every((each) => each.requiresPruning && wanted.has(idOf(application, each)));
+}
+
 type Standing = Pick<RolloutEntry, "status" | "message">;
 
 const WAITING: Standing = { status: "Waiting", message: "It waits for its turn" };
 
 /** Where an Application stands by its own status. Only its step can take it from Waiting to Pending. */
-function standingOf({ application, isChanging }: Member, before: RolloutEntry | undefined): Standing {
+function standingOf(
+  { application, isChanging }: Member,
+  before: RolloutEntry | undefined,
+  onlyHandsOver: boolean,
+): Standing {
   const { sync, health } = application.status ?? {};
   if (isChanging) return WAITING;
   // A repository that is away says nothing new.
@@ -116,9 +140,11 @@ function standingOf({ application, isChanging }: Member, before: RolloutEntry | 
   if ((last ?? WAITING).status === "Waiting" && (!isSynced || failure === "earlier")) return WAITING;
   if (isBusy(application)) return { status: "Progressing", message: "It is being synced" };
   if (failure) return { status: "Progressing", message: "Its sync has failed" };
-  return isSynced && health?.status === "Healthy"
+  // A later step takes such objects in its own turn, which must not wait for that.
+  const isDone = isSynced || onlyHandsOver;
+  return isDone && health?.status === "Healthy"
     ? { status: "Healthy", message: "It is synced and healthy" }
-    : { status: "Progressing", message: `It is not ${isSynced ? "healthy" : "in sync"} yet` };
+    : { status: "Progressing", message: `It is not ${isDone ? "healthy" : "in sync"} yet` };
 }
 
 /** Its turn would undo what someone has done in an incident. The later steps wait with it. */
@@ -145,10 +171,11 @@ export interface Rollout {
 export function nextRollout(situation: RolloutSituation): Rollout {
   const { set, members, now } = situation;
   const stored = new Map(set.status?.applicationStatus?.map((entry) => [entry.application, entry]));
+  const onlyHandsOver = handoversAmong(members);
   const rows = members.map((member) => {
     const { application } = member;
     const before = stored.get(application.metadata.name);
-    const { status, message } = standingOf(member, before);
+    const { status, message } = standingOf(member, before, onlyHandsOver(application));
     const seen = seenRevisions(application);
     const targetRevisions = seen.length > 0 ? seen : (before?.targetRevisions ?? []);
     const isSame = before?.status === status && jsonEqual(before.targetRevisions, targetRevisions);

@@ -7,6 +7,7 @@ import {
   type ObjectKey,
   type Operation,
   operationNote,
+  ROLLOUT_INFO,
   stateOf,
 } from "../model/index.ts";
 import { CONFIRMED } from "./approval.ts";
@@ -110,8 +111,20 @@ function heal(situation: Situation): Work {
   return { kind: "none", until: open.length > 0 ? until : undefined };
 }
 
+/** A RollingSync turns automation off. What its sync has put off is done all the same, in the name of that sync. */
+function restOfTurn(situation: Situation): Work {
+  const { application, summary } = situation;
+  const last = application.status?.operationState;
+  const { initiatedBy, info, sync } = last?.operation ?? {};
+  const isTurn = last?.phase === "Succeeded" && info?.some(({ name }) => name === ROLLOUT_INFO);
+  if (!isTurn || stateOf(application).deployed !== summary.fingerprint) return { kind: "none" };
+  const syncPolicy = { ...application.spec.syncPolicy, automated: { prune: sync?.prune } };
+  const work = heal({ ...situation, application: { ...application, spec: { ...application.spec, syncPolicy } } });
+  return work.kind === "heal" ? { ...work, operation: { ...work.operation, initiatedBy, info } } : work;
+}
+
 export function dueWork(situation: Situation): Work {
   const { application, summary, now } = situation;
-  if (!automationOf(application.spec)) return { kind: "none" };
+  if (!automationOf(application.spec)) return restOfTurn(situation);
   return rollbackFor(application, summary, now) ?? fullSync(situation) ?? confirmedPrune(situation) ?? heal(situation);
 }

@@ -70,7 +70,8 @@ const skipped: Gate = ({ application, cluster }) => isSkipped(application, clust
 const busy: Gate = ({ application: { operation, status, metadata } }) =>
   Boolean(operation || isUnderWay(status?.operationState) || metadata.deletionTimestamp) && { gate: "busy" };
 
-const manual: Gate = ({ application }) => !automationOf(application.spec) && { gate: "manual" };
+const manual: Gate = ({ application }, due) =>
+  !automationOf(application.spec) && due.kind === "none" && { gate: "manual" };
 
 const heldRollback: Gate = (situation) =>
   holdIn(situation) && { gate: "rollback", conditions: failureConditions(situation.application) };

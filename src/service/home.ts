@@ -1,8 +1,8 @@
-import { applicationNamespaces, matchesNamespace } from "../access/index.ts";
+import { applicationNamespaces, matchesNamespace, mayHoldSets } from "../access/index.ts";
 import { type Cluster, isStatus, unlessStatus } from "../cluster/index.ts";
 import { Declarations, type Peers } from "../engine/index.ts";
 import { APPLICATION_SETS, APPLICATIONS, CONFIG_MAPS, type Home, PROJECTS, readHome, SECRETS } from "../home/index.ts";
-import { type Application, type ApplicationSet, SECRET_TYPE_LABEL, setting } from "../model/index.ts";
+import { type Application, type ApplicationSet, isObjectName, SECRET_TYPE_LABEL, setting } from "../model/index.ts";
 import { type Lookup, Sources } from "../source/index.ts";
 
 /** The parts of the configuration that these credentials may not read. `readHome` takes them for empty. */
@@ -39,30 +39,33 @@ export async function applicationsAt(local: Cluster, home: Home): Promise<Applic
   );
 }
 
-/** The ApplicationSets that this installation runs. None where the cluster lacks that kind. */
-export async function setsAt(local: Cluster, home: Home): Promise<ApplicationSet[]> {
-  const others = setting(home.settings.data, "applicationsetcontroller.namespaces");
-  const namespace = others.length > 0 ? undefined : home.namespace;
-  const items: unknown[] = (await local.list(APPLICATION_SETS, { namespace }).catch(unlessStatus(404)))?.items ?? [];
-  const isOther = (own: string): boolean =>
-    matchesNamespace(others, own) && matchesNamespace(applicationNamespaces(home.settings), own);
-  return (items as ApplicationSet[]).filter(
-    ({ metadata: { namespace: own = "" } }) => own === home.namespace || isOther(own),
+/** Where to list or watch sets. Plain names are asked one by one, since a Role in each is all that a server may have. */
+export function setScopes({ namespace, settings }: Home): (string | undefined)[] {
+  const others = setting(settings.data, "applicationsetcontroller.namespaces");
+  return others.every(isObjectName) ? [...new Set([namespace, ...others])] : [undefined];
+}
+
+/** The ApplicationSets that this installation runs. A list that fails with a `tolerated` status counts as empty. */
+export async function setsAt(local: Cluster, home: Home, tolerated = [404]): Promise<ApplicationSet[]> {
+  const lists = await Promise.all(
+    setScopes(home).map((namespace) => local.list(APPLICATION_SETS, { namespace }).catch(unlessStatus(...tolerated))),
   );
+  const all = lists.flatMap((list) => list?.items ?? []) as unknown as ApplicationSet[];
+  return all.filter(({ metadata }) => mayHoldSets(home, metadata.namespace));
 }
 
 /** The other applications as a command sees them. They are listed only once something is to be deleted or taken. */
 export function peersAt(local: Cluster, home: Home, sources: Sources): Peers {
   let listed: ReturnType<Peers["applications"]> | undefined;
   const list = (): ReturnType<Peers["applications"]> => applicationsAt(local, home).catch(unlessStatus(403));
-  let sets: Promise<ApplicationSet[] | undefined> | undefined;
+  let sets: Promise<ApplicationSet[]> | undefined;
   return {
     local,
     declarations: new Declarations(sources),
     notBefore: Date.now(),
     home: () => home,
     applications: (fresh) => (fresh ? list() : (listed ??= list())),
-    sets: async () => (await (sets ??= setsAt(local, home).catch(unlessStatus(403)))) ?? [],
+    sets: () => (sets ??= setsAt(local, home, [403, 404])),
   };
 }
 

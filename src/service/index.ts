@@ -29,7 +29,7 @@ export { withOwnSources } from "./session/own-sources.ts";
 export { Session, type SyncOptions } from "./session/session.ts";
 export { SharedClients } from "./session/shared-clients.ts";
 export { pluginList, publicSettings, versionInfo } from "./settings.ts";
-export { mayHoldSets, projectOfSet, visibleSets } from "./sets/access.ts";
+export { projectOfSet, visibleSets } from "./sets/access.ts";
 export { SetsApi } from "./sets/api.ts";
 export { generateSet } from "./sets/generate.ts";
 export { originsOf, shownGenerated } from "./sets/view.ts";

@@ -276,6 +276,7 @@ test("it runs from the commit to the pod and its event", () => {
 
 test("every condition that the controller can raise shows in the answer", () => {
   const root = new URL("../", import.meta.url);
+  // A set's reasons look alike, but are never an application's conditions.
   const files = readdirSync(root, { recursive: true, encoding: "utf8" }).filter((file) =>
     /^(?!controller\/application-set)(?:controller|engine|source|access|policy|model\/stored)\/.*(?<!\.test)\.ts$/.test(
       file,

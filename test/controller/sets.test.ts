@@ -1,8 +1,11 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { ANNOTATION, FINALIZER } from "../../src/model/index.ts";
+import { Cluster } from "../../src/cluster/index.ts";
+import { ANNOTATION, FINALIZER, SECRET_TYPE_LABEL } from "../../src/model/index.ts";
+import { apiProxy } from "../support/api-proxy.ts";
 import { cluster, uniqueName } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
-import { application, configMap, deployment, inNamespace, job } from "../support/manifests.ts";
+import { mockHost } from "../support/hosts.ts";
+import { application, configMap, deployment, inNamespace, job, secret } from "../support/manifests.ts";
 import { repository } from "../support/repository.ts";
 import { serve } from "../support/serve.ts";
 import { createSet, handleOf, listOf, setManifest, templateOf } from "../support/sets.ts";
@@ -33,6 +36,25 @@ async function byFolder(files) {
   return { repo, place, set: await createSet(namespace, place, { generators, template }) };
 }
 
+/** A RollingSync of the folders `one` and `two`, once it has been rolled out. */
+async function rolling(files) {
+  const [repo, place] = [repository(files), await cluster.namespace("app")];
+  const steps = ["one", "two"].map((app) => ({ matchExpressions: [{ key: "app", operator: "In", values: [app] }] }));
+  const set = await createSet(namespace, place, {
+    generators: listOf("one", "two"),
+    template: templateOf(repo.url, place, { path: "{{app}}", labels: { app: "{{app}}" } }),
+    strategy: { type: "RollingSync", rollingSync: { steps }, deletionOrder: "Reverse" },
+  });
+  const rolledOut = (revision: string) =>
+    until("the rollout is done", async () =>
+      (await set.read()).status.applicationStatus.every(
+        (each) => each.status === "Healthy" && each.targetRevisions[0] === revision,
+      ),
+    );
+  await rolledOut(repo.head());
+  return { repo, place, set, rolledOut };
+}
+
 describe.concurrent("objects keep their uids", () => {
   test("when their folder, and so their Application, is renamed", async () => {
     const { repo, place, set } = await byFolder({ "old/a.yaml": [configMap("moves"), configMap("goes")] });
@@ -52,6 +74,32 @@ describe.concurrent("objects keep their uids", () => {
     repo.commit({ "old/a.yaml": configMap("stays"), "new/a.yaml": configMap("moves") });
     await refresh(set.application("old"));
     await tracks(moves, `${place}-new`);
+    expect(await uidOf(moves)).toBe(uid);
+  });
+
+  test("when the set itself is renamed", async () => {
+    const [repo, place] = [repository({ "a.yaml": configMap("kept") }), await cluster.namespace("app")];
+    const spec = { generators: listOf("a"), template: templateOf(repo.url, place) };
+    const [old, kept] = [await createSet(namespace, place, spec), inNamespace(place, configMap("kept"))];
+    const uid = await uidOf(kept);
+    const renamed = await createSet(namespace, place, spec);
+    await cluster.delete(old.manifest);
+    await until("the new set has made it", async () => {
+      const { metadata, status } = await cluster.get(renamed.application("a"));
+      return metadata.ownerReferences[0].name === renamed.manifest.metadata.name && status.sync.status === "Synced";
+    });
+    expect(await uidOf(kept)).toBe(uid);
+  });
+
+  test("when one moves to a later step of a RollingSync", async () => {
+    const files = { "one/a.yaml": [configMap("one"), configMap("moves")], "two/a.yaml": configMap("two") };
+    const { repo, place, set, rolledOut } = await rolling(files);
+    const moves = inNamespace(place, configMap("moves"));
+    const uid = await uidOf(moves);
+    const revision = repo.commit({ "one/a.yaml": configMap("one"), "two/b.yaml": configMap("moves") });
+    await refresh(set.application("one"));
+    await tracks(moves, `${place}-two`);
+    await rolledOut(revision);
     expect(await uidOf(moves)).toBe(uid);
   });
 
@@ -137,20 +185,7 @@ test.concurrent("a RollingSync goes in order whoever sees a commit first, runs e
     { ...job(app), metadata: { generateName: `${app}-`, annotations } },
   ];
   const filesOf = (key: string) => ({ "one/a.yaml": folder("one", key), "two/a.yaml": folder("two", key) });
-  const [repo, place] = [repository(filesOf("1")), await cluster.namespace("app")];
-  const steps = ["one", "two"].map((app) => ({ matchExpressions: [{ key: "app", operator: "In", values: [app] }] }));
-  const set = await createSet(namespace, place, {
-    generators: listOf("one", "two"),
-    template: templateOf(repo.url, place, { path: "{{app}}", labels: { app: "{{app}}" } }),
-    strategy: { type: "RollingSync", rollingSync: { steps }, deletionOrder: "Reverse" },
-  });
-  const rolledOut = (revision: string) =>
-    until("the rollout is done", async () =>
-      (await set.read()).status.applicationStatus.every(
-        (each) => each.status === "Healthy" && each.targetRevisions[0] === revision,
-      ),
-    );
-  await rolledOut(repo.head());
+  const { repo, place, set, rolledOut } = await rolling(filesOf("1"));
   const revision = repo.commit(filesOf("2"));
   await refresh(set.application("two"));
   await rolledOut(revision);
@@ -167,6 +202,106 @@ test.concurrent("a RollingSync goes in order whoever sees a commit first, runs e
   await cluster.delete(set.manifest);
   await until("the set is gone", async () => !(await set.read()));
   expect(written("deleted")).toEqual(["two", "one"]);
+});
+
+test.concurrent("a RollingSync prunes what its sync has put off until the pods no longer use it", async () => {
+  const mounting = (name: string) => {
+    const web = deployment("web");
+    web.spec.template.spec.volumes = [{ name: "settings", configMap: { name } }];
+    return [configMap(name), web];
+  };
+  const { repo, place, set, rolledOut } = await rolling({
+    "one/a.yaml": mounting("old"),
+    "two/a.yaml": configMap("two"),
+  });
+  const revision = repo.commit({ "one/a.yaml": mounting("new") });
+  await refresh(set.application("one"));
+  await refresh(set.application("two"));
+  await rolledOut(revision);
+  expect(await cluster.get(inNamespace(place, configMap("old")))).toBeUndefined();
+});
+
+test.concurrent("a decision resource is read from the cluster, and one that has not decided deletes nothing", async () => {
+  const name = uniqueName("placement");
+  // Any kind with a list in its status will do.
+  const type = { apiVersion: "argoproj.io/v1alpha1", kind: "AppProject" };
+  const status = { clusters: [{ at: "in-cluster", app: "a" }] };
+  const placement = await cluster.create({ ...type, metadata: { name, namespace }, spec: {}, status });
+  await cluster.create(inNamespace(namespace, configMap(name, { ...type, kind: "appprojects", matchKey: "at" })));
+  const set = await listed([], { generators: [{ clusterDecisionResource: { configMapRef: name, name } }] });
+  await set.has("a");
+  await cluster.patch(placement, { status: null });
+  await set.settled();
+  expect([(await set.condition("ErrorOccurred")).message, await set.names()]).toEqual([
+    expect.stringContaining("no list in status.clusters"),
+    ["a"],
+  ]);
+});
+
+describe.concurrent("where one replica leads the set and another its Applications", () => {
+  const fence = { beforeWrite() {} };
+  const leading = (what: "sets" | "applications") => ({
+    leadership: {
+      fence,
+      fenceOf: (key) => (key.includes("/set-") === (what === "sets") ? fence : undefined),
+      onChange() {},
+    },
+  });
+
+  test("one that has missed the deletion of a set that may not delete leaves the objects", async ({
+    onTestFinished,
+  }) => {
+    const [repo, place, own] = [
+      repository({ "a.yaml": configMap("kept") }),
+      await cluster.namespace("app"),
+      await home(),
+    ];
+    const syncPolicy = { applicationsSync: "create-only" };
+    const set = await createSet(own.namespace, place, {
+      generators: listOf("a"),
+      template: templateOf(repo.url, place),
+      syncPolicy,
+    });
+    const first = await own.start(leading("sets"));
+    await set.condition("ResourcesUpToDate").finally(first.stop);
+
+    const proxy = await apiProxy(cluster, (await cluster.user()).certificate);
+    onTestFinished(proxy.stop);
+    // Its watch of the sets never opens.
+    const onRead = ({ kind, resource }) => (kind === "watch" && resource === "applicationsets" ? "503" : undefined);
+    const client = new Cluster(proxy.admit(undefined, { onRead }).connection);
+    const behind = await own.start({ ...leading("applications"), cluster: client });
+    onTestFinished(() => behind.stop().finally(() => client.close()));
+    const kept = inNamespace(place, configMap("kept"));
+    const uid = await uidOf(kept);
+    await cluster.request("DELETE", await cluster.pathOf(set.manifest), { propagationPolicy: "Foreground" });
+    await until("the deletion waits", async () =>
+      (await cluster.get(set.application("a"))).status.conditions[0].message.includes("may not delete it"),
+    );
+
+    onTestFinished((await own.start(leading("sets"))).stop);
+    await until("the set is gone", async () => !(await set.read()));
+    expect([await set.names(), await uidOf(kept)]).toEqual([["a"], uid]);
+  });
+
+  test("the Application of a cluster that was removed goes without a cascade", async ({ onTestFinished }) => {
+    const [own, prefix] = [await home(), uniqueName("app")];
+    const labels = { [SECRET_TYPE_LABEL]: "cluster" };
+    const registered = await cluster.create(
+      inNamespace(own.namespace, secret("north", { name: "north", server: cluster.server }, { labels })),
+    );
+    const template = templateOf(empty.url, prefix, { name: "{{name}}" });
+    template.spec.destination.name = "{{name}}";
+    const set = await createSet(own.namespace, prefix, {
+      generators: [{ clusters: { selector: { matchLabels: labels } } }],
+      template,
+    });
+    // No replica leads the Application, so it goes only if the set takes its finalizer off.
+    onTestFinished((await own.start(leading("sets"))).stop);
+    await set.has("north");
+    await cluster.delete(registered);
+    await set.has();
+  });
 });
 
 test.concurrent("serve leaves sets to Argo CD's controller, and takes them over unchanged", async () => {
@@ -211,4 +346,27 @@ test.concurrent("a set in another namespace counts once both settings cover it, 
   await set.edit({ generators: [{ pullRequest: { github: { api: empty.url, owner: "o", repo: "r" } } }] });
   expect((await set.condition("ErrorOccurred")).message).toContain("allowed.scm.providers");
   await stop();
+});
+
+test("a confirmed deletion asks the plugin again, which may have recovered", async () => {
+  let apps = OLD;
+  const { api } = await mockHost({
+    "/api/v1/getparams.execute": () => ({ output: { parameters: apps.map((app) => ({ app })) } }),
+  });
+  const name = uniqueName("plugin");
+  await cluster.create(inNamespace(namespace, secret(name, { token: "t" })));
+  await cluster.create(inNamespace(namespace, configMap(name, { baseUrl: api, token: `$${name}:token` })));
+  const set = await listed([], { generators: [{ plugin: { configMapRef: { name } } }] });
+  await set.has(...OLD);
+  const uids = async () => (await set.applications()).map(({ metadata }) => [metadata.uid, metadata.deletionTimestamp]);
+  const before = await uids();
+  apps = [];
+  await set.edit({ goTemplateOptions: ["missingkey=error"] });
+  const { lastTransitionTime } = await set.condition("DeletionHeld");
+  apps = OLD;
+  await set.annotate({ [ANNOTATION.deletionApproved]: lastTransitionTime });
+  await until("it has stopped asking", async () =>
+    (await set.read()).status.conditions.every(({ type }) => type !== "DeletionHeld"),
+  );
+  expect(await uids()).toEqual(before);
 });

@@ -109,3 +109,9 @@ export function projectViolations(project: Project, placement: Placement): strin
   const destination = destinationViolation(project, placement.cluster, spec.destination.namespace ?? "");
   return [...sourceViolations(project, sourcesOf(spec)), ...(destination ? [destination] : [])];
 }
+
+/** Outside the home namespace, a set counts only where Applications may lie too. */
+export const mayHoldSets = (home: { namespace: string; settings: Settings }, namespace = ""): boolean =>
+  namespace === home.namespace ||
+  (matchesNamespace(setting(home.settings.data, "applicationsetcontroller.namespaces"), namespace) &&
+    matchesNamespace(applicationNamespaces(home.settings), namespace));

@@ -1,6 +1,14 @@
 import { farewellOf, withoutOwner } from "../../appset/index.ts";
-import type { Home } from "../../home/index.ts";
-import { ANNOTATION, type Application, type ApplicationSet, FINALIZER, freezeOf } from "../../model/index.ts";
+import { APPLICATIONS, type Home } from "../../home/index.ts";
+import {
+  ANNOTATION,
+  type Application,
+  type ApplicationSet,
+  FINALIZER,
+  freezeOf,
+  owningSet,
+  TercetError,
+} from "../../model/index.ts";
 import { applicationsOf } from "./plan.ts";
 import type { SetRecord } from "./record.ts";
 import type { SetServices } from "./services.ts";
@@ -33,6 +41,14 @@ async function release(
   );
 }
 
+/** The garbage collector takes whatever the set still owns once it is gone, also what the watch has not shown. */
+async function requireAllSeen(services: SetServices, set: ApplicationSet): Promise<void> {
+  const { items } = await services.local.list(APPLICATIONS, { namespace: set.metadata.namespace, metadataOnly: true });
+  const seen = new Set(applicationsOf(services, set).map(({ metadata }) => metadata.uid));
+  const unseen = items.find((each) => owningSet(each)?.uid === set.metadata.uid && !seen.has(each.metadata.uid));
+  if (unseen) throw new TercetError(`The set stays until its Application ${unseen.metadata.name} has been read.`);
+}
+
 /** Does what must come before a set is gone, and then lets it go. */
 export async function bidFarewell(services: SetServices, home: Home, record: SetRecord, writes: Writes): Promise<void> {
   await record.reread();
@@ -40,7 +56,8 @@ export async function bidFarewell(services: SetServices, home: Home, record: Set
   await release(services, set, writes, (each) => freezeOf(each) !== undefined);
   const farewell = farewellOf(set, home.settings, applicationsOf(services, set));
   if (farewell.kind === "wait") return;
-  if (farewell.kind === "delete") return writes.remove([farewell.application]);
+  if (farewell.kind === "delete") return writes.remove([farewell.application], home);
+  await requireAllSeen(services, set);
   if (farewell.kind === "release") await release(services, set, writes, () => true);
   if (writes.faults.length === 0)
     await record.setFinalizers((finalizers) => finalizers.filter((each) => each !== FINALIZER.resources));

@@ -12,21 +12,18 @@ import type { SetGeneration, SetReading } from "../../engine/index.ts";
 import type { Home } from "../../home/index.ts";
 import {
   ANNOTATION,
-  annotationOf,
-  type Application,
   type ApplicationSet,
+  annotationOf,
   FINALIZER,
   freezeOf,
   jsonEqual,
   messageOf,
-  setPolicy,
 } from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
+import { type Pass, removeDropped } from "./dropped.ts";
 import { applicationsOf, planFor, type SetPlan } from "./plan.ts";
-import type { SetRecord } from "./record.ts";
 import { dueIn, type HeadsCheck, rolloutFor, startTurns } from "./rollout.ts";
 import type { SetServices } from "./services.ts";
-import type { Writes } from "./writes.ts";
 
 /** What a pass has found, before it writes anything. */
 export type Survey =
@@ -110,37 +107,6 @@ export function workIn(
     lacksFinalizer(services, set, home) ||
     annotationOf(set, ANNOTATION.setRefresh) !== undefined;
   return isUrgent ? "urgent" : jsonEqual(status, set.status) ? "none" : "status";
-}
-
-/** The names that other sets generate. An Application that moves to one of them is passed on, with its objects. */
-async function namesOfOthers(services: SetServices, set: ApplicationSet, reading: SetReading): Promise<Set<string>> {
-  const { uid, namespace } = set.metadata;
-  const others = services.sets
-    .all()
-    .filter(({ metadata }) => metadata.namespace === namespace && metadata.uid !== uid && !metadata.deletionTimestamp);
-  const generations = await Promise.all(
-    others.map((other) => services.generations.of(other, { ...reading, outsideNotBefore: 0 }).catch(() => undefined)),
-  );
-  return new Set(
-    generations.flatMap((each) => each?.applications.map(({ application }) => application.metadata.name) ?? []),
-  );
-}
-
-async function removeDropped(pass: Pass, dropped: readonly Application[]): Promise<void> {
-  const { services, record, writes, reading } = pass;
-  if (dropped.length === 0 || writes.faults.length > 0 || writes.isBehind) return;
-  const wanted = await namesOfOthers(services, record.set, reading);
-  await record.reread();
-  if (!setPolicy(record.set, services.home().settings).deletes) return;
-  await writes.release(dropped.filter(({ metadata }) => wanted.has(metadata.name)));
-  await writes.remove(dropped.filter(({ metadata }) => !wanted.has(metadata.name)));
-}
-
-export interface Pass {
-  readonly services: SetServices;
-  readonly record: SetRecord;
-  readonly writes: Writes;
-  readonly reading: SetReading;
 }
 
 const questionOf = ({ status }: ApplicationSet): string | undefined =>

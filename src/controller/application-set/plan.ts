@@ -5,9 +5,10 @@ import {
   isOwnedBy,
   type SetChanges,
   wantedFor,
+  withoutDisabledAutomation,
 } from "../../appset/index.ts";
 import type { SetGeneration } from "../../engine/index.ts";
-import { type Home, requireProject, resolveDestination } from "../../home/index.ts";
+import { APPLICATIONS, type Home, requireProject, resolveDestination } from "../../home/index.ts";
 import { type Application, type ApplicationSet, messageOf } from "../../model/index.ts";
 import { timeSlices } from "../../platform/index.ts";
 import type { SetServices } from "./services.ts";
@@ -32,12 +33,26 @@ const applicationsBeside = ({ applications }: SetServices, set: ApplicationSet):
 export const applicationsOf = (services: SetServices, set: ApplicationSet): Application[] =>
   applicationsBeside(services, set).filter((each) => isOwnedBy(set, each));
 
+/** The generated Applications in a form that keeps its meaning under the cluster's CRD. */
+async function storable(
+  { local }: SetServices,
+  { applications }: SetGeneration,
+): Promise<SetGeneration["applications"]> {
+  if (applications.every(({ application }) => application.spec.syncPolicy?.automated?.enabled !== false))
+    return applications;
+  let schema = await local.schemaOf(APPLICATIONS);
+  for (const key of ["spec", "syncPolicy", "automated"]) schema = schema?.properties?.get(key);
+  if (!schema || schema.values || schema.properties?.has("enabled")) return applications;
+  return applications.map((each) => ({ ...each, application: withoutDisabledAutomation(each.application) }));
+}
+
 export async function planFor(
   services: SetServices,
   home: Home,
   set: ApplicationSet,
-  { applications: generated }: SetGeneration,
+  generation: SetGeneration,
 ): Promise<SetPlan> {
+  const generated = await storable(services, generation);
   const faultOf = ({ spec }: Application): string | undefined => {
     try {
       requireProject(home, spec.project);

@@ -4,7 +4,7 @@ import { type ApplicationSet, jsonEqual, mergePatchBetween, type SetStatus } fro
 import { STATUS_MANAGER } from "../stores/second-writer.ts";
 import type { SetServices } from "./services.ts";
 
-/** The set is gone, or is no longer what the pass began with. Its new version brings a pass of its own. */
+/** The set, or what it generates, is no longer what the pass began with. The pass is made again. */
 export class Outdated extends Error {}
 
 /** For a stored status, the patch that changes nothing in it, since the CRD of an older Argo CD lacks those fields. */

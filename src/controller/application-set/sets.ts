@@ -1,5 +1,5 @@
-import { applicationNamespaces, matchesNamespace } from "../../access/index.ts";
-import { isStatus, ObjectStore, storeKey } from "../../cluster/index.ts";
+import { mayHoldSets } from "../../access/index.ts";
+import { isStatus, ObjectStore, storeKey, unlessStatus } from "../../cluster/index.ts";
 import { APPLICATION_SETS } from "../../home/index.ts";
 import {
   ANNOTATION,
@@ -20,10 +20,11 @@ import { OtherNamespaces } from "../stores/other-namespaces.ts";
 import { STATUS_MANAGER } from "../stores/second-writer.ts";
 import { ArgoSetController } from "./argo.ts";
 import type { SetServices } from "./services.ts";
+import { goesWith } from "./succession.ts";
 import type { SetWorker } from "./worker.ts";
 
-/** How often a missing CRD or right is asked about again. */
-const UNAVAILABLE_MS = 600_000;
+/** A missing CRD or right is asked about again at the controller's next round, which comes each minute. */
+const UNAVAILABLE_MS = 30_000;
 
 export interface SetsOptions {
   readonly leadership: Leadership;
@@ -42,9 +43,7 @@ export class ApplicationSets {
   /** The Applications that a set is creating. */
   readonly #new = new Set<string>();
   #store: ObjectStore;
-  #listed: Promise<void>;
   #failedAt: number | undefined;
-  #retryMs = 0;
   #Worker: typeof SetWorker | undefined;
   #phase: "starting" | "running" | "stopped" = "starting";
 
@@ -63,12 +62,12 @@ export class ApplicationSets {
       onArrival() {},
       onError: (error) => services.log.warn({}, error.message),
     });
-    [this.#store, this.#listed] = this.#open();
+    this.#store = this.#open();
   }
 
-  /** Resolves once the sets have been read, or have turned out not to be readable. */
+  /** An installation that was upgraded without the CRD or the right goes on without sets. */
   get ready(): Promise<void> {
-    return this.#listed;
+    return this.#store.ready.catch(unlessStatus(403, 404));
   }
 
   get(key: string): ApplicationSet | undefined {
@@ -95,8 +94,7 @@ export class ApplicationSets {
     const { namespace, deletionTimestamp } = application.metadata;
     const owner = deletionTimestamp ? owningSet(application) : undefined;
     const set = owner && this.get(`${namespace}/${owner.name}`);
-    const since = set?.metadata.finalizers?.includes(FINALIZER.resources) && set.metadata.deletionTimestamp;
-    if (!set || !since || (deletionTimestamp ?? "") < since) return false;
+    if (!set || !set.metadata.finalizers?.includes(FINALIZER.resources) || !goesWith(set, application)) return false;
     return !attempt(() => setPolicy(set, this.#services.home().settings).deletes);
   }
 
@@ -114,8 +112,7 @@ export class ApplicationSets {
   /** Brings the watches in line with the settings, and tries again those that have failed. */
   async follow(): Promise<void> {
     if (this.#phase === "stopped") return;
-    if (this.#failedAt !== undefined && Date.now() - this.#failedAt >= this.#retryMs)
-      [this.#store, this.#listed] = this.#open();
+    if (Date.now() - (this.#failedAt ?? Infinity) >= UNAVAILABLE_MS) this.#store = this.#open();
     await this.#others.follow(setting(this.#services.home().settings.data, "applicationsetcontroller.namespaces"));
   }
 
@@ -156,9 +153,8 @@ export class ApplicationSets {
     this.#others.stop();
   }
 
-  #open(): [ObjectStore, Promise<void>] {
+  #open(): ObjectStore {
     const { local, namespace, log, argo } = this.#services;
-    // An installation that was upgraded without the CRD or the right goes on without sets.
     const report = (error: unknown): void =>
       log[isStatus(error, 403, 404) ? "debug" : "warn"]({}, `The ApplicationSets cannot be read: ${messageOf(error)}`);
     const store = new ObjectStore(local, APPLICATION_SETS, {
@@ -168,19 +164,17 @@ export class ApplicationSets {
       onError: report,
     });
     this.#failedAt = undefined;
-    const listed = store.ready.catch((error: unknown) => {
+    store.ready.catch((error: unknown) => {
       if (this.#phase !== "stopped") report(error);
-      [this.#failedAt, this.#retryMs] = [Date.now(), isStatus(error, 403, 404) ? UNAVAILABLE_MS : 0];
+      this.#failedAt = Date.now();
     });
-    return [store, listed];
+    return store;
   }
 
-  /** A set counts only where Applications may lie too. */
   #storeOf(key: string): ObjectStore | undefined {
     const namespace = key.slice(0, key.indexOf("/"));
     if (namespace === this.#services.namespace) return this.#store;
-    const allowed = attempt(() => applicationNamespaces(this.#services.home().settings)) ?? [];
-    return matchesNamespace(allowed, namespace) ? this.#others.storeOf(key) : undefined;
+    return attempt(() => mayHoldSets(this.#services.home(), namespace)) ? this.#others.storeOf(key) : undefined;
   }
 
   #onChange(key: string, notBefore = Date.now()): void {

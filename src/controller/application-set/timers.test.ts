@@ -20,6 +20,16 @@ test("a poll of Git does not ask the hosts", () => {
   expect(freshness.notBefore).toEqual({ git: 80_000, outside: 0 });
 });
 
+test("a failed answer is asked for again once the host's rate limit has ended", () => {
+  const freshness = new Freshness(0, 0);
+  freshness.retryAt = 40_000;
+  const oldestAt = (now: number) => {
+    freshness.poll(setOf({ pullRequest: {} }), DEFAULT_SETTINGS, 100_000, now);
+    return freshness.notBefore.git;
+  };
+  expect([oldestAt(39_999), oldestAt(40_000)]).toEqual([0, 40_000]);
+});
+
 test.each([
   [true, "go"],
   [false, "wait"],

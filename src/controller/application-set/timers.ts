@@ -24,6 +24,8 @@ function periodOf(set: ApplicationSet, defaults: Partial<Record<Polling, number>
 /** How old the answers to a set's generators may be, and when they are asked again. */
 export class Freshness {
   readonly notBefore: Record<Asked, number>;
+  /** When a host that has refused takes requests again. */
+  retryAt = Infinity;
   readonly #askedAt: Record<Asked, number>;
 
   constructor(notBefore: number, now = Date.now()) {
@@ -40,6 +42,7 @@ export class Freshness {
 
   /** Renews what is due, and gives the time when the next is: infinity if nothing is polled. */
   poll(set: ApplicationSet, { data }: Settings, intervalMs: number, now = Date.now()): number {
+    if (now >= this.retryAt) this.renew("git", this.retryAt, now);
     const usual = setting(data, "applicationsetcontroller.requeue.after") * 1000 || intervalMs;
     const hosts = { pullRequest: HOSTS_MS, scmProvider: HOSTS_MS, plugin: HOSTS_MS };
     const next = (kind: Asked, period: number, shared: number): number => {

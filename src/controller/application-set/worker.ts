@@ -12,7 +12,7 @@ import {
   rolloutSteps,
   setting,
 } from "../../model/index.ts";
-import { sameRepository } from "../../source/index.ts";
+import { rateLimitEnd, sameRepository } from "../../source/index.ts";
 import { type Followup, KeyedWorker } from "../keyed-worker.ts";
 import type { Deference } from "./argo.ts";
 import { bidFarewell } from "./farewell.ts";
@@ -167,22 +167,17 @@ export class SetWorker {
 
   async #reconcile(record: SetRecord, writes: Writes): Promise<{ waitMs?: number; failed?: boolean }> {
     const services = this.#services;
-    const [home, wasAsked] = [services.home(), isRefreshAsked(record.set)];
+    const [home, wasAsked, startedAt] = [services.home(), isRefreshAsked(record.set), Date.now()];
     if (wasAsked && (!services.argo.mayRun || this.#deference.since === undefined))
-      this.#freshness.renew("all", Date.now());
+      this.#freshness.renew("all", startedAt);
     const dueAt = this.#freshness.poll(record.set, home.settings, services.intervalMs);
     const { git, outside } = this.#freshness.notBefore;
     const { signal } = this.#passes;
-    const reading = {
-      home,
-      local: services.local,
-      notBefore: git,
-      outsideNotBefore: outside,
-      signal,
-    };
+    const reading = { home, local: services.local, notBefore: git, outsideNotBefore: outside, signal };
     const found = await survey(services, record.set, reading, this.#heads);
     signal.throwIfAborted();
     this.#note(found);
+    this.#freshness.retryAt = rateLimitEnd(found.error) ?? Infinity;
     if (services.argo.mayRun) {
       const work = workIn(services, home, record.set, found);
       const isIdle = work === "none" && this.#deference.probedAt === undefined;
@@ -194,7 +189,7 @@ export class SetWorker {
       return {};
     }
     const before = record.set;
-    const outcome = await carryOut({ services, record, writes, reading }, found);
+    const outcome = await carryOut({ services, record, writes, reading, startedAt }, found);
     this.#tell(before, record.set, outcome);
     if (wasAsked && !writes.isBehind) {
       await record.annotate({ [ANNOTATION.setRefresh]: null });
@@ -205,7 +200,10 @@ export class SetWorker {
       outcome.rollout?.entries.some(({ status, step }) => status === "Waiting" && step !== "-1"),
     );
     return {
-      waitMs: Math.min(dueAt - Date.now(), isWaiting ? services.intervalMs : Infinity),
+      waitMs: Math.min(
+        Math.min(dueAt, this.#freshness.retryAt) - Date.now(),
+        isWaiting ? services.intervalMs : Infinity,
+      ),
       failed: Boolean(found.error),
     };
   }

@@ -1,12 +1,12 @@
 import pLimit from "p-limit";
 import { isOwnedBy, losesFinalizer, type SetFault, withOwner, withoutOwner } from "../../appset/index.ts";
 import { isStatus, retryOnConflict } from "../../cluster/index.ts";
-import { APPLICATIONS } from "../../home/index.ts";
+import { APPLICATIONS, type Home, resolveDestination } from "../../home/index.ts";
 import {
   type Application,
   applicationKey,
   type ApplicationSet,
-  FINALIZER,
+  attempt,
   freezeOf,
   jsonEqual,
   messageOf,
@@ -79,15 +79,20 @@ export class Writes {
     });
   }
 
-  /** Each is read again, and deleted only in the very version that is still the set's. */
-  remove(applications: readonly Application[]): Promise<void> {
+  /**
+   * Each is read again, and deleted only in the very version that is still the set's. One whose cluster `home` lacks keeps
+   * its objects, even if that cluster is registered again a moment later.
+   */
+  remove(applications: readonly Application[], home: Home): Promise<void> {
     const { local, fence, applications: store } = this.#services;
     const remove = async (known: Application): Promise<Verb | undefined> => {
       const key = applicationKey(known);
       let live = (await store.reread(key)) ? store.get(key) : undefined;
       const isOurs = live && live.metadata.uid === known.metadata.uid && isOwnedBy(this.#set, live);
       if (!live || !isOurs || live.metadata.deletionTimestamp || freezeOf(live)) return undefined;
-      if (losesFinalizer(this.#set, live)) live = await this.#change(live, withoutCascade);
+      const { destination } = live.spec;
+      if (losesFinalizer(this.#set, live) || !attempt(() => resolveDestination(home, destination, local.server)))
+        live = await this.#change(live, withoutOurFinalizers);
       if (!live) return undefined;
       const { namespace = "", name, uid, resourceVersion } = live.metadata;
       const isDeleted = await local
@@ -158,9 +163,4 @@ export class Writes {
     });
     this.#signal.throwIfAborted();
   }
-}
-
-function withoutCascade(application: Application): Application {
-  const finalizers = application.metadata.finalizers?.filter((each) => each !== FINALIZER.resources);
-  return { ...application, metadata: { ...application.metadata, finalizers } };
 }

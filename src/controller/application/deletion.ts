@@ -15,6 +15,7 @@ import { jitteredBackoff, sleep } from "../../platform/index.ts";
 import { dutiesOf, isApprovedSince, withoutOurFinalizers } from "../../policy/index.ts";
 import type { Rendered, RenderedObject } from "../../source/index.ts";
 import type { Pinned } from "../../sync/index.ts";
+import { leavesObjects } from "../application-set/succession.ts";
 import { withoutRefreshRequest } from "./inputs.ts";
 import { checked } from "./spec.ts";
 import type { RunningDeletion, Worker } from "./state.ts";
@@ -46,10 +47,11 @@ async function attemptDeletion(
   { duties, stop }: RunningDeletion,
   stored: Application,
   tell: (condition: Warning) => void,
-): Promise<"deleted" | "unregistered"> {
+): Promise<"deleted" | "unregistered" | "left"> {
   const { record, connection, state } = worker;
   const application = checked(stored, state.spec);
   if (connection.isUnregistered(application)) return "unregistered";
+  if (await leavesObjects(worker.services, application)) return "left";
   const hooks = duties.hooks ? await hooksOf(worker, application) : [];
   // A hook that has succeeded does not run again. One that has failed gets a new attempt.
   const { attempt: last = 0, hooks: before = [] } = stateOf(application).deletion ?? {};

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { applicationNamespaces, matchesNamespace } from "../../access/index.ts";
+import { applicationNamespaces, matchesNamespace, mayHoldSets } from "../../access/index.ts";
 import type { Cluster } from "../../cluster/index.ts";
 import { isApplicationKind } from "../../health/index.ts";
 import { admit, admitSources, findProject, type Home, requireProject } from "../../home/index.ts";
@@ -17,7 +17,6 @@ import {
   keyId,
   keyOf,
   type KubeObject,
-  setting,
   sourcesOf,
 } from "../../model/index.ts";
 import type { Sources } from "../../source/index.ts";
@@ -37,14 +36,8 @@ export interface Declaration {
 }
 
 /** The ApplicationSets among an application's objects that this installation would run. */
-export function setsAmong(
-  objects: readonly KubeObject[],
-  server: string,
-  { namespace: home, settings }: Home,
-): ApplicationSet[] {
-  const others = setting(settings.data, "applicationsetcontroller.namespaces");
-  const isWatched = (namespace = ""): boolean => namespace === home || matchesNamespace(others, namespace);
-  const sets = objects.filter((object) => isSetKind(gvkOf(object)) && isWatched(object.metadata.namespace));
+export function setsAmong(objects: readonly KubeObject[], server: string, home: Home): ApplicationSet[] {
+  const sets = objects.filter((object) => isSetKind(gvkOf(object)) && mayHoldSets(home, object.metadata.namespace));
   return server === IN_CLUSTER.server ? (sets as unknown as ApplicationSet[]) : [];
 }
 

@@ -28,11 +28,11 @@ const readsRepositoryOf = (set: ApplicationSet, { spec }: Application): boolean 
 
 /**
  * Whether the commit that has dropped an application's objects may also change what a set generates: the set is itself in
- * Git, or reads that repository. Any set may want an Application that a parent has dropped.
+ * Git, is new, or reads that repository. Any set may want an Application that a parent has dropped.
  */
 export const mayTakeFrom = (set: ApplicationSet, application: Application, keys: readonly ObjectKey[]): boolean =>
   !set.metadata.deletionTimestamp &&
-  (!set.metadata.uid || readsRepositoryOf(set, application) || keys.some(isApplicationKind));
+  (!set.status?.conditions || readsRepositoryOf(set, application) || keys.some(isApplicationKind));
 
 /** A set's own claims, by key id: on the Applications that it generates, or on everything while it cannot be read. */
 export function claimsOfSet(

@@ -1,3 +1,4 @@
+import { mayHoldSets } from "../../access/index.ts";
 import type { Home } from "../../home/index.ts";
 import {
   type Application,
@@ -10,7 +11,6 @@ import {
   keyOf,
   type PlannedResource,
 } from "../../model/index.ts";
-import { mayHoldSets } from "../../service/index.ts";
 import type { SetSubject, Subject } from "./family.ts";
 
 export const asApplication = (object: KubeObject): Application => object as unknown as Application;

@@ -167,23 +167,19 @@ async function planSet(planning: SetPlanning, subject: SetSubject): Promise<SetR
   return result instanceof TercetError ? { children: [], planned: faultOf(set, "unknown", result.message) } : result;
 }
 
-type OfSet = SetResult & { readonly set: ApplicationSet; readonly isDeleted: boolean };
+type OfSet = SetResult & { readonly set: ApplicationSet };
 
-/** An Application that its set drops is passed on to another set that wants it. One whose set is deleted goes first. */
+/** An Application that its set drops, or whose set is deleted, is passed on to another set that wants it. */
 function withHandOvers(result: OfSet, all: readonly OfSet[]): OfSet {
-  const [children, warnings, errors] = [[...result.children], [result.warning ?? []].flat(), [] as string[]];
+  const [children, errors] = [[...result.children], [] as string[]];
   for (const { message, taken } of result.refusals ?? []) {
     const giver =
       taken && all.find((each) => each.children.some(({ before, after }) => !after && before === taken.before));
-    if (!giver) errors.push(message);
-    else if (!giver.isDeleted) children.push(taken);
-    else
-      warnings.push(
-        `${taken.before?.metadata.name} would go with its set, and then be made again by the ${labelOf(result.set)}.`,
-      );
+    if (giver) children.push(taken);
+    else errors.push(message);
   }
   const planned = errors.length > 0 ? faultOf(result.set, "changed", errors.join("\n")) : result.planned;
-  return { ...result, children, planned, warning: warnings.join("\n") || undefined };
+  return { ...result, children, planned };
 }
 
 /** Plans each set once for each version of it. What a parent says of a set overrides what the roots have. */
@@ -206,7 +202,6 @@ export function setPlanner(
       results.push({
         ...(await remembered(seen, id, () => planSet(planning, subject))),
         set: setOf(subject),
-        isDeleted: !subject.after,
       });
     }
     return results.map((each) => withHandOvers(each, results));

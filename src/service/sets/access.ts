@@ -1,16 +1,9 @@
-import { applicationNamespaces, matchesNamespace } from "../../access/index.ts";
+import { mayHoldSets } from "../../access/index.ts";
 import { RequestRefused, type SetRef } from "../../api/index.ts";
-import { unlessStatus } from "../../cluster/index.ts";
-import { APPLICATION_SETS, type Home } from "../../home/index.ts";
-import {
-  type Application,
-  type ApplicationSet,
-  isObjectName,
-  owningSet,
-  setting,
-  stringAt,
-} from "../../model/index.ts";
+import { APPLICATION_SETS } from "../../home/index.ts";
+import { type Application, type ApplicationSet, isObjectName, owningSet, stringAt } from "../../model/index.ts";
 import { type CallerAccess, denied } from "../caller-access.ts";
+import { setsAt } from "../home.ts";
 
 /** As the template writes it. The policy knows a set by this name. */
 export const projectOfSet = (set: object): string => stringAt(set, "spec", "template", "spec", "project") || "default";
@@ -22,30 +15,11 @@ export const maySet = (
   project = projectOfSet(set),
 ): boolean => access.may(action, { metadata: set.metadata, spec: { project } }, "applicationsets");
 
-export const mayHoldSets = ({ namespace: home, settings }: Home, namespace: string): boolean =>
-  namespace === home ||
-  [setting(settings.data, "applicationsetcontroller.namespaces"), applicationNamespaces(settings)].every((patterns) =>
-    matchesNamespace(patterns, namespace),
-  );
-
-/** Where to list or watch sets. Plain names are asked one by one, since a Role in each is all that a server may have. */
-export function setScopes({ namespace, settings }: Home): (string | undefined)[] {
-  const others = setting(settings.data, "applicationsetcontroller.namespaces");
-  return others.every(isObjectName) ? [...new Set([namespace, ...others])] : [undefined];
-}
-
 /** Those that the caller may see. A server has none where it lacks the CRD or the right. */
 export async function visibleSets(access: CallerAccess): Promise<ApplicationSet[]> {
   const { backend } = access;
-  const home = await backend.home();
-  const tolerated = backend.shared ? [403, 404] : [404];
-  const lists = await Promise.all(
-    setScopes(home).map((namespace) =>
-      backend.cluster.list(APPLICATION_SETS, { namespace }).catch(unlessStatus(...tolerated)),
-    ),
-  );
-  const all = lists.flatMap((list) => list?.items ?? []) as unknown as ApplicationSet[];
-  return all.filter((each) => mayHoldSets(home, each.metadata.namespace ?? "") && maySet(access, "get", each));
+  const all = await setsAt(backend.cluster, await backend.home(), backend.shared ? [403, 404] : [404]);
+  return all.filter((each) => maySet(access, "get", each));
 }
 
 /** The set, if the caller may see it and do `action` with it. It is not yet fit to be shown. */

@@ -1,3 +1,4 @@
+import { mayHoldSets } from "../../access/index.ts";
 import type { ItemList, SetChange, SetFilter, SetRef, SetSummary, SetView, Why } from "../../api/index.ts";
 import { type Cluster, isNewer, ObjectStore, unlessStatus } from "../../cluster/index.ts";
 import { APPLICATION_SETS, type Home } from "../../home/index.ts";
@@ -6,8 +7,9 @@ import { changesOf, type Feed } from "../applications/changes.ts";
 import { byName, listMetadataOf } from "../applications/listing.ts";
 import type { CallerAccess } from "../caller-access.ts";
 import { eventListOf } from "../events.ts";
+import { setScopes } from "../home.ts";
 import { refusing } from "../input.ts";
-import { findSet, mayHoldSets, maySet, membersBySet, projectOfSet, setScopes, visibleSets } from "./access.ts";
+import { findSet, maySet, membersBySet, projectOfSet, visibleSets } from "./access.ts";
 import { admitted, confirm, mayConfirm, remove, store } from "./editing.ts";
 import { generateFor } from "./generate.ts";
 import { setSummaryOf, shownGenerated, shownSet, viewOf, whyOf } from "./view.ts";

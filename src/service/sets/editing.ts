@@ -1,3 +1,4 @@
+import { mayHoldSets } from "../../access/index.ts";
 import { RequestRefused, type SetRef } from "../../api/index.ts";
 import { isStatus, retryOnConflict } from "../../cluster/index.ts";
 import { APPLICATION_SETS, type Home, requireProject } from "../../home/index.ts";
@@ -20,7 +21,7 @@ import { refuseMasks } from "../applications/write-back.ts";
 import { type CallerAccess, denied } from "../caller-access.ts";
 import { recordChange } from "../events.ts";
 import { refusing } from "../input.ts";
-import { findSet, mayHoldSets, maySet, projectOfSet } from "./access.ts";
+import { findSet, maySet, projectOfSet } from "./access.ts";
 import { heldDeletionOf, shownSet } from "./view.ts";
 
 const refOf = ({ metadata: { namespace = "", name } }: ApplicationSet) => ({ type: APPLICATION_SETS, namespace, name });

@@ -3,6 +3,7 @@
 import type { JsonObject, PluginGenerator, PullRequestGenerator, ScmProviderGenerator } from "../../model/index.ts";
 import type { HostContext } from "./types.ts";
 
+export { rateLimitEnd } from "./client/errors.ts";
 export type { HostContext } from "./types.ts";
 
 type Generate<T> = (generator: T, context: HostContext) => Promise<JsonObject[]>;

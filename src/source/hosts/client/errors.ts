@@ -12,6 +12,10 @@ export class RateLimited extends TercetError {
   }
 }
 
+/** When a rate limit that is the cause of this error ends. */
+export const rateLimitEnd = (error: unknown): number | undefined =>
+  error instanceof RateLimited ? error.retryAt : error instanceof Error ? rateLimitEnd(error.cause) : undefined;
+
 /** A 404. Hosts also give it for what the token may not see. */
 export class NotFound extends TercetError {
   /** Not enumerable, so that no log prints what a host has echoed. */
