@@ -266,7 +266,7 @@ describe.concurrent("where one replica leads the set and another its Application
     await set.condition("ResourcesUpToDate").finally(first.stop);
 
     const proxy = await apiProxy(cluster, (await cluster.user()).certificate);
-    onTestFinished(proxy.stop);
+    onTestFinished(() => proxy.stop());
     // Its watch of the sets never opens.
     const onRead = ({ kind, resource }) => (kind === "watch" && resource === "applicationsets" ? "503" : undefined);
     const client = new Cluster(proxy.admit(undefined, { onRead }).connection);

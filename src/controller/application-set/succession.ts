@@ -33,10 +33,10 @@ export const goesWith = (set: Pick<KubeObject, "metadata">, { metadata }: Applic
   Date.parse(metadata.deletionTimestamp ?? "") >= Date.parse(set.metadata.deletionTimestamp ?? "");
 
 /** The set whose metadata the server has just listed. Its status may be large, so the watch's copy is preferred. */
-async function wholeOf({ local, sets }: Services, { metadata }: KubeObject): Promise<ApplicationSet[]> {
+async function wholeOf(services: Services, { metadata }: KubeObject): Promise<ApplicationSet[]> {
   const { namespace = "", name = "", uid, generation } = metadata;
-  const known = sets().find((each) => each.metadata.uid === uid && each.metadata.generation === generation);
-  const set = known ? { ...known, metadata } : await local.get({ type: APPLICATION_SETS, namespace, name });
+  const known = services.sets().find((each) => each.metadata.uid === uid && each.metadata.generation === generation);
+  const set = known ? { ...known, metadata } : await services.local.get({ type: APPLICATION_SETS, namespace, name });
   return set ? [set as unknown as ApplicationSet] : [];
 }
 
