@@ -4,9 +4,11 @@ import { beforeAll, expect, test } from "vitest";
 import { readManifests } from "../src/model/index.ts";
 import { findProgram, runProgram } from "../src/platform/index.ts";
 import { pinnedProgram } from "../src/platform/programs/catalog.ts";
+import { signing } from "./git/signing.ts";
+import { apiClient } from "./support/api.ts";
 import { startTercet, tercet } from "./support/cli.ts";
 import { cluster, uniqueName } from "./support/cluster.ts";
-import { application, configMap, deployment, pod } from "./support/manifests.ts";
+import { application, configMap, deployment, pod, secret } from "./support/manifests.ts";
 import { repository } from "./support/repository.ts";
 import { scratch, scratchFile } from "./support/scratch.ts";
 import { until } from "./support/until.ts";
@@ -56,6 +58,14 @@ test("serve runs under that account with the Deployment's arguments, and deploys
   await until("events are recorded", async () =>
     (await cluster.list("v1", "Event", namespace)).some(({ reason }) => reason === "OperationCompleted"),
   );
+
+  const initial = await cluster.get(secret("argocd-initial-admin-secret", {}, { namespace }));
+  const login = { username: "admin", password: atob(initial.data.password) };
+  const admin = apiClient(url, (await apiClient(url).ok("POST", "/api/v1/session", login)).token);
+  const key = (await signing()).newKey("ada");
+  await admin.ok("POST", "/api/v1/gpgkeys", { keyData: key.publicKey });
+  expect((await admin.get("/api/v1/gpgkeys")).items).toMatchObject([{ keyID: key.id }]);
+  await admin.ok("DELETE", `/api/v1/gpgkeys?keyID=${key.id}`);
 
   const { code, stderr } = await server.stop();
   expect([code, stderr]).toEqual([0, expect.not.stringMatching(/"level":"(?:warn|error)"/)]);

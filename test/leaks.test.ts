@@ -8,6 +8,7 @@ import { scratchHome, tercet } from "./support/cli.ts";
 import { cluster } from "./support/cluster.ts";
 import { home } from "./support/controller.ts";
 import { application, configMap, deployment, job, secret } from "./support/manifests.ts";
+import { repository } from "./support/repository.ts";
 import { serve } from "./support/serve.ts";
 import { ageKey } from "./support/sops.ts";
 import { until } from "./support/until.ts";
@@ -141,6 +142,11 @@ test("a decrypted value shows nowhere: not an old one, not a refused one, and no
   await app.reaches("is compared", ({ sync }) => sync.status === "OutOfSync");
   expect(leaking(await outputsOf([], [`${api}/managed-resources`, resource("ConfigMap", "links")]))).toEqual([]);
 
+  await app.push({ "secrets.yaml": ageKey().encrypt("a.yaml", { token: "for another key" }) });
+  await app.condition("ComparisonError");
+  expect(leaking(await outputsOf([], [`${api}/resource-tree`, resource("ConfigMap", "links")]))).toEqual([]);
+  await app.push(encrypted("1"));
+
   expect(await run(`sync ${name}`)).toMatchObject({ code: 0 });
   expect((await app.live(configMap("links"))).data.text).toBe("before marker-sops-1 after");
   const pod = await until("there is a pod", async () => (await cluster.list("v1", "Pod", name))[0]);
@@ -149,6 +155,11 @@ test("a decrypted value shows nowhere: not an old one, not a refused one, and no
   app.repo.git("switch", "--quiet", "main");
   const planned = await run(`plan --repo ${app.repo.url} --revision topic -o json`);
   expect(planned.stdout).toMatch(/before <hidden \d> after/);
+  // A chart at a revision that a reader picks could spell the value in any way.
+  const picked = (client, revision: string) => client.call("GET", `${api}/manifests?revision=${revision}`);
+  expect((await picked(admin, "topic")).status).toBe(200);
+  expect((await picked(reader, "topic")).text).toContain("takes the right to sync");
+  expect((await picked(reader, app.repo.head())).status).toBe(200);
   const refused = {
     apiVersion: "v1",
     kind: "Service",
@@ -287,6 +298,44 @@ test("a value that a parent hands to its child is hidden once the child has put 
   expect((await reader.get(path)).spec.source).toMatchObject(given("<hidden 1>", "blue"));
   expect(leaking({ manifests: JSON.stringify(await reader.get(`${path}/manifests`)) })).toEqual([]);
 });
+
+test("a decrypted value stays hidden in a set, in the Application that it generates, and in that one's history", async () => {
+  const files = { "Chart.yaml": vault["Chart.yaml"], "templates/a.yaml": configMap("a", { a: "{{ .Values.text }}" }) };
+  const [name, token] = [await cluster.namespace("made"), "{{ .Values.token }}"];
+  const source = { helm: { valuesObject: { text: token } } };
+  const { spec } = application(name, { repoURL: repository(files).url, namespace: name, source });
+  const info = [{ name: "note", value: token }];
+  const set = {
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "ApplicationSet",
+    metadata: { name, namespace },
+    spec: {
+      generators: [{ list: { elements: [{ note: token }] } }],
+      template: { metadata: { name }, spec: { ...spec, info, syncPolicy: { automated: {} } } },
+    },
+  };
+  const parent = await deploy(
+    { ...vault, "templates/a.yaml": set },
+    { source: { helm: { valueFiles: ["secrets.yaml"] } }, syncPolicy: { automated: {} } },
+  );
+  const made = { ...set, kind: "Application" };
+  const deployed = (version: string) =>
+    until("the value is deployed", async () =>
+      JSON.stringify((await cluster.get(made))?.status?.history ?? []).includes(`marker-sops-${version}`),
+    );
+  await deployed("1");
+  await parent.push(encrypted("2"));
+  await deployed("2");
+  const api = `/api/v1/applications/${name}`;
+  const outputs = await outputsOf(
+    [`app get ${name} -o yaml`, `history ${name} -o json`, `render ${name}`, `appset get ${name} -o yaml`],
+    ["/api/v1/applications", api, `${api}/managed-resources`, `/api/v1/applications/${parent.name}/managed-resources`],
+  );
+  const sets = ["/api/v1", "/api/tercet/v1"].map((root) => admin.get(`${root}/applicationsets/${name}`));
+  expect(leaking({ ...outputs, sets: JSON.stringify(await Promise.all(sets)) })).toEqual([]);
+  await admin.ok("PUT", api, await admin.get(api));
+  expect(JSON.stringify(await cluster.get(made))).not.toContain("<hidden");
+}, 180_000);
 
 test("a failed hook's log is shown to whoever syncs, and stored nowhere", async () => {
   const podAnnotations = { "tercet.dev/simulate-log": `its last words, pin ${PIN}` };

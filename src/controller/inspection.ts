@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import { capabilitiesOf, type Context, VerdictMemory } from "../engine/index.ts";
 import type { RegisteredCluster } from "../home/index.ts";
 import { type Application, applicationKey, type Inventory, type ObjectKey, type SyncView } from "../model/index.ts";
-import type { Capabilities, Rendered, Sources } from "../source/index.ts";
+import type { Capabilities, Rendered, RenderRequest, Sources } from "../source/index.ts";
 import type { Pinned } from "../sync/index.ts";
 import { Connection, type WatchedContext } from "./application/connection.ts";
 import { findOrphans } from "./application/orphans.ts";
@@ -14,7 +14,7 @@ export interface Inspection {
   readonly sources: Sources;
   context(): Context;
   /** Asks Git for each source that is given no revision. */
-  render(options: Partial<Pinned> & { hard?: boolean; upload?: Buffer }): Promise<Rendered>;
+  render(options: Partial<Pinned> & Pick<RenderRequest, "hard" | "upload" | "withoutSecrets">): Promise<Rendered>;
   /** Nothing where every kind must be searched. */
   inventory(rendered?: Rendered): Promise<Inventory | undefined>;
   orphans(): Promise<readonly ObjectKey[]>;

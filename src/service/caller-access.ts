@@ -1,7 +1,8 @@
 import type { Caller } from "../access/index.ts";
 import { type ApplicationRef, RequestRefused } from "../api/index.ts";
 import type { Inspection } from "../controller/index.ts";
-import type { Application } from "../model/index.ts";
+import { type Application, sourcesOf } from "../model/index.ts";
+import { revisionsOf } from "../sync/index.ts";
 import { change, validated } from "./applications/requests.ts";
 import type { Backend } from "./backend.ts";
 import { shownApplication, withoutLogs } from "./redact.ts";
@@ -13,6 +14,20 @@ type Named = { readonly metadata: { name: string; namespace?: string }; readonly
 export const projectOf = ({ spec }: Named): string => spec?.project || "default";
 
 const NAME = /^[a-z\d][a-z\d.-]*$/;
+
+/** Any revision can be named, such as a stranger's pull request. Only the application's own get its secrets. */
+function asReader(inspection: Inspection): Inspection {
+  const { spec, status } = inspection.application;
+  const past = [status?.sync, status?.operationState?.syncResult, ...(status?.history ?? [])].map(revisionsOf);
+  const isOwn = (revision: string | undefined, index: number): boolean =>
+    !revision ||
+    revision === (sourcesOf(spec)[index]?.targetRevision || "HEAD") ||
+    past.some((revisions) => revisions?.includes(revision));
+  return {
+    ...inspection,
+    render: (options) => inspection.render({ ...options, withoutSecrets: !(options.revisions ?? []).every(isOwn) }),
+  };
+}
 
 /** One caller at one backend. Every handler gets its application from here, so none can skip the check. */
 export class CallerAccess {
@@ -87,7 +102,10 @@ export class CallerAccess {
 
   /** It throws where the spec is invalid, or the project refuses it. */
   inspect<T>(application: Application, use: (inspection: Inspection) => Promise<T>): Promise<T> {
-    return this.backend.inspect(validated(application), use);
+    const maySync = this.may("sync", application);
+    return this.backend.inspect(validated(application), (inspection) =>
+      use(maySync ? inspection : asReader(inspection)),
+    );
   }
 
   #permitted(application: Application, action: string): Application {

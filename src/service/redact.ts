@@ -1,30 +1,5 @@
 import { masked } from "../engine/index.ts";
-import {
-  ANNOTATION,
-  type Application,
-  type ApplicationSource,
-  DEFAULT_SETTINGS,
-  displayUrl,
-  type GroupKind,
-  type InlineStanding,
-  inlineStanding,
-  type InlineValue,
-  inlineValuesOf,
-  keyOf,
-  type KubeObject,
-  mapInlineValues,
-  mapMembers,
-  mapRecord,
-  mapStrings,
-  maskNumbering,
-  maskText,
-  maskUrls,
-  readManifests,
-  scrubber,
-  type Settings,
-  stringifyJson,
-  withoutLogTail,
-} from "../model/index.ts";
+import { ANNOTATION, type Application, type ApplicationSet, type ApplicationSource, DEFAULT_SETTINGS, displayUrl, type GroupKind, type InlineStanding, inlineStanding, type InlineValue, inlineValuesOf, isMarked, keyOf, type KubeObject, mapInlineValues, mapMembers, mapRecord, mapStrings, markedValues, maskNumbering, maskText, maskUrls, readManifests, scrubber, secretFinder, type Settings, stringifyJson, withoutLogTail } from "../model/index.ts";
 
 const URL_IN_TEXT = /[a-z][\w+.-]{0,20}:\/\/[^\s"\\]+/gi;
 
@@ -70,6 +45,22 @@ export const shownObject = (
   live?: KubeObject,
   decrypted?: readonly string[],
 ): KubeObject => shownChild(keyOf(object), masked(object, settings, live, decrypted));
+
+/** Clients find objects by these. */
+const NAMING_FIELDS = new Set(["apiVersion", "group", "kind", "name", "namespace", "project", "uid"]);
+
+/** Hides, in what is told of an Application or a set, the decrypted values that its parent has put anywhere in it. */
+export function withoutInherited<T>(told: T, stored: Application | ApplicationSet): T {
+  if (!isMarked(stored)) return told;
+  const finder = secretFinder(markedValues([stored]));
+  const hide = (value: unknown, key = ""): unknown => {
+    // It has short hashes of the text around those values.
+    if (key === ANNOTATION.masked) return maskText();
+    if (NAMING_FIELDS.has(key)) return value;
+    return typeof value === "string" ? finder.replace(value, () => maskText()) : mapMembers(value, hide);
+  };
+  return hide(told) as T;
+}
 
 /** Computes once for each version of an application: a list of 10,000 asks again and again. */
 export function perVersion<T>(compute: (application: Application) => T): (application: Application) => T {
@@ -155,7 +146,7 @@ function shown(application: Application): Application {
 function viewOf(
   hidden: readonly InlineStanding[],
 ): Record<"withLogs" | "withoutLogs", (stored: Application) => Application> {
-  const withLogs = perVersion((stored) => shown(withoutInlineValues(stored, hidden)));
+  const withLogs = perVersion((stored) => withoutInherited(shown(withoutInlineValues(stored, hidden)), stored));
   return { withLogs, withoutLogs: perVersion((stored) => withoutLogs(withLogs(stored))) };
 }
 

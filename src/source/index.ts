@@ -25,8 +25,9 @@ export {
   withGitToken,
 } from "./fetch/access/index.ts";
 export { wasRenderedByPlugin, withFormerPlugins } from "./plugins/former.ts";
-export { DEFAULT_SOCKETS, SOCKETS_VARIABLE } from "./plugins/plugins.ts";
+export { DEFAULT_SOCKETS, SIDECARS_VARIABLE, SOCKETS_VARIABLE } from "./plugins/plugins.ts";
 export { refuseUnsupported } from "./render/detect.ts";
+export { maySeeSecrets } from "./sops/keys.ts";
 export { checkAccess } from "./fetch/check-access.ts";
 export { type Checkout, readCheckout } from "./fetch/checkout.ts";
 export { localSnapshots } from "./fetch/local.ts";

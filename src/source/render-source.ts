@@ -1,5 +1,5 @@
 import { isMarked, isSecret, keyId, keyOf, markedValues, type ObjectKey, TercetError } from "../model/index.ts";
-import { choosePlugin, explained } from "./plugins/choose.ts";
+import { choosePlugin, explained, refuseWhileAwaited } from "./plugins/choose.ts";
 import { placeholderIn } from "./plugins/placeholders.ts";
 import { renderPlugin } from "./plugins/render.ts";
 import type { CachedFailure, CachedRender } from "./render/cache.ts";
@@ -30,6 +30,7 @@ async function runTool(job: Job): Promise<ToolOutput & { type: SourceType; plugi
   if (chosen) return { type: "Plugin", plugin: chosen.plugin.name, ...(await renderPlugin(job, located, chosen)) };
   const type = await detectTool(located);
   const output = await TOOLS[type](job, located);
+  await refuseWhileAwaited(job, located, output);
   for (const { object, origin } of output.objects) {
     const placeholder = placeholderIn(object);
     if (placeholder) throw new ProgramRefusal(`${origin}: ${placeholder}`);

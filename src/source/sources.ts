@@ -20,12 +20,11 @@ import { Remotes, type Stores } from "./fetch/remotes.ts";
 import { localSnapshots, uploadedSnapshots } from "./fetch/local.ts";
 import { type PluginOptions, Plugins } from "./plugins/plugins.ts";
 import { announcementOf, renderSource } from "./render-source.ts";
+import { assemble, checkReferences } from "./render/assemble.ts";
 import { type CachedRender, RenderCache } from "./render/cache.ts";
 import { isOnlyReference, refuseUnsupported } from "./render/detect.ts";
 import { buildEnvironment, factsOf } from "./render/facts.ts";
-import { checkRenderSize, unpackObjects } from "./render/output.ts";
 import { Programs } from "./render/programs.ts";
-import { unstableWarnings } from "./render/unstable.ts";
 import { removeAbandonedScratches } from "./scratch.ts";
 import type { ArmoredGpgKey } from "./signatures/gpg.ts";
 import type { Decrypter } from "./sops/decrypt.ts";
@@ -46,42 +45,6 @@ const CACHE_BYTES = { memory: 48 * MiB, renders: 512 * MiB, archives: 2048 * MiB
 async function allOrFirstFailure<T>(promises: readonly Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(promises);
   return Promise.all(promises);
-}
-
-function checkReferences(sources: readonly ApplicationSource[]): void {
-  const refs = sources.flatMap(({ ref }) => ref || []);
-  const repeated = refs.find((ref, index) => refs.indexOf(ref) !== index);
-  if (repeated) throw new TercetError(`Two sources have "ref: ${repeated}". Give each its own.`);
-  const chart = sources.find((source) => source.ref && source.chart);
-  if (chart)
-    throw new TercetError(
-      `The source with "ref: ${chart.ref}" is a chart, which cannot be referenced. Remove its ref.`,
-    );
-}
-
-function assemble(
-  { settings }: RenderRequest,
-  snapshots: readonly Snapshot[],
-  renders: readonly (CachedRender | undefined)[],
-): Rendered {
-  const parts = renders.flatMap((render) => (render?.objects.count ? render.objects : []));
-  checkRenderSize(parts, settings.limits);
-  const unstable = renders.flatMap((render) => render?.unstable ?? []);
-  const slips = renders.flatMap((render) => render?.slips ?? []);
-  const plugins = [...new Set(renders.flatMap((render) => render?.plugin ?? []))];
-  const digest = parts.length > 1 ? hashJson(parts.map((part) => part.digest)) : (parts[0]?.digest ?? "empty");
-  return {
-    revisions: snapshots.map(({ revision }) => revision),
-    sourceTypes: renders.map((render) => render?.type ?? "Directory"),
-    plugins: plugins.length > 0 ? plugins : undefined,
-    counts: renders.map((render) => render?.objects.count ?? 0),
-    slips,
-    digest: slips.length > 0 ? hashJson([digest, slips]) : digest,
-    warnings: [...unstableWarnings(unstable), ...slips.map(({ message }) => ({ type: "SkippedFileWarning", message }))],
-    hasMarks: renders.some((render) => render?.hasMarks),
-    byOwnKey: renders.flatMap((render) => render?.byOwnKey ?? []),
-    objects: () => parts.flatMap(unpackObjects),
-  };
 }
 
 /** Turns the sources of applications into objects. One instance serves a whole process, and holds its caches. */
@@ -299,7 +262,7 @@ export class Sources {
     const context = [this.#version, ...owner, references, helmValuesFrom, helmLookup, inherited];
     const accessKeys = [...snapshots.values()].map(({ accessKey }) => accessKey ?? "");
     const key = hashJson([context, accessKeys, { ...source, targetRevision: undefined }]);
-    const runningKey = `${key} ${[...snapshots.values()].map((snapshot) => snapshot.revision).join(" ")}`;
+    const runningKey = [key, request.withoutSecrets, ...[...snapshots.values()].map((each) => each.revision)].join(" ");
     for (;;) {
       const cached = request.hard ? undefined : await this.#cache.find(key, { snapshots, facts });
       if (cached) return cached;

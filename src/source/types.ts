@@ -66,6 +66,8 @@ export interface RenderRequest extends Omit<Lookup, "project"> {
   readonly localDir?: string;
   /** The same as a tar archive, from someone else's machine. */
   readonly upload?: Buffer;
+  /** For a revision that someone has chosen who may not deploy it. Nothing is decrypted, or read from the destination. */
+  readonly withoutSecrets?: boolean;
   /** Called only by a render that needs it. Gives nothing where there is no cluster. */
   readonly capabilities: () => Promise<Capabilities | undefined>;
   /** An object or a list of the destination's namespace, if it exists. It throws for what the application may not read. */

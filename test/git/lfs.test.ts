@@ -1,19 +1,21 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import { join } from "node:path";
 import { afterAll, afterEach, expect, test, vi } from "vitest";
 import { withCheckingProxy } from "../../src/source/fetch/access/checking-proxy.ts";
+import { DEFAULT_LIMITS } from "../../src/model/index.ts";
 import { ensurePrograms } from "../../src/platform/index.ts";
+import { createAuthority, issueCertificate } from "../../src/sandbox/index.ts";
+import { downloadLfs } from "../../src/source/fetch/git/lfs.ts";
+import { accessFor } from "../../src/source/index.ts";
 import { chart, renderer, template } from "../render/support.ts";
 import { ensureLfs, startGitea } from "../support/gitea.ts";
 import { repository } from "../support/repository.ts";
 import { scratch } from "../support/scratch.ts";
 import { ensureSsh, knownHostsLine, sshKey } from "../support/ssh.ts";
 import { gitStore, listen, readAt } from "./support.ts";
-import { downloadLfs } from "../../src/source/fetch/git/lfs.ts";
-import { DEFAULT_LIMITS } from "../../src/model/index.ts";
-import { accessFor } from "../../src/source/index.ts";
 
 await ensureLfs();
 await ensurePrograms(["helm"]);
@@ -30,17 +32,13 @@ const pointerTo = (id: string) => `version https://git-lfs.github.com/spec/v1\no
 
 const STORED = `.git/lfs/objects/${oid.slice(0, 2)}/${oid.slice(2, 4)}/${oid}`;
 
-const strayRequests = [];
-const stray = await listen(
-  createServer((incoming, response) => response.end(String(strayRequests.push(incoming.url)))),
-);
 const marker = join(scratch(), "ran");
 const files = {
   big: pointerTo(oid),
   lost: pointerTo("0".repeat(64)),
   plain: "plain",
   ".gitattributes": "big filter=lfs\n",
-  ".lfsconfig": `[lfs]\nurl = http://127.0.0.1:${stray}/lfs\nstandalonetransferagent = own\n[lfs "customtransfer.own"]\npath = touch\nargs = ${marker}\n`,
+  ".lfsconfig": `[lfs]\nstandalonetransferagent = own\n[lfs "customtransfer.own"]\npath = touch\nargs = ${marker}\n`,
 };
 const repo = await gitea.createRepository("large", files);
 await fetch(`${repo.url}/info/lfs/objects/${oid}/${size}`, {
@@ -52,12 +50,31 @@ await gitea.api("POST", `/repos/${repo.path}/keys`, { title: "deploy", key: user
 const login = { username: gitea.username, password: gitea.password };
 const fields = { ...login, enableLfs: "true" };
 
-test("with enableLfs a pointer gives its file, whatever .lfsconfig says", async () => {
+test("with enableLfs a pointer gives its file, and .lfsconfig runs no program", async () => {
   const store = gitStore();
   expect(await readAt(store.open(repo.url, { fields: login }), "big")).toBe(files.big);
   expect(await readAt(store.open(repo.url, { fields }), "big")).toBe(CONTENT);
   expect(await readAt(store.open(repo.url, { fields }), "plain")).toBe("plain");
-  expect([strayRequests, existsSync(marker)]).toEqual([[], false]);
+  expect(existsSync(marker)).toBe(false);
+});
+
+test(".lfsconfig may name another server, which gets no credentials, and over HTTPS needs its CA", async () => {
+  const authority = await createAuthority("test");
+  const logins = new Set();
+  const port = await listen(
+    createTlsServer(await issueCertificate(authority, { name: "lfs", hosts: ["127.0.0.1"] }), (incoming, response) => {
+      logins.add(incoming.headers.authorization);
+      const objects = [{ oid, size, actions: { download: { href: `https://127.0.0.1:${port}/object` } } }];
+      if (incoming.url !== "/own/objects/batch") return response.end(CONTENT);
+      return response.setHeader("content-type", "application/vnd.git-lfs+json").end(JSON.stringify({ objects }));
+    }),
+  );
+  const config = `\uFEFF[lfs]\r\n\turl = "https://127.0.0.1:${port}/own/"\r\n`;
+  const { url } = await gitea.createRepository("apart", { big: files.big, ".lfsconfig": config });
+  const certificates = { "127.0.0.1": authority.cert };
+  expect(await readAt(gitStore().open(url, { fields, certificates }), "big")).toBe(CONTENT);
+  expect([...logins]).toEqual([undefined]);
+  await expect(readAt(gitStore().open(url, { fields }), "big")).rejects.toThrow("certificate");
 });
 
 test("over SSH", async () => {

@@ -2,13 +2,17 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
 import { readSettings } from "../../src/model/index.ts";
+import { ensurePrograms } from "../../src/platform/index.ts";
 import { Sources } from "../../src/source/index.ts";
+import { renderer } from "../render/support.ts";
+import { configMap } from "../support/manifests.ts";
 import { repository } from "../support/repository.ts";
 import { scratch, scratchFile } from "../support/scratch.ts";
 import { ensureSsh, sshKey } from "../support/ssh.ts";
 import { signing } from "./signing.ts";
 
 await ensureSsh();
+await ensurePrograms(["kustomize"]);
 const sign = await signing();
 const [ada, bob] = [sign.newKey("ada"), sign.newKey("bob")];
 const sources = new Sources({ allowLocalRepos: true, ambientCredentials: false, cacheDirectory: scratch() });
@@ -168,6 +172,31 @@ describe("an annotated tag", () => {
       expect(await judge(repo, { mode, target: "plain" })).toBe("accepted");
     }
   });
+});
+
+test("a remote base must be signed or pinned, and a submodule is pinned by its parent's commit", async () => {
+  const base = repository({ "kustomization.yaml": { resources: ["a.yaml"] }, "a.yaml": configMap("base") });
+  const using = (ref: string) => ({ resources: [`${base.url}?ref=${ref}`] });
+  const repo = repository({
+    "branch/kustomization.yaml": using("main"),
+    "pinned/kustomization.yaml": using(base.head()),
+    ".gitmodules": `[submodule "sub"]\npath = sub\nurl = ${base.url}\n`,
+  });
+  repo.git("update-index", "--add", "--cacheinfo", `160000,${base.head()},sub`);
+  sign.signedGit(repo, ada, "commit", "--gpg-sign", "-m", "Add a submodule");
+  const { render, failure } = renderer();
+  const at = (path: string) => ({ repoURL: repo.url, path });
+  const trusting = (...keys) => ({
+    repositories: { secrets: [], gpgKeys: { ada: ada.publicKey, bob: bob.publicKey } },
+    signaturePolicy: () => ({ project: "team", mode: "head", keys: keys.map(({ id }) => id) }),
+  });
+  // As a plan does, which leaves an unverified render in the cache.
+  await render(at("branch"));
+  expect(await failure(at("branch"), trusting(ada))).toMatch(new RegExp(`remote base .* not signed.*ref=${base.head()}`));
+  sign.commit(base, bob, { "a.yaml": configMap("moved") });
+  expect((await render(at("branch"), trusting(ada, bob))).names).toEqual(["moved"]);
+  expect(await failure(at("branch"), trusting(ada))).toContain("signed by bob");
+  for (const path of ["pinned", "sub"]) expect((await render(at(path), trusting(ada))).names).toEqual(["base"]);
 });
 
 describe("with SSH", () => {

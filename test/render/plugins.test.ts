@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, linkSync, readdirSync, renameSync } from "node:fs";
+import { chmodSync, linkSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { ConnectError } from "@connectrpc/connect";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { readSettings } from "../../src/model/index.ts";
 import { gitVariables } from "../../src/source/plugins/environment.ts";
 import { configMap } from "../support/manifests.ts";
@@ -138,6 +138,27 @@ describe("a sidecar", () => {
     expect((await render(repo.at("other"))).names).toEqual(["other"]);
     await sidecar(sockets, "greedy", { matches: () => true, generate: () => configMap("greedy") });
     expect(await restart().failure(repo.at("app"), renderedBy("fill"))).toContain(down);
+  });
+
+  test("that is down or has not started holds up a new source that it might take", async () => {
+    const repo = sourceRepository(FILES);
+    const { sockets, render, failure, restart } = withSockets();
+    const waits = /plugin fill does not answer, and its discovery rule may match/;
+    const [fill, named] = [await sidecar(sockets, "fill", FILL), await sidecar(sockets, "named", {})];
+    await render(repo.at("other"));
+    await crash(sockets, "fill", fill);
+    expect(await restart().failure(repo.at("app"))).toMatch(waits);
+    rmSync(join(sockets, "fill.sock"));
+    await named.stop();
+    expect(await failure(repo.at("app"))).toMatch(waits);
+    vi.stubEnv("TERCET_PLUGIN_SIDECARS", "fill");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect(await restart().failure(repo.at("app"))).toMatch(waits);
+
+    expect((await render(repo.at("other"))).names).toEqual(["other"]);
+    expect((await render(repo.at("app", { directory: { recurse: true } }))).names).toEqual(["plain"]);
+    expect((await render(repo.at("app"), { status: { sourceType: "Directory" } })).names).toEqual(["plain"]);
+    expect(await failure(repo.at("app"))).toMatch(waits);
   });
 
   test("that runs, and no longer matches, lets go of a source", async () => {

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Generation, GeneratorInputs, GitQuestion, KnownCluster } from "../../appset/index.ts";
 import { dataOf, type Home, knownClusters, requireProject, verifiedRevision } from "../../home/index.ts";
-import { ANNOTATION, type ApplicationSet, applicationKey, hashJson, jsonEqual } from "../../model/index.ts";
+import { ANNOTATION, type Application, applicationKey, type ApplicationSet, hashJson, isMarked, jsonEqual, type KubeObject, markedValues, secretFinder, withMarks } from "../../model/index.ts";
 import { remembered, timeSlices } from "../../platform/index.ts";
 import type { Sources } from "../../source/index.ts";
 import type { SetReading } from "./reading.ts";
@@ -35,6 +35,13 @@ function clustersOf(home: Home): KnownCluster[] {
     const written = dataOf(secret).server ?? "";
     return { name, server: written.includes("@") ? server : written, project, metadata };
   });
+}
+
+/** A parent application may have put decrypted values into a set, and they stay masked in what that generates. */
+function withMarksOf(set: ApplicationSet, generated: Generation["applications"]): Generation["applications"] {
+  if (!isMarked(set)) return generated;
+  const finder = secretFinder(markedValues([set]));
+  return generated.map((each) => ({ ...each, application: withMarks(each.application as KubeObject, finder) as Application }));
 }
 
 /** Generates the Applications of sets. A set whose inputs are all as before gives the very same result, at no cost. */
@@ -131,6 +138,6 @@ export class Generations {
       ask: (question) => outside(question, ({ askHost }) => askHost(question, set, reading)),
     });
     memory.answers = used;
-    return { ...generation, commits };
+    return { ...generation, applications: withMarksOf(set, generation.applications), commits };
   }
 }

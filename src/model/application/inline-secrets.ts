@@ -3,7 +3,7 @@ import { hashJson, stringsAt } from "../json/json.ts";
 import { scrubber } from "../masks.ts";
 import { ANNOTATION } from "../kubernetes/names.ts";
 import { secretFinder } from "../secrets/finder.ts";
-import { markedValues } from "../secrets/marks.ts";
+import { isMarked, markedValues } from "../secrets/marks.ts";
 import { type InlineValue, inlineValuesOf, UNPARSED } from "./inline-values.ts";
 import type { Application } from "./types.ts";
 
@@ -52,13 +52,21 @@ function storedVerdicts({ metadata }: Annotated): InlineVerdicts {
   return { secret: stringsAt(state, "inline", "secret"), open: stringsAt(state, "inline", "open") };
 }
 
+/** Where a parent application has put decrypted values. */
+function decryptedPlaces(application: Application): string[] {
+  if (!isMarked(application)) return [];
+  const finder = secretFinder(markedValues([application]));
+  const values = inlineValuesOf(application.spec).filter(({ value }) => finder.spans(String(value)).length > 0);
+  return values.map(({ place }) => idOf(place));
+}
+
 /** What to store after a render. A place stays secret for as long as the Application has it, since its history has the old values. */
 export function inlineVerdictsAfter(
   application: Application,
   found: InlineVerdicts | undefined,
 ): InlineVerdicts | undefined {
   const stored = storedVerdicts(application);
-  const secret = new Set([...stored.secret, ...(found?.secret ?? [])]);
+  const secret = new Set([...stored.secret, ...(found?.secret ?? []), ...decryptedPlaces(application)]);
   const open = new Set([...stored.open, ...(found?.open ?? [])].filter((id) => !secret.has(id)));
   if (secret.size + open.size === 0) return undefined;
   if (secret.size === stored.secret.length && open.size === stored.open.length) return stored;

@@ -95,7 +95,7 @@ function bareNode(object: KubeObject): ResourceNode {
 }
 
 export async function shownTree(tree: Tree): Promise<ResourceTree> {
-  const { context, objects, missing, mask, decrypted } = tree;
+  const { context, objects, missing, mask, decrypted, hidesAll } = tree;
   const orphans = await orphanNodes(tree);
   const safe = (text: string): string => textWithoutCredentials(mask.text(text));
   const nodes = objects.map(async (object): Promise<ResourceNode> => {
@@ -105,7 +105,7 @@ export async function shownTree(tree: Tree): Promise<ResourceTree> {
     );
     return {
       ...bareNode(object),
-      ...details,
+      ...(!hidesAll && details),
       info: details.info?.map(({ name, value }) => ({ name, value: safe(value) })),
       health: health && { status: health.status, message: health.message && safe(health.message) },
     };

@@ -16,6 +16,7 @@ import {
 } from "../../model/index.ts";
 import { eventListOf } from "../events.ts";
 import { shownObject, withoutLogs } from "../redact.ts";
+import { withoutValues } from "./decrypted.ts";
 import { objectIn, outsideTree, type Tree } from "./tree.ts";
 import { refuseMasks } from "../applications/write-back.ts";
 
@@ -45,12 +46,12 @@ export async function liveObject(tree: Tree, query: ResourceQuery): Promise<Kube
   return live;
 }
 
+function shownIn({ context, decrypted, hidesAll }: Tree, object: KubeObject, before?: KubeObject): KubeObject {
+  return hidesAll ? withoutValues(object) : shownObject(object, context.settings, before, decrypted);
+}
+
 export async function getResource(tree: Tree, query: ResourceQuery): Promise<{ manifest: string }> {
-  return {
-    manifest: stringifyJson(
-      shownObject(await liveObject(tree, query), tree.context.settings, undefined, tree.decrypted),
-    ),
-  };
+  return { manifest: stringifyJson(shownIn(tree, await liveObject(tree, query))) };
 }
 
 type Patch = JsonObject | JsonObject[];
@@ -95,7 +96,7 @@ export async function patchResource(
   const { cluster, settings } = tree.context;
   const object = writableIn(tree, query);
   const name = describeKey(keyOf(object));
-  const shown = shownObject(object, settings, undefined, tree.decrypted);
+  const shown = shownIn(tree, object);
   const rule = whyRevealing(object, patch, shown);
   if (rule) throw new RequestRefused("invalid", `${name} may hold hidden values, so a patch may ${rule}.`);
   refuseMasks({ patch });
@@ -106,7 +107,7 @@ export async function patchResource(
       subresource,
     });
     tree.context.live.written(ref, written);
-    return { manifest: stringifyJson(shownObject(written, settings, object, tree.decrypted)) };
+    return { manifest: stringifyJson(shownIn(tree, written, object)) };
   } catch (error) {
     if (!isStatus(error) || !(isSecret(keyOf(object)) || shown !== object)) throw error;
     // The server may quote the whole patched object in any encoding, so none of its text is passed on.

@@ -91,6 +91,8 @@ export interface Tree {
   readonly mask: Mask;
   /** The decrypted values that these objects hold, now or from an earlier commit. */
   readonly decrypted: readonly string[];
+  /** No render tells where its objects hold decrypted values, so none of their values may be shown. */
+  readonly hidesAll: boolean;
   /** The tree as it is by now. */
   again(): Promise<Tree>;
 }
@@ -169,11 +171,11 @@ async function childrenOf(context: Context, lists: ChildLists, parents: readonly
   );
 }
 
-async function treeOf(inspection: Inspection, lists: ChildLists): Promise<Tree> {
+async function treeOf(inspection: Inspection, backend: Backend, lists: ChildLists): Promise<Tree> {
   const context = inspection.context();
   const [{ objects: roots, missing }, marked] = await Promise.all([
     rootsOf(inspection, context),
-    markedInGit(inspection),
+    markedInGit(inspection, backend),
   ]);
   const objects = new Map<string | undefined, KubeObject>();
   for (let level = roots; level.length > 0; ) {
@@ -181,14 +183,16 @@ async function treeOf(inspection: Inspection, lists: ChildLists): Promise<Tree> 
     level = (await childrenOf(context, lists, level)).filter(({ metadata }) => !objects.has(metadata.uid));
   }
   const all = [...objects.values()];
-  const again = (): Promise<Tree> => treeOf(inspection, lists);
-  const decrypted = decryptedInTree(all, marked);
+  const again = (): Promise<Tree> => treeOf(inspection, backend, lists);
+  const hidesAll = marked === "unknown";
+  const decrypted = decryptedInTree(all, hidesAll ? [] : marked);
   return {
     inspection,
     context,
     objects: all,
     missing,
     decrypted,
+    hidesAll,
     mask: maskFor(all, context.settings, decrypted),
     again,
   };
@@ -209,7 +213,7 @@ export function withTree<T>(
   };
   listsByBackend.set(access.backend, lists);
   return access.inspect(application, async (inspection) =>
-    use(await treeOf(inspection, lists)).finally(() => writes && lists.lists.clear()),
+    use(await treeOf(inspection, access.backend, lists)).finally(() => writes && lists.lists.clear()),
   );
 }
 

@@ -22,7 +22,7 @@ import { dutiesOf } from "../../policy/index.ts";
 import { explainSet, originStep } from "../../why/index.ts";
 import { byName, summaryOf } from "../applications/listing.ts";
 import type { CallerAccess } from "../caller-access.ts";
-import { shownApplication, withoutCredentials, withoutSecretValues } from "../redact.ts";
+import { shownApplication, withoutCredentials, withoutInherited, withoutSecretValues } from "../redact.ts";
 import { findSet, maySet, projectOfSet } from "./access.ts";
 
 export const heldDeletionOf = ({ status }: ApplicationSet): SetCondition | undefined =>
@@ -44,11 +44,12 @@ export function shownSet(access: CallerAccess, set: ApplicationSet, members: rea
         );
   const spec = mapInlineValues(set.spec, maySet(access, "update", set) ? secret : hiding(["secret", "unjudged"]));
   const { [ANNOTATION.lastApplied]: _copy, ...annotations } = set.metadata.annotations ?? {};
-  return withoutCredentials({
+  const shown = withoutCredentials({
     ...set,
     metadata: { ...set.metadata, annotations: set.metadata.annotations && annotations, managedFields: undefined },
     spec: { ...spec, generators: inParameters(spec.generators) as typeof spec.generators },
   });
+  return withoutInherited(shown, set);
 }
 
 /** A generated Application, as someone sees it who may write its set. */
@@ -135,7 +136,7 @@ export async function viewOf(
   };
   const applications = members.map(memberOf).sort(byName);
   const [held, explanation] = [heldDeletionOf(set), whyOf(access, set, members)];
-  return withoutCredentials({
+  const view = withoutCredentials({
     ...setSummaryOf(set, members, explanation),
     explanation,
     applications,
@@ -148,4 +149,5 @@ export async function viewOf(
     },
     deletesApplications: setPolicy(set, settings).deletes,
   });
+  return withoutInherited(view, set);
 }

@@ -8,7 +8,7 @@ import {
   stringAt,
   valueAt,
 } from "../../model/index.ts";
-import { DEFAULT_SOCKETS, SOCKETS_VARIABLE } from "../../source/index.ts";
+import { DEFAULT_SOCKETS, SIDECARS_VARIABLE, SOCKETS_VARIABLE } from "../../source/index.ts";
 import { CONTROLLER_NAME } from "./manifests.ts";
 
 /** What the plugins of one workload need of its pod. */
@@ -110,7 +110,7 @@ function podWith(own: JsonObject, sidecars: Sidecars): JsonObject {
   const { seccompProfile = {}, ...identity } = objectAt(own, "securityContext");
   const host = {
     ...controller,
-    env: [...objectsAt(controller, "env"), { name: SOCKETS_VARIABLE, value: DEFAULT_SOCKETS }],
+    env: [...objectsAt(controller, "env"), { name: SOCKETS_VARIABLE, value: DEFAULT_SOCKETS }, { name: SIDECARS_VARIABLE, value: sidecars.names.join(",") }],
     securityContext: { ...objectAt(controller, "securityContext"), ...identity, runAsUser: user },
     volumeMounts: [
       ...mountsOf(controller),

@@ -1,12 +1,6 @@
-import {
-  type ApplicationSource,
-  displayUrl,
-  type Json,
-  setting,
-  TercetError,
-  withoutFinalSlashes,
-} from "../../model/index.ts";
+import { type ApplicationSource, displayUrl, hashJson, type Json, messageOf, setting, TercetError, withoutFinalSlashes } from "../../model/index.ts";
 import { requireAccepted, type Verdict } from "../signatures/verdict.ts";
+import type { Verification } from "../signatures/verify.ts";
 import type { Snapshot } from "../tree.ts";
 import {
   accessFor,
@@ -18,6 +12,7 @@ import {
 } from "./access/index.ts";
 import { archiveSnapshot } from "./archive-snapshot.ts";
 import type { Commit, GitRepository, GitStore } from "./git/index.ts";
+import { isCommitName } from "./git/repository.ts";
 import { folderOf } from "./registry/chart-repository.ts";
 import { bodyOf, type HttpContext, httpGet } from "./registry/http.ts";
 import type { Package, Registries } from "./registry/registries.ts";
@@ -95,9 +90,25 @@ export class Remotes {
     return this.#stores.registries.annotations(this.#package(url, undefined, this.#accessFor(url), source), reference);
   }
 
-  /** A Git repository that a kustomization names. */
-  base(url: string, revision: string, source: ApplicationSource): Promise<Snapshot> {
-    return this.#commit(url, this.#indirectAccess([url], source), revision);
+  /** A Git repository that a kustomization names. Whoever has written a commit's full name there vouches for it. */
+  async base(url: string, revision: string, source: ApplicationSource): Promise<Snapshot> {
+    const access = this.#indirectAccess([url], source);
+    const snapshot = await this.#commit(url, access, revision);
+    if (isCommitName(revision)) return snapshot;
+    try {
+      const verdict = await this.#verdict({ repoURL: url }, revision, snapshot.revision, access);
+      if (verdict) requireAccepted(verdict);
+      return snapshot;
+    } catch (error) {
+      const fix = `Or pin the base, with ?ref=${snapshot.revision}.`;
+      throw new TercetError(`The remote base ${displayUrl(url)}: ${messageOf(error)}`, { fix, cause: error });
+    }
+  }
+
+  /** Changes when `base` might judge a signature otherwise. */
+  signersKey(url: string): string {
+    const policy = this.#lookup.signaturePolicy?.(url);
+    return policy ? hashJson([policy, this.#trust]) : "";
   }
 
   /** Changes when `base` would use other credentials, or none. */
@@ -156,17 +167,21 @@ export class Remotes {
   }
 
   /** Nothing where the project demands no signature. */
-  async #verdict(source: ApplicationSource, wanted: string, commit: string): Promise<Verdict | undefined> {
+  async #verdict(source: ApplicationSource, wanted: string, commit: string, access?: RepositoryAccess): Promise<Verdict | undefined> {
     const { repoURL, targetRevision = "", tagPrefix } = source;
-    const { signaturePolicy, repositories, settings, notBefore } = this.#lookup;
+    const { signaturePolicy, settings, notBefore } = this.#lookup;
     const policy = signaturePolicy?.(repoURL);
     if (!policy) return undefined;
     const { verify } = await import("../signatures/verify.ts");
-    const repository = this.repository(repoURL);
+    const repository = this.#stores.git.open(repoURL, access ?? this.#accessFor(repoURL), settings.limits);
     const tag = await repository.annotatedTagOf(commit, [wanted, targetRevision], { notBefore, tagPrefix });
+    return verify({ repository, commit, tag, policy, trust: this.#trust, signal: this.#stores.signal });
+  }
+
+  get #trust(): Verification["trust"] {
+    const { repositories, settings } = this.#lookup;
     const gpgKeys = Object.values(repositories.gpgKeys ?? {});
-    const trust = { gpgKeys, allowedSigners: setting(settings.data, "tercet.ssh.allowedSigners") };
-    return verify({ repository, commit, tag, policy, trust, signal: this.#stores.signal });
+    return { gpgKeys, allowedSigners: setting(settings.data, "tercet.ssh.allowedSigners") };
   }
 
   #accessFor(url: string): RepositoryAccess {

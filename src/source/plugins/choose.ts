@@ -1,8 +1,9 @@
 import { didYouMean, hashJson, namedTools, TercetError } from "../../model/index.ts";
-import type { Job, LocatedSource } from "../render/job.ts";
+import { childOf } from "../paths.ts";
+import type { Job, LocatedSource, ToolOutput } from "../render/job.ts";
 import { pluginVariables } from "./environment.ts";
 import { EXCLUSIONS_KEY, PluginFiles, type SharedArchive } from "./files.ts";
-import { formerPlugins, hadUnknownPlugin, missingPlugins } from "./former.ts";
+import { awaitedPlugins, formerPlugins, hadUnknownPlugin, missingPlugins } from "./former.ts";
 import { type Plugin, type PluginCall, PluginFailure, PluginLost, type PluginTraits } from "./plugin.ts";
 import { SOCKETS_VARIABLE } from "./plugins.ts";
 
@@ -123,4 +124,28 @@ export async function choosePlugin(job: Job, located: LocatedSource): Promise<Ch
   if (hadUnknownPlugin(job.input.request, job.input.source))
     throw lacking(job, `status.sourceType is Plugin, ${none}`, GIVE_UP);
   return undefined;
+}
+
+/**
+ * Refuses a first render by another tool while a sidecar that might take the source is down. Its rule cannot be asked,
+ * but a folder with nothing but manifests has no file for a rule to find.
+ */
+export async function refuseWhileAwaited(
+  job: Job,
+  { source, files, directory }: LocatedSource,
+  { objects }: ToolOutput,
+): Promise<void> {
+  const { plugins, request } = job.input;
+  if (!plugins.sockets || namedTools(source).length > 0) return;
+  const manifests = new Set(objects.map(({ origin }) => origin.replace(/:\d+$/, "")));
+  const entries = await files.list(directory);
+  if (entries.every(({ name }) => manifests.has(childOf(directory, name)))) return;
+  await job.fact("plugin:awaited");
+  const awaited = await awaitedPlugins(plugins, request);
+  if (awaited.length > 0)
+    throw lacking(
+      job,
+      `The plugin ${awaited.join(" or ")} does not answer, and its discovery rule may match this new source.`,
+      "Or name the source's tool, with a helm, kustomize or directory block.",
+    );
 }

@@ -40,7 +40,12 @@ export function missingPlugins(subject: Subject, source: ApplicationSource, surv
   return needed.filter((name) => !surveyed.some(({ plugin, traits }) => plugin.name === name && traits));
 }
 
-/** The value of the fact `plugin:SUBJECT`, where the subject is `named NAME`, `discovery` or `unknown`. */
+/** The sidecars that might take a source which has never been rendered, and that cannot be asked now. */
+export async function awaitedPlugins(plugins: Plugins, { application, sources }: Subject): Promise<readonly string[]> {
+  return storedTypes(application).filter(Boolean).length === sources.length ? [] : plugins.awaited();
+}
+
+/** The value of the fact `plugin:SUBJECT`, where the subject is `named NAME`, `discovery`, `unknown` or `awaited`. */
 export async function pluginFact(
   plugins: Plugins,
   request: Subject,
@@ -48,6 +53,7 @@ export async function pluginFact(
   subject: string,
 ): Promise<string> {
   if (subject === "unknown") return hadUnknownPlugin(request, source) ? "yes" : "";
+  if (subject === "awaited") return (await awaitedPlugins(plugins, request)).join();
   const name = subject === "discovery" ? undefined : subject.slice("named ".length);
   const surveyed = await plugins.survey(name);
   const asked = surveyed.filter(({ traits }) => (name ? traits : traits?.discovers));

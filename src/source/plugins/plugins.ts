@@ -7,6 +7,8 @@ import type { Plugin, PluginTraits } from "./plugin.ts";
 /** Where Argo CD's sidecars listen unless told otherwise. */
 export const DEFAULT_SOCKETS = "/home/argocd/cmp-server/plugins";
 export const SOCKETS_VARIABLE = "ARGOCD_PLUGINSOCKFILEPATH";
+/** The sidecars' containers, with commas. One that has not started yet has no socket to tell of it. */
+export const SIDECARS_VARIABLE = "TERCET_PLUGIN_SIDECARS";
 
 export interface PluginOptions {
   /** Files that define plugins, whose commands then run on this machine. Each takes the place of a sidecar of its name. */
@@ -32,6 +34,9 @@ export class Plugins {
   readonly #signal: AbortSignal;
   readonly #sidecars = new Map<string, Plugin>();
   readonly #archives = new LRUCache<string, Promise<Buffer>>(ARCHIVES);
+  /** For each sidecar that has ever answered, whether it has a discovery rule. */
+  readonly #discovers = new Map<string, boolean>();
+  readonly #containers = process.env[SIDECARS_VARIABLE]?.match(/[^,]+/g) ?? [];
   #local: Promise<Plugin[]> | undefined;
 
   constructor({ pluginFiles = [], pluginSockets = process.env[SOCKETS_VARIABLE] }: PluginOptions, signal: AbortSignal) {
@@ -56,7 +61,18 @@ export class Plugins {
     const names = this.sidecarNames().filter((name) => !local.some((plugin) => plugin.name === name));
     const sidecars = await Promise.all(names.map((name) => this.#sidecar(name)));
     const plugins = [...local, ...sidecars].filter(({ name }) => !only || name === only);
-    return Promise.all(plugins.map(async (plugin) => ({ plugin, traits: await plugin.traits() })));
+    const surveyed = await Promise.all(plugins.map(async (plugin) => ({ plugin, traits: await plugin.traits() })));
+    for (const { plugin, traits } of surveyed) if (traits) this.#discovers.set(plugin.name, traits.discovers);
+    return surveyed;
+  }
+
+  /** The sidecars that do not answer, and that have a discovery rule or may have one. */
+  async awaited(): Promise<readonly string[]> {
+    const surveyed = await this.survey();
+    const known = new Set([...surveyed.map(({ plugin }) => plugin.name), ...this.#discovers.keys()]);
+    if (known.size < this.#containers.length) return this.#containers;
+    const answers = (name: string): boolean => surveyed.some(({ plugin, traits }) => plugin.name === name && traits);
+    return [...known].filter((name) => !answers(name) && this.#discovers.get(name) !== false);
   }
 
   sharedArchive(key: string, write: () => Promise<Buffer>): Promise<Buffer> {

@@ -9,7 +9,7 @@ import type { Capabilities, DestinationQuery, RenderRequest } from "../types.ts"
 
 /**
  * Reads, by name, an input of a render that is neither a file nor part of the source's spec:
- * `variable:NAME`, `setting:KEY`, `program:NAME`, `base:URL`, `chart:NAME REPOSITORY`, `spec:strays`,
+ * `variable:NAME`, `setting:KEY`, `program:NAME`, `base:URL`, `signers:URL`, `chart:NAME REPOSITORY`, `spec:strays`,
  * `plugin:SUBJECT`, `sops:keys`, `read:QUERY`, `cluster:version` or `cluster:apis`.
  * A render notes those that it asks for, and stays valid while they keep their values.
  */
@@ -71,6 +71,8 @@ export function factsOf(
     }
     if (kind === "program") return (await programs.find(subject))?.version ?? "";
     if (kind === "plugin") return pluginFact(plugins, request, source, subject);
+    // No render that has taken in a secret holds for a request that gets none.
+    if (request.withoutSecrets && (kind === "sops" || kind === "read")) return "withheld";
     if (kind === "sops")
       return hashJson(keysOfProject(request.repositories.sopsKeys, request.application.spec.project));
     if (kind === "read") {
@@ -78,6 +80,7 @@ export function factsOf(
       const found = await request.readDestination?.(JSON.parse(subject) as DestinationQuery).catch(() => "failed");
       return hashJson(found ?? null);
     }
+    if (kind === "signers") return remotes.signersKey(subject);
     if (kind === "base") return remotes.baseAccessKey(subject, source);
     if (kind === "chart") {
       const [chart = "", ...repository] = subject.split(" ");

@@ -14,11 +14,12 @@ import {
   TercetError,
   withoutBoilerplate,
 } from "../../model/index.ts";
+import { isCommitName } from "../fetch/git/repository.ts";
 import type { Remotes } from "../fetch/remotes.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import type { Decrypter } from "../sops/decrypt.ts";
 import { CiphertextGuard } from "../sops/guard.ts";
-import { JobSecrets, refuseUpload } from "../sops/job-secrets.ts";
+import { JobSecrets, refuseWithheld } from "../sops/job-secrets.ts";
 import { Scratch } from "../scratch.ts";
 import type { Snapshot } from "../tree.ts";
 import type { Capabilities, DestinationQuery, RenderedObject, RenderRequest } from "../types.ts";
@@ -26,7 +27,7 @@ import type { RenderInputs } from "./cache.ts";
 import { expandVariables, type Facts } from "./facts.ts";
 import { SourceFiles } from "./files.ts";
 import type { Program, Programs } from "./programs.ts";
-import { redact, sensitiveValues } from "./redact.ts";
+import { redact, sensitiveValues, sensitiveValuesIn } from "./redact.ts";
 import { type IgnoredField, ignoredInSpec } from "./slips/fields.ts";
 import type { UnstableObject } from "./unstable.ts";
 
@@ -70,7 +71,6 @@ export class ProgramRefusal extends TercetError {
 
 const CHANGING_INPUT_LIFE_MS = 24 * 60 * 60 * 1000;
 const MOST_MESSAGE_CHARACTERS = 3000;
-const LARGEST_SEARCHED_FILE = 1024 * 1024;
 
 /** One render of one source. A tool takes every input through its job, which notes them for the cache. */
 export class Job {
@@ -154,6 +154,7 @@ export class Job {
   /** A Git repository that a kustomization names. */
   async remoteBase(url: string, revision: string): Promise<Snapshot> {
     await this.fact(`base:${url}`);
+    if (!isCommitName(revision)) await this.fact(`signers:${url}`);
     const snapshot = await this.input.remotes.base(url, revision, this.input.source);
     this.#usesChangingInput ||= snapshot.revision !== revision;
     return snapshot;
@@ -230,7 +231,7 @@ export class Job {
   async readDestination(query: DestinationQuery): Promise<Json | undefined> {
     const { readDestination } = this.input.request;
     if (!readDestination) throw new TercetError("The chart reads its destination, and there is none.");
-    refuseUpload(this.input.request, "The chart reads its destination");
+    refuseWithheld(this.input.request, "The chart reads its destination");
     this.sensitive = true;
     await this.fact(`read:${JSON.stringify(query)}`);
     return readDestination(query);
@@ -292,15 +293,11 @@ export class Job {
   /** What a program said, without secret values and the paths of the scratch. */
   async safeMessage(stderr: string): Promise<string> {
     const scratch = await this.scratch();
-    const secrets = [this.secrets, sensitiveValues(this.input.source)];
-    for await (const { name, content } of scratch.contents()) {
-      const isData = !/\/templates\/|\.tgz$|schema\.json$/.test(name) && content.length <= LARGEST_SEARCHED_FILE;
-      if (isData && !/^chart\/(?:.*\/)?values\.yaml$/.test(name)) secrets.push(sensitiveValues(content.toString()));
-    }
+    const secrets = [...this.secrets, ...sensitiveValues(this.input.source), ...(await sensitiveValuesIn(scratch))];
     let text = stderr.replaceAll(`${scratch.root}/repo/`, "").replaceAll(`${scratch.root}/repo`, ".");
     text = text.replaceAll(`${scratch.root}/`, "").replaceAll(scratch.root, ".");
     for (const [path, name] of this.shownAs) text = text.replaceAll(path, () => name);
-    text = redact(this.decrypted.hide(withoutBoilerplate(text)), secrets.flat()).trim();
+    text = redact(this.decrypted.hide(withoutBoilerplate(text)), secrets).trim();
     return text.length > MOST_MESSAGE_CHARACTERS ? `...${text.slice(-MOST_MESSAGE_CHARACTERS)}` : text;
   }
 

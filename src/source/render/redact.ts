@@ -1,6 +1,8 @@
 import { isObject, maskUrls, parseYamlDocuments, scrubber, stringAt } from "../../model/index.ts";
+import { Scratch } from "../scratch.ts";
 
 const SENSITIVE_KEY = /passw|passphrase|secret$|secrets$|token$|credential|[a-z_.-]key$|^auth$|dsn$/i;
+const LARGEST_SEARCHED_FILE = 1024 * 1024;
 const SECRET_DATA = new Set(["data", "stringData"]);
 
 function collect(value: unknown, isSensitive: boolean, found: Set<string>): void {
@@ -42,6 +44,16 @@ export function sensitiveValues(data: unknown): string[] {
   if (typeof data === "string") collectFromText(data, found);
   else collect(data, false, found);
   return [...found];
+}
+
+/** The same in the files that a tool was given, but for a chart's own. */
+export async function sensitiveValuesIn(scratch: Scratch): Promise<string[]> {
+  const found: string[][] = [];
+  for await (const { name, content } of scratch.contents()) {
+    const isData = !/\/templates\/|\.tgz$|schema\.json$/.test(name) && content.length <= LARGEST_SEARCHED_FILE;
+    if (isData && !/^chart\/(?:.*\/)?values\.yaml$/.test(name)) found.push(sensitiveValues(content.toString()));
+  }
+  return found.flat();
 }
 
 /** Hides values in a program's message: plain, line by line, quoted and in base64. URLs lose their credentials. */

@@ -6,12 +6,17 @@ import { isEncryptedPart, mayHoldManifests, type Part, partsOf } from "./file.ts
 import { keysOfProject } from "./keys.ts";
 import { scalarsOf } from "./values.ts";
 
-/** Whoever may only look at an application may upload files for it, and a chart of theirs could spell a secret out. */
-export function refuseUpload({ upload }: RenderRequest, what: string): void {
+/** A chart can spell a secret in ways that no mask finds, so one that a caller brings or picks gets none. */
+export function refuseWithheld({ upload, withoutSecrets }: RenderRequest, what: string): void {
   if (upload)
     throw new TercetError(
       `${what}, and uploaded files get no secrets. Render on your machine, with \`tercet diff --local\`.`,
     );
+  if (withoutSecrets)
+    throw new TercetError(`${what}, and at a revision of your choice that takes the right to sync the application.`, {
+      fix: "Name no revision, or one of its history.",
+      code: "not-permitted",
+    });
 }
 
 interface SecretsInput extends Decrypting {
@@ -96,7 +101,7 @@ export class JobSecrets {
         opened.push(Buffer.from(part.texts.join("\n---\n")));
         continue;
       }
-      refuseUpload(job.request, `${name} is encrypted with SOPS`);
+      refuseWithheld(job.request, `${name} is encrypted with SOPS`);
       await job.onKeys();
       const { repositories, application } = job.request;
       const keys = keysOfProject(repositories.sopsKeys, application.spec.project);

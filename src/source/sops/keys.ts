@@ -1,4 +1,5 @@
-import { isObject, type KubeObject, matchesGlob } from "../../model/index.ts";
+import { type Application, applicationOptions, isMarked, isObject, type KubeObject, matchesGlob } from "../../model/index.ts";
+import type { RepositoryConfig } from "../types.ts";
 import type { ServiceRule } from "./metadata.ts";
 
 /** What one project may decrypt with. */
@@ -49,6 +50,13 @@ export function keysOfProject(secrets: readonly KubeObject[] = [], project = "")
     }
   }
   return keys;
+}
+
+/** Whether a render of an application can take in a secret value: by a key, from its destination, or from its parent. */
+export function maySeeSecrets(application: Application, { sopsKeys }: RepositoryConfig): boolean {
+  const { age, pgp, identity } = keysOfProject(sopsKeys, application.spec.project);
+  const { helmValuesFrom, helmLookup } = applicationOptions(application);
+  return identity || helmLookup || age.length + pgp.length + helmValuesFrom.length > 0 || isMarked(application);
 }
 
 const CLOUD_VARIABLE =

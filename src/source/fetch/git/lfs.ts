@@ -17,6 +17,8 @@ import { type LfsPointer, writePointer } from "./lfs-pointer.ts";
 
 export interface LfsServer {
   readonly url: string;
+  /** The LFS API, where that is not at its usual place below `url`. */
+  readonly endpoint?: string;
   readonly access: RepositoryAccess;
   readonly policy: GitPolicy;
   readonly signal: AbortSignal;
@@ -54,8 +56,8 @@ function causeIn(stderr: string): string {
 }
 
 /**
- * Downloads one file with git-lfs, in an empty repository of its own. So the repository's `.lfsconfig` and `.gitattributes`
- * are never read: they can name no other server, and no program.
+ * Downloads one file with git-lfs, in an empty repository of its own. So git-lfs never reads the repository's
+ * `.lfsconfig` and `.gitattributes`, which can name programs.
  */
 export async function downloadLfs(server: LfsServer, pointer: LfsPointer, limits: Limits): Promise<Buffer> {
   const { url, access, policy } = server;
@@ -68,7 +70,8 @@ export async function downloadLfs(server: LfsServer, pointer: LfsPointer, limits
     });
   }
   const isHttp = parseGitUrl(url).transport.startsWith("http");
-  const endpoint = isHttp ? `${withoutFinalSlashes(url).replace(/\.git$/, "")}.git/info/lfs` : undefined;
+  const usual = isHttp ? `${withoutFinalSlashes(url).replace(/\.git$/, "")}.git/info/lfs` : undefined;
+  const endpoint = server.endpoint ?? usual;
   const folder = await mkdtemp(join(tmpdir(), "tercet-lfs-"));
   const gitDir = join(folder, "lfs.git");
   const stop = new AbortController();

@@ -1,10 +1,11 @@
 import type { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import { type Limits, messageOf, overLimit, TercetError, timestamp } from "../../../model/index.ts";
+import { type Limits, messageOf, overLimit, TercetError, timestamp, withoutFinalSlashes } from "../../../model/index.ts";
 import { remembered } from "../../../platform/index.ts";
 import type { SharedCall } from "../shared-call.ts";
 import type { SourceTree } from "../../tree.ts";
 import { type CommitFiles, CommitTree } from "./commit-tree.ts";
+import { parseGitConfig } from "./config.ts";
 import { type LfsPointer, readPointer } from "./lfs-pointer.ts";
 import type { GitEntry, Listing } from "./listing.ts";
 import type { Mirror, MirrorGit } from "./mirror.ts";
@@ -26,7 +27,7 @@ export interface SharedRepository {
   /** Stands for the URL and the credentials. */
   readonly identity: string;
   /** Absent unless the repository has LFS turned on. */
-  readonly lfs?: (pointer: LfsPointer, limits: Limits) => Promise<Buffer>;
+  readonly lfs?: (pointer: LfsPointer, limits: Limits, endpoint?: string) => Promise<Buffer>;
   readonly remote: Remote;
   readonly mirror: Mirror;
   readonly refs: SharedCall<Refs>;
@@ -41,6 +42,7 @@ export interface SharedRepository {
 type RevisionOptions = { readonly notBefore: number; readonly tagPrefix?: string };
 
 const FULL_SHA = /^[\da-f]{40}$/i;
+export const isCommitName = (revision: string): boolean => FULL_SHA.test(revision);
 const SHORT_SHA = /^[\da-f]{7,39}$/i;
 const DEEPEST_SUBMODULE = 10;
 const PARALLEL_DOWNLOADS = 4;
@@ -153,7 +155,7 @@ export class GitRepository {
     const files: CommitFiles = {
       root,
       limits,
-      read: async (entries) => this.#withLfsFiles(entries, await mirror.read(sha, entries, limits)),
+      read: async (entries) => this.#withLfsFiles(entries, await mirror.read(sha, entries, limits), () => this.#lfsEndpoint(sha, root)),
       submodule: async (path, commit) => {
         if (depth >= DEEPEST_SUBMODULE)
           throw new TercetError(`submodules are nested more than ${DEEPEST_SUBMODULE} deep.`);
@@ -167,8 +169,18 @@ export class GitRepository {
     return files;
   }
 
+  /** The LFS server that a commit's `.lfsconfig` names. Its other settings can name programs, and are not read. */
+  async #lfsEndpoint(sha: string, root: GitEntry): Promise<string | undefined> {
+    const [{ mirror, remote }, entry] = [this.#shared, root.children?.get(".lfsconfig")];
+    if (entry?.type !== "file") return undefined;
+    const [content] = await mirror.read(sha, [entry], this.#limits);
+    const config = await parseGitConfig(content as Buffer, `${remote.shown}: .lfsconfig`, this.#limits.fetchSeconds * 1000);
+    const url = config.get("lfs.url") ?? config.get("remote.origin.lfsurl");
+    return url && /^https?:\/\//.test(url) ? withoutFinalSlashes(url) : undefined;
+  }
+
   /** The same contents, with each LFS pointer replaced by its file. */
-  async #withLfsFiles(entries: readonly GitEntry[], contents: Buffer[]): Promise<Buffer[]> {
+  async #withLfsFiles(entries: readonly GitEntry[], contents: Buffer[], endpointOf: () => Promise<string | undefined>): Promise<Buffer[]> {
     const [{ lfs }, limits] = [this.#shared, this.#limits];
     if (!lfs) return contents;
     const pointers = entries.flatMap(({ name, type }, index) => {
@@ -182,10 +194,11 @@ export class GitRepository {
       if (bytes > limits.extractedBytes)
         throw overLimit(`${name}: the size of the files read with it`, limits, "extractedBytes");
     }
-    const files = [...contents];
+    if (pointers.length === 0) return contents;
+    const [files, endpoint] = [[...contents], await endpointOf()];
     const downloads = pLimit(PARALLEL_DOWNLOADS);
     await downloads.map(pointers, async (pointer) => {
-      files[pointer.index] = await lfs(pointer, limits).catch((error: unknown) => {
+      files[pointer.index] = await lfs(pointer, limits, endpoint).catch((error: unknown) => {
         downloads.clearQueue();
         throw new TercetError(`${pointer.name}: ${messageOf(error)}`, { cause: error });
       });

@@ -98,9 +98,10 @@ export class GitStore {
       },
     });
     const grew = (mirror: Mirror, limits: Limits): void => this.#tidy(mirror, limits);
-    const lfs: SharedRepository["lfs"] = async (pointer, limits) => {
+    const lfs: SharedRepository["lfs"] = async (pointer, limits, endpoint) => {
       const { downloadLfs } = await import("./lfs.ts");
-      return this.#admit(() => downloadLfs({ url, access, policy: this.#options, signal }, pointer, limits));
+      const server = endpoint ? { url: endpoint, endpoint, access: accessFrom(url, access, endpoint) } : { url, access };
+      return this.#admit(() => downloadLfs({ ...server, policy: this.#options, signal }, pointer, limits));
     };
     return {
       identity,

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { displayUrl, lastWords, TercetError } from "../../../model/index.ts";
-import { runProgram } from "../../../platform/index.ts";
-import { ISOLATED_GIT, parseGitUrl } from "../access/index.ts";
+import { displayUrl, TercetError } from "../../../model/index.ts";
+import { parseGitUrl } from "../access/index.ts";
+import { parseGitConfig } from "./config.ts";
 
 export interface Submodule {
   readonly url: string | undefined;
@@ -15,13 +15,7 @@ export async function parseGitmodules(
   shown: string,
   timeoutMs: number,
 ): Promise<Map<string, Submodule>> {
-  const args = ["config", "--file", "-", "--no-includes", "--null", "--list"];
-  const result = await runProgram("git", args, { cwd: "/", env: ISOLATED_GIT, input: content, timeoutMs });
-  if (result.ended !== "exit" || result.code !== 0) {
-    throw new TercetError(`${shown}: .gitmodules cannot be read: ${lastWords(result.stderr) || result.ended}`);
-  }
-  const settings = result.stdout.toString().matchAll(/([^\n\0]+)\n([^\0]*)/g);
-  const values = new Map([...settings].map(([, key = "", value = ""]) => [key, value]));
+  const values = await parseGitConfig(content, `${shown}: .gitmodules`, timeoutMs);
   const submodules = new Map<string, Submodule>();
   for (const [key, path] of values) {
     if (!path || !/^submodule\..+\.path$/.test(key)) continue;
