@@ -109,7 +109,8 @@ const ALWAYS_PRESERVED: readonly string[] = [
 ];
 
 /** What Tercet notes on an Application. Its options, in contrast, are the template's to give and to take back. */
-const isOwnNote = (key: string): boolean => key.startsWith("tercet.dev/") && !isOptionAnnotation(key) && key !== ANNOTATION.masked;
+const isOwnNote = (key: string): boolean =>
+  key.startsWith("tercet.dev/") && !isOptionAnnotation(key) && key !== ANNOTATION.masked;
 
 type Texts = Record<string, string> | undefined;
 

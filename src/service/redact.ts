@@ -1,5 +1,34 @@
 import { masked } from "../engine/index.ts";
-import { ANNOTATION, type Application, type ApplicationSet, type ApplicationSource, DEFAULT_SETTINGS, displayUrl, type GroupKind, type InlineStanding, inlineStanding, type InlineValue, inlineValuesOf, isMarked, keyOf, type KubeObject, mapInlineValues, mapMembers, mapRecord, mapStrings, markedValues, maskNumbering, maskText, maskUrls, readManifests, scrubber, secretFinder, type Settings, stringifyJson, withoutLogTail } from "../model/index.ts";
+import {
+  ANNOTATION,
+  type Application,
+  type ApplicationSet,
+  type ApplicationSource,
+  DEFAULT_SETTINGS,
+  displayUrl,
+  type GroupKind,
+  type InlineStanding,
+  inlineStanding,
+  type InlineValue,
+  inlineValuesOf,
+  isMarked,
+  keyOf,
+  type KubeObject,
+  mapInlineValues,
+  mapMembers,
+  mapRecord,
+  mapStrings,
+  markedValues,
+  maskNumbering,
+  maskText,
+  maskUrls,
+  readManifests,
+  scrubber,
+  secretFinder,
+  type Settings,
+  stringifyJson,
+  withoutLogTail,
+} from "../model/index.ts";
 
 const URL_IN_TEXT = /[a-z][\w+.-]{0,20}:\/\/[^\s"\\]+/gi;
 

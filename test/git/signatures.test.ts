@@ -192,7 +192,9 @@ test("a remote base must be signed or pinned, and a submodule is pinned by its p
   });
   // As a plan does, which leaves an unverified render in the cache.
   await render(at("branch"));
-  expect(await failure(at("branch"), trusting(ada))).toMatch(new RegExp(`remote base .* not signed.*ref=${base.head()}`));
+  expect(await failure(at("branch"), trusting(ada))).toMatch(
+    new RegExp(`remote base .* not signed.*ref=${base.head()}`),
+  );
   sign.commit(base, bob, { "a.yaml": configMap("moved") });
   expect((await render(at("branch"), trusting(ada, bob))).names).toEqual(["moved"]);
   expect(await failure(at("branch"), trusting(ada))).toContain("signed by bob");

@@ -83,6 +83,23 @@ test.concurrent("no request syncs an unsigned revision, source or local manifest
   expect((await syncByHand(app)).phase).toBe("Succeeded");
 });
 
+test.concurrent("a signed tag that a sync names stands for its commit, in a rollback too", async () => {
+  const app = await deploy(ada);
+  const tagged = app.repo.commit({ "a.yaml": by("tag") });
+  sign.tag(app.repo, ada, "v1");
+  const done = (count: number) =>
+    until("the sync has ended", async () => {
+      const { operation, status } = await app.read();
+      return !operation && status.history?.length === count && status.history;
+    });
+  await admin.ok("POST", `${app.argo}/sync`, { revision: "v1" });
+  const [{ id, revision }] = await done(1);
+  expect([revision, await app.author()]).toEqual([tagged, "tag"]);
+  await admin.ok("POST", `${app.argo}/rollback`, { id });
+  await done(2);
+  expect((await syncByHand(app, { revision: tagged })).message).toContain("is not signed");
+});
+
 test.concurrent("a key that is deleted stops self-heal and rollback until it is back", async () => {
   const created = await admin.ok("POST", KEYS, { keyData: eve.publicKey + ada.publicKey });
   expect(created).toMatchObject({ created: { items: [{ keyID: eve.id }] }, skipped: [ada.id] });

@@ -51,6 +51,23 @@ test("a directory's manifests are decrypted, however they were encrypted and sav
   expect((await render(repo.at("ok"))).objects).toMatchObject([{ spec: { key: expect.stringMatching(/^ENC/) } }]);
 });
 
+test("a damaged file is not taken for a missing key, and fills no generator with ciphertext", async () => {
+  const env = key.encrypt("a.env", "KEY=marker-three\n");
+  const generating = (field: string, file: string) => ({ secretGenerator: [{ name: "s", [field]: [file] }] });
+  const repo = sourceRepository({
+    "spaces/kustomization.yaml": generating("envs", "a.env"),
+    "spaces/a.env": ` \n${env}`,
+    "cr/kustomization.yaml": generating("envs", "a.env"),
+    "cr/a.env": env.replaceAll("\n", "\r"),
+    "conflict/kustomization.yaml": generating("files", "a.yaml"),
+    "conflict/a.yaml": `<<<<<<< HEAD\n${values}=======\n${values}>>>>>>> topic\n`,
+  });
+  const { render, failure } = renderer();
+  expect(await failure(repo.at("spaces"), keyed)).toMatch(/^spaces\/a.env is not as sops writes it/);
+  expect((await render(repo.at("cr"), keyed)).data).toEqual({ KEY: btoa("marker-three") });
+  expect(await failure(repo.at("conflict"), keyed)).toMatch(/^conflict\/a.yaml.* would be applied as ciphertext/);
+});
+
 test("a missing key, a wrong MAC and lost metadata are errors that name the file and the fix", async () => {
   const repo = sourceRepository({
     "a/db.yaml": manifest,

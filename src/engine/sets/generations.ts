@@ -3,7 +3,19 @@ import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Generation, GeneratorInputs, GitQuestion, KnownCluster } from "../../appset/index.ts";
 import { dataOf, type Home, knownClusters, requireProject, verifiedRevision } from "../../home/index.ts";
-import { ANNOTATION, type Application, applicationKey, type ApplicationSet, hashJson, isMarked, jsonEqual, type KubeObject, markedValues, secretFinder, withMarks } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  type Application,
+  applicationKey,
+  type ApplicationSet,
+  hashJson,
+  isMarked,
+  jsonEqual,
+  type KubeObject,
+  markedValues,
+  secretFinder,
+  withMarks,
+} from "../../model/index.ts";
 import { remembered, timeSlices } from "../../platform/index.ts";
 import type { Sources } from "../../source/index.ts";
 import type { SetReading } from "./reading.ts";
@@ -41,7 +53,10 @@ function clustersOf(home: Home): KnownCluster[] {
 function withMarksOf(set: ApplicationSet, generated: Generation["applications"]): Generation["applications"] {
   if (!isMarked(set)) return generated;
   const finder = secretFinder(markedValues([set]));
-  return generated.map((each) => ({ ...each, application: withMarks(each.application as KubeObject, finder) as Application }));
+  return generated.map((each) => ({
+    ...each,
+    application: withMarks(each.application as KubeObject, finder) as Application,
+  }));
 }
 
 /** Generates the Applications of sets. A set whose inputs are all as before gives the very same result, at no cost. */

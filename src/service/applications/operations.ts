@@ -1,3 +1,4 @@
+import { demandsSignatures } from "../../access/index.ts";
 import {
   type ApplicationRef,
   RequestRefused,
@@ -101,7 +102,15 @@ export async function sync(access: CallerAccess, ref: ApplicationRef, request: S
     );
     const resolved = requestedOperation(application, request, revisions);
     // These revisions belong to these sources, whatever becomes of the spec before the sync starts.
-    const from = hasMultipleSources(application.spec) ? { sources } : { source: sources[0] };
+    const named = sources.map((source, at) => {
+      // A tag's signature stands for its commit's, so the operation and its history entry must keep the tag's name.
+      const keepsName =
+        chosen[at] &&
+        chosen[at] !== revisions[at] &&
+        demandsSignatures(requireProject(home, projectOf(application)).spec);
+      return keepsName ? { ...source, targetRevision: chosen[at] } : source;
+    });
+    const from = hasMultipleSources(application.spec) ? { sources: named } : { source: named[0] };
     return reviewed({ ...resolved, sync: { ...resolved.sync, ...from } });
   });
 }

@@ -1,7 +1,17 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Inspection } from "../../controller/index.ts";
 import { decryptedIn } from "../../diff/index.ts";
-import { type Application, isMarked, type KubeObject, mapMembers, markedValuesBelow, maskText, operationNote, problemOf, sourcesOf } from "../../model/index.ts";
+import {
+  type Application,
+  isMarked,
+  type KubeObject,
+  mapMembers,
+  markedValuesBelow,
+  maskText,
+  operationNote,
+  problemOf,
+  sourcesOf,
+} from "../../model/index.ts";
 import { maySeeSecrets } from "../../source/index.ts";
 import { type Pinned, pinnedTo, revisionsOf } from "../../sync/index.ts";
 import type { Backend } from "../backend.ts";
@@ -21,7 +31,11 @@ function isMarkedThroughout(application: Application): boolean {
 function lastKnown({ spec, status }: Application): Pinned | undefined {
   const [compared, deployed] = [revisionsOf(status?.sync), status?.history?.at(-1)];
   if (compared?.every(Boolean)) return pinnedTo(spec, compared);
-  return revisionsOf(deployed) && deployed && pinnedTo(sourcesOf(deployed).length > 0 ? deployed : spec, revisionsOf(deployed));
+  return (
+    revisionsOf(deployed) &&
+    deployed &&
+    pinnedTo(sourcesOf(deployed).length > 0 ? deployed : spec, revisionsOf(deployed))
+  );
 }
 
 /**

@@ -110,7 +110,11 @@ function podWith(own: JsonObject, sidecars: Sidecars): JsonObject {
   const { seccompProfile = {}, ...identity } = objectAt(own, "securityContext");
   const host = {
     ...controller,
-    env: [...objectsAt(controller, "env"), { name: SOCKETS_VARIABLE, value: DEFAULT_SOCKETS }, { name: SIDECARS_VARIABLE, value: sidecars.names.join(",") }],
+    env: [
+      ...objectsAt(controller, "env"),
+      { name: SOCKETS_VARIABLE, value: DEFAULT_SOCKETS },
+      { name: SIDECARS_VARIABLE, value: sidecars.names.join(",") },
+    ],
     securityContext: { ...objectAt(controller, "securityContext"), ...identity, runAsUser: user },
     volumeMounts: [
       ...mountsOf(controller),

@@ -1,4 +1,13 @@
-import { type ApplicationSource, displayUrl, hashJson, type Json, messageOf, setting, TercetError, withoutFinalSlashes } from "../../model/index.ts";
+import {
+  type ApplicationSource,
+  displayUrl,
+  hashJson,
+  type Json,
+  messageOf,
+  setting,
+  TercetError,
+  withoutFinalSlashes,
+} from "../../model/index.ts";
 import { requireAccepted, type Verdict } from "../signatures/verdict.ts";
 import type { Verification } from "../signatures/verify.ts";
 import type { Snapshot } from "../tree.ts";
@@ -167,7 +176,12 @@ export class Remotes {
   }
 
   /** Nothing where the project demands no signature. */
-  async #verdict(source: ApplicationSource, wanted: string, commit: string, access?: RepositoryAccess): Promise<Verdict | undefined> {
+  async #verdict(
+    source: ApplicationSource,
+    wanted: string,
+    commit: string,
+    access?: RepositoryAccess,
+  ): Promise<Verdict | undefined> {
     const { repoURL, targetRevision = "", tagPrefix } = source;
     const { signaturePolicy, settings, notBefore } = this.#lookup;
     const policy = signaturePolicy?.(repoURL);

@@ -20,9 +20,12 @@ export function checkReferences(sources: readonly ApplicationSource[]): void {
 /** Without a chart, the objects would be deployed as if the values had not been named. */
 function checkValuesFrom({ application }: RenderRequest, renders: readonly (CachedRender | undefined)[]): void {
   if (applicationOptions(application).helmValuesFrom.length > 0 && !renders.some((render) => render?.type === "Helm"))
-    throw new TercetError(`${ANNOTATION.helmValuesFrom} gives values to a Helm source, and this application has none.`, {
-      fix: "Remove the annotation, or make the chart a source of its own: Kustomize's helmCharts and plugins get no such values.",
-    });
+    throw new TercetError(
+      `${ANNOTATION.helmValuesFrom} gives values to a Helm source, and this application has none.`,
+      {
+        fix: "Remove the annotation, or make the chart a source of its own: Kustomize's helmCharts and plugins get no such values.",
+      },
+    );
 }
 
 export function assemble(
@@ -50,4 +53,3 @@ export function assemble(
     objects: () => parts.flatMap(unpackObjects),
   };
 }
-

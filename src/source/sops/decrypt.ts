@@ -26,10 +26,10 @@ interface Decrypted {
 }
 
 /** Why sops has refused a file. Its own words are never passed on, since they may quote a key or a value. */
-type Refusal = "no-key" | "damaged";
+type Refusal = "no-key" | "damaged" | "malformed";
 
-/** Exit codes of sops: no data key, no metadata left, and then a value or a MAC that does not verify. */
-const NO_KEY = [128, 1];
+/** Exit codes of sops. Any other is for a value or a MAC that does not verify. */
+const [NO_DATA_KEY, CANNOT_LOAD] = [128, 1];
 const CACHE_BYTES = 16 * 1024 * 1024;
 
 interface Keyring {
@@ -54,7 +54,13 @@ async function runSops(
   keyring: Keyring,
 ): Promise<Buffer | Refusal> {
   const { limits } = job;
-  const input = withPermittedServices(part, keyring.permits, name, limits);
+  let isWhole = true;
+  const permits: ServiceRule = (service, addresses) => {
+    const isPermitted = keyring.permits(service, addresses);
+    isWhole &&= isPermitted;
+    return isPermitted;
+  };
+  const input = withPermittedServices(part, permits, name, limits);
   // Apart from the render's scratch, which other programs read.
   const home = keyring.pgp && (await Scratch.create(limits));
   try {
@@ -70,7 +76,10 @@ async function runSops(
     if (result.ended === "timeout") throw overLimit(`${name}: the time that sops takes`, limits, "renderSeconds");
     if (result.ended !== "exit")
       throw new TercetError(`sops could not decrypt ${name}. Check that ${sops.path} works.`);
-    return result.code === 0 ? result.stdout : NO_KEY.includes(result.code) ? "no-key" : "damaged";
+    if (result.code === 0) return result.stdout;
+    // Nor can sops load a file of which every key service has been taken out.
+    if (result.code === CANNOT_LOAD) return isWhole ? "malformed" : "no-key";
+    return result.code === NO_DATA_KEY ? "no-key" : "damaged";
   } finally {
     await home?.remove();
   }
@@ -127,9 +136,10 @@ export class Decrypter {
       if (isSettled || found !== "no-key") this.#known.set(id, found);
     }
     if (found === "no-key") throw noKey(job, part, name, keys, this.#ambient);
-    if (found !== "damaged") return found;
+    if (typeof found !== "string") return found;
+    const fault = found === "damaged" ? "does not match its SOPS MAC" : "is not as sops writes it";
     throw new TercetError(
-      `${name} does not match its SOPS MAC, so it was changed after it was encrypted. Restore it, and change it with \`sops edit\`.`,
+      `${name} ${fault}, so it was changed after it was encrypted. Restore it, and change it with \`sops edit\`.`,
     );
   }
 

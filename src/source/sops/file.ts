@@ -73,7 +73,7 @@ function documentParts(text: string, name: string, limits: Limits): Part[] {
 export function partsOf(content: Buffer | string, name: string, limits: Limits): Part[] | undefined {
   if (!mayBeEncrypted(content)) return undefined;
   const decoded = typeof content === "string" ? content : attempt(() => decodeText(content, name));
-  const text = decoded?.replaceAll("\r\n", "\n") ?? "";
+  const text = decoded?.replace(/\r\n?/g, "\n") ?? "";
   if (ENV_METADATA.test(text)) return [{ format: "dotenv", texts: [text], documents: [] }];
   if (INI_METADATA.test(text)) return [{ format: "ini", texts: [text], documents: [] }];
   // What does not parse is a template, or a file in another format.

@@ -1,4 +1,11 @@
-import { type Application, applicationOptions, isMarked, isObject, type KubeObject, matchesGlob } from "../../model/index.ts";
+import {
+  type Application,
+  applicationOptions,
+  isMarked,
+  isObject,
+  type KubeObject,
+  matchesGlob,
+} from "../../model/index.ts";
 import type { RepositoryConfig } from "../types.ts";
 import type { ServiceRule } from "./metadata.ts";
 

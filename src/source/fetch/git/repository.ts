@@ -1,6 +1,13 @@
 import type { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import { type Limits, messageOf, overLimit, TercetError, timestamp, withoutFinalSlashes } from "../../../model/index.ts";
+import {
+  type Limits,
+  messageOf,
+  overLimit,
+  TercetError,
+  timestamp,
+  withoutFinalSlashes,
+} from "../../../model/index.ts";
 import { remembered } from "../../../platform/index.ts";
 import type { SharedCall } from "../shared-call.ts";
 import type { SourceTree } from "../../tree.ts";
@@ -155,7 +162,8 @@ export class GitRepository {
     const files: CommitFiles = {
       root,
       limits,
-      read: async (entries) => this.#withLfsFiles(entries, await mirror.read(sha, entries, limits), () => this.#lfsEndpoint(sha, root)),
+      read: async (entries) =>
+        this.#withLfsFiles(entries, await mirror.read(sha, entries, limits), () => this.#lfsEndpoint(sha, root)),
       submodule: async (path, commit) => {
         if (depth >= DEEPEST_SUBMODULE)
           throw new TercetError(`submodules are nested more than ${DEEPEST_SUBMODULE} deep.`);
@@ -174,13 +182,21 @@ export class GitRepository {
     const [{ mirror, remote }, entry] = [this.#shared, root.children?.get(".lfsconfig")];
     if (entry?.type !== "file") return undefined;
     const [content] = await mirror.read(sha, [entry], this.#limits);
-    const config = await parseGitConfig(content as Buffer, `${remote.shown}: .lfsconfig`, this.#limits.fetchSeconds * 1000);
+    const config = await parseGitConfig(
+      content as Buffer,
+      `${remote.shown}: .lfsconfig`,
+      this.#limits.fetchSeconds * 1000,
+    );
     const url = config.get("lfs.url") ?? config.get("remote.origin.lfsurl");
     return url && /^https?:\/\//.test(url) ? withoutFinalSlashes(url) : undefined;
   }
 
   /** The same contents, with each LFS pointer replaced by its file. */
-  async #withLfsFiles(entries: readonly GitEntry[], contents: Buffer[], endpointOf: () => Promise<string | undefined>): Promise<Buffer[]> {
+  async #withLfsFiles(
+    entries: readonly GitEntry[],
+    contents: Buffer[],
+    endpointOf: () => Promise<string | undefined>,
+  ): Promise<Buffer[]> {
     const [{ lfs }, limits] = [this.#shared, this.#limits];
     if (!lfs) return contents;
     const pointers = entries.flatMap(({ name, type }, index) => {

@@ -100,7 +100,9 @@ export class GitStore {
     const grew = (mirror: Mirror, limits: Limits): void => this.#tidy(mirror, limits);
     const lfs: SharedRepository["lfs"] = async (pointer, limits, endpoint) => {
       const { downloadLfs } = await import("./lfs.ts");
-      const server = endpoint ? { url: endpoint, endpoint, access: accessFrom(url, access, endpoint) } : { url, access };
+      const server = endpoint
+        ? { url: endpoint, endpoint, access: accessFrom(url, access, endpoint) }
+        : { url, access };
       return this.#admit(() => downloadLfs({ ...server, policy: this.#options, signal }, pointer, limits));
     };
     return {

@@ -165,6 +165,8 @@ export class KustomizeCheckout {
 
   async #file(found: Found, path: string, { files, mount }: Place, pluginsOf: Place | undefined): Promise<Buffer> {
     const content = await this.job.decrypted.open(await files.readOne(found), path);
+    // What is too damaged to be decrypted could still fill a generator's key.
+    this.job.ciphertext.noteFile(content, path);
     const target = childOf(mount, path);
     if (content.includes("{{")) this.survey.addText(content.toString());
     if (pluginsOf) await this.scratch.write(target, await this.#plugins(decodeText(content, path), pluginsOf, path));
