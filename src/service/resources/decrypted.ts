@@ -46,8 +46,9 @@ export async function markedInGit(inspection: Inspection, backend: Backend): Pro
   const { application } = inspection;
   const maySee = async (): Promise<boolean> =>
     maySeeSecrets(application, (await backend.home(application.spec.project)).repositories);
+  const isCompared = revisionsOf(application.status?.sync) !== undefined;
   // A controller that has rendered it without a key has met no encrypted file.
-  if (backend.shared && revisionsOf(application.status?.sync) && !(await maySee())) return [];
+  if (isCompared ? backend.shared && !(await maySee()) : isMarkedThroughout(application)) return [];
   const pinned = lastKnown(application);
   const rendered = await Promise.race([
     pinned && inspection.render(pinned).catch((error: unknown) => problemOf(error)?.code),
