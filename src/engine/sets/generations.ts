@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit, { type LimitFunction } from "p-limit";
+import { membershipViolation } from "../../access/index.ts";
 import type { Generation, GeneratorInputs, GitQuestion, KnownCluster } from "../../appset/index.ts";
-import { dataOf, type Home, knownClusters, requireProject, verifiedRevision } from "../../home/index.ts";
+import { dataOf, findProject, type Home, knownClusters, requireProject, verifiedRevision } from "../../home/index.ts";
 import {
   ANNOTATION,
   type Application,
@@ -14,6 +15,7 @@ import {
   type KubeObject,
   markedValues,
   secretFinder,
+  TercetError,
   withMarks,
 } from "../../model/index.ts";
 import { remembered, timeSlices } from "../../platform/index.ts";
@@ -57,6 +59,15 @@ function withMarksOf(set: ApplicationSet, generated: Generation["applications"])
     ...each,
     application: withMarks(each.application as KubeObject, finder) as Application,
   }));
+}
+
+/** A set in a tenant's namespace must not read with the credentials of a project that does not take that namespace. */
+function refuseForeignProject(home: Home, { metadata }: ApplicationSet, name: string): void {
+  const project = findProject(home, name);
+  const placement = { application: { metadata } as Application, homeNamespace: home.namespace };
+  const violation = project && membershipViolation(project, placement);
+  if (violation && home.repositories.secrets.some((secret) => dataOf(secret).project === name))
+    throw new TercetError(violation, { code: "not-permitted" });
 }
 
 /** Generates the Applications of sets. A set whose inputs are all as before gives the very same result, at no cost. */
@@ -121,6 +132,7 @@ export class Generations {
     const open: GeneratorInputs["git"] = async (question) => {
       const given = await reading.filesOf?.(question);
       if (given) return given;
+      refuseForeignProject(home, set, question.project);
       const commit = await this.#resolve(question, reading);
       commits.push({ ...question, commit });
       const lookup = { project: question.project, settings, repositories, notBefore };
