@@ -87,6 +87,8 @@ test("counts a field conflict, and a removed application leaves no series", asyn
   const app = await deploy({ "web.yaml": deployment("web"), "scale.yaml": autoscaler }, AUTOMATED);
   expect((await sampleOf("tercet_field_conflicts", { name: app.name })).value).toBe(1);
   await sampleOf("argocd_app_sync_total", { name: app.name });
+  await app.patch({ metadata: { annotations: { "tercet.dev/freeze": "unreadable" } } });
+  expect((await sampleOf("tercet_app_held", { name: app.name, reason: "frozen" })).value).toBe(1);
   await cluster.delete(app.manifest);
   await until("its series are gone", async () => !(await server.scrape()).includes(app.name));
 });

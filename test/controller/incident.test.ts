@@ -116,6 +116,26 @@ describe.concurrent("a freeze", () => {
     await until("the child is pruned", async () => !(await read()));
   });
 
+  test("lets a hook end, and starts nothing after it", async () => {
+    const hook = job("migrate", { simulate: "wait" }, { annotations: { [ANNOTATION.hook]: "PreSync" } });
+    const app = await deploy({ "a.yaml": [hook, config("1")] }, healing);
+    const pod = await until("the hook runs", async () => (await cluster.list("v1", "Pod", app.name))[0]);
+    await freeze({ ...stored, names: [app.name], reason: "stop" });
+    await app.condition("FreezeWarning");
+    await cluster.patch({ ...pod, apiVersion: "v1", kind: "Pod" }, { metadata: { annotations: { "tercet.dev/simulate": null } } });
+    const { operationState } = await app.reaches("has ended", ({ operationState }) => operationState.phase === "Failed");
+    expect(operationState.syncResult.resources).toMatchObject([{ name: "migrate", hookPhase: "Succeeded" }]);
+    expect(await app.live(config(""))).toBeUndefined();
+  });
+
+  test("holds up the deletion of the parent", async () => {
+    const { name, parent, read } = await family();
+    await freeze({ ...stored, names: [name], reason: "hands off" });
+    await admin.ok("DELETE", parent.argo);
+    expect(await parent.condition("DeletionError")).toContain("hands off");
+    expect((await read()).metadata.deletionTimestamp).toBeUndefined();
+  });
+
   test("keeps the set away, and outlasts it", async () => {
     const prefix = uniqueName("app");
     const set = await createSet(namespace, prefix, {

@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
+import { unrestricted } from "../../src/access/index.ts";
+import { controllerBackend, servicesFor } from "../../src/service/index.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
 import { configMap, inNamespace } from "../support/manifests.ts";
@@ -36,6 +38,10 @@ test("a Secret renames the local cluster, gives it a login, and can have it skip
     cluster.patch(local.manifest, { metadata: { annotations: { "argocd.argoproj.io/skip-reconcile": value } } });
   await skip("true");
   await until("its applications are let go of", () => controller.clusters()[0]?.applications === 0);
+  const { applications } = servicesFor(controllerBackend(controller), unrestricted("test"));
+  expect((await applications.page({ search: app.name })).items).toMatchObject([{ paused: "cluster" }]);
+  expect((await applications.why({ name: app.name })).summary).toContain("paused");
+  expect((await applications.paused()).applications).toContainEqual(expect.stringContaining(app.name));
   const revision = app.repo.commit({ "b.yaml": configMap("more") });
   await skip(null);
   await app.synced(revision);

@@ -97,3 +97,21 @@ test("a child's hand edit that the merge gets reverted is followed, and its URL'
   expect(outline(result)).toEqual({ root: ["changed", "create foreign"], web: ["changed", "prune b"] });
   expect(JSON.stringify(result)).not.toContain("marker-token");
 });
+
+test("a freeze hides nothing of what a merge does to a child afterwards", async () => {
+  const { repo, app, deploy, sync, branch, plan, outline, entry } = await site();
+  const [root, web, db] = [app("root", automated), app("web", automated), app("db", {}, cascading)];
+  repo.commit({ "root/apps.yaml": [web, db], "web/a.yaml": configMap("web"), "db/a.yaml": configMap("data") });
+  await Promise.all([deploy(root), sync(web), sync(db)]);
+  const annotations = { "tercet.dev/freeze": JSON.stringify({ version: 1, reason: "incident 12" }) };
+  for (const child of [web, db]) await cluster.patch(child, { metadata: { annotations } });
+  branch("topic", {
+    "root/apps.yaml": app("web", { ...automated, revisionHistoryLimit: 1 }),
+    "web/a.yaml": configMap("web", { v: "2" }),
+  });
+
+  const result = await plan("topic");
+  expect(outline(result).db).toEqual(["removed", "prune data"]);
+  for (const name of ["db", "web"]) expect(entry(result, name).sync).toContain("frozen (incident 12)");
+  expect(String(entry(result, "root").warnings)).toContain(`${web.metadata.name} differs from Git`);
+});

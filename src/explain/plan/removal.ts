@@ -1,5 +1,5 @@
 import { childrenAmong, type Peers } from "../../engine/index.ts";
-import { FINALIZER, yieldsToConfirmation } from "../../model/index.ts";
+import { describeFreeze, FINALIZER, freezeOf, yieldsToConfirmation } from "../../model/index.ts";
 import { dutiesOf } from "../../policy/index.ts";
 import { hooksOf, previewDeletion, Session, type SharedClients } from "../../service/index.ts";
 import { isOwnSet, setSubjectsOf, subjectsOf } from "./children.ts";
@@ -18,7 +18,9 @@ export async function planRemoval(
   const inspection = Session.on(clients, application, peerRevisions).inspection();
   const { context, comparison, resources, warnings } = await previewDeletion(inspection, { cascade, hooks });
   const changes = resources.map((each) => (yieldsToConfirmation(each) ? { ...each, needsConfirmation: true } : each));
+  const freeze = freezeOf(application);
   const sync = [
+    ...(freeze ? [`It is ${describeFreeze(freeze)}, so this waits until that has ended.`] : []),
     automatic
       ? `${parent} would delete it by itself.`
       : `It would stay until ${awaits ?? `someone has ${parent} delete it`}.`,
