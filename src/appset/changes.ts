@@ -36,6 +36,8 @@ export interface SetChanges {
   /** Those that it would keep in line, were they not frozen. */
   readonly frozen: SetChanges["keep"];
   readonly remove: readonly Application[];
+  /** Those that it would delete, were they not frozen. */
+  readonly spared: readonly Application[];
   /** These are neither written nor deleted. */
   readonly refused: readonly { readonly name: string; readonly message: string; readonly isTaken?: boolean }[];
   /** The set's own, without those that are being deleted. */
@@ -95,9 +97,10 @@ export function changesFor(situation: SetSituation): SetChanges {
       (freezeOf(found) ? frozen : keep).push({ generated: each, live: found });
   }
   const owned = situation.live.filter((each) => isOwnedBy(set, each) && !each.metadata.deletionTimestamp);
-  const isDropped = (each: Application): boolean =>
-    !wanted.has(each.metadata.name) && !awaited.has(placeOf(each)) && !freezeOf(each);
-  return { create, keep, frozen, remove: deletes && !isMisnamed ? owned.filter(isDropped) : [], refused, owned };
+  const isDropped = (each: Application): boolean => !wanted.has(each.metadata.name) && !awaited.has(placeOf(each));
+  const dropped = deletes && !isMisnamed ? owned.filter(isDropped) : [];
+  const [remove, spared] = [dropped.filter((each) => !freezeOf(each)), dropped.filter((each) => freezeOf(each))];
+  return { create, keep, frozen, remove, spared, refused, owned };
 }
 
 const ALWAYS_PRESERVED: readonly string[] = [

@@ -139,6 +139,24 @@ describe("RollingSync", () => {
     });
   const states = ({ entries }) => entries.map(({ status }) => status).join(" ");
 
+  test.each([
+    ["frozen", "OutOfSync", { [ANNOTATION.freeze]: "unreadable" }],
+    [
+      "rolled back",
+      "Synced",
+      {
+        [ANNOTATION.state]: JSON.stringify({
+          version: 1,
+          held: { fingerprint: "f", message: "", restored: { revisions: ["old"] } },
+        }),
+      },
+    ],
+  ])("one that is %s gets no turn, and the later steps wait", (words, status, annotations) => {
+    const first = at("1", "new", status);
+    const rollout = next([{ ...first, metadata: { ...first.metadata, annotations } }, at("2", "new", "OutOfSync")]);
+    expect([states(rollout), rollout.entries[0].message]).toEqual(["Waiting Waiting", expect.stringContaining(words)]);
+  });
+
   test("a later step that sees a commit first waits for the earlier one to see it", () => {
     const rollout = next([at("1", "old", "Synced"), at("2", "new", "OutOfSync")]);
     expect([states(rollout), rollout.behind.map(({ metadata }) => metadata.name)]).toEqual(["Healthy Waiting", ["1"]]);

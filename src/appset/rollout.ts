@@ -131,7 +131,8 @@ function standingOf(
   if (isChanging) return WAITING;
   // A repository that is away says nothing new.
   if (before && sync?.status === "Unknown") return before;
-  if (!isCompared(application)) return WAITING;
+  // What was rolled back here must not go on to the later steps.
+  if (!isCompared(application) || rollbackOf(application)) return WAITING;
   const last = jsonEqual(before?.targetRevisions, seenRevisions(application)) ? before : undefined;
   if (last?.status === "Healthy") return last;
   if (last?.status === "Pending" && !hasHadTurn(last, application)) return freezeOf(application) ? WAITING : last;

@@ -122,8 +122,14 @@ describe.concurrent("a freeze", () => {
     const pod = await until("the hook runs", async () => (await cluster.list("v1", "Pod", app.name))[0]);
     await freeze({ ...stored, names: [app.name], reason: "stop" });
     await app.condition("FreezeWarning");
-    await cluster.patch({ ...pod, apiVersion: "v1", kind: "Pod" }, { metadata: { annotations: { "tercet.dev/simulate": null } } });
-    const { operationState } = await app.reaches("has ended", ({ operationState }) => operationState.phase === "Failed");
+    await cluster.patch(
+      { ...pod, apiVersion: "v1", kind: "Pod" },
+      { metadata: { annotations: { "tercet.dev/simulate": null } } },
+    );
+    const { operationState } = await app.reaches(
+      "has ended",
+      ({ operationState }) => operationState.phase === "Failed",
+    );
     expect(operationState.syncResult.resources).toMatchObject([{ name: "migrate", hookPhase: "Succeeded" }]);
     expect(await app.live(config(""))).toBeUndefined();
   });

@@ -65,10 +65,11 @@ export async function planFor(
   const live = applicationsBeside(services, set);
   const changes = changesFor({ set, settings: home.settings, generated, live, faultOf });
   const [update, postponed, pause] = [[] as Update[], [] as Update[], timeSlices()];
-  for (const each of [...changes.keep, ...changes.frozen]) {
+  const frozen = new Set(changes.frozen);
+  for (const each of [...changes.keep, ...frozen]) {
     await pause();
     const wanted = await wantedFor(services.scripts, home.settings, set, each.generated.application, each.live);
-    if (wanted !== each.live) (changes.frozen.includes(each) ? postponed : update).push({ ...each, wanted });
+    if (wanted !== each.live) (frozen.has(each) ? postponed : update).push({ ...each, wanted });
   }
   return { ...changes, update, postponed, ...decideDeletion(set, changes) };
 }

@@ -45,7 +45,9 @@ export function subjectsOf(children: Children): Subject[] {
     }),
     ...unwanted.map(
       (live): Subject =>
-        changeTo(live)?.action === "prune" || changeTo(live)?.needsConfirmation
+        changeTo(live)?.action === "prune" ||
+        changeTo(live)?.needsConfirmation ||
+        changeTo(live)?.blocker?.cause === "frozen"
           ? { before: asApplication(live), parent: { name, automatic: prunes && !changeTo(live)?.needsConfirmation } }
           : unchanged(asApplication(live)),
     ),

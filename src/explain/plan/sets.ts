@@ -114,14 +114,14 @@ async function planGenerated(
   const children: Subject[] = changes.create.flatMap((each) =>
     isKnown(each) ? [] : { after: each.application, parent },
   );
-  for (const { generated, live: before } of changes.keep) {
+  for (const { generated, live: before } of [...changes.keep, ...changes.frozen]) {
     const wanted = isKnown(generated) ? before : await wantedFor(scripts, settings, set, generated.application, before);
     children.push(wanted === before ? unchanged(before) : { before, after: wanted, parent });
   }
   const isHeld = decideDeletion({ ...set, status: subject.before?.status }, changes).question !== undefined;
   const confirmation = `someone runs "tercet appset confirm ${set.metadata.name}"`;
-  const goesAnyway = new Set(anyway?.remove);
-  const dropped = changes.remove.filter((each) => !goesAnyway.has(each));
+  const goesAnyway = new Set(anyway && [...anyway.remove, ...anyway.spared]);
+  const dropped = [...changes.remove, ...changes.spared].filter((each) => !goesAnyway.has(each));
   for (const before of dropped)
     children.push({ before, parent: parentOf(subject, set, isHeld ? confirmation : undefined) });
   const refusedAnyway = new Set(anyway?.refused.map(({ message }) => message));
