@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
+import { type AddressInfo, createServer, type Socket } from "node:net";
 import { basename, dirname } from "node:path";
 
 /**
@@ -10,8 +10,13 @@ import { basename, dirname } from "node:path";
 export async function gitDaemon(dir: string, onConnection?: () => void) {
   const running = new Set<ChildProcess>();
   let downUntil = 0;
+  let gate: ((letGo: () => void) => void) | undefined;
   const listener = createServer({ pauseOnConnect: true }, (socket) => {
     socket.on("error", () => {});
+    if (gate) gate(() => answer(socket));
+    else answer(socket);
+  });
+  function answer(socket: Socket) {
     if (Date.now() < downUntil) return void socket.resetAndDestroy();
     const child = spawn("git", ["daemon", "--inetd", "--export-all", `--base-path=${dirname(dir)}`, `${dir}/.git`], {
       env: { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" },
@@ -21,7 +26,7 @@ export async function gitDaemon(dir: string, onConnection?: () => void) {
     running.add(child.on("exit", () => running.delete(child)));
     socket.destroy();
     onConnection?.();
-  });
+  }
   await once(listener.listen(0, "127.0.0.1"), "listening");
 
   /** Kills the server with whatever it is sending, and brings it back after this long. */
@@ -32,7 +37,19 @@ export async function gitDaemon(dir: string, onConnection?: () => void) {
     running.clear();
   }
 
+  /** Leaves connections unanswered until `release()`. `reached` resolves with the first. */
+  function hold() {
+    const waiting: (() => void)[] = [];
+    const reached = new Promise((resolve) => (gate = (letGo) => resolve(waiting.push(letGo))));
+    function release() {
+      gate = undefined;
+      for (const letGo of waiting.splice(0)) letGo();
+    }
+    return { reached, release };
+  }
+
   return {
+    hold,
     url: `git://127.0.0.1:${(listener.address() as AddressInfo).port}/${basename(dir)}`,
     restart,
     stop() {

@@ -105,11 +105,13 @@ test("drift is explained on the first screen, and in three columns with its igno
   await tab("Diff");
   const field = page.getByRole("group", { name: "containers[main].image" }).first();
   await shows(field, /drifted.*by kubectl-set.*It was changed in the cluster.*Sets it back to Git's value/s);
-  await button("Copy ignore rule", field).click();
-  await button("Copied", field).waitFor();
+  await button("Ignore this field…", field).click();
+  await button("Copy", dialog).click();
+  await button("Copied", dialog).waitFor();
   expect(await page.evaluate("navigator.clipboard.readText()")).toMatch(
     /^ignoreDifferences:\n.*kind: Deployment.*image/s,
   );
+  await button("Cancel").click();
 
   const foreign = page.getByRole("group", { name: "data.markup" });
   expect(await foreign.count()).toBe(0);
@@ -182,8 +184,9 @@ test("a sync does not start on a plan that has changed, and a selective one writ
   for (let opened = 0; opened < 3; opened++) await page.waitForResponse(stream);
   await page.unrouteAll({ behavior: "ignoreErrors" });
   await button("Sync 1 object").click();
-  await shows(dialog, /\/c.*The plan has just changed/);
+  await shows(dialog, /\/c.*The plan has changed/);
   expect((await app.read()).status.operationState).toBeUndefined();
+  await dialog.getByLabel("I have read the new plan").check();
   await button("Sync 1 object").click();
   await page.getByRole("heading", { name: "Succeeded" }).waitFor();
   const names = (await cluster.list("v1", "ConfigMap", app.name)).map(({ metadata }) => metadata.name);

@@ -26,7 +26,9 @@ const WEIGHTY = ["Namespace", "PersistentVolumeClaim", "PersistentVolume", "Stat
 
 const isWeighty = ({ kind }: DeletedObject): boolean => WEIGHTY.includes(kind);
 
-function objectLines({ resources }: DeletionView, action: DeletedObject["action"]): string[] {
+type Consequences = Omit<DeletionView, "children" | "digest"> & Partial<Pick<DeletionView, "children">>;
+
+function objectLines({ resources }: Consequences, action: DeletedObject["action"]): string[] {
   const all = resources
     .filter((each) => each.action === action)
     .sort((a, b) => Number(isWeighty(b)) - Number(isWeighty(a)));
@@ -43,14 +45,21 @@ const section = (title: string, lines: readonly string[]): string[] =>
   lines.length > 0 ? [`  ${title}:`, ...lines.map((line) => `    ${line}`)] : [];
 
 /** `head` is the subject of the first sentence. */
-export const deletionLines = (head: string, view: DeletionView): string[] =>
+const deletionLines = (head: string, view: Consequences): string[] =>
   [
-    view.resources.length + view.hooks.length > 0 ? head : `${head} deletes no object: it has none.`,
+    view.resources.length + view.hooks.length + view.warnings.length > 0
+      ? head
+      : `${head} deletes no object: it has none.`,
     ...section("deletes", objectLines(view, "delete")),
     ...section("deletes once that is confirmed", objectLines(view, "confirm")),
     ...section("keeps", objectLines(view, "keep")),
     ...section("runs", view.hooks.map(hookLine)),
     ...view.warnings.map((warning) => `warning: ${warning}`),
+    ...(view.children ?? []).flatMap((child) =>
+      child.cascade
+        ? deletionLines(`Deleting its child ${child.name}`, child)
+        : `Its child ${child.name} leaves its objects in the cluster.`,
+    ),
   ].map(printable);
 
 export interface DeleteFlags extends SelectionFlags {

@@ -1,6 +1,6 @@
 // The digest that proves that a sync is still the one that someone was shown.
 import { differs } from "../../diff/index.ts";
-import { hashJson, keyId, type Operation } from "../../model/index.ts";
+import { hashJson, isSecret, keyId, type Operation } from "../../model/index.ts";
 import type { Prepared } from "../compare/comparison.ts";
 import { fieldReports } from "../report.ts";
 import { Refused } from "./work.ts";
@@ -17,7 +17,10 @@ function planDigest({ context, comparison }: Prepared, { sync = {} }: Operation)
     .filter(({ key, status }) => status !== "Synced" && !held.has(keyId(key)))
     .map((target) => {
       const fields = fieldReports(context, target, differs).map((each) => [each.label, each.desired, each.live]);
-      return JSON.stringify([keyId(target.key), target.status, target.live?.metadata.uid, hashJson(fields)]);
+      const { uid, resourceVersion } = target.live?.metadata ?? {};
+      // Masks hide that a Secret has been edited again. It has no status, so its version tells.
+      const version = isSecret(target.key) ? resourceVersion : undefined;
+      return JSON.stringify([keyId(target.key), target.status, uid, version, hashJson(fields)]);
     });
   const prunes = (sync.prune ? extras : []).map(({ key, live, protection }) =>
     JSON.stringify([keyId(key), live.metadata.uid, protection.kind]),

@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import type { ChildDeletion, DeletionView } from "../../api/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import type { Comparison } from "../../engine/index.ts";
+import { APPLICATIONS } from "../../home/index.ts";
 import {
   type Application,
   FINALIZER,
@@ -50,7 +51,7 @@ function requestedDuties(application: Application, cascade: boolean): Duties {
 
 type Consequences = Omit<ChildDeletion, "name" | "namespace">;
 
-/** `doomed` holds the uids of what goes. */
+/** `doomed` holds the uids of the Applications and sets that go. */
 async function consequencesOf(inspection: Inspection, duties: Duties): Promise<[Consequences, doomed: string[]]> {
   const { comparison, resources, warnings } = await previewDeletion(inspection, duties);
   const hooks = hooksOf(comparison, undefined, "deletion").map((hook) => ({ ...keyOfStatus(hook), phase: hook.phase }));
@@ -68,8 +69,9 @@ async function consequencesOf(inspection: Inspection, duties: Duties): Promise<[
   return [withoutCredentials(view), uidsOf(comparison, going)];
 }
 
+/** Of the Applications and sets among the objects. Without any, nobody needs the right to list Applications. */
 export function uidsOf({ extras }: Comparison, keys: readonly ObjectKey[]): string[] {
-  const ids = new Set(keys.map(keyId));
+  const ids = new Set(keys.filter(({ group }) => group === APPLICATIONS.group).map(keyId));
   return extras.flatMap(({ key, live }) => (ids.has(keyId(key)) ? (live.metadata.uid ?? []) : []));
 }
 

@@ -52,7 +52,7 @@ export async function request(url: string, init?: RequestInit): Promise<Response
 export const get = async <T>(url: string, signal?: AbortSignal): Promise<T> =>
   parseJson<T>(await (await request(url, { signal })).text());
 
-export async function send<T>(method: "POST" | "PUT" | "DELETE", url: string, body?: unknown): Promise<T> {
+export async function send<T>(method: "POST" | "PUT" | "PATCH" | "DELETE", url: string, body?: unknown): Promise<T> {
   const headers = { "content-type": "application/json" };
   const response = await request(url, { method, headers, body: body === undefined ? undefined : stringifyJson(body) });
   return parseJson<T>(await response.text());

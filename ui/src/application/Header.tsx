@@ -29,7 +29,7 @@ export function Header(): ReactNode {
       <div className="row" role="group" aria-label="Actions">
         {offers.delete && (
           <button type="button" className="plain" onClick={() => ask({ kind: "delete" })}>
-            Delete…
+            {app.metadata.deletionTimestamp ? "Give up deleting…" : "Delete…"}
           </button>
         )}
         {offers.edit && (

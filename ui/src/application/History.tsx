@@ -4,6 +4,7 @@ import { ARGO, appUrl, get } from "../api/http.ts";
 import type { HistoryEntry, RevisionMetadata } from "../api/types.ts";
 import { Empty } from "../kit/States.tsx";
 import { Ago, Revision, Some } from "../kit/Text.tsx";
+import { isAtLatestEntry } from "../sync/rollback.ts";
 import { useApp } from "./context.ts";
 import { initiatorOf, offersFor, revisionsOf, sourcesOf } from "./facts.ts";
 
@@ -52,7 +53,7 @@ export function History(): ReactNode {
               <small>{initiatorOf(entry.initiatedBy)}</small>
             </span>
             <span className="last">
-              {entry === entries[0] ? (
+              {entry === entries[0] && isAtLatestEntry(app) ? (
                 <span className="tag quiet">latest</span>
               ) : (
                 offersFor(app, may).rollback && (

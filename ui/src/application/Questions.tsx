@@ -1,25 +1,22 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
-import { useLocation } from "wouter";
+import type { ReactNode } from "react";
 import { ARGO, appUrl, send, TERCET } from "../api/http.ts";
-import type { HistoryEntry } from "../api/types.ts";
+import { useWork } from "../api/work.ts";
+import { SuggestionDialog } from "../editor/SuggestionDialog.tsx";
 import { Dialog } from "../kit/Dialog.tsx";
-import { Check } from "../kit/Fields.tsx";
 import { Notice } from "../kit/States.tsx";
+import { RollbackDialog } from "../sync/RollbackDialog.tsx";
 import { SyncDialog } from "../sync/SyncDialog.tsx";
 import { counted } from "../text/format.ts";
-import { appPath } from "../text/links.ts";
 import { objectName } from "../text/objects.ts";
 import { type Question, useApp } from "./context.ts";
 import { DeleteDialog } from "./DeleteDialog.tsx";
 import { heldPrunesOf } from "./facts.ts";
-import { Commit } from "./History.tsx";
 
 type Closing = { onClose: () => void };
 
 function Terminate({ onClose }: Closing): ReactNode {
   const { id } = useApp();
-  const work = useMutation({ mutationFn: () => send("DELETE", appUrl(ARGO, id, "/operation")), onSuccess: onClose });
+  const work = useWork({ mutationFn: () => send("DELETE", appUrl(ARGO, id, "/operation")), onSuccess: onClose });
   return (
     <Dialog title={`Terminate the sync of ${id.name}?`} verb="Terminate" danger work={work} onClose={onClose}>
       <p>Running hooks are stopped, and later waves do not start. What has been written stays as it is.</p>
@@ -29,7 +26,7 @@ function Terminate({ onClose }: Closing): ReactNode {
 
 function Confirm({ onClose }: Closing): ReactNode {
   const { id, app } = useApp();
-  const work = useMutation({ mutationFn: () => send("POST", appUrl(TERCET, id, "/confirm"), {}), onSuccess: onClose });
+  const work = useWork({ mutationFn: () => send("POST", appUrl(TERCET, id, "/confirm"), {}), onSuccess: onClose });
   const { conditions, operationState, resources = [] } = app.status ?? {};
   const isHeld = !app.metadata.deletionTimestamp && !app.operation;
   const question = app.metadata.deletionTimestamp
@@ -60,41 +57,11 @@ function Confirm({ onClose }: Closing): ReactNode {
   );
 }
 
-function Rollback({ entry, onClose }: Closing & { entry: HistoryEntry }): ReactNode {
-  const { id } = useApp();
-  const [, navigate] = useLocation();
-  const [prune, setPrune] = useState(false);
-  const work = useMutation({
-    mutationFn: () =>
-      send("POST", appUrl(TERCET, id, "/rollback"), { id: entry.id, prune, appNamespace: id.namespace }),
-    onSuccess() {
-      onClose();
-      navigate(appPath(id, "sync"));
-    },
-  });
-  return (
-    <Dialog
-      title={`Roll ${id.name} back to #${entry.id}?`}
-      verb={prune ? "Roll back and prune" : "Roll back"}
-      danger={prune}
-      work={work}
-      onClose={onClose}
-    >
-      <Commit entry={entry} />
-      <p>
-        The cluster gets this revision again, and no hooks run. Git stays as it is, so the application will be
-        OutOfSync. Automated sync leaves it so until Git renders something new or someone syncs.
-      </p>
-      <Check checked={prune} onChange={setPrune} hint="Delete the objects that this revision does not have.">
-        Prune
-      </Check>
-    </Dialog>
-  );
-}
-
 export function Questions({ question, onClose }: Closing & { question: Question }): ReactNode {
+  const { id } = useApp();
+  if (question.kind === "suggestion") return <SuggestionDialog id={id} snippet={question.snippet} onClose={onClose} />;
   if (question.kind === "sync") return <SyncDialog prune={question.prune} only={question.only} onClose={onClose} />;
-  if (question.kind === "rollback") return <Rollback entry={question.entry} onClose={onClose} />;
+  if (question.kind === "rollback") return <RollbackDialog entry={question.entry} onClose={onClose} />;
   const Asking = { terminate: Terminate, confirm: Confirm, delete: DeleteDialog }[question.kind];
   return <Asking onClose={onClose} />;
 }

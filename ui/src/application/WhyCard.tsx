@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { NextStep, Why, WhyStep } from "../api/types.ts";
 import { ThreeValues } from "../diff/ThreeValues.tsx";
+import { isForSpec } from "../editor/suggestion.ts";
 import { type Look, Badge } from "../kit/Status.tsx";
 import { Snippet } from "../kit/Text.tsx";
 import { appPath } from "../text/links.ts";
@@ -43,6 +44,8 @@ function NextAction({ action }: Pick<NextStep, "action">): ReactNode {
 }
 
 function Next({ next: { text, action, command, snippet } }: { next: NextStep }): ReactNode {
+  const { app, may, ask } = useApp();
+  const suggestion = offersFor(app, may).edit && isForSpec(snippet) && snippet;
   return (
     <section className="next stack tight" aria-label="Next step">
       <h3 className="heads">Next step</h3>
@@ -51,6 +54,16 @@ function Next({ next: { text, action, command, snippet } }: { next: NextStep }):
       </p>
       <div className="row">
         <NextAction action={action} />
+        {suggestion && (
+          <button type="button" onClick={() => ask({ kind: "suggestion", snippet: suggestion })}>
+            Apply the suggestion…
+          </button>
+        )}
+        {app.metadata.deletionTimestamp && may.delete && (
+          <button type="button" onClick={() => ask({ kind: "delete" })}>
+            Give up…
+          </button>
+        )}
       </div>
       {snippet && <Snippet text={snippet} />}
       {command && <Snippet text={command} />}

@@ -8,6 +8,7 @@ import type { AppId, Application, ApplicationPermissions, HistoryEntry } from ".
 export type Question =
   | { readonly kind: "sync"; readonly prune?: boolean; readonly only?: string }
   | { readonly kind: "rollback"; readonly entry: HistoryEntry }
+  | { readonly kind: "suggestion"; readonly snippet: string }
   | { readonly kind: "terminate" | "confirm" | "delete" };
 
 export interface AppScope {

@@ -11,7 +11,7 @@ export const revisionsOf = ({
   revisions?: readonly string[];
 } = {}): readonly string[] => (revisions?.length ? revisions : revision ? [revision] : []);
 
-const isAutomated = ({ spec: { syncPolicy } }: Application): boolean =>
+export const isAutomated = ({ spec: { syncPolicy } }: Application): boolean =>
   syncPolicy?.automated !== undefined && syncPolicy.automated.enabled !== false;
 
 export function policyOf(app: Application): string {

@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ResourceReport, WordedField } from "../api/types.ts";
 import { useApp } from "../application/context.ts";
+import { offersFor } from "../application/facts.ts";
 import { Notice } from "../kit/States.tsx";
 import { CopyButton, Facts, Snippet, Some } from "../kit/Text.tsx";
 import { appPath } from "../text/links.ts";
@@ -11,7 +12,7 @@ import { fateOf, ignoreRuleOf, REASONS } from "./report.ts";
 import { StateHeads, ThreeValues } from "./ThreeValues.tsx";
 
 function Story({ field }: { field: WordedField }): ReactNode {
-  const rule = ignoreRuleOf(field);
+  const [{ app, may, ask }, rule] = [useApp(), ignoreRuleOf(field)];
   if (!field.words) return null;
   const { why, who, sync } = field.words;
   return (
@@ -23,7 +24,14 @@ function Story({ field }: { field: WordedField }): ReactNode {
           ["Sync", sync],
         ]}
       />
-      {rule && <CopyButton text={rule} label="Copy ignore rule" />}
+      {rule &&
+        (offersFor(app, may).edit ? (
+          <button type="button" className="small" onClick={() => ask({ kind: "suggestion", snippet: rule })}>
+            Ignore this field…
+          </button>
+        ) : (
+          <CopyButton text={rule} label="Copy ignore rule" />
+        ))}
     </div>
   );
 }

@@ -59,6 +59,6 @@ export function shownResources({ resources }: DiffReport, others: readonly strin
 export const countOf = ({ resources }: DiffReport, wanted: Reason): number =>
   resources.reduce((sum, { fields }) => sum + fields.filter(({ reason }) => reason === wanted).length, 0);
 
-/** What to paste into the Application's spec, to leave a drifted field to the cluster. */
+/** What to add to the Application's spec, to leave a drifted field to the cluster. */
 export const ignoreRuleOf = ({ ignoreEntry }: FieldReport): string | undefined =>
   ignoreEntry && toYaml({ ignoreDifferences: [ignoreEntry] });

@@ -3,6 +3,8 @@ import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { request, resultsOf, TERCET } from "../api/http.ts";
 import type { DoctorProgress, DoctorReport, Severity } from "../api/types.ts";
+import { SuggestionButton } from "../editor/SuggestionDialog.tsx";
+import { isForSpec } from "../editor/suggestion.ts";
 import { Search } from "../kit/Fields.tsx";
 import { useParam, useTitle } from "../kit/hooks.ts";
 import { Empty, Failure } from "../kit/States.tsx";
@@ -63,6 +65,13 @@ function Item({ entry: { finding, applications } }: { entry: Entry }): ReactNode
           </p>
         )}
         {snippet && <Snippet text={snippet} />}
+        {isForSpec(snippet) && (
+          <div className="row">
+            <Some of={applications} step={4} noun="application">
+              {(id) => <SuggestionButton key={appPath(id)} id={id} snippet={snippet} />}
+            </Some>
+          </div>
+        )}
         {command && <Snippet text={command} />}
       </div>
     </li>

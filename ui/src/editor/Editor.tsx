@@ -1,15 +1,18 @@
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { send, TERCET } from "../api/http.ts";
 import type { Application, Validation } from "../api/types.ts";
+import { useWork } from "../api/work.ts";
 import { useSettled } from "../kit/hooks.ts";
 import { Failure } from "../kit/States.tsx";
 import { Badge } from "../kit/Status.tsx";
+import { WorkButton } from "../kit/WorkButton.tsx";
 import { appPath } from "../text/links.ts";
 import { toYaml } from "../text/yaml.ts";
 import { readDraft } from "./draft.ts";
 import { Form } from "./Form.tsx";
+import { hasErrors, problemsOf } from "./problems.ts";
 import "./editor.css";
 
 interface YamlProps {
@@ -40,10 +43,10 @@ function Yaml({ text, problems, onChange }: YamlProps): ReactNode {
   );
 }
 
-function Problems({ validation: { valid, problems } }: { validation: Validation }): ReactNode {
+function Problems({ problems }: Pick<Validation, "problems">): ReactNode {
   return (
     <>
-      {valid && <Badge look={["good", "good"]}>Valid</Badge>}
+      {!hasErrors(problems) && <Badge look={["good", "good"]}>Valid</Badge>}
       {problems.map(({ severity, line, message }) => (
         <p key={`${line} ${message}`} className="problem">
           <Badge look={severity === "error" ? ["bad", "failed"] : ["warn", "alert"]}>
@@ -57,49 +60,73 @@ function Problems({ validation: { valid, problems } }: { validation: Validation 
 }
 
 interface EditorProps {
-  initial: string;
-  isNew: boolean;
+  text: string;
+  /** Of a new Application: the text that nobody has filled in yet. */
+  blank?: string;
+  /** Of a stored one: the version that is being edited. */
+  base?: object;
   back: string;
-  save: (draft: object) => Promise<Application>;
+  /** It cannot be saved until what `children` say is settled. They stand next to the button. */
+  isHeld?: boolean;
+  children?: ReactNode;
+  onChange: (text: string) => void;
+  /** Gives nothing where it has not saved, and `children` say why. */
+  save: (draft: object) => Promise<Application | undefined>;
+  onSaved: () => void;
 }
 
+const validate = (yaml: string): Promise<Validation> => send("POST", `${TERCET}/validate`, { yaml });
+
 /** A form and its YAML, side by side. The text is the draft: the form reads it, and writes it anew. */
-export function Editor({ initial, isNew, back, save }: EditorProps): ReactNode {
-  const [text, setText] = useState(initial);
+export function Editor({ text, blank, base, back, isHeld, children, onChange, save, onSaved }: EditorProps): ReactNode {
   const [, navigate] = useLocation();
   const [draft, yaml] = [readDraft(text), useSettled(text, 250)];
-  const isBlank = isNew && yaml === initial;
   const check = useQuery({
     queryKey: ["validate", yaml],
-    queryFn: () => send<Validation>("POST", `${TERCET}/validate`, { yaml }),
+    queryFn: async () => problemsOf(yaml, (await validate(yaml)).problems, base),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  const saving = useMutation({
-    mutationFn: save,
-    onSuccess: ({ metadata: { name, namespace = "" } }) => navigate(appPath({ name, namespace })),
+  const saving = useWork({
+    // The check on the screen may still be of the text before the last keystroke.
+    mutationFn: async () =>
+      draft && !hasErrors(problemsOf(text, (await validate(text)).problems, base)) ? save(draft) : undefined,
+    onSuccess(saved) {
+      if (!saved) return;
+      onSaved();
+      navigate(appPath({ name: saved.metadata.name, namespace: saved.metadata.namespace ?? "" }));
+    },
   });
-  const problems = isBlank ? [] : (check.data?.problems ?? []);
+  const problems = yaml === blank ? undefined : check.data;
+  // What is typed after Save would not be saved.
+  const edit = saving.isPending ? () => {} : onChange;
+  const maySave = draft && problems && !hasErrors(problems) && !isHeld;
   return (
     <form
       className="editor"
       onSubmit={(event) => {
         event.preventDefault();
-        if (draft) saving.mutate(draft);
+        saving.mutate();
       }}
     >
-      <Form draft={draft} isNew={isNew} problems={problems} onChange={(changed) => setText(toYaml(changed))} />
+      <Form draft={draft} isNew={!base} problems={problems ?? []} onChange={(changed) => edit(toYaml(changed))} />
       <div className="stack">
-        <Yaml text={text} problems={problems} onChange={setText} />
+        <Yaml text={text} problems={problems ?? []} onChange={edit} />
         <div id="problems" className="stack tight" role="status">
-          {check.data && !isBlank && <Problems validation={check.data} />}
+          {problems && <Problems problems={problems} />}
         </div>
         <Failure error={check.error} title="Could not check it." retry={check.refetch} />
         <Failure error={saving.error} title="Not saved." />
+        {!saving.isPending && children}
         <div className="row">
-          <button type="submit" className="primary" disabled={!draft || !check.data?.valid || saving.isPending}>
-            {isNew ? "Create" : "Save"}
-          </button>
+          <WorkButton
+            type="submit"
+            className="primary"
+            disabled={!saving.isPending && !maySave}
+            busy={saving.isPending}
+          >
+            {base ? "Save" : "Create"}
+          </WorkButton>
           <Link className="button" href={back}>
             Cancel
           </Link>

@@ -4,7 +4,8 @@ import { ARGO } from "../api/http.ts";
 import { useProjects } from "../api/rights.ts";
 import type { ClusterItem, ItemList, RepositoryItem, Validation } from "../api/types.ts";
 import { Check, Field } from "../kit/Fields.tsx";
-import { type Path, valueAt, withOption, withValue } from "./draft.ts";
+import type { Path } from "../text/changes.ts";
+import { valueAt, withOption, withText, withValue } from "./draft.ts";
 
 interface FormProps {
   /** Absent while the YAML does not parse. */
@@ -63,7 +64,7 @@ function Policy({ draft, onChange }: FormProps): ReactNode {
 /** The common fields of an Application. Whatever else its YAML has is left as it is. */
 export function Form(props: FormProps): ReactNode {
   const { draft, isNew, problems, onChange } = props;
-  const projects = useProjects().names;
+  const projects = useProjects().usable;
   const clusters = useGet<ItemList<ClusterItem>>(`${ARGO}/clusters`).data?.items;
   const repositories = useGet<ItemList<RepositoryItem>>(`${ARGO}/repositories`).data?.items;
   function field(label: string, path: Path, extra: { suggestions?: string[]; readOnly?: boolean } = {}): ReactNode {
@@ -77,7 +78,7 @@ export function Form(props: FormProps): ReactNode {
         label={label}
         value={text}
         problem={problem || undefined}
-        onChange={(typed) => onChange(withValue(draft, path, typed))}
+        onChange={(typed) => onChange(withText(draft, path, typed))}
         {...extra}
       />
     );

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { draftOf, readDraft, withBookkeeping, withOption, withValue } from "./draft.ts";
+import { toYaml } from "../text/yaml.ts";
+import { newDraft, readDraft, withOption, withText, withValue } from "./draft.ts";
+import { editableOf, patchFor, withBookkeeping } from "./edit.ts";
 
 test("setting one field leaves all others, also in a list", () => {
   const draft = { sources: [{ path: "a", helm: { x: 1 } }, { path: "b" }] };
@@ -27,7 +29,23 @@ test("saving an untouched draft changes nothing", () => {
   };
   const annotations = { team: "blue", "kubectl.kubernetes.io/last-applied-configuration": "{}" };
   const stored = { metadata: { name: "a", annotations, finalizers: ["keep"] }, spec: { values } };
-  const text = draftOf({ ...stored, status: { sync: {} } });
+  const text = toYaml(editableOf({ ...stored, status: { sync: {} } }));
   expect(text).not.toMatch(/last-applied|status/);
   expect(withBookkeeping(readDraft(text), stored)).toEqual(stored);
+  expect(patchFor(stored, readDraft(text))).toEqual([{ op: "test", path: "/metadata/uid" }]);
+});
+
+test.each(["a: 1\n---\n", "---\na: 1\n---\n# the end\n", "\uFEFFa: 1\r\n---\r\n", "a: 1\n...\n"])(
+  "%j is one document",
+  (text) => expect(readDraft(text)).toEqual({ a: 1 }),
+);
+
+test("an emptied field is removed, unless it says which field the form shows", () => {
+  expect(withText({ path: "a", ref: "b" }, ["path"], "")).toStrictEqual({ ref: "b" });
+  expect(withText({ chart: "a" }, ["chart"], "")).toStrictEqual({ chart: "" });
+});
+
+test("a new application starts in a project that the user may use", () => {
+  const projectOf = (usable) => readDraft(newDraft(usable)).spec.project;
+  expect([["a", "default"], ["team"], []].map(projectOf)).toEqual(["default", "team", ""]);
 });

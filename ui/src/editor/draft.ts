@@ -1,7 +1,6 @@
-import type { Application } from "../api/types.ts";
-import { fromYaml, toYaml } from "../text/yaml.ts";
+import type { Path } from "../text/changes.ts";
+import { documentsIn, toYaml } from "../text/yaml.ts";
 
-export type Path = readonly (string | number)[];
 type Container = Record<string | number, unknown>;
 
 const isContainer = (value: unknown): value is Container => typeof value === "object" && value !== null;
@@ -23,42 +22,33 @@ export function withValue(holder: unknown, [key, ...rest]: Path, value: unknown)
 /** The draft as an object, unless its YAML does not read as one just now. */
 export function readDraft(text: string): object | undefined {
   try {
-    const value = fromYaml(text);
-    return isContainer(value) && !Array.isArray(value) ? value : undefined;
+    const [value, another] = documentsIn(text);
+    return isContainer(value) && !Array.isArray(value) && another === undefined ? value : undefined;
   } catch {
-    // The server's check says what is wrong, and on which line.
+    // The list of problems says what is wrong, and on which line.
     return undefined;
   }
 }
 
-export const NEW_DRAFT = toYaml({
-  apiVersion: "argoproj.io/v1alpha1",
-  kind: "Application",
-  metadata: { name: "" },
-  spec: {
-    project: "default",
-    source: { repoURL: "", path: ".", targetRevision: "HEAD" },
-    destination: { server: "https://kubernetes.default.svc", namespace: "" },
-  },
-});
+/** These keys choose which field the form shows, so they stay while they are empty. */
+const CHOICES = new Set<unknown>(["chart", "name"]);
 
-/** Annotations that programs write. They are not shown, and saving keeps them as they are by then. */
-const isBookkeeping = ([key]: [string, string]): boolean =>
-  /^(?:tercet\.dev\/state|kubectl\.kubernetes\.io\/last-applied-configuration|argocd\.argoproj\.io\/refresh.*|notified\..*)$/.test(
-    key,
-  );
+/** The draft with a field's text. An emptied field is removed. */
+export const withText = (draft: unknown, path: Path, text: string): unknown =>
+  withValue(draft, path, text || (CHOICES.has(path.at(-1)) ? "" : undefined));
 
-export function draftOf({ apiVersion, kind, metadata, spec }: Application): string {
-  const { name, namespace, labels, finalizers } = metadata;
-  const own = Object.entries(metadata.annotations ?? {}).filter((entry) => !isBookkeeping(entry));
-  const annotations = own.length > 0 ? Object.fromEntries(own) : undefined;
-  return toYaml({ apiVersion, kind, metadata: { name, namespace, labels, annotations, finalizers }, spec });
-}
-
-export const withBookkeeping = (draft: object, stored: Application): unknown =>
-  Object.entries(stored.metadata.annotations ?? {})
-    .filter(isBookkeeping)
-    .reduce((result: unknown, [key, value]) => withValue(result, ["metadata", "annotations", key], value), draft);
+/** `projects` are those in which the user may create an application. */
+export const newDraft = (projects: readonly string[]): string =>
+  toYaml({
+    apiVersion: "argoproj.io/v1alpha1",
+    kind: "Application",
+    metadata: { name: "" },
+    spec: {
+      project: projects.includes("default") ? "default" : (projects[0] ?? ""),
+      source: { repoURL: "", path: ".", targetRevision: "HEAD" },
+      destination: { server: "https://kubernetes.default.svc", namespace: "" },
+    },
+  });
 
 /** Turns a `Name=true` sync option on or off, and leaves the others. */
 export function withOption(options: unknown, name: string, isOn: boolean): unknown[] | undefined {

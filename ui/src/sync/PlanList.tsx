@@ -7,11 +7,13 @@ import { counted } from "../text/format.ts";
 import { objectId, objectName } from "../text/objects.ts";
 import { asSelected } from "./plan.ts";
 
-const ACTIONS: Readonly<Record<TaskView["action"], readonly [Tone, string]>> = {
+const ACTIONS: Readonly<Record<TaskView["action"] | "fail" | "replace", readonly [Tone, string]>> = {
   create: ["good", "create"],
   update: ["warn", "update"],
   hook: ["busy", "run"],
   prune: ["bad", "prune"],
+  fail: ["bad", "will fail"],
+  replace: ["bad", "replace"],
   keep: ["quiet", "keep"],
   none: ["quiet", "unchanged"],
 };
@@ -19,13 +21,14 @@ const ACTIONS: Readonly<Record<TaskView["action"], readonly [Tone, string]>> = {
 interface PlanListProps {
   plan: PlanView;
   selection?: ReadonlySet<string>;
-  onSelect: (id: string, isSelected: boolean) => void;
+  onSelect?: (id: string, isSelected: boolean) => void;
 }
 
-function Planned({ task, selection, onSelect }: Omit<PlanListProps, "plan"> & { task: TaskView }): ReactNode {
+function Planned({ plan, task, selection, onSelect }: PlanListProps & { task: TaskView }): ReactNode {
   const id = objectId(task);
   const { action, message, uncertainty } = selection?.has(id) ? asSelected(task) : task;
-  const [tone, verb] = ACTIONS[action];
+  const isAmong = (keys: PlanView["replaced"]): boolean => keys?.some((key) => objectId(key) === id) ?? false;
+  const [tone, verb] = ACTIONS[isAmong(plan.failures) ? "fail" : isAmong(plan.replaced) ? "replace" : action];
   const note = action === "keep" && uncertainty ? `not pruned unless it is selected: ${uncertainty}` : message;
   const line = (
     <span className="planned">
@@ -38,7 +41,7 @@ function Planned({ task, selection, onSelect }: Omit<PlanListProps, "plan"> & { 
   if (!selection) return line;
   const isHook = task.action === "hook";
   return (
-    <Check checked={!isHook && selection.has(id)} disabled={isHook} onChange={(on) => onSelect(id, on)}>
+    <Check checked={!isHook && selection.has(id)} disabled={isHook || !onSelect} onChange={(on) => onSelect?.(id, on)}>
       {line}
     </Check>
   );
@@ -56,7 +59,7 @@ export function PlanList({ plan, ...selecting }: PlanListProps): ReactNode {
           {phase === "SyncFail" && ", only if the sync fails"}
         </h3>
         <Some of={selecting.selection ? [...changing, ...unchanged] : changing} step={50} noun="object">
-          {(task) => <Planned key={objectId(task)} task={task} {...selecting} />}
+          {(task) => <Planned key={objectId(task)} plan={plan} task={task} {...selecting} />}
         </Some>
         {!selecting.selection && unchanged.length > 0 && <small>{counted(unchanged.length, "object")} unchanged</small>}
       </section>

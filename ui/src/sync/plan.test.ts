@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { lanesOf, taskNote } from "./lanes.ts";
-import { isAsAgreed, syncRequest } from "./plan.ts";
+import { narrowed, syncRequest } from "./plan.ts";
+import { isAtLatestEntry, restoredSources } from "./rollback.ts";
 
 const task = (name, action = "update", state = "pending", rest = {}) => ({
   group: "",
@@ -11,7 +12,7 @@ const task = (name, action = "update", state = "pending", rest = {}) => ({
   state,
   ...rest,
 });
-const plan = (tasks, revisions = ["1"]) => ({ revisions, waves: [{ phase: "Sync", wave: 0, tasks }] });
+const plan = (tasks, revisions = ["1"]) => ({ revisions, digest: "d", waves: [{ phase: "Sync", wave: 0, tasks }] });
 
 test("a lane puts what blocks it first, and only counts what is unchanged", () => {
   const [lane] = lanesOf(
@@ -30,11 +31,40 @@ test("SyncFail hooks have a lane only once they run", () => {
   expect([lanes("pending").length, lanes("failed")[0].state]).toEqual([0, "failed"]);
 });
 
-test("another revision, or another object to prune, needs a new agreement", () => {
-  const agreed = plan([task("a", "prune")]);
-  expect(isAsAgreed(agreed, plan([task("b")]))).toBe(true);
-  expect(isAsAgreed(agreed, plan([task("a", "prune")], ["2"]))).toBe(false);
-  expect(isAsAgreed(agreed, plan([task("a", "prune"), task("b", "prune")]))).toBe(false);
+test("a request names the plan that was shown, and none is made without one", () => {
+  expect(syncRequest(plan([]), true)).toEqual({ prune: true, reviewed: { revisions: ["1"], digest: "d" } });
+  expect(() => syncRequest({ ...plan([]), digest: undefined }, true)).toThrow("no plan");
+});
+
+test("a selection is warned only of its own objects", () => {
+  const all = { ...plan([task("a"), task("b")]), failures: [task("a")], replaced: [task("b")], children: [{}] };
+  expect(narrowed(all)).toBe(all);
+  expect(narrowed(all, new Set(["/Pod/n/b"]))).toMatchObject({
+    failures: [],
+    replaced: [task("b")],
+    children: undefined,
+  });
+});
+
+test("a rollback says what it restores of the source, whatever the branch", () => {
+  const source = { repoURL: "r", path: "new", targetRevision: "main" };
+  expect(restoredSources({ spec: { source } }, { source: { ...source, targetRevision: "v1" } })).toEqual([]);
+  expect(
+    restoredSources({ spec: { source } }, { source: { ...source, path: "old", helm: { releaseName: "a" } } }),
+  ).toEqual(['path: "new" → "old"', 'helm: absent → {"releaseName":"a"}']);
+  expect(restoredSources({ spec: { sources: [source, source] } }, { sources: [source, { repoURL: "r" }] })).toEqual([
+    'sources[1].path: "new" → absent',
+  ]);
+});
+
+test.each([
+  ["Succeeded", {}, true],
+  ["Failed", {}, false],
+  ["Error", {}, false],
+  ["Succeeded", { resources: [{}] }, false],
+  ["Succeeded", { dryRun: true }, false],
+])("after a sync that is %s with %j, the cluster is known to be at the latest entry: %s", (phase, sync, is) => {
+  expect(isAtLatestEntry({ status: { operationState: { phase, operation: { sync } } } })).toBe(is);
 });
 
 test("a selection never widens into a sync of everything", () => {

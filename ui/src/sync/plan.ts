@@ -1,4 +1,4 @@
-import type { PlanView, SyncRequest, TaskView } from "../api/types.ts";
+import type { ObjectKey, PlanView, Reviewed, SyncRequest, TaskView } from "../api/types.ts";
 import { objectId } from "../text/objects.ts";
 
 export const tasksOf = ({ waves }: PlanView): TaskView[] => waves.flatMap(({ tasks }) => tasks);
@@ -17,18 +17,29 @@ export const chosenTasks = (plan: PlanView, selection?: ReadonlySet<string>): Ta
 
 export const prunesOf = (tasks: readonly TaskView[]): TaskView[] => tasks.filter(({ action }) => action === "prune");
 
-/** Whether a later preview is still what the user agreed to: the same revisions, and no further deletion. */
-export function isAsAgreed(agreed: PlanView, latest: PlanView, selection?: ReadonlySet<string>): boolean {
-  const prunes = new Set(prunesOf(chosenTasks(agreed, selection)).map(objectId));
-  return (
-    String(agreed.revisions) === String(latest.revisions) &&
-    prunesOf(chosenTasks(latest, selection)).every((task) => prunes.has(objectId(task)))
-  );
+/** The plan's warnings, less those about objects that are not selected. */
+export function narrowed(plan: PlanView, selection?: ReadonlySet<string>): PlanView {
+  if (!selection) return plan;
+  const isSelected = (key: ObjectKey): boolean => selection.has(objectId(key));
+  const prunesParent = prunesOf(chosenTasks(plan, selection)).some(({ group }) => group === "argoproj.io");
+  return {
+    ...plan,
+    failures: plan.failures?.filter(isSelected),
+    replaced: plan.replaced?.filter(isSelected),
+    children: prunesParent ? plan.children : undefined,
+  };
+}
+
+/** What ties a request to the plan that was shown. Without it, the server would sync whatever it finds. */
+export function reviewedOf(plan: PlanView | undefined): Reviewed {
+  if (!plan?.digest) throw new Error("There is no plan to go by.");
+  return { revisions: plan.revisions ?? [], digest: plan.digest };
 }
 
 /** To the API, an empty list of resources means all of them, so a selection of nothing is refused here. */
-export function syncRequest(plan: PlanView, prune: boolean, selection?: ReadonlySet<string>): SyncRequest {
-  if (!selection) return { prune };
+export function syncRequest(plan: PlanView | undefined, prune: boolean, selection?: ReadonlySet<string>): SyncRequest {
+  const reviewed = reviewedOf(plan);
+  if (!plan || !selection) return { prune, reviewed };
   const resources = chosenTasks(plan, selection).map(({ group, kind, namespace, name }) => ({
     group,
     kind,
@@ -36,5 +47,5 @@ export function syncRequest(plan: PlanView, prune: boolean, selection?: Readonly
     name,
   }));
   if (resources.length === 0) throw new Error("None of the selected objects is in the plan.");
-  return { prune, resources };
+  return { prune, resources, reviewed };
 }

@@ -1,4 +1,4 @@
-import { CORE_SCHEMA, DEFAULT_SCHEMA, dump, load, Type } from "js-yaml";
+import { CORE_SCHEMA, DEFAULT_SCHEMA, dump, loadAll, Type } from "js-yaml";
 
 const TRUE = /^(?:y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE)$/;
 const FALSE = /^(?:n|N|no|No|NO|off|Off|OFF|false|False|FALSE)$/;
@@ -29,7 +29,9 @@ const merge = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (te
 const READING = CORE_SCHEMA.extend({ implicit: [boolean, integer, merge] });
 const WRITING = DEFAULT_SCHEMA.extend({ implicit: [boolean, integer] });
 
-export const fromYaml = (text: string): unknown => load(text, { schema: READING, json: true });
+/** Those that are not empty. It throws for a repeated key, of which the server would keep only the last. */
+export const documentsIn = (text: string): unknown[] =>
+  loadAll(text, null, { schema: READING }).filter((document) => document != null);
 
 export const toYaml = (value: unknown, { sortKeys = false } = {}): string =>
   dump(value, { schema: WRITING, sortKeys, lineWidth: -1, noRefs: true, skipInvalid: true, quotingType: '"' });

@@ -80,7 +80,7 @@ export interface CheckedFile {
   /** The valid ones. */
   readonly applications: Application[];
   readonly sets: ApplicationSet[];
-  readonly problems: (Pick<ValidationIssue, "severity" | "message"> & {
+  readonly problems: (Pick<ValidationIssue, "severity" | "message" | "code"> & {
     readonly line: number;
     readonly path?: ValidationIssue["path"];
   })[];
@@ -98,8 +98,8 @@ export function checkApplicationFile(content: Uint8Array | string, name: string,
       const ofSet = /^app?(?:lications?)?sets?$/i.test(object.kind) ? checkSet?.(object) : undefined;
       if (ofApplication?.application) checked.applications.push(ofApplication.application);
       if (ofSet?.set) checked.sets.push(ofSet.set);
-      for (const { severity, message, path } of (ofApplication ?? ofSet)?.problems ?? [])
-        checked.problems.push({ severity, message, line: lineOf(path), path });
+      for (const { severity, message, path, code } of (ofApplication ?? ofSet)?.problems ?? [])
+        checked.problems.push({ severity, message, line: lineOf(path), path, ...(code && { code }) });
     }
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
