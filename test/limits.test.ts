@@ -11,6 +11,7 @@ import { afterAll, expect, onTestFinished, test } from "vitest";
 import { DEFAULT_LIMITS, readSettings } from "../src/model/index.ts";
 import { packagePath } from "../src/platform/index.ts";
 import { chart, sourceRepository } from "./render/support.ts";
+import { world } from "./cli/world.ts";
 import { apiClient } from "./support/api.ts";
 import { tercet } from "./support/cli.ts";
 import { cluster } from "./support/cluster.ts";
@@ -137,6 +138,20 @@ async function secondStream() {
   return textOf(admin.call("GET", "/api/v1/stream/applications"));
 }
 
+async function prune() {
+  const app = await world({ "a.yaml": configMap("a"), "b.yaml": configMap("b") });
+  await app.run("sync", "-n", namespace);
+  app.repo.commit({ "b.yaml": null });
+  const { stderr } = await app.run("sync", "--prune", "-n", namespace);
+  expect(await app.configMap("b")).toBeUndefined();
+  return stderr;
+}
+
+async function restoreNothing() {
+  const { name } = await deploy({ "a.yaml": configMap("a") });
+  return (await tercet(["app", "restore", name, "-n", namespace], { kubeconfig: cluster.kubeconfig })).stderr;
+}
+
 async function lockedOut() {
   await logIn("wrong");
   return textOf(logIn(password));
@@ -194,6 +209,9 @@ const CASES: [limit: string, input: string, send: () => Promise<string>, says: s
     script("local a = 'x' while true do a = a .. a end", { "tercet.limits.scriptSeconds": "100" }),
     "limit of 64 MiB",
   ],
+  ["copyBytes", "a copy of a pruned object", prune, "limit of 1000 bytes", 1000],
+  ["allCopiesBytes", "a copy of a pruned object", prune, "limit of 1000 bytes", 1000],
+  ["copySeconds", "a restore of nothing", restoreNothing, "last for 1m", 60],
   ["webhookBytes", "a large webhook", () => post("/api/webhook", Buffer.alloc(2000)), "limit of 1000 bytes", 1000],
   [
     "webhooksInFlightBytes",

@@ -7,8 +7,7 @@ import { packagePath } from "../src/platform/index.ts";
 import { scratchHome, tercet } from "./support/cli.ts";
 import { scratch, writeFiles } from "./support/scratch.ts";
 
-const page = readFileSync(packagePath("docs/tutorial.md"), "utf8");
-const steps = [...page.matchAll(/^```sh\n(.*?)^```\n(?:\n```text\n(.*?)\n```)?/gms)];
+const PAGES = ["docs/tutorial.md", "docs/incident.md"];
 const END = "--- the step has ended ---";
 
 /** A command must succeed, unless its comment gives another exit code. */
@@ -23,7 +22,9 @@ const patternOf = (line) =>
     "m",
   );
 
-test("the tutorial's commands run, and print what it shows", { timeout: 400_000 }, async () => {
+test.for(PAGES)("the commands of %s run, and print what it shows", { timeout: 400_000 }, async (path) => {
+  const page = readFileSync(packagePath(path), "utf8");
+  const steps = [...page.matchAll(/^```sh\n(.*?)^```\n(?:\n```text\n(.*?)\n```)?/gms)];
   const [home, bin] = [scratchHome(), scratch()];
   writeFiles(home, { ".gitconfig": "[user]\nname = Reader\nemail = reader@example.invalid\n" });
   symlinkSync(inject("bundle").path, join(bin, "tercet"));
@@ -35,7 +36,7 @@ test("the tutorial's commands run, and print what it shows", { timeout: 400_000 
     try {
       process.kill(-Number(shell.pid), "SIGKILL");
     } catch {
-      // The tutorial has stopped all that it started.
+      // The page has stopped all that it started.
     }
     if (shell.exitCode !== 0) await tercet(["sandbox", "down"], { home });
   });

@@ -14,6 +14,7 @@ export type {
   TaskView,
   WaveView,
 } from "../model/index.ts";
+export * from "./activity.ts";
 export * from "./applications.ts";
 export * from "./audit.ts";
 export * from "./doctor.ts";

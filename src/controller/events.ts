@@ -1,4 +1,4 @@
-import type { Application, ApplicationSet, OperationState } from "../model/index.ts";
+import type { Application, ApplicationSet, ObjectKey, OperationState } from "../model/index.ts";
 import type { Verdict } from "../notify/index.ts";
 import type { GitRequest } from "../source/index.ts";
 
@@ -24,7 +24,11 @@ export type ControllerEvent =
       readonly type: "deleted";
       readonly application: Application;
       readonly objects: "deleted" | "left" | "unregistered";
+      readonly deleted?: readonly ObjectKey[];
     }
+  /** Of objects that are about to be deleted. */
+  | { readonly type: "copiesSaved" }
+  | { readonly type: "copiesUnsaved"; readonly application: Application; readonly message: string }
   /** `server` is the destination's address as Applications write it. */
   | { readonly type: "passEnded"; readonly application: Application; readonly server: string; readonly ms: number }
   /** The application is gone, or another replica leads it. */

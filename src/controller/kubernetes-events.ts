@@ -2,17 +2,9 @@ import { randomBytes } from "node:crypto";
 import pLimit from "p-limit";
 import type { Cluster } from "../cluster/index.ts";
 import { EVENTS } from "../home/index.ts";
-import {
-  type Application,
-  type ApplicationSet,
-  displayUrl,
-  messageOf,
-  type OperationState,
-  shortRevisions,
-  stringAt,
-  timestamp,
-} from "../model/index.ts";
+import { type Application, type ApplicationSet, describeKey, displayUrl, messageOf, type ObjectKey, type OperationState, shortRevisions, stringAt, timestamp } from "../model/index.ts";
 import type { Log } from "../platform/index.ts";
+import { objectsThatWere } from "../policy/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import { setEventsFor } from "./application-set/events.ts";
 import type { ControllerEvent } from "./events.ts";
@@ -124,10 +116,19 @@ const DELETED = {
   unregistered: "Deleted the application, but none of its objects: its cluster is not registered",
 };
 
+/** The log gets every name, and the event as many as fit. */
+const naming = (reason: string, verb: string, keys: readonly ObjectKey[]): KubernetesEvent[] =>
+  keys.length > 0 ? [{ reason, message: `${verb} ${keys.map(describeKey).join(", ")}` }] : [];
+
 function eventsFor(event: ControllerEvent): KubernetesEvent[] {
   if (event.type === "statusStored") return transitions(event.before, event.application);
-  if (event.type === "syncEnded") return [completion(event.state)];
-  if (event.type === "deleted") return [{ reason: "ResourceDeleted", message: DELETED[event.objects] }];
+  if (event.type === "syncEnded")
+    return [...naming("ResourcePruned", "Pruned", objectsThatWere("pruned", event.state)), completion(event.state)];
+  if (event.type === "deleted") {
+    const last = { reason: "ResourceDeleted", message: DELETED[event.objects] };
+    return [...naming("ResourcePruned", "Deleted", event.deleted ?? []), last];
+  }
+  if (event.type === "copiesUnsaved") return [{ reason: "CopyNotSaved", message: event.message, warning: true }];
   if (event.type !== "syncStarted") return [];
   const { sync, initiatedBy } = event.state.operation;
   const what = `${initiatedBy?.automated ? "automated " : ""}${sync?.resources?.length ? "partial " : ""}sync`;

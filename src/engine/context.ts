@@ -14,6 +14,15 @@ import type { Peers } from "./guard/peers.ts";
 import type { LiveState } from "./live/live.ts";
 import type { VerdictMemory } from "./compare/verdict-memory.ts";
 
+/** Where the copies of deleted objects go: the home namespace, which may lie in another cluster. */
+export interface CopyKeeper {
+  readonly cluster: Cluster;
+  readonly namespace: string;
+  onSaved(): void | Promise<void>;
+  /** Says what is deleted without a copy, and why. */
+  onUnsaved(message: string): void;
+}
+
 /** One application and its destination: all that a comparison or a sync works with. */
 export interface Context {
   readonly application: Application;
@@ -31,6 +40,8 @@ export interface Context {
   readonly live: LiveState;
   /** The other applications, whose objects must not be deleted or taken. */
   readonly peers?: Peers;
+  /** Absent where nothing is deleted. */
+  readonly copies?: CopyKeeper;
   readonly scripts: Scripts;
   readonly memory: VerdictMemory;
   readonly clock: Clock;

@@ -10,6 +10,8 @@ export {
   verifiedRevision,
 } from "./admission.ts";
 export { normalizeServer, type Reach, type RegisteredCluster, registeredClusters } from "./clusters.ts";
+export { contentOf, type Copy, holdsCopies, NO_COPIES, type Origin, pack, sizeOf } from "./copies/format.ts";
+export { readCopies, type SavedBundle, storeCopies, sweepCopies } from "./copies/store.ts";
 export { connectTo, knownClusters, resolveDestination, UnregisteredCluster } from "./destination.ts";
 export { GPG_KEYS, type Home, homeFrom, readHome, settingsFaults } from "./home.ts";
 export { KeptObject } from "./kept-object.ts";

@@ -99,6 +99,7 @@ export const sync: typeof Public.sync = async (manifest, given = {}) => {
         deletionApproved,
         signal,
         onWarnings: (found) => warnings.push(...found),
+        onUnsaved: (warning) => warnings.push(warning),
         onProgress: (latest) => (view = latest),
       }),
     ),

@@ -10,13 +10,13 @@ import { objectOf, optionsOf, plain } from "./input.ts";
 import type * as Public from "./public.d.ts";
 
 const text = z.string().min(1).optional();
-const STORED = { kubeconfig: text, context: text, namespace: text, appNamespace: text };
+export const STORED = { kubeconfig: text, context: text, namespace: text, appNamespace: text };
 const SELECTION = { ...STORED, names: z.array(z.string()).min(1).optional(), selector: text, project: text };
 const positive = z.number().positive().optional();
 const FREEZE = { ...SELECTION, reason: z.string(), durationMs: positive };
 const ROLLBACK = { ...STORED, id: z.int().optional(), prune: z.boolean().optional(), timeoutMs: positive };
 
-async function withApplications<T>(
+export async function withApplications<T>(
   { kubeconfig, context, namespace = "argocd" }: Public.StoredOptions,
   work: (applications: ApplicationsApi) => Promise<T>,
 ): Promise<T> {
@@ -25,7 +25,7 @@ async function withApplications<T>(
   return work(servicesFor(directBackend(cluster, namespace), caller).applications).finally(() => cluster.close());
 }
 
-function refOf(name: unknown, { appNamespace }: Public.StoredOptions): ApplicationRef {
+export function refOf(name: unknown, { appNamespace }: Public.StoredOptions): ApplicationRef {
   if (typeof name !== "string" || !name) throw new TercetError("Give the name of an Application in the cluster.");
   return { name, appNamespace };
 }

@@ -7,3 +7,4 @@ export { generate } from "./generate.ts";
 export { health } from "./health.ts";
 export { checkEdit, freeze, rollback, unfreeze } from "./incident.ts";
 export { merge } from "./merge.ts";
+export { activity, restore, savedObjects } from "./undo.ts";

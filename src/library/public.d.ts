@@ -154,6 +154,26 @@ export declare function rollback(name: string, options?: RollbackOptions): Promi
 /** Whether a parent or a set would undo an edit, given as the whole edited Application, or `"delete"`. It writes nothing. */
 export declare function checkEdit(name: string, edit: Manifest, options?: StoredOptions): Promise<Undoing | undefined>;
 
+/** Who did what to an application, the newest first, as `tercet app activity` lists it. */
+export declare function activity(name: string, options?: StoredOptions): Promise<readonly ActivityEntry[]>;
+
+export interface ObjectsReport<Item> {
+  readonly items: readonly Item[];
+  /** Of copies that cannot be read. */
+  readonly warnings: readonly string[];
+}
+
+/** The deleted objects of which there is a copy, as `tercet app restore --list` names them. */
+export declare function savedObjects(name: string, options?: StoredOptions): Promise<ObjectsReport<SavedObject>>;
+
+export interface RestoreOptions extends StoredOptions {
+  /** Without it, everything. */
+  readonly resources?: readonly (Pick<ObjectKey, "kind" | "name"> & Partial<ObjectKey>)[] | undefined;
+}
+
+/** Puts deleted objects back, as `tercet app restore` does. One that fails does not make it reject. */
+export declare function restore(name: string, options?: RestoreOptions): Promise<ObjectsReport<RestoredObject>>;
+
 export interface MergeStates {
   readonly desired: Manifest;
   /** As the API server gives it, with its `managedFields` if there are any. */

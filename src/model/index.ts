@@ -11,6 +11,8 @@ export { fieldName, type ValidationIssue } from "./application/check/problem.ts"
 export { type StrayField, strayFields } from "./application/check/unknown-fields.ts";
 export { CRD_REVISION, customResourceDefinitions } from "./application/crd.ts";
 export * from "./application/freeze.ts";
+export * from "./application/activity.ts";
+export * from "./application/edits.ts";
 export * from "./application/inline-secrets.ts";
 export { type InlineValue, inlineValuesOf, isInlinePath, mapInlineValues } from "./application/inline-values.ts";
 export { applicationOptions, isObjectName, isOptionAnnotation } from "./application/options.ts";

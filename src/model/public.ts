@@ -188,3 +188,47 @@ export interface Undoing {
   readonly files: readonly { readonly repoURL: string; readonly path: string }[];
   readonly message: string;
 }
+
+/** One thing that was done to an application. */
+export interface ActivityEntry {
+  /** When it ended. */
+  readonly at: string;
+  readonly kind: "sync" | "heal" | "rollback" | "freeze" | "unfreeze" | "edit" | "action" | "restore" | "delete";
+  readonly startedAt?: string;
+  readonly phase?: "Succeeded" | "Failed";
+  readonly user?: string;
+  readonly automated?: boolean;
+  /** Where no user is known: the parent, the set or the field manager that made an edit. */
+  readonly via?: string;
+  readonly revisions?: readonly string[];
+  /** Of the commit, where Git can tell. */
+  readonly author?: string;
+  /** A freeze's reason, or an action's name. */
+  readonly message?: string;
+  readonly until?: string;
+  /** Those that an edit has changed. */
+  readonly fields?: readonly string[];
+  /** How often the same heal or failure came in a row. */
+  readonly times?: number;
+  readonly created: readonly ObjectKey[];
+  readonly changed: readonly ObjectKey[];
+  readonly deleted: readonly ObjectKey[];
+  /** How many objects each list has no room for. */
+  readonly omitted?: { readonly created?: number; readonly changed?: number; readonly deleted?: number };
+}
+
+/** A deleted object of which there is a copy. */
+export interface SavedObject extends ObjectKey {
+  readonly cause: "prune" | "cascade" | "namespace";
+  readonly savedAt: string;
+  readonly expiresAt: string;
+  /** Whether its name is taken. Absent where the cluster cannot be asked. */
+  readonly exists?: boolean;
+  /** A hook or a Job, which would run again. */
+  readonly onlyByName?: boolean;
+}
+
+export interface RestoredObject extends ObjectKey {
+  readonly outcome: "restored" | "exists" | "skipped" | "failed";
+  readonly message?: string;
+}

@@ -12,3 +12,4 @@ export { deploymentId, destinationId, hasMoved, isFullSync, isOvertaken, lastFai
 export { restoreOperation, type SyncChoice, syncOperation } from "./operation.ts";
 export { checkSyncRequest, type RequestedSync } from "./request-gates.ts";
 export type { ComparisonSummary, Heals, Pending, Situation } from "./situation.ts";
+export { attemptEntry, objectsThatWere, withAttempt } from "./activity.ts";

@@ -3,6 +3,7 @@ import { RequestRefused } from "../api/index.ts";
 import { type Json, type Limits, overLimit } from "../model/index.ts";
 import type { Log } from "../platform/index.ts";
 import { type Backend, denied, refusing, type Services, servicesFor } from "../service/index.ts";
+import { audited } from "./audit.ts";
 import type { Authenticator } from "./auth/authenticator.ts";
 import { SenderRates } from "./http/senders.ts";
 
@@ -10,6 +11,8 @@ import { SenderRates } from "./http/senders.ts";
 export interface Call {
   /** What the audit log calls it. */
   readonly name: string;
+  /** Its parameters and body as REST would have them, for the same. */
+  given(json: Json | undefined): { readonly search: URLSearchParams; readonly json: Json | undefined };
   readonly token: string | undefined;
   readonly address: string;
   /** Without this, a caller must have logged in, or anonymous access must be on. */
@@ -67,7 +70,10 @@ export class Gate {
   async call<Reply>(call: Call, work: (context: CallContext) => Reply): Promise<Reply> {
     const admitted = await this.#admit(call);
     const reply = await this.#run(admitted, work);
-    if (call.writes && !call.public) this.#options.log.info({ user: admitted.caller.name }, call.name);
+    if (call.writes && !call.public && !call.safe) {
+      const { search, json } = call.given(admitted.json);
+      this.#options.log.info({ user: admitted.caller.name, ...audited(call.name, search, json) }, call.name);
+    }
     return reply;
   }
 

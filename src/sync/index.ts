@@ -8,6 +8,7 @@ export {
   isWaveNumber,
   waveOf,
 } from "./hooks.ts";
+export { kindRank } from "./kind-order.ts";
 export { describeFailures, someOf, waveWait } from "./messages.ts";
 export { next, type Step } from "./next.ts";
 export { definedKind, type Plan, planDeletion, planSync, type Task, taskId, tasksOf } from "./plan.ts";

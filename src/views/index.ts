@@ -1,9 +1,10 @@
 // Reports as text for a terminal, or as Markdown for a pull request. It decides nothing, and does no I/O.
+export { activityText } from "./activity.ts";
 export { diffMarkdown } from "./diff/markdown.ts";
 export { diffText } from "./diff/text.ts";
 export { verdictOf, withWords } from "./diff/wording.ts";
 export { doctorText } from "./doctor.ts";
-export { historyText } from "./history.ts";
+export { historyOf, historyText } from "./history.ts";
 export { planMarkdown } from "./plan/markdown.ts";
 export { planVerdict } from "./plan/parts.ts";
 export { planText } from "./plan/text.ts";

@@ -9,6 +9,8 @@ import { apiProxy, type ProxiedRequest } from "../support/api-proxy.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
 import { gitDaemon } from "../support/git-daemon.ts";
+import { deletedUnsaved, isCopies, savesCopies } from "../support/copies.ts";
+import { HOOKS } from "./lifecycle-story.ts";
 import { application, configMap, inNamespace } from "../support/manifests.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
@@ -88,6 +90,7 @@ export class Run {
       throw error;
     });
     scenario.judgeWrites(!this.schedule.tally.has("api-server-restart"));
+    expect(await deletedUnsaved(this.cluster, this.namespace, this.#user.writes(), HOOKS)).toEqual([]);
     // Only a read that names a version may be answered from the past, so the proxy need not invent such answers.
     expect(this.#requests().filter(({ uri }) => uri.includes("resourceVersion="))).toEqual([]);
     return end;
@@ -124,15 +127,16 @@ export class Run {
     return lists
       .flat()
       .filter(
-        ({ metadata }) => !metadata.ownerReferences && !["kube-root-ca.crt", "argocd-cm"].includes(metadata.name),
+        ({ metadata }) => !metadata.ownerReferences && !["kube-root-ca.crt", "argocd-cm"].includes(metadata.name) && !isCopies(metadata.name),
       );
   }
 
-  /** Those that the server has carried out, to anything but the Applications and their events. */
+  /** Those that the server has carried out, to anything but the Applications, their events and the new copies. */
   writes() {
     return this.#user
       .writes()
       .filter(({ resource = "", code = 0 }) => !["applications", "events"].includes(resource) && code < 300)
+      .filter((write) => !savesCopies(write))
       .map(({ verb, name }) => `${verb} ${name}`);
   }
 

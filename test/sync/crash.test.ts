@@ -1,10 +1,11 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { Cluster } from "../../src/cluster/index.ts";
 import { Controller } from "../../src/controller/index.ts";
-import { defaultProject } from "../../src/model/index.ts";
+import { activityOf, defaultProject } from "../../src/model/index.ts";
 import { apiProxy, type Fault, type ProxiedWrite } from "../support/api-proxy.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
+import { deletedUnsaved, isCopies, savesCopies } from "../support/copies.ts";
 import { application, configMap, deployment, inNamespace, job } from "../support/manifests.ts";
 import { repository } from "../support/repository.ts";
 import { until } from "../support/until.ts";
@@ -87,7 +88,10 @@ async function endOf({ namespace, read }: World) {
     writes: user
       .writes(namespace)
       .filter(({ resource = "", code = 0 }) => !["applications", "events"].includes(resource) && code < 300)
+      .filter((write) => !savesCopies(write))
       .map(({ verb, name }) => withoutTime(`${verb} ${name}`)),
+    unsaved: await deletedUnsaved(cluster, namespace, user.writes(namespace), /^smoke$/),
+    logged: activityOf(await read()).map(({ kind, deleted }) => [kind, deleted.map(({ name }) => name).sort()]),
   };
 }
 
@@ -96,7 +100,7 @@ function labeller() {
   const counts = new Map<string, number>();
   return ({ method, resource, name }: ProxiedWrite) => {
     if (resource === "events") return undefined;
-    const what = resource === "applications" ? "status" : withoutTime(`${method} ${name}`).replace(/-\w{7}$/, "");
+    const what = resource === "applications" ? "status" : withoutTime(`${method} ${isCopies(name) ? "copies" : name}`).replace(/-\w{7}$/, "");
     counts.set(what, (counts.get(what) ?? 0) + 1);
     return `${what} ${counts.get(what)}`;
   };
@@ -113,6 +117,7 @@ const LOST_REPLIES = [
   /^POST migrate/,
   /^PATCH config/,
   /^POST web/,
+  /^POST copies/,
   /^DELETE old-top/,
   /^DELETE smoke 1/,
 ];
@@ -150,6 +155,8 @@ test("undisturbed, the sync runs each hook once, and prunes in reverse", () => {
       "patch smoke",
       "delete smoke",
     ],
+    unsaved: [],
+    logged: [["sync", ["old-base", "old-top"]]],
   });
 });
 

@@ -9,6 +9,7 @@ import { durationFlag, filled, integerFlag, pairFlag, repeated } from "../flags/
 import { defineHistory, defineRollback, defineTerminate } from "../history/command.ts";
 import type { RenderFlags } from "../render/run.ts";
 import { defineSync } from "../sync/command.ts";
+import { defineUndo } from "../undo/command.ts";
 import type { DeleteFlags } from "./delete.ts";
 import type { EditFlags } from "./edit.ts";
 import type { FreezeFlags } from "./freeze.ts";
@@ -152,6 +153,7 @@ export function defineApp(program: Command): void {
   defineWait(app);
   defineHistory(app);
   defineRollback(app);
+  defineUndo(app);
   defineTerminate(app, "terminate-op");
 }
 

@@ -1,5 +1,5 @@
 import { TercetError } from "../../model/index.ts";
-import { historyText } from "../../views/index.ts";
+import { historyOf, historyText } from "../../views/index.ts";
 import { withClient } from "../client/client.ts";
 import { refOf } from "../connect.ts";
 import type { OutputFlags, ServerFlags } from "../flags/server.ts";
@@ -12,8 +12,7 @@ export interface RollbackFlags extends ServerFlags, FollowFlags {
 }
 
 export async function history(name: string, flags: OutputFlags): Promise<void> {
-  const { status } = await withClient(flags, ({ applications }) => applications.get(refOf(name, flags)));
-  const entries = status?.history ?? [];
+  const entries = historyOf(await withClient(flags, ({ applications }) => applications.get(refOf(name, flags))));
   if (printedAsData(entries, flags.output)) return;
   if (flags.output === "id") process.stdout.write(entries.map(({ id }) => `${id}\n`).join(""));
   else if (entries.length > 0) process.stdout.write(historyText(entries, styleFor(process.stdout)));

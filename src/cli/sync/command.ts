@@ -16,7 +16,7 @@ Examples:
 With -f the sync runs here, with your credentials, and Ctrl-C terminates it.
 Exits with 0 if it succeeded, 1 if it failed, and 2 if it could not start.`;
 
-function resourceFlag(text: string): ObjectKey {
+export function resourceFlag(text: string): ObjectKey {
   const [, group = "", kind, namespace = "", name] = /^([^:/]*):([^:/]+):(?:([^:/]+)\/)?([^/]+)$/.exec(text) ?? [];
   if (kind && name) return { group, kind, namespace, name };
   throw new InvalidArgumentError("Write GROUP:KIND:[NAMESPACE/]NAME, such as apps:Deployment:web or :Service:web.");

@@ -33,6 +33,7 @@ async function syncHere(
       timeoutMs: flags.timeout,
       deletionApproved: flags.confirm,
       signal: interruption.signal,
+      onUnsaved: ({ message }) => progress.warn(message),
       onWarnings(warnings) {
         for (const { message } of warnings) progress.warn(message);
         // Until now nothing was written, so Ctrl-C could simply end the process.

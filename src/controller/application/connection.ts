@@ -1,17 +1,6 @@
 import type { Project } from "../../access/index.ts";
 import type { ObjectRef } from "../../cluster/index.ts";
-import {
-  capabilitiesOf,
-  type Context,
-  type DestinationAccess,
-  inventoryOf,
-  keysOf,
-  openApplication,
-  type Peers,
-  renderApplication,
-  type RenderOptions,
-  type VerdictMemory,
-} from "../../engine/index.ts";
+import { capabilitiesOf, type Context, type CopyKeeper, type DestinationAccess, inventoryOf, keysOf, openApplication, type Peers, renderApplication, type RenderOptions, type VerdictMemory } from "../../engine/index.ts";
 import {
   type Admission,
   admit,
@@ -111,7 +100,7 @@ export class Connection implements Tenant {
   }
 
   open(application: Application, caches: Caches, gitNotBefore = caches.gitNotBefore): WatchedContext {
-    const { applications, declarations, local, scripts, clock, fence } = this.#services;
+    const { applications, declarations, local, scripts, clock, fence, events } = this.#services;
     const [home, admitted, listener] = [this.#services.home(), this.admit(application), this.#listener];
     const { project, destination } = admitted;
     const cache = destination.cacheUnder(home.settings);
@@ -132,7 +121,13 @@ export class Connection implements Tenant {
       sets: async () => this.#services.sets(),
     };
     const forbidden = this.#forbidden(application, admitted);
-    const access = { cluster: cache.cluster.fenced(fence), forbidden, live, peers, scripts, clock };
+    const copies: CopyKeeper = {
+      cluster: local.fenced(fence),
+      namespace: home.namespace,
+      onSaved: () => events.emit({ type: "copiesSaved" }),
+      onUnsaved: (message) => events.emit({ type: "copiesUnsaved", application, message }),
+    };
+    const access = { cluster: cache.cluster.fenced(fence), forbidden, live, peers, copies, scripts, clock };
     const known = { memory: caches.verdicts, notBefore: caches.clusterNotBefore };
     const context = openApplication(home, application, admitted, { ...access, ...known });
     return { ...context, live, project, destination };

@@ -1,16 +1,6 @@
 import { AwaitsConfirmation, deleteApplication, deleteHooksFor } from "../../engine/index.ts";
 import { findProject, requireProject } from "../../home/index.ts";
-import {
-  type Application,
-  howToApprove,
-  jsonEqual,
-  messageOf,
-  setting,
-  stateOf,
-  type Warning,
-  withState,
-  writeWait,
-} from "../../model/index.ts";
+import { type Application, howToApprove, jsonEqual, messageOf, type ObjectKey, setting, stateOf, type Warning, withState, writeWait } from "../../model/index.ts";
 import { jitteredBackoff, sleep } from "../../platform/index.ts";
 import { dutiesOf, isApprovedSince, withoutOurFinalizers } from "../../policy/index.ts";
 import type { Rendered, RenderedObject } from "../../source/index.ts";
@@ -47,17 +37,17 @@ async function attemptDeletion(
   { duties, stop }: RunningDeletion,
   stored: Application,
   tell: (condition: Warning) => void,
-): Promise<"deleted" | "unregistered" | "left"> {
+): Promise<{ objects: "deleted" | "unregistered" | "left"; deleted?: ObjectKey[] }> {
   const { record, connection, state } = worker;
   const application = checked(stored, state.spec);
-  if (connection.isUnregistered(application)) return "unregistered";
-  if (await leavesObjects(worker.services, application)) return "left";
+  if (connection.isUnregistered(application)) return { objects: "unregistered" };
+  if (await leavesObjects(worker.services, application)) return { objects: "left" };
   const hooks = duties.hooks ? await hooksOf(worker, application) : [];
   // A hook that has succeeded does not run again. One that has failed gets a new attempt.
   const { attempt: last = 0, hooks: before = [] } = stateOf(application).deletion ?? {};
   const results = before.filter(({ hookPhase }) => hookPhase !== "Failed");
   const attempt = results.length < before.length ? last + 1 : last;
-  await deleteApplication(connection.open(application, state, Date.now()), {
+  const deleted = await deleteApplication(connection.open(application, state, Date.now()), {
     hooks,
     inventory: await connection.inventory(application, { objects: () => hooks }, state.compared?.summary.inventory),
     cascade: duties.cascade,
@@ -72,7 +62,7 @@ async function attemptDeletion(
     },
     onWait: (wait) => tell({ type: "DeletionWarning", message: writeWait(wait) }),
   });
-  return "deleted";
+  return { objects: "deleted", deleted };
 }
 
 /** Gives a function that makes a condition the Application's only one, unless it is that already. */
@@ -99,9 +89,9 @@ async function runDeletion(worker: Worker, deletion: RunningDeletion): Promise<v
     const application = record.current;
     deletion.woken = new AbortController();
     try {
-      const objects = await attemptDeletion(worker, deletion, application, tell);
+      const outcome = await attemptDeletion(worker, deletion, application, tell);
       await record.update(withoutOurFinalizers);
-      services.events.emit({ type: "deleted", application, objects });
+      services.events.emit({ type: "deleted", application, ...outcome });
       break;
     } catch (error) {
       if (signal.aborted) break;

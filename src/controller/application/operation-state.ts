@@ -11,15 +11,7 @@ import {
   timestamp,
   withState,
 } from "../../model/index.ts";
-import {
-  destinationId,
-  holdAfter,
-  holdAtStart,
-  isFullSync,
-  isRollback,
-  lastFailure,
-  optionsId,
-} from "../../policy/index.ts";
+import { destinationId, holdAfter, holdAtStart, isFullSync, isRollback, lastFailure, optionsId, withAttempt } from "../../policy/index.ts";
 import { historyAfter, storable } from "./status.ts";
 
 export interface Start {
@@ -73,9 +65,10 @@ const isSame = (stored: OperationState | undefined, ours: OperationState): store
 /** Stores progress. A request to terminate stays. */
 export function withProgress(application: Application, state: OperationState): Application {
   const stored = application.status?.operationState;
-  return isSame(stored, state)
-    ? withOperationState(application, storable({ ...state, phase: stored.phase }))
-    : application;
+  if (!isSame(stored, state)) return application;
+  const isRetried = (state.retryCount ?? 0) > (stored.retryCount ?? 0);
+  const noted = isRetried ? withAttempt(application, state) : application;
+  return withOperationState(noted, storable({ ...state, phase: stored.phase }));
 }
 
 /** Stores the end of an operation, once. A different request that has come meanwhile stays. */
@@ -89,7 +82,8 @@ export function withEnded(application: Application, ended: OperationState, byFre
   const frozen = (byFreeze && ended.phase !== "Succeeded") || undefined;
   const succeeded = ended.phase === "Succeeded" && isFullSync(ended);
   return withState(
-    { ...application, operation, status },
+    // One that is ended while it waits for a retry has been noted.
+    { ...(stored.finishedAt ? application : withAttempt(application, ended)), operation, status },
     {
       operation: note && { ...note, terminated: byUser || frozen, frozen },
       ...(succeeded && { deployed: note?.fingerprint, deferred: note?.fingerprint }),

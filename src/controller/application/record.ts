@@ -1,12 +1,5 @@
 import pLimit from "p-limit";
-import {
-  ANNOTATION,
-  annotationOf,
-  type Application,
-  objectsAt,
-  type Settings,
-  type Warning,
-} from "../../model/index.ts";
+import { ANNOTATION, annotationOf, type Application, attempt, digestOf, jsonEqual, objectsAt, type Settings, stateOf, type Warning, withEdits, withSeen } from "../../model/index.ts";
 import type { Services } from "../services.ts";
 
 const PRESERVED = "applicationsetcontroller.global.preserved.annotations";
@@ -35,6 +28,8 @@ export class ApplicationRecord {
   readonly #inTurn = pLimit(1);
   #stateText: string | undefined;
   #wasStripped = false;
+  /** What edits are told from, until the state holds that. */
+  #firstSeen: string | undefined;
 
   constructor(services: Services, key: string, uid: string | undefined, signal: AbortSignal) {
     this.key = key;
@@ -57,7 +52,7 @@ export class ApplicationRecord {
     const { applications, fence } = this.#services;
     const toStore = (stored: Application): Application => {
       const current = this.#restored(stored);
-      const changed = change(current);
+      const changed = this.#withEdits(current, change);
       const isSame = annotationOf(changed, ANNOTATION.state) === annotationOf(current, ANNOTATION.state);
       return current !== stored && isSame ? withStateText(changed, undefined) : changed;
     };
@@ -69,6 +64,16 @@ export class ApplicationRecord {
 
   warningsUnder({ data }: Settings): readonly Warning[] {
     return this.#wasStripped && !data[PRESERVED]?.includes(ANNOTATION.state) ? [STRIPPED] : [];
+  }
+
+  /** An edit is noted before what follows from it. Only to begin noting them is worth no write. */
+  #withEdits(current: Application, change: (current: Application) => Application): Application {
+    const { applications, clock, readOnly } = this.#services;
+    const state = readOnly ? undefined : attempt(() => stateOf(current));
+    if (!state) return change(current);
+    const seen = state.activity?.seen ?? (this.#firstSeen ??= digestOf(current));
+    const changed = change(withEdits(current, seen, { via: applications.editorOf(current) }, clock.now()));
+    return state.activity?.seen === undefined && !jsonEqual(changed, current) ? withSeen(changed) : changed;
   }
 
   #restored(stored: Application): Application {

@@ -1,5 +1,6 @@
 import { type Cluster, type Freshness, refreshed } from "../../cluster/index.ts";
 import { listMetadata, scopesOf } from "../../engine/index.ts";
+import { holdsCopies } from "../../home/index.ts";
 import { type KubeObject, keyId, keyOf, type ObjectKey, trackedBy, trackingOf } from "../../model/index.ts";
 
 /** An object that no other object owns, and the application that it is tracked to, if any. */
@@ -50,7 +51,7 @@ export class Unowned {
     const tracking = trackingOf(this.#place.settings);
     const found: TopLevelObject[] = [];
     const note = (object: KubeObject): false => {
-      if (!object.metadata.ownerReferences?.length)
+      if (!object.metadata.ownerReferences?.length && !holdsCopies(object))
         found.push({ key: keyOf(object), instance: trackedBy(object, tracking) });
       return false;
     };

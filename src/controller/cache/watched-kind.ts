@@ -1,5 +1,6 @@
 import { type Cluster, Informer, isNewer, type ResourceType, storeKey } from "../../cluster/index.ts";
-import { type KubeObject, parseJson, stringifyJson, type Tracking, foundBy } from "../../model/index.ts";
+import { NO_COPIES } from "../../home/index.ts";
+import { foundBy, isSecret, type KubeObject, parseJson, stringifyJson, type Tracking } from "../../model/index.ts";
 
 /** Someone who wants to know when an object changes. */
 export interface Observer {
@@ -46,6 +47,7 @@ export class WatchedKind {
     this.#options = options;
     this.informer = new Informer(cluster, type, {
       namespace: options.namespace,
+      labelSelector: isSecret(type) ? NO_COPIES : undefined,
       onObject: (object) => this.#observe(storeKey(object), object.metadata.resourceVersion ?? "", object),
       onDelete: (object) => this.#observe(storeKey(object), object.metadata.resourceVersion ?? "", undefined),
       onListStart: () => {

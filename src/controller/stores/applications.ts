@@ -9,6 +9,7 @@ import {
   printable,
   TercetError,
 } from "../../model/index.ts";
+import { Editors } from "./editors.ts";
 import { OtherNamespaces } from "./other-namespaces.ts";
 import { foreignWrite, laterWrite, STATUS_MANAGER, type StatusWrite, statusWritesOf } from "./second-writer.ts";
 
@@ -32,15 +33,20 @@ export class Applications {
   readonly #others: OtherNamespaces;
   readonly #displaced = new AbortController();
   readonly #contested = new Set<string | undefined>();
+  readonly #editors = new Editors();
   #lastFound: StatusWrite | undefined;
 
   constructor(cluster: Cluster, namespace: string, listener: ApplicationsListener) {
     this.#cluster = cluster;
     this.#namespace = namespace;
     const told = {
-      onChange: (key: string, object: KubeObject | undefined) => listener.onChange(key, asApplication(object)),
+      onChange: (key: string, object: KubeObject | undefined) => {
+        if (!object) this.#editors.forget(key);
+        listener.onChange(key, asApplication(object));
+      },
       onArrival: (key: string, held: KubeObject | undefined, arrived: KubeObject) => {
         listener.onArrival?.(held, arrived);
+        this.#editors.notice(key, asApplication(held), arrived as unknown as Application);
         if (held) this.#notice(key, held, arrived, listener);
         else if (arrived.metadata.namespace === namespace)
           this.#lastFound = statusWritesOf(arrived).reduce(laterWrite, this.#lastFound);
@@ -63,6 +69,11 @@ export class Applications {
   /** The latest write of a status that the Applications of the home namespace had when they were first seen. */
   get lastFound(): StatusWrite | undefined {
     return this.#lastFound;
+  }
+
+  /** What has made the latest edit of a spec, where Kubernetes tells. */
+  editorOf(application: Application): string | undefined {
+    return this.#editors.of(applicationKey(application));
   }
 
   /** Whether this Application is left to another controller. */

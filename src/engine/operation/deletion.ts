@@ -97,8 +97,8 @@ const listed = (objects: readonly { key: ObjectKey; why: string }[]): string =>
     5,
   );
 
-/** Runs the PreDelete hooks, deletes the application's objects, and runs the PostDelete hooks. It throws while work is left. */
-export async function deleteApplication(context: Context, request: DeletionRequest): Promise<void> {
+/** Runs the PreDelete hooks, deletes the objects, runs the PostDelete hooks, and gives what went. It throws while work is left. */
+export async function deleteApplication(context: Context, request: DeletionRequest): Promise<ObjectKey[]> {
   const { inventory, signal, howToApprove } = request;
   const { metadata } = context.application;
   const approved = request.approved();
@@ -151,4 +151,5 @@ export async function deleteApplication(context: Context, request: DeletionReque
   if (undone.length > 0) throw new TercetError(`These objects cannot be deleted:\n${listed(undone)}`);
   if (held.length > 0)
     throw new AwaitsConfirmation(`Deleting these needs confirmation:\n${listed(held)}`, howToApprove);
+  return [...progress.values()].flatMap(({ task, outcome }) => (outcome?.kind === "pruned" ? task.key : []));
 }

@@ -73,6 +73,7 @@ export class Execution {
   /** The tasks that have once used up their tries without an answer. */
   readonly #unanswered = new Set<string>();
   readonly #causes: WaitCauses;
+  #hasCopies = false;
 
   constructor(run: Run, plan: Plan, progress: Map<string, TaskResult>, host: ExecutionHost) {
     this.#run = run;
@@ -167,6 +168,7 @@ export class Execution {
     const run = this.#run;
     this.#host.report(SYNCING);
     if (tasks.some(({ action }) => action === "hook")) await this.#host.save();
+    if (tasks.some((task) => this.#willDelete(task))) await this.#saveCopies();
     const facts = await run.factsFor(tasks);
     let outage: unknown;
     await this.#limit.map(tasks, async (task) => {
@@ -184,12 +186,24 @@ export class Execution {
     this.#host.report(SYNCING);
   }
 
+  #willDelete(task: Task): boolean {
+    return task.action === "prune" && this.#run.willWrite(task);
+  }
+
+  /** All of the plan at once, so that a large prune takes few writes. One that changes until its turn is saved again. */
+  async #saveCopies(): Promise<void> {
+    if (this.#hasCopies) return;
+    const doomed = tasksOf(this.#plan).filter((task) => this.#willDelete(task));
+    await this.#run.saver.save(doomed.map(({ object }) => object));
+    this.#hasCopies = true;
+  }
+
   /** A write that an object to prune stands in the way of has not failed yet. */
   #refused(task: Task, error: unknown): TaskResult {
     const failure = this.#run.failure(task, error);
     if (task.action !== "apply" || !isStatus(error)) return failure;
     const isLeft = (each: Task): boolean =>
-      each.action === "prune" && this.#run.willWrite(each) && this.#progress.get(each.id)?.state !== "succeeded";
+      this.#willDelete(each) && this.#progress.get(each.id)?.state !== "succeeded";
     const behind = prunesInTheWay(task, error, tasksOf(this.#plan).filter(isLeft));
     return behind.length > 0 ? { ...failure, state: "clearing", behind } : failure;
   }

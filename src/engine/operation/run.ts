@@ -16,6 +16,7 @@ import { gatherFacts } from "../guard/facts.ts";
 import { awaitType, Schemas } from "../compare/kinds.ts";
 import { describeRefusal, maskOf } from "../report.ts";
 import { subjectOf } from "../compare/subject.ts";
+import { Saver } from "../undo/saver.ts";
 
 export interface RunOptions {
   /** Names this attempt of this operation, also after a restart. */
@@ -40,6 +41,7 @@ export class Run {
   readonly comparison: Comparison;
   readonly syncOptions: readonly string[];
   readonly mask: Mask;
+  readonly saver: Saver;
   readonly #targets: ReadonlyMap<string, Target>;
 
   constructor(context: Context, comparison: Comparison, options: RunOptions) {
@@ -49,6 +51,7 @@ export class Run {
     this.syncOptions = comparison.syncOptions;
     this.#targets = new Map(comparison.targets.map((target) => [keyId(target.key), target]));
     this.mask = maskOf(context, comparison);
+    this.saver = new Saver(context, options.deletion, options.signal);
   }
 
   /** How the comparison found the object of an `apply` task. */

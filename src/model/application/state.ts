@@ -69,6 +69,8 @@ export interface State {
     /** Once the rollback has succeeded. */
     readonly restored?: Rollback & { readonly fingerprint?: string };
   };
+  /** The packed log of activity.ts, and the digest by which edits.ts tells an edit. */
+  readonly activity?: { readonly log?: string; readonly seen?: string };
   readonly deletion?: { readonly attempt: number; readonly hooks: readonly ResourceResult[] };
 }
 
@@ -90,6 +92,7 @@ const IS_WHOLE: Readonly<Record<keyof State, (value: unknown) => boolean>> = {
   operation: (value) => hasTexts(value, "id", "startedAt"),
   lastGood: Number.isInteger,
   held: (value) => hasTexts(value, "fingerprint", "message"),
+  activity: (value) => isObject(value) && Object.values(value).every(isText),
   deletion: (value) => Number.isInteger(own(value, "attempt")) && isListOf(own(value, "hooks"), isObject),
 };
 

@@ -77,6 +77,7 @@ export function grpcTransport(routes: readonly Route[], gate: Gate, log: Log): (
       get name() {
         return auditName(method, request);
       },
+      given: () => asRest(method, route, request),
       token: context.req.header("token") || tokenOf(context),
       address: addressOf(context),
       public: route.public,

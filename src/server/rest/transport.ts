@@ -33,6 +33,7 @@ export function restTransport(routes: readonly Route[], gate: Gate, log: Log): H
     }
     const call: Call = {
       name: `${route.method} ${context.req.path}`,
+      given: (json) => ({ search, json }),
       token: tokenOf(context),
       address: addressOf(context),
       public: route.public,

@@ -1,33 +1,6 @@
 import { createHash } from "node:crypto";
 import { activeWindows, windowBlock, windowsOf } from "../../access/index.ts";
-import {
-  type ApplicationChange,
-  type ApplicationFilter,
-  type ApplicationPage,
-  type ApplicationPermissions,
-  type ApplicationQuery,
-  type ApplicationRef,
-  type ApplicationSummary,
-  type ApplicationWindows,
-  type DeletionView,
-  type EditCheck,
-  type EditCheckRequest,
-  type FreezeRequest,
-  type ItemList,
-  type LogEntry,
-  type LogQuery,
-  type ManagedResource,
-  type Paused,
-  type PlanView,
-  RequestRefused,
-  type ResourceAction,
-  type ResourceQuery,
-  type ResourceTree,
-  type RollbackRequest,
-  type SummaryChange,
-  type SyncRequest,
-  type Why,
-} from "../../api/index.ts";
+import { type ActivityList, type AllActivity, type ApplicationChange, type ApplicationFilter, type ApplicationPage, type ApplicationPermissions, type ApplicationQuery, type ApplicationRef, type ApplicationSummary, type ApplicationWindows, type DeletionView, type EditCheck, type EditCheckRequest, type FreezeRequest, type ItemList, type LogEntry, type LogQuery, type ManagedResource, type Paused, type PlanView, RequestRefused, type ResourceAction, type ResourceQuery, type ResourceTree, type Restoration, type RestoreRequest, type RollbackRequest, type SavedObjects, type SummaryChange, type SyncRequest, type Why } from "../../api/index.ts";
 import { isNewer, type PatchType } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import { requireProject } from "../../home/index.ts";
@@ -53,6 +26,8 @@ import { logsOf } from "../resources/logs.ts";
 import { changingTrees, shownTree } from "../resources/nodes.ts";
 import { deleteResource, eventsIn, getResource, patchResource } from "../resources/resources.ts";
 import { keyIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
+import { activity, type ActivityQuery, allActivity } from "../undo/activity.ts";
+import { restore, savedObjects } from "../undo/restore.ts";
 import { changesOf } from "./changes.ts";
 import { compared, managedResources, manifestsOf, type RenderChoice, shownDiff } from "./compared.ts";
 import { deletionOf } from "./deletion.ts";
@@ -192,12 +167,30 @@ export class ApplicationsApi {
   }
 
   async terminate(ref: ApplicationRef): Promise<void> {
-    await this.#access.change(ref, "sync", terminationOf);
+    await this.#access.change(ref, "sync", terminationOf, { kind: "action", message: "terminate" });
   }
 
   /** Approves the deletions that a sync, automation or the application's own deletion waits for. */
   confirm(ref: ApplicationRef): Promise<Application> {
     return confirm(this.#access, ref);
+  }
+
+  /** Who did what, the newest first. */
+  activity(ref: ApplicationRef): Promise<ActivityList> {
+    return activity(this.#access, ref);
+  }
+
+  allActivity(query: ActivityQuery = {}): Promise<AllActivity> {
+    return allActivity(this.#access, query);
+  }
+
+  /** The deleted objects of which there is a copy. These two work for an Application that is gone, too. */
+  saved(ref: ApplicationRef): Promise<SavedObjects> {
+    return savedObjects(this.#access, ref);
+  }
+
+  restore(ref: ApplicationRef, request: RestoreRequest = {}): Promise<Restoration> {
+    return restore(this.#access, ref, request);
   }
 
   async permissions(ref: ApplicationRef): Promise<ApplicationPermissions> {
@@ -362,8 +355,11 @@ export class ApplicationsApi {
     const application = await this.#access.find(ref, `action/${group}/${kind}/${name}`);
     const own = ownActionsOf(application, query)?.get(name);
     if (own && "patch" in own) await this.patch(ref, stringifyJson(own.patch), "merge");
-    else
-      await withTree(this.#access, application, (tree) => runAction(tree, query, name, parameters), { writes: true });
+    else {
+      const run = (tree: Tree): ReturnType<typeof runAction> => runAction(tree, query, name, parameters);
+      const touched = await withTree(this.#access, application, run, { writes: true });
+      await this.#access.note(application, { kind: "action", message: name, ...touched });
+    }
   }
 
   /** The right to change an Application extends to its objects only where argocd-cm says so. */
@@ -382,7 +378,10 @@ export class ApplicationsApi {
         if (inherits && error instanceof RequestRefused) return this.#access.find(ref, verb);
         throw error;
       });
-    return withTree(this.#access, application, write, { writes: true });
+    const result = await withTree(this.#access, application, write, { writes: true });
+    const touched = { [verb === "delete" ? "deleted" : "changed"]: [{ group, kind, namespace, name }] };
+    await this.#access.note(application, { kind: "action", message: verb, ...touched });
+    return result;
   }
 
   async #inspect<T>(ref: ApplicationRef, use: (inspection: Inspection) => Promise<T>): Promise<T> {

@@ -257,7 +257,7 @@ export async function remove(access: CallerAccess, ref: ApplicationRef, options:
     if (deletionTimestamp || (!propagationPolicy && others.length < finalizers.length)) return {};
     const finalizer = FINALIZER.resources + (propagationPolicy === "background" ? "/background" : "");
     return { metadata: { finalizers: [...others, finalizer] } };
-  });
+  }, { kind: "delete" });
   const [{ cluster }, { namespace = "", name, uid }] = [access.backend, metadata];
   let resourceVersion = cascade ? undefined : metadata.resourceVersion;
   let tries = 0;

@@ -2,34 +2,8 @@ import { randomUUID } from "node:crypto";
 import type { Project } from "../../access/index.ts";
 import { type Cluster, unlessStatus } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
-import {
-  capabilitiesOf,
-  compare,
-  type Context,
-  desiredFrom,
-  diffReport,
-  directLiveState,
-  type Hold,
-  masked,
-  openApplication,
-  type Peers,
-  type Prepared,
-  renderApplication,
-  runOperation,
-  syncTimeoutOf,
-  VerdictMemory,
-} from "../../engine/index.ts";
-import {
-  admit,
-  APPLICATIONS,
-  connectTo,
-  findProject,
-  type Home,
-  homeFrom,
-  readHome,
-  resolveDestination,
-  UnregisteredCluster,
-} from "../../home/index.ts";
+import { capabilitiesOf, compare, type Context, type CopyKeeper, desiredFrom, diffReport, directLiveState, type Hold, masked, openApplication, type Peers, type Prepared, renderApplication, runOperation, syncTimeoutOf, VerdictMemory } from "../../engine/index.ts";
+import { admit, APPLICATIONS, connectTo, findProject, type Home, homeFrom, readHome, resolveDestination, sweepCopies, UnregisteredCluster } from "../../home/index.ts";
 import {
   type Application,
   applicationKey,
@@ -45,11 +19,13 @@ import {
   type Warning,
 } from "../../model/index.ts";
 import { sleep, systemClock } from "../../platform/index.ts";
-import { checkSyncRequest, closedWindowFor, dependenciesOf } from "../../policy/index.ts";
+import { attemptEntry, checkSyncRequest, closedWindowFor, dependenciesOf } from "../../policy/index.ts";
 import { Scripts } from "../../scripts/index.ts";
 import { type Rendered, type Sources, withFormerPlugins } from "../../source/index.ts";
 import { type Pinned, pinnedTo } from "../../sync/index.ts";
+import { initiator } from "../applications/operation.ts";
 import { peersAt } from "../home.ts";
+import { noteAfterwards } from "../undo/note.ts";
 import { ownSources } from "./own-sources.ts";
 import type { SharedClients } from "./shared-clients.ts";
 
@@ -75,6 +51,8 @@ export interface SyncOptions {
   readonly signal: AbortSignal;
   /** Called once, after the comparison and before any write. */
   readonly onWarnings?: (warnings: readonly Warning[]) => void;
+  /** An object is about to be deleted, and no copy of it can be saved. */
+  readonly onUnsaved?: (warning: Warning) => void;
   /** Called often. `view` costs nothing until it is called. */
   readonly onProgress?: (view: () => SyncView, ended: boolean) => void;
 }
@@ -147,7 +125,7 @@ export class Session {
   async sync(operation: Operation, options: SyncOptions): Promise<OperationState> {
     const { wait, timeoutMs, deletionApproved = false, signal, onWarnings, onProgress } = options;
     const prepare = async (pinned?: Pinned): Promise<Prepared> => {
-      const context = this.#context();
+      const context = { ...this.#context(), copies: this.#copies(options) };
       const rendered = await this.#render(pinned, regenerates(operation.sync?.syncOptions));
       const comparison = await compare(context, rendered, { syncOptions: operation.sync?.syncOptions ?? [] });
       return { context, comparison };
@@ -156,7 +134,7 @@ export class Session {
     [this.#stored] = await Promise.all([this.#readStored(), this.#checkRequest(operation)]);
     const first = [await prepare()];
     onWarnings?.(first[0]?.comparison.warnings ?? []);
-    return runOperation(
+    const ended = await runOperation(
       {
         id: randomUUID().slice(0, 13),
         application: this.#application,
@@ -172,6 +150,10 @@ export class Session {
       },
       { operation, phase: "Running", startedAt: timestamp(Date.now()) },
     );
+    const [{ cluster }, stored] = [this.#options, this.#application.status ? this.#application : this.#stored];
+    const entry = attemptEntry(ended);
+    if (cluster && stored && entry) await noteAfterwards(cluster, stored, initiator()?.username ?? "", entry);
+    return ended;
   }
 
   /** Only a controller looks for orphans. */
@@ -214,6 +196,19 @@ export class Session {
     const find = (key: string): Application | undefined => known.find((other) => applicationKey(other) === key);
     const [project, isLocal] = [this.#project, this.#options.localDir !== undefined];
     checkSyncRequest({ application, operation, project, isLocal, now: Date.now(), find, via: "process" });
+  }
+
+  /** There may be no controller to clean up, so each save does. */
+  #copies({ onUnsaved }: SyncOptions): CopyKeeper | undefined {
+    const { cluster, namespace } = this.#options;
+    return (
+      cluster && {
+        cluster,
+        namespace,
+        onSaved: async () => void (await sweepCopies(cluster, namespace, this.#home.settings.limits).catch(() => {})),
+        onUnsaved: (message) => onUnsaved?.({ type: "CopyWarning", message }),
+      }
+    );
   }
 
   #hold(state: Pick<OperationState, "operation" | "startedAt">): Hold | undefined {

@@ -1,4 +1,4 @@
-import { FINALIZER, gvkOf, isSetKind, type KubeObject, optionValue } from "../../../model/index.ts";
+import { FINALIZER, gvkOf, isNamespace, isSetKind, keyId, type KubeObject, optionValue } from "../../../model/index.ts";
 import {
   guard,
   type GuardFacts,
@@ -59,6 +59,9 @@ export async function pruneObject(run: Run, task: Task, facts: GuardFacts): Prom
     if (protection.kind === "confirm" && planned?.kind !== "confirm")
       return skipped("confirm", "it now needs confirmation");
 
+    await run.saver.save([live]);
+    if (isNamespace(task.key) && !deletionTimestamp)
+      await run.saver.saveContents(task.key.name, facts.contents?.get(keyId(task.key))?.objects ?? []);
     await releaseFinalizer(context, ref, live);
     const precondition = {
       uid,

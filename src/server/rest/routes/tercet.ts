@@ -28,6 +28,7 @@ import { validation } from "../../../service/index.ts";
 import { withWords } from "../../../views/index.ts";
 import { choice, flag, integer, REVISIONS, text, texts } from "../parameters.ts";
 import { route, streamRoute } from "../route.ts";
+import { UNDO_ROUTES } from "./undo.ts";
 
 function selected(given: string): NonNullable<SyncRequest["resources"]>[number] {
   const [, group, kind, namespace, name] = /^([^:]*):([^:]+):(?:([^/]*)\/)?(.+)$/.exec(given) ?? [];
@@ -54,6 +55,7 @@ const ROOT = "/api/tercet/v1";
 const ONE = `${ROOT}/applications/:name`;
 
 export const TERCET_ROUTES = [
+  ...UNDO_ROUTES,
   route(
     `GET ${ROOT}/applications`,
     { summary: "Search, filter and page the applications", query: PAGE, result: applicationPageSchema },

@@ -1,16 +1,5 @@
 import { RequestRefused, type ResourceAction, type ResourceQuery } from "../../../api/index.ts";
-import {
-  type Application,
-  customActionsOf,
-  keyId,
-  keyOf,
-  keyOfStatus,
-  kindId,
-  type KubeObject,
-  type Settings,
-  TercetError,
-  timestamp,
-} from "../../../model/index.ts";
+import { type Application, customActionsOf, keyId, keyOf, keyOfStatus, kindId, type KubeObject, type ObjectKey, type Settings, TercetError, timestamp } from "../../../model/index.ts";
 import { createResource, liveObject, patchWithStatus, writableIn } from "../resources.ts";
 import { keyIn, type Tree } from "../tree.ts";
 import type { ActionParameters, Effect } from "./action.ts";
@@ -75,7 +64,7 @@ export async function runAction(
   query: ResourceQuery,
   name: string,
   parameters: ActionParameters,
-): Promise<void> {
+): Promise<Record<"created" | "changed", ObjectKey[]>> {
   const object = await liveObject(tree, query);
   const effects = await effectsOfAction(tree, object, name, parameters);
   const namespace = object.metadata.namespace ?? tree.context.application.spec.destination.namespace ?? "";
@@ -83,10 +72,12 @@ export async function runAction(
     if ("create" in effect) await createResource(tree, effect.create, { namespace, dryRun: true });
     else writableIn(tree, query);
   }
+  const created: ObjectKey[] = [];
   for (const effect of effects) {
-    if ("create" in effect) await createResource(tree, effect.create, { namespace });
+    if ("create" in effect) created.push(await createResource(tree, effect.create, { namespace }));
     else await patchWithStatus(tree, query, effect.patch);
   }
+  return { created, changed: created.length < effects.length ? [keyOf(object)] : [] };
 }
 
 /** The argocd CLI offers the actions of an Application among those of its objects. Only the built-in ones apply to it. */

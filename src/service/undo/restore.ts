@@ -1,0 +1,141 @@
+import pLimit from "p-limit";
+import {
+  type ApplicationRef,
+  RequestRefused,
+  type Restoration,
+  type RestoreRequest,
+  type SavedObjects,
+} from "../../api/index.ts";
+import { type Context, PARALLEL_REQUESTS, placeOf, restoreObjects, runsOnce } from "../../engine/index.ts";
+import type { Copy, SavedBundle } from "../../home/index.ts";
+import { type Application, describeKey, formatDuration, isNamespace, keyId, keyOf, keyOfStatus, kindId, messageOf, type ObjectKey, type RestoredObject, type SavedObject, stringAt, timestamp } from "../../model/index.ts";
+import { groupBy } from "../../views/index.ts";
+import { type CallerAccess, denied, projectOf } from "../caller-access.ts";
+import { withoutCredentials } from "../redact.ts";
+import { type Saved, savedOf, standIn } from "./saved.ts";
+
+interface Candidate extends Copy {
+  readonly key: ObjectKey;
+  readonly bundle: SavedBundle;
+  readonly from: Application;
+}
+
+/** The newest copy of each object. */
+function candidatesOf({ application, bundles }: Saved): Candidate[] {
+  const found = new Map<string, Candidate>();
+  for (const bundle of bundles) {
+    const from = standIn(bundle.origin, application);
+    for (const copy of bundle.copies) {
+      const key = keyOf(copy.object);
+      const id = `${bundle.origin.destination.server} ${keyId(key)}`;
+      if (!found.has(id)) found.set(id, { ...copy, key, bundle, from });
+    }
+  }
+  return [...found.values()];
+}
+
+/** Opens each destination that these have come from, under its project's present rules. */
+async function atOrigins<T>(
+  { backend }: CallerAccess,
+  candidates: readonly Candidate[],
+  work: (context: Context, here: Candidate[]) => Promise<T[]>,
+  otherwise: (each: Candidate, error: unknown) => T,
+): Promise<T[]> {
+  const results: T[][] = [];
+  for (const [, here] of groupBy(candidates, ({ from }) => JSON.stringify(from.spec))) {
+    const done = here[0] && backend.inspect(here[0].from, async (inspection) => work(inspection.context(), here));
+    results.push((await done?.catch((error: unknown) => here.map((each) => otherwise(each, error)))) ?? []);
+  }
+  return results.flat();
+}
+
+const listed = ({ key, object, contained, bundle }: Candidate, exists?: boolean): SavedObject => ({
+  ...key,
+  cause: contained ? "namespace" : bundle.cause,
+  savedAt: timestamp(Date.parse(bundle.at)),
+  expiresAt: timestamp(bundle.expiresAt),
+  exists,
+  onlyByName: runsOnce(object) || undefined,
+});
+
+/** An object is saved before it is deleted, and may have been spared after all. That one is left out. */
+async function listedIn(context: Context, candidate: Candidate): Promise<SavedObject[]> {
+  try {
+    const live = await context.cluster.get(await placeOf(context, candidate.object));
+    const isSpared = live && live.metadata.uid === candidate.object.metadata.uid && !live.metadata.deletionTimestamp;
+    return isSpared ? [] : [listed(candidate, live !== undefined)];
+  } catch {
+    return [listed(candidate)];
+  }
+}
+
+/** Names the objects that can be restored, the latest first. It shows nothing that they hold. */
+export async function savedObjects(access: CallerAccess, ref: ApplicationRef): Promise<SavedObjects> {
+  const saved = await savedOf(access, ref);
+  const lists = await atOrigins(
+    access,
+    candidatesOf(saved),
+    (context, here) => pLimit(PARALLEL_REQUESTS).map(here, (each) => listedIn(context, each)),
+    (each) => [listed(each)],
+  );
+  return { items: lists.flat().sort((a, b) => b.savedAt.localeCompare(a.savedAt)), warnings: saved.warnings };
+}
+
+function named(all: readonly Candidate[], name: string, resources: NonNullable<RestoreRequest["resources"]>): Candidate[] {
+  return resources.flatMap(({ group = "", namespace = "", ...rest }) => {
+    const wanted = { group, namespace, ...rest };
+    const found = all.filter(({ key }) => keyId(key) === keyId({ ...wanted, namespace: namespace || key.namespace }));
+    if (found.length > 0) return found;
+    const hint = `"tercet app restore ${name} --list" names the copies that there are.`;
+    throw new RequestRefused("missing", `There is no copy of ${describeKey(wanted)}. ${hint}`);
+  });
+}
+
+/** A Namespace brings what it took with it. An object brings its Namespace, and a claim its volume. */
+function withCompanions(all: readonly Candidate[], chosen: readonly Candidate[]): Candidate[] {
+  const namespaces = new Set(chosen.filter(({ key }) => isNamespace(key)).map(({ key }) => key.name));
+  const wanted = [...chosen, ...all.filter(({ key, contained }) => contained && namespaces.has(key.namespace))];
+  const needed = new Set(
+    wanted.flatMap(({ key, object }) => [
+      `/Namespace ${key.namespace}`,
+      `/PersistentVolume ${stringAt(object, "spec", "volumeName")}`,
+    ]),
+  );
+  return [...new Set([...wanted, ...all.filter(({ key }) => needed.has(`${kindId(key)} ${key.name}`))])];
+}
+
+const RUNS_AGAIN = "It would run again. To restore it, name it with --resource.";
+
+/** It takes `sync`, as a rollback does. With the Application gone it takes `create` too. */
+export async function restore(
+  access: CallerAccess,
+  ref: ApplicationRef,
+  { resources }: RestoreRequest,
+): Promise<Restoration> {
+  const saved = await savedOf(access, ref);
+  const { application, warnings } = saved;
+  if (application) await access.find(ref, "sync");
+  const all = candidatesOf(saved);
+  const chosen = new Set(resources ? named(all, ref.name, resources) : []);
+  const wanted = resources ? withCompanions(all, [...chosen]) : all;
+  for (const from of new Set(wanted.map((each) => each.from))) {
+    const isItself = application !== undefined && projectOf(application) === projectOf(from);
+    if (!(isItself ? ["sync"] : ["sync", "create"]).every((action) => access.may(action, from))) throw denied();
+  }
+  if (wanted.length === 0) {
+    const age = formatDuration((await access.backend.home()).settings.limits.copySeconds * 1000);
+    const why = `No copy is saved of anything that ${ref.name} has deleted. Copies last for ${age} (tercet.limits.copySeconds).`;
+    throw new RequestRefused("missing", [why, ...warnings].join("\n"));
+  }
+  const isLeft = (each: Candidate): boolean => runsOnce(each.object) && !chosen.has(each);
+  const done = await atOrigins<RestoredObject>(
+    access,
+    wanted.filter((each) => !isLeft(each)),
+    (context, here) => restoreObjects(context, here.map(({ object }) => object)),
+    ({ key }, error) => ({ ...key, outcome: "failed", message: messageOf(error) }),
+  );
+  const left = wanted.filter(isLeft).map(({ key }) => ({ ...key, outcome: "skipped", message: RUNS_AGAIN }) as const);
+  const created = done.filter(({ outcome }) => outcome === "restored").map(keyOfStatus);
+  if (application && created.length > 0) await access.note(application, { kind: "restore", created });
+  return withoutCredentials({ items: [...done, ...left], warnings });
+}
