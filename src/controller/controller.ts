@@ -23,6 +23,7 @@ import { Applications } from "./stores/applications.ts";
 import { type ClusterStatus, Destinations } from "./cache/destinations.ts";
 import { type Home, HomeWatch, limitHome, type RegisteredCluster, resolveDestination } from "../home/index.ts";
 import { Inspector } from "./inspection.ts";
+import { CopySweeper } from "./stores/copy-sweeper.ts";
 import { ObservedApplications } from "./stores/observed-applications.ts";
 import { releaseProjects } from "./stores/project-finalizers.ts";
 import { RefreshRequests } from "./stores/refresh-requests.ts";
@@ -68,6 +69,7 @@ export class Controller {
   readonly #refreshRequests: RefreshRequests;
   readonly #kubernetesEvents: KubernetesEvents;
   readonly #notifications: Notifications | undefined;
+  readonly #copies: CopySweeper;
   readonly #workers = new Map<string, ApplicationWorker>();
   readonly #startedAt = Date.now();
   /** The projects that have changed, and "" for any other part of the configuration. */
@@ -100,6 +102,8 @@ export class Controller {
     this.#refreshRequests = new RefreshRequests(cluster.fenced(leadership.fence), this.applications, log);
     this.#kubernetesEvents = new KubernetesEvents(cluster.fenced(leadership.fence), log);
     this.events.subscribe((event) => this.#kubernetesEvents.record(event));
+    this.#copies = new CopySweeper(cluster, namespace, () => this.home.settings.limits, log);
+    this.events.subscribe(({ type }) => type === "copiesSaved" && this.#copies.sweep());
     if (onEvent) this.events.subscribe(onEvent);
     const onRequest = (request: GitRequest): void => {
       this.events.emit({ type: "gitRequest", request });
@@ -233,6 +237,7 @@ export class Controller {
     this.#workers.clear();
     this.#notifications?.stop();
     this.#refreshRequests.stop();
+    this.#copies.stop();
     for (const part of [this.sets, this.applications, this.#home, this.#services.destinations, this.#kubernetesEvents])
       part.stop();
     await Promise.all([this.#services.sources.close(), this.#services.scripts.close()]);
@@ -241,6 +246,7 @@ export class Controller {
   #run(): void {
     this.#phase = "running";
     this.sets.run();
+    this.#copies.sweep();
     this.#notifications?.run();
     this.#tidy = setInterval(() => {
       this.#services.destinations.tidy();

@@ -5,6 +5,7 @@ import { outOfSync } from "./differences.ts";
 import type { Answer, Facts } from "./facts.ts";
 import { unhealthy } from "./health.ts";
 import { failedSync, syncing } from "./operation.ts";
+import { prunedSteps } from "./pruned.ts";
 import { beingDeleted, heldRollback, unattended, uncomparable } from "./standing.ts";
 import { frozen, rolledBack, withFreeze } from "./standstill.ts";
 import { appCommand, stepFrom } from "./words.ts";
@@ -85,7 +86,7 @@ export function explain(facts: Facts): Why {
     ...(facts.origin ? [facts.origin] : []),
     ...commitSteps(facts),
     ...answer.steps,
-    ...notes(facts, answer),
+    ...notes(facts, answer), ...prunedSteps(facts),
   ];
   return { application: facts.application.metadata.name, ...answer, steps };
 }
