@@ -95,7 +95,11 @@ describe.concurrent("restore", () => {
       expect((await users.stranger.call("GET", `${app.tercet}/${path}`)).status).toBe(403);
     expect((await users.syncer.call("POST", `${app.tercet}/restore`, {})).status).toBe(403);
 
-    await cluster.create({ ...service, metadata: { name: "taker", namespace: app.name }, spec: { ...service.spec, clusterIP } });
+    await cluster.create({
+      ...service,
+      metadata: { name: "taker", namespace: app.name },
+      spec: { ...service.spec, clusterIP },
+    });
     const done = await admin.ok("POST", `${app.tercet}/restore`, {});
     expect(done.items.slice(39).map(({ kind, outcome }) => `${kind}: ${outcome}`)).toEqual([
       "ConfigMap: restored",
@@ -126,7 +130,10 @@ describe.concurrent("restore", () => {
     const volume = { apiVersion: "v1", kind: "PersistentVolume", metadata: { name: disk } };
     await cluster.create({ ...volume, spec: { ...size, capacity: { storage: "1Gi" }, hostPath: { path: "/none" } } });
     const claim = { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data", namespace: inner } };
-    await cluster.create({ ...claim, spec: { ...size, volumeName: disk, resources: { requests: { storage: "1Gi" } } } });
+    await cluster.create({
+      ...claim,
+      spec: { ...size, volumeName: disk, resources: { requests: { storage: "1Gi" } } },
+    });
     await cluster.create(inNamespace(inner, configMap("by-hand")));
     const isBound = async () => (await cluster.get(claim))?.status.phase === "Bound";
     await until("the claim is Bound", isBound);
@@ -175,7 +182,12 @@ describe.concurrent("activity", () => {
     await app.synced(revision);
     await cluster.patch(inNamespace(app.name, configMap("a")), { data: { key: "drift" } });
     await has("heal");
-    await cluster.request("PATCH", `/apis/argoproj.io/v1alpha1/namespaces/${namespace}/applications/${app.name}?fieldManager=kubectl-edit`, { spec: { revisionHistoryLimit: 7 } }, "application/merge-patch+json");
+    await cluster.request(
+      "PATCH",
+      `/apis/argoproj.io/v1alpha1/namespaces/${namespace}/applications/${app.name}?fieldManager=kubectl-edit`,
+      { spec: { revisionHistoryLimit: 7 } },
+      "application/merge-patch+json",
+    );
     await has("edit");
     await admin.ok("POST", `${app.tercet}/freeze`, { reason: "incident" });
     await admin.ok("PATCH", app.argo, { patch: '{"spec":{"source":{"targetRevision":"main"}}}', patchType: "merge" });

@@ -2,7 +2,18 @@ import { randomBytes } from "node:crypto";
 import pLimit from "p-limit";
 import type { Cluster } from "../cluster/index.ts";
 import { EVENTS } from "../home/index.ts";
-import { type Application, type ApplicationSet, describeKey, displayUrl, messageOf, type ObjectKey, type OperationState, shortRevisions, stringAt, timestamp } from "../model/index.ts";
+import {
+  type Application,
+  type ApplicationSet,
+  describeKey,
+  displayUrl,
+  messageOf,
+  type ObjectKey,
+  type OperationState,
+  shortRevisions,
+  stringAt,
+  timestamp,
+} from "../model/index.ts";
 import type { Log } from "../platform/index.ts";
 import { objectsThatWere } from "../policy/index.ts";
 import { revisionsOf } from "../sync/index.ts";

@@ -11,7 +11,15 @@ export interface Audited {
 const VERBS: Readonly<Record<string, string>> = { POST: "create", PUT: "update", PATCH: "update", DELETE: "delete" };
 
 /** Where a body names what it creates. */
-const NAMES = ["metadata.name", "project.metadata.name", "applicationset.metadata.name", "repo", "url", "server", "name"];
+const NAMES = [
+  "metadata.name",
+  "project.metadata.name",
+  "applicationset.metadata.name",
+  "repo",
+  "url",
+  "server",
+  "name",
+];
 
 /** `name` is a call's verb and path, such as `POST /api/v1/applications/shop/sync`. */
 export function audited(name: string, search: URLSearchParams, json: Json | undefined): Audited {
@@ -20,7 +28,8 @@ export function audited(name: string, search: URLSearchParams, json: Json | unde
   const [kind = "", id, ...below] = path === "/api/v1/account/password" ? ["account", undefined, "password"] : parts;
   const given = (field: string): string | undefined => search.get(field) || stringAt(json, ...field.split("."));
   const inBody = NAMES.map((field) => stringAt(json, ...field.split("."))).find(Boolean);
-  const named = id === undefined ? (inBody ?? given("keyID") ?? given("hostNamePattern")) : attempt(() => decodeURIComponent(id));
+  const named =
+    id === undefined ? (inBody ?? given("keyID") ?? given("hostNamePattern")) : attempt(() => decodeURIComponent(id));
   const namespace = given("appNamespace") ?? given("appsetNamespace") ?? given("metadata.namespace");
   const what = VERBS[verb] ?? verb;
   const isAction = below[0] === "resource" && below[1] === "actions";

@@ -6,6 +6,7 @@ import { revisionsOf } from "../sync/index.ts";
 import { change, validated } from "./applications/requests.ts";
 import type { Backend } from "./backend.ts";
 import { shownApplication, withoutLogs } from "./redact.ts";
+import { type Deed, noteAfterwards, withNote } from "./undo/note.ts";
 
 export const denied = (): RequestRefused => new RequestRefused("denied", "permission denied");
 
@@ -77,12 +78,19 @@ export class CallerAccess {
     ref: ApplicationRef,
     action: string,
     decide: (latest: Application) => object | Promise<object>,
+    deed?: Deed,
   ): Promise<Application> {
     const { namespace = "", name } = (await this.find(ref, action)).metadata;
-    const written = await change(this.backend.cluster, namespace, name, (latest) =>
-      decide(this.#permitted(latest, action)),
+    const written = await change(this.backend.cluster, namespace, name, async (latest) =>
+      withNote(latest, await decide(this.#permitted(latest, action)), this.caller.name, deed),
     );
     return this.shownAfterWrite(written);
+  }
+
+  /** Notes in the activity what the caller has done to an application's objects. */
+  async note(application: Application, deed: Deed): Promise<void> {
+    const written = await noteAfterwards(this.backend.cluster, application, this.caller.name, deed);
+    if (written) await this.backend.catchUp(written);
   }
 
   async shownAfterWrite(written: Application): Promise<Application> {

@@ -1,4 +1,13 @@
-import { activityOf, type Application, describeKey, type HistoryEntry, type ObjectKey, printable, shortRevisions, sourcesOf } from "../model/index.ts";
+import {
+  activityOf,
+  type Application,
+  describeKey,
+  type HistoryEntry,
+  type ObjectKey,
+  printable,
+  shortRevisions,
+  sourcesOf,
+} from "../model/index.ts";
 import { revisionsOf, someOf } from "../sync/index.ts";
 import { aligned, type Style } from "./text.ts";
 
@@ -24,7 +33,9 @@ function cellsOf(entry: Entry): string[] {
   const targets = sourcesOf(entry).map(({ targetRevision }) => targetRevision || "HEAD");
   const by = initiatedBy?.automated ? "automated sync" : (initiatedBy?.username ?? "");
   const pruned = someOf(entry.pruned?.map(describeKey) ?? []);
-  return [String(id), deployedAt, shortRevisions(revisionsOf(entry) ?? []), targets.join(", "), by, pruned].map(printable);
+  return [String(id), deployedAt, shortRevisions(revisionsOf(entry) ?? []), targets.join(", "), by, pruned].map(
+    printable,
+  );
 }
 
 /** An application's successful syncs as a table, the oldest first. */

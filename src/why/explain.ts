@@ -86,7 +86,8 @@ export function explain(facts: Facts): Why {
     ...(facts.origin ? [facts.origin] : []),
     ...commitSteps(facts),
     ...answer.steps,
-    ...notes(facts, answer), ...prunedSteps(facts),
+    ...notes(facts, answer),
+    ...prunedSteps(facts),
   ];
   return { application: facts.application.metadata.name, ...answer, steps };
 }

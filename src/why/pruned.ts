@@ -13,5 +13,7 @@ export function prunedSteps(facts: Facts): WhyStep[] {
     .find(({ kind, deleted }) => kind !== "action" && deleted.length > 0);
   if (!entry) return [];
   const pruned = `The ${entry.kind} at ${entry.at} pruned ${someOf(entry.deleted.map(describeKey), ", ", 10)}.`;
-  return [{ kind: "operation", text: `${pruned} "${appCommand(facts, "restore", "--list")}" shows what can be put back.` }];
+  return [
+    { kind: "operation", text: `${pruned} "${appCommand(facts, "restore", "--list")}" shows what can be put back.` },
+  ];
 }

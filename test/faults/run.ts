@@ -127,7 +127,10 @@ export class Run {
     return lists
       .flat()
       .filter(
-        ({ metadata }) => !metadata.ownerReferences && !["kube-root-ca.crt", "argocd-cm"].includes(metadata.name) && !isCopies(metadata.name),
+        ({ metadata }) =>
+          !metadata.ownerReferences &&
+          !["kube-root-ca.crt", "argocd-cm"].includes(metadata.name) &&
+          !isCopies(metadata.name),
       );
   }
 

@@ -100,7 +100,10 @@ function labeller() {
   const counts = new Map<string, number>();
   return ({ method, resource, name }: ProxiedWrite) => {
     if (resource === "events") return undefined;
-    const what = resource === "applications" ? "status" : withoutTime(`${method} ${isCopies(name) ? "copies" : name}`).replace(/-\w{7}$/, "");
+    const what =
+      resource === "applications"
+        ? "status"
+        : withoutTime(`${method} ${isCopies(name) ? "copies" : name}`).replace(/-\w{7}$/, "");
     counts.set(what, (counts.get(what) ?? 0) + 1);
     return `${what} ${counts.get(what)}`;
   };

@@ -33,7 +33,10 @@ async function list(name: string, flags: RestoreFlags): Promise<void> {
   for (const warning of warnings) note(printable(warning));
   if (printedAsData(items, flags.output)) return;
   if (items.length === 0) note(`No copy is saved of anything that ${name} has deleted.`);
-  else process.stdout.write(printableTable([["RESOURCE", "TAKEN BY", "SAVED", "KEPT UNTIL", "NOTE"], ...items.map(rowOf)]));
+  else
+    process.stdout.write(
+      printableTable([["RESOURCE", "TAKEN BY", "SAVED", "KEPT UNTIL", "NOTE"], ...items.map(rowOf)]),
+    );
 }
 
 const OUTCOMES = { restored: "restored", exists: "exists, left as it is", skipped: "skipped", failed: "failed" };

@@ -1,6 +1,18 @@
 import type { Project } from "../../access/index.ts";
 import type { ObjectRef } from "../../cluster/index.ts";
-import { capabilitiesOf, type Context, type CopyKeeper, type DestinationAccess, inventoryOf, keysOf, openApplication, type Peers, renderApplication, type RenderOptions, type VerdictMemory } from "../../engine/index.ts";
+import {
+  capabilitiesOf,
+  type Context,
+  type CopyKeeper,
+  type DestinationAccess,
+  inventoryOf,
+  keysOf,
+  openApplication,
+  type Peers,
+  renderApplication,
+  type RenderOptions,
+  type VerdictMemory,
+} from "../../engine/index.ts";
 import {
   type Admission,
   admit,

@@ -1,6 +1,17 @@
 import { AwaitsConfirmation, deleteApplication, deleteHooksFor } from "../../engine/index.ts";
 import { findProject, requireProject } from "../../home/index.ts";
-import { type Application, howToApprove, jsonEqual, messageOf, type ObjectKey, setting, stateOf, type Warning, withState, writeWait } from "../../model/index.ts";
+import {
+  type Application,
+  howToApprove,
+  jsonEqual,
+  messageOf,
+  type ObjectKey,
+  setting,
+  stateOf,
+  type Warning,
+  withState,
+  writeWait,
+} from "../../model/index.ts";
 import { jitteredBackoff, sleep } from "../../platform/index.ts";
 import { dutiesOf, isApprovedSince, withoutOurFinalizers } from "../../policy/index.ts";
 import type { Rendered, RenderedObject } from "../../source/index.ts";

@@ -11,7 +11,16 @@ import {
   timestamp,
   withState,
 } from "../../model/index.ts";
-import { destinationId, holdAfter, holdAtStart, isFullSync, isRollback, lastFailure, optionsId, withAttempt } from "../../policy/index.ts";
+import {
+  destinationId,
+  holdAfter,
+  holdAtStart,
+  isFullSync,
+  isRollback,
+  lastFailure,
+  optionsId,
+  withAttempt,
+} from "../../policy/index.ts";
 import { historyAfter, storable } from "./status.ts";
 
 export interface Start {

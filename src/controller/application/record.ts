@@ -1,5 +1,18 @@
 import pLimit from "p-limit";
-import { ANNOTATION, annotationOf, type Application, attempt, digestOf, jsonEqual, objectsAt, type Settings, stateOf, type Warning, withEdits, withSeen } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  annotationOf,
+  type Application,
+  attempt,
+  digestOf,
+  jsonEqual,
+  objectsAt,
+  type Settings,
+  stateOf,
+  type Warning,
+  withEdits,
+  withSeen,
+} from "../../model/index.ts";
 import type { Services } from "../services.ts";
 
 const PRESERVED = "applicationsetcontroller.global.preserved.annotations";

@@ -25,7 +25,9 @@ export async function contentsToSave(
   contents: readonly KubeObject[],
 ): Promise<{ objects: KubeObject[]; unread: string[] }> {
   const discovery = await cluster.discover();
-  const kinds = new Map(contents.filter((each) => !isMadeAgain(each)).map((each) => [kindId(gvkOf(each)), gvkOf(each)]));
+  const kinds = new Map(
+    contents.filter((each) => !isMadeAgain(each)).map((each) => [kindId(gvkOf(each)), gvkOf(each)]),
+  );
   const unread: string[] = [];
   const lists = await pLimit(PARALLEL_REQUESTS).map(kinds.values(), async (gvk) => {
     const type = discovery.find(gvk);

@@ -44,9 +44,13 @@ async function withItsVolume({ cluster }: Context, saved: KubeObject, object: Ku
   const volume = await cluster.get(ref);
   const [uid, namespace, claim] = ["uid", "namespace", "name"].map((key) => stringAt(volume, "spec", "claimRef", key));
   const isReleased = uid === saved.metadata.uid;
-  if (volume?.metadata.deletionTimestamp || (isReleased && stringAt(volume, "spec", "persistentVolumeReclaimPolicy") !== "Retain"))
+  if (
+    volume?.metadata.deletionTimestamp ||
+    (isReleased && stringAt(volume, "spec", "persistentVolumeReclaimPolicy") !== "Retain")
+  )
     return { object: withoutVolume(object), message: `Its volume ${name} was not retained, so it asks for a new one.` };
-  if (!volume) return { object: withoutVolume(object), message: `Its volume ${name} is gone, so it asks for a new one.` };
+  if (!volume)
+    return { object: withoutVolume(object), message: `Its volume ${name} is gone, so it asks for a new one.` };
   const isFree = !uid && (!claim || (claim === saved.metadata.name && namespace === saved.metadata.namespace));
   if (!isReleased && !isFree) throw new TercetError(`Its volume ${name} has since been given to another claim.`);
   const patch = {
@@ -74,7 +78,8 @@ async function restoreOne(context: Context, saved: KubeObject): Promise<Restored
   try {
     const ref = await placeOf(context, saved);
     const live = await context.cluster.get(ref);
-    if (live?.metadata.deletionTimestamp) throw new TercetError("It is still being deleted. Try again once it is gone.");
+    if (live?.metadata.deletionTimestamp)
+      throw new TercetError("It is still being deleted. Try again once it is gone.");
     if (live) return { ...key, outcome: "exists" };
     const object = revived(saved, trackingOf(context.settings));
     const isClaim = kindId(key) === "/PersistentVolumeClaim";

@@ -47,7 +47,8 @@ const BY_KIND: Readonly<Record<string, (object: KubeObject) => void>> = {
   },
   "/Pod": (pod) => drop(pod, ["spec"], ["nodeName", "ephemeralContainers"]),
   "/PersistentVolume": (volume) => drop(volume, ["spec", "claimRef"], ["uid", "resourceVersion"]),
-  "/PersistentVolumeClaim": (claim) => drop(claim, ["metadata", "annotations"], ["pv.kubernetes.io/bound-by-controller"]),
+  "/PersistentVolumeClaim": (claim) =>
+    drop(claim, ["metadata", "annotations"], ["pv.kubernetes.io/bound-by-controller"]),
   "/Secret"(secret) {
     if (secret.type === "kubernetes.io/service-account-token") drop(secret, [], ["data"]);
   },

@@ -1,6 +1,15 @@
 import { isStatus } from "../../cluster/index.ts";
 import { contentOf, type Copy, holdsCopies, pack, sizeOf, storeCopies } from "../../home/index.ts";
-import { describeKey, isRefusedFor, keyOf, type KubeObject, overLimit, stateOf, withoutManagedFields, withoutStop } from "../../model/index.ts";
+import {
+  describeKey,
+  isRefusedFor,
+  keyOf,
+  type KubeObject,
+  overLimit,
+  stateOf,
+  withoutManagedFields,
+  withoutStop,
+} from "../../model/index.ts";
 import { someOf } from "../../sync/index.ts";
 import type { Context } from "../context.ts";
 import { isTransient, persist } from "../live/persist.ts";

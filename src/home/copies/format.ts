@@ -1,7 +1,16 @@
 import { createHash } from "node:crypto";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
-import { hashJson, isObject, type KubeObject, objectsAt, parseJson, stringAt, stringifyJson, TercetError } from "../../model/index.ts";
+import {
+  hashJson,
+  isObject,
+  type KubeObject,
+  objectsAt,
+  parseJson,
+  stringAt,
+  stringifyJson,
+  TercetError,
+} from "../../model/index.ts";
 
 const VERSION = 1;
 const KEY = "objects.json.gz";

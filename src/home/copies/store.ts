@@ -29,7 +29,10 @@ export async function sweepCopies(cluster: Cluster, namespace: string, limits: L
   const surplus = new Set(surplusOf(items, limits, Date.now()));
   for (const { metadata } of surplus)
     await cluster.delete({ type: SECRETS, namespace, name: metadata.name ?? "" }, { uid: metadata.uid });
-  const oldest = items.filter((each) => !surplus.has(each)).sort(newestFirst).at(-1);
+  const oldest = items
+    .filter((each) => !surplus.has(each))
+    .sort(newestFirst)
+    .at(-1);
   return oldest && expiryOf(oldest, limits);
 }
 

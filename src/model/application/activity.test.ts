@@ -26,7 +26,9 @@ test("a full log gives up the names of what was written before those of what was
   const noted = logged([{ kind: "sync", deleted: keys(100, "gone") }, ...large]);
   expect(stateOf(noted).activity?.log?.length).toBeLessThanOrEqual(ACTIVITY_CAP.bytes);
   const entries = activityOf(noted);
-  expect(entries.map(({ changed, omitted }) => changed.length + (omitted?.changed ?? 0))).toEqual([2000, 2000, 2000, 0]);
+  expect(entries.map(({ changed, omitted }) => changed.length + (omitted?.changed ?? 0))).toEqual([
+    2000, 2000, 2000, 0,
+  ]);
   expect(entries[3]?.deleted).toEqual(keys(100, "gone"));
 });
 

@@ -1,6 +1,38 @@
 import { createHash } from "node:crypto";
 import { activeWindows, windowBlock, windowsOf } from "../../access/index.ts";
-import { type ActivityList, type AllActivity, type ApplicationChange, type ApplicationFilter, type ApplicationPage, type ApplicationPermissions, type ApplicationQuery, type ApplicationRef, type ApplicationSummary, type ApplicationWindows, type DeletionView, type EditCheck, type EditCheckRequest, type FreezeRequest, type ItemList, type LogEntry, type LogQuery, type ManagedResource, type Paused, type PlanView, RequestRefused, type ResourceAction, type ResourceQuery, type ResourceTree, type Restoration, type RestoreRequest, type RollbackRequest, type SavedObjects, type SummaryChange, type SyncRequest, type Why } from "../../api/index.ts";
+import {
+  type ActivityList,
+  type AllActivity,
+  type ApplicationChange,
+  type ApplicationFilter,
+  type ApplicationPage,
+  type ApplicationPermissions,
+  type ApplicationQuery,
+  type ApplicationRef,
+  type ApplicationSummary,
+  type ApplicationWindows,
+  type DeletionView,
+  type EditCheck,
+  type EditCheckRequest,
+  type FreezeRequest,
+  type ItemList,
+  type LogEntry,
+  type LogQuery,
+  type ManagedResource,
+  type Paused,
+  type PlanView,
+  RequestRefused,
+  type ResourceAction,
+  type ResourceQuery,
+  type ResourceTree,
+  type Restoration,
+  type RestoreRequest,
+  type RollbackRequest,
+  type SavedObjects,
+  type SummaryChange,
+  type SyncRequest,
+  type Why,
+} from "../../api/index.ts";
 import { isNewer, type PatchType } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import { requireProject } from "../../home/index.ts";

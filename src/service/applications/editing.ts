@@ -246,18 +246,23 @@ export async function remove(access: CallerAccess, ref: ApplicationRef, options:
   const released = (latest: Application): object => ({
     metadata: { finalizers: withoutOurFinalizers(latest).metadata.finalizers },
   });
-  const { metadata } = await access.change(ref, "delete", (latest) => {
-    const { finalizers = [], deletionTimestamp } = latest.metadata;
-    if (!(cascade ? ["", "foreground", "background"] : [""]).includes(propagationPolicy)) {
-      throw new RequestRefused("invalid", "propagationPolicy is foreground or background, and needs cascade.");
-    }
-    if (!cascade) return released(latest);
-    const others = finalizers.filter((finalizer) => finalizer.split("/")[0] !== FINALIZER.resources);
-    // Kubernetes takes no new finalizer once a deletion has begun.
-    if (deletionTimestamp || (!propagationPolicy && others.length < finalizers.length)) return {};
-    const finalizer = FINALIZER.resources + (propagationPolicy === "background" ? "/background" : "");
-    return { metadata: { finalizers: [...others, finalizer] } };
-  }, { kind: "delete" });
+  const { metadata } = await access.change(
+    ref,
+    "delete",
+    (latest) => {
+      const { finalizers = [], deletionTimestamp } = latest.metadata;
+      if (!(cascade ? ["", "foreground", "background"] : [""]).includes(propagationPolicy)) {
+        throw new RequestRefused("invalid", "propagationPolicy is foreground or background, and needs cascade.");
+      }
+      if (!cascade) return released(latest);
+      const others = finalizers.filter((finalizer) => finalizer.split("/")[0] !== FINALIZER.resources);
+      // Kubernetes takes no new finalizer once a deletion has begun.
+      if (deletionTimestamp || (!propagationPolicy && others.length < finalizers.length)) return {};
+      const finalizer = FINALIZER.resources + (propagationPolicy === "background" ? "/background" : "");
+      return { metadata: { finalizers: [...others, finalizer] } };
+    },
+    { kind: "delete" },
+  );
   const [{ cluster }, { namespace = "", name, uid }] = [access.backend, metadata];
   let resourceVersion = cascade ? undefined : metadata.resourceVersion;
   let tries = 0;

@@ -11,6 +11,7 @@ import {
   type JsonObject,
   keyOf,
   type KubeObject,
+  type ObjectKey,
   stringAt,
   stringifyJson,
 } from "../../model/index.ts";
@@ -132,14 +133,14 @@ export async function createResource(
   tree: Tree,
   object: KubeObject,
   { namespace: fallback, dryRun }: { namespace: string; dryRun?: boolean },
-): Promise<void> {
+): Promise<ObjectKey> {
   const { type } = await refTo(tree, object, gvkOf(object).version);
   const namespace = type.namespaced ? object.metadata.namespace || fallback : "";
   const placed = { ...object, metadata: { ...object.metadata, namespace: namespace || undefined } };
   const [refusal] = refusalsOf(tree.context, [placed]);
   if (refusal) throw new RequestRefused("denied", refusal);
   try {
-    await tree.context.cluster.create(type, namespace, placed, { fieldManager: FIELD_MANAGER, dryRun });
+    return keyOf(await tree.context.cluster.create(type, namespace, placed, { fieldManager: FIELD_MANAGER, dryRun }));
   } catch (error) {
     if (!isStatus(error)) throw error;
     const cause = maskFor([placed], tree.context.settings).text(tree.mask.text(error.message));

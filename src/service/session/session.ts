@@ -2,8 +2,36 @@ import { randomUUID } from "node:crypto";
 import type { Project } from "../../access/index.ts";
 import { type Cluster, unlessStatus } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
-import { capabilitiesOf, compare, type Context, type CopyKeeper, desiredFrom, diffReport, directLiveState, type Hold, masked, openApplication, type Peers, type Prepared, renderApplication, runOperation, syncTimeoutOf, VerdictMemory } from "../../engine/index.ts";
-import { admit, APPLICATIONS, connectTo, findProject, type Home, homeFrom, readHome, resolveDestination, sweepCopies, UnregisteredCluster } from "../../home/index.ts";
+import {
+  capabilitiesOf,
+  compare,
+  type Context,
+  type CopyKeeper,
+  desiredFrom,
+  diffReport,
+  directLiveState,
+  type Hold,
+  masked,
+  openApplication,
+  type Peers,
+  type Prepared,
+  renderApplication,
+  runOperation,
+  syncTimeoutOf,
+  VerdictMemory,
+} from "../../engine/index.ts";
+import {
+  admit,
+  APPLICATIONS,
+  connectTo,
+  findProject,
+  type Home,
+  homeFrom,
+  readHome,
+  resolveDestination,
+  sweepCopies,
+  UnregisteredCluster,
+} from "../../home/index.ts";
 import {
   type Application,
   applicationKey,

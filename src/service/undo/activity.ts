@@ -2,7 +2,17 @@ import { setImmediate } from "node:timers/promises";
 import pLimit from "p-limit";
 import { type ActivityList, type AllActivity, type ApplicationRef, RequestRefused } from "../../api/index.ts";
 import { admitSources, findProject, requireProject } from "../../home/index.ts";
-import { type ActivityEntry, activityOf, type Application, entryOf, keyId, keyOf, readActivity, sourcesOf, timestamp } from "../../model/index.ts";
+import {
+  type ActivityEntry,
+  activityOf,
+  type Application,
+  entryOf,
+  keyId,
+  keyOf,
+  readActivity,
+  sourcesOf,
+  timestamp,
+} from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { type CallerAccess, projectOf } from "../caller-access.ts";
@@ -29,7 +39,9 @@ function entriesOf(application: Application): ActivityEntry[] {
 
 /** The copies of a deletion keep the log as it was then. */
 function entriesLeftBy({ bundles }: Saved): ActivityEntry[] {
-  const last = bundles.filter(({ origin, cause }) => origin.uid === bundles[0]?.origin.uid && cause === bundles[0]?.cause);
+  const last = bundles.filter(
+    ({ origin, cause }) => origin.uid === bundles[0]?.origin.uid && cause === bundles[0]?.cause,
+  );
   const keys = last.flatMap(({ copies }) => copies.map(({ object }) => keyOf(object)));
   const deleted = [...new Map(keys.map((key) => [keyId(key), key])).values()];
   const [{ at = "", cause, activity } = {}] = last;
@@ -62,7 +74,11 @@ async function authorsOf({ backend }: CallerAccess, placed: readonly Placed[]): 
         return (await sources.commit(lookupFor(home, project, 0), source, revision)).author;
       };
       const id = `${project} ${source.repoURL} ${revision}`;
-      if (!asked.has(id)) asked.set(id, limit(ask).catch(() => undefined));
+      if (!asked.has(id))
+        asked.set(
+          id,
+          limit(ask).catch(() => undefined),
+        );
       return asked.get(id);
     };
     const all = placed.map(async (each, at) => void (authors[at] = await authorOf(each)));
@@ -80,7 +96,10 @@ export async function activity(access: CallerAccess, ref: ApplicationRef): Promi
   });
   if (!application) return { items: withoutCredentials(entriesLeftBy(await savedOf(access, ref))) };
   const entries = entriesOf(application);
-  const authors = await authorsOf(access, entries.map((entry) => ({ application, entry })));
+  const authors = await authorsOf(
+    access,
+    entries.map((entry) => ({ application, entry })),
+  );
   return { items: withoutCredentials(entries.map((entry, at) => ({ ...entry, author: authors[at] }))) };
 }
 

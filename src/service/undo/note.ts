@@ -1,6 +1,25 @@
 import { applyPatch, type Operation as PatchStep } from "rfc6902";
 import type { Cluster } from "../../cluster/index.ts";
-import { ANNOTATION, annotationOf, type Application, applyMergePatch, attempt, digestOf, editedSince, type Json, managerOf, type NewEntry, objectsAt, parseJson, stateOf, stringifyJson, timestamp, withActivity, withEdits, withState } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  annotationOf,
+  type Application,
+  applyMergePatch,
+  attempt,
+  digestOf,
+  editedSince,
+  type Json,
+  managerOf,
+  type NewEntry,
+  objectsAt,
+  parseJson,
+  stateOf,
+  stringifyJson,
+  timestamp,
+  withActivity,
+  withEdits,
+  withState,
+} from "../../model/index.ts";
 import { change } from "../applications/requests.ts";
 
 /** What a user has done. The time and the user are added. */
@@ -46,6 +65,7 @@ export async function noteAfterwards(
   user: string,
   deed: Deed,
 ): Promise<Application | undefined> {
-  const patchOf = (latest: Application): object => (latest.metadata.uid === uid ? withNote(latest, {}, user, deed) : {});
+  const patchOf = (latest: Application): object =>
+    latest.metadata.uid === uid ? withNote(latest, {}, user, deed) : {};
   return change(cluster, namespace, name, patchOf).catch(() => undefined);
 }

@@ -8,7 +8,22 @@ import {
 } from "../../api/index.ts";
 import { type Context, PARALLEL_REQUESTS, placeOf, restoreObjects, runsOnce } from "../../engine/index.ts";
 import type { Copy, SavedBundle } from "../../home/index.ts";
-import { type Application, describeKey, formatDuration, isNamespace, keyId, keyOf, keyOfStatus, kindId, messageOf, type ObjectKey, type RestoredObject, type SavedObject, stringAt, timestamp } from "../../model/index.ts";
+import {
+  type Application,
+  describeKey,
+  formatDuration,
+  isNamespace,
+  keyId,
+  keyOf,
+  keyOfStatus,
+  kindId,
+  messageOf,
+  type ObjectKey,
+  type RestoredObject,
+  type SavedObject,
+  stringAt,
+  timestamp,
+} from "../../model/index.ts";
 import { groupBy } from "../../views/index.ts";
 import { type CallerAccess, denied, projectOf } from "../caller-access.ts";
 import { withoutCredentials } from "../redact.ts";
@@ -81,7 +96,11 @@ export async function savedObjects(access: CallerAccess, ref: ApplicationRef): P
   return { items: lists.flat().sort((a, b) => b.savedAt.localeCompare(a.savedAt)), warnings: saved.warnings };
 }
 
-function named(all: readonly Candidate[], name: string, resources: NonNullable<RestoreRequest["resources"]>): Candidate[] {
+function named(
+  all: readonly Candidate[],
+  name: string,
+  resources: NonNullable<RestoreRequest["resources"]>,
+): Candidate[] {
   return resources.flatMap(({ group = "", namespace = "", ...rest }) => {
     const wanted = { group, namespace, ...rest };
     const found = all.filter(({ key }) => keyId(key) === keyId({ ...wanted, namespace: namespace || key.namespace }));
@@ -131,7 +150,11 @@ export async function restore(
   const done = await atOrigins<RestoredObject>(
     access,
     wanted.filter((each) => !isLeft(each)),
-    (context, here) => restoreObjects(context, here.map(({ object }) => object)),
+    (context, here) =>
+      restoreObjects(
+        context,
+        here.map(({ object }) => object),
+      ),
     ({ key }, error) => ({ ...key, outcome: "failed", message: messageOf(error) }),
   );
   const left = wanted.filter(isLeft).map(({ key }) => ({ ...key, outcome: "skipped", message: RUNS_AGAIN }) as const);

@@ -1,5 +1,17 @@
 import { RequestRefused, type ResourceAction, type ResourceQuery } from "../../../api/index.ts";
-import { type Application, customActionsOf, keyId, keyOf, keyOfStatus, kindId, type KubeObject, type ObjectKey, type Settings, TercetError, timestamp } from "../../../model/index.ts";
+import {
+  type Application,
+  customActionsOf,
+  keyId,
+  keyOf,
+  keyOfStatus,
+  kindId,
+  type KubeObject,
+  type ObjectKey,
+  type Settings,
+  TercetError,
+  timestamp,
+} from "../../../model/index.ts";
 import { createResource, liveObject, patchWithStatus, writableIn } from "../resources.ts";
 import { keyIn, type Tree } from "../tree.ts";
 import type { ActionParameters, Effect } from "./action.ts";
