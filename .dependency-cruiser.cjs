@@ -61,7 +61,7 @@ module.exports = {
       name: "no-io-in-pure-folders",
       severity: "error",
       from: { path: within(pure) },
-      to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|buffer|path|util)$" },
+      to: { dependencyTypes: ["core"], pathNot: "^(node:)?(crypto|zlib|buffer|path|util)$" },
     },
     {
       name: "no-cycles",

@@ -1,11 +1,15 @@
 // With model/public.ts, everything that `import … from "tercet"` gives. The build joins the two files into one, and the
 // compiler holds the implementation to them. Results may gain keys, and unions may gain members.
 import type {
+  ActivityEntry,
   DiffReport,
   FieldReport,
   Freeze,
   HealthReport,
   JsonObject,
+  ObjectKey,
+  RestoredObject,
+  SavedObject,
   SyncPhase,
   Task,
   Undoing,

@@ -233,7 +233,9 @@ export class Session {
       cluster && {
         cluster,
         namespace,
-        onSaved: async () => void (await sweepCopies(cluster, namespace, this.#home.settings.limits).catch(() => {})),
+        onSaved: async () => {
+          await sweepCopies(cluster, namespace, this.#home.settings.limits).catch(() => {});
+        },
         onUnsaved: (message) => onUnsaved?.({ type: "CopyWarning", message }),
       }
     );

@@ -44,7 +44,8 @@ function entriesLeftBy({ bundles }: Saved): ActivityEntry[] {
   );
   const keys = last.flatMap(({ copies }) => copies.map(({ object }) => keyOf(object)));
   const deleted = [...new Map(keys.map((key) => [keyId(key), key])).values()];
-  const [{ at = "", cause, activity } = {}] = last;
+  if (!last[0]) return [];
+  const { at, cause, activity } = last[0];
   const logged = readActivity(activity);
   const asked = logged.findLast(({ kind }) => kind === "delete");
   const earlier = logged.filter(({ kind }) => kind !== "delete");
