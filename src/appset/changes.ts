@@ -82,6 +82,8 @@ export function changesFor(situation: SetSituation): SetChanges {
   const refused: SetChanges["refused"][number][] = [];
   /** Where the new Applications that cannot be made would deploy. One that is there now may only have been renamed. */
   const awaited = new Set<string>();
+  /** The destinations of those that are made again once they are gone, as when a rename is reverted at once. */
+  const returning: Application["spec"]["destination"][] = [];
   let isMisnamed = false;
   for (const [name, twins] of wanted) {
     const [each, found] = [twins[0] as GeneratedApplication, live.get(name)];
@@ -93,11 +95,15 @@ export function changesFor(situation: SetSituation): SetChanges {
       isMisnamed ||= !isObjectName(name);
       if (!found || other) for (const twin of twins) awaited.add(placeOf(twin.application));
     } else if (!found) create.push(each);
-    else if (!found.metadata.deletionTimestamp && (updates || !isOwnedBy(set, found)))
+    else if (found.metadata.deletionTimestamp) returning.push(each.application.spec.destination);
+    else if (updates || !isOwnedBy(set, found))
       (freezeOf(found) ? frozen : keep).push({ generated: each, live: found });
   }
   const owned = situation.live.filter((each) => isOwnedBy(set, each) && !each.metadata.deletionTimestamp);
-  const isDropped = (each: Application): boolean => !wanted.has(each.metadata.name) && !awaited.has(placeOf(each));
+  const isDropped = (each: Application): boolean =>
+    !wanted.has(each.metadata.name) &&
+    !awaited.has(placeOf(each)) &&
+    !returning.some((it) => jsonEqual(it, each.spec.destination));
   const dropped = deletes && !isMisnamed ? owned.filter(isDropped) : [];
   const [remove, spared] = [dropped.filter((each) => !freezeOf(each)), dropped.filter((each) => freezeOf(each))];
   return { create, keep, frozen, remove, spared, refused, owned };

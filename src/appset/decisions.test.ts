@@ -47,6 +47,12 @@ describe("what is deleted", () => {
     expect(removed([app("<no value>")], [owned("old")])).toEqual([]);
   });
 
+  test("not one that is renamed back while its old name is still being deleted", () => {
+    const elsewhere = owned("other", { spec: { destination: { name: "in-cluster", namespace: "other" } } });
+    const live = [owned("old", { deletionTimestamp: "t" }), owned("new"), elsewhere];
+    expect(removed([app("old")], live)).toEqual(["other"]);
+  });
+
   test.each([
     [{}, "create-update", 0],
     [{ "applicationsetcontroller.policy": "create-only" }, "sync", 0],
