@@ -24,5 +24,7 @@ export const errorBodySchema = object("Error", {
   error: text,
   code: integer,
   message: text,
+  /** Only where the thing exists already: the message without its advice, for a client that has its own. */
+  exists: text.optional(),
 });
 export type ErrorBody = z.infer<typeof errorBodySchema>;

@@ -66,8 +66,32 @@ export interface RepositoryItem extends RepositoryOptions {
   readonly inheritedCreds?: boolean;
   /** Their kind, such as `ssh-key` or `none`. Argo CD has no such field. */
   readonly credentials: string;
+  /** That of its Secret. Argo CD has no such field. */
+  readonly resourceVersion?: string;
   readonly connectionState: ConnectionState;
 }
+
+/** One way to log in to a repository, by the keys of its Secret. */
+const repositoryLoginSchema = z
+  .strictObject({
+    username: text,
+    password: text,
+    bearerToken: text,
+    sshPrivateKey: text,
+    githubAppID: text,
+    githubAppInstallationID: text,
+    githubAppPrivateKey: text,
+  })
+  .partial();
+export type RepositoryLogin = Readonly<z.infer<typeof repositoryLoginSchema>>;
+
+/** With `resourceVersion`, it is a conflict if the repository has changed since. */
+export const loginRequestSchema = z.object({
+  project: text.optional(),
+  resourceVersion: text.optional(),
+  login: repositoryLoginSchema.default({}),
+});
+export type LoginRequest = Readonly<z.infer<typeof loginRequestSchema>>;
 
 /** An item of `GET /api/v1/repocreds`. */
 export interface CredentialTemplateItem extends RepositoryOptions {

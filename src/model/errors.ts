@@ -10,6 +10,8 @@ export type ProblemCode =
   | "no-access"
   /** No key that the project may use opens an encrypted file. */
   | "no-key"
+  /** What was to be created is there already, and differs. */
+  | "exists"
   /** A repository's server does not answer. */
   | "repository-silent";
 

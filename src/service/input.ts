@@ -34,8 +34,10 @@ export async function refusing<T>(otherwise: Reason, work: () => T | Promise<T>)
     return await work();
   } catch (error) {
     if (!(error instanceof TercetError)) throw error;
-    throw new RequestRefused(reasonOf(error, otherwise), textWithoutCredentials(error.message), {
-      code: error.problem.code,
+    const { cause, fix, code } = error.problem;
+    throw new RequestRefused(reasonOf(error, otherwise), textWithoutCredentials(cause), {
+      code,
+      fix: fix && textWithoutCredentials(fix),
     });
   }
 }

@@ -9,7 +9,7 @@ import {
   stringAt,
 } from "../model/index.ts";
 import { Remotes } from "./fetch/remotes.ts";
-import { joinWithin, parentOf } from "./paths.ts";
+import { joinWithin } from "./paths.ts";
 import { detectTool, KUSTOMIZATION_FILES } from "./render/detect.ts";
 import { SourceFiles } from "./render/files.ts";
 import type { Snapshot } from "./tree.ts";
@@ -58,23 +58,30 @@ async function withFiles<T>(
   }
 }
 
-/** The folders that hold a chart or a kustomization. */
+type Tool = SourceDetails["type"];
+
+/** The folders that hold a chart, a kustomization, or manifests that belong to no chart. */
 export async function appsIn(
   remotes: Remotes,
   repoURL: string,
   targetRevision: string,
   limits: Limits,
-): Promise<{ path: string; type: "Helm" | "Kustomize" }[]> {
-  const isMark = (path: string): boolean => ["Chart.yaml", ...KUSTOMIZATION_FILES].includes(posix.basename(path));
-  const marks = await withFiles(remotes, { repoURL, targetRevision }, [], limits, (files) =>
-    files.walk("", { wanted: (path, isLink) => !isLink && isMark(path), entersLink: noLinks }),
+): Promise<{ path: string; type: Tool }[]> {
+  const isManifest = (path: string): boolean =>
+    /\.(?:ya?ml|json|jsonnet)$/.test(path) || KUSTOMIZATION_FILES.includes(posix.basename(path));
+  const found = await withFiles(remotes, { repoURL, targetRevision }, [], limits, (files) =>
+    files.walk("", { wanted: (path, isLink) => !isLink && isManifest(path), entersLink: noLinks }),
   );
-  const types = new Map<string, "Helm" | "Kustomize">();
-  for (const { name } of marks) {
-    const path = parentOf(name) || ".";
-    if (types.get(path) !== "Kustomize") types.set(path, name.endsWith("Chart.yaml") ? "Helm" : "Kustomize");
+  const types = new Map<string, Tool>();
+  for (const { name } of found) {
+    const [path, file] = [posix.dirname(name), posix.basename(name)];
+    if (KUSTOMIZATION_FILES.includes(file)) types.set(path, "Kustomize");
+    else if (file === "Chart.yaml" && types.get(path) !== "Kustomize") types.set(path, "Helm");
+    else if (!types.has(path)) types.set(path, "Directory");
   }
-  return [...types].map(([path, type]) => ({ path, type }));
+  const isInChart = (path: string): boolean =>
+    types.get(path) === "Helm" || (path !== "." && isInChart(posix.dirname(path)));
+  return [...types].flatMap(([path, type]) => (type === "Directory" && isInChart(path) ? [] : { path, type }));
 }
 
 /** Each scalar of some values, by its path. */

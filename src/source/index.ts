@@ -29,6 +29,7 @@ export { DEFAULT_SOCKETS, SIDECARS_VARIABLE, SOCKETS_VARIABLE } from "./plugins/
 export { refuseUnsupported } from "./render/detect.ts";
 export { maySeeSecrets } from "./sops/keys.ts";
 export { checkAccess } from "./fetch/check-access.ts";
+export { type Contact, lastContact } from "./fetch/contacts.ts";
 export { type Checkout, readCheckout } from "./fetch/checkout.ts";
 export { localSnapshots } from "./fetch/local.ts";
 export { type Merge, Proposal, type ProposalOptions } from "./fetch/proposal.ts";

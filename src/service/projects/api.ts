@@ -169,10 +169,10 @@ export class ProjectsApi {
     if (!stored) return this.#write(wanted, undefined);
     if (jsonEqual(merged(wanted, shown(stored)).spec, withZones(shown(stored).spec))) return shown(stored);
     if (!upsert)
-      throw new RequestRefused(
-        "invalid",
-        `The existing project spec is different for ${name}. To replace it, use upsert.`,
-      );
+      throw new RequestRefused("invalid", `The existing project spec is different for ${name}.`, {
+        fix: "To replace it, use upsert.",
+        code: "exists",
+      });
     this.#access.require("projects", "update", name);
     return this.#write({ ...wanted, metadata: { ...stored.metadata, ...wanted.metadata } }, stored);
   }

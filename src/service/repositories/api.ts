@@ -1,19 +1,21 @@
 import pLimit from "p-limit";
 import {
-  type ConnectionState,
   type CredentialTemplateItem,
   type ItemList,
+  type LoginRequest,
   type RepositoryItem,
   RequestRefused,
 } from "../../api/index.ts";
 import type { Home } from "../../home/index.ts";
-import { displayUrl, jsonEqual, type KubeObject, stringAt, timestamp } from "../../model/index.ts";
+import { displayUrl, jsonEqual, type KubeObject, stringAt } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
+import { readRepositorySecret } from "../../source/index.ts";
+import { connectionOf, isRecent, noteCheck } from "./connections.ts";
 import { CREDENTIALS, fieldsOf, repositoryItemOf, ROUTE, templateItemOf } from "./items.ts";
+import { loginChange } from "./login.ts";
 import { isFor, type NewRepository, Repositories, type RepositoryKey, viewOf } from "./store.ts";
 import { homeShows } from "../backend.ts";
 import { refusing } from "../input.ts";
-import { textWithoutCredentials } from "../redact.ts";
 import { denied, CallerAccess } from "../caller-access.ts";
 
 export const repositoryPolicyName = ({ url, project }: RepositoryKey): string =>
@@ -34,15 +36,12 @@ const repositoryIn = (given: object): NewRepository => ({
   fields: fieldsOf(given),
 });
 
-/** What each version of a Secret last answered. */
-const connections = new WeakMap<KubeObject, ConnectionState>();
-
-/** How long an answer counts, and how long a list waits for new ones. */
-const CONNECTION = { keptMs: 3_600_000, waitMs: 5000 };
+/** How long a list waits for new answers. */
+const WAIT_MS = 5000;
 const PARALLEL_CONTACTS = 8;
 
-const isRecent = (secret: KubeObject): boolean =>
-  Date.now() - Date.parse(connections.get(secret)?.attemptedAt ?? "") < CONNECTION.keptMs;
+/** Lists share the contacts that are under way, or they would pile up at a server that hangs. */
+const contacting = new WeakMap<KubeObject, Promise<void>>();
 
 /** Repositories and credential templates, in the fields of Argo CD's API. Credentials go in and never come out. */
 export class RepositoriesApi {
@@ -58,12 +57,16 @@ export class RepositoriesApi {
   async list(options: { forceRefresh?: boolean; project?: string } = {}): Promise<ItemList<RepositoryItem>> {
     const { forceRefresh, project } = options;
     const secrets = (await this.#visible(false)).filter((each) => !project || viewOf(each).project === project);
-    const due = secrets.filter((secret) => forceRefresh || !isRecent(secret));
-    const contacted = pLimit(PARALLEL_CONTACTS).map(due, async (secret) =>
-      forceRefresh || !isRecent(secret) ? this.#contact(secret) : undefined,
-    );
+    const home = await this.#access.backend.home();
+    const contacted = pLimit(PARALLEL_CONTACTS).map(secrets, async (secret) => {
+      if (forceRefresh) return this.#contact(secret);
+      if (isRecent(secret, home)) return;
+      const running = contacting.get(secret) ?? this.#contact(secret).finally(() => contacting.delete(secret));
+      contacting.set(secret, running);
+      return running;
+    });
     const waiting = new AbortController();
-    await (forceRefresh ? contacted : Promise.race([contacted, sleep(CONNECTION.waitMs, waiting.signal)]));
+    await (forceRefresh ? contacted : Promise.race([contacted, sleep(WAIT_MS, waiting.signal)]));
     waiting.abort();
     return { metadata: {}, items: await Promise.all(secrets.map((secret) => this.#itemOf(secret))) };
   }
@@ -83,6 +86,23 @@ export class RepositoriesApi {
   async update(url: string, repository: object): Promise<RepositoryItem> {
     const wanted = { ...repositoryIn(repository), url };
     return this.#answered(await this.#add(wanted, "update", true));
+  }
+
+  /** Replaces the credentials, if the repository takes the new ones. Its other settings stay. */
+  async changeLogin(url: string, { project, resourceVersion, login }: LoginRequest): Promise<RepositoryItem> {
+    const { backend } = this.#access;
+    const stored = await this.#find({ url, project }, "update");
+    if (resourceVersion && resourceVersion !== stored.metadata.resourceVersion)
+      throw new RequestRefused(
+        "conflict",
+        `Someone else has changed ${displayUrl(url)} meanwhile. Nothing was stored. Look at it again.`,
+      );
+    const [key, change] = [viewOf(stored), loginChange(readRepositorySecret(stored).fields, login)];
+    const written = await refusing("invalid", async () => this.#store.change(stored, change, await backend.home()));
+    const isWritten = (home: Home): boolean => jsonEqual(secretFor(home, key)?.data, written.data);
+    await homeShows(backend, isWritten);
+    const home = await backend.home();
+    return this.#answered((isWritten(home) && secretFor(home, key)) || written);
   }
 
   /** Throws unless `create` could reach the repository. Without credentials, a template's are used. */
@@ -112,15 +132,12 @@ export class RepositoriesApi {
   }
 
   async #itemOf(secret: KubeObject): Promise<RepositoryItem> {
-    return repositoryItemOf(
-      secret,
-      await this.#access.backend.home(),
-      connections.get(secret) ?? { status: "Unknown" },
-    );
+    const home = await this.#access.backend.home();
+    return repositoryItemOf(secret, home, connectionOf(secret, home));
   }
 
   #answered(secret: KubeObject): Promise<RepositoryItem> {
-    connections.set(secret, { status: "Successful", attemptedAt: timestamp(Date.now()) });
+    noteCheck(secret);
     return this.#itemOf(secret);
   }
 
@@ -180,8 +197,7 @@ export class RepositoriesApi {
   }
 
   async #contact(secret: KubeObject): Promise<void> {
-    const { status, message } = await this.#store.connectionOf(secret, await this.#access.backend.home());
-    const shown = message && textWithoutCredentials(message);
-    connections.set(secret, { status, message: shown, attemptedAt: timestamp(Date.now()) });
+    const { message } = await this.#store.connectionOf(secret, await this.#access.backend.home());
+    noteCheck(secret, message);
   }
 }

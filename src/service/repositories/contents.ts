@@ -64,11 +64,13 @@ export class RepositoryContentsApi {
   }
 
   /** It tells of the repository's files, so the caller must be able to point an application at them. */
-  apps(url: string, revision: string, purpose: Purpose): Promise<{ items: object[] }> {
+  apps(url: string, revision: string, purpose: Purpose & { directories?: boolean }): Promise<{ items: object[] }> {
     return this.#ask(url, purpose.appProject, async (sources, lookup, home) => {
       if (!["create", "update"].some((action) => this.#access.may(action, named(purpose)))) throw denied();
       this.#requirePermitted(home, purpose, url);
-      return { items: await sources.apps(lookup, url, revision) };
+      const found = await sources.apps(lookup, url, revision);
+      // Argo CD lists no folder of plain manifests.
+      return { items: found.filter(({ type }) => purpose.directories || type !== "Directory") };
     });
   }
 

@@ -63,7 +63,18 @@ export function repositoryItemOf(secret: KubeObject, home: Home, connectionState
   const used = attempt(() => accessFor(url, project ?? "", home.repositories).secretNames) ?? [];
   const inheritedCreds = used.some((each) => each !== own) || undefined;
   const flags = { insecure: insecure || undefined, inheritedCreds };
-  return { repo: url, type, name, project, ...flags, ...optionsOf(secret), credentials, connectionState };
+  const { resourceVersion } = secret.metadata;
+  return {
+    repo: url,
+    type,
+    name,
+    project,
+    ...flags,
+    ...optionsOf(secret),
+    credentials,
+    resourceVersion,
+    connectionState,
+  };
 }
 
 export function templateItemOf(secret: KubeObject): CredentialTemplateItem {

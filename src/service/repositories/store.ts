@@ -101,6 +101,9 @@ function secretFor(repository: NewRepository, namespace: string, stored: KubeObj
   };
 }
 
+/** Without its name, so that no message sends anyone to a Secret that does not hold these credentials. */
+const unsaved = (secret: KubeObject): KubeObject => ({ ...secret, metadata: { labels: secret.metadata.labels } });
+
 export function viewOf(secret: KubeObject): RepositoryView {
   const { secretName: name, secretType, fields } = readRepositorySecret(secret);
   return {
@@ -153,11 +156,12 @@ export class Repositories {
     const unchanged =
       stored && isDeepStrictEqual(readRepositorySecret(stored).fields, readRepositorySecret(secret).fields);
     if (stored && !unchanged && !upsert) {
-      throw new TercetError(
-        `${repository.url} is registered with other settings, in Secret ${name}. To replace them, add --upsert.`,
-      );
+      throw new TercetError(`${repository.url} is registered with other settings, in Secret ${name}.`, {
+        fix: "To replace them, add --upsert.",
+        code: "exists",
+      });
     }
-    if (check && !repository.template) await this.#check(secret, home);
+    if (check && !repository.template) await this.#check(unchanged ? secret : unsaved(secret), home);
     if (unchanged) return "unchanged";
     if (stored) {
       await this.#cluster.update({ type: SECRETS, namespace, name }, secret);
@@ -174,7 +178,22 @@ export class Repositories {
   async check(repository: NewRepository): Promise<void> {
     const problem = problemWith({ ...repository, fields: { ...repository.fields, name: "unnamed" } });
     if (problem) throw new TercetError(`${displayUrl(repository.url)}: ${problem}`);
-    await this.#check(secretFor(repository, this.#namespace, undefined), await this.#home());
+    await this.#check(unsaved(secretFor(repository, this.#namespace, undefined)), await this.#home());
+  }
+
+  /** Sets or removes some keys of a stored Secret, if the repository answers to the result. Gives the new version. */
+  async change(stored: KubeObject, change: NewRepository["fields"], home: Home): Promise<KubeObject> {
+    const kept = Object.entries(stored.data ?? {}).filter(([key]) => !(key in change));
+    const data = { ...Object.fromEntries(kept), ...secretData(change) };
+    const secret = { ...stored, apiVersion: "v1", kind: "Secret", data };
+    const { url } = viewOf(secret);
+    const problem = problemWith({ url, fields: { ...readRepositorySecret(secret).fields, name: "unnamed" } });
+    if (problem) throw new TercetError(`${url}: ${problem}`);
+    await this.#check(unsaved(secret), home);
+    return this.#cluster.update(
+      { type: SECRETS, namespace: this.#namespace, name: stored.metadata.name ?? "" },
+      secret,
+    );
   }
 
   async remove(key: RepositoryKey): Promise<void> {

@@ -13,8 +13,10 @@ import "./shell.css";
 const ApplicationPage = lazy(() => import("../application/ApplicationPage.tsx"));
 const ByName = lazy(() => import("../application/ByName.tsx"));
 const NewPage = lazy(() => import("../editor/NewPage.tsx"));
-const ProjectsPage = lazy(() => import("../settings/ProjectsPage.tsx"));
-const RepositoriesPage = lazy(() => import("../settings/RepositoriesPage.tsx"));
+const ProjectsPage = lazy(() => import("../settings/projects/ProjectsPage.tsx"));
+const ProjectPage = lazy(() => import("../settings/projects/ProjectPage.tsx"));
+const AccountsPage = lazy(() => import("../settings/accounts/AccountsPage.tsx"));
+const RepositoriesPage = lazy(() => import("../settings/repositories/RepositoriesPage.tsx"));
 const ClustersPage = lazy(() => import("../settings/ClustersPage.tsx"));
 const DoctorPage = lazy(() => import("../doctor/DoctorPage.tsx"));
 const AuditPage = lazy(() => import("../settings/AuditPage.tsx"));
@@ -31,6 +33,8 @@ function Pages({ readOnly }: Pick<LoginOptions, "readOnly">): ReactNode {
       </Route>
       {!readOnly && <Route path="/new" component={NewPage} />}
       <Route path="/projects" component={ProjectsPage} />
+      <Route path="/projects/:name" component={ProjectPage} />
+      <Route path="/accounts" component={AccountsPage} />
       <Route path="/repositories" component={RepositoriesPage} />
       <Route path="/clusters" component={ClustersPage} />
       <Route path="/clusters/audit" component={AuditPage} />

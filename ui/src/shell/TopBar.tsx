@@ -12,6 +12,7 @@ const SECTIONS = {
   "/projects": "Projects",
   "/repositories": "Repositories",
   "/clusters": "Clusters",
+  "/accounts": "Accounts",
   "/doctor": "Doctor",
 };
 

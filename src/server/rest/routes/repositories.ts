@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { certificateSchema, RequestRefused } from "../../../api/index.ts";
+import { certificateSchema, loginRequestSchema, RequestRefused } from "../../../api/index.ts";
 import { flag, objectIn, queryAs, text } from "../parameters.ts";
 import { type Route, route } from "../route.ts";
 
@@ -37,6 +37,11 @@ export const REPOSITORY_ROUTES = [
     repositories.get({ url: id, project: query.appProject }),
   ),
   route(`PUT ${ALL}/:id`, {}, ({ repositories, params: { id = "" }, json }) => repositories.update(id, objectIn(json))),
+  route(
+    "PUT /api/tercet/v1/repositories/:id/credentials",
+    { summary: "Replace a repository's credentials, and keep its other settings", body: loginRequestSchema },
+    ({ repositories, params: { id = "" }, body }) => repositories.changeLogin(id, body),
+  ),
   route(`DELETE ${ALL}/:id`, { query: IN_PROJECT }, ({ repositories, params: { id = "" }, query }) =>
     repositories.delete({ url: id, project: query.appProject }),
   ),
@@ -53,8 +58,10 @@ export const REPOSITORY_ROUTES = [
   route(`GET ${ALL}/:id/helmcharts`, { query: IN_PROJECT }, ({ contents, params: { id = "" }, query }) =>
     contents.charts(id, query.appProject),
   ),
-  route(`GET ${ALL}/:id/apps`, { query: { ...PURPOSE, revision: text } }, ({ contents, params: { id = "" }, query }) =>
-    contents.apps(id, query.revision ?? "", query),
+  route(
+    `GET ${ALL}/:id/apps`,
+    { query: { ...PURPOSE, revision: text, directories: flag } },
+    ({ contents, params: { id = "" }, query }) => contents.apps(id, query.revision ?? "", query),
   ),
   route(
     `POST ${ALL}/:id/appdetails`,

@@ -144,8 +144,9 @@ class Exchange {
   }
 
   #refuse(problem: string, fix: string): never {
-    const secret = `Secret ${this.#access.secretNames.join(" and ")}`;
-    throw new TercetError(`${displayUrl(this.#url)}: ${secret}: ${problem}`, { fix, code: "no-access" });
+    const { secretNames } = this.#access;
+    const secret = secretNames.length > 0 ? `Secret ${secretNames.join(" and ")}: ` : "";
+    throw new TercetError(`${displayUrl(this.#url)}: ${secret}${problem}`, { fix, code: "no-access" });
   }
 }
 

@@ -35,6 +35,8 @@ export type CloudLogin =
 export interface RepositoryAccess {
   /** The names of the Secrets that it was read from. Empty for an unregistered repository. */
   readonly secretNames: readonly string[];
+  /** It is being tried before it is stored. A Secret with no name stands for it. */
+  readonly unsaved?: true;
   readonly type?: string;
   /** A Helm repository's alias. */
   readonly name?: string;
@@ -149,14 +151,16 @@ function cloudLoginIn(
 /** Finds a URL's credentials as Argo CD does. Throws for a Secret that is faulty. */
 export function accessFor(url: string, project: string, config: RepositoryConfig): RepositoryAccess {
   const secrets = secretsFor(url, project, config);
-  const secretNames = secrets.map(({ secretName }) => secretName);
+  const secretNames = secrets.flatMap(({ secretName }) => secretName || []);
+  const unsaved = secretNames.length < secrets.length || undefined;
   const fields: Fields = Object.fromEntries(
     secrets.flatMap(({ secretType, fields }) =>
       Object.entries(fields).filter(([key]) => secretType === "repository" || !NOT_IN_TEMPLATES.has(key)),
     ),
   );
   const refuse = (problem: string): never => {
-    throw new TercetError(`${displayUrl(url)}: Secret ${secretNames.join(" or ")} ${problem}`);
+    const holder = secretNames.length > 0 ? `Secret ${secretNames.join(" or ")}` : "the repository";
+    throw new TercetError(`${displayUrl(url)}: ${holder} ${problem}`);
   };
   const flag = (key: string): boolean => {
     const value = fields[key] ?? "false";
@@ -168,6 +172,7 @@ export function accessFor(url: string, project: string, config: RepositoryConfig
   const privateKey = fields.githubAppPrivateKey;
   return {
     secretNames,
+    unsaved,
     type: fields.type,
     name: fields.name,
     username: fields.username,

@@ -46,10 +46,15 @@ export function unfinished(
   );
 }
 
-function adviceFor(cause: GitCause, { host, port, transport }: GitLocation, { secretNames }: RepositoryAccess): string {
-  const credentials = secretNames.length
-    ? `Check the credentials in Secret ${secretNames.join(" and ")}, or replace them with \`tercet repo add --upsert\`.`
-    : "If it is private, give its credentials with `tercet repo add`.";
+function credentialsAdvice({ secretNames, unsaved }: RepositoryAccess): string {
+  if (secretNames.length > 0) return `Check the credentials in Secret ${secretNames.join(" and ")}, or replace them.`;
+  return unsaved
+    ? "A private repository needs valid credentials."
+    : "If it is private, connect it with its credentials, in the web UI or with `tercet repo add`.";
+}
+
+function adviceFor(cause: GitCause, { host, port, transport }: GitLocation, access: RepositoryAccess): string {
+  const credentials = credentialsAdvice(access);
   const advice: Record<GitCause, string> = {
     locked: "another process is writing to the mirror.",
     "no-ssh": "the ssh program is not on PATH. Install OpenSSH's client, or use an HTTPS URL.",

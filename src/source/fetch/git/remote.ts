@@ -8,6 +8,7 @@ import {
 } from "../../../model/index.ts";
 import { runProgram, type RunResult } from "../../../platform/index.ts";
 import { accessFrom, type GitPolicy, parseGitUrl, type RepositoryAccess, withGitEnvironment } from "../access/index.ts";
+import { noted } from "../contacts.ts";
 import { explainFailure, unfinished } from "./failures.ts";
 
 /** One finished exchange with a Git server, for metrics. */
@@ -79,7 +80,8 @@ export class Remote {
       const started = Date.now();
       let failed = true;
       try {
-        const output = await this.#followRedirects(exchange);
+        const isEntry = exchange.type === "ls-remote";
+        const output = await noted(this.#origin, this.#followRedirects(exchange), { isEntry });
         failed = false;
         return output;
       } finally {

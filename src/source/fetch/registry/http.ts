@@ -93,7 +93,7 @@ export function bodyOf({ url, status, body }: Reply): Buffer {
   throw new TercetError(
     `Cannot fetch ${shown(url)}: the server answered ${status}.`,
     status === 401 || status === 403
-      ? { code: "no-access", fix: "Add or correct its credentials with `tercet repo add`." }
+      ? { code: "no-access", fix: "Add or correct its credentials." }
       : { fix: "Check the URL and the name." },
   );
 }

@@ -3,6 +3,7 @@ import { hashJson, type Json, TercetError, withoutFinalSlashes } from "../../../
 import type { RepositoryAccess } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
 import type { DiskStore } from "../../../platform/index.ts";
+import { noted } from "../contacts.ts";
 import { SharedCall } from "../shared-call.ts";
 import { highestMatch, isRange } from "../version-range.ts";
 import { type ChartRelease, fetchIndex, fetchRelease, inRegistry, releasesIn } from "./chart-repository.ts";
@@ -57,7 +58,7 @@ export class Registries {
   async version(item: Package, wanted: string): Promise<string> {
     if (!isRange(wanted)) return wanted;
     const versions = isOci(item)
-      ? await this.#recent(item, "tags", item.notBefore, () => ociRepository(item).versions())
+      ? await this.#recent(item, "tags", item.notBefore, () => noted(item, ociRepository(item).versions()))
       : (await this.#releases(item, item.notBefore)).map(({ version }) => version);
     const version = highestMatch(wanted, versions);
     if (!version) throw noMatch(item, wanted, versions);
@@ -68,7 +69,7 @@ export class Registries {
   async digest(item: Package, wanted: string): Promise<string> {
     if (DIGEST.test(wanted)) return wanted;
     const tag = await this.version(item, wanted);
-    return this.#recent(item, `tag ${tag}`, item.notBefore, () => ociRepository(item).digest(tag));
+    return this.#recent(item, `tag ${tag}`, item.notBefore, () => noted(item, ociRepository(item).digest(tag)));
   }
 
   annotations(item: Package, reference: string): Promise<Json | undefined> {
@@ -86,8 +87,11 @@ export class Registries {
       // Kept under the registry's credentials alone, since the index proves no right to it.
       if (url) return this.archive({ ...item, url, chart: undefined, access: item.accessAt(url) }, reference);
       const archive = release
-        ? { isChart: true, bytes: await fetchRelease(item.url, release, item, item.passCredentials === true) }
-        : await ociRepository(item).content(version);
+        ? {
+            isChart: true,
+            bytes: await noted(item, fetchRelease(item.url, release, item, item.passCredentials === true)),
+          }
+        : await noted(item, ociRepository(item).content(version));
       await this.#archives.set(key, Buffer.concat([Buffer.of(archive.isChart ? 1 : 0), archive.bytes]));
       return archive;
     });
@@ -104,7 +108,9 @@ export class Registries {
 
   #releases(item: Package, notBefore: number): Promise<ChartRelease[]> {
     return this.#recent(item, "releases", notBefore, async () => {
-      const index = await this.#once(keyOf({ ...item, chart: undefined }, "index"), () => fetchIndex(item.url, item));
+      const index = await this.#once(keyOf({ ...item, chart: undefined }, "index"), () =>
+        noted(item, fetchIndex(item.url, item), { isEntry: true }),
+      );
       // A copy, since a slice of the index would keep all of its text in memory.
       return structuredClone(releasesIn(index, item.url, item.chart ?? "", item.limits));
     });
