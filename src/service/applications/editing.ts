@@ -208,10 +208,10 @@ export async function create(
   if (known.some((each) => jsonEqual(writable(each, { name }), writable(withMetadataOf(each, wanted), { name }))))
     return access.shown(await firstCompared(access, ref, stored));
   if (upsert) return update(access, ref, (latest) => withMetadataOf(latest, wanted), { validate: false });
-  throw new RequestRefused(
-    "invalid",
-    `The existing application spec is different for ${name}. To replace it, use upsert.`,
-  );
+  throw new RequestRefused("invalid", `The existing application spec is different for ${name}.`, {
+    fix: "To replace it, use upsert.",
+    code: "exists",
+  });
 }
 
 /** Other tools keep labels and annotations on an Application, which an upsert leaves alone. */

@@ -33,11 +33,15 @@ export function withQuery(path: string, query: Query = {}): string {
 export const appUrl = (api: string, { name, namespace }: AppId, below = "", query: Query = {}): string =>
   withQuery(`${api}/applications/${encodeURIComponent(name)}${below}`, { appNamespace: namespace, ...query });
 
+/** The server's advice for what exists already is a flag, which the UI does not have. */
+const inOwnWords = ({ exists, message }: Partial<ErrorBody>): string | undefined =>
+  exists ? `${exists} Nothing was changed. Edit the one that exists instead.` : message;
+
 async function refusalOf(response: Response): Promise<ApiError> {
   const text = await response.text();
   const type = response.headers.get("content-type") ?? "";
   // A proxy in between may answer with a whole page.
-  const said = type.includes("json") ? parseJson<Partial<ErrorBody>>(text).message : !type.includes("html") && text;
+  const said = type.includes("json") ? inOwnWords(parseJson(text)) : !type.includes("html") && text;
   return new ApiError(response.status, said || `The server answered with status ${response.status}.`);
 }
 

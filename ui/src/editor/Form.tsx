@@ -1,11 +1,12 @@
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { useGet } from "../api/cache.ts";
 import { ARGO } from "../api/http.ts";
 import { useProjects } from "../api/rights.ts";
-import type { ClusterItem, ItemList, RepositoryItem, Validation } from "../api/types.ts";
+import type { ClusterItem, ItemList, Validation } from "../api/types.ts";
 import { Check, Field } from "../kit/Fields.tsx";
 import type { Path } from "../text/changes.ts";
 import { valueAt, withOption, withText, withValue } from "./draft.ts";
+import { SourceFields } from "./SourceFields.tsx";
 
 interface FormProps {
   /** Absent while the YAML does not parse. */
@@ -66,8 +67,7 @@ export function Form(props: FormProps): ReactNode {
   const { draft, isNew, problems, onChange } = props;
   const projects = useProjects().usable;
   const clusters = useGet<ItemList<ClusterItem>>(`${ARGO}/clusters`).data?.items;
-  const repositories = useGet<ItemList<RepositoryItem>>(`${ARGO}/repositories`).data?.items;
-  function field(label: string, path: Path, extra: { suggestions?: string[]; readOnly?: boolean } = {}): ReactNode {
+  function field(label: string, path: Path, extra: Partial<ComponentProps<typeof Field>> = {}): ReactNode {
     const value = valueAt(draft, path);
     const text = typeof value === "string" || typeof value === "number" ? String(value) : "";
     // An empty field has not been filled in yet, which the list of problems says.
@@ -97,11 +97,7 @@ export function Form(props: FormProps): ReactNode {
       {sources.map((source, index) => (
         <fieldset key={index}>
           <legend>Source {sources.length > 1 && index + 1}</legend>
-          <div className="whole">
-            {field("Repository URL", [...source, "repoURL"], { suggestions: repositories?.map(({ repo }) => repo) })}
-          </div>
-          {has(...source, "chart") ? field("Chart", [...source, "chart"]) : field("Path", [...source, "path"])}
-          {field("Revision", [...source, "targetRevision"])}
+          <SourceFields draft={draft} source={source} field={field} onChange={onChange} />
         </fieldset>
       ))}
       <fieldset>
