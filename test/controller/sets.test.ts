@@ -91,6 +91,26 @@ describe.concurrent("objects keep their uids", () => {
     expect(await uidOf(kept)).toBe(uid);
   });
 
+  test("when the set is renamed with a slip, once that is mended", async () => {
+    const [repo, place] = [repository({ "a.yaml": configMap("kept") }), await cluster.namespace("app")];
+    const template = templateOf(repo.url, place);
+    const old = await createSet(namespace, place, { generators: listOf("a"), template });
+    const kept = inNamespace(place, configMap("kept"));
+    const uid = await uidOf(kept);
+    const renamed = await createSet(namespace, place, { generators: [{ lsit: {} }], template });
+    await until("the new set has failed", async () => (await renamed.read()).status?.conditions);
+    await cluster.delete(old.manifest);
+    await until("the deletion waits", async () =>
+      JSON.stringify((await cluster.get(old.application("a"))).status.conditions).includes("may have moved"),
+    );
+    await cluster.patch(renamed.manifest, { spec: { generators: listOf("a") } });
+    await until("the new set has made it", async () => {
+      const { metadata, status } = await cluster.get(renamed.application("a"));
+      return metadata.ownerReferences[0].name === renamed.manifest.metadata.name && status.sync.status === "Synced";
+    });
+    expect(await uidOf(kept)).toBe(uid);
+  });
+
   test("when one moves to a later step of a RollingSync", async () => {
     const files = { "one/a.yaml": [configMap("one"), configMap("moves")], "two/a.yaml": configMap("two") };
     const { repo, place, set, rolledOut } = await rolling(files);

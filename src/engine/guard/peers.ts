@@ -26,7 +26,7 @@ import type { Claim } from "../../sync/index.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";
 import type { SetReading } from "../sets/reading.ts";
 import { childrenAmong, type Declaration, type Declarations, type Reading, setsAmong } from "./declarations.ts";
-import { claimsOfSet, mayTakeFrom, plannedBy, rewritesSources } from "./planned-by-sets.ts";
+import { claimsOfSet, mayTakeFrom, plannedBy, rewritesSources, successorsAmong } from "./planned-by-sets.ts";
 
 /** Where the other applications are found. */
 export interface Peers extends Pick<Reading, "revisionsOf">, Pick<SetReading, "revisionOf"> {
@@ -153,8 +153,11 @@ class ClaimSearch {
     });
     const children = only ? [] : childrenAmong(objects, { server }, this.#reading.home);
     await Promise.all([...others.map((each) => this.#ask(each)), this.#askPlanned(children, true)]);
-    if (!only) await this.#askSets([...(await this.#peers.sets()), ...setsAmong(objects, server, this.#reading.home)]);
-    if (!only) this.#forgetAbandoned(children);
+    if (!only) {
+      const sets = [...(await this.#peers.sets()), ...setsAmong(objects, server, this.#reading.home)];
+      await this.#askSets(sets, successorsAmong(sets, application));
+      this.#forgetAbandoned(children);
+    }
     // An object that goes there and back again is in one of the two at every commit.
     if (itself && this.#sawSharedRepository) await this.#ask(application);
   }
@@ -265,7 +268,7 @@ class ClaimSearch {
     if (!only && declared?.sets && !this.#isSettled(peer, declared)) await this.#askSets(declared.sets);
   }
 
-  async #askSets(sets: readonly ApplicationSet[]): Promise<void> {
+  async #askSets(sets: readonly ApplicationSet[], successors: readonly ApplicationSet[] = []): Promise<void> {
     const { application, keys } = this.#query;
     const { home, notBefore } = this.#reading;
     const { local, revisionOf, declarations } = this.#peers;
@@ -274,11 +277,11 @@ class ClaimSearch {
       const generation = await within(TIMEOUT_MS, declarations.generations.of(set, reading));
       const claim = { application: `set ${set.metadata.name}`, key: applicationKey(set) };
       const unheard = declarationsId(this.#stored.get(claim.key));
-      for (const [id, kind] of claimsOfSet(set, generation, application, keys))
+      for (const [id, kind] of claimsOfSet(set, generation, application, keys, successors.includes(set)))
         this.claims.set(id, [...(this.claims.get(id) ?? []), { ...claim, kind, declarations: unheard }]);
       if (generation) await this.#askPlanned(plannedBy(generation, home), rewritesSources(set, home));
     };
-    await Promise.all(sets.filter((set) => mayTakeFrom(set, application, keys)).map(ask));
+    await Promise.all(sets.filter((set) => successors.includes(set) || mayTakeFrom(set, application, keys)).map(ask));
   }
 
   /** With their project gone, neither can be rendered. Each is taken to declare what it did before, so that it can be deleted. */

@@ -14,17 +14,17 @@ import {
   sourcesOf,
 } from "../../model/index.ts";
 import { sameRepository } from "../../source/index.ts";
-import { type Claim } from "../../sync/index.ts";
+import type { Claim } from "../../sync/index.ts";
 
 const isOwner = ({ metadata }: ApplicationSet, application: Application): boolean =>
   owningSet(application)?.name === metadata.name && application.metadata.namespace === metadata.namespace;
 
-const readsRepositoryOf = (set: ApplicationSet, { spec }: Application): boolean =>
-  generatorsIn(set).some(
-    ({ git }) =>
-      typeof git?.repoURL === "string" &&
-      (git.repoURL.includes("{{") || sourcesOf(spec).some(({ repoURL }) => sameRepository(repoURL, git.repoURL))),
-  );
+const mayBeSourceOf = ({ spec }: Application, url: unknown): boolean =>
+  typeof url === "string" &&
+  (url.includes("{{") || sourcesOf(spec).some(({ repoURL }) => sameRepository(repoURL, url)));
+
+const readsRepositoryOf = (set: ApplicationSet, application: Application): boolean =>
+  generatorsIn(set).some(({ git }) => mayBeSourceOf(application, git?.repoURL));
 
 /**
  * Whether the commit that has dropped an application's objects may also change what a set generates: the set is itself in
@@ -34,12 +34,27 @@ export const mayTakeFrom = (set: ApplicationSet, application: Application, keys:
   !set.metadata.deletionTimestamp &&
   (!set.status?.conditions || readsRepositoryOf(set, application) || keys.some(isApplicationKind));
 
+/**
+ * The sets that may be the application's own under a new name: that one is gone, and these have made nothing yet and deploy
+ * from its repository. A slip in the same commit must not cost the workloads.
+ */
+export function successorsAmong(sets: readonly ApplicationSet[], application: Application): ApplicationSet[] {
+  const standing = sets.filter(({ metadata }) => !metadata.deletionTimestamp);
+  if (!owningSet(application) || standing.some((set) => isOwner(set, application))) return [];
+  return standing.filter(
+    ({ spec, status }) =>
+      !status?.resources?.length &&
+      sourcesOf(spec.template?.spec ?? {}).some(({ repoURL }) => mayBeSourceOf(application, repoURL)),
+  );
+}
+
 /** A set's own claims, by key id: on the Applications that it generates, or on everything while it cannot be read. */
 export function claimsOfSet(
   set: ApplicationSet,
   generation: Generation | undefined,
   application: Application,
   keys: readonly ObjectKey[],
+  isSuccessor: boolean,
 ): [string, Claim["kind"]][] {
   if (generation) {
     const asked = keys.filter(isApplicationKind);
@@ -53,7 +68,7 @@ export function claimsOfSet(
   const isClose = isOwner(set, application) && !application.metadata.deletionTimestamp;
   const holds = (key: ObjectKey): boolean =>
     set.metadata.uid ? readsRepositoryOf(set, application) && (!isBroken || isClose) : isApplicationKind(key);
-  return keys.filter(holds).map((key) => [keyId(key), "unknown"]);
+  return keys.filter((key) => isSuccessor || holds(key)).map((key) => [keyId(key), "unknown"]);
 }
 
 /** Without those that the set will refuse to create. */
