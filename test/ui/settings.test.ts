@@ -11,7 +11,7 @@ import { apiClient } from "../support/api.ts";
 import { launchBrowser, openPage, signIn } from "../support/browser.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
-import { configMap } from "../support/manifests.ts";
+import { configMap, secret } from "../support/manifests.ts";
 import { repository } from "../support/repository.ts";
 import { scratch } from "../support/scratch.ts";
 import { serve } from "../support/serve.ts";
@@ -32,7 +32,7 @@ beforeEach(() => page.context().addCookies([{ name: "argocd.token", value: token
 afterEach(async () => {
   await page.goto("about:blank");
   // The browser reports each refusal that a test has asked for.
-  expect(faults.splice(0).filter((fault) => !/status of 40[019]/.test(fault))).toEqual([]);
+  expect(faults.splice(0).filter((fault) => !/status of 40[0149]/.test(fault))).toEqual([]);
 });
 
 const dialog = page.getByRole("dialog");
@@ -181,11 +181,11 @@ test("a repository shows what the controller's last fetch met, and gets new cred
 
   const stored = async () =>
     (await cluster.list("v1", "Secret", namespace)).find(({ data }) => data?.url === btoa(repo));
-  const secret = { ...(await stored()), apiVersion: "v1", kind: "Secret" };
+  const before = { ...(await stored()), apiVersion: "v1", kind: "Secret" };
   await button("Change credentials…", row).click();
   await fill({ "Password or token": "wrong" });
   expect(await refused("Save")).toMatch(/^(?!.*(?:Secret| --)).*authentication failed/s);
-  const { metadata } = await cluster.patch(secret, { stringData: { later: "kept" } });
+  const { metadata } = await cluster.patch(before, { stringData: { later: "kept" } });
   await until("the server knows", async () =>
     (await admin.get("/api/v1/repositories")).items.some((item) => item.resourceVersion === metadata.resourceVersion),
   );
@@ -197,12 +197,22 @@ test("a repository shows what the controller's last fetch met, and gets new cred
   await fill({ "Password or token": "second" });
   await submit("Save");
   await shows(row, "Connected");
-  expect((await stored()).data).toEqual({ ...secret.data, password: btoa("second"), later: btoa("kept") });
+  expect((await stored()).data).toEqual({ ...before.data, password: btoa("second"), later: btoa("kept") });
 
   accepted.private = "third";
   await cluster.kubectl(["-n", namespace, "delete", "application", app.name]);
   await button("Check", row).click();
   await shows(row, "Failed");
+
+  // The server has never heard from this one, as after a restart.
+  const unheard = servedGit("unheard", repository({ "a.yaml": configMap("a") }));
+  const labels = { "argocd.argoproj.io/secret-type": "repository" };
+  await cluster.create(secret("unheard", { url: unheard, username: "ci", password: "first" }, { namespace, labels }));
+  await until("the server knows", async () =>
+    (await admin.get("/api/v1/repositories")).items.some((item) => item.repo === unheard),
+  );
+  await page.reload();
+  await shows(page.getByRole("row", { name: unheard }), "Connected");
 });
 
 test("a Helm repository is connected, and the form offers charts, versions, branches and folders", async () => {
@@ -241,6 +251,7 @@ test("a Helm repository is connected, and the form offers charts, versions, bran
   await field("Folders", page).selectOption("overlay");
   expect(await yaml()).toMatch(/path: overlay\n +targetRevision: next/);
 
+  await page.locator(`datalist option[value="${charts}"]`).waitFor({ state: "attached" });
   await field("Path", page).fill(".");
   await field("Repository URL", page).fill(charts);
   await field("Charts", page).selectOption("web");
@@ -254,4 +265,9 @@ test("a Helm repository is connected, and the form offers charts, versions, bran
     chart: "web",
     targetRevision: "1.2.0",
   });
+
+  accepted.charts = "second";
+  await admin.get("/api/v1/applications/picked?refresh=hard");
+  await page.goto("/repositories");
+  await shows(page.getByRole("row", { name: charts }), /Failed.*401/);
 });

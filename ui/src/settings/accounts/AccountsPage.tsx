@@ -44,7 +44,7 @@ function AccountCard({ account, me }: { account: Account; me?: string }): ReactN
         <h2>{name}</h2>
         {name === me && <span className="tag busy">you</span>}
         {!enabled && <span className="tag warn">disabled</span>}
-        <span className="quiet grow">{capabilities.join(", ")}</span>
+        <span className="quiet described">{capabilities.join(", ")}</span>
         {mayChange && me && capabilities.includes("login") && (
           <Ask small label="Change password">
             {(close) => <PasswordDialog name={name} me={me} onClose={close} />}

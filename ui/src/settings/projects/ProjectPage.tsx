@@ -71,7 +71,7 @@ export default function ProjectPage({ params: { name } }: { params: { name: stri
     <div className="page">
       <header className="page-head">
         <h1>{name}</h1>
-        <span className="quiet grow">{query.data?.spec.description}</span>
+        <span className="quiet described">{query.data?.spec.description}</span>
         <Link href={withQuery("/applications", { project: name })}>Applications</Link>
         {mayDelete && query.data && name !== "default" && (
           <Ask label="Delete">

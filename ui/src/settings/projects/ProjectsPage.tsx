@@ -22,7 +22,7 @@ function Project({ project }: { project: AppProject }): ReactNode {
         <h2>
           <Link href={projectPath(name)}>{name}</Link>
         </h2>
-        <span className="quiet grow">{project.spec.description}</span>
+        <span className="quiet described">{project.spec.description}</span>
         <Link href={withQuery("/applications", { project: name })}>Applications</Link>
       </header>
       <div className="padded prose">

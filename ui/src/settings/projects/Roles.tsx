@@ -36,7 +36,7 @@ function Role({
     <li className="stack tight" aria-label={role.name}>
       <div className="row">
         <h3>{role.name}</h3>
-        <span className="quiet grow">{role.description}</span>
+        <span className="quiet described">{role.description}</span>
         {mayChange && (
           <>
             <Ask small label="Edit" about={about}>

@@ -120,7 +120,12 @@ export const WINDOW_INPUTS: readonly Input[] = [
   { key: "applications", label: "Applications", type: "lines", hint: PATTERNS },
   { key: "namespaces", label: "Namespaces", type: "lines", hint: PATTERNS },
   { key: "clusters", label: "Clusters", type: "lines", hint: PATTERNS },
-  { key: "andOperator", label: "All three lists must match", type: "flag", hint: "Otherwise any one will do." },
+  {
+    key: "andOperator",
+    label: "Each list that is filled must match",
+    type: "flag",
+    hint: "Otherwise any one will do.",
+  },
   { key: "manualSync", label: "Manual syncs are still allowed", type: "flag" },
   { key: "syncOverrun", label: "A running sync may finish", type: "flag" },
   DESCRIPTION,

@@ -70,10 +70,11 @@ function Login({ ways, draft, keepsName, onChange }: LoginProps): ReactNode {
 
 /** `projects` are those that the user may connect one for, with "" for all. */
 export function Connect({ projects, onClose }: { projects: readonly string[]; onClose: () => void }): ReactNode {
-  const [place, setPlace] = useState<Place>({ type: "Git", url: "", name: "", project: projects[0] ?? "" });
+  const [chosen, choose] = useState<Partial<Place>>({});
+  const place: Place = { type: "Git", url: "", name: "", project: projects[0] ?? "", ...chosen };
   const [login, setLogin] = useState<LoginDraft>({ way: "Password", typed: {} });
   const { type, url, name, project } = place;
-  const set = (change: Partial<Place>): void => setPlace({ ...place, ...change });
+  const set = (change: Partial<Place>): void => choose({ ...chosen, ...change });
   const projectId = useId();
   const work = useWork({
     mutationFn: () => send("POST", REPOSITORIES, repositoryOf(place, login)).then(renew),
@@ -81,7 +82,7 @@ export function Connect({ projects, onClose }: { projects: readonly string[]; on
   });
   return (
     <Dialog title="Connect a repository" verb="Connect" work={work} onClose={onClose}>
-      <Switch label="Type" choices={TYPES} value={type} onChange={(chosen) => set({ type: chosen })} />
+      <Switch label="Type" choices={TYPES} value={type} onChange={(picked) => set({ type: picked })} />
       <Field label="URL" required value={url} onChange={(typed) => set({ url: typed })} />
       {type === "Helm" && <Field label="Name" required value={name} onChange={(typed) => set({ name: typed })} />}
       <div className="field">
