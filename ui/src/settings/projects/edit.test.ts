@@ -62,7 +62,7 @@ describe("what is typed", () => {
   test("leaves a role's other rules as they are spelt", () => {
     const inputs = roleInputs("shop", "ci");
     const policies = ["p, proj:shop:ci, logs, get, shop/*, allow", "p,proj:shop:ci,applications,get,shop/*,allow"];
-    const typed = `${shownAs(inputs[1], policies)}\napplications, sync, shop/*, allow`;
+    const typed = `${shownAs(inputs[1], policies) as string}\napplications, sync, shop/*, allow`;
     expect(changesOf(inputs, { policies }, { policies: typed })).toEqual({
       policies: [...policies, "p, proj:shop:ci, applications, sync, shop/*, allow"],
     });

@@ -2,7 +2,7 @@
 import type { RepositoryItem, RepositoryLogin } from "../../api/types.ts";
 
 export const TYPES = ["Git", "Helm", "OCI"] as const;
-export type Type = (typeof TYPES)[number];
+type Type = (typeof TYPES)[number];
 
 /** The keys of each way to log in. */
 const WAYS = {
