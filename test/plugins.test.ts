@@ -48,8 +48,9 @@ test("while a discovered sidecar is down, neither a new controller nor the CLI r
   app.repo.git("checkout", "--quiet", "main");
   const [file, plugin] = [scratchFile("app.yaml", app.manifest), ["--plugin", scratchFile("plugin.yaml", PLUGIN)]];
   const run = (...args: string[]) => tercet([...args, "-n", place.namespace], cluster);
-  const [synced, compared, planned] = await Promise.all([
+  const [synced, unaided, compared, planned] = await Promise.all([
     run("sync", "-f", file, "--prune"),
+    run("diff", "-f", file),
     run("diff", "-f", file, ...plugin),
     run("plan", "--repo", app.repo.url, "--revision", "topic", ...plugin),
   ]);
@@ -57,6 +58,7 @@ test("while a discovered sidecar is down, neither a new controller nor the CLI r
     code: 2,
     stderr: expect.stringMatching(/plugin fill does not answer.*--plugin FILE/),
   });
+  expect(unaided).toMatchObject({ code: 2, stderr: expect.stringContaining("plugin fill does not answer") });
   expect(compared).toMatchObject({ code: 0 });
   expect(planned).toMatchObject({ code: 1, stdout: expect.stringContaining("planned") });
   expect(await app.live(configMap("filled"))).toBeDefined();

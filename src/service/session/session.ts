@@ -100,7 +100,7 @@ export class Session {
   readonly #memory = new VerdictMemory();
   #client: Cluster | undefined;
   #peers: Peers | undefined;
-  #stored: Application | undefined;
+  #stored: Promise<Application | undefined> | undefined;
 
   private constructor(application: Application, options: SessionOptions, home: Home, clients?: SharedClients) {
     this.#application = application;
@@ -159,7 +159,7 @@ export class Session {
       return { context, comparison };
     };
     const startedAt = timestamp(Date.now());
-    [this.#stored] = await Promise.all([this.#readStored(), this.#checkRequest(operation)]);
+    await this.#checkRequest(operation);
     const first = [await prepare()];
     onWarnings?.(first[0]?.comparison.warnings ?? []);
     const ended = await runOperation(
@@ -178,7 +178,7 @@ export class Session {
       },
       { operation, phase: "Running", startedAt: timestamp(Date.now()) },
     );
-    const [{ cluster }, stored] = [this.#options, this.#application.status ? this.#application : this.#stored];
+    const [{ cluster }, stored] = [this.#options, this.#application.status ? this.#application : await this.#stored];
     const entry = attemptEntry(ended);
     if (cluster && stored && entry) await noteAfterwards(cluster, stored, initiator()?.username ?? "", entry);
     return ended;
@@ -205,7 +205,7 @@ export class Session {
   /** A file does not say that a plugin renders the application. Its twin in the cluster may. */
   async #readStored(): Promise<Application | undefined> {
     const { name, namespace = this.#options.namespace } = this.#application.metadata;
-    if (this.#application.status) return undefined;
+    if (this.#application.status || this.#clients) return undefined;
     const stored = await this.#options.cluster
       ?.get({ type: APPLICATIONS, namespace, name })
       .catch(unlessStatus(403, 404));
@@ -265,9 +265,10 @@ export class Session {
   }
 
   async #render(pinned?: Pinned, hard?: boolean): Promise<Rendered> {
+    const stored = await (this.#stored ??= this.#readStored());
     const cluster = this.#describedBy();
     const { revisions, localDir } = this.#options;
-    return renderApplication(this.#home, this.#sources, withFormerPlugins(this.#application, this.#stored), {
+    return renderApplication(this.#home, this.#sources, withFormerPlugins(this.#application, stored), {
       sources: pinned?.sources,
       revisions: (localDir ? undefined : pinned?.revisions) ?? revisions,
       notBefore: this.#clients?.startedAt ?? Date.now(),
