@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { appset } from "./scenarios/appset.ts";
 import { fleet } from "./scenarios/fleet.ts";
 import { foreign, soak } from "./scenarios/leaks.ts";
+import { list } from "./scenarios/list.ts";
 import { diff, helm, large, waves } from "./scenarios/shapes.ts";
 
 const SHORT = {
@@ -13,6 +14,7 @@ const SHORT = {
   large,
   foreign,
   appset: () => appset(Number(process.env.APPS ?? 5000)),
+  list: () => list(Number(process.env.APPS ?? 10_000)),
 };
 const LONG = { growth: () => fleet(10_000), soak };
 const SCENARIOS = new Map(Object.entries({ ...SHORT, ...LONG }));

@@ -59,7 +59,10 @@ export type ApplicationSummary = z.infer<typeof applicationSummarySchema>;
 
 /** The query of that route. A repeated filter matches any of its values. */
 export interface ApplicationQuery {
-  /** Words, each of which must occur in the name, project, repository, path, destination or a label. */
+  /**
+   * Words, each of which must occur in the name, project, repository, path, destination, problem, a label or a freeze's
+   * reason. `frozen`, `rolled-back` and `paused` find the applications that are.
+   */
   readonly search?: string;
   readonly project?: readonly string[];
   readonly cluster?: readonly string[];
@@ -81,6 +84,10 @@ export const applicationPageSchema = object("ApplicationPage", {
   counts: z.record(z.enum(["sync", "health", "project", "cluster"]), map(integer)),
 });
 export type ApplicationPage = z.infer<typeof applicationPageSchema>;
+
+/** The reply to `counts=false`, which comes sooner in a large fleet. */
+export const applicationRowsSchema = object("ApplicationRows", { items: list(applicationSummarySchema) });
+export type ApplicationRows = z.infer<typeof applicationRowsSchema>;
 
 /** One link in the chain from the commit to the cause. */
 const whyStepSchema = object("WhyStep", {

@@ -92,6 +92,8 @@ export interface LogQuery extends ResourceQuery {
 
 export interface ResourceAction {
   readonly name: string;
+  /** What a button says, in place of the name. */
+  readonly displayName?: string;
   readonly disabled?: boolean;
   /** Font Awesome's classes, for the clients that draw one. */
   readonly iconClass?: string;

@@ -5,7 +5,11 @@ import { type KubeObject, stringAt, timestamp, withoutManagedFields } from "../m
 import { withoutCredentials } from "./redact.ts";
 
 const timeOf = (event: KubeObject): string =>
-  stringAt(event, "lastTimestamp") ?? stringAt(event, "eventTime") ?? event.metadata.creationTimestamp ?? "";
+  stringAt(event, "series", "lastObservedTime") ??
+  stringAt(event, "lastTimestamp") ??
+  stringAt(event, "eventTime") ??
+  event.metadata.creationTimestamp ??
+  "";
 
 type Subject = Pick<KubeObject, "metadata">;
 

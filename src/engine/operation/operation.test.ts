@@ -85,6 +85,16 @@ test("a negative limit retries until the operation is terminated", async () => {
   });
 });
 
+test.each([
+  [1, undefined],
+  [6, 1],
+])("terminated after %i seconds, it does not count the retry that it waited for", async (seconds, retries) => {
+  const operation = failing(requested({ limit: 5 }));
+  await pass(seconds);
+  operation.stop(new Termination("The sync was terminated"));
+  expect((await operation.ended).retryCount).toBe(retries);
+});
+
 test("the timeout counts the retries too", async () => {
   const operation = failing(requested({ limit: 5 }), 30_000);
   await pass(1000);
@@ -101,7 +111,7 @@ test("a restart in the middle of a wait keeps the schedule, the count and the ti
   const second = failing(first.saved.at(-1)!, 100_000);
   await pass(1000);
   expect([...first.attempts, ...second.attempts].map(({ second }) => second)).toEqual([0, 5, 15, 35, 75]);
-  expect(await second.ended).toMatchObject({ phase: "Failed", retryCount: 5, finishedAt: "2026-01-01T00:01:41Z" });
+  expect(await second.ended).toMatchObject({ phase: "Failed", retryCount: 4, finishedAt: "2026-01-01T00:01:41Z" });
 });
 
 test.for([

@@ -220,8 +220,11 @@ class OperationRun {
 
   async #terminate({ message, leavesHooks }: Termination): Promise<OperationState> {
     const wait = waitOf(this.#state);
-    if (wait?.kind === "retry" && this.#retryAt !== undefined)
+    if (wait?.kind === "retry" && this.#retryAt !== undefined) {
+      // The retry was counted when it was announced, and now never starts.
+      this.#state = { ...this.#state, retryCount: (this.#state.retryCount ?? 1) - 1 || undefined };
       return this.#end("Failed", `${message}, while waiting for a retry. The last attempt:\n${wait.failure}`);
+    }
     const trouble = await this.#abandon(leavesHooks);
     const said =
       wait && wait.kind !== "confirmation" && wait.kind !== "retry"

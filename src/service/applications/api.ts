@@ -8,6 +8,7 @@ import {
   type ApplicationPage,
   type ApplicationPermissions,
   type ApplicationQuery,
+  type ApplicationRows,
   type ApplicationRef,
   type ApplicationSummary,
   type ApplicationWindows,
@@ -65,7 +66,7 @@ import { compared, managedResources, manifestsOf, type RenderChoice, shownDiff }
 import { deletionOf } from "./deletion.ts";
 import { create, type DeleteOptions, patched, remove, update } from "./editing.ts";
 import { factsOf, withHookLogs } from "./facts.ts";
-import { byName, filterBy, listMetadataOf, pageOf, summaryOf } from "./listing.ts";
+import { byName, filterBy, listMetadataOf, pageOf, rowsOf, summaryOf } from "./listing.ts";
 import { confirm, refreshed, rollback, rollbackAction, sync } from "./operations.ts";
 import { planOf, type PreviewRequest, previewOf } from "./plan.ts";
 import { serverSideDiff } from "./server-side-diff.ts";
@@ -93,6 +94,11 @@ export class ApplicationsApi {
 
   async page(query: ApplicationQuery = {}): Promise<ApplicationPage> {
     return pageOf(await this.#access.applications(), query, await onPausedCluster(this.#access));
+  }
+
+  async rows(query: ApplicationQuery): Promise<ApplicationRows> {
+    const isVisible = (application: Application): boolean => this.#access.may("get", application);
+    return rowsOf(await this.#access.backend.applications(), query, isVisible, await onPausedCluster(this.#access));
   }
 
   /** Opens with the current state, less what a list at `resourceVersion` already had. It ends with the signal. */

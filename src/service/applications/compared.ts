@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import type { ManagedResource, ResourceQuery, ResourceRef, RevisionChoice } from "../../api/index.ts";
 import { unlessStatus } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
-import { foldStringData, maskFor } from "../../diff/index.ts";
+import { foldStringData, fieldReport, maskFor } from "../../diff/index.ts";
 import { compare, type Comparison, type Context, desiredFrom, diffReport } from "../../engine/index.ts";
 import { APPLICATIONS } from "../../home/index.ts";
 import {
@@ -100,6 +100,8 @@ export function managedResources({ context, comparison }: Compared, query: Resou
     .map(({ key, version, status, manifest, live, verdict }) => {
       // One mask for all four, so that equal values look equal.
       const mask = maskFor([manifest, live], context.settings);
+      // Masks are numbered as they are first met, so this gives each value the number that the diff shows.
+      for (const decision of status === "OutOfSync" ? (verdict?.decisions ?? []) : []) fieldReport(key, decision, mask);
       const text = (object: KubeObject | undefined): string => {
         const safe = object && mask.value([], foldStringData(withoutManagedFields(object)) as KubeObject);
         return stringifyJson(shownChild(key, safe) ?? null);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { changesOf } from "./changes.ts";
-import { filterBy, pageOf, summaryOf } from "./listing.ts";
+import { filterBy, pageOf, rowsOf, summaryOf } from "./listing.ts";
 
 const app = (name: string, project: string, sync = "Synced", health = "Healthy", labels = {}) => ({
   metadata: { name, namespace: "argocd", labels },
@@ -29,6 +29,35 @@ test("a page puts the worst first, and each count leaves out its own filter", ()
 
 test("a search needs every word, and cannot find a password", () => {
   expect([names({ search: " SHOP tier=front" }), names({ search: "hidden" })]).toEqual([["web"], []]);
+});
+
+test("a search finds the problem line, and what is frozen", () => {
+  const { problem } = summaryOf(ALL[2]);
+  expect(problem).toMatch(/Degraded/);
+  expect(names({ search: problem })).toEqual(["wiki"]);
+  const annotations = { "tercet.dev/freeze": JSON.stringify({ version: 1, reason: "Year end" }) };
+  const frozen = { ...ALL[0], metadata: { name: "ledger", annotations } };
+  expect(pageOf([...ALL, frozen], { search: "frozen year" }).items).toMatchObject([{ name: "ledger" }]);
+});
+
+test.each([{}, { sort: "name", offset: 1, limit: 1 }, { sync: ["Synced"] }, { search: "shop" }, { limit: 0 }])(
+  "the rows of %j are those of its page",
+  (query) => {
+    const isVisible = ({ metadata }) => metadata.name !== "web";
+    expect(rowsOf(ALL, query, isVisible).items).toEqual(pageOf(ALL.filter(isVisible), query).items);
+  },
+);
+
+test.each([100, 10_000])("the first 30 rows of %i take 30 checks of rights and 30 summaries", (length) => {
+  const [checked, summed] = [new Set(), new Set()];
+  const fleet = Array.from({ length }, (_, index) => {
+    const one = app(`app-${index}`, "shop", "Synced", index === length - 1 ? "Degraded" : "Healthy");
+    // Only a summary reads the labels.
+    Object.defineProperty(one.metadata, "labels", { get: () => void summed.add(index) });
+    return one;
+  });
+  const { items } = rowsOf(fleet, { limit: 30 }, (each) => Boolean(checked.add(each)));
+  expect([items[0].name, items.length, checked.size, summed.size]).toEqual([`app-${length - 1}`, 30, 30, 30]);
 });
 
 test.each([

@@ -1,4 +1,10 @@
-import type { ApplicationFilter, ApplicationPage, ApplicationQuery, ApplicationSummary } from "../../api/index.ts";
+import type {
+  ApplicationFilter,
+  ApplicationPage,
+  ApplicationQuery,
+  ApplicationRows,
+  ApplicationSummary,
+} from "../../api/index.ts";
 import { isNewer } from "../../cluster/index.ts";
 import {
   type Application,
@@ -34,8 +40,16 @@ const order = (a = "", b = ""): number => (a < b ? -1 : Number(a > b));
 type Named = { readonly name: string; readonly namespace?: string };
 export const byName = (a: Named, b: Named): number => order(a.name, b.name) || order(a.namespace, b.namespace);
 
+const stateOf = ({ status, operation }: Application): Pick<ApplicationSummary, "sync" | "health" | "phase"> => ({
+  sync: status?.sync?.status ?? "Unknown",
+  health: status?.health?.status ?? "Unknown",
+  phase: status?.operationState?.phase ?? (operation && "Running"),
+});
+
+const problemOf = perVersion((application) => headline(withoutSecretValues(application)));
+
 const ownSummaryOf = perVersion((application): ApplicationSummary => {
-  const { metadata, spec, status, operation } = application;
+  const { metadata, spec, status } = application;
   const [source] = sourcesOf(spec);
   const { name, server = "", namespace = "" } = spec.destination;
   return withoutCredentials({
@@ -49,15 +63,13 @@ const ownSummaryOf = perVersion((application): ApplicationSummary => {
     revision: revisionsOf(status?.sync)?.[0] ?? "",
     cluster: name || (server === IN_CLUSTER.server ? IN_CLUSTER.name : server),
     destinationNamespace: namespace,
-    sync: status?.sync?.status ?? "Unknown",
-    health: status?.health?.status ?? "Unknown",
-    phase: status?.operationState?.phase ?? (operation && "Running"),
+    ...stateOf(application),
     automated: Boolean(automationOf(application.spec)),
     deleting: Boolean(metadata.deletionTimestamp),
     freeze: freezeOf(application),
     rollback: rollbackOf(application),
     paused: isSkipped(application) ? ("application" as const) : undefined,
-    problem: headline(withoutSecretValues(application)),
+    problem: problemOf(application),
     syncedAt: status?.history?.at(-1)?.deployedAt,
   });
 });
@@ -65,10 +77,13 @@ const ownSummaryOf = perVersion((application): ApplicationSummary => {
 export function summaryOf(application: Application, onPausedCluster = false): ApplicationSummary {
   const summary = ownSummaryOf(application);
   if (!onPausedCluster || summary.paused) return summary;
-  return { ...summary, paused: "cluster", problem: headline(withoutSecretValues(application), { onPausedCluster }) };
+  const problem = withoutCredentials(headline(withoutSecretValues(application), { onPausedCluster }));
+  return { ...summary, paused: "cluster", problem };
 }
 
-function severityOf({ health, sync, phase, problem }: ApplicationSummary): number {
+/** The worst is 0. It needs no summary, which costs far more to make. */
+function severityOf(application: Application, problem: string | undefined): number {
+  const { health, sync, phase } = stateOf(application);
   const worstFirst = [
     health === "Degraded",
     Boolean(problem) && phase !== undefined && phase !== "Succeeded",
@@ -82,45 +97,95 @@ function severityOf({ health, sync, phase, problem }: ApplicationSummary): numbe
   return worstFirst.indexOf(true);
 }
 
-function rowFrom(summary: ApplicationSummary): { summary: ApplicationSummary; text: string; severity: number } {
-  const { name, project, repoURL, path, cluster, destinationNamespace, labels } = summary;
-  const pairs = Object.entries(labels).map((pair) => pair.join("="));
-  const text = [name, project, repoURL, path, cluster, destinationNamespace, ...pairs].join(" ").toLowerCase();
-  return { summary, text, severity: severityOf(summary) };
+const ownSeverityOf = perVersion((application) => severityOf(application, problemOf(application)));
+
+interface Row {
+  readonly summary: ApplicationSummary;
+  /** What a search looks in. */
+  readonly text: string;
 }
 
-const rowOf = perVersion((application) => rowFrom(summaryOf(application)));
+function rowFrom(summary: ApplicationSummary): Row {
+  const { name, project, repoURL, path, cluster, destinationNamespace, labels, problem } = summary;
+  const { freeze, rollback, paused } = summary;
+  const pairs = Object.entries(labels).map((pair) => pair.join("="));
+  const marks = [freeze && `frozen ${freeze.reason}`, rollback && "rolled-back", paused && "paused"];
+  const parts = [name, project, repoURL, path, cluster, destinationNamespace, ...pairs, problem, ...marks];
+  return { summary, text: parts.join(" ").toLowerCase() };
+}
+
+const ownRowOf = perVersion((application) => rowFrom(summaryOf(application)));
 
 const FACETS = ["sync", "health", "project", "cluster"] as const;
 const PAGE = { usual: 100, largest: 1000 };
 
+type Test = (application: Application) => boolean;
+
+/** The worst first, and otherwise by name. Each group is sorted only once the reader has come to it. */
+function* inOrder(applications: readonly Application[], rank: (each: Application) => number): Iterable<Application> {
+  const groups: Application[][] = [];
+  for (const each of applications) (groups[rank(each)] ??= []).push(each);
+  for (const group of groups) yield* group?.sort((a, b) => byName(a.metadata, b.metadata)) ?? [];
+}
+
+/** The rows that the search finds, in their order. Rights are checked, and rows are made, only as they are read. */
+function* found(
+  applications: readonly Application[],
+  { search = "", sort = "problems" }: ApplicationQuery,
+  onPausedCluster?: Test,
+  isVisible: Test = () => true,
+): Iterable<Row> {
+  const words = search.toLowerCase().split(/\s+/);
+  const severity = (each: Application): number =>
+    onPausedCluster?.(each) ? severityOf(each, summaryOf(each, true).problem) : ownSeverityOf(each);
+  for (const each of inOrder(applications, sort === "problems" ? severity : () => 0)) {
+    if (!isVisible(each)) continue;
+    const row = onPausedCluster?.(each) ? rowFrom(summaryOf(each, true)) : ownRowOf(each);
+    if (words.every((word) => row.text.includes(word))) yield row;
+  }
+}
+
+const passes = (query: ApplicationQuery, summary: ApplicationSummary, except?: string): boolean =>
+  FACETS.every((facet) => {
+    const wanted: readonly string[] = query[facet] ?? [];
+    return facet === except || wanted.length === 0 || wanted.includes(summary[facet]);
+  });
+
+const rangeOf = ({ offset = 0, limit = PAGE.usual }: ApplicationQuery): [number, number] => [
+  offset,
+  offset + Math.min(limit, PAGE.largest),
+];
+
+/** The items of `pageOf`, of applications that the caller may not all see. It stops at the last one. */
+export function rowsOf(
+  applications: readonly Application[],
+  query: ApplicationQuery,
+  isVisible: Test,
+  onPausedCluster?: Test,
+): ApplicationRows {
+  const [start, end] = rangeOf(query);
+  const summaries: ApplicationSummary[] = [];
+  for (const { summary } of found(applications, query, onPausedCluster, isVisible))
+    if (passes(query, summary) && summaries.push(summary) >= end) break;
+  return { items: summaries.slice(start, end) };
+}
+
 export function pageOf(
   applications: readonly Application[],
   query: ApplicationQuery,
-  onPausedCluster?: (application: Application) => boolean,
+  onPausedCluster?: Test,
 ): ApplicationPage {
-  const { search = "", sort = "problems", offset = 0, limit = PAGE.usual } = query;
-  const words = search.toLowerCase().split(/\s+/);
-  const found = applications
-    .map((each) => (onPausedCluster?.(each) ? rowFrom(summaryOf(each, true)) : rowOf(each)))
-    .filter(({ text }) => words.every((word) => text.includes(word)));
-  const passes = (summary: ApplicationSummary, except?: string): boolean =>
-    FACETS.every((facet) => {
-      const wanted: readonly string[] = query[facet] ?? [];
-      return facet === except || wanted.length === 0 || wanted.includes(summary[facet]);
-    });
+  const summaries = Array.from(found(applications, query, onPausedCluster), ({ summary }) => summary);
   const count = (facet: (typeof FACETS)[number]): Record<string, number> => {
     const counts = new Map<string, number>();
-    for (const { summary } of found)
-      if (passes(summary, facet)) counts.set(summary[facet], (counts.get(summary[facet]) ?? 0) + 1);
+    for (const summary of summaries)
+      if (passes(query, summary, facet)) counts.set(summary[facet], (counts.get(summary[facet]) ?? 0) + 1);
     return Object.fromEntries(counts);
   };
-  const rows = found
-    .filter(({ summary }) => passes(summary))
-    .sort((a, b) => (sort === "problems" ? a.severity - b.severity : 0) || byName(a.summary, b.summary));
+  const matching = summaries.filter((summary) => passes(query, summary));
   return {
-    items: rows.slice(offset, offset + Math.min(limit, PAGE.largest)).map(({ summary }) => summary),
-    total: rows.length,
+    items: matching.slice(...rangeOf(query)),
+    total: matching.length,
     unfiltered: applications.length,
     counts: { sync: count("sync"), health: count("health"), project: count("project"), cluster: count("cluster") },
   };

@@ -5,6 +5,7 @@ import { isStatus } from "../../cluster/index.ts";
 import {
   annotationOf,
   keyOf,
+  keyOfStatus,
   type KubeObject,
   numberAt,
   objectsAt,
@@ -46,10 +47,18 @@ const mayLogMore = (object: KubeObject): boolean =>
     ? !["Succeeded", "Failed"].includes(stringAt(object, "status", "phase") ?? "")
     : LASTING.includes(object.kind);
 
+function deletedHook({ context }: Tree, wanted: LogQuery): RequestRefused | undefined {
+  const results = context.application.status?.operationState?.syncResult?.resources ?? [];
+  const hook = results.find((each) => each.hookType && matches(keyOfStatus(each), wanted));
+  return (
+    hook && new RequestRefused("invalid", `The hook ${hook.kind} ${hook.name} has been deleted, and its log with it.`)
+  );
+}
+
 function podsFor(tree: Tree, query: LogQuery): KubeObject[] {
   const [wanted, tops] = [wantedBy(query), topsFor(tree, query)];
   if (tops.length === 0 && wanted.resourceName)
-    throw outsideTree(tree, `${wanted.kind ?? ""} ${wanted.resourceName}`.trim());
+    throw deletedHook(tree, wanted) ?? outsideTree(tree, `${wanted.kind ?? ""} ${wanted.resourceName}`.trim());
   const pods = below(tree, tops).filter(isPod);
   const most = setting(tree.context.settings.data, "server.maxPodLogsToRender");
   if (pods.length <= most) return pods;

@@ -22,4 +22,6 @@ export interface KubeEvent {
   readonly message?: string;
   readonly count?: number;
   readonly lastTimestamp?: string | null;
+  readonly eventTime?: string | null;
+  readonly series?: { readonly count?: number; readonly lastObservedTime?: string };
 }

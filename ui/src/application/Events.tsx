@@ -5,13 +5,11 @@ import { Loaded } from "../kit/States.tsx";
 import { Badge } from "../kit/Status.tsx";
 import { Ago, Some } from "../kit/Text.tsx";
 import { usePart } from "./context.ts";
+import { occurrencesOf } from "./occurrences.ts";
 
-function Entry({
-  event: { type, reason, message, count = 1, lastTimestamp, metadata },
-}: {
-  event: KubeEvent;
-}): ReactNode {
-  const time = lastTimestamp ?? metadata.creationTimestamp;
+function Entry({ event }: { event: KubeEvent }): ReactNode {
+  const { type, reason, message } = event;
+  const [count, time] = occurrencesOf(event);
   return (
     <div>
       <div className="row">

@@ -16,12 +16,21 @@ async function read(url: string, signal: AbortSignal): Promise<string> {
 }
 
 /** Stays at the end, unless the reader has scrolled up. */
-function Tail({ text }: { text: string }): ReactNode {
+function Tail({ text, reveals }: { text: string; reveals?: boolean }): ReactNode {
   const ref = useRef<HTMLPreElement>(null);
   const isAtEnd = useRef(true);
   useLayoutEffect(() => {
-    if (isAtEnd.current) ref.current?.scrollTo({ top: ref.current.scrollHeight });
+    const log = ref.current as HTMLPreElement;
+    const follow = (): void => void (isAtEnd.current && log.scrollTo({ top: log.scrollHeight }));
+    follow();
+    // What loads above it takes some of its height.
+    const observer = new ResizeObserver(follow);
+    observer.observe(log);
+    return () => observer.disconnect();
   }, [text]);
+  useLayoutEffect(() => {
+    if (reveals) ref.current?.scrollIntoView({ block: "nearest" });
+  }, [reveals]);
   return (
     <pre
       ref={ref}
@@ -42,10 +51,12 @@ interface LogsProps extends Pick<LogQuery, "container" | "previous" | "filter"> 
   of: ResourceRef;
   /** What the sync kept of the log, for when the pod is gone. */
   fallback?: string;
+  /** Scrolls the page until the newest line is in view. */
+  reveals?: boolean;
 }
 
 /** The end of the logs of the pods below an object. It asks again and again, so it also finds pods that start later. */
-export function Logs({ of: { group, kind, namespace, name }, fallback, ...options }: LogsProps): ReactNode {
+export function Logs({ of: { group, kind, namespace, name }, fallback, reveals, ...options }: LogsProps): ReactNode {
   const url = appUrl(ARGO, useApp().id, "/logs", {
     group,
     kind,
@@ -64,7 +75,7 @@ export function Logs({ of: { group, kind, namespace, name }, fallback, ...option
   if (hasStatus(query.error, 400) && fallback !== undefined) return <p className="quiet">{query.error?.message}</p>;
   return (
     <Loaded query={query} what="the log">
-      {(text) => (text ? <Tail text={text} /> : <p className="quiet">No log lines.</p>)}
+      {(text) => (text ? <Tail text={text} reveals={reveals} /> : <p className="quiet">No log lines.</p>)}
     </Loaded>
   );
 }

@@ -13,12 +13,15 @@ interface DialogProps {
   work: Work & { readonly isCancellable?: boolean };
   /** Stays in view beside the buttons. */
   note?: ReactNode;
+  /** It tells of work that has begun, so there is nothing to cancel. Escape does not close one that is unfinished. */
+  report?: "unfinished" | "finished";
   onClose: () => void;
   children: ReactNode;
 }
 
 /** Asks before a change. The browser keeps the focus inside it, and closes it on Escape. */
-export function Dialog({ title, verb, danger, disabled, work, note, onClose, children }: DialogProps): ReactNode {
+export function Dialog(props: DialogProps): ReactNode {
+  const { title, verb, danger, disabled, work, note, report, onClose, children } = props;
   const [ref, titleId] = [useRef<HTMLDialogElement>(null), useId()];
   useLayoutEffect(() => {
     const opener = document.activeElement;
@@ -31,7 +34,7 @@ export function Dialog({ title, verb, danger, disabled, work, note, onClose, chi
     <dialog
       ref={ref}
       aria-labelledby={titleId}
-      onCancel={(event) => isSent && event.preventDefault()}
+      onCancel={(event) => (isSent || report === "unfinished") && event.preventDefault()}
       onClose={onClose}
       // The key that opened it may still be held down.
       onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
@@ -47,9 +50,11 @@ export function Dialog({ title, verb, danger, disabled, work, note, onClose, chi
         <footer>
           {note}
           <Failure error={work.error} />
-          <button type="button" disabled={isSent} onClick={onClose}>
-            Cancel
-          </button>
+          {!report && (
+            <button type="button" disabled={isSent} onClick={onClose}>
+              Cancel
+            </button>
+          )}
           <WorkButton type="submit" className={danger ? "danger" : "primary"} disabled={disabled} busy={work.isPending}>
             {verb}
           </WorkButton>

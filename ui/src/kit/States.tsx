@@ -1,8 +1,9 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useTransition } from "react";
 import { hasStatus } from "../api/http.ts";
 import { Icon, Mark } from "./Icon.tsx";
 import type { Tone } from "./Status.tsx";
+import { WorkButton } from "./WorkButton.tsx";
 
 export function Loading({ what }: { what: string }): ReactNode {
   return (
@@ -52,11 +53,12 @@ export function Failure({
   title?: string;
   retry?: () => unknown;
 }): ReactNode {
+  const [isRetrying, start] = useTransition();
   if (!error) return null;
   const action = retry && (
-    <button type="button" onClick={() => void retry()}>
+    <WorkButton busy={isRetrying} onClick={() => start(async () => void (await retry()))}>
       Try again
-    </button>
+    </WorkButton>
   );
   return (
     <Notice tone="bad" title={title} action={action}>

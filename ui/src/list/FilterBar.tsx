@@ -52,7 +52,9 @@ function Choice({ facet, label, counts }: { facet: Facet; label: string; counts:
   );
 }
 
-export function FilterBar({ counts }: { counts: Counts }): ReactNode {
+const UNCOUNTED: Counts = { sync: {}, health: {}, project: {}, cluster: {} };
+
+export function FilterBar({ counts = UNCOUNTED }: { counts?: Counts }): ReactNode {
   const [params] = useSearchParams();
   const [search, setSearch] = useParam("search");
   const [sort, setSort] = useParam("sort");

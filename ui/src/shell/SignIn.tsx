@@ -1,17 +1,18 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { cache } from "../api/cache.ts";
 import { ARGO, BASE, send, withQuery } from "../api/http.ts";
 import type { LoginOptions } from "../api/types.ts";
+import { useWork } from "../api/work.ts";
 import { Field } from "../kit/Fields.tsx";
 import { useTitle } from "../kit/hooks.ts";
 import { Mark } from "../kit/Icon.tsx";
 import { Failure, Notice } from "../kit/States.tsx";
+import { WorkButton } from "../kit/WorkButton.tsx";
 
 function PasswordForm(): ReactNode {
   const [username, setUsername] = useState("");
   const [password, setPassword] = useState("");
-  const signIn = useMutation({
+  const signIn = useWork({
     // The session is the cookie, which scripts cannot read. The reply's token is dropped.
     mutationFn: async () => {
       await send("POST", `${ARGO}/session`, { username, password });
@@ -46,9 +47,9 @@ function PasswordForm(): ReactNode {
         onChange={setPassword}
       />
       <Failure error={signIn.error} />
-      <button type="submit" className="primary" disabled={signIn.isPending}>
+      <WorkButton type="submit" className="primary" busy={signIn.isPending}>
         Sign in
-      </button>
+      </WorkButton>
     </form>
   );
 }

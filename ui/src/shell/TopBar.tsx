@@ -1,10 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { ARGO, BASE, send } from "../api/http.ts";
 import type { UserInfo } from "../api/types.ts";
+import { useWork } from "../api/work.ts";
 import { Icon, Mark } from "../kit/Icon.tsx";
 import { Failure } from "../kit/States.tsx";
+import { WorkButton } from "../kit/WorkButton.tsx";
 import { toggleTheme } from "./theme.ts";
 
 const SECTIONS = {
@@ -19,7 +20,7 @@ const SECTIONS = {
 export function TopBar({ user }: { user: UserInfo }): ReactNode {
   const [path] = useLocation();
   // A new page forgets all that this user was shown.
-  const signOut = useMutation({
+  const signOut = useWork({
     // The provider may have a page of its own to sign out at, to which only a navigation can lead.
     mutationFn: async () => (user.iss === "argocd" ? send("DELETE", `${ARGO}/session`) : undefined),
     onSuccess: () => location.assign(user.iss === "argocd" ? `${BASE}/` : `${BASE}/auth/logout`),
@@ -53,9 +54,9 @@ export function TopBar({ user }: { user: UserInfo }): ReactNode {
           </button>
           <span className="quiet clip">{user.username}</span>
           {user.loggedIn ? (
-            <button type="button" className="plain" onClick={() => signOut.mutate()}>
+            <WorkButton className="plain" busy={signOut.isPending} onClick={() => signOut.mutate()}>
               Sign out
-            </button>
+            </WorkButton>
           ) : (
             <Link href="/login">Sign in</Link>
           )}

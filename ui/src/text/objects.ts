@@ -1,4 +1,4 @@
-import type { ObjectKey, ResourceRef } from "../api/types.ts";
+import type { AppId, ObjectKey, ResourceRef } from "../api/types.ts";
 
 type Keyed = Partial<ObjectKey | ResourceRef>;
 
@@ -8,3 +8,5 @@ export const objectId = ({ group = "", kind = "", namespace = "", name = "" }: K
 
 export const objectName = ({ kind, namespace, name }: Keyed): string =>
   `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+
+export const appKey = ({ namespace, name }: AppId): string => `${namespace}/${name}`;

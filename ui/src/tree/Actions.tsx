@@ -1,41 +1,48 @@
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { useGet } from "../api/cache.ts";
 import { ARGO, appUrl, send } from "../api/http.ts";
 import { type Right, useRights } from "../api/rights.ts";
 import type { ResourceAction, ResourceNode } from "../api/types.ts";
+import { useWork } from "../api/work.ts";
 import { useApp } from "../application/context.ts";
 import { offersFor } from "../application/facts.ts";
 import { renewParts } from "../application/live.ts";
 import { Dialog } from "../kit/Dialog.tsx";
 import { Field } from "../kit/Fields.tsx";
-import { capitalized } from "../text/format.ts";
+import { capitalized, counted } from "../text/format.ts";
 import { objectName } from "../text/objects.ts";
 import type { Branch } from "./forest.ts";
-import { refQuery } from "./manifest.ts";
+import { refQuery, replicasOf, useManifest } from "./manifest.ts";
 
 type Asking = { node: ResourceNode; onClose: () => void };
 
-function Run({ node, action: { name, params = [] }, onClose }: Asking & { action: ResourceAction }): ReactNode {
+const labelOf = ({ name, displayName }: ResourceAction): string => displayName || capitalized(name);
+
+function Run({ node, action, onClose }: Asking & { action: ResourceAction }): ReactNode {
   const { id } = useApp();
-  const [values, setValues] = useState<Record<string, string>>({});
-  const resourceActionParameters = Object.entries(values).map(([key, value]) => ({ name: key, value }));
-  const body = { ...refQuery(node), appNamespace: id.namespace, action: name, resourceActionParameters };
-  const work = useMutation({
+  const [label, params] = [labelOf(action), action.params?.map(({ name }) => name) ?? []];
+  const [typed, setTyped] = useState<ReadonlyMap<string, string>>(new Map());
+  const manifest = useManifest(node).data?.manifest;
+  const replicas = manifest && params.includes("replicas") ? replicasOf(manifest) : undefined;
+  const valueOf = (name: string): string => typed.get(name) ?? (name === "replicas" ? String(replicas ?? "") : "");
+  const resourceActionParameters = params.map((name) => ({ name, value: valueOf(name) }));
+  const body = { ...refQuery(node), appNamespace: id.namespace, action: action.name, resourceActionParameters };
+  const work = useWork({
     mutationFn: () => send("POST", appUrl(ARGO, id, "/resource/actions/v2"), body),
     onSuccess: onClose,
     onSettled: renewParts,
   });
   return (
-    <Dialog title={`${capitalized(name)} ${objectName(node)}?`} verb={capitalized(name)} work={work} onClose={onClose}>
+    <Dialog title={`${label} ${objectName(node)}?`} verb={label} work={work} onClose={onClose}>
       <p>This changes the cluster, and not Git. Where Git says otherwise, it shows as drift.</p>
-      {params.map(({ name: key }) => (
+      {replicas !== undefined && <p>It is set to {counted(replicas, "replica")} now.</p>}
+      {params.map((name) => (
         <Field
-          key={key}
-          label={capitalized(key)}
-          required
-          value={values[key] ?? ""}
-          onChange={(value) => setValues({ ...values, [key]: value })}
+          key={name}
+          label={capitalized(name)}
+          required={name === "replicas"}
+          value={valueOf(name)}
+          onChange={(value) => setTyped(new Map(typed).set(name, value))}
         />
       ))}
     </Dialog>
@@ -45,7 +52,7 @@ function Run({ node, action: { name, params = [] }, onClose }: Asking & { action
 function Delete({ node, isManaged, onClose }: Asking & { isManaged: boolean }): ReactNode {
   const { id } = useApp();
   const [typed, setTyped] = useState("");
-  const work = useMutation({
+  const work = useWork({
     mutationFn: () => send("DELETE", appUrl(ARGO, id, "/resource", refQuery(node))),
     onSuccess: onClose,
     onSettled: renewParts,
@@ -104,7 +111,7 @@ export function Actions({ branch: { id: key, node, managed } }: { branch: Branch
       )}
       {actions.map((action) => (
         <button key={action.name} type="button" className="small" onClick={() => setAsked(action)}>
-          {capitalized(action.name)}…
+          {labelOf(action)}…
         </button>
       ))}
       {mayDelete && (

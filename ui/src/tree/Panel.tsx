@@ -16,12 +16,12 @@ import { objectName } from "../text/objects.ts";
 import { toYaml } from "../text/yaml.ts";
 import { Actions } from "./Actions.tsx";
 import type { Branch } from "./forest.ts";
-import { containersOf, useManifest } from "./manifest.ts";
+import { containersOf, useManifest, withoutMaskNumbers } from "./manifest.ts";
 
 function Manifest({ of }: { of: ResourceNode }): ReactNode {
   return (
     <Loaded query={useManifest(of)} what="the manifest">
-      {({ manifest }) => <Snippet text={toYaml(parseJson(manifest))} />}
+      {({ manifest }) => <Snippet text={toYaml(parseJson(withoutMaskNumbers(manifest)))} />}
     </Loaded>
   );
 }
@@ -53,7 +53,7 @@ function PodLogs({ of }: { of: ResourceNode }): ReactNode {
           Previous run
         </Check>
       </div>
-      <Logs of={of} container={container} previous={previous} filter={useSettled(filter, 250)} />
+      <Logs of={of} reveals container={container} previous={previous} filter={useSettled(filter, 250)} />
     </>
   );
 }
@@ -80,32 +80,35 @@ export function Panel({ branch, onClose }: { branch: Branch; onClose: () => void
         </button>
       </header>
       <div className="scroller padded stack">
-        <Facts
-          of={[
-            [
-              "Health",
-              node.health && (
-                <>
-                  <Status of={node.health.status} /> <p className="quiet">{node.health.message}</p>
-                </>
-              ),
-            ],
-            [
-              "Sync",
-              managed?.status && (
-                <span className="row">
-                  <SyncState of={managed.status} />
-                  {managed.status !== "Synced" && (
-                    <Link href={appPath(id, "diff", { search: objectName(node) })}>See what differs</Link>
-                  )}
-                </span>
-              ),
-            ],
-            ...(node.info ?? []).map(({ name, value }) => [name, value] as const),
-            ["Images", node.images?.join(", ")],
-            ["Created", node.createdAt && <Ago time={node.createdAt} />],
-          ]}
-        />
+        {/* A log needs the room. */}
+        {view !== "Logs" && (
+          <Facts
+            of={[
+              [
+                "Health",
+                node.health && (
+                  <>
+                    <Status of={node.health.status} /> <p className="quiet">{node.health.message}</p>
+                  </>
+                ),
+              ],
+              [
+                "Sync",
+                managed?.status && (
+                  <span className="row">
+                    <SyncState of={managed.status} />
+                    {managed.status !== "Synced" && (
+                      <Link href={appPath(id, "diff", { search: objectName(node) })}>See what differs</Link>
+                    )}
+                  </span>
+                ),
+              ],
+              ...(node.info ?? []).map(({ name, value }) => [name, value] as const),
+              ["Images", node.images?.join(", ")],
+              ["Created", node.createdAt && <Ago time={node.createdAt} />],
+            ]}
+          />
+        )}
         {isOrphan ? <p className="quiet">No application manages this object.</p> : <Actions branch={branch} />}
         {node.uid && !isOrphan && (
           <>

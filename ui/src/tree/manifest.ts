@@ -27,3 +27,9 @@ export function containersOf(manifest: string): string[] {
   const { containers = [], initContainers = [] } = spec?.template?.spec ?? spec ?? {};
   return [...containers, ...initContainers].map(({ name }) => name);
 }
+
+/** A mask's number tells a value from its other versions. With one version in view, it would only contradict the diff. */
+export const withoutMaskNumbers = (manifest: string): string => manifest.replace(/<hidden \d+>/g, "<hidden>");
+
+export const replicasOf = (manifest: string): number | undefined =>
+  parseJson<{ spec?: { replicas?: number } }>(manifest).spec?.replicas;

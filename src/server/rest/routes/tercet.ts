@@ -1,6 +1,7 @@
 import { z } from "zod";
 import {
   applicationPageSchema,
+  applicationRowsSchema,
   applicationSchema,
   clusterAuditSchema,
   deletionViewSchema,
@@ -45,6 +46,7 @@ const PAGE = {
   sort: choice(["problems", "name"]).optional(),
   offset: integer,
   limit: integer,
+  counts: flag.default(true),
 };
 const DIFF = { ...REVISIONS, explain: flag, latest: flag, words: flag };
 const resources = z.array(z.string().describe("GROUP:KIND:NAME or GROUP:KIND:NAMESPACE/NAME"));
@@ -58,8 +60,12 @@ export const TERCET_ROUTES = [
   ...UNDO_ROUTES,
   route(
     `GET ${ROOT}/applications`,
-    { summary: "Search, filter and page the applications", query: PAGE, result: applicationPageSchema },
-    ({ applications, query }) => applications.page(query),
+    {
+      summary: "Search, filter and page the applications",
+      query: PAGE,
+      result: z.union([applicationPageSchema, applicationRowsSchema]),
+    },
+    ({ applications, query }) => (query.counts ? applications.page(query) : applications.rows(query)),
   ),
   streamRoute(
     `GET ${ROOT}/stream/applications`,

@@ -14,7 +14,6 @@ interface ActionCall {
 }
 
 export interface BuiltInAction extends Omit<ResourceAction, "disabled"> {
-  readonly displayName?: string;
   readonly kinds: readonly string[];
   readonly isDisabled?: (object: KubeObject) => boolean;
   run(call: ActionCall): Effect;
