@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
+import type { Log } from "../../src/platform/index.ts";
 import { startServer } from "../../src/server/index.ts";
 import { cluster } from "./cluster.ts";
 import { home } from "./controller.ts";
@@ -11,6 +12,7 @@ interface ApiOptions {
   users?: Record<string, string[]>;
   /** More keys of argocd-cm. */
   settings?: Record<string, string>;
+  log?: Log;
 }
 
 /** Calls a server with a token, or with none. No status code throws. */
@@ -61,7 +63,7 @@ export function apiClient(url: string, token?: string) {
 }
 
 /** A controller and its server in this process, with a home namespace of their own. The test must `stop()` them. */
-export async function apiServer({ users = {}, settings = {} }: ApiOptions = {}) {
+export async function apiServer({ users = {}, settings = {}, log }: ApiOptions = {}) {
   const place = await home();
   const { namespace } = place;
   const names = Object.keys(users);
@@ -72,7 +74,7 @@ export async function apiServer({ users = {}, settings = {} }: ApiOptions = {}) 
   await cluster.create(inNamespace(namespace, configMap("argocd-cm", { ...accounts, ...settings })));
   await cluster.create(inNamespace(namespace, configMap("argocd-rbac-cm", { "policy.csv": rules.join("\n") })));
   const running = await place.start();
-  const server = await startServer(running.controller, { host: "127.0.0.1", port: 0 });
+  const server = await startServer(running.controller, { host: "127.0.0.1", port: 0, log });
   const { url, routes } = server;
 
   const initial = await cluster.get(`/api/v1/namespaces/${namespace}/secrets/argocd-initial-admin-secret`);
