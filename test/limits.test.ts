@@ -139,7 +139,7 @@ async function secondStream() {
 }
 
 async function prune() {
-  const app = await world({ "a.yaml": configMap("a"), "b.yaml": configMap("b") });
+  const app = await world({ "a.yaml": configMap("a"), "b.yaml": configMap("b") }, {}, { namespace });
   await app.run("sync", "-n", namespace);
   app.repo.commit({ "b.yaml": null });
   const { stderr } = await app.run("sync", "--prune", "-n", namespace);
