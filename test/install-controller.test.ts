@@ -67,6 +67,21 @@ test("serve runs under that account with the Deployment's arguments, and deploys
   expect((await admin.get("/api/v1/gpgkeys")).items).toMatchObject([{ keyID: key.id }]);
   await admin.ok("DELETE", `/api/v1/gpgkeys?keyID=${key.id}`);
 
+  const trust = (serverName) =>
+    admin.call("POST", "/api/v1/certificates", {
+      items: [{ serverName, certType: "https", certData: btoa(cluster.ca) }],
+    });
+  for (const host of ["first.invalid", "second.invalid"]) expect((await trust(host)).body.items).toHaveLength(1);
+
+  // As after an upgrade of the image alone.
+  const role = await cluster.get(`/apis/rbac.authorization.k8s.io/v1/namespaces/${namespace}/roles/tercet`);
+  await cluster.patch(role, { rules: role.rules.filter(({ resourceNames }) => !resourceNames) });
+  let tries = 0;
+  await until("a write says how to get the right", async () =>
+    (await trust(`host-${tries++}.invalid`)).text.includes("tercet install"),
+  );
+  await cluster.patch(role, { rules: role.rules });
+
   const { code, stderr } = await server.stop();
   expect([code, stderr]).toEqual([0, expect.not.stringMatching(/"level":"(?:warn|error)"/)]);
 });

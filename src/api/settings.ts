@@ -28,7 +28,11 @@ export const projectRequestSchema = z.object({ project: anyObject, upsert: flag.
 /** An item of `GET /api/v1/clusters`. */
 export interface ClusterItem extends Omit<ClusterInput, "config"> {
   readonly name: string;
-  readonly config: { readonly tlsClientConfig: { readonly insecure: boolean } };
+  readonly config: {
+    readonly tlsClientConfig: { readonly insecure: boolean; readonly serverName?: string };
+    readonly awsAuthConfig?: { readonly clusterName?: string; readonly roleARN?: string; readonly profile?: string };
+    readonly proxyUrl?: string;
+  };
   readonly connectionState: ConnectionState;
   readonly serverVersion?: string;
   readonly refreshRequestedAt?: string;
@@ -52,6 +56,7 @@ export interface RepositoryOptions {
   readonly githubAppID?: number;
   readonly githubAppInstallationID?: number;
   readonly githubAppEnterpriseBaseUrl?: string;
+  readonly useAzureWorkloadIdentity?: boolean;
   readonly depth?: number;
 }
 

@@ -93,11 +93,13 @@ export const anyItem =
 
 export const suspendedBy = (path: string): Check => state(path, { Suspended: ["true"] });
 
-/** Healthy once the controller has written this field. It stands last, after the checks for faults. */
+/** Healthy once the controller has put something in this field. It stands last, after the checks for faults. */
 export const healthyWith =
   (path: string): Check =>
-  (object) =>
-    valueAt(object, ...path.split(".")) == null ? undefined : verdict("Healthy");
+  (object) => {
+    const value = valueAt(object, ...path.split(".")) ?? {};
+    return typeof value === "object" && Object.keys(value).length === 0 ? undefined : verdict("Healthy");
+  };
 
 export const healthy: Check = () => verdict("Healthy");
 

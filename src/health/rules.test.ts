@@ -295,7 +295,13 @@ const CASES = {
     ["Progressing", "Ready=True"],
     ["Degraded", "Ready=Unknown RoutesReady=False"],
   ],
-  "operator.knative.dev/KnativeServing operator.knative.dev/KnativeEventing": readiness,
+  "operator.knative.dev/KnativeServing operator.knative.dev/KnativeEventing": [
+    ["Healthy", "Ready=True"],
+    ["Progressing", "DeploymentsAvailable=False/NotReady InstallSucceeded=True Ready=False/NotReady"],
+    ["Progressing", "Ready=Unknown"],
+    ["Degraded", "InstallSucceeded=False"],
+    ["Progressing"],
+  ],
   "s3.aws.crossplane.io/Bucket rds.aws.crossplane.io/DBCluster": [
     ["Healthy", "Ready=True Synced=True"],
     ["Suspended", "Ready=True Synced=False/ReconcilePaused"],
@@ -532,4 +538,13 @@ test.each([
 
 test("the usual conditions do not replace a kind's own rule", () => {
   expect(healthOf(make("cert-manager.io/Issuer", "Ready=False"), { usualConditions: ["*/*"] }).status).toBe("Degraded");
+});
+
+test.each([
+  ["k8s.mariadb.com/MariaDB", { conditions: [] }],
+  ["serving.kserve.io/InferenceService", { conditions: [] }],
+  ["solr.apache.org/SolrCloud", { solrNodes: [] }],
+  ["cassandra.rook.io/Cluster", { racks: {} }],
+])("a wave waits for a %s whose status is only %j", (type, status) => {
+  expect(healthOf(make(type, status)).status).toBe("Progressing");
 });

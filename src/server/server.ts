@@ -1,5 +1,5 @@
 import { getRequestListener } from "@hono/node-server";
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import type { Controller } from "../controller/index.ts";
 import { attempt, DEFAULT_LIMITS, type Limits, messageOf, setting } from "../model/index.ts";
 import { type Log, silentLog } from "../platform/index.ts";
@@ -59,6 +59,10 @@ function handlerOf(app: Hono): Handler {
   return (request, response) => void handler(request, response);
 }
 
+/** A gRPC client has no way to name a path, and `argocd logout` leaves it out. */
+const knowsNoRoot = (context: Context): boolean =>
+  isGrpc(context) || (context.req.method === "POST" && context.req.path === "/auth/logout");
+
 function application(
   controller: Controller,
   directory: Directory,
@@ -97,8 +101,7 @@ function application(
     .get("/healthz", (context) => context.text("ok\n"))
     .get("/readyz", (context) => (controller.ready ? context.text("ok\n") : context.text("not ready\n", 503)))
     .route("/", metrics)
-    // A gRPC client has no way to name a path.
-    .use(withinRoot(() => directory.settings, isGrpc))
+    .use(withinRoot(() => directory.settings, knowsNoRoot))
     .route("/api/webhook", webhooks)
     .route("/api/dex", dexRoutes(authenticator, log))
     .use(browserGuards(authenticator, isLoopback(host)))

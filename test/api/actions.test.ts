@@ -83,7 +83,11 @@ describe.concurrent("actions", () => {
   });
 
   test("a CronJob makes a Job that it owns", async () => {
-    const spec = { schedule: "0 0 1 1 *", jobTemplate: { metadata: { labels: { a: "b" } }, spec: job("x").spec } };
+    const spec = {
+      schedule: "@daily",
+      suspend: true,
+      jobTemplate: { metadata: { labels: { a: "b" } }, spec: job("x").spec },
+    };
     const app = await deployed({ apiVersion: "batch/v1", kind: "CronJob", metadata: { name: "nightly" }, spec });
     expect((await app.run("create-job")).status).toBe(200);
     const { items } = await cluster.get(`/apis/batch/v1/namespaces/${app.name}/jobs`);

@@ -70,6 +70,18 @@ describe.concurrent("repositories", () => {
       expect((await admin.call("PUT", at, { username: "a-token", password })).text).not.toContain("a-token");
   });
 
+  test("a template tells of its workload identity, and is missing only to those with a right to it", async ({
+    expect,
+  }) => {
+    const template = { url: "https://azure.invalid/team", useAzureWorkloadIdentity: true };
+    expect(await admin.ok("POST", "/api/v1/repocreds", template)).toMatchObject(template);
+    const remove = async (client) =>
+      (await client.call("DELETE", `/api/v1/repocreds/${encodeURIComponent(template.url)}`)).status;
+    const statuses = [];
+    for (const client of [users.reader, admin, users.reader, admin]) statuses.push(await remove(client));
+    expect(statuses).toEqual([403, 200, 403, 404]);
+  });
+
   test("a Git repository tells its references, its folders, and what each takes", async ({ expect }) => {
     const app = await api.deploy(
       {

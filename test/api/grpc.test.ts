@@ -10,7 +10,7 @@ import { startServer } from "../../src/server/index.ts";
 import { apiClient, apiServer } from "../support/api.ts";
 import { cluster } from "../support/cluster.ts";
 import { grpcClient } from "../support/grpc.ts";
-import { configMap, deployment, inNamespace } from "../support/manifests.ts";
+import { configMap, deployment, inNamespace, secret } from "../support/manifests.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 
@@ -171,7 +171,30 @@ test("what is read and written back loses nothing", async () => {
   expect(stored.spec).toEqual({ ...closed, description: "a" });
 });
 
-test("under a root path, only probes and gRPC are still at the top", async () => {
+test("an update that changes no verdict is still followed by a new reconciledAt, for which Terraform waits", async () => {
+  const app = await api.deploy(files);
+  await app.reaches("has been compared", ({ sync }) => sync.status === "OutOfSync");
+  const { reconciledAt } = (await app.read()).status;
+  await until("a second has passed", () => Date.now() > Date.parse(reconciledAt) + 1000);
+  const application = await grpc.call("ApplicationService/Get", { name: app.name });
+  application.metadata.labels = { team: "a" };
+  await grpc.call("ApplicationService/Update", { application });
+  await app.reaches("has been compared again", (status) => status.reconciledAt !== reconciledAt);
+});
+
+test("a Secret's mask is not written back", async () => {
+  const app = await api.deploy({ "a.yaml": secret("db", { password: "open-sesame" }) });
+  await admin.ok("POST", `${app.argo}/sync`, {});
+  await app.reaches("is in sync", ({ sync, operationState }) => sync.status === "Synced" && operationState?.finishedAt);
+  const object = { name: app.name, version: "v1", kind: "Secret", namespace: app.name, resourceName: "db" };
+  const { manifest } = await until("the API shows it", () =>
+    grpc.call("ApplicationService/GetResource", object).catch(() => false),
+  );
+  const patch = JSON.stringify({ data: JSON.parse(manifest).data });
+  await expect(grpc.call("ApplicationService/PatchResource", { ...object, patch })).rejects.toThrow("holds a mask");
+});
+
+test("under a root path, only probes, gRPC and the logout of its CLI are still at the top", async () => {
   const parameters = inNamespace(namespace, configMap("argocd-cmd-params-cm", { "server.rootpath": "/tools/cd/" }));
   await cluster.create(parameters);
   const get = (path: string) => fetch(api.url + path, { redirect: "manual" });
@@ -189,5 +212,14 @@ test("under a root path, only probes and gRPC are still at the top", async () =>
   expect((await get("/tools/cd/auth/logout")).headers.get("set-cookie")).toContain("Path=/tools/cd;");
   expect((await apiClient(root, admin.token).call("GET", "/api/v1/account/a%2Fb")).body.message).toContain('"a/b"');
   for (const client of [grpcClient(api.url), grpcClient(root, { web: true })])
-    expect((await client.call("VersionService/Version", {})).Version).toContain("tercet");
+    expect((await client.call("VersionService/Version", {})).Version).toMatch(/^v3\.5\.1\+tercet\.\d[\w.-]*$/);
+
+  // "argocd logout" leaves the path out.
+  const { token } = await apiClient(root).ok("POST", "/api/v1/session", { username: "admin", password });
+  await fetch(`${api.url}/auth/logout`, {
+    method: "POST",
+    headers: { cookie: `argocd.token=${token}` },
+    redirect: "manual",
+  });
+  expect((await apiClient(root, token).call("GET", "/api/v1/account")).status).toBe(401);
 });

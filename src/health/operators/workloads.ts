@@ -47,7 +47,10 @@ function knativeService(object: KubeObject): Health {
   );
 }
 
+// The operator says Ready=False during every installation, until its Deployments are up.
 const knativeInstallation = byConditions(
+  [is("Ready", "False"), "Progressing"],
+  [is("DeploymentsAvailable", "False"), "Progressing"],
   [({ status }) => status !== "True" && status !== "Unknown", "Degraded"],
   [anyThatIs("Unknown"), "Progressing"],
   [is("Ready", "True"), "Healthy"],

@@ -48,6 +48,12 @@ const HOLDS_OBJECTS: JsonForm = {
   toFields: (json) => (isObject(json) ? mapStrings(json, withBase64Masks) : undefined),
 };
 
+/** The release of Argo CD whose messages these are. */
+const ARGO_VERSION = "v3.5.1";
+
+/** Terraform's provider offers only the features of the version that it is told, so Tercet's own goes after the `+`. */
+const asArgoVersion = (version = ""): string => `${ARGO_VERSION}+tercet.${version.replace(/^v|\+.*/g, "")}`;
+
 export const JSON_FORMS: Readonly<Record<string, JsonForm>> = {
   Time: time(0),
   MicroTime: time(6),
@@ -61,6 +67,10 @@ export const JSON_FORMS: Readonly<Record<string, JsonForm>> = {
       return text ? parseJson(text) : undefined;
     },
     toFields: (json) => ({ text: Buffer.from(stringifyJson(json)).toString("base64") }),
+  },
+  VersionMessage: {
+    toJson: (fields) => fields,
+    toFields: (json) => (isObject(json) ? { ...json, Version: asArgoVersion(stringAt(json, "Version")) } : undefined),
   },
   ResourceDiff: HOLDS_OBJECTS,
   ManifestResponse: HOLDS_OBJECTS,

@@ -1,4 +1,13 @@
-import { isObject, type Json, jsonEqual, type JsonObject, own, setOwn } from "../../model/index.ts";
+import {
+  ANNOTATION,
+  applyMergePatch,
+  isObject,
+  type Json,
+  jsonEqual,
+  type JsonObject,
+  own,
+  setOwn,
+} from "../../model/index.ts";
 import { codec } from "./protocol.ts";
 
 /** The methods with which a client writes back a spec that it has read: where the request has it, and how to `Get` it. */
@@ -44,3 +53,11 @@ function merged(stored: Json | undefined, seen: Json | undefined, sent: Json | u
  */
 export const withUnseen = (type: string, stored: Json, sent: Json): Json =>
   merged(stored, codec.decode(type, codec.encode(type, stored)), sent) ?? sent;
+
+/** After an update, Terraform waits for a new `reconciledAt`. Only news or a refresh brings one. */
+export const withRefresh = (method: string, request: JsonObject): JsonObject =>
+  method === "application.ApplicationService/Update" && request.application
+    ? (applyMergePatch(request, {
+        application: { metadata: { annotations: { [ANNOTATION.refresh]: "normal" } } },
+      }) as JsonObject)
+    : request;

@@ -9,7 +9,7 @@ import { addressOf } from "../http/senders.ts";
 import type { Route, RouteRequest } from "../rest/route.ts";
 import { asRest, auditName } from "./as-rest.ts";
 import { codec, type Method, methods, routeFor } from "./protocol.ts";
-import { WRITE_BACKS, withUnseen } from "./read-back.ts";
+import { WRITE_BACKS, withRefresh, withUnseen } from "./read-back.ts";
 import { readRequest } from "./read.ts";
 import { reply } from "./reply.ts";
 
@@ -91,7 +91,10 @@ export function grpcTransport(routes: readonly Route[], gate: Gate, log: Log): (
     };
     const run = async (admitted: CallContext): Promise<unknown> => {
       const shared: Shared = { ...admitted, signal: ending.signal, setSession: (token) => setSession(context, token) };
-      return route.handle({ ...shared, ...asRest(method, route, await completed(name, request, shared)) });
+      return route.handle({
+        ...shared,
+        ...asRest(method, route, withRefresh(name, await completed(name, request, shared))),
+      });
     };
     const items = route.streams
       ? untilAborted((await gate.stream(call, ending, run)) as AsyncIterable<unknown>, ending.signal)

@@ -10,6 +10,7 @@ import {
   mapStrings,
   maskIn,
   maskNumbering,
+  maskText,
   maskUrls,
   own,
   sourcesOf,
@@ -76,8 +77,11 @@ export function withHiddenValues(sent: Application, shown: Application, stored: 
   return { ...sent, metadata: { ...sent.metadata, annotations }, spec } as Application;
 }
 
+/** How gRPC shows a Secret's value. It is valid base64, so a cluster would store it. */
+const BASE64_MASK = /^(?:\+{4}){2,}$/;
+
 export function refuseMasks(value: unknown): void {
-  const path = maskIn(value);
+  const path = maskIn(mapStrings(value, (text) => (BASE64_MASK.test(text) ? maskText(1) : text)));
   if (path === undefined) return;
   throw new RequestRefused(
     "invalid",

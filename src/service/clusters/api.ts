@@ -38,6 +38,7 @@ import { auditClusters } from "./audit.ts";
 import { ACCOUNT_ANNOTATION, deploysTo, probing, removeCluster } from "./registry.ts";
 import { rotateToken } from "./rotation.ts";
 import { secretWith, storeSecret } from "./secret.ts";
+import { keepsConfig, shownConfig } from "./shown-config.ts";
 
 const SERVED_WITHIN_MS = 3000;
 
@@ -49,13 +50,6 @@ interface Contact {
 
 export const policyName = ({ project, server }: { project?: string; server: string }): string =>
   project ? `${project}/${server}` : server;
-const shownConfig = ({ connection }: RegisteredCluster): ClusterItem["config"] => ({
-  tlsClientConfig: { insecure: connection?.insecure ?? false },
-});
-
-/** A client that sends back the config it was shown, or none, keeps the stored credentials. */
-const keepsConfig = ({ config }: ClusterInput, known: RegisteredCluster | undefined): boolean =>
-  known !== undefined && (!config || jsonEqual(config, shownConfig(known)));
 
 /** Tools keep a copy of the whole Secret in an annotation, so only a plain one is shown, or can be set. */
 const isPlain = ([name, value]: [string, string]): boolean =>
@@ -184,7 +178,7 @@ export class ClustersApi {
     const { server, config } = input;
     if (!/^https?:\/\//i.test(server) || !URL.canParse(server))
       throw new RequestRefused("invalid", "server is no http or https URL. Give the API server's address.");
-    const runsProgram = Boolean(config?.execProviderConfig ?? config?.awsAuthConfig);
+    const runsProgram = !keepsConfig(input, known) && Boolean(config?.execProviderConfig ?? config?.awsAuthConfig);
     const isLocal = [IN_CLUSTER.server, normalizeServer(backend.cluster.server)].includes(server);
     if (!isAdministrator && (runsProgram || isLocal)) {
       const what = runsProgram ? "a cluster whose login runs a program" : "the local cluster";

@@ -151,13 +151,14 @@ export class RepositoriesApi {
   }
 
   async #find(key: RepositoryKey, action: string): Promise<KubeObject> {
-    const { backend } = this.#access;
+    const { backend, caller } = this.#access;
+    const may = (named: RepositoryKey): boolean => caller.may("repositories", action, repositoryPolicyName(named));
     const secret = secretMeant(await backend.home(), key);
     // The stored spelling counts, since the policy may name that one.
-    if (secret && this.#access.caller.may("repositories", action, repositoryPolicyName(viewOf(secret)))) return secret;
-    throw secret || backend.shared
-      ? denied()
-      : new RequestRefused("missing", `${displayUrl(key.url)} is not registered.`);
+    if (secret && may(viewOf(secret))) return secret;
+    // A template belongs to no project, so whoever has the right to its URL may learn that it is missing.
+    const mayKnow = !backend.shared || (key.template && may(key));
+    throw secret || !mayKnow ? denied() : new RequestRefused("missing", `${displayUrl(key.url)} is not registered.`);
   }
 
   #admit(repository: NewRepository, action: string): void {

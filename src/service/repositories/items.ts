@@ -54,6 +54,7 @@ function optionsOf(secret: KubeObject): RepositoryOptions {
     githubAppID: number("githubAppID"),
     githubAppInstallationID: number("githubAppInstallationID"),
     githubAppEnterpriseBaseUrl: url("githubAppEnterpriseBaseUrl"),
+    useAzureWorkloadIdentity: flag("useAzureWorkloadIdentity"),
     depth: number("depth"),
   };
 }
