@@ -80,7 +80,8 @@ test("serve runs under that account with the Deployment's arguments, and deploys
   await until("a write says how to get the right", async () =>
     (await trust(`host-${tries++}.invalid`)).text.includes("tercet install"),
   );
-  await cluster.patch(role, { rules: role.rules });
+  await install(namespace);
+  await until("that gives it", async () => (await trust("last.invalid")).status === 200);
 
   const { code, stderr } = await server.stop();
   expect([code, stderr]).toEqual([0, expect.not.stringMatching(/"level":"(?:warn|error)"/)]);
