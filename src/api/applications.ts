@@ -196,16 +196,23 @@ export const editCheckRequestSchema = object("EditCheckRequest", {
 });
 export type EditCheckRequest = z.infer<typeof editCheckRequestSchema>;
 
-const undoingSchema: z.ZodType<Undoing> = object("Undoing", {
+const DECLARED = {
   owner: z.object({ kind: z.enum(["Application", "ApplicationSet"]), name: text, namespace: text }),
+  files: list(z.object({ repoURL: text, path: text })),
+};
+
+const undoingSchema: z.ZodType<Undoing> = object("Undoing", {
+  ...DECLARED,
   when: z.enum(["now", "later"]),
   fields: list(text),
-  files: list(z.object({ repoURL: text, path: text })),
   message: text,
 });
 
-/** Its answer, which is empty where the edit would last. */
-export const editCheckSchema = object("EditCheck", { undone: undoingSchema.optional() });
+/** Its answer. There is no `undone` where the edit would last. `declared` names a parent or set even then. */
+export const editCheckSchema = object("EditCheck", {
+  undone: undoingSchema.optional(),
+  declared: z.object(DECLARED).optional(),
+});
 export type EditCheck = z.infer<typeof editCheckSchema>;
 
 /** `GET /api/tercet/v1/paused`: the applications, as `namespace/name`, whose cluster has `skip-reconcile`. */

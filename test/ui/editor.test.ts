@@ -159,6 +159,10 @@ test("where a parent would undo it, the suggestion and the editor name the file 
   await shows(dialog.getByRole("alert"), /belongs to the Application.*child\.yaml/);
   expect(await button("Apply", dialog).isDisabled()).toBe(true);
   await button("Cancel").click();
+  await page.getByRole("link", { name: /^Diff/ }).click();
+  await button("Ignore this field…").click();
+  await shows(dialog, /leaves this change alone.*child\.yaml/);
+  await button("Cancel").click();
 
   await page.getByRole("link", { name: "Edit", exact: true }).click();
   await page.getByLabel("Self-heal").check();

@@ -60,5 +60,6 @@ export async function checkEdit(
     const { owner, files, restored } = each;
     return [{ owner, when: waits ? "later" : "now", fields: restored ? fields : [], files, message }];
   });
-  return { undone: all.find(({ when }) => when === "now") ?? all[0] };
+  const { owner, files = [] } = found.find(Boolean) ?? {};
+  return { undone: all.find(({ when }) => when === "now") ?? all[0], declared: owner && { owner, files } };
 }

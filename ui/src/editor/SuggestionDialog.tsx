@@ -34,7 +34,7 @@ export function SuggestionDialog({ id, snippet, onClose }: SuggestionProps): Rea
       work={work}
       onClose={onClose}
     >
-      <Undone undone={undone} />
+      <Undone {...owner.data} />
       <Snippet text={snippet} />
       {isThere && !work.isPending ? (
         <p>The Application has it already.</p>
