@@ -2,7 +2,7 @@
 import { YAMLException } from "js-yaml";
 import type { Validation } from "../api/types.ts";
 import { fieldName, type Path } from "../text/changes.ts";
-import { documentsIn } from "../text/yaml.ts";
+import { documentsIn, isYaml } from "../text/yaml.ts";
 import { readDraft, valueAt } from "./draft.ts";
 
 export type Problem = Validation["problems"][number];
@@ -26,7 +26,7 @@ function ofText(text: string): Problem[] {
   } catch (cause) {
     if (!(cause instanceof YAMLException)) throw cause;
     const { line, column } = cause.mark;
-    if (cause.reason !== "duplicated mapping key") return [error(`It is not YAML: ${cause.reason}.`, line + 1)];
+    if (!isYaml(text)) return [error(`It is not YAML: ${cause.reason}.`, line + 1)];
     const key = text.split("\n")[line]?.slice(column).split(":")[0];
     return [error(`"${key}" is there twice, and one would erase the other. Put both under one key.`, line + 1)];
   }

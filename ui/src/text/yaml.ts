@@ -33,5 +33,14 @@ const WRITING = DEFAULT_SCHEMA.extend({ implicit: [boolean, integer] });
 export const documentsIn = (text: string): unknown[] =>
   loadAll(text, null, { schema: READING }).filter((document) => document != null);
 
+/** Whether it parses where a key may be repeated. */
+export function isYaml(text: string): boolean {
+  try {
+    return Boolean(loadAll(text, null, { schema: READING, json: true }));
+  } catch {
+    return false;
+  }
+}
+
 export const toYaml = (value: unknown, { sortKeys = false } = {}): string =>
   dump(value, { schema: WRITING, sortKeys, lineWidth: -1, noRefs: true, skipInvalid: true, quotingType: '"' });
