@@ -16,10 +16,12 @@ import { apiClient } from "./support/api.ts";
 import { tercet } from "./support/cli.ts";
 import { cluster } from "./support/cluster.ts";
 import { home } from "./support/controller.ts";
+import { answer, mockHost } from "./support/hosts.ts";
 import { application, configMap, inNamespace } from "./support/manifests.ts";
 import { repository } from "./support/repository.ts";
 import { scratchFile, yaml } from "./support/scratch.ts";
 import { serve } from "./support/serve.ts";
+import { listOf, setManifest, templateOf } from "./support/sets.ts";
 import { until } from "./support/until.ts";
 
 const MiB = 1024 * 1024;
@@ -152,6 +154,30 @@ async function restoreNothing() {
   return (await tercet(["app", "restore", name, "-n", namespace], { kubeconfig: cluster.kubeconfig })).stderr;
 }
 
+function generate(generators: object[]) {
+  const applicationSet = setManifest(namespace, { generators, template: templateOf(repo.url, namespace) });
+  return textOf(admin.call("POST", "/api/v1/applicationsets/generate", { applicationSet }));
+}
+
+async function endlessPages() {
+  const path = "/api/v3/repos/shop/web/pulls";
+  const { api } = await mockHost({
+    [path]: ({ query: { page = 1 } }) => {
+      const pull = {
+        id: +page,
+        number: +page,
+        title: "",
+        labels: [],
+        head: { ref: "a", sha: "a".repeat(40) },
+        base: { ref: "main" },
+        user: { login: "a" },
+      };
+      return answer(200, [pull], { link: `<${api}${path}?page=${+page + 1}>; rel="next"` });
+    },
+  });
+  return generate([{ pullRequest: { github: { api, owner: "shop", repo: "web" } } }]);
+}
+
 async function lockedOut() {
   await logIn("wrong");
   return textOf(logIn(password));
@@ -209,6 +235,8 @@ const CASES: [limit: string, input: string, send: () => Promise<string>, says: s
     script("local a = 'x' while true do a = a .. a end", { "tercet.limits.scriptSeconds": "100" }),
     "limit of 64 MiB",
   ],
+  ["setApplications", "a long list", () => generate(listOf("a", "b", "c")), "limit of 2", 2],
+  ["hostPages", "a host's endless pages", endlessPages, "limit of 3", 3],
   ["copyBytes", "a copy of a pruned object", prune, "limit of 1000 bytes", 1000],
   ["allCopiesBytes", "a copy of a pruned object", prune, "limit of 1000 bytes", 1000],
   ["copySeconds", "a restore of nothing", restoreNothing, "last for 1m", 60],
