@@ -121,6 +121,7 @@ export function SourceFields({ draft, source: path, field, onChange }: SourcePro
   const source = valueAt(draft, path);
   const url = textAt(source, "repoURL");
   const isChart = valueAt(source, ["chart"]) !== undefined;
+  const kind = isChart ? "Helm chart" : "Folder";
   const isAsked = url === browsed || registeredAs(url, repositories) !== undefined;
   const { places, revisions, error, isFetching, retry } = useContents(draft, source, isAsked);
   const put = (changed: unknown): void => onChange(withValue(draft, path, changed));
@@ -154,8 +155,8 @@ export function SourceFields({ draft, source: path, field, onChange }: SourcePro
         <Switch
           label="Kind of source"
           choices={KINDS}
-          value={isChart ? "Helm chart" : "Folder"}
-          onChange={(kind) => (kind === "Helm chart") !== isChart && put(asKind(source, kind))}
+          value={kind}
+          onChange={(chosen) => chosen !== kind && put(asKind(source, chosen))}
         />
         {hasContents && (
           <WorkButton
