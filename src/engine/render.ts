@@ -1,6 +1,7 @@
 import type { Cluster } from "../cluster/index.ts";
 import { admitSources, findProject, type Home, signaturesOf } from "../home/index.ts";
 import {
+  anyMaskIn,
   apiVersionOf,
   type Application,
   hashJson,
@@ -8,6 +9,7 @@ import {
   readManifests,
   type Settings,
   sourcesOf,
+  TercetError,
 } from "../model/index.ts";
 import { type Capabilities, type Rendered, type RenderRequest, Sources } from "../source/index.ts";
 import type { Pinned } from "../sync/index.ts";
@@ -57,7 +59,13 @@ export function literalRender(manifests: readonly string[], { limits }: Settings
   const objects: Rendered["objects"] = () =>
     manifests.flatMap((text, index) => {
       const origin = `operation.sync.manifests[${index}]`;
-      return readManifests(text, origin, limits).map(({ object }) => ({ object, origin }));
+      return readManifests(text, origin, limits).map(({ object }) => {
+        const mask = anyMaskIn(object);
+        if (mask === undefined) return { object, origin };
+        throw new TercetError(
+          `${origin}: ${mask} holds a mask, which would overwrite the hidden value. Sync the original files, not what the API has shown.`,
+        );
+      });
     });
   return { revisions: [], sourceTypes: [], counts: [], slips: [], digest: hashJson(manifests), warnings: [], objects };
 }

@@ -24,6 +24,10 @@ export function maskIn(value: unknown, path = ""): string | undefined {
   return undefined;
 }
 
+/** Also finds the `++++++++` with which gRPC shows a Secret's value. That is valid base64, so a cluster would store it. */
+export const anyMaskIn = (value: unknown): string | undefined =>
+  maskIn(mapStrings(value, (text) => (/^(?:\+{4}){2,}$/.test(text) ? maskText(1) : text)));
+
 /** Changes the members of an array or an object. What has not changed stays the same object, and so costs no memory. */
 export function mapMembers<T>(value: T, change: (item: unknown, name: string) => unknown): T {
   if (!Array.isArray(value) && !isObject(value)) return value;

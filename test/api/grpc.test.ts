@@ -192,6 +192,11 @@ test("a Secret's mask is not written back", async () => {
   );
   const patch = JSON.stringify({ data: JSON.parse(manifest).data });
   await expect(grpc.call("ApplicationService/PatchResource", { ...object, patch })).rejects.toThrow("holds a mask");
+
+  const { manifests } = await grpc.call("ApplicationService/GetManifests", { name: app.name });
+  await grpc.call("ApplicationService/Sync", { name: app.name, manifests });
+  await app.reaches("has refused them", ({ operationState }) => operationState?.message?.includes("holds a mask"));
+  expect((await cluster.get(secret("db", {}, { namespace: app.name }))).data.password).toBe(btoa("open-sesame"));
 });
 
 test("under a root path, only probes, gRPC and the logout of its CLI are still at the top", async () => {

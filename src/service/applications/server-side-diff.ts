@@ -4,12 +4,12 @@ import type { Inspection } from "../../controller/index.ts";
 import { literalRender } from "../../engine/index.ts";
 import {
   ANNOTATION,
+  anyMaskIn,
   applyMergePatch,
   isSecret,
   keyId,
   keyOf,
   keyOfStatus,
-  maskIn,
   type ObjectKey,
   parseJson,
   readManifests,
@@ -68,7 +68,7 @@ export async function serverSideDiff(inspection: Inspection, request: DiffReques
   });
   const given = asked.flatMap(({ key, target }) => {
     const known = managed.get(keyId(key));
-    const isOpen = known && !isSecret(key) && maskIn([target, known.liveState]) === undefined;
+    const isOpen = known && !isSecret(key) && anyMaskIn([target, known.liveState]) === undefined;
     return target && isOpen ? stringifyJson(target) : [];
   });
   const rendered = literalRender(given, context.settings);

@@ -1,6 +1,7 @@
 import { RequestRefused } from "../../api/index.ts";
 import {
   type Application,
+  anyMaskIn,
   displayUrl,
   type InlineValue,
   isObject,
@@ -8,9 +9,7 @@ import {
   mapInlineValues,
   mapMembers,
   mapStrings,
-  maskIn,
   maskNumbering,
-  maskText,
   maskUrls,
   own,
   sourcesOf,
@@ -77,11 +76,8 @@ export function withHiddenValues(sent: Application, shown: Application, stored: 
   return { ...sent, metadata: { ...sent.metadata, annotations }, spec } as Application;
 }
 
-/** How gRPC shows a Secret's value. It is valid base64, so a cluster would store it. */
-const BASE64_MASK = /^(?:\+{4}){2,}$/;
-
 export function refuseMasks(value: unknown): void {
-  const path = maskIn(mapStrings(value, (text) => (BASE64_MASK.test(text) ? maskText(1) : text)));
+  const path = anyMaskIn(value);
   if (path === undefined) return;
   throw new RequestRefused(
     "invalid",
