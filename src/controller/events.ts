@@ -19,7 +19,13 @@ export type ControllerEvent =
       readonly state: OperationState;
       readonly resumed: boolean;
     }
-  | { readonly type: "syncEnded"; readonly application: Application; readonly state: OperationState }
+  | {
+      readonly type: "syncEnded";
+      readonly application: Application;
+      readonly state: OperationState;
+      /** A freeze has put it off. Its phase is Failed, since Argo CD's format has no other. */
+      readonly byFreeze?: boolean;
+    }
   | {
       readonly type: "deleted";
       readonly application: Application;

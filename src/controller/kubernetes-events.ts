@@ -111,13 +111,13 @@ function transitions(before: Application, after: Application): KubernetesEvent[]
   ];
 }
 
-function completion({ phase, message, syncResult }: OperationState): KubernetesEvent {
+function completion({ phase, message, syncResult }: OperationState, byFreeze = false): KubernetesEvent {
   const revision = shortRevisions(revisionsOf(syncResult));
-  const end = phase === "Succeeded" ? "succeeded" : `failed: ${message}`;
+  const end = phase === "Succeeded" ? "succeeded" : byFreeze ? "was ended by a freeze" : `failed: ${message}`;
   return {
     reason: "OperationCompleted",
     message: `Sync operation${revision && ` to ${revision}`} ${end}`,
-    warning: phase !== "Succeeded",
+    warning: phase !== "Succeeded" && !byFreeze,
   };
 }
 
@@ -134,7 +134,7 @@ const naming = (reason: string, verb: string, keys: readonly ObjectKey[]): Kuber
 function eventsFor(event: ControllerEvent): KubernetesEvent[] {
   if (event.type === "statusStored") return transitions(event.before, event.application);
   if (event.type === "syncEnded")
-    return [...naming("ResourcePruned", "Pruned", objectsThatWere("pruned", event.state)), completion(event.state)];
+    return [...naming("ResourcePruned", "Pruned", objectsThatWere("pruned", event.state)), completion(event.state, event.byFreeze)];
   if (event.type === "deleted") {
     const last = { reason: "ResourceDeleted", message: DELETED[event.objects] };
     return [...naming("ResourcePruned", "Deleted", event.deleted ?? []), last];

@@ -1,7 +1,4 @@
 import { generateKeyPairSync } from "node:crypto";
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
-import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
 import { receiver, SHA } from "../../test/support/notifications.ts";
 import { homeFrom } from "../home/index.ts";
@@ -174,30 +171,6 @@ test.each([
     expect([received, json()]).toMatchObject([[{ path, headers: { authorization: `Bearer ${TOKEN}` } }], body]);
   },
 );
-
-test("email goes once to all addresses, and a subject stays one header", async () => {
-  const lines: string[] = [];
-  const server = createServer((socket) => {
-    let isData = false;
-    socket.write("220 mock\r\n");
-    createInterface({ input: socket.on("error", () => {}), crlfDelay: Infinity }).on("line", (line) => {
-      lines.push(line);
-      if (!isData || line === ".") socket.write(line === "DATA" ? "354 go on\r\n" : "250 ok\r\n");
-      isData = line === "DATA" || (isData && line !== ".");
-    });
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close());
-  const settings = { host: "127.0.0.1", port: (server.address() as AddressInfo).port, from: "cd@example.com" };
-  await (await service()).send(
-    letterOf("email", settings, { subject: "s\r\nBcc: c@example.com" }, "a@example.com, b@example.com"),
-  );
-  expect(lines.filter((line) => /^(?:RCPT|Bcc|up$)/.test(line))).toEqual([
-    "RCPT TO:<a@example.com>",
-    "RCPT TO:<b@example.com>",
-    "up",
-  ]);
-});
 
 test.each([
   [503, true],

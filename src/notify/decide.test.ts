@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { deployed, NOW, occasionFor, SHA, settingsOf, subscribed } from "../../test/support/notifications.ts";
-import { ANNOTATION, type Application } from "../model/index.ts";
+import { ANNOTATION, type Application, withState } from "../model/index.ts";
 import { changesAfterSending, decideNotifications, isBehindSync, recordOf, upkeepOf, withRecord } from "./index.ts";
 
 const HOOK = { "service.webhook.hook": { url: "http://127.0.0.1" } };
@@ -150,6 +150,27 @@ describe("Tercet's own triggers", () => {
       false,
       true,
     ]);
+  });
+
+  test("on-deployed tells of a rollback, and again of the revision that it left", async () => {
+    const rollback = sync({
+      operation: {
+        sync: { source: { repoURL: "r" }, syncStrategy: { apply: {} } },
+        info: [{ name: "Reason", value: "rollback" }],
+      },
+    });
+    const { sent } = await play([{}, at("b"), rollback, rollback, {}, at("b")], { to });
+    expect(sent.map(Boolean)).toEqual([true, true, true, false, false, true]);
+  });
+
+  test.each([
+    ["Tercet's", {}],
+    ["the ConfigMap's", { "trigger.on-sync-failed": [{ when: "app.status.operationState.phase == 'Failed'" }] }],
+  ])("a sync that a freeze has ended does not fire %s on-sync-failed", async (_whose, data) => {
+    const failed = deployed(sync({ phase: "Failed" }));
+    const operation = { id: "1", startedAt: failed.status?.operationState?.startedAt ?? "", frozen: true };
+    const states = [withState(failed, { operation }), withState(failed, { operation: undefined })];
+    expect((await play(states, { data, to: { "on-sync-failed.hook": "" } })).sent).toEqual(["", "on-sync-failed"]);
   });
 
   test("a new subscriber hears nothing old, and an old one hears what happened meanwhile", async () => {

@@ -1,4 +1,4 @@
-import { type Application, attempt, messageOf, TercetError } from "../model/index.ts";
+import { type Application, attempt, messageOf, TercetError, wasEndedByFreeze } from "../model/index.ts";
 import {
   type Dict,
   evaluateCondition,
@@ -82,13 +82,21 @@ class Conditions {
   }
 }
 
+/** A sync that a freeze has ended is stored as Failed, and is only put off. No trigger should take it for a failure. */
+function asTriggersSee(application: Application): Application {
+  const { status } = application;
+  if (!status?.operationState || !wasEndedByFreeze(application)) return application;
+  return { ...application, status: { ...status, operationState: { ...status.operationState, phase: "Terminating" } } };
+}
+
 /** What the subscriptions of one set of settings call for. One whose trigger cannot be used gives an error. */
 export async function verdictsOn(
   subscriptions: readonly Subscription[],
   settings: NotificationSettings,
   record: SentRecord,
-  occasion: Occasion,
+  given: Occasion,
 ): Promise<(Verdict | TercetError)[]> {
+  const occasion = { ...given, application: asTriggersSee(given.application) };
   const conditions = new Conditions(settings, occasion);
   const found: (Verdict | TercetError)[] = [];
   for (const subscription of subscriptions) {

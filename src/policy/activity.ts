@@ -26,14 +26,14 @@ function kindOf({ operation }: OperationState): NewEntry["kind"] {
  * An attempt that has ended. One that is retried counts too, since the next does not tell what this one did. Its
  * message is left out: that may quote a value which is known to be secret only for as long as the spec has it.
  */
-export function attemptEntry(state: OperationState): NewEntry | undefined {
+export function attemptEntry(state: OperationState, byFreeze = false): NewEntry | undefined {
   const { operation, phase, startedAt, finishedAt = startedAt, syncResult } = state;
   if (operation.sync?.dryRun) return undefined;
   return {
     at: finishedAt,
     startedAt,
     kind: kindOf(state),
-    phase: phase === "Succeeded" ? phase : "Failed",
+    ...(byFreeze ? { message: "ended by a freeze" } : { phase: phase === "Succeeded" ? phase : "Failed" }),
     ...(operation.initiatedBy?.username && { user: operation.initiatedBy.username }),
     automated: operation.initiatedBy?.automated || undefined,
     revisions: revisionsOf(syncResult),
@@ -43,7 +43,7 @@ export function attemptEntry(state: OperationState): NewEntry | undefined {
   };
 }
 
-export function withAttempt(application: Application, state: OperationState): Application {
-  const entry = attemptEntry(state);
+export function withAttempt(application: Application, state: OperationState, byFreeze = false): Application {
+  const entry = attemptEntry(state, byFreeze);
   return entry ? withActivity(application, entry) : application;
 }

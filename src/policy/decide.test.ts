@@ -133,6 +133,28 @@ describe("the gates", () => {
   });
 });
 
+describe("a rollback's hold", () => {
+  const rolledBack = automatedApplication({ prune: true }, { held: { fingerprint: "now", message: "held" } });
+  const holding = withState(rolledBack, decisionOn(rolledBack, differs).remember);
+  const changed = { ...differs, fingerprint: "other" };
+
+  test("lasts while Git stands still, though the render is random or the sync policy is edited", () => {
+    expect(verdict(holding, changed)).toBe("blocked: rollback");
+  });
+
+  test("lasts through a commit that renders the same, and ends with one that does not", () => {
+    expect(verdict(holding, { ...differs, revisions: ["def"] })).toBe("blocked: rollback");
+    expect(verdict(holding, { ...changed, revisions: ["def"] })).toBe("sync");
+  });
+
+  test("ends with another destination", () => {
+    const startedAt = "2026-01-05T11:00:00Z";
+    const status = { operationState: { phase: "Succeeded", startedAt, operation: { sync: {} } } };
+    const moved = withState({ ...holding, status }, { operation: { id: "1", startedAt, destination: "before" } });
+    expect(verdict(moved, changed)).toBe("sync");
+  });
+});
+
 describe("a held prune", () => {
   const holding = (uid) => ({ status: "OutOfSync", heldPrunes: [{ ...pending("data"), uid, why: "it is Bound" }] });
   const approvedAt = (application, time) => annotated(application, { "argocd.argoproj.io/deletion-approved": time });

@@ -12,7 +12,7 @@ import {
   writeCondition,
 } from "../model/index.ts";
 import { revisionsOf } from "../sync/index.ts";
-import { deploymentId, wantedId } from "./last-sync.ts";
+import { deploymentId, hasMoved, wantedId } from "./last-sync.ts";
 import type { Situation } from "./situation.ts";
 
 /** In `operation.info`: someone has asked for this rollback, or `rollback-on-failure` has. */
@@ -71,6 +71,8 @@ export function holdIn({ application, summary }: Situation): State["held"] {
   if (!held || held.restored?.fingerprint === fingerprint) return undefined;
   // As in Argo CD, whoever turns automated sync on after a rollback asks for what Git has.
   if (held.manual && automationOf(application.spec)) return undefined;
-  const stands = held.fingerprint === fingerprint || held.of === wantedId(application, summary);
-  return stands ? { ...held, fingerprint, of: undefined } : undefined;
+  // The fingerprint also changes while Git stands still: with `automated.prune`, and with a render that is random.
+  const of = wantedId(application, summary);
+  const stands = held.fingerprint === fingerprint || (held.of === of && !hasMoved(application));
+  return stands ? { ...held, fingerprint, of } : undefined;
 }

@@ -1,14 +1,5 @@
 import type { PlanView, RevisionMetadata, Why, WhyStep } from "../api/index.ts";
-import {
-  type Application,
-  type DiffReport,
-  keyOfStatus,
-  managedIn,
-  type ObjectKey,
-  type ResourceStatus,
-  type TaskView,
-  type WaveView,
-} from "../model/index.ts";
+import { type Application, type DiffReport, keyOfStatus, managedIn, type ObjectKey, type ResourceStatus, type TaskView, wasEndedByFreeze, type WaveView } from "../model/index.ts";
 
 /** What the cluster says of the object that is to blame. */
 export interface Evidence {
@@ -40,6 +31,7 @@ export const conditionOf = ({ application }: Facts, type: string): string | unde
 export function failureMatters(facts: Facts): boolean {
   const { operationState: last, sync } = facts.application.status ?? {};
   if (!last || !["Failed", "Error"].includes(last.phase) || last.operation.sync?.dryRun) return false;
+  if (wasEndedByFreeze(facts.application)) return false;
   const { revision, revisions } = last.syncResult ?? {};
   const isOfThisRevision =
     !last.syncResult || String(revisions ?? revision) === String(sync?.revisions ?? sync?.revision);

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { afterAll, describe, expect, test } from "vitest";
 import { checkEdit, freeze, rollback, unfreeze } from "../../src/library/index.ts";
 import { ANNOTATION, FINALIZER } from "../../src/model/index.ts";
@@ -92,6 +93,7 @@ describe.concurrent("a freeze", () => {
       await freeze({ ...stored, names: [app.name], reason: "stop" });
       await app.reaches("has ended", ({ operationState }) => operationState.message.includes("ended by a freeze"));
       expect(await app.settled()).not.toHaveProperty("operation");
+      expect((await admin.get(`${app.tercet}/why`)).summary).not.toContain("failed");
       await admin.ok("DELETE", `${app.tercet}/freeze`);
       await app.reaches("syncs again", ({ operationState }) => operationState.phase === "Running");
     },
@@ -132,6 +134,10 @@ describe.concurrent("a freeze", () => {
     );
     expect(operationState.syncResult.resources).toMatchObject([{ name: "migrate", hookPhase: "Succeeded" }]);
     expect(await app.live(config(""))).toBeUndefined();
+    const entry = await until("it is in the activity", async () =>
+      (await admin.get(`${app.tercet}/activity`)).items.find(({ kind }) => kind === "sync"),
+    );
+    expect([entry.message, entry.phase]).toEqual(["ended by a freeze", undefined]);
   });
 
   test("holds up the deletion of the parent", async () => {
@@ -172,6 +178,18 @@ describe.concurrent("a freeze", () => {
     await until("the set is gone", async () => !(await set.read()));
     await set.has("c");
     expect((await cluster.get(set.application("c"))).metadata.ownerReferences).toBeUndefined();
+  });
+
+  test("keeps the objects if the garbage collector takes the Application of a set that is gone", async () => {
+    const app = await deploy({ "a.yaml": config("1") }, healing, { finalizers: [FINALIZER.resources] });
+    await app.synced();
+    await freeze({ ...stored, names: [app.name], reason: "hands off" });
+    const gone = { apiVersion: "argoproj.io/v1alpha1", kind: "ApplicationSet", name: "gone", uid: randomUUID() };
+    await app.patch({ metadata: { ownerReferences: [{ ...gone, controller: true }] } });
+    // The garbage collector may not know the kind yet.
+    await cluster.delete(app.manifest);
+    await until("the Application is gone", async () => !(await app.read()));
+    expect((await app.live(config(""))).metadata.deletionTimestamp).toBeUndefined();
   });
 });
 
@@ -236,6 +254,37 @@ describe.concurrent("a rollback", () => {
     } finally {
       await running.stop();
     }
+  });
+
+  test("holds under a parent that replaces the child and changes its sync policy", async () => {
+    const [name, inside] = [uniqueName("child"), await cluster.namespace("child")];
+    const repo = repository({ "a.yaml": config("good") });
+    const child = (spec: object) => application(name, { repoURL: repo.url, namespace: inside, ...spec }, { namespace });
+    const syncPolicy = { ...healing.syncPolicy, syncOptions: ["Replace=true"] };
+    const parent = await deploy({ "child.yaml": child(healing) }, { syncPolicy });
+    const read = () => cluster.get(child({}));
+    const value = async () => (await cluster.get(configMap("config", {}, { namespace: inside }))).data.a;
+    const refreshed = async () => {
+      await cluster.patch(child({}), { metadata: { annotations: { [ANNOTATION.refresh]: "normal" } } });
+      await until("it is compared", async () => !(await read()).metadata.annotations[ANNOTATION.refresh]);
+    };
+    const hasSynced = (times: number) =>
+      until("the child is synced", async () => (await read())?.status?.history?.length === times);
+    await hasSynced(1);
+    repo.commit({ "a.yaml": config("bad") });
+    await refreshed();
+    await hasSynced(2);
+    expect(await rollback(name, stored)).toMatchObject({ phase: "Succeeded" });
+
+    await parent.synced(await parent.push({ "child.yaml": child({ syncPolicy: { automated: { selfHeal: true } } }) }));
+    await refreshed();
+    const { spec, operation, status } = await read();
+    expect([spec.syncPolicy.automated, operation, status.history.length]).toEqual([{ selfHeal: true }, undefined, 3]);
+    expect(await value()).toBe("good");
+
+    repo.commit({ "a.yaml": config("mended") });
+    await refreshed();
+    await until("the fix is deployed", async () => (await value()) === "mended");
   });
 
   test.each([

@@ -25,6 +25,13 @@ const SERVICES = {
   "service.webhook.hook": { url: `${mock.url}/$token` },
   "service.webhook.dead": { url: `${mock.url}/dead` },
 };
+const parameter = (name: string) => `{{$details.Helm.GetParameterValueByName "${name}"}}`;
+const DETAILS = {
+  "trigger.details": [{ when: "repo.GetAppDetails().Type == 'Helm'", send: ["details"] }],
+  "template.details": {
+    message: `{{$details := call .repo.GetAppDetails}}{{$details.Type}} ${["tag", "size", "password"].map(parameter).join(" ")}`,
+  },
+};
 const FILES = { "all.yaml": configMap("settings") };
 const AUTOMATED = { syncPolicy: { automated: {} } };
 const to = (...keys: string[]) => ({ annotations: subscribed(Object.fromEntries(keys.map((key) => [key, ""]))) });
@@ -35,7 +42,7 @@ const told = (app: { name: string }, count = 1) =>
 async function configured(...more: ((namespace: string) => object)[]) {
   const made = await home();
   const { namespace } = made;
-  const data = asData({ ...SERVICES, "service.opsgenie": {}, context: { argocdUrl: "https://cd.example.com" } });
+  const data = asData({ ...SERVICES, ...DETAILS, "service.opsgenie": {}, context: { argocdUrl: "https://cd.example.com" } });
   await cluster.create(configMap("argocd-notifications-cm", data, { namespace }));
   await cluster.create(secret("argocd-notifications-secret", { token: TOKEN }, { namespace }));
   for (const object of more) await cluster.create(object(namespace) as never);
@@ -101,6 +108,20 @@ describe.concurrent("with no template written", () => {
     await app.synced();
     await app.push({ "all.yaml": configMap("settings", { "no spaces": "allowed" }) });
     expect((await told(app, 2)).map(({ trigger }) => trigger).sort()).toEqual(["on-rollback", "on-sync-failed"]);
+  });
+
+  test("a template reads a chart's parameters, but no value of a Secret", async () => {
+    const chart = {
+      "Chart.yaml": { apiVersion: "v2", name: "shop", version: "1.0.0" },
+      "values.yaml": { tag: "1.0", size: "small", password: "in-the-values" },
+      "templates/all.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: {{ .Values.password }} }}",
+    };
+    const helm = { parameters: [{ name: "tag", value: "2.0" }] };
+    const app = await deploy(chart, { ...AUTOMATED, source: { helm } }, to("details.hook"));
+    await app.synced();
+    const { stdout } = await run("notify", "test", app.name, "--trigger", "details");
+    expect(stdout).toContain("Helm 2.0 small");
+    expect(stdout).not.toContain("in-the-values");
   });
 
   test("notify test says why a trigger does not fire, and sends only when asked", async () => {

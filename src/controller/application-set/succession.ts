@@ -3,15 +3,7 @@ import { mayHoldSets } from "../../access/index.ts";
 import { unlessStatus } from "../../cluster/index.ts";
 import { Generations, type SetGeneration, type SetReading } from "../../engine/index.ts";
 import { APPLICATION_SETS } from "../../home/index.ts";
-import {
-  type Application,
-  type ApplicationSet,
-  FINALIZER,
-  type KubeObject,
-  owningSet,
-  setPolicy,
-  TercetError,
-} from "../../model/index.ts";
+import { type Application, type ApplicationSet, FINALIZER, freezeOf, type KubeObject, owningSet, setPolicy, TercetError } from "../../model/index.ts";
 import type { Services } from "../services.ts";
 
 export const namesIn = (generations: readonly (SetGeneration | undefined)[]): Set<string> =>
@@ -55,8 +47,9 @@ export async function leavesObjects(services: Services, application: Application
 
   const sets = (await Promise.all(items.map((each) => wholeOf(services, each)))).flat();
   const own = sets.find(({ metadata }) => metadata.uid === owner.uid);
-  if (own && !setPolicy(own, home.settings).deletes) {
-    if (!own.metadata.finalizers?.includes(FINALIZER.resources)) return true;
+  // The garbage collector heeds neither a freeze nor the set's policy.
+  if ((listed && freezeOf(application)) || (own && !setPolicy(own, home.settings).deletes)) {
+    if (!own?.metadata.finalizers?.includes(FINALIZER.resources)) return true;
     throw new TercetError(`The ApplicationSet ${owner.name} may not delete it, and is about to let it go.`);
   }
   const reading = { home, local, notBefore: Math.min(Date.parse(deletionTimestamp), Date.now()) };

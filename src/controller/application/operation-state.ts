@@ -92,7 +92,7 @@ export function withEnded(application: Application, ended: OperationState, byFre
   const succeeded = ended.phase === "Succeeded" && isFullSync(ended);
   return withState(
     // One that is ended while it waits for a retry has been noted.
-    { ...(stored.finishedAt ? application : withAttempt(application, ended)), operation, status },
+    { ...(stored.finishedAt ? application : withAttempt(application, ended, frozen)), operation, status },
     {
       operation: note && { ...note, terminated: byUser || frozen, frozen },
       ...(succeeded && { deployed: note?.fingerprint, deferred: note?.fingerprint }),

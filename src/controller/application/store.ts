@@ -84,7 +84,8 @@ export async function store(worker: Worker, found: Found): Promise<StoredPass | 
     const view = sync.progress?.view();
     state.lastSync = view && !isPlain(view) ? { startedAt: ended.startedAt, view } : undefined;
     state.running = undefined;
-    services.events.emit({ type: "syncEnded", application, state: ended });
+    const byFreeze = sync.frozen && ended.phase !== "Succeeded";
+    services.events.emit({ type: "syncEnded", application, state: ended, byFreeze });
   } else if (!started) services.events.emit({ type: "statusStored", before: stored, application });
   return { application, summary, decision, ended: ended !== undefined, started };
 }

@@ -33,7 +33,7 @@ export class Dispatcher {
     this.#services = { ...services, ...options, settings: parsed, courier: new Courier() };
     this.#leadership = leadership;
     services.events.subscribe((event) => {
-      if (event.type === "syncEnded")
+      if (event.type === "syncEnded" && !event.byFreeze)
         this.#notifiers.get(applicationKey(event.application))?.seeEnd(event.application, event.state);
     });
   }

@@ -5,6 +5,24 @@ import { checkAddress } from "../../source/index.ts";
 import { TIMEOUT_MS, Undelivered, unreachable } from "../http.ts";
 import type { Send } from "../service.ts";
 
+type SmtpError = Error & { readonly code?: string; readonly responseCode?: number };
+
+const FIXES: Readonly<Record<string, string>> = {
+  EAUTH: "Check the username and the password.",
+  ETLS: "A password is sent only over TLS. Use a port that has STARTTLS, or 465.",
+  EENVELOPE: "Check the sender and the recipients.",
+};
+
+/** It does not quote the server, whose words may repeat the login. */
+function failureOf(error: SmtpError): TercetError {
+  const { code = "", responseCode, message } = error;
+  if (responseCode && responseCode < 500) return new Undelivered(`It answered ${responseCode}.`);
+  if (responseCode) return new TercetError(`It answered ${responseCode}.`, { fix: FIXES[code] });
+  // nodemailer replaces the code that TLS gives.
+  if (!message.includes("certificate")) return unreachable(error);
+  return new Undelivered("Its certificate is not trusted. Renew it, or add its authority to argocd-tls-certs-cm.");
+}
+
 export const email: Send = async ({ settings, part, message, recipient }, { accessTo }) => {
   const [host, port] = [settings.text("host").trim(), Number(settings.text("port")) || 25];
   const [user, pass] = [settings.text("username"), settings.text("password")];
@@ -35,8 +53,7 @@ export const email: Send = async ({ settings, part, message, recipient }, { acce
     subject: part.text("subject"),
     [settings.flag("html") ? "html" : "text"]: body,
   };
-  await transport.sendMail(mail).catch((error: { responseCode?: number }) => {
-    if (!error.responseCode) throw unreachable(error);
-    throw new (error.responseCode < 500 ? Undelivered : TercetError)(`It answered ${error.responseCode}.`);
+  await transport.sendMail(mail).catch((error: SmtpError) => {
+    throw failureOf(error);
   });
 };

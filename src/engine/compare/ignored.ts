@@ -8,8 +8,21 @@ export const ownRules = ({ application }: Context): IgnoreRule[] =>
 
 export const named = ({ origin }: IgnoreRule, part: string): string => `${origin}: ${part}`;
 
-/** Only `freeze` and `unfreeze` change it. A copy that has got into Git must not come back after each of them. */
-const FREEZE: IgnoredPath = { path: ["metadata", "annotations", ANNOTATION.freeze], side: "either", rule: "a freeze" };
+const NOTES = [
+  [ANNOTATION.freeze, "a freeze"],
+  [ANNOTATION.state, "the controller's state"],
+  [ANNOTATION.notified, "the record of notifications"],
+] as const;
+
+/**
+ * What is noted on a child Application, which its parent must leave alone: a rollback would end, and messages would repeat.
+ * Only a copy that has got into Git puts it at risk, unless the whole object is replaced.
+ */
+export function childNotes(desired: KubeObject, isReplaced = false): IgnoredPath[] {
+  return (isApplicationKind(keyOf(desired)) ? NOTES : [])
+    .filter(([name]) => isReplaced || annotationOf(desired, name) !== undefined)
+    .map(([name, rule]) => ({ path: ["metadata", "annotations", name], side: "either", rule }));
+}
 
 /** What the application's rules and those in argocd-cm cover in one object. */
 export async function ignoredIn(context: Context, desired: KubeObject, live: KubeObject): Promise<Ignored> {
@@ -37,9 +50,8 @@ export async function ignoredIn(context: Context, desired: KubeObject, live: Kub
   const managers = rules.flatMap((rule) =>
     (rule.managedFieldsManagers ?? []).map((manager) => [manager, named(rule, `manager ${manager}`)] as const),
   );
-  const isInGit = isApplicationKind(keyOf(desired)) && annotationOf(desired, ANNOTATION.freeze) !== undefined;
   return {
-    paths: [...(isInGit ? [FREEZE] : []), ...byPointer, ...(await Promise.all(byExpression)).flat()],
+    paths: [...childNotes(desired), ...byPointer, ...(await Promise.all(byExpression)).flat()],
     managers: new Map(managers),
   };
 }

@@ -62,7 +62,7 @@ export interface State {
   readonly held?: {
     readonly fingerprint: string;
     readonly message: string;
-    /** Stands for the revisions that a requested rollback has left, until a comparison gives their fingerprint. */
+    /** It also holds while Git keeps the revisions and sources of this `deploymentId`. */
     readonly of?: string;
     /** Automated sync was off. */
     readonly manual?: boolean;

@@ -38,7 +38,7 @@ function template(name: string, severity: Severity, what: string, body: string):
 export const BUILT_IN_TEMPLATES: readonly [string, MessageTemplate][] = [
   template("app-created", "info", "was added", "\nIt belongs to the project {{.app.spec.project}}."),
   template("app-deleted", "info", "was deleted", ""),
-  template("app-deployed", "info", "is deployed and Healthy", COMMIT),
+  template("app-deployed", "info", "is {{if .isRollback}}rolled back{{else}}deployed{{end}} and Healthy", COMMIT),
   template("app-health-degraded", "error", "is Degraded", CAUSE + COMMIT),
   template("app-sync-failed", "error", "failed to sync", CAUSE + COMMIT),
   template("app-sync-running", "info", "is syncing", COMMIT),

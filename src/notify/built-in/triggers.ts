@@ -15,6 +15,8 @@ export interface BuiltInTrigger {
   oncePer?(application: Application): string;
   /** Whether the trouble has ended, so that the next is told even at the same revision. */
   isOver?(application: Application): boolean;
+  /** Names an event that outdates all that was told: it is told at a known revision, and so are those after it. */
+  startsAnew?(application: Application): string | undefined;
 }
 
 const OWN = "tercet";
@@ -24,6 +26,9 @@ export function syncIn({ status }: Application, ...phases: string[]): OperationS
   const last = status?.operationState;
   return last && phases.includes(last.phase) && !last.operation?.sync?.dryRun ? last : undefined;
 }
+
+const startOfSync = ({ status }: Application): string =>
+  String(Date.parse(status?.operationState?.startedAt ?? "") / 1000);
 
 const whileSync =
   (...phases: string[]): BuiltInTrigger["holds"] =>
@@ -84,6 +89,11 @@ export const BUILT_IN_TRIGGERS: Readonly<Record<string, BuiltInTrigger>> = {
       // To turn Healthy an hour after the sync is a recovery, and does not make the deployment new.
       const isRollout = healthy > ended && Date.parse(healthy) - Date.parse(ended) < 3_600_000;
       return { since: isRollout ? healthy : ended };
+    },
+    // Or the last word would be that the abandoned revision is deployed.
+    startsAnew(application) {
+      const last = syncIn(application, "Succeeded");
+      return last?.operation && isRollback(last.operation) ? startOfSync(application) : undefined;
     },
   },
   "on-health-degraded": {
@@ -147,6 +157,6 @@ export const BUILT_IN_TRIGGERS: Readonly<Record<string, BuiltInTrigger>> = {
         ? { since: last.finishedAt }
         : undefined;
     },
-    oncePer: ({ status }) => String(Date.parse(status?.operationState?.startedAt ?? "") / 1000),
+    oncePer: startOfSync,
   },
 };

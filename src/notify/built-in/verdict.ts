@@ -18,7 +18,9 @@ export function builtInVerdict(
 ): Verdict {
   const result = application.status?.operationState?.syncResult;
   const theirs = trigger.oncePer?.(application) ?? result?.revision ?? NIL;
-  const ours = trigger.oncePer ? theirs : (revisionsOf(result)?.join(",") ?? theirs);
+  const revisions = trigger.oncePer ? theirs : (revisionsOf(result)?.join(",") ?? theirs);
+  const anew = trigger.startsAnew?.(application);
+  const ours = anew ? `${revisions}@${anew}` : revisions;
   const keyFor = (oncePer: string): string => recordKey({ ...subscription, oncePer, hash: trigger.hash });
   const isOfSelfService = (oncePer: string): boolean => oncePer.endsWith(`:${application.metadata.namespace}`);
   const found = keysOf(record, subscription).filter(({ oncePer }) => !isOfSelfService(oncePer));
@@ -33,7 +35,9 @@ export function builtInVerdict(
   }
   // `<nil>` is also what a state before the first sync leaves, and that is no word on a sync of one source.
   const standsIn = vague.length === found.length && vague.some(({ oncePer }) => oncePer === "" || oncePer === theirs);
-  const isTold = standsIn || found.some(({ oncePer }) => oncePer === ours);
+  const isTold = (standsIn && !anew) || found.some(({ oncePer }) => oncePer === ours);
   const state = isTold ? "told" : isNews(holding.since, subscription, record, now) ? "due" : "old";
-  return { ...base, state, adds: [...new Set([ours, theirs])].map(keyFor), drops: [] };
+  const adds = [...new Set([ours, revisions, theirs])].map(keyFor);
+  const drops = anew ? found.map(({ key }) => key).filter((key) => !adds.includes(key)) : [];
+  return { ...base, state, adds, drops };
 }

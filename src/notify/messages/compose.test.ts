@@ -37,6 +37,14 @@ async function letter(service: string, template: string | object[], application 
   return (await compose(verdict, settings, occasionFor(application, more))) as Letter;
 }
 
+test("app-deployed says whether it was a rollback", async () => {
+  const sync = { source: { repoURL: "r" }, syncStrategy: { apply: {} } };
+  const operation = { sync, info: [{ name: "Reason", value: "rollback" }] };
+  const rolledBack = deployed({ status: { operationState: { operation } } });
+  expect((await letter("slack", "app-deployed")).message).toMatch(/^shop is deployed and Healthy/);
+  expect((await letter("slack", "app-deployed", rolledBack)).message).toMatch(/^shop is rolled back and Healthy/);
+});
+
 test("Tercet's own message has the cause, the next step, the commit, its author and a link", async () => {
   const { message } = await letter("slack", "app-sync-failed", failed("The Job migrate has failed"));
   for (const part of [

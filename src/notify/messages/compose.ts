@@ -7,6 +7,7 @@ import {
   sourcesOf,
   TercetError,
 } from "../../model/index.ts";
+import { isRollback } from "../../policy/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { type Dict, renderTemplate, stringMap, withLookups } from "../../template/index.ts";
 import { COMMIT_STATUS } from "../commit-statuses.ts";
@@ -127,12 +128,14 @@ async function letterOf(verdict: Verdict, settings: NotificationSettings, occasi
   const templates = verdict.templates.map((each) => usable(entryIn(settings.templates, "template", each)));
   const reads = (variable: string): boolean =>
     templates.some(({ parsed }) => [...parsed.keys()].some((text) => text.includes(`.${variable}`)));
+  const { operation } = occasion.application.status?.operationState ?? {};
   const variables: Dict = {
     ...variablesOf(settings, occasion, occasion.informant.shown(occasion.application)),
     context: stringMap({ ...settings.context, notificationType: name }),
     serviceType: name,
     recipient,
     link: linkOf(settings.context, occasion),
+    isRollback: operation !== undefined && isRollback(operation),
     why: reads("why") ? await whyOf(occasion) : null,
     commit: reads("commit") ? await commitOf(occasion) : null,
   };

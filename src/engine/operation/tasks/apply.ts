@@ -3,7 +3,7 @@ import { type Ignored, NOTHING_IGNORED, type Subject } from "../../../diff/index
 import { ANNOTATION, annotationList, isRefusedFor, type KubeObject, TercetError } from "../../../model/index.ts";
 import { childFreezeOf, holdsOthers, type Task, type TaskResult } from "../../../sync/index.ts";
 import { newHolderOf } from "../../guard/sharing.ts";
-import { ignoredIn } from "../../compare/ignored.ts";
+import { childNotes, ignoredIn } from "../../compare/ignored.ts";
 import { persist } from "../../live/persist.ts";
 import type { Run } from "../run.ts";
 import { optionFor } from "../../compare/subject.ts";
@@ -60,10 +60,11 @@ export async function intentFor(
   if (replace && force) return recreation(has("Force=true"));
   const overwrites = syncOptions.includes("RespectIgnoreDifferences=false");
   if (replace || overwrites) {
+    const { paths, managers } = overwrites ? NOTHING_IGNORED : ignored;
     verdict = await judge(context, {
       ...question,
       subject: { ...subject, replace },
-      ignored: overwrites ? NOTHING_IGNORED : ignored,
+      ignored: { paths: [...childNotes(subject.desired, replace), ...paths], managers },
     });
   }
   const { rejection } = verdict;
