@@ -186,8 +186,8 @@ describe.concurrent("a freeze", () => {
     await freeze({ ...stored, names: [app.name], reason: "hands off" });
     const gone = { apiVersion: "argoproj.io/v1alpha1", kind: "ApplicationSet", name: "gone", uid: randomUUID() };
     await app.patch({ metadata: { ownerReferences: [{ ...gone, controller: true }] } });
-    // The garbage collector may not know the kind yet.
-    await cluster.delete(app.manifest);
+    // The garbage collector may have been faster, or may not know the kind yet.
+    await cluster.delete(app.manifest).catch(() => {});
     await until("the Application is gone", async () => !(await app.read()));
     expect((await app.live(config(""))).metadata.deletionTimestamp).toBeUndefined();
   });

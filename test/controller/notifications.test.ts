@@ -25,11 +25,13 @@ const SERVICES = {
   "service.webhook.hook": { url: `${mock.url}/$token` },
   "service.webhook.dead": { url: `${mock.url}/dead` },
 };
-const parameter = (name: string) => `{{$details.Helm.GetParameterValueByName "${name}"}}`;
+const parameter = (name: string) => `{{(call .repo.GetAppDetails).Helm.GetParameterValueByName "${name}"}}`;
 const DETAILS = {
-  "trigger.details": [{ when: "repo.GetAppDetails().Type == 'Helm'", send: ["details"] }],
+  "trigger.details": [
+    { when: "app.status.sync.status == 'Synced' and repo.GetAppDetails().Type == 'Helm'", send: ["details"] },
+  ],
   "template.details": {
-    message: `{{$details := call .repo.GetAppDetails}}{{$details.Type}} ${["tag", "size", "password"].map(parameter).join(" ")}`,
+    message: `{"application": "{{.app.metadata.name}}", "text": "${["tag", "size", "password"].map(parameter).join(" ")}"}`,
   },
 };
 const FILES = { "all.yaml": configMap("settings") };
@@ -118,10 +120,7 @@ describe.concurrent("with no template written", () => {
     };
     const helm = { parameters: [{ name: "tag", value: "2.0" }] };
     const app = await deploy(chart, { ...AUTOMATED, source: { helm } }, to("details.hook"));
-    await app.synced();
-    const { stdout } = await run("notify", "test", app.name, "--trigger", "details");
-    expect(stdout).toContain("Helm 2.0 small");
-    expect(stdout).not.toContain("in-the-values");
+    expect(await told(app)).toMatchObject([{ text: expect.stringMatching(/^2\.0 small <hidden/) }]);
   });
 
   test("notify test says why a trigger does not fire, and sends only when asked", async () => {

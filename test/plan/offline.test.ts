@@ -81,6 +81,30 @@ describe.concurrent("a plan with no cluster", () => {
     expect(result.unaffected).toBe(1);
   });
 
+  test("shows what an edit of the named files themselves would do", async () => {
+    const { repo, app, branch } = site();
+    const setOf = (...names: string[]) => ({
+      apiVersion: "argoproj.io/v1alpha1",
+      kind: "ApplicationSet",
+      metadata: { name: "apps" },
+      spec: {
+        generators: [{ list: { elements: names.map((name) => ({ name })) } }],
+        template: { metadata: { name: "{{name}}" }, spec: app("{{name}}").spec },
+      },
+    });
+    const folders = ["shop", "new", "one", "two"].map((name) => [`${name}/a.yaml`, configMap(name)]);
+    repo.commit({ "all.yaml": [app("shop"), setOf("one")], ...Object.fromEntries(folders) });
+    branch({ "all.yaml": [app("shop", {}, "elsewhere"), app("new"), setOf("one", "two")] });
+    const clone = scratch();
+    repo.git("clone", "--quiet", "--branch", "topic", repo.url, clone);
+    const { stdout } = await tercet(["plan", "--offline", "--local", clone, "-f", `${clone}/all.yaml`, "-o", "json"]);
+    expect(outline(JSON.parse(stdout))).toEqual({
+      new: ["added", "create new"],
+      shop: ["changed", "create shop", "prune shop"],
+      two: ["added", "create two"],
+    });
+  });
+
   test("expands a set", async () => {
     const { repo, branch, plan } = site();
     repo.commit({ "apps/a/a.yaml": configMap("a"), "apps/b/b.yaml": configMap("b") });

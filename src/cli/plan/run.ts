@@ -1,7 +1,8 @@
+import { basename, dirname, posix } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Cluster } from "../../cluster/index.ts";
 import { type MergePlan, TercetError } from "../../model/index.ts";
-import { planMarkdown, planText } from "../../views/index.ts";
+import { groupBy, planMarkdown, planText } from "../../views/index.ts";
 import { planMerge } from "../../explain/index.ts";
 import { type ProposalOptions, parseGitUrl, readCheckout } from "../../source/index.ts";
 import { manifestsInFiles } from "../application-file.ts";
@@ -39,6 +40,16 @@ async function proposalOf({ revision, local, repo, base = "HEAD" }: PlanFlags): 
   return { repository, base, head: revision === undefined ? { local: checkout?.root ?? "" } : { revision } };
 }
 
+/** The paths, from the checkout's root, of those files that lie in one. */
+async function pathsInCheckout(files: readonly string[]): Promise<string[]> {
+  const paths: string[] = [];
+  for (const [folder, here] of groupBy(files, (file) => dirname(file))) {
+    const checkout = await readCheckout(folder);
+    if (checkout) paths.push(...here.map((file) => posix.join(checkout.path, basename(file))));
+  }
+  return paths;
+}
+
 export async function plan(flags: PlanFlags): Promise<void> {
   const { file, namespace, exclude, output } = flags;
   if (flags.offline && !file) {
@@ -46,8 +57,9 @@ export async function plan(flags: PlanFlags): Promise<void> {
   }
   const proposal = await proposalOf(flags);
   const { applications: roots, sets: rootSets } = file ? await manifestsInFiles(file) : {};
+  const rootFiles = flags.offline ? await pathsInCheckout(file ?? []) : undefined;
   const planOn = (cluster?: Cluster): Promise<MergePlan> =>
-    planMerge({ ...proposal, cluster, namespace, roots, rootSets, exclude, pluginFiles: flags.plugin });
+    planMerge({ ...proposal, cluster, namespace, roots, rootSets, rootFiles, exclude, pluginFiles: flags.plugin });
   const result = await (flags.offline ? planOn() : withClusterAlone(flags, planOn));
   if (!printedAsData(result, output)) {
     process.stdout.write(output === "markdown" ? planMarkdown(result) : planText(result, styleFor(process.stdout)));

@@ -5,7 +5,7 @@ const app = (name, path = "old") => ({ metadata: { name, namespace: "argocd" }, 
 const by = (name) => ({ name, automatic: true });
 const fates = async (roots, childrenOf) =>
   (
-    await planFamily(roots, async (subject) => {
+    await planFamily(roots.map((root) => ({ before: root, after: root })), async (subject) => {
       const fate = `${(subject.after ?? subject.before).metadata.name} ${subject.after?.spec.source.path ?? "removed"}`;
       return { fate, children: childrenOf[fate] ?? [] };
     })

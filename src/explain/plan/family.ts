@@ -54,12 +54,11 @@ function weightiest(subjects: readonly Subject[]): Map<string, Subject> {
  * `generated` gives the children of the sets, given those that the results have among their objects.
  */
 export async function planFamily<T extends Parental>(
-  roots: readonly Application[],
+  given: readonly Subject[],
   plan: (subject: Subject) => Promise<T>,
   generated: (sets: readonly SetSubject[]) => Promise<readonly Subject[]> = async () => [],
 ): Promise<T[]> {
   const seen = new Map<string, Promise<T>>();
-  const given = roots.map((root): Subject => ({ before: root, after: root }));
   let subjects = [...weightiest([...given, ...(await generated([]))]).values()];
   for (let depth = 0; depth <= DEEPEST; depth++) {
     const results = await Promise.all(

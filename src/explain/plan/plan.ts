@@ -24,6 +24,7 @@ import { clusterBasis } from "./cluster.ts";
 import { applicationOf, planFamily, type Subject } from "./family.ts";
 import { offlineBasis, withHandovers } from "./offline.ts";
 import type { PlanResult } from "./result.ts";
+import { placed, readRootVersions, type RootVersions, sidesOf } from "./roots.ts";
 import { setPlanner } from "./sets.ts";
 
 export interface PlanOptions extends ProposalOptions {
@@ -34,6 +35,8 @@ export interface PlanOptions extends ProposalOptions {
   readonly roots?: readonly Application[];
   /** With `roots`, the sets to start at. */
   readonly rootSets?: readonly ApplicationSet[];
+  /** Where the roots lie in the repository. With no cluster, only these files tell what the merge does to the roots. */
+  readonly rootFiles?: readonly string[];
   /** Globs of the names of applications to leave out. */
   readonly exclude?: readonly string[];
   /** Files that define plugins, whose commands run on this machine. */
@@ -97,11 +100,6 @@ function unlessProjectChanges(
   return { ...planned, change: "unknown", error };
 }
 
-const placed = <T extends Application | ApplicationSet>(root: T, { namespace }: Home): T => ({
-  ...root,
-  metadata: { ...root.metadata, namespace: root.metadata.namespace ?? namespace },
-});
-
 /** The sets to start at. One from a file owns what the stored one of its name owns. */
 function rootSetsOf(options: PlanOptions, home: Home, stored: Basis["storedSets"]): ApplicationSet[] {
   if (!options.roots) return [...(stored?.values() ?? [])].filter(({ metadata }) => !metadata.deletionTimestamp);
@@ -111,7 +109,7 @@ function rootSetsOf(options: PlanOptions, home: Home, stored: Basis["storedSets"
   });
 }
 
-async function planOn(basis: Basis, proposal: Proposal, options: PlanOptions): Promise<MergePlan> {
+async function planOn(basis: Basis, proposal: Proposal, options: PlanOptions, versions?: RootVersions): Promise<MergePlan> {
   const { home, startedAt, stored, storedSets } = basis;
   const { repository, head, exclude = [] } = options;
   const roots =
@@ -123,7 +121,11 @@ async function planOn(basis: Basis, proposal: Proposal, options: PlanOptions): P
     await mergeOf(options, basis, proposal, uses);
 
   const excludes = (name: string): boolean => exclude.some((glob) => matchesGlob(glob, name));
-  const planSets = setPlanner({ ...basis, proposal, searches: options.roots !== undefined }, rootSets, excludes);
+  const planSets = setPlanner(
+    { ...basis, proposal, searches: options.roots !== undefined },
+    rootSets.map((set) => sidesOf(set, home, versions)),
+    excludes,
+  );
   let ofSets: Awaited<ReturnType<typeof planSets>> = [];
   const limit = pLimit(PARALLEL_APPLICATIONS);
   const planOne = async (subject: Subject) => {
@@ -132,7 +134,8 @@ async function planOn(basis: Basis, proposal: Proposal, options: PlanOptions): P
     const result: PlanResult = isExcluded ? { children: [] } : await limit(() => basis.plan(subject));
     return { ...result, application, isExcluded };
   };
-  const family = await planFamily(roots, planOne, async (found) => {
+  const subjects = roots.map((root) => sidesOf(root, home, versions));
+  const family = await planFamily(subjects, planOne, async (found) => {
     ofSets = await planSets(found);
     return ofSets.flatMap(({ children }) => children);
   });
@@ -145,7 +148,7 @@ async function planOn(basis: Basis, proposal: Proposal, options: PlanOptions): P
     results.map(({ application }) => application),
     [],
   );
-  const merge = await mergeOf(options, basis, proposal, [...uses, ...usesFound, ...usesOfSets]);
+  const merge = versions?.merge ?? (await mergeOf(options, basis, proposal, [...uses, ...usesFound, ...usesOfSets]));
   const changed = results.flatMap(({ planned }) => planned?.changes ?? []);
   const projects = new Set(changed.filter((each) => kindId(each) === "argoproj.io/AppProject").map(({ name }) => name));
   const affected = results.flatMap(({ planned, application }) =>
@@ -171,7 +174,7 @@ async function planOn(basis: Basis, proposal: Proposal, options: PlanOptions): P
     unaffected: results.length - affected.length - excluded.length,
     warnings: [
       ...(merge.commit === merge.base ? [`There is nothing to merge: ${merge.branch} has all of it already.`] : []),
-      ...(isFollowed.includes(true)
+      ...(isFollowed.includes(true) || applications.length > 0
         ? []
         : [`No application follows the branch ${merge.branch}. For another, give --base.`]),
       ...basis.warnings,
@@ -196,7 +199,8 @@ export async function planMerge(options: PlanOptions): Promise<MergePlan> {
     ? await clusterBasis({ cluster, home, sources, proposal, searches: roots !== undefined })
     : offlineBasis({ home, sources, proposal, startedAt: Date.now() });
   try {
-    return await planOn(basis, proposal, options);
+    const versions = cluster ? undefined : await readRootVersions(basis, sources, proposal, options);
+    return await planOn(basis, proposal, options, versions);
   } finally {
     await Promise.all([basis.close(), sources.close()]);
   }

@@ -18,7 +18,7 @@ import { remembered } from "../../platform/index.ts";
 import type { Scripts } from "../../scripts/index.ts";
 import { lookupFor } from "../../service/index.ts";
 import type { Proposal } from "../../source/index.ts";
-import { unchanged, unchangedSet } from "./children.ts";
+import { unchanged } from "./children.ts";
 import type { SetSubject, Subject } from "./family.ts";
 
 /** All that planning a set needs. None of it is a cluster. */
@@ -185,7 +185,7 @@ function withHandOvers(result: OfSet, all: readonly OfSet[]): OfSet {
 /** Plans each set once for each version of it. What a parent says of a set overrides what the roots have. */
 export function setPlanner(
   planning: SetPlanning,
-  roots: readonly ApplicationSet[],
+  roots: readonly SetSubject[],
   isExcluded: (name: string) => boolean,
 ) {
   const seen = new Map<string, Promise<SetResult>>();
@@ -193,7 +193,7 @@ export function setPlanner(
   // One that leaves one parent and joins another stays.
   const weight = ({ parent, after }: SetSubject): number => (parent ? (after ? 2 : 1) : 0);
   return async (found: readonly SetSubject[]): Promise<OfSet[]> => {
-    const ranked = [...found, ...roots.map(unchangedSet)].sort((a, b) => weight(a) - weight(b));
+    const ranked = [...found, ...roots].sort((a, b) => weight(a) - weight(b));
     const subjects = new Map(ranked.map((each) => [applicationKey(setOf(each)), each]));
     const results: OfSet[] = [];
     for (const [key, subject] of subjects) {
