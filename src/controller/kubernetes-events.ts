@@ -134,7 +134,10 @@ const naming = (reason: string, verb: string, keys: readonly ObjectKey[]): Kuber
 function eventsFor(event: ControllerEvent): KubernetesEvent[] {
   if (event.type === "statusStored") return transitions(event.before, event.application);
   if (event.type === "syncEnded")
-    return [...naming("ResourcePruned", "Pruned", objectsThatWere("pruned", event.state)), completion(event.state, event.byFreeze)];
+    return [
+      ...naming("ResourcePruned", "Pruned", objectsThatWere("pruned", event.state)),
+      completion(event.state, event.byFreeze),
+    ];
   if (event.type === "deleted") {
     const last = { reason: "ResourceDeleted", message: DELETED[event.objects] };
     return [...naming("ResourcePruned", "Deleted", event.deleted ?? []), last];

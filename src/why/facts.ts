@@ -1,5 +1,15 @@
 import type { PlanView, RevisionMetadata, Why, WhyStep } from "../api/index.ts";
-import { type Application, type DiffReport, keyOfStatus, managedIn, type ObjectKey, type ResourceStatus, type TaskView, wasEndedByFreeze, type WaveView } from "../model/index.ts";
+import {
+  type Application,
+  type DiffReport,
+  keyOfStatus,
+  managedIn,
+  type ObjectKey,
+  type ResourceStatus,
+  type TaskView,
+  wasEndedByFreeze,
+  type WaveView,
+} from "../model/index.ts";
 
 /** What the cluster says of the object that is to blame. */
 export interface Evidence {

@@ -93,7 +93,7 @@ describe.concurrent("a freeze", () => {
       await freeze({ ...stored, names: [app.name], reason: "stop" });
       await app.reaches("has ended", ({ operationState }) => operationState.message.includes("ended by a freeze"));
       expect(await app.settled()).not.toHaveProperty("operation");
-      expect((await admin.get(`${app.tercet}/why`)).summary).not.toContain("failed");
+      await until("the list shows no failure", async () => (await summaryOf(app.name)).phase === undefined);
       await admin.ok("DELETE", `${app.tercet}/freeze`);
       await app.reaches("syncs again", ({ operationState }) => operationState.phase === "Running");
     },

@@ -44,7 +44,12 @@ const told = (app: { name: string }, count = 1) =>
 async function configured(...more: ((namespace: string) => object)[]) {
   const made = await home();
   const { namespace } = made;
-  const data = asData({ ...SERVICES, ...DETAILS, "service.opsgenie": {}, context: { argocdUrl: "https://cd.example.com" } });
+  const data = asData({
+    ...SERVICES,
+    ...DETAILS,
+    "service.opsgenie": {},
+    context: { argocdUrl: "https://cd.example.com" },
+  });
   await cluster.create(configMap("argocd-notifications-cm", data, { namespace }));
   await cluster.create(secret("argocd-notifications-secret", { token: TOKEN }, { namespace }));
   for (const object of more) await cluster.create(object(namespace) as never);
@@ -116,7 +121,8 @@ describe.concurrent("with no template written", () => {
     const chart = {
       "Chart.yaml": { apiVersion: "v2", name: "shop", version: "1.0.0" },
       "values.yaml": { tag: "1.0", size: "small", password: "in-the-values" },
-      "templates/all.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: {{ .Values.password }} }}",
+      "templates/all.yaml":
+        "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {a: {{ .Values.password }} }}",
     };
     const helm = { parameters: [{ name: "tag", value: "2.0" }] };
     const app = await deploy(chart, { ...AUTOMATED, source: { helm } }, to("details.hook"));

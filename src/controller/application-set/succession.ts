@@ -3,7 +3,16 @@ import { mayHoldSets } from "../../access/index.ts";
 import { unlessStatus } from "../../cluster/index.ts";
 import { Generations, type SetGeneration, type SetReading } from "../../engine/index.ts";
 import { APPLICATION_SETS } from "../../home/index.ts";
-import { type Application, type ApplicationSet, FINALIZER, freezeOf, type KubeObject, owningSet, setPolicy, TercetError } from "../../model/index.ts";
+import {
+  type Application,
+  type ApplicationSet,
+  FINALIZER,
+  freezeOf,
+  type KubeObject,
+  owningSet,
+  setPolicy,
+  TercetError,
+} from "../../model/index.ts";
 import type { Services } from "../services.ts";
 
 export const namesIn = (generations: readonly (SetGeneration | undefined)[]): Set<string> =>

@@ -5,10 +5,13 @@ const app = (name, path = "old") => ({ metadata: { name, namespace: "argocd" }, 
 const by = (name) => ({ name, automatic: true });
 const fates = async (roots, childrenOf) =>
   (
-    await planFamily(roots.map((root) => ({ before: root, after: root })), async (subject) => {
-      const fate = `${(subject.after ?? subject.before).metadata.name} ${subject.after?.spec.source.path ?? "removed"}`;
-      return { fate, children: childrenOf[fate] ?? [] };
-    })
+    await planFamily(
+      roots.map((root) => ({ before: root, after: root })),
+      async (subject) => {
+        const fate = `${(subject.after ?? subject.before).metadata.name} ${subject.after?.spec.source.path ?? "removed"}`;
+        return { fate, children: childrenOf[fate] ?? [] };
+      },
+    )
   ).map(({ fate }) => fate);
 
 test("what a child said under its old spec is forgotten", async () => {

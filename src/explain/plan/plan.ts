@@ -109,7 +109,12 @@ function rootSetsOf(options: PlanOptions, home: Home, stored: Basis["storedSets"
   });
 }
 
-async function planOn(basis: Basis, proposal: Proposal, options: PlanOptions, versions?: RootVersions): Promise<MergePlan> {
+async function planOn(
+  basis: Basis,
+  proposal: Proposal,
+  options: PlanOptions,
+  versions?: RootVersions,
+): Promise<MergePlan> {
   const { home, startedAt, stored, storedSets } = basis;
   const { repository, head, exclude = [] } = options;
   const roots =

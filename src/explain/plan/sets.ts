@@ -183,11 +183,7 @@ function withHandOvers(result: OfSet, all: readonly OfSet[]): OfSet {
 }
 
 /** Plans each set once for each version of it. What a parent says of a set overrides what the roots have. */
-export function setPlanner(
-  planning: SetPlanning,
-  roots: readonly SetSubject[],
-  isExcluded: (name: string) => boolean,
-) {
+export function setPlanner(planning: SetPlanning, roots: readonly SetSubject[], isExcluded: (name: string) => boolean) {
   const seen = new Map<string, Promise<SetResult>>();
   const setOf = ({ before, after }: SetSubject): ApplicationSet => (after ?? before) as ApplicationSet;
   // One that leaves one parent and joins another stays.

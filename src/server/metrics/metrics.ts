@@ -47,7 +47,8 @@ export class Metrics {
     if (event.type === "gitRequest") this.#repositories.countRequest(event.request);
     else if (event.type === "renderStarted") this.#repositories.countPending(event.repoURLs, 1);
     else if (event.type === "renderEnded") this.#repositories.countPending(event.repoURLs, -1);
-    else if (event.type === "syncEnded" && !event.byFreeze) this.#applications.countSync(event.application, event.state);
+    else if (event.type === "syncEnded" && !event.byFreeze)
+      this.#applications.countSync(event.application, event.state);
     else if (event.type === "released") this.#applications.forget(event.key);
     else if (event.type === "setPassEnded") this.#sets.countPass(event.set, event.ms);
     else if (event.type === "setReleased") this.#sets.forget(event.key);

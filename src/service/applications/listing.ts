@@ -17,6 +17,7 @@ import {
   type ObjectMeta,
   rollbackOf,
   sourcesOf,
+  wasEndedByFreeze,
 } from "../../model/index.ts";
 import { isSkipped } from "../../policy/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
@@ -40,11 +41,16 @@ const order = (a = "", b = ""): number => (a < b ? -1 : Number(a > b));
 type Named = { readonly name: string; readonly namespace?: string };
 export const byName = (a: Named, b: Named): number => order(a.name, b.name) || order(a.namespace, b.namespace);
 
-const stateOf = ({ status, operation }: Application): Pick<ApplicationSummary, "sync" | "health" | "phase"> => ({
-  sync: status?.sync?.status ?? "Unknown",
-  health: status?.health?.status ?? "Unknown",
-  phase: status?.operationState?.phase ?? (operation && "Running"),
-});
+function stateOf(application: Application): Pick<ApplicationSummary, "sync" | "health" | "phase"> {
+  const { status, operation } = application;
+  const last = status?.operationState?.phase;
+  const isPutOff = last === "Failed" && wasEndedByFreeze(application);
+  return {
+    sync: status?.sync?.status ?? "Unknown",
+    health: status?.health?.status ?? "Unknown",
+    phase: (isPutOff ? undefined : last) ?? (operation && "Running"),
+  };
+}
 
 const problemOf = perVersion((application) => headline(withoutSecretValues(application)));
 
