@@ -11,9 +11,9 @@ import {
   keyId,
   kindId,
   type KubeObject,
-  type ObjectKey,
   type ResourceReport,
   type ResourceStatus,
+  statusKeyOf,
   valueAt,
   type Warning,
   withoutStop,
@@ -57,14 +57,6 @@ function problemsOf(report: ResourceReport): Warning[] {
   return [{ type, message: `${describeKey(report)}: ${report.message}` }];
 }
 
-const entryOf = ({ group, kind, namespace, name }: ObjectKey, version: string): ResourceStatus => ({
-  group: group || undefined,
-  version,
-  kind,
-  namespace: namespace || undefined,
-  name,
-});
-
 const unseenExtraWarning = ({ key, why }: Comparison["unseenExtras"][number]): Warning => ({
   type: "UnseenResourceWarning",
   message: `${describeKey(key)} has left Git, but cannot be looked for: ${withoutStop(why)}.`,
@@ -102,7 +94,7 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
     staying.some(({ protection }) => isPassing(protection));
   const targetsById = new Map(targets.map((target) => [keyId(target.key), target]));
   const statusOf = (resource: Target | Extra, object: KubeObject): ResourceStatus => ({
-    ...entryOf(resource.key, resource.version),
+    ...statusKeyOf(resource.key, resource.version),
     status: resource.status,
     health: resource.health
       ? { status: resource.health.status, message: resource.health.message }
@@ -129,13 +121,13 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
         requiresDeletionConfirmation: extra.protection.kind === "confirm" || heldIds.has(keyId(extra.key)) || undefined,
       })),
       ...unseenExtras.map(({ key, version }) => ({
-        ...entryOf(key, version),
+        ...statusKeyOf(key, version),
         status: "OutOfSync" as const,
         requiresPruning: true,
       })),
     ],
     hooks: comparison.liveHooks.map(({ key, version, live, health }) => ({
-      ...entryOf(key, version),
+      ...statusKeyOf(key, version),
       health: health && { status: health.status, message: health.message },
       syncWave: waveOf(live) || undefined,
       hook: true,

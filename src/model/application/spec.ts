@@ -38,6 +38,18 @@ export const keyOfStatus = ({ group = "", kind = "", namespace = "", name = "" }
   name,
 });
 
+/** The other way round: a key as a status or a reply writes it. */
+export const statusKeyOf = (
+  { group, kind, namespace, name }: ObjectKey,
+  version: string,
+): Partial<ObjectKey> & { version: string; kind: string; name: string } => ({
+  group: group || undefined,
+  version,
+  kind,
+  namespace: namespace || undefined,
+  name,
+});
+
 const isEmpty = (value: unknown): boolean =>
   Array.isArray(value) ? value.length === 0 : isObject(value) ? Object.values(value).every(isEmpty) : !value;
 

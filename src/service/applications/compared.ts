@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { ManagedResource, ResourceQuery, ResourceRef, RevisionChoice } from "../../api/index.ts";
+import type { ManagedResource, ResourceQuery, RevisionChoice } from "../../api/index.ts";
 import { unlessStatus } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import { foldStringData, fieldReport, maskFor } from "../../diff/index.ts";
@@ -13,6 +13,7 @@ import {
   kindId,
   type KubeObject,
   type ObjectKey,
+  statusKeyOf,
   stringifyJson,
   withoutManagedFields,
 } from "../../model/index.ts";
@@ -85,14 +86,6 @@ export const matches = (key: ObjectKey, { group, kind, namespace, resourceName }
   (!namespace || namespace === key.namespace) &&
   (!resourceName || resourceName === key.name);
 
-export const refOf = ({ group, kind, namespace, name }: ObjectKey, version: string): ResourceRef => ({
-  group: group || undefined,
-  version,
-  kind,
-  namespace: namespace || undefined,
-  name,
-});
-
 export function managedResources({ context, comparison }: Compared, query: ResourceQuery): ManagedResource[] {
   const extras = comparison.extras.map((extra) => ({ ...extra, manifest: undefined, verdict: undefined }));
   return [...comparison.targets, ...extras]
@@ -109,7 +102,7 @@ export function managedResources({ context, comparison }: Compared, query: Resou
       const content = verdict?.prediction.content as KubeObject | undefined;
       const predicted = content && live && { ...live, ...content, metadata: { ...live.metadata, ...content.metadata } };
       return {
-        ...refOf(key, version),
+        ...statusKeyOf(key, version),
         modified: status === "OutOfSync" || undefined,
         resourceVersion: live?.metadata.resourceVersion,
         liveState: text(live),

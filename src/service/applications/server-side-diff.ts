@@ -13,11 +13,12 @@ import {
   type ObjectKey,
   parseJson,
   readManifests,
+  statusKeyOf,
   stringifyJson,
   valueAt,
 } from "../../model/index.ts";
 import { shownObject } from "../redact.ts";
-import { compared, managedResources, refOf } from "./compared.ts";
+import { compared, managedResources } from "./compared.ts";
 
 export interface DiffRequest {
   /** JSON text. Where one is empty, its object is to go, and `liveResources` names it at the same position. */
@@ -80,7 +81,7 @@ export async function serverSideDiff(inspection: Inspection, request: DiffReques
   const items = asked.map(({ key, target }) => {
     const known = anew.get(keyId(key)) ?? managed.get(keyId(key));
     const [liveState, resourceVersion] = [withoutRecord(known?.liveState ?? "null"), known?.resourceVersion];
-    const item = { ...refOf(key, known?.version ?? ""), resourceVersion, liveState };
+    const item = { ...statusKeyOf(key, known?.version ?? ""), resourceVersion, liveState };
     if (!target) return { ...item, targetState: "null", modified: liveState !== "null" };
     if (known)
       return { ...item, targetState: withoutRecord(known.predictedLiveState), modified: known.modified ?? false };

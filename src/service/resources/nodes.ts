@@ -13,12 +13,12 @@ import {
   type KubeObject,
   numberAt,
   objectsAt,
+  statusKeyOf,
   stringAt,
   stringifyJson,
   valueAt,
 } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
-import { refOf } from "../applications/compared.ts";
 import { textWithoutCredentials } from "../redact.ts";
 import type { Tree } from "./tree.ts";
 
@@ -89,9 +89,9 @@ function bareNode(object: KubeObject): ResourceNode {
   const { uid, resourceVersion, creationTimestamp: createdAt, ownerReferences, namespace = "" } = object.metadata;
   const parentRefs = ownerReferences?.map((owner) => {
     const { group, version, kind } = gvkOf(owner);
-    return { ...refOf({ group, kind, namespace, name: owner.name }, version), uid: owner.uid };
+    return { ...statusKeyOf({ group, kind, namespace, name: owner.name }, version), uid: owner.uid };
   });
-  return { ...refOf(keyOf(object), gvkOf(object).version), uid, parentRefs, resourceVersion, createdAt };
+  return { ...statusKeyOf(keyOf(object), gvkOf(object).version), uid, parentRefs, resourceVersion, createdAt };
 }
 
 export async function shownTree(tree: Tree): Promise<ResourceTree> {
@@ -110,7 +110,9 @@ export async function shownTree(tree: Tree): Promise<ResourceTree> {
       health: health && { status: health.status, message: health.message && safe(health.message) },
     };
   });
-  const absent = missing.map((key): ResourceNode => ({ ...refOf(key, key.version), health: { status: "Missing" } }));
+  const absent = missing.map(
+    (key): ResourceNode => ({ ...statusKeyOf(key, key.version), health: { status: "Missing" } }),
+  );
   return {
     nodes: [...(await Promise.all(nodes)), ...absent],
     orphanedNodes: orphans.length > 0 ? orphans : undefined,
