@@ -53,10 +53,16 @@ export const restoreRequestSchema = z.strictObject({
   resources: list(z.strictObject({ group: text.optional(), kind: text, namespace: text.optional(), name: text }))
     .refine((given) => given.length > 0, "name an object, or leave it out to restore all")
     .optional(),
+  /** Of the preview. With it, the request is refused with 409 once other copies would come back. */
+  digest: text.optional(),
   appNamespace: text.optional(),
   project: text.optional(),
 });
-export type RestoreRequest = Pick<z.infer<typeof restoreRequestSchema>, "resources">;
+export type RestoreRequest = Pick<z.infer<typeof restoreRequestSchema>, "resources" | "digest">;
+
+/** The copies that a request would put back: those that it names, and those that they need. */
+export const restorePreviewSchema = object("RestorePreview", { items: list(savedSchema), digest: text });
+export type RestorePreview = z.infer<typeof restorePreviewSchema>;
 
 const restoredSchema: z.ZodType<RestoredObject> = object("RestoredObject", {
   ...KEY,

@@ -1,8 +1,10 @@
 // What goes over the wire: the types that the server, the CLI and the UI share, and the schemas of request bodies and
 // of Tercet's own replies. It has no logic, and does no I/O.
 export type {
+  ActivityEntry,
   AppProject,
   Application,
+  ApplicationSet,
   DiffReport,
   FieldReport,
   HealthStatus,
@@ -10,6 +12,8 @@ export type {
   ObjectKey,
   Reason,
   ResourceReport,
+  RestoredObject,
+  SavedObject,
   SyncStatus,
   TaskView,
   WaveView,
@@ -17,6 +21,7 @@ export type {
 export * from "./activity.ts";
 export * from "./applications.ts";
 export * from "./audit.ts";
+export * from "./confirmation.ts";
 export * from "./doctor.ts";
 export { REFUSALS, RequestRefused } from "./errors.ts";
 export * from "./notifications.ts";

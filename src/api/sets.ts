@@ -80,6 +80,6 @@ export const setViewSchema = object("Set", {
   heldDeletion: z.object({ question: text, since: text.optional(), applications: list(text) }).optional(),
   /** Whether deleting the set deletes its Applications. */
   deletesApplications: flag,
-  permissions: z.object({ delete: flag, confirm: flag }),
+  permissions: z.object({ delete: flag, confirm: flag, preview: flag }),
 });
 export type SetView = z.infer<typeof setViewSchema>;

@@ -12,6 +12,8 @@ import {
   type ApplicationRef,
   type ApplicationSummary,
   type ApplicationWindows,
+  type Confirmation,
+  type ConfirmRequest,
   type DeletionView,
   type EditCheck,
   type EditCheckRequest,
@@ -27,6 +29,7 @@ import {
   type ResourceQuery,
   type ResourceTree,
   type Restoration,
+  type RestorePreview,
   type RestoreRequest,
   type RollbackRequest,
   type SavedObjects,
@@ -60,14 +63,15 @@ import { changingTrees, shownTree } from "../resources/nodes.ts";
 import { deleteResource, eventsIn, getResource, patchResource } from "../resources/resources.ts";
 import { keyIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
 import { activity, type ActivityQuery, allActivity } from "../undo/activity.ts";
-import { restore, savedObjects } from "../undo/restore.ts";
+import { previewRestore, restore, savedObjects } from "../undo/restore.ts";
 import { changesOf } from "./changes.ts";
 import { compared, managedResources, manifestsOf, type RenderChoice, shownDiff } from "./compared.ts";
 import { deletionOf } from "./deletion.ts";
 import { create, type DeleteOptions, patched, remove, update } from "./editing.ts";
 import { factsOf, withHookLogs } from "./facts.ts";
 import { byName, filterBy, listMetadataOf, pageOf, rowsOf, summaryOf } from "./listing.ts";
-import { confirm, refreshed, rollback, rollbackAction, sync } from "./operations.ts";
+import { confirm, confirmationOf } from "./confirmation.ts";
+import { refreshed, rollback, rollbackAction, sync } from "./operations.ts";
 import { planOf, type PreviewRequest, previewOf } from "./plan.ts";
 import { serverSideDiff } from "./server-side-diff.ts";
 import { terminationOf, validated } from "./requests.ts";
@@ -99,6 +103,11 @@ export class ApplicationsApi {
   async rows(query: ApplicationQuery): Promise<ApplicationRows> {
     const isVisible = (application: Application): boolean => this.#access.may("get", application);
     return rowsOf(await this.#access.backend.applications(), query, isVisible, await onPausedCluster(this.#access));
+  }
+
+  async summary(ref: ApplicationRef): Promise<ApplicationSummary> {
+    const application = await this.#access.find(ref);
+    return summaryOf(application, (await onPausedCluster(this.#access))?.(application));
   }
 
   /** Opens with the current state, less what a list at `resourceVersion` already had. It ends with the signal. */
@@ -209,8 +218,12 @@ export class ApplicationsApi {
   }
 
   /** Approves the deletions that a sync, automation or the application's own deletion waits for. */
-  confirm(ref: ApplicationRef): Promise<Application> {
-    return confirm(this.#access, ref);
+  async confirmation(ref: ApplicationRef): Promise<Confirmation> {
+    return confirmationOf(this.#access, await this.#access.find(ref));
+  }
+
+  confirm(ref: ApplicationRef, request: ConfirmRequest = {}): Promise<Application> {
+    return confirm(this.#access, ref, request);
   }
 
   /** Who did what, the newest first. */
@@ -225,6 +238,10 @@ export class ApplicationsApi {
   /** The deleted objects of which there is a copy. These two work for an Application that is gone, too. */
   saved(ref: ApplicationRef): Promise<SavedObjects> {
     return savedObjects(this.#access, ref);
+  }
+
+  previewRestore(ref: ApplicationRef, request: RestoreRequest): Promise<RestorePreview> {
+    return previewRestore(this.#access, ref, request);
   }
 
   restore(ref: ApplicationRef, request: RestoreRequest = {}): Promise<Restoration> {

@@ -17,8 +17,6 @@ import {
   type Operation,
   setting,
   sourcesOf,
-  stateOf,
-  timestamp,
 } from "../../model/index.ts";
 import { sleep } from "../../platform/index.ts";
 import { checkSyncRequest, type RequestedSync, syncOperation } from "../../policy/index.ts";
@@ -138,29 +136,6 @@ export async function rollback(
     checkOperation(access, home, { application, operation, holds });
     return requested(access, await asReviewed(access, application, operation, request.reviewed));
   });
-}
-
-/** An approval counts for what began before it, by the controller's clock. In Argo CD it is an edit, so it takes `update` too. */
-export function confirm(access: CallerAccess, ref: ApplicationRef): Promise<Application> {
-  return access.change(
-    ref,
-    "update",
-    (latest) => {
-      const { metadata, status, operation } = latest;
-      if (!["get", metadata.deletionTimestamp ? "delete" : "sync"].every((action) => access.may(action, latest)))
-        throw denied();
-      const since =
-        metadata.deletionTimestamp ?? (operation ? status?.operationState?.startedAt : stateOf(latest).awaiting?.since);
-      if (!since)
-        throw new RequestRefused("state", `${metadata.name} has no prune or deletion that waits to be confirmed.`);
-      return {
-        metadata: {
-          annotations: { [ANNOTATION.deletionApproved]: timestamp(Math.max(Date.now(), Date.parse(since))) },
-        },
-      };
-    },
-    { kind: "action", message: "confirm-deletion" },
-  );
 }
 
 const REFRESH = { pollMs: 100, longestMs: 120_000 };

@@ -109,7 +109,11 @@ export class SetsApi {
   async view(ref: SetRef): Promise<SetView> {
     const [access, set] = [this.#access, await findSet(this.#access, ref)];
     const writes = !access.backend.cluster.readOnly;
-    const permissions = { delete: writes && maySet(access, "delete", set), confirm: writes && mayConfirm(access, set) };
+    const permissions = {
+      delete: writes && maySet(access, "delete", set),
+      confirm: writes && mayConfirm(access, set),
+      preview: maySet(access, "create", set),
+    };
     return { ...(await viewOf(access, set, await this.#membersOf(set))), permissions };
   }
 

@@ -3,6 +3,7 @@ import {
   type ApplicationRef,
   RequestRefused,
   type Restoration,
+  type RestorePreview,
   type RestoreRequest,
   type SavedObjects,
 } from "../../api/index.ts";
@@ -12,6 +13,7 @@ import {
   type Application,
   describeKey,
   formatDuration,
+  hashJson,
   isNamespace,
   keyId,
   keyOf,
@@ -84,16 +86,20 @@ async function listedIn(context: Context, candidate: Candidate): Promise<SavedOb
   }
 }
 
-/** Names the objects that can be restored, the latest first. It shows nothing that they hold. */
-export async function savedObjects(access: CallerAccess, ref: ApplicationRef): Promise<SavedObjects> {
-  const saved = await savedOf(access, ref);
+async function listedOf(access: CallerAccess, candidates: readonly Candidate[]): Promise<SavedObject[]> {
   const lists = await atOrigins(
     access,
-    candidatesOf(saved),
+    candidates,
     (context, here) => pLimit(PARALLEL_REQUESTS).map(here, (each) => listedIn(context, each)),
     (each) => [listed(each)],
   );
-  return { items: lists.flat().sort((a, b) => b.savedAt.localeCompare(a.savedAt)), warnings: saved.warnings };
+  return lists.flat().sort((a, b) => b.savedAt.localeCompare(a.savedAt));
+}
+
+/** Names the objects that can be restored, the latest first. It shows nothing that they hold. */
+export async function savedObjects(access: CallerAccess, ref: ApplicationRef): Promise<SavedObjects> {
+  const saved = await savedOf(access, ref);
+  return { items: await listedOf(access, candidatesOf(saved)), warnings: saved.warnings };
 }
 
 function named(
@@ -125,12 +131,15 @@ function withCompanions(all: readonly Candidate[], chosen: readonly Candidate[])
 
 const RUNS_AGAIN = "It would run again. To restore it, name it with --resource.";
 
+interface Choice extends Pick<Saved, "application" | "warnings"> {
+  readonly taken: readonly Candidate[];
+  /** Those that would run again, and were not named. */
+  readonly left: readonly Candidate[];
+  readonly digest: string;
+}
+
 /** It takes `sync`, as a rollback does. With the Application gone it takes `create` too. */
-export async function restore(
-  access: CallerAccess,
-  ref: ApplicationRef,
-  { resources }: RestoreRequest,
-): Promise<Restoration> {
+async function choose(access: CallerAccess, ref: ApplicationRef, { resources }: RestoreRequest): Promise<Choice> {
   const saved = await savedOf(access, ref);
   const { application, warnings } = saved;
   if (application) await access.find(ref, "sync");
@@ -147,9 +156,31 @@ export async function restore(
     throw new RequestRefused("missing", [why, ...warnings].join("\n"));
   }
   const isLeft = (each: Candidate): boolean => runsOnce(each.object) && !chosen.has(each);
+  const taken = wanted.filter((each) => !isLeft(each));
+  const copies = taken.map(({ key, bundle }) => `${bundle.origin.destination.server} ${keyId(key)} ${bundle.at}`);
+  return { application, warnings, taken, left: wanted.filter(isLeft), digest: hashJson(copies.sort()) };
+}
+
+export async function previewRestore(
+  access: CallerAccess,
+  ref: ApplicationRef,
+  request: RestoreRequest,
+): Promise<RestorePreview> {
+  const { taken, digest } = await choose(access, ref, request);
+  return { items: await listedOf(access, taken), digest };
+}
+
+export async function restore(
+  access: CallerAccess,
+  ref: ApplicationRef,
+  request: RestoreRequest,
+): Promise<Restoration> {
+  const { application, warnings, taken, left, digest } = await choose(access, ref, request);
+  if (request.digest && request.digest !== digest)
+    throw new RequestRefused("conflict", "The copies have changed since they were reviewed, and nothing was restored.");
   const done = await atOrigins<RestoredObject>(
     access,
-    wanted.filter((each) => !isLeft(each)),
+    taken,
     (context, here) =>
       restoreObjects(
         context,
@@ -157,8 +188,8 @@ export async function restore(
       ),
     ({ key }, error) => ({ ...key, outcome: "failed", message: messageOf(error) }),
   );
-  const left = wanted.filter(isLeft).map(({ key }) => ({ ...key, outcome: "skipped", message: RUNS_AGAIN }) as const);
+  const skipped = left.map(({ key }) => ({ ...key, outcome: "skipped", message: RUNS_AGAIN }) as const);
   const created = done.filter(({ outcome }) => outcome === "restored").map(keyOfStatus);
   if (application && created.length > 0) await access.note(application, { kind: "restore", created });
-  return withoutCredentials({ items: [...done, ...left], warnings });
+  return withoutCredentials({ items: [...done, ...skipped], warnings });
 }

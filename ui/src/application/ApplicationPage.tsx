@@ -1,15 +1,17 @@
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Link } from "wouter";
 import { useGet } from "../api/cache.ts";
-import { appUrl, hasStatus, TERCET } from "../api/http.ts";
+import { appUrl, hasStatus, TERCET, withQuery } from "../api/http.ts";
 import type { AppId, Application, ApplicationPermissions } from "../api/types.ts";
 import { useTitle } from "../kit/hooks.ts";
 import { Disconnected, Empty, Loaded, Loading } from "../kit/States.tsx";
 import { Timeline } from "../sync/Timeline.tsx";
 import { appPath } from "../text/links.ts";
+import { appKey } from "../text/objects.ts";
 import { AppContext, type Question } from "./context.ts";
 import { Header } from "./Header.tsx";
 import { History } from "./History.tsx";
+import { Holds } from "./Holds.tsx";
 import { useLiveApplication } from "./live.ts";
 import { Overview } from "./Overview.tsx";
 import { Questions } from "./Questions.tsx";
@@ -21,6 +23,8 @@ const TABS = [
   { path: "sync", name: "Timeline", View: Timeline },
   { path: "resources", name: "Resources", View: lazy(() => import("../tree/TreeTab.tsx")) },
   { path: "history", name: "History", View: History },
+  { path: "activity", name: "Activity", View: lazy(() => import("../activity/ActivityTab.tsx")) },
+  { path: "restore", name: "Restore", View: lazy(() => import("../restore/RestoreTab.tsx")) },
   { path: "edit", View: lazy(() => import("../editor/EditTab.tsx")) },
 ];
 
@@ -38,6 +42,7 @@ function Shown({ id, tab, app, may }: ShownProps): ReactNode {
   return (
     <AppContext value={{ id, app, may, ask }}>
       <Header />
+      <Holds />
       <nav className="tabs app-tabs" aria-label="Views of the application">
         {TABS.map(
           ({ path, name }) =>
@@ -65,6 +70,7 @@ export default function ApplicationPage({ id, tab = "" }: { id: AppId; tab?: str
     return (
       <Empty title={isGone ? `${id.name} is gone` : `There is no application ${id.name}`}>
         <p>{isGone ? "It has been deleted, or you may no longer see it." : "Or you may not see it."}</p>
+        <Link href={withQuery("/restore", { application: appKey(id) })}>Look for its deleted objects</Link>
         <Link href="/applications">Go to the applications</Link>
       </Empty>
     );

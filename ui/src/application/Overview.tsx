@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { TERCET, withQuery } from "../api/http.ts";
 import type { Source, Why } from "../api/types.ts";
+import { Listed } from "../kit/Listed.tsx";
 import { Loaded, Notice } from "../kit/States.tsx";
 import { Ago, Facts, WebLink } from "../kit/Text.tsx";
 import { counted } from "../text/format.ts";
@@ -46,13 +47,16 @@ function Details(): ReactNode {
 }
 
 export function Overview(): ReactNode {
-  const { conditions = [] } = useApp().app.status ?? {};
+  const all = useApp().app.status?.conditions ?? [];
+  const faults = all.filter(({ type }) => type === "NotificationWarning");
+  const conditions = all.filter((each) => !faults.includes(each));
   const why = usePart<Why>(TERCET, "/why", 5000);
   return (
     <>
       <Loaded query={why} what="the explanation">
         {(answer) => <WhyCard why={answer} />}
       </Loaded>
+      <Listed tone="warn" title="Notifications are not getting through:" lines={faults.map(({ message }) => message)} />
       {conditions.length > 0 && (
         <details className="card padded conditions" open={why.isError}>
           <summary>{counted(conditions.length, "condition")} reported by the controller</summary>

@@ -3,7 +3,6 @@ import { Link } from "wouter";
 import type { NextStep, Why, WhyStep } from "../api/types.ts";
 import { ThreeValues } from "../diff/ThreeValues.tsx";
 import { isForSpec } from "../editor/suggestion.ts";
-import { type Look, Badge } from "../kit/Status.tsx";
 import { Snippet } from "../kit/Text.tsx";
 import { appPath } from "../text/links.ts";
 import { objectId } from "../text/objects.ts";
@@ -11,12 +10,7 @@ import { withLocalTimes } from "../text/time.ts";
 import { useApp } from "./context.ts";
 import { offersFor } from "./facts.ts";
 import { RefreshButton } from "./RefreshButton.tsx";
-
-const STATES: Readonly<Record<Why["state"], readonly [Look, string]>> = {
-  well: [["good", "good"], "All is well"],
-  working: [["busy", "busy"], "Under way"],
-  problem: [["warn", "alert"], "Needs attention"],
-};
+import { WhyFrame } from "./WhyFrame.tsx";
 
 const VERBS = {
   sync: "Review and sync…",
@@ -43,15 +37,11 @@ function NextAction({ action }: Pick<NextStep, "action">): ReactNode {
   );
 }
 
-function Next({ next: { text, action, command, snippet } }: { next: NextStep }): ReactNode {
+function Next({ next: { action, command, snippet } }: { next: NextStep }): ReactNode {
   const { app, may, ask } = useApp();
   const suggestion = offersFor(app, may).edit && isForSpec(snippet) && snippet;
   return (
-    <section className="next stack tight" aria-label="Next step">
-      <h3 className="heads">Next step</h3>
-      <p>
-        <b>{text}</b>
-      </p>
+    <>
       <div className="row">
         <NextAction action={action} />
         {suggestion && (
@@ -67,7 +57,7 @@ function Next({ next: { text, action, command, snippet } }: { next: NextStep }):
       </div>
       {snippet && <Snippet text={snippet} />}
       {command && <Snippet text={command} />}
-    </section>
+    </>
   );
 }
 
@@ -91,21 +81,10 @@ function Step({ step: { kind, text, object, field, detail } }: { step: WhyStep }
   );
 }
 
-/** The cause in a sentence, what to do about it, and the chain that leads from the commit to it. */
-export function WhyCard({ why: { state, summary, steps, next } }: { why: Why }): ReactNode {
-  const [look, verdict] = STATES[state];
-  return (
-    <section className={`card why ${look[0]}`} aria-label="Why">
-      <div className="verdict" aria-live="polite">
-        <Badge look={look}>{verdict}</Badge>
-        <h2>{withLocalTimes(summary)}</h2>
-      </div>
-      {next && <Next next={next} />}
-      <ol className="chain">
-        {steps.map((step, index) => (
-          <Step key={index} step={step} />
-        ))}
-      </ol>
-    </section>
-  );
-}
+export const WhyCard = ({ why }: { why: Why }): ReactNode => (
+  <WhyFrame why={why} next={why.next && <Next next={why.next} />}>
+    {why.steps.map((step, index) => (
+      <Step key={index} step={step} />
+    ))}
+  </WhyFrame>
+);

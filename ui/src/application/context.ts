@@ -9,7 +9,7 @@ export type Question =
   | { readonly kind: "sync"; readonly prune?: boolean; readonly only?: string }
   | { readonly kind: "rollback"; readonly entry: HistoryEntry }
   | { readonly kind: "suggestion"; readonly snippet: string }
-  | { readonly kind: "terminate" | "confirm" | "delete" };
+  | { readonly kind: "terminate" | "confirm" | "delete" | "freeze" | "unfreeze" };
 
 export interface AppScope {
   readonly id: AppId;
@@ -32,6 +32,9 @@ export const PARTS = [
   "/resource",
   "/resource/actions",
   "/events",
+  "/summary",
+  "/activity",
+  "/restore",
 ] as const;
 
 /** Pods and drifted values also change while the Application stays the same, hence `everyMs`. */

@@ -36,7 +36,7 @@ export function linksOf({ metadata, spec, status }: Application): [string, strin
 }
 
 /** What automation asks, where it has prunes that wait for a confirmation. */
-export const heldPrunesOf = ({ status }: Application): string | undefined =>
+const heldPrunesOf = ({ status }: Application): string | undefined =>
   status?.conditions?.find(({ type }) => type === "PruneConfirmationWarning")?.message;
 
 /** What both the user's rights and the application's state allow just now. */

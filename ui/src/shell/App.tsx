@@ -13,6 +13,11 @@ import "./shell.css";
 const ApplicationPage = lazy(() => import("../application/ApplicationPage.tsx"));
 const ByName = lazy(() => import("../application/ByName.tsx"));
 const NewPage = lazy(() => import("../editor/NewPage.tsx"));
+const SetsPage = lazy(() => import("../sets/SetsPage.tsx"));
+const SetPage = lazy(() => import("../sets/SetPage.tsx"));
+const PreviewPage = lazy(() => import("../sets/PreviewPage.tsx"));
+const ActivityPage = lazy(() => import("../activity/ActivityPage.tsx"));
+const RestorePage = lazy(() => import("../restore/RestorePage.tsx"));
 const ProjectsPage = lazy(() => import("../settings/projects/ProjectsPage.tsx"));
 const ProjectPage = lazy(() => import("../settings/projects/ProjectPage.tsx"));
 const AccountsPage = lazy(() => import("../settings/accounts/AccountsPage.tsx"));
@@ -32,6 +37,15 @@ function Pages({ readOnly }: Pick<LoginOptions, "readOnly">): ReactNode {
         )}
       </Route>
       {!readOnly && <Route path="/new" component={NewPage} />}
+      <Route path="/applicationsets" component={SetsPage} />
+      <Route path="/applicationsets/preview" component={PreviewPage} />
+      <Route path="/applicationsets/:namespace/:name/:tab?">
+        {({ namespace, name, tab }) => <SetPage key={`${namespace}/${name}`} id={{ namespace, name }} tab={tab} />}
+      </Route>
+      <Route path="/activity" component={ActivityPage} />
+      <Route path="/restore">
+        <RestorePage readOnly={readOnly} />
+      </Route>
       <Route path="/projects" component={ProjectsPage} />
       <Route path="/projects/:name" component={ProjectPage} />
       <Route path="/accounts" component={AccountsPage} />

@@ -10,6 +10,8 @@ import { toggleTheme } from "./theme.ts";
 
 const SECTIONS = {
   "/applications": "Applications",
+  "/applicationsets": "Sets",
+  "/activity": "Activity",
   "/projects": "Projects",
   "/repositories": "Repositories",
   "/clusters": "Clusters",
@@ -37,7 +39,7 @@ export function TopBar({ user }: { user: UserInfo }): ReactNode {
         </Link>
         <nav className="tabs" aria-label="Sections">
           {Object.entries(SECTIONS).map(([href, name]) => (
-            <Link key={href} href={href} aria-current={path.startsWith(href) ? "page" : undefined}>
+            <Link key={href} href={href} aria-current={`${path}/`.startsWith(`${href}/`) ? "page" : undefined}>
               {name}
             </Link>
           ))}

@@ -3,7 +3,10 @@ import {
   applicationPageSchema,
   applicationRowsSchema,
   applicationSchema,
+  applicationSummarySchema,
   clusterAuditSchema,
+  confirmationSchema,
+  confirmRequestSchema,
   deletionViewSchema,
   diffSchema,
   doctorProgressSchema,
@@ -112,9 +115,19 @@ export const TERCET_ROUTES = [
     ({ applications, ref }) => applications.permissions(ref),
   ),
   route(
+    `GET ${ONE}/summary`,
+    { summary: "Its line in the list, with a freeze, a rollback or a pause", result: applicationSummarySchema },
+    ({ applications, ref }) => applications.summary(ref),
+  ),
+  route(
+    `GET ${ONE}/confirm`,
+    { summary: "The deletions that it waits to have approved", result: confirmationSchema },
+    ({ applications, ref }) => applications.confirmation(ref),
+  ),
+  route(
     `POST ${ONE}/confirm`,
-    { summary: "Approve the deletions that it waits for", result: applicationSchema },
-    ({ applications, ref }) => applications.confirm(ref),
+    { summary: "Approve the deletions that it waits for", body: confirmRequestSchema, result: applicationSchema },
+    ({ applications, ref, body }) => applications.confirm(ref, body),
   ),
   route(
     `POST ${ONE}/rollback`,

@@ -2,6 +2,7 @@ import {
   activitySchema,
   allActivitySchema,
   restorationSchema,
+  restorePreviewSchema,
   restoreRequestSchema,
   savedObjectsSchema,
 } from "../../../api/index.ts";
@@ -30,6 +31,11 @@ export const UNDO_ROUTES = [
     `GET ${ONE}/restore`,
     { summary: "The deleted objects of which there is a copy", result: savedObjectsSchema },
     ({ applications, ref }) => applications.saved(ref),
+  ),
+  route(
+    `POST ${ONE}/restore/preview`,
+    { summary: "What a restore would put back", safe: true, body: restoreRequestSchema, result: restorePreviewSchema },
+    ({ applications, ref, body }) => applications.previewRestore(ref, body),
   ),
   route(
     `POST ${ONE}/restore`,
