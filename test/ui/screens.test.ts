@@ -1,7 +1,8 @@
 // Sets, activity, freezes, restoring, confirming and notification faults.
 import { afterAll, expect, test } from "vitest";
+import { claim } from "../support/claims.ts";
 import { cluster, uniqueName } from "../support/cluster.ts";
-import { claim, configMap, inNamespace } from "../support/manifests.ts";
+import { configMap, inNamespace } from "../support/manifests.ts";
 import { receiver, subscribed } from "../support/notifications.ts";
 import { repository } from "../support/repository.ts";
 import { createSet, listOf, templateOf } from "../support/sets.ts";

@@ -45,9 +45,9 @@ export function Header(): ReactNode {
             Edit
           </Link>
         )}
-        {offers.edit && !isFrozen && (
-          <button type="button" className="plain" onClick={() => ask({ kind: "freeze" })}>
-            Freeze…
+        {may.update && (isFrozen || offers.edit) && (
+          <button type="button" className="plain" onClick={() => ask({ kind: isFrozen ? "unfreeze" : "freeze" })}>
+            {isFrozen ? "Unfreeze…" : "Freeze…"}
           </button>
         )}
         {offers.refresh && <RefreshButton />}

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { TERCET } from "../api/http.ts";
 import type { ApplicationSummary } from "../api/types.ts";
 import { Notice } from "../kit/States.tsx";
-import { useApp, usePart } from "./context.ts";
+import { usePart } from "./context.ts";
 import { holdsOf } from "./holds.ts";
 
 /** A cluster can be paused, and a freeze can run out, while the Application stays the same. */
@@ -10,23 +10,9 @@ export const useSummary = (): ApplicationSummary | undefined =>
   usePart<ApplicationSummary>(TERCET, "/summary", 30_000).data;
 
 /** What keeps automation from the application. It stands above every view. */
-export function Holds(): ReactNode {
-  const { may, ask } = useApp();
-  return holdsOf(useSummary() ?? {}).map(({ kind, title, text }) => (
-    <Notice
-      key={kind}
-      tone="busy"
-      title={title}
-      action={
-        kind === "freeze" &&
-        may.update && (
-          <button type="button" className="small" onClick={() => ask({ kind: "unfreeze" })}>
-            Unfreeze…
-          </button>
-        )
-      }
-    >
+export const Holds = (): ReactNode =>
+  holdsOf(useSummary() ?? {}).map(({ kind, title, text }) => (
+    <Notice key={kind} tone="busy" title={title}>
       {text}
     </Notice>
   ));
-}

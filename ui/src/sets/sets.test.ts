@@ -31,6 +31,7 @@ test("the first step that is not Healthy is the current one, and what no step se
       ["outside", "the set does not sync these", "d"],
     ],
   );
+  expect(rolloutOf({ steps, applications: [member("a")] })[0]?.state).toBe("waiting");
   expect(rolloutOf({ steps: [], applications })).toEqual([]);
 });
 

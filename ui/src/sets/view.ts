@@ -45,13 +45,15 @@ export interface RolloutStep {
 
 export function rolloutOf({ steps, applications }: Pick<SetView, "steps" | "applications">): RolloutStep[] {
   const at = (step: number): SetMember[] => applications.filter(({ rollout }) => rollout?.step === step);
-  const isDone = (step: number): boolean => at(step).every(({ rollout }) => rollout?.status === "Healthy");
+  // Until the controller has sorted them into steps, none is done.
+  const isSorted = applications.some(({ rollout }) => rollout);
+  const isDone = (step: number): boolean => isSorted && at(step).every(({ rollout }) => rollout?.status === "Healthy");
   const current = steps.findIndex((_, index) => !isDone(index + 1));
   const listed = steps.map(
     ({ selector, maxUpdate }, index): RolloutStep => ({
       title: `Step ${index + 1}`,
       rule: `${selector || "every application"}${maxUpdate ? `, at most ${maxUpdate} at once` : ""}`,
-      state: isDone(index + 1) ? "done" : index === current ? "current" : "waiting",
+      state: isDone(index + 1) ? "done" : isSorted && index === current ? "current" : "waiting",
       members: at(index + 1),
     }),
   );
