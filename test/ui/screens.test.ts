@@ -69,7 +69,7 @@ test("a set shows its steps and origins, its applications link back, and a previ
 });
 
 test("a set's deletion is confirmed only for the applications that were shown", async () => {
-  const { set, prefix } = await setOf([..."abcdefgh"]);
+  const { set, prefix } = await setOf("abcdefgh".split(""));
   await set.edit({ generators: listOf("a", "b") });
   await set.condition("DeletionHeld");
   await page.goto("/applicationsets");

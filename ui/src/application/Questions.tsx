@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { ARGO, appUrl, send, TERCET } from "../api/http.ts";
+import { ARGO, appUrl, send } from "../api/http.ts";
 import { useWork } from "../api/work.ts";
 import { SuggestionDialog } from "../editor/SuggestionDialog.tsx";
 import { FreezeDialog, UnfreezeDialog } from "../fleet/FreezeDialog.tsx";

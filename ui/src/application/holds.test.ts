@@ -6,7 +6,7 @@ test("a freeze says who, why and until when, and its reason stays as it was type
   expect(holdsOf({ freeze: { by: "ann", reason } })).toEqual([
     { kind: "freeze", title: "Frozen by ann until someone unfreezes it:", text: reason },
   ]);
-  const [{ title = "" } = {}] = holdsOf({ freeze: { reason, until: "2026-03-15T12:00:00Z" } });
+  const title = holdsOf({ freeze: { reason, until: "2026-03-15T12:00:00Z" } })[0]?.title;
   expect(title).toMatch(/^Frozen until .*2026/);
   expect(title).not.toContain("T12");
 });
