@@ -164,7 +164,11 @@ test("actions show the present count, a refusal and their progress, and events t
     kind: "Event",
     metadata: { name: "again", namespace: app.name },
     regarding: { kind: "Deployment", namespace: app.name, name: "web", uid },
-    ...{ type: "Warning", reason: "Again", action: "Test", reportingController: "test", reportingInstance: "test" },
+    type: "Warning",
+    reason: "Again",
+    action: "Test",
+    reportingController: "test",
+    reportingInstance: "test",
     eventTime: time,
     series: { count: 17, lastObservedTime: "2099-01-01T00:00:00.000000Z" },
   });

@@ -21,7 +21,9 @@ function Tail({ text, reveals }: { text: string; reveals?: boolean }): ReactNode
   const isAtEnd = useRef(true);
   useLayoutEffect(() => {
     const log = ref.current as HTMLPreElement;
-    const follow = (): void => void (isAtEnd.current && log.scrollTo({ top: log.scrollHeight }));
+    function follow(): void {
+      if (isAtEnd.current) log.scrollTo({ top: log.scrollHeight });
+    }
     follow();
     // What loads above it takes some of its height.
     const observer = new ResizeObserver(follow);

@@ -10,6 +10,7 @@ import { useParam, useTitle } from "../kit/hooks.ts";
 import { Empty, Failure } from "../kit/States.tsx";
 import { Badge, type Look } from "../kit/Status.tsx";
 import { Ago, Snippet, Some } from "../kit/Text.tsx";
+import { WorkButton } from "../kit/WorkButton.tsx";
 import { appPath } from "../text/links.ts";
 import { type Entry, entriesOf } from "./entries.ts";
 import "./doctor.css";
@@ -136,9 +137,9 @@ export default function DoctorPage(): ReactNode {
             Checked <Ago time={new Date(dataUpdatedAt).toISOString()} />
           </span>
         )}
-        <button type="button" disabled={isFetching} onClick={() => void refetch()}>
+        <WorkButton busy={isFetching} onClick={() => void refetch()}>
           Check again
-        </button>
+        </WorkButton>
       </div>
       {isFetching && (
         <label className="stack tight quiet">

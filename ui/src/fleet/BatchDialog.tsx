@@ -77,7 +77,9 @@ export function BatchDialog(props: BatchDialogProps): ReactNode {
   const { results, start, stop } = useBatch();
   const close = useEffectEvent(onClose);
   const isOver = closesOnSuccess && results?.length === 1 && results[0]?.state === "done";
-  useEffect(() => void (isOver && close()), [isOver]);
+  useEffect(() => {
+    if (isOver) close();
+  }, [isOver]);
   const has = (state: Outcome["state"]): boolean => countIn(results ?? [], state) > 0;
   const [label, mutate] = !results ? [verb, () => start(jobs())] : has("queued") ? ["Stop", stop] : ["Close", onClose];
   return (

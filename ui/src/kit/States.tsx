@@ -56,7 +56,14 @@ export function Failure({
   const [isRetrying, start] = useTransition();
   if (!error) return null;
   const action = retry && (
-    <WorkButton busy={isRetrying} onClick={() => start(async () => void (await retry()))}>
+    <WorkButton
+      busy={isRetrying}
+      onClick={() =>
+        start(async () => {
+          await retry();
+        })
+      }
+    >
       Try again
     </WorkButton>
   );
