@@ -192,3 +192,18 @@ test("a freeze, a rollback, a pause and a notification's fault show on the page,
   await shows(page.getByRole("listitem"), "Freeze by admin");
   await until("one entry is left", async () => (await page.getByRole("listitem").count()) === 1);
 });
+
+test("a deletion that waits names every object, also those that its message has no room for", async () => {
+  allowRefusals(400, 403);
+  const guarded = { annotations: { "argocd.argoproj.io/sync-options": "Delete=confirm" } };
+  const objects = "abcdefg".split("").map((name) => configMap(name, {}, guarded));
+  const app = await synced({ "all.yaml": objects });
+  await admin.ok("DELETE", `/api/v1/applications/${app.name}`);
+  await app.condition("DeletionWarning");
+  await page.goto(pathOf(app));
+  await button("Confirm…").click();
+  await shows(dialog.getByRole("alert"), new RegExp(`7 objects will be deleted.*${app.name}/g`, "s"));
+  await button("Confirm and delete").click();
+  await shows(main, `${app.name} is gone`);
+  expect(await app.live(configMap("g"))).toBeUndefined();
+});
