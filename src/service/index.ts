@@ -22,6 +22,7 @@ export { loadInformant, NotificationsApi } from "./notifications/api.ts";
 export { ProjectsApi } from "./projects/api.ts";
 export { withoutCredentials } from "./redact.ts";
 export { type NewRepository, Repositories, type RepositoryView } from "./repositories/store.ts";
+export { ResourcesApi } from "./resources/api.ts";
 export { type Services, servicesFor } from "./services.ts";
 export { type Adoption, attachMarks, findAdoptions } from "./session/adoption.ts";
 export { previewDeletion } from "./session/deletion.ts";

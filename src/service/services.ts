@@ -10,11 +10,13 @@ import { ProjectsApi } from "./projects/api.ts";
 import { GpgKeysApi } from "./repositories/gpg-keys.ts";
 import { RepositoriesApi } from "./repositories/api.ts";
 import { RepositoryContentsApi } from "./repositories/contents.ts";
+import { ResourcesApi } from "./resources/api.ts";
 import { SetsApi } from "./sets/api.ts";
 
 /** All that one caller can ask for. */
 export interface Services {
   readonly applications: ApplicationsApi;
+  readonly resources: ResourcesApi;
   readonly sets: SetsApi;
   readonly projects: ProjectsApi;
   readonly clusters: ClustersApi;
@@ -30,6 +32,7 @@ export function servicesFor(backend: Backend, caller: Caller): Services {
   const access = new CallerAccess(backend, caller);
   return {
     applications: new ApplicationsApi(access),
+    resources: new ResourcesApi(access),
     sets: new SetsApi(access),
     projects: new ProjectsApi(access),
     clusters: new ClustersApi(access),

@@ -50,14 +50,13 @@ export async function list(flags: ListFlags): Promise<void> {
 
 export function get(name: string, flags: GetFlags): Promise<void> {
   const ref = refOf(name, flags);
-  return withClient(flags, async ({ applications }) => {
+  return withClient(flags, async ({ applications, resources: live }) => {
     const application = await applications.get(ref, {
       refresh: flags.hardRefresh ? "hard" : flags.refresh ? "normal" : undefined,
     });
     if (printedAsData(application, flags.output)) return;
     const { resources = [], sync, health } = application.status ?? {};
-    const objects =
-      flags.output === "tree" ? treeTable(resources, await applications.resourceTree(ref)) : resourceTable(resources);
+    const objects = flags.output === "tree" ? treeTable(resources, await live.tree(ref)) : resourceTable(resources);
     const { applications: paused } = await applications.paused(ref);
     const details = applicationText(application, styleFor(process.stdout), { ...flags, paused });
     process.stdout.write(resources.length > 0 ? `${details}\n${objects}` : details);
@@ -84,12 +83,12 @@ export function logs(name: string, flags: LogsFlags): Promise<void> {
   const { follow, container, group, kind, sinceSeconds, filter, previous } = flags;
   const renamed = { tailLines: flags.tail, resourceName: flags.name, namespace: flags.resourceNamespace };
   const query = { follow, container, group, kind, sinceSeconds, filter, previous, ...renamed };
-  return withClient(flags, async ({ applications }) => {
+  return withClient(flags, async ({ resources }) => {
     const ending = new AbortController();
     // A reader that has seen enough, such as `head`, ends a log that is being followed.
     process.stdout.once("error", () => ending.abort());
     const { colors } = styleFor(process.stdout);
-    const entries = await applications.logs(refOf(name, flags), query, ending.signal);
+    const entries = await resources.logs(refOf(name, flags), query, ending.signal);
     for await (const { content, podName = "", last } of entries) {
       if (last) break;
       process.stdout.write(

@@ -1,5 +1,11 @@
 import type { DoctorProgress, DoctorQuery } from "../../api/index.ts";
-import { type ApplicationsApi, NotificationsApi, type ProjectsApi, type SetsApi } from "../../service/index.ts";
+import {
+  type ApplicationsApi,
+  NotificationsApi,
+  type ProjectsApi,
+  type ResourcesApi,
+  type SetsApi,
+} from "../../service/index.ts";
 
 type ApplicationCalls =
   | "list"
@@ -24,15 +30,14 @@ type ApplicationCalls =
   | "plan"
   | "diff"
   | "manifests"
-  | "managedResources"
-  | "resourceTree"
-  | "logs";
+  | "managedResources";
 
 /** The API's handlers, run in this process with a kubeconfig or called on a server. */
 export interface Client {
   /** The server's or the cluster's address, for messages. */
   readonly address: string;
   readonly applications: Pick<ApplicationsApi, ApplicationCalls>;
+  readonly resources: Pick<ResourcesApi, "tree" | "logs">;
   readonly sets: Omit<SetsApi, "watch" | "events" | "resourceTree">;
   readonly projects: Pick<ProjectsApi, "list" | "get" | "create" | "update" | "delete">;
   readonly notifications: Pick<NotificationsApi, "test">;

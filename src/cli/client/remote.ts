@@ -35,9 +35,6 @@ export function remoteClient(server: Server): Client {
       terminate: (ref) => on("DELETE", ARGO, ref, "/operation"),
       manifests: (ref, choice) => on("GET", ARGO, ref, "/manifests", { ...choice }),
       managedResources: (ref) => on("GET", ARGO, ref, "/managed-resources"),
-      resourceTree: (ref) => on("GET", ARGO, ref, "/resource-tree"),
-      logs: ({ name, appNamespace }, query, signal) =>
-        http.stream(at(ARGO, name, "/logs"), { ...query, appNamespace }, signal),
       confirm: (ref) => on("POST", OWN, ref, "/confirm"),
       rollbackAndHold: (ref, request) => on("POST", OWN, ref, "/rollback", {}, { ...request }),
       freeze: (ref, request) => on("POST", OWN, ref, "/freeze", {}, request),
@@ -52,6 +49,11 @@ export function remoteClient(server: Server): Client {
       restore: (ref, request) => on("POST", OWN, ref, "/restore", {}, { ...request }),
       why: (ref) => on("GET", OWN, ref, "/why"),
       diff: (ref, options) => on("GET", OWN, ref, "/diff", { ...options }),
+    },
+    resources: {
+      tree: (ref) => on("GET", ARGO, ref, "/resource-tree"),
+      logs: ({ name, appNamespace }, query, signal) =>
+        http.stream(at(ARGO, name, "/logs"), { ...query, appNamespace }, signal),
     },
     sets: {
       list: (filter) => http.call("GET", SETS, { ...filter }),

@@ -19,15 +19,11 @@ import {
   type EditCheckRequest,
   type FreezeRequest,
   type ItemList,
-  type LogEntry,
-  type LogQuery,
   type ManagedResource,
   type Paused,
   type PlanView,
   RequestRefused,
-  type ResourceAction,
   type ResourceQuery,
-  type ResourceTree,
   type Restoration,
   type RestorePreview,
   type RestoreRequest,
@@ -37,31 +33,17 @@ import {
   type SyncRequest,
   type Why,
 } from "../../api/index.ts";
-import { isNewer, type PatchType } from "../../cluster/index.ts";
+import { isNewer } from "../../cluster/index.ts";
 import type { Inspection } from "../../controller/index.ts";
 import { requireProject } from "../../home/index.ts";
-import {
-  type Application,
-  applicationKey,
-  type ApplicationSpec,
-  type DiffReport,
-  type KubeObject,
-  setting,
-  stringifyJson,
-} from "../../model/index.ts";
+import { type Application, applicationKey, type ApplicationSpec, type DiffReport } from "../../model/index.ts";
 import { explain } from "../../why/index.ts";
-import { CallerAccess, denied, projectOf } from "../caller-access.ts";
-import { eventListOf } from "../events.ts";
+import { type CallerAccess, projectOf } from "../caller-access.ts";
 import { freeze, unfreeze } from "../incident/freeze.ts";
 import { onPausedCluster } from "../incident/paused.ts";
-import { parsePatch, refusing } from "../input.ts";
+import { refusing } from "../input.ts";
 import { withoutCredentials, withoutSecretValues } from "../redact.ts";
-import type { ActionParameters } from "../resources/actions/action.ts";
-import { actionRightsOf, actionsOf, ownActionsOf, runAction } from "../resources/actions/actions.ts";
-import { logsOf } from "../resources/logs.ts";
-import { changingTrees, shownTree } from "../resources/nodes.ts";
-import { deleteResource, eventsIn, getResource, patchResource } from "../resources/resources.ts";
-import { keyIn, outsideTree, type Tree, withTree } from "../resources/tree.ts";
+import { actionRightsOf } from "../resources/actions/actions.ts";
 import { activity, type ActivityQuery, allActivity } from "../undo/activity.ts";
 import { previewRestore, restore, savedObjects } from "../undo/restore.ts";
 import { changesOf } from "./changes.ts";
@@ -217,11 +199,11 @@ export class ApplicationsApi {
     await this.#access.change(ref, "sync", terminationOf, { kind: "action", message: "terminate" });
   }
 
-  /** Approves the deletions that a sync, automation or the application's own deletion waits for. */
   async confirmation(ref: ApplicationRef): Promise<Confirmation> {
     return confirmationOf(this.#access, await this.#access.find(ref));
   }
 
+  /** Approves the deletions that a sync, automation or the application's own deletion waits for. */
   confirm(ref: ApplicationRef, request: ConfirmRequest = {}): Promise<Application> {
     return confirm(this.#access, ref, request);
   }
@@ -322,121 +304,6 @@ export class ApplicationsApi {
 
   async revision(ref: ApplicationRef, query: RevisionQuery, topic: keyof typeof TOPICS): Promise<object> {
     return askSource<object>(this.#access, await this.#access.find(ref), query, TOPICS[topic]);
-  }
-
-  async resourceTree(ref: ApplicationRef): Promise<ResourceTree> {
-    return withTree(this.#access, await this.#access.find(ref), shownTree);
-  }
-
-  /** The tree, and again after each change. It ends once the caller may not see the application. */
-  async watchTree(ref: ApplicationRef, signal: AbortSignal): Promise<AsyncIterable<ResourceTree>> {
-    return changingTrees(await this.resourceTree(ref), () => this.resourceTree(ref), signal);
-  }
-
-  /** Of one object of the tree, or with no query, of the Application. */
-  async events(
-    ref: ApplicationRef,
-    query: { resourceName?: string; resourceNamespace?: string; resourceUID?: string } = {},
-  ): Promise<ItemList<KubeObject>> {
-    const { resourceName, resourceNamespace, resourceUID } = query;
-    const application = await this.#access.find(ref);
-    if (!resourceName && !resourceUID) {
-      return this.#access.withAllowedLogs(application, await eventListOf(this.#access.backend.cluster, application));
-    }
-    return withTree(this.#access, application, async (tree) => {
-      const objects = tree.objects.filter(({ metadata: { uid, name, namespace } }) =>
-        resourceUID
-          ? uid === resourceUID
-          : name === resourceName && (!resourceNamespace || namespace === resourceNamespace),
-      );
-      if (objects.length === 0) throw outsideTree(tree, resourceName || `The object ${resourceUID}`);
-      const lists = await Promise.all(objects.map((object) => eventsIn(tree, object)));
-      return { metadata: { ...lists[0]?.metadata }, items: lists.flatMap(({ items }) => items) };
-    });
-  }
-
-  /** Ends with an empty entry that has `last`, or once the caller has lost the right to read. */
-  async logs(ref: ApplicationRef, query: LogQuery, signal: AbortSignal): Promise<AsyncIterable<LogEntry>> {
-    const access = this.#access;
-    const application = await access.find(ref);
-    let latest = application;
-    const check = (): void => {
-      if (!access.may("get", latest) || !access.may("get", latest, "logs")) throw denied();
-    };
-    check();
-    // The application may move to a project whose logs the caller may not read.
-    if (access.backend.shared)
-      await access.backend.subscribe((_key, changed) => {
-        if (changed && changed.metadata.uid === application.metadata.uid) latest = changed;
-      }, signal);
-    return logsOf((use) => withTree(access, application, use), query, { signal, check });
-  }
-
-  async resource(ref: ApplicationRef, query: ResourceQuery): Promise<{ manifest: string }> {
-    return withTree(this.#access, await this.#access.find(ref), (tree) => getResource(tree, query));
-  }
-
-  patchResource(
-    ref: ApplicationRef,
-    query: ResourceQuery,
-    patch: string,
-    type: Exclude<PatchType, "apply">,
-  ): Promise<{ manifest: string }> {
-    return this.#write(ref, query, "update", (tree) => patchResource(tree, query, type, parsePatch(patch, type)));
-  }
-
-  deleteResource(
-    ref: ApplicationRef,
-    query: ResourceQuery,
-    options: { force?: boolean; orphan?: boolean } = {},
-  ): Promise<void> {
-    return this.#write(ref, query, "delete", (tree) => deleteResource(tree, query, options));
-  }
-
-  async actions(ref: ApplicationRef, query: ResourceQuery): Promise<{ actions: ResourceAction[] }> {
-    const application = await this.#access.find(ref);
-    const own = ownActionsOf(application, query);
-    if (own) return { actions: [...own.keys()].map((name) => ({ name, disabled: false })) };
-    return withTree(this.#access, application, async (tree) => ({ actions: await actionsOf(tree, query) }));
-  }
-
-  async runAction(
-    ref: ApplicationRef,
-    query: ResourceQuery,
-    name: string,
-    parameters: ActionParameters = {},
-  ): Promise<void> {
-    const { group, kind } = keyIn(query);
-    const application = await this.#access.find(ref, `action/${group}/${kind}/${name}`);
-    const own = ownActionsOf(application, query)?.get(name);
-    if (own && "patch" in own) await this.patch(ref, stringifyJson(own.patch), "merge");
-    else {
-      const run = (tree: Tree): ReturnType<typeof runAction> => runAction(tree, query, name, parameters);
-      const touched = await withTree(this.#access, application, run, { writes: true });
-      await this.#access.note(application, { kind: "action", message: name, ...touched });
-    }
-  }
-
-  /** The right to change an Application extends to its objects only where argocd-cm says so. */
-  async #write<T>(
-    ref: ApplicationRef,
-    query: ResourceQuery,
-    verb: string,
-    write: (tree: Tree) => Promise<T>,
-  ): Promise<T> {
-    const { group, kind, namespace, name } = keyIn(query);
-    const { settings } = await this.#access.backend.home();
-    const inherits = !setting(settings.data, "server.rbac.disableApplicationFineGrainedRBACInheritance");
-    const application = await this.#access
-      .find(ref, `${verb}/${group}/${kind}/${namespace}/${name}`)
-      .catch((error: unknown) => {
-        if (inherits && error instanceof RequestRefused) return this.#access.find(ref, verb);
-        throw error;
-      });
-    const result = await withTree(this.#access, application, write, { writes: true });
-    const touched = { [verb === "delete" ? "deleted" : "changed"]: [{ group, kind, namespace, name }] };
-    await this.#access.note(application, { kind: "action", message: verb, ...touched });
-    return result;
   }
 
   async #inspect<T>(ref: ApplicationRef, use: (inspection: Inspection) => Promise<T>): Promise<T> {

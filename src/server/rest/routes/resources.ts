@@ -57,8 +57,8 @@ function secondsBack(query: z.infer<z.ZodObject<typeof LOGS>>): number | undefin
 }
 
 const logRoute = (path: string): Route =>
-  streamRoute(`GET ${path}`, { query: LOGS }, ({ applications, ref, query, params, signal }) =>
-    applications.logs(
+  streamRoute(`GET ${path}`, { query: LOGS }, ({ resources, ref, query, params, signal }) =>
+    resources.logs(
       ref,
       { ...named(query), podName: params.podName ?? query.podName, sinceSeconds: secondsBack(query) },
       signal,
@@ -67,9 +67,9 @@ const logRoute = (path: string): Route =>
 
 /** The routes that reach an application's objects. */
 export const OBJECT_ROUTES = [
-  route(`GET ${ONE}/resource-tree`, {}, ({ applications, ref }) => applications.resourceTree(ref)),
-  streamRoute("GET /api/v1/stream/applications/:name/resource-tree", {}, ({ applications, ref, signal }) =>
-    applications.watchTree(ref, signal),
+  route(`GET ${ONE}/resource-tree`, {}, ({ resources, ref }) => resources.tree(ref)),
+  streamRoute("GET /api/v1/stream/applications/:name/resource-tree", {}, ({ resources, ref, signal }) =>
+    resources.watchTree(ref, signal),
   ),
   // Over gRPC the whole request arrives as a body too, and only that can name the objects that are to go.
   route(
@@ -83,36 +83,31 @@ export const OBJECT_ROUTES = [
   route(
     `GET ${ONE}/events`,
     { query: { resourceName: text, resourceNamespace: text, resourceUID: text } },
-    ({ applications, ref, query }) => applications.events(ref, query),
+    ({ resources, ref, query }) => resources.events(ref, query),
   ),
   logRoute(`${ONE}/logs`),
   logRoute(`${ONE}/pods/:podName/logs`),
-  route(`GET ${ONE}/resource`, { query: RESOURCE }, ({ applications, ref, query }) =>
-    applications.resource(ref, named(query)),
-  ),
+  route(`GET ${ONE}/resource`, { query: RESOURCE }, ({ resources, ref, query }) => resources.get(ref, named(query))),
   route(
     `POST ${ONE}/resource`,
     { query: { ...RESOURCE, patchType: text }, body: z.string() },
-    ({ applications, ref, query, body }) =>
-      applications.patchResource(ref, named(query), body, patchTypeOf(query.patchType)),
+    ({ resources, ref, query, body }) => resources.patch(ref, named(query), body, patchTypeOf(query.patchType)),
   ),
-  route(
-    `DELETE ${ONE}/resource`,
-    { query: { ...RESOURCE, force: flag, orphan: flag } },
-    ({ applications, ref, query }) => applications.deleteResource(ref, named(query), query),
+  route(`DELETE ${ONE}/resource`, { query: { ...RESOURCE, force: flag, orphan: flag } }, ({ resources, ref, query }) =>
+    resources.delete(ref, named(query), query),
   ),
   route(`GET ${ONE}/resource/links`, { query: RESOURCE }, ({ links, ref, query }) =>
     links.ofResource(ref, named(query)),
   ),
-  route(`GET ${ONE}/resource/actions`, { query: RESOURCE }, ({ applications, ref, query }) =>
-    applications.actions(ref, named(query)),
+  route(`GET ${ONE}/resource/actions`, { query: RESOURCE }, ({ resources, ref, query }) =>
+    resources.actions(ref, named(query)),
   ),
-  route(`POST ${ONE}/resource/actions`, { query: RESOURCE, body: z.string() }, ({ applications, ref, query, body }) =>
-    applications.runAction(ref, named(query), body),
+  route(`POST ${ONE}/resource/actions`, { query: RESOURCE, body: z.string() }, ({ resources, ref, query, body }) =>
+    resources.runAction(ref, named(query), body),
   ),
-  route(`POST ${ONE}/resource/actions/v2`, { body: actionBody }, ({ applications, ref, body }) => {
+  route(`POST ${ONE}/resource/actions/v2`, { body: actionBody }, ({ resources, ref, body }) => {
     const { action, resourceActionParameters, ...resource } = body;
     const parameters = Object.fromEntries(resourceActionParameters.map(({ name, value }) => [name, value]));
-    return applications.runAction(ref, resource, action, parameters);
+    return resources.runAction(ref, resource, action, parameters);
   }),
 ];
