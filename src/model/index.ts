@@ -68,6 +68,6 @@ export * from "./url.ts";
 export * from "./versions.ts";
 export { decodeText } from "./yaml/decode.ts";
 export { type AliasBudget, aliasBudgetFor } from "./yaml/expand.ts";
-export { readManifests } from "./yaml/manifests.ts";
-export { parseKustomizePlugins, parseYaml, parseYamlDocuments, readDocuments } from "./yaml/parse.ts";
+export { eachManifest, readManifests } from "./yaml/manifests.ts";
+export { eachDocument, parseKustomizePlugins, parseYaml, parseYamlDocuments, readDocuments } from "./yaml/parse.ts";
 export { toYaml } from "./yaml/write.ts";

@@ -1,15 +1,15 @@
-import { isMarked, isSecret, keyId, keyOf, markedValues, type ObjectKey, TercetError } from "../model/index.ts";
+import { keyId, keyOf, markedValues, type ObjectKey, TercetError } from "../model/index.ts";
+import type { Part } from "./parse/part.ts";
 import { choosePlugin, explained, refuseWhileAwaited } from "./plugins/choose.ts";
-import { placeholderIn } from "./plugins/placeholders.ts";
 import { renderPlugin } from "./plugins/render.ts";
 import type { CachedFailure, CachedRender } from "./render/cache.ts";
 import { detectTool, locate } from "./render/detect.ts";
 import { Job, type JobInput, type LocatedSource, ProgramRefusal, type ToolOutput } from "./render/job.ts";
-import { packObjects } from "./render/output.ts";
+import { objectsOf, packParts } from "./render/output.ts";
 import { renderDirectory } from "./tools/directory.ts";
 import { renderHelm } from "./tools/helm/render.ts";
 import { renderKustomize } from "./tools/kustomize/render.ts";
-import type { ParameterAnnouncement, RenderedObject, SourceType } from "./types.ts";
+import type { ParameterAnnouncement, SourceType } from "./types.ts";
 
 const TOOLS: Readonly<
   Record<Exclude<SourceType, "Plugin">, (job: Job, located: LocatedSource) => Promise<ToolOutput>>
@@ -31,10 +31,7 @@ async function runTool(job: Job): Promise<ToolOutput & { type: SourceType; plugi
   const type = await detectTool(located);
   const output = await TOOLS[type](job, located);
   await refuseWhileAwaited(job, located, output);
-  for (const { object, origin } of output.objects) {
-    const placeholder = placeholderIn(object);
-    if (placeholder) throw new ProgramRefusal(`${origin}: ${placeholder}`);
-  }
+  for (const { placeholder } of output.parts) if (placeholder) throw new ProgramRefusal(placeholder);
   return { type, ...output };
 }
 
@@ -55,21 +52,20 @@ export async function renderSource(input: JobInput): Promise<RenderResult> {
   try {
     // A parent application may have put a decrypted value into this one's spec.
     job.decrypted.add(markedValues([input.request.application]));
-    const { type, plugin, objects: plain, unstable = [] } = await runTool(job);
-    const objects = await job.decrypted.mark(plain);
+    const { type, plugin, parts: plain, unstable = [] } = await runTool(job);
+    const parts = await job.decrypted.mark(plain);
     job.sensitive ||= job.decrypted.isUsed;
     // Each near miss becomes a slip, with the objects that they cost together.
-    const missing = job.nearMisses.size > 0 ? await missingObjects(job, objects) : undefined;
+    const missing = job.nearMisses.size > 0 ? await missingObjects(job, parts) : undefined;
     for (const message of job.nearMisses) job.slips.push({ message, objects: missing });
-    // A value that a chart makes up is often a password.
-    job.sensitive ||= objects.some(({ object, generated }) => generated || isSecret(keyOf(object)));
+    job.sensitive ||= parts.some((part) => part.sensitive);
     const { sensitive, slips, inputs } = job;
     const secrets = {
       sensitive,
-      hasMarks: objects.some(({ object }) => isMarked(object)),
+      hasMarks: parts.some((part) => part.hasMarks),
       byOwnKey: [...job.decrypted.byOwnKey],
     };
-    const render = { type, plugin, objects: await packObjects(objects), ...secrets, unstable, slips, ...inputs };
+    const render = { type, plugin, objects: await packParts(parts), ...secrets, unstable, slips, ...inputs };
     return { render, ranProgram: job.ranProgram };
   } catch (thrown) {
     const error = thrown instanceof ProgramRefusal ? thrown : job.decrypted.hideIn(thrown);
@@ -82,11 +78,11 @@ export async function renderSource(input: JobInput): Promise<RenderResult> {
 }
 
 /** The objects that the source would also have, were it read as it was meant. Nothing if it then fails. */
-async function missingObjects(job: Job, objects: readonly RenderedObject[]): Promise<ObjectKey[] | undefined> {
-  const present = new Set(objects.map(({ object }) => keyId(keyOf(object))));
+async function missingObjects(job: Job, parts: readonly Part[]): Promise<ObjectKey[] | undefined> {
+  const present = new Set((await objectsOf(parts)).map(({ object }) => keyId(keyOf(object))));
   try {
     return await job.renderCorrected(async (meant) => {
-      const keys = (await runTool(meant)).objects.map(({ object }) => keyOf(object));
+      const keys = (await objectsOf((await runTool(meant)).parts)).map(({ object }) => keyOf(object));
       const unread = meant.slips.flatMap((slip) => slip.objects ?? []);
       return [...keys, ...unread].filter((key) => !present.has(keyId(key)));
     });

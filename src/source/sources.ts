@@ -18,6 +18,7 @@ import { chartsIn, type ChartVersions, tagsIn } from "./fetch/registry/contents.
 import { Registries } from "./fetch/registry/registries.ts";
 import { Remotes, type Stores } from "./fetch/remotes.ts";
 import { localSnapshots, uploadedSnapshots } from "./fetch/local.ts";
+import { ParsedFiles } from "./parse/parsed-files.ts";
 import { type PluginOptions, Plugins } from "./plugins/plugins.ts";
 import { announcementOf, renderSource } from "./render-source.ts";
 import { assemble, checkReferences } from "./render/assemble.ts";
@@ -39,7 +40,9 @@ export interface SourcesOptions extends Omit<GitStoreOptions, "directory">, Plug
 }
 
 const MiB = 1024 * 1024;
-const CACHE_BYTES = { memory: 48 * MiB, renders: 512 * MiB, archives: 2048 * MiB };
+const CACHE_BYTES = { memory: 48 * MiB, files: 48 * MiB, renders: 512 * MiB, archives: 2048 * MiB };
+/** Of a cached render. It is part of the key, so that one in another format is never found. */
+const FORMAT = 3;
 
 /** Waits for all, so that nothing is still at work when the first failure is thrown. */
 async function allOrFirstFailure<T>(promises: readonly Promise<T>[]): Promise<T[]> {
@@ -55,6 +58,7 @@ export class Sources {
   readonly #programs = new Programs(this.#closing.signal);
   readonly #plugins: Plugins;
   readonly #cache: RenderCache;
+  readonly #parsedFiles = new ParsedFiles(CACHE_BYTES.files);
   readonly #rendering = new Map<string, Promise<CachedRender>>();
   readonly #tidied: Promise<unknown>;
   readonly #version = packageVersion();
@@ -202,6 +206,7 @@ export class Sources {
         facts,
         environment,
         decrypter: this.#decrypter,
+        parsedFiles: this.#parsedFiles,
         ...tools,
       });
     } finally {
@@ -242,6 +247,7 @@ export class Sources {
         remotes,
         programs,
         plugins,
+        parsedFiles: this.#parsedFiles,
         decrypter: this.#decrypter,
       });
       this.#options.onRender?.(source);
@@ -259,7 +265,7 @@ export class Sources {
     const owner = [request.instance, metadata.name, spec.project, spec.destination.namespace];
     const { helmValuesFrom, helmLookup } = applicationOptions(request.application);
     const inherited = markedValues([request.application]);
-    const context = [this.#version, ...owner, references, helmValuesFrom, helmLookup, inherited];
+    const context = [FORMAT, this.#version, ...owner, references, helmValuesFrom, helmLookup, inherited];
     const accessKeys = [...snapshots.values()].map(({ accessKey }) => accessKey ?? "");
     const key = hashJson([context, accessKeys, { ...source, targetRevision: undefined }]);
     const runningKey = [key, request.withoutSecrets, ...[...snapshots.values()].map((each) => each.revision)].join(" ");

@@ -114,8 +114,13 @@ export interface Rendered {
   readonly hasMarks?: boolean;
   /** The encrypted files that only a key of this machine's user has opened. */
   readonly byOwnKey?: readonly string[];
-  /** New copies of the objects, in order, with lists flattened. Parsed on demand: an unchanged digest needs none. */
+  /**
+   * The objects, in order, with lists flattened. Parsed on demand: an unchanged digest needs none. They must not be
+   * changed: in a large render, an unchanged file gives the very same ones to everybody, while any of them is in use.
+   */
   objects(): RenderedObject[];
+  /** Present on a large render. It does the work of `objects` beforehand, without holding up the event loop. */
+  load?(): Promise<void>;
 }
 
 export interface RenderedObject {

@@ -1,10 +1,38 @@
+import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { canonicalJson } from "../../src/model/index.ts";
 import { ensureJsonnet } from "../support/jsonnet.ts";
 import { configMap } from "../support/manifests.ts";
 import { scratch, scratchFile, writeFiles } from "../support/scratch.ts";
 import { renderer, sourceRepository } from "./support.ts";
+
+describe("a large directory", () => {
+  const pair = (n: number, key = "old") => [configMap(`a${n}`, { key }), configMap(`b${n}`)];
+
+  test("keeps the objects of the files that a commit leaves alone, and has the digest of their content", async () => {
+    const repo = sourceRepository(Object.fromEntries(Array.from({ length: 60 }, (_, n) => [`${n}.yaml`, pair(n)])));
+    const { render } = renderer();
+    const before = await render(repo.at("."));
+    repo.commit({ "7.yaml": pair(7, "new") });
+    const { objects, digest } = await render(repo.at("."));
+    expect(objects.filter((object) => !before.objects.includes(object))).toEqual(pair(7, "new"));
+    // Applications store it, so another way to make it would have them all synced again.
+    expect(digest).toBe(createHash("sha256").update(objects.map(canonicalJson).join("")).digest("base64url"));
+  });
+
+  test("has a large file parsed once for all applications, with the same result and errors as a small one", async () => {
+    const manifest = `{apiVersion: v1, kind: A, metadata: {name: a}, id: 9007199254740993, text: ${"é".repeat(200_000)}}`;
+    const repo = sourceRepository({ "good/a.yaml": `\n${manifest}`, "bad/a.yaml": `${manifest}\n---\nkind: B` });
+    const { render, failure } = renderer();
+    const [one, other] = await Promise.all(["one", "other"].map((instance) => render(repo.at("good"), { instance })));
+    expect(one.items).toMatchObject([{ origin: "good/a.yaml:2", object: { id: 9007199254740993n } }]);
+    expect(one.objects[0].text).toMatch(/^é{200000}$/);
+    expect(other.objects[0]).toBe(one.objects[0]);
+    expect(await failure(repo.at("bad"))).toContain('bad/a.yaml:3: this manifest needs "apiVersion"');
+  });
+});
 
 describe("a directory", () => {
   test("gives its manifests in order, as recurse, include and exclude choose", async () => {

@@ -4,7 +4,7 @@ import { DEFAULT_LIMITS, type Limits } from "../limits.ts";
 import type { AliasBudget } from "./expand.ts";
 import { countLines, FileError } from "./fault.ts";
 import { lineFinder, type LineOf } from "./locate.ts";
-import { readDocuments } from "./parse.ts";
+import { eachDocument } from "./parse.ts";
 import { contentStart, type Section } from "./split.ts";
 
 interface Manifest {
@@ -101,23 +101,25 @@ function manifestsOf(object: Json, path: Path, name: string, lineOf: LineOf): Ma
   return [{ object: object as KubeObject, lineOf: (field) => lineOf([...path, ...field]) }];
 }
 
-export function locateManifests(
+export function* eachManifest(
   content: Uint8Array | string,
   name: string,
   limits: Limits,
   aliasBudget?: AliasBudget,
-): Manifest[] {
-  return readDocuments(content, name, limits, aliasBudget).flatMap(({ value, section }) => {
+): Generator<Manifest> {
+  for (const { value, section } of eachDocument(content, name, limits, aliasBudget)) {
     const lineOf = lineFinder(section);
     if (own(value, "kind") !== undefined) {
       refuseJoinedManifests(section, name);
-      return manifestsOf(value, [], name, lineOf);
+      yield* manifestsOf(value, [], name, lineOf);
+      continue;
     }
     const reason = whyNotSkipped(value, section.text);
     if (reason) throw new FileError(name, lineOf([]), ...reason);
-    return [];
-  });
+  }
 }
+
+export const locateManifests = (...input: Parameters<typeof eachManifest>): Manifest[] => [...eachManifest(...input)];
 
 /**
  * The objects in a YAML or JSON file, with lists flattened. Documents that are plainly not manifests are skipped.

@@ -54,7 +54,7 @@ function streamIn(section: Section, context: FileContext): Section[] | undefined
   return pieces.length > 1 ? pieces : undefined;
 }
 
-function readSection(section: Section, context: FileContext, mayBeStream = true): Document[] {
+function* readSection(section: Section, context: FileContext, mayBeStream = true): Generator<Document> {
   const { name, limits } = context;
   const size = Buffer.byteLength(section.text);
   const looksLikeJson = STARTS_AS_JSON.test(section.text);
@@ -62,7 +62,10 @@ function readSection(section: Section, context: FileContext, mayBeStream = true)
   const fits = (): boolean => size <= limits.documentNodes || !jsonExcess(section.text, limits);
   const json = looksLikeJson && size <= limits.documentBytes && fits() ? tryParseJson(section.text) : undefined;
   const pieces = looksLikeJson && json === undefined && mayBeStream && streamIn(section, context);
-  if (pieces) return pieces.flatMap((piece) => readSection(piece, context, false));
+  if (pieces) {
+    for (const piece of pieces) yield* readSection(piece, context, false);
+    return;
+  }
   if (size > limits.documentBytes) {
     const { message } = overLimit("the document's size", limits, "documentBytes", size);
     throw new FileError(name, startLine(section), message);
@@ -71,19 +74,19 @@ function readSection(section: Section, context: FileContext, mayBeStream = true)
   context.documents += Math.max(1, values.length);
   // One more, for a comment at either end of the file.
   if (context.documents > limits.renderObjects + 1) throw excess(context, section, "renderObjects");
-  return values
+  yield* values
     .map((parsed) => ({ value: new Expansion(context, section).copy(parsed), section }))
     .filter(({ value }) => value !== null);
 }
 
-/** The documents of a YAML or JSON file, without the empty ones. */
-export function readDocuments(
+/** The documents of a YAML or JSON file, without the empty ones. Each is parsed when it is asked for. */
+export function* eachDocument(
   content: Uint8Array | string,
   name: string,
   limits: Limits,
   aliasBudget: AliasBudget = aliasBudgetFor(limits),
   schema: Schema = KUBECTL_SCHEMA,
-): Document[] {
+): Generator<Document> {
   const size = Buffer.byteLength(content);
   if (size > limits.fileBytes) throw overLimit(`${name}: the file's size`, limits, "fileBytes", size);
   const text = (typeof content === "string" ? content : decodeText(content, name))
@@ -93,8 +96,10 @@ export function readDocuments(
   refuseConflictMarkers(text, name);
   aliasBudget.nodes += size;
   const context = { name, limits, schema, aliasBudget, charactersLeft: limits.fileBytes, documents: 0 };
-  return Array.from(splitAtSeparators(text, name), (section) => readSection(section, context)).flat();
+  for (const section of splitAtSeparators(text, name)) yield* readSection(section, context);
 }
+
+export const readDocuments = (...input: Parameters<typeof eachDocument>): Document[] => [...eachDocument(...input)];
 
 /** Reads YAML or JSON as kubectl does, skipping empty documents. `name` is the file's name in errors. */
 export const parseYamlDocuments = (

@@ -133,11 +133,11 @@ export async function choosePlugin(job: Job, located: LocatedSource): Promise<Ch
 export async function refuseWhileAwaited(
   job: Job,
   { source, files, directory }: LocatedSource,
-  { objects }: ToolOutput,
+  { parts }: ToolOutput,
 ): Promise<void> {
   const { plugins, request } = job.input;
   if (!plugins.sockets || namedTools(source).length > 0) return;
-  const manifests = new Set(objects.map(({ origin }) => origin.replace(/:\d+$/, "")));
+  const manifests = new Set(parts.flatMap((part) => part.files));
   const entries = await files.list(directory);
   if (entries.every(({ name }) => manifests.has(childOf(directory, name)))) return;
   await job.fact("plugin:awaited");

@@ -1,8 +1,8 @@
-import { isObject, parseYamlDocuments, TercetError } from "../../model/index.ts";
+import { timeSlices } from "../../platform/index.ts";
 import { authorizationOf } from "../fetch/access/index.ts";
 import { isGitSource } from "../fetch/remotes.ts";
+import type { Part } from "../parse/part.ts";
 import type { Job, LocatedSource, ToolOutput } from "../render/job.ts";
-import type { RenderedObject } from "../types.ts";
 import { type ChosenPlugin, clusterVariables, explained } from "./choose.ts";
 import { gitVariables, type Variable } from "./environment.ts";
 
@@ -17,17 +17,6 @@ async function credentialsOf(job: Job): Promise<Variable[]> {
   return gitVariables(source.repoURL, access);
 }
 
-/** In a file, a document without a kind is a stray. From a plugin it is often an error's text in place of an object. */
-function objectsIn(job: Job, text: string, origin: string): RenderedObject[] {
-  const documents = parseYamlDocuments(text, origin, job.limits).map(({ value }) => value);
-  if (!documents.flat().every((value) => value === null || (isObject(value) && (value.kind || value.items)))) {
-    throw new TercetError(
-      `A document in ${origin} has no kind. Have the plugin print only objects, and all else to standard error.`,
-    );
-  }
-  return job.manifests(text, origin).map(({ object }) => ({ object, origin }));
-}
-
 export async function renderPlugin(
   job: Job,
   { directory }: LocatedSource,
@@ -38,5 +27,11 @@ export async function renderPlugin(
   const credentials = traits.wantsGitCredentials ? await credentialsOf(job) : [];
   const env = new Map([...call.env, ...(await clusterVariables(job)), ...credentials]);
   const texts = await explained(job, plugin, plugin.generate({ ...call, env }));
-  return { objects: texts.flatMap((text) => objectsIn(job, text, `the output of the plugin ${plugin.name}`)) };
+  const form = { type: "plugin", origin: `the output of the plugin ${plugin.name}` } as const;
+  const [parts, slice] = [[] as Part[], timeSlices()];
+  for (const text of texts) {
+    await slice();
+    parts.push(await job.manifests(Buffer.from(text), form));
+  }
+  return { parts };
 }

@@ -1,9 +1,9 @@
 // What holds for an application's sources together.
 import { ANNOTATION, applicationOptions, type ApplicationSource, hashJson, TercetError } from "../../model/index.ts";
 import type { Snapshot } from "../tree.ts";
-import type { Rendered, RenderRequest } from "../types.ts";
+import type { Rendered, RenderedObject, RenderRequest } from "../types.ts";
 import type { CachedRender } from "./cache.ts";
-import { checkRenderSize, unpackObjects } from "./output.ts";
+import { checkRenderSize, type PackedObjects, unpack, unpackInSlices, unpackShared } from "./output.ts";
 import { unstableWarnings } from "./unstable.ts";
 
 export function checkReferences(sources: readonly ApplicationSource[]): void {
@@ -28,6 +28,20 @@ function checkValuesFrom({ application }: RenderRequest, renders: readonly (Cach
     );
 }
 
+/** For fewer objects, sharing them costs more than to unpack them again. */
+const SHARED_FROM = { count: 100, bytes: 256 * 1024 };
+
+function contentsOf(parts: readonly PackedObjects[]): Pick<Rendered, "objects" | "load"> {
+  const batches = (): PackedObjects["batches"] => parts.flatMap((part) => part.batches);
+  if (parts.every(({ count, bytes }) => count < SHARED_FROM.count && bytes < SHARED_FROM.bytes))
+    return { objects: () => batches().flatMap(unpack) };
+  let loaded: RenderedObject[] | undefined;
+  return {
+    objects: () => loaded?.slice() ?? batches().flatMap(unpackShared),
+    load: async () => void (loaded ??= await unpackInSlices(batches(), unpackShared)),
+  };
+}
+
 export function assemble(
   request: RenderRequest,
   snapshots: readonly Snapshot[],
@@ -50,6 +64,6 @@ export function assemble(
     warnings: [...unstableWarnings(unstable), ...slips.map(({ message }) => ({ type: "SkippedFileWarning", message }))],
     hasMarks: renders.some((render) => render?.hasMarks),
     byOwnKey: renders.flatMap((render) => render?.byOwnKey ?? []),
-    objects: () => parts.flatMap(unpackObjects),
+    ...contentsOf(parts),
   };
 }

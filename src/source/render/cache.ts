@@ -70,11 +70,15 @@ async function stillHolds(render: RenderInputs, { snapshots, facts }: CurrentInp
 
 function sizeOf(renders: readonly CachedRender[]): number {
   const reads = renders.flatMap((render) => render.repositories.flatMap((use) => use.reads ?? []));
-  return renders.reduce((sum, render) => sum + render.objects.data.length + 1024, 1) + reads.length * 200;
+  const batches = renders.flatMap((render) => render.objects.batches);
+  return batches.reduce((sum, { data }) => sum + data.length + 64, 1 + renders.length * 1024 + reads.length * 200);
 }
 
 const recoded = (renders: readonly CachedRender[], convert: (data: string) => string): CachedRender[] =>
-  renders.map((render) => ({ ...render, objects: { ...render.objects, data: convert(render.objects.data) } }));
+  renders.map((render) => {
+    const batches = render.objects.batches.map((batch) => ({ ...batch, data: convert(batch.data) }));
+    return { ...render, objects: { ...render.objects, batches } };
+  });
 
 const encode = (renders: readonly CachedRender[]): Buffer => Buffer.from(JSON.stringify(recoded(renders, btoa)));
 const decode = (stored: Buffer): CachedRender[] =>

@@ -154,8 +154,7 @@ export class SourceFiles {
     return files;
   }
 
-  /** Sizes are checked before anything is loaded. */
-  async read(files: readonly Found[]): Promise<Buffer[]> {
+  checkSizes(files: readonly Found[]): void {
     const limits = this.#limits;
     let total = 0;
     for (const { path, entry } of files) {
@@ -163,6 +162,11 @@ export class SourceFiles {
       total += entry.size;
     }
     if (total > limits.renderBytes) throw overLimit("The size of the source's files", limits, "renderBytes", total);
+  }
+
+  /** Sizes are checked before anything is loaded. */
+  async read(files: readonly Found[]): Promise<Buffer[]> {
+    this.checkSizes(files);
     return files.length === 0 ? [] : this.#tree.read(files.map((file) => file.path));
   }
 

@@ -5,7 +5,6 @@ import {
   type Json,
   type Limits,
   overLimit,
-  readManifests,
   setting,
   type SettingName,
   settingText,
@@ -14,15 +13,21 @@ import {
   TercetError,
   withoutBoilerplate,
 } from "../../model/index.ts";
+import type { RunOptions } from "../../platform/index.ts";
 import { isCommitName } from "../fetch/git/repository.ts";
 import type { Remotes } from "../fetch/remotes.ts";
+import { type Form, nameOf } from "../parse/forms.ts";
+import type { Parsed } from "../parse/manifests.ts";
+import type { ParsedFiles } from "../parse/parsed-files.ts";
+import { parse } from "../parse/parser.ts";
+import type { Part } from "../parse/part.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import type { Decrypter } from "../sops/decrypt.ts";
-import { CiphertextGuard } from "../sops/guard.ts";
+import { ciphertextRefusal, type NotedValues } from "../sops/guard.ts";
 import { JobSecrets, refuseWithheld } from "../sops/job-secrets.ts";
 import { Scratch } from "../scratch.ts";
 import type { Snapshot } from "../tree.ts";
-import type { Capabilities, DestinationQuery, RenderedObject, RenderRequest } from "../types.ts";
+import type { Capabilities, DestinationQuery, RenderRequest } from "../types.ts";
 import type { RenderInputs } from "./cache.ts";
 import { expandVariables, type Facts } from "./facts.ts";
 import { SourceFiles } from "./files.ts";
@@ -42,6 +47,7 @@ export interface JobInput {
   readonly remotes: Remotes;
   readonly programs: Programs;
   readonly plugins: Plugins;
+  readonly parsedFiles: ParsedFiles;
   readonly decrypter: () => Promise<Decrypter>;
 }
 
@@ -54,7 +60,7 @@ export interface LocatedSource {
 }
 
 export interface ToolOutput {
-  readonly objects: RenderedObject[];
+  readonly parts: readonly Part[];
   readonly unstable?: readonly UnstableObject[];
 }
 
@@ -86,7 +92,7 @@ export class Job {
   readonly nearMisses = new Set<string>();
   /** Whether this is that second render. Nothing of it is deployed. */
   readonly isCorrected: boolean;
-  readonly ciphertext: CiphertextGuard;
+  readonly ciphertext: NotedValues = {};
   readonly decrypted: JobSecrets;
   /** What errors call a file or folder of the scratch. */
   readonly shownAs = new Map<string, string>();
@@ -106,7 +112,6 @@ export class Job {
     this.#files = asWritten ? asWritten.#files : new Map();
     this.limits = input.request.settings.limits;
     this.#aliasBudget = aliasBudgetFor(this.limits);
-    this.ciphertext = new CiphertextGuard(this.limits);
     this.decrypted = new JobSecrets({
       ...input,
       limits: this.limits,
@@ -197,15 +202,37 @@ export class Job {
     return setting({ [key]: this.setting(key) }, key);
   }
 
-  /** The objects in a file or a program's output. All that a job reads counts towards the same limits. */
-  manifests(content: Buffer | string, name: string): ReturnType<typeof readManifests> {
-    this.ciphertext.refuseManifests(content, name);
-    const found = readManifests(content, name, this.limits, this.#aliasBudget);
-    for (const { object } of found) this.ciphertext.refuseObject(object, name);
-    this.#objects += found.length;
-    if (this.#objects > this.limits.renderObjects)
-      throw overLimit("The number of rendered objects", this.limits, "renderObjects");
-    return found;
+  /** The objects in a file or a program's output. */
+  async manifests(content: Buffer, form: Form): Promise<Part> {
+    return this.count(await this.parse(content, form), nameOf(form));
+  }
+
+  /** The same, not yet counted, for a file that other renders may use too. */
+  parse(content: Buffer, form: Form): Promise<Parsed> {
+    const { limits, ciphertext } = this;
+    const parser = { name: `parsing ${nameOf(form)}`, path: process.execPath, version: process.version };
+    return parse(content, { form, limits, ciphertext }, async (args, input) => {
+      const { code, stdout } = await this.#execute(parser, args, { cwd: "/", input });
+      if (code === 0) return stdout;
+      // What it says may quote a Secret.
+      throw new TercetError(`${nameOf(form)}: the parser has died, most likely for lack of memory. Split the input.`);
+    });
+  }
+
+  /** All that a job reads counts towards the same limits. */
+  count(parsed: Parsed, name: string): Part {
+    if ("encrypted" in parsed) throw ciphertextRefusal(parsed.encrypted);
+    const [{ limits }, left] = [this, this.#aliasBudget];
+    left.nodes -= parsed.added.nodes;
+    left.characters -= parsed.added.characters;
+    this.#objects += parsed.part.count;
+    if (left.nodes < 0)
+      throw overLimit(`${name}: the number of values, with aliases expanded,`, limits, "documentNodes");
+    if (left.characters < 0)
+      throw overLimit(`${name}: the size of the source's manifests, with aliases expanded,`, limits, "renderBytes");
+    if (this.#objects > limits.renderObjects)
+      throw overLimit("The number of rendered objects", limits, "renderObjects");
+    return parsed.part;
   }
 
   /** Starts those counts again, for a second render that is only compared with the first. */
@@ -261,25 +288,12 @@ export class Job {
     folder: string,
     env: Record<string, string> = {},
   ): Promise<Buffer> {
-    const { limits } = this;
     const scratch = await this.scratch();
     const home = await scratch.folder("home");
     this.ranProgram = true;
-    const { result, elapsedMs } = await this.input.programs.run(program, args, {
-      cwd: await scratch.folder(folder),
-      env: { HOME: home, TMPDIR: home, ...env },
-      timeoutMs: Math.max(1, limits.renderSeconds * 1000 - this.#spentMs),
-      maxOutputBytes: limits.renderBytes,
-      maxMemoryBytes: limits.renderMemoryBytes,
-    });
-    this.#spentMs += elapsedMs;
-    if (result.ended === "exit" && result.code === 0) return result.stdout;
-    if (result.ended === "timeout") throw overLimit(`The time that ${program.name} takes`, limits, "renderSeconds");
-    if (result.ended === "too-much-output") throw overLimit(`The output of ${program.name}`, limits, "renderBytes");
-    if (result.ended === "too-much-memory")
-      throw overLimit(`The memory that ${program.name} takes`, limits, "renderMemoryBytes");
-    if (result.ended !== "exit")
-      throw new TercetError(`${program.name} could not be run. Check that ${program.path} works.`);
+    const cwd = await scratch.folder(folder);
+    const result = await this.#execute(program, args, { cwd, env: { HOME: home, TMPDIR: home, ...env } });
+    if (result.code === 0) return result.stdout;
     throw new ProgramRefusal(
       `${program.name} failed: ${(await this.safeMessage(result.stderr)) || `exit code ${result.code}`}`,
       result.stderr,
@@ -304,6 +318,27 @@ export class Job {
   /** Notes an input by its name in `Facts`. */
   async fact(name: string): Promise<void> {
     this.#facts.set(name, await this.input.facts(name));
+  }
+
+  async #execute(
+    program: Program,
+    args: readonly string[],
+    options: Pick<RunOptions, "cwd" | "env" | "input">,
+  ): Promise<{ code: number; stdout: Buffer; stderr: string }> {
+    const { limits } = this;
+    const { result, elapsedMs } = await this.input.programs.run(program, args, {
+      ...options,
+      timeoutMs: Math.max(1, limits.renderSeconds * 1000 - this.#spentMs),
+      maxOutputBytes: limits.renderBytes,
+      maxMemoryBytes: limits.renderMemoryBytes,
+    });
+    this.#spentMs += elapsedMs;
+    if (result.ended === "exit") return result;
+    if (result.ended === "timeout") throw overLimit(`The time that ${program.name} takes`, limits, "renderSeconds");
+    if (result.ended === "too-much-output") throw overLimit(`The output of ${program.name}`, limits, "renderBytes");
+    if (result.ended === "too-much-memory")
+      throw overLimit(`The memory that ${program.name} takes`, limits, "renderMemoryBytes");
+    throw new TercetError(`${program.name} could not be run. Check that ${program.path} works.`);
   }
 
   #snapshot(ref: string): Snapshot {

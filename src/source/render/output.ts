@@ -1,16 +1,7 @@
 import { createHash } from "node:crypto";
-import { promisify } from "node:util";
-import { deflate, deflateSync, inflateSync } from "node:zlib";
-import {
-  ANNOTATION,
-  canonicalJson,
-  isMarked,
-  type Limits,
-  overLimit,
-  parseJson,
-  stringifyJson,
-  withValuesAt,
-} from "../../model/index.ts";
+import { type Limits, overLimit, parseJson } from "../../model/index.ts";
+import { timeSlices } from "../../platform/index.ts";
+import { type Batch, Batcher, compressed, contentOf, type Part, PartWriter } from "../parse/part.ts";
 import type { RenderedObject } from "../types.ts";
 
 /** The objects of one source, compressed: a controller keeps those of every application. */
@@ -19,33 +10,64 @@ export interface PackedObjects {
   readonly count: number;
   /** Before compression. */
   readonly bytes: number;
-  /** One character a byte. Unlike a small Buffer, a string does not keep a larger allocation alive. */
-  readonly data: string;
+  readonly batches: readonly Batch[];
 }
 
-const BACKGROUND_BYTES = 256 * 1024;
-const SMALL_CHUNKS = { chunkSize: 2048 };
-
-export async function packObjects(objects: readonly RenderedObject[]): Promise<PackedObjects> {
-  const hash = createHash("sha256");
-  for (const { object, generated = [] } of objects) {
-    const standIns = generated.map(({ path, standIn }) => ({ path, value: standIn ?? null }));
-    // The marks have hashes of the text around them, which may be made up.
-    if (generated.length > 0 && isMarked(object))
-      standIns.push({ path: ["metadata", "annotations", ANNOTATION.masked], value: null });
-    hash.update(canonicalJson(withValuesAt(object, standIns)));
+export async function packParts(parts: readonly Part[]): Promise<PackedObjects> {
+  const [hash, batcher, slice] = [createHash("sha256"), new Batcher(","), timeSlices()];
+  for (const part of parts) {
+    for (const batch of part.canonical) {
+      await slice();
+      hash.update(contentOf(batch));
+    }
+    for (const batch of part.batches) {
+      if (batch.isPlain) batcher.add(batch.data);
+      else batcher.keep(batch);
+    }
   }
-
-  const text = Buffer.from(stringifyJson(objects));
-  // A deflation in the background holds 256 KiB while it waits its turn, and a thousand renders may end at once.
-  const packed = text.length > BACKGROUND_BYTES ? await promisify(deflate)(text) : deflateSync(text, SMALL_CHUNKS);
-  const data = packed.toString("latin1");
-  return { digest: hash.digest("base64url"), count: objects.length, bytes: text.length, data };
+  const batches = batcher.finish().map(compressed);
+  const count = parts.reduce((sum, part) => sum + part.count, 0);
+  const bytes = batches.reduce((sum, batch) => sum + batch.bytes, 0);
+  return { digest: hash.digest("base64url"), count, bytes, batches };
 }
 
-export function unpackObjects({ data, bytes }: PackedObjects): RenderedObject[] {
-  const text = inflateSync(Buffer.from(data, "latin1"), { chunkSize: bytes + 64 });
-  return parseJson(text.toString()) as unknown as RenderedObject[];
+export const unpack = (batch: Batch): RenderedObject[] =>
+  parseJson(`[${contentOf(batch).toString()}]`) as unknown as RenderedObject[];
+
+const unpacked = new WeakMap<Batch, WeakRef<RenderedObject[]>>();
+/** Keeps a batch's objects together for as long as anyone holds one of them. */
+const siblings = new WeakMap<object, RenderedObject[]>();
+
+/** The very objects that it gave before, if any of them is still in use. */
+export function unpackShared(batch: Batch): RenderedObject[] {
+  const known = unpacked.get(batch)?.deref();
+  if (known) return known;
+  const items = unpack(batch);
+  unpacked.set(batch, new WeakRef(items));
+  for (const { object } of items) siblings.set(object, items);
+  return items;
+}
+
+export async function unpackInSlices(batches: readonly Batch[], read = unpack): Promise<RenderedObject[]> {
+  const [lists, slice] = [[] as RenderedObject[][], timeSlices()];
+  for (const batch of batches) {
+    await slice();
+    lists.push(read(batch));
+  }
+  return lists.flat();
+}
+
+/** For a step that has to see the objects themselves. */
+export const objectsOf = (parts: readonly Part[]): Promise<RenderedObject[]> =>
+  unpackInSlices(parts.flatMap(({ batches }) => batches));
+
+export async function partOf(objects: readonly RenderedObject[]): Promise<Part> {
+  const [writer, slice] = [new PartWriter(), timeSlices()];
+  for (const item of objects) {
+    await slice();
+    writer.add(item);
+  }
+  return writer.finish();
 }
 
 export function checkRenderSize(parts: readonly PackedObjects[], limits: Limits): void {

@@ -1,5 +1,7 @@
 import { type Json, messageOf, problemOf, secretFinder, TercetError, withMarks } from "../../model/index.ts";
 import { timeSlices } from "../../platform/index.ts";
+import type { Part as ObjectsPart } from "../parse/part.ts";
+import { objectsOf, partOf } from "../render/output.ts";
 import type { RenderedObject, RenderRequest } from "../types.ts";
 import { Decrypter, type Decrypting } from "./decrypt.ts";
 import { isEncryptedPart, mayHoldManifests, type Part, partsOf } from "./file.ts";
@@ -58,8 +60,9 @@ export class JobSecrets {
   }
 
   /** The objects, each with marks on the fields that hold one of the values. */
-  async mark(objects: RenderedObject[]): Promise<RenderedObject[]> {
-    if (this.#values.size === 0) return objects;
+  async mark(parts: readonly ObjectsPart[]): Promise<readonly ObjectsPart[]> {
+    if (this.#values.size === 0) return parts;
+    const objects = await objectsOf(parts);
     // What is the name of an object is shown wherever that is listed, and masking it elsewhere would only garble.
     const names = new Set(
       objects.flatMap(({ object: { kind, metadata } }) => [kind, metadata.name, metadata.namespace]),
@@ -77,7 +80,7 @@ export class JobSecrets {
         ),
       });
     }
-    return marked;
+    return [await partOf(marked)];
   }
 
   /** A file as a tool is to read it. One that SOPS has not encrypted stays as it is. */

@@ -1,17 +1,12 @@
 import { compileGlob, TercetError } from "../../model/index.ts";
-import { ownTurn } from "../../platform/index.ts";
 import type { WalkedFile } from "../render/files.ts";
 import type { Job, LocatedSource, ToolOutput } from "../render/job.ts";
 import { childOf } from "../paths.ts";
-import { looseGlob, meantNames, noteUnreadFiles, SKIP_MARKER } from "../render/slips/directory-files.ts";
+import { looseGlob, meantNames, noteUnreadFiles } from "../render/slips/directory-files.ts";
 import { hasNoEnding } from "../render/slips/names.ts";
-import type { RenderedObject } from "../types.ts";
-import { evaluateJsonnet } from "./jsonnet.ts";
+import { readParts } from "./directory-parts.ts";
 
 const MANIFEST_FILE = /\.(?:yaml|yml|json|jsonnet)$/;
-
-const objectsIn = (content: Buffer, name: string, job: Job): RenderedObject[] =>
-  job.manifests(content, name).map(({ object, line }) => ({ object, origin: `${name}:${line}` }));
 
 /** A file that is read where it lies is not read again through a symlink. */
 function withoutAliases(files: readonly WalkedFile[], directory: string): WalkedFile[] {
@@ -63,17 +58,6 @@ function checkSize(job: Job, files: readonly WalkedFile[]): void {
 export async function renderDirectory(job: Job, located: LocatedSource): Promise<ToolOutput> {
   const chosen = withoutAliases(await chooseFiles(job, located), located.directory);
   checkSize(job, chosen);
-  const contents = await located.files.read(chosen);
-  const objects: RenderedObject[] = [];
-  for (const [index, file] of chosen.entries()) {
-    const [name, content] = [childOf(located.directory, file.name), contents[index] as Buffer];
-    if (content.includes(SKIP_MARKER)) continue;
-    // Parsing a large directory in one turn would hold up every other application.
-    await ownTurn();
-    const found = name.endsWith(".jsonnet")
-      ? await evaluateJsonnet(job, located, name)
-      : objectsIn(await job.decrypted.openManifests(content, name), name, job);
-    for (const object of found) objects.push(object);
-  }
-  return { objects };
+  located.files.checkSizes(chosen);
+  return { parts: await readParts(job, located, chosen) };
 }

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { isObject, parseJson, stringifyJson, TercetError } from "../../model/index.ts";
+import { TercetError } from "../../model/index.ts";
 import { requireEnabled } from "../render/detect.ts";
 import type { SourceFiles } from "../render/files.ts";
 import type { Job, LocatedSource } from "../render/job.ts";
 import { joinWithin, parentOf } from "../paths.ts";
-import type { RenderedObject } from "../types.ts";
+import type { Part } from "../parse/part.ts";
 import { jsonnetImports } from "./jsonnet-imports.ts";
 import type { Scratch } from "../scratch.ts";
 
@@ -48,21 +48,11 @@ async function addImports(checkout: ImportCheckout, code: string, importer: stri
   }
 }
 
-function toObjects(output: Buffer, origin: string, job: Job): RenderedObject[] {
-  const value = parseJson(output.toString());
-  return (Array.isArray(value) ? value : [value]).flatMap((item) => {
-    if (!isObject(item) || item.kind === undefined) {
-      throw new TercetError(`${origin} must give a Kubernetes object or an array of them. Name a library *.libsonnet.`);
-    }
-    return job.manifests(stringifyJson(item), `the output of ${origin}`).map(({ object }) => ({ object, origin }));
-  });
-}
-
 export async function evaluateJsonnet(
   job: Job,
   { source, files, directory }: LocatedSource,
   file: string,
-): Promise<RenderedObject[]> {
+): Promise<Part> {
   requireEnabled(job, "jsonnet");
   const program = await job.program(["jsonnet"], HOW_TO_INSTALL);
   const { extVars = [], tlas = [], libs = [] } = source.directory?.jsonnet ?? {};
@@ -85,5 +75,6 @@ export async function evaluateJsonnet(
       args.push(`--${flag}-${code ? "code" : "str"}`, `${name}=${expanded}`);
     }
   }
-  return toObjects(await job.run(program, [...args, scratch.path(`repo/${file}`)], `repo/${directory}`), file, job);
+  const output = await job.run(program, [...args, scratch.path(`repo/${file}`)], `repo/${directory}`);
+  return job.manifests(output, { type: "jsonnet", origin: file });
 }

@@ -19,8 +19,9 @@ function parseBatch(output: Buffer): Map<string, Buffer> {
     start = end + 1;
     if (type !== "blob") continue;
     const stop = start + Number(size);
-    // A copy, so that one kept file does not hold its whole batch in memory.
-    if (stop < output.length) contents.set(id, Buffer.from(output.subarray(start, stop)));
+    const content = output.subarray(start, stop);
+    // A copy, so that one kept file does not hold a much larger batch in memory.
+    if (stop < output.length) contents.set(id, content.length > output.length / 2 ? content : Buffer.from(content));
     start = stop + 1;
   }
   return contents;

@@ -12,6 +12,7 @@ import {
 } from "../../../model/index.ts";
 import { readArchive } from "../../archive.ts";
 import type { SourceFiles, WalkedFile } from "../../render/files.ts";
+import { noteCiphertext } from "../../sops/guard.ts";
 import type { Job } from "../../render/job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
 import { noteMisnamedInChart } from "../../render/slips/chart-files.ts";
@@ -75,7 +76,7 @@ async function copyFiles({ job, files, folder, survey }: ChartCheckout, chosen: 
   for (const [index, { name, path }] of chosen.entries()) {
     const content = contents[index] as Buffer;
     const opened = DEFAULT_VALUES.test(name) ? await job.decrypted.open(content, path) : content;
-    if (opened === content) job.ciphertext.noteFile(content, path);
+    if (opened === content) noteCiphertext(content, path, job.ciphertext);
     else await (await job.scratch()).write(childOf(folder, name), opened);
     await survey.addFile(name, opened);
   }

@@ -1,5 +1,6 @@
 import { TercetError } from "../../../model/index.ts";
 import type { Job, ToolOutput } from "../../render/job.ts";
+import { objectsOf, partOf } from "../../render/output.ts";
 import { markGenerated, sameObjects } from "../../render/unstable.ts";
 import type { RenderedObject } from "../../types.ts";
 import { withLookups } from "./lookup.ts";
@@ -18,11 +19,16 @@ export async function renderWithGenerated(
   run: Render,
 ): Promise<ToolOutput> {
   const render = await withLookups(job, charts, run);
-  const objects = await render((argument) => argument);
-  if (!varies || job.isCorrected) return { objects };
-  const again: Render = (rewrite) => {
+  const part = await render((argument) => argument);
+  if (!varies || job.isCorrected) return { parts: [part] };
+  const objects = await objectsOf([part]);
+  const again = async (rewrite: Parameters<Render>[0]): Promise<RenderedObject[]> => {
     job.recount();
-    return render(rewrite);
+    return objectsOf([await render(rewrite)]);
+  };
+  const marked = async (others: Parameters<typeof markGenerated>[1]): Promise<ToolOutput> => {
+    const found = markGenerated(objects, others);
+    return { parts: [await partOf(found.objects)], unstable: found.unstable };
   };
   const originals = new Map<string, string>();
   const before = await rewriteScratch(job, (text) => (mayVary(text) ? withStandIns(text, originals) : text));
@@ -30,12 +36,12 @@ export async function renderWithGenerated(
   const withFixedValues = (): Promise<RenderedObject[]> => again((argument) => withStandIns(argument, originals));
   try {
     const fixed = await withFixedValues();
-    if (sameObjects(objects, fixed)) return { objects };
-    return markGenerated(objects, { fixed, check: await withFixedValues(), originals });
+    if (sameObjects(objects, fixed)) return { parts: [part] };
+    return await marked({ fixed, check: await withFixedValues(), originals });
   } catch (error) {
     if (!(error instanceof TercetError)) throw error;
     // The chart checks its own values, and has refused a stand-in.
     for (const [name, content] of before) await (await job.scratch()).write(name, content);
-    return markGenerated(objects, { fixed: objects, check: await again((argument) => argument), originals });
+    return marked({ fixed: objects, check: await again((argument) => argument), originals });
   }
 }

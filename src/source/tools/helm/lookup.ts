@@ -12,6 +12,7 @@ import {
   tryParseJson,
 } from "../../../model/index.ts";
 import { type Job, ProgramRefusal } from "../../render/job.ts";
+import { objectsOf, partOf } from "../../render/output.ts";
 import { type Render, rewriteScratch } from "./rewrite.ts";
 import { withStandIns } from "./stand-ins.ts";
 
@@ -68,7 +69,7 @@ export async function withLookups(job: Job, charts: readonly string[], render: R
     for (;;) {
       for (const chart of charts) await scratch.write(`${chart}/templates/_tercet-lookup.tpl`, helpers(answers));
       try {
-        return mapStrings(await render(rewrite), restored);
+        return await partOf(mapStrings(await objectsOf([await render(rewrite)]), restored));
       } catch (error) {
         const question = error instanceof ProgramRefusal ? QUESTION.exec(error.stderr())?.[1] : undefined;
         if (!question || answers.has(question)) throw error;

@@ -1,8 +1,6 @@
 import { TercetError } from "../../../model/index.ts";
 import { requireEnabled } from "../../render/detect.ts";
 import type { Job, LocatedSource, ToolOutput } from "../../render/job.ts";
-import { childOf } from "../../paths.ts";
-import type { RenderedObject } from "../../types.ts";
 import type { Program } from "../../render/programs.ts";
 import { checkOutChart } from "./chart.ts";
 import { renderWithGenerated } from "./generated.ts";
@@ -36,18 +34,6 @@ export async function capabilityArguments(
   ];
 }
 
-/** Helm heads each document with its template. A chart's name there becomes its directory in the repository. */
-function objectsOf(output: Buffer, directory: string | undefined, job: Job): RenderedObject[] {
-  return output
-    .toString()
-    .split(/^---\n(?=# Source: )/m)
-    .flatMap((part) => {
-      const template = /^# Source: (.*)/.exec(part)?.[1] ?? "the chart";
-      const origin = directory === undefined ? template : childOf(directory, template.slice(template.indexOf("/") + 1));
-      return job.manifests(part, `the output of ${origin}`).map(({ object }) => ({ object, origin }));
-    });
-}
-
 export async function renderHelm(job: Job, located: LocatedSource): Promise<ToolOutput> {
   requireEnabled(job, "helm");
   const { source, files, directory } = located;
@@ -74,7 +60,8 @@ export async function renderHelm(job: Job, located: LocatedSource): Promise<Tool
     ...(helm.skipSchemaValidation ? ["--skip-schema-validation"] : []),
     ...(helm.skipTests ? ["--skip-tests"] : []),
   ];
+  const form = { type: "helm", directory: source.chart ? undefined : directory } as const;
   return renderWithGenerated(job, { charts: ["chart"], varies: survey.mayVary }, async (rewrite) =>
-    objectsOf(await job.run(program, args.map(rewrite), ""), source.chart ? undefined : directory, job),
+    job.manifests(await job.run(program, args.map(rewrite), ""), form),
   );
 }

@@ -1,10 +1,10 @@
 import { type ArchiveEntry, readArchive, writeArchive } from "../../archive.ts";
 import type { Job } from "../../render/job.ts";
-import type { RenderedObject } from "../../types.ts";
+import type { Part } from "../../parse/part.ts";
 import { SUBCHART_ARCHIVE } from "./survey.ts";
 
 /** Runs the tool on the scratch as it is, with `rewrite` applied to those arguments that may hold templates. */
-export type Render = (rewrite: (argument: string) => string) => Promise<RenderedObject[]>;
+export type Render = (rewrite: (argument: string) => string) => Promise<Part>;
 
 type Change = (text: string) => string;
 

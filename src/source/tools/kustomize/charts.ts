@@ -3,6 +3,7 @@ import { readArchive } from "../../archive.ts";
 import { childOf, joinWithin } from "../../paths.ts";
 import { Job } from "../../render/job.ts";
 import { Scratch } from "../../scratch.ts";
+import { noteCiphertext } from "../../sops/guard.ts";
 import { copyChart } from "../helm/chart.ts";
 
 import { ChartSurvey } from "../helm/survey.ts";
@@ -51,7 +52,7 @@ export async function addChart(
   for await (const { type, path, content } of readArchive(archive, what, job.limits)) {
     if (type !== "file") continue;
     const inner = path.slice(path.indexOf("/") + 1);
-    job.ciphertext.noteFile(content, path);
+    noteCiphertext(content, path, job.ciphertext);
     await survey.addFile(inner, content);
     // An archive must not replace a kustomization that has been checked.
     if (!scratch.has(childOf(folder, inner))) await scratch.write(childOf(folder, inner), content);

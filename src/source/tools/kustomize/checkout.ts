@@ -13,6 +13,7 @@ import {
 } from "../../../model/index.ts";
 import { KUSTOMIZATION_FILES, unsupported } from "../../render/detect.ts";
 import { type Found, SourceFiles } from "../../render/files.ts";
+import { noteCiphertext } from "../../sops/guard.ts";
 import type { Job } from "../../render/job.ts";
 import { childOf, joinWithin } from "../../paths.ts";
 import { shown } from "../../fetch/registry/http.ts";
@@ -166,7 +167,7 @@ export class KustomizeCheckout {
   async #file(found: Found, path: string, { files, mount }: Place, pluginsOf: Place | undefined): Promise<Buffer> {
     const content = await this.job.decrypted.open(await files.readOne(found), path);
     // What is too damaged to be decrypted could still fill a generator's key.
-    this.job.ciphertext.noteFile(content, path);
+    noteCiphertext(content, path, this.job.ciphertext);
     const target = childOf(mount, path);
     if (content.includes("{{")) this.survey.addText(content.toString());
     if (pluginsOf) await this.scratch.write(target, await this.#plugins(decodeText(content, path), pluginsOf, path));

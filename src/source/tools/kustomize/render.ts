@@ -12,7 +12,7 @@ import { childOf } from "../../paths.ts";
 import { KUSTOMIZATION_FILES, requireEnabled } from "../../render/detect.ts";
 import type { Job, LocatedSource, ToolOutput } from "../../render/job.ts";
 import type { Program } from "../../render/programs.ts";
-import type { RenderedObject } from "../../types.ts";
+import type { Part } from "../../parse/part.ts";
 import { renderWithGenerated } from "../helm/generated.ts";
 import { capabilityArguments, findHelm } from "../helm/render.ts";
 import { confineSchemas } from "../helm/schemas.ts";
@@ -117,10 +117,10 @@ export async function renderKustomize(job: Job, located: LocatedSource): Promise
   const env = await prepareForPlugins(job, checkout.withPlugins);
   const args = ["build", ".", ...given, ...(await helmArguments(checkout, program, options, given))];
   const origin = childOf(directory, "kustomization.yaml");
-  const build = async (): Promise<RenderedObject[]> => {
+  const build = async (): Promise<Part> => {
     // Remote bases are in the scratch already.
     const output = await job.run(program, args, folderOf(place), { ...env, GIT_ALLOW_PROTOCOL: "none" });
-    return job.manifests(output, `the output of ${origin}`).map(({ object }) => ({ object, origin }));
+    return job.manifests(output, { type: "kustomize", origin });
   };
   const varies = checkout.usesHelm && checkout.survey.mayVary;
   return renderWithGenerated(job, { charts: checkout.charts, varies }, build);
