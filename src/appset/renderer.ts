@@ -37,7 +37,7 @@ export class Renderer {
   text(text: string, parameters: JsonObject, at: Path, missingKey = this.#options.missingKey): string {
     if (!text.includes("{{")) return text;
     try {
-      if (!this.isGo) return renderPlain(text, parameters);
+      if (!this.isGo) return renderPlain(text, parameters, this.#options.limits);
       const template = this.#parsed.get(text) ?? parseTemplate(text);
       this.#parsed.set(text, template);
       if (template.changesData && !this.#changed.has(parameters))

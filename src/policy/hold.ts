@@ -9,10 +9,11 @@ import {
   sourcesOf,
   type State,
   stateOf,
+  withState,
   writeCondition,
 } from "../model/index.ts";
 import { revisionsOf } from "../sync/index.ts";
-import { deploymentId, hasMoved, wantedId } from "./last-sync.ts";
+import { deploymentId, hasMoved, isFullSync, wantedId } from "./last-sync.ts";
 import type { Situation } from "./situation.ts";
 
 /** In `operation.info`: someone has asked for this rollback, or `rollback-on-failure` has. */
@@ -63,6 +64,16 @@ export function holdAfter(
       at: finishedAt,
     },
   };
+}
+
+/**
+ * The Application after a sync that the controller did not run. One of anything but what was rolled back from, such as
+ * a local hotfix, leaves the hold: automation would bring the abandoned revision back over it.
+ */
+export function afterOutsideSync(application: Application, ended: OperationState, fingerprint: string): Application {
+  const endsHold =
+    ended.phase === "Succeeded" && isFullSync(ended) && stateOf(application).held?.fingerprint === fingerprint;
+  return endsHold ? withState(application, { held: undefined }) : application;
 }
 
 /** The hold, for as long as Git renders what was rolled back from. */

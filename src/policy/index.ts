@@ -7,7 +7,7 @@ export type { Work } from "./due.ts";
 export { type Duties, dutiesOf, withHookFinalizers, withoutOurFinalizers } from "./finalizers.ts";
 export { closedWindowFor, isSkipped } from "./gates.ts";
 export { afterHealing, conflictWarning } from "./heals.ts";
-export { holdAfter, holdAtStart, isRollback, ROLLBACK } from "./hold.ts";
+export { afterOutsideSync, holdAfter, holdAtStart, isRollback, ROLLBACK } from "./hold.ts";
 export { deploymentId, destinationId, hasMoved, isFullSync, isOvertaken, lastFailure, optionsId } from "./last-sync.ts";
 export { restoreOperation, type SyncChoice, syncOperation } from "./operation.ts";
 export { checkSyncRequest, type RequestedSync } from "./request-gates.ts";

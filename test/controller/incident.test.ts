@@ -287,6 +287,25 @@ describe.concurrent("a rollback", () => {
     await until("the fix is deployed", async () => (await value()) === "mended");
   });
 
+  test("ends with a sync -f of what Git has, and with no other", async () => {
+    const app = await deploy({ "a.yaml": config("good") }, healing);
+    await app.synced();
+    const between = await app.push({ "a.yaml": config("between") });
+    await app.synced(between);
+    await app.synced(await app.push({ "a.yaml": config("bad") }));
+    await rollback(app.name, { ...stored, id: 0 });
+    const syncFile = async (...args: string[]) => {
+      const options = { kubeconfig: cluster.kubeconfig, input: JSON.stringify(app.manifest) };
+      expect(await tercet(["sync", "-f", "-", "-n", namespace, ...args], options)).toMatchObject({ code: 0 });
+      return (await app.settled()).status.conditions?.map(({ type }) => type) ?? [];
+    };
+    expect(await syncFile("--revision", between)).toEqual(["RollbackWarning"]);
+    expect((await app.live(config(""))).data.a).toBe("between");
+    expect(await syncFile()).toEqual([]);
+    await cluster.patch(await app.live(config("")), { data: { a: "drift" } });
+    await holds(app, "bad");
+  });
+
   test.each([
     ["an automated", healing, 400],
     ["a manual", {}, 200],

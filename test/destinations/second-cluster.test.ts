@@ -4,6 +4,8 @@ import { createServer } from "node:http";
 import { type AddressInfo, connect } from "node:net";
 import { delimiter, dirname } from "node:path";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { restore } from "../../src/library/index.ts";
+import { project } from "../projects/support.ts";
 import { tercet } from "../support/cli.ts";
 import { cluster, privateCluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
@@ -159,6 +161,33 @@ test("sync -f reaches a registered cluster", async () => {
   const options = { kubeconfig: cluster.kubeconfig, input: JSON.stringify(app.manifest) };
   expect((await tercet(["sync", "-f", "-", "--namespace", namespace], options)).code).toBe(0);
   expect(await app.live(settings)).toBeDefined();
+});
+
+test("a pruned object comes back through the cluster Secret that deleted it, and to no other server", async () => {
+  const team = await project(namespace);
+  const old = configMap("old");
+  const app = await deployThere({}, { "a.yaml": settings, "b.yaml": old }, { syncPolicy, project: team.name });
+  await app.synced();
+  await app.synced(await app.push({ "b.yaml": null }));
+  await team.edit({ destinations: [{ name: app.registered.name, namespace: app.there }] });
+  // The server's address alone would lead to this Secret.
+  const { metadata, stringData } = app.registered.manifest;
+  const other = {
+    ...app.registered.manifest,
+    metadata: { ...metadata, name: "a-first" },
+    stringData: { ...stringData, name: "other", config: JSON.stringify({ bearerToken: "wrong", tlsClientConfig }) },
+  };
+  await cluster.create(other);
+  onTestFinished(async () => void (await cluster.delete(other)));
+  const { items } = await restore(app.name, { kubeconfig: cluster.kubeconfig, namespace });
+  expect(items).toMatchObject([{ name: "old", outcome: "restored" }]);
+  expect(await app.live(old)).toBeDefined();
+
+  await second.delete(inNamespace(app.there, old));
+  await app.patch({ spec: { syncPolicy: null } });
+  await app.registered.edit({ server: cluster.server });
+  expect((await restore(app.name, { kubeconfig: cluster.kubeconfig, namespace })).items[0].outcome).toBe("failed");
+  expect(cluster.writes(app.there)).toEqual([]);
 });
 
 test("deleting an Application whose cluster is no longer registered deletes nothing", async () => {

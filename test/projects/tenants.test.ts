@@ -1,4 +1,5 @@
 import { afterAll, expect, test } from "vitest";
+import { restore } from "../../src/library/index.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
 import { configMap, inNamespace, secret } from "../support/manifests.ts";
@@ -96,6 +97,8 @@ test("under impersonation a sync can do what its service account can, and no mor
   await cluster.delete(app.manifest);
   await until("it is deleted", async () => !(await app.read()));
   expect(await app.live(settings)).toBeUndefined();
+  const { items } = await restore(app.name, { kubeconfig: cluster.kubeconfig, namespace });
+  expect(items).toMatchObject([{ name: "settings", outcome: "restored" }]);
   const changes = cluster.requests(app.name).filter(({ verb }) => !["get", "list", "watch"].includes(verb));
   expect(changes.some(({ uri }) => uri.includes("dryRun="))).toBe(true);
   expect(new Set(changes.map(({ impersonated }) => impersonated))).toEqual(

@@ -83,6 +83,7 @@ export class Saver {
       uid: metadata.uid,
       project: spec.project || "default",
       destination: { server, namespace: spec.destination.namespace },
+      cluster: spec.destination.name,
     };
     const activity = this.#cause === "cascade" ? stateOf(application).activity?.log : undefined;
     const bundle = { origin, cause: this.#cause, at: new Date(clock.now()).toISOString(), activity, copies };

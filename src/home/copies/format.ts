@@ -36,6 +36,8 @@ export interface Origin {
   readonly uid?: string;
   readonly project: string;
   readonly destination: { readonly server: string; readonly namespace?: string };
+  /** The destination's name, if it had one: a server may have several Secrets, each with its own rights. */
+  readonly cluster?: string;
 }
 
 export interface Copy {

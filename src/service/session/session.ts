@@ -10,6 +10,7 @@ import {
   desiredFrom,
   diffReport,
   directLiveState,
+  fingerprintOf,
   type Hold,
   masked,
   openApplication,
@@ -47,7 +48,13 @@ import {
   type Warning,
 } from "../../model/index.ts";
 import { sleep, systemClock } from "../../platform/index.ts";
-import { attemptEntry, checkSyncRequest, closedWindowFor, dependenciesOf } from "../../policy/index.ts";
+import {
+  afterOutsideSync,
+  attemptEntry,
+  checkSyncRequest,
+  closedWindowFor,
+  dependenciesOf,
+} from "../../policy/index.ts";
 import { Scripts } from "../../scripts/index.ts";
 import { type Rendered, type Sources, withFormerPlugins } from "../../source/index.ts";
 import { type Pinned, pinnedTo } from "../../sync/index.ts";
@@ -152,10 +159,12 @@ export class Session {
   /** Runs one operation, with its retries. It throws if that cannot start. */
   async sync(operation: Operation, options: SyncOptions): Promise<OperationState> {
     const { wait, timeoutMs, deletionApproved = false, signal, onWarnings, onProgress } = options;
+    let digest = "";
     const prepare = async (pinned?: Pinned): Promise<Prepared> => {
       const context = { ...this.#context(), copies: this.#copies(options) };
       const rendered = await this.#render(pinned, regenerates(operation.sync?.syncOptions));
       const comparison = await compare(context, rendered, { syncOptions: operation.sync?.syncOptions ?? [] });
+      digest = rendered.digest;
       return { context, comparison };
     };
     const startedAt = timestamp(Date.now());
@@ -178,9 +187,7 @@ export class Session {
       },
       { operation, phase: "Running", startedAt: timestamp(Date.now()) },
     );
-    const [{ cluster }, stored] = [this.#options, this.#application.status ? this.#application : await this.#stored];
-    const entry = attemptEntry(ended);
-    if (cluster && stored && entry) await noteAfterwards(cluster, stored, initiator()?.username ?? "", entry);
+    await this.#tellStored(ended, digest);
     return ended;
   }
 
@@ -210,6 +217,16 @@ export class Session {
       ?.get({ type: APPLICATIONS, namespace, name })
       .catch(unlessStatus(403, 404));
     return stored as Application | undefined;
+  }
+
+  /** Notes a sync on the Application in the cluster, if there is one. */
+  async #tellStored(ended: OperationState, digest: string): Promise<void> {
+    const [{ cluster }, stored] = [this.#options, this.#application.status ? this.#application : await this.#stored];
+    const [entry, { destination }] = [attemptEntry(ended), this.#application.spec];
+    if (!cluster || !stored || !entry) return;
+    await noteAfterwards(cluster, stored, initiator()?.username ?? "", entry, (latest) =>
+      afterOutsideSync(latest, ended, fingerprintOf({ ...latest, spec: { ...latest.spec, destination } }, digest)),
+    );
   }
 
   async #checkRequest(operation: Operation): Promise<void> {

@@ -58,14 +58,18 @@ export function withNote(latest: Application, patch: Patch, name: string, deed?:
   return { ...patch, metadata: { ...patch.metadata, annotations: { ...patch.metadata?.annotations, ...state } } };
 }
 
-/** Notes something that is done already, and that stands even if the Application may not be written. */
+/**
+ * Notes something that is done already, and that stands even if the Application may not be written. `follows` gives what
+ * else it changes in the state.
+ */
 export async function noteAfterwards(
   cluster: Cluster,
   { metadata: { namespace = "", name, uid } }: Application,
   user: string,
   deed: Deed,
+  follows = (latest: Application): Application => latest,
 ): Promise<Application | undefined> {
   const patchOf = (latest: Application): object =>
-    latest.metadata.uid === uid ? withNote(latest, {}, user, deed) : {};
+    latest.metadata.uid === uid && takesNotes(latest) ? withNote(follows(latest), {}, user, deed) : {};
   return change(cluster, namespace, name, patchOf).catch(() => undefined);
 }

@@ -8,7 +8,7 @@ import {
   type SavedObjects,
 } from "../../api/index.ts";
 import { type Context, PARALLEL_REQUESTS, placeOf, restoreObjects, runsOnce } from "../../engine/index.ts";
-import type { Copy, SavedBundle } from "../../home/index.ts";
+import { type Copy, type Home, knownClusters, type SavedBundle } from "../../home/index.ts";
 import {
   type Application,
   describeKey,
@@ -51,6 +51,13 @@ function candidatesOf({ application, bundles }: Saved): Candidate[] {
   return [...found.values()];
 }
 
+/** With the cluster's name in place of its address, for as long as that name means the same server. */
+function placed({ from, bundle: { origin } }: Candidate, home: Home): Application {
+  const { server, namespace } = origin.destination;
+  const isSame = knownClusters(home).some((each) => each.name === origin.cluster && each.server === server);
+  return isSame ? { ...from, spec: { ...from.spec, destination: { name: origin.cluster, namespace } } } : from;
+}
+
 /** Opens each destination that these have come from, under its project's present rules. */
 async function atOrigins<T>(
   { backend }: CallerAccess,
@@ -59,8 +66,10 @@ async function atOrigins<T>(
   otherwise: (each: Candidate, error: unknown) => T,
 ): Promise<T[]> {
   const results: T[][] = [];
-  for (const [, here] of groupBy(candidates, ({ from }) => JSON.stringify(from.spec))) {
-    const done = here[0] && backend.inspect(here[0].from, async (inspection) => work(inspection.context(), here));
+  const home = await backend.home();
+  for (const [, here] of groupBy(candidates, (each) => JSON.stringify(placed(each, home).spec))) {
+    const done =
+      here[0] && backend.inspect(placed(here[0], home), async (inspection) => work(inspection.context(), here));
     results.push((await done?.catch((error: unknown) => here.map((each) => otherwise(each, error)))) ?? []);
   }
   return results.flat();

@@ -1,4 +1,4 @@
-import type { JsonObject, PullRequestGenerator } from "../../model/index.ts";
+import { isObject, type JsonObject, type PullRequestGenerator } from "../../model/index.ts";
 import { slug } from "../../template/index.ts";
 import { APIS } from "./apis/index.ts";
 import { ifNotFound } from "./client/errors.ts";
@@ -23,7 +23,8 @@ export async function generate(generator: PullRequestGenerator, context: HostCon
   const wanted = filterOf(generator);
   const { pullRequests } = await HOSTS[host]();
   const pulls = await pullRequests(generator, context).catch(
-    ifNotFound(() => generator.continueOnRepoNotFoundError === true),
+    // Every host says so in JSON. Any other 404 is from a proxy, whose host may only be down.
+    ifNotFound((body) => generator.continueOnRepoNotFoundError === true && isObject(body)),
   );
   const parameters = (pulls ?? []).filter(wanted).map(async (pull) => ({
     number: String(pull.number),

@@ -52,6 +52,14 @@ describe("a list", () => {
     expect(await numbers(api, hostContext(), { continueOnRepoNotFoundError: true })).toEqual([]);
   });
 
+  test.each(["404 page not found", "<h1>Not Found</h1>", ""])(
+    "is not empty for a proxy's 404 with %j",
+    async (body) => {
+      const { api } = await mockHost({ [PULLS]: answer(404, body) });
+      await expect(numbers(api, hostContext(), { continueOnRepoNotFoundError: true })).rejects.toThrow("answered 404");
+    },
+  );
+
   test.each([
     [{ hostPages: 3 }, "tercet.limits.hostPages"],
     [{ fileBytes: 50 }, "tercet.limits.fileBytes"],
