@@ -41,6 +41,7 @@ const savedSchema: z.ZodType<SavedObject> = object("SavedObject", {
   cause: z.enum(["prune", "cascade", "namespace"]),
   savedAt: text,
   expiresAt: text,
+  server: text,
   exists: flag.optional(),
   onlyByName: flag.optional(),
 });
@@ -53,7 +54,7 @@ export const restoreRequestSchema = z.strictObject({
   resources: list(z.strictObject({ group: text.optional(), kind: text, namespace: text.optional(), name: text }))
     .refine((given) => given.length > 0, "name an object, or leave it out to restore all")
     .optional(),
-  /** Of the preview. With it, the request is refused with 409 once other copies would come back. */
+  /** Of the preview. With it, the request is refused with 409 once anything else would come back. */
   digest: text.optional(),
   appNamespace: text.optional(),
   project: text.optional(),

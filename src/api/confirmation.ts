@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { childDeletionSchema } from "./applications.ts";
 import { KEY, list, object, text } from "./values.ts";
 
 /** What an application waits to have confirmed: `GET /api/tercet/v1/applications/{name}/confirm`. */
@@ -7,6 +8,8 @@ export const confirmationSchema = object("Confirmation", {
   question: text.optional(),
   /** All that goes once it is confirmed. */
   objects: list(z.object(KEY)),
+  /** The applications among them or below them, each with what it takes along. */
+  children: list(childDeletionSchema),
   /** Sent with the confirmation, it has that refused with 409 once anything else is asked. */
   digest: text,
 });

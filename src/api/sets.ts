@@ -76,7 +76,10 @@ export const setViewSchema = object("Set", {
   /** Why the origins are not known. */
   generationError: text.optional(),
   steps: list(z.object({ selector: text, maxUpdate: text.optional() })),
-  /** A deletion that waits. A confirmation may name its `question`, and then covers no other. */
+  /**
+   * A deletion that waits. A confirmation may name its `question`, and then covers no other. `applications` is empty
+   * where they cannot all be named.
+   */
   heldDeletion: z.object({ question: text, since: text.optional(), applications: list(text) }).optional(),
   /** Whether deleting the set deletes its Applications. */
   deletesApplications: flag,

@@ -16,6 +16,7 @@ import {
   type ObjectKey,
   hasMultipleSources,
   maskIn,
+  messageOf,
   sourcesOf,
   TercetError,
 } from "../model/index.ts";
@@ -47,6 +48,17 @@ export function requireProject(home: Home, name: string): Project {
   throw new TercetError(
     `The project "${name || "default"}" does not exist in the namespace ${home.namespace}.${didYouMean(name, names)} Create that AppProject, or change spec.project.`,
   );
+}
+
+/** Why an Application cannot be made: its project or its cluster is not there. */
+export function placementFault(home: Home, { spec }: Application, connectedTo: string): string | undefined {
+  try {
+    requireProject(home, spec.project);
+    resolveDestination(home, spec.destination, connectedTo);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 function refuse(violations: readonly (string | undefined)[]): void {

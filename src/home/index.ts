@@ -5,6 +5,7 @@ export {
   admit,
   admitSources,
   findProject,
+  placementFault,
   requireProject,
   signaturesOf,
   verifiedRevision,

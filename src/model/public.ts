@@ -222,6 +222,8 @@ export interface SavedObject extends ObjectKey {
   readonly cause: "prune" | "cascade" | "namespace";
   readonly savedAt: string;
   readonly expiresAt: string;
+  /** The address of the cluster that it was in, and goes back to. */
+  readonly server: string;
   /** Whether its name is taken. Absent where the cluster cannot be asked. */
   readonly exists?: boolean;
   /** A hook or a Job, which would run again. */

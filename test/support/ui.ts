@@ -1,4 +1,4 @@
-import type { Locator } from "playwright-core";
+import type { BrowserContextOptions, Locator } from "playwright-core";
 import { afterAll, afterEach, beforeEach, expect } from "vitest";
 import { apiClient } from "./api.ts";
 import { launchBrowser, openPage } from "./browser.ts";
@@ -13,7 +13,7 @@ export const shows = (where: Locator, text: string | RegExp) => where.filter({ h
  * One server, one browser and one page for a test file, signed in as admin before each test. The page must stay free of
  * errors, but for the refusals that the test has named. `prepare` runs before the server starts.
  */
-export async function uiSession(prepare?: (namespace: string) => Promise<unknown>) {
+export async function uiSession(prepare?: (namespace: string) => Promise<unknown>, options?: BrowserContextOptions) {
   const { namespace, deploy } = await home();
   await prepare?.(namespace);
   const [browser, { url }] = await Promise.all([launchBrowser(), serve(namespace, { kubeconfig: cluster.kubeconfig })]);
@@ -22,7 +22,7 @@ export async function uiSession(prepare?: (namespace: string) => Promise<unknown
   const password = Buffer.from(initial.data.password, "base64").toString();
   const { token } = await apiClient(url).ok("POST", "/api/v1/session", { username: "admin", password });
 
-  const { page, faults } = await openPage(browser, url);
+  const { page, faults } = await openPage(browser, url, options);
   const expected: number[] = [];
   beforeEach(() => page.context().addCookies([{ name: "argocd.token", value: token, url }]));
   afterEach(async () => {
@@ -37,6 +37,9 @@ export async function uiSession(prepare?: (namespace: string) => Promise<unknown
   return {
     namespace,
     deploy,
+    browser,
+    url,
+    token,
     page,
     password,
     admin: apiClient(url, token),

@@ -2,7 +2,7 @@
 import type { Route } from "playwright-core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { cluster } from "../support/cluster.ts";
-import { configMap, deployment, inNamespace, job, secret } from "../support/manifests.ts";
+import { configMap, deployment, inNamespace, job, secret, service } from "../support/manifests.ts";
 import { shows, uiSession } from "../support/ui.ts";
 import { until } from "../support/until.ts";
 import { manyApplications } from "./large.ts";
@@ -15,8 +15,12 @@ definitions:
       obj.data.note = actionParams["note"]
       return obj
 `;
+const SCRIPTS = {
+  "resource.customizations.actions.ConfigMap": ACTIONS,
+  "resource.customizations.actions.Service": "discovery.lua: return obj.absent.field",
+};
 const { page, dialog, admin, button, deploy, synced, pathOf, allowRefusals } = await uiSession((namespace) =>
-  cluster.create(configMap("argocd-cm", { "resource.customizations.actions.ConfigMap": ACTIONS }, { namespace })),
+  cluster.create(configMap("argocd-cm", SCRIPTS, { namespace })),
 );
 const LIST = /\/tercet\/v1\/applications\?/;
 const row = (name: string) =>
@@ -154,7 +158,7 @@ const open = (app: { name: string }, group: string, kind: string, name: string) 
   page.goto(pathOf(app, `/resources?node=${group}/${kind}/${app.name}/${name}`));
 
 test("actions show the present count, a refusal and their progress, and events their series", async () => {
-  const app = await synced({ "all.yaml": [deployment("web", { replicas: 2 }), configMap("notes")] });
+  const app = await synced({ "all.yaml": [deployment("web", { replicas: 2 }), configMap("notes"), service("web")] });
   const web = inNamespace(app.name, deployment("web"));
   await cluster.patch(web, { spec: { paused: true } });
   const { uid } = (await cluster.get(web)).metadata;
@@ -185,6 +189,9 @@ test("actions show the present count, a refusal and their progress, and events t
   await shows(dialog, "It is set to 2 replicas now.");
   expect(await dialog.getByLabel("Replicas").inputValue()).toBe("2");
 
+  await open(app, "", "Service", "web");
+  await shows(panel.getByRole("alert"), "The discovery.lua for Service in argocd-cm failed");
+
   await open(app, "", "ConfigMap", "notes");
   const runs = await held(/actions\/v2/);
   await button("Stamp a note…").click();
@@ -193,6 +200,8 @@ test("actions show the present count, a refusal and their progress, and events t
   await page.keyboard.press("Enter");
   await dialog.locator("[aria-busy=true]").waitFor();
   await until("it is sent", () => runs.routes.length);
+  for (const key of ["Escape", "Escape"]) await page.keyboard.press(key);
+  expect(await dialog.isVisible()).toBe(true);
   await runs.release();
   await dialog.waitFor({ state: "detached" });
   expect([runs.routes.length, (await app.live(configMap("notes"))).data.note]).toEqual([1, "checked"]);

@@ -21,6 +21,8 @@ const main = page.getByRole("main");
 const link = (name: string) => main.getByRole("link", { name, exact: true }).first();
 const setPath = (set) => `/applicationsets/${namespace}/${set.manifest.metadata.name}`;
 
+const ABSENT = [{ git: { repoURL: "file:///absent", revision: "main", directories: [{ path: "*" }] } }];
+
 /** A set of a list, whose Applications nothing syncs by itself. */
 async function setOf(apps: string[], spec = {}) {
   const [repo, prefix] = [repository({ "README.md": "Nothing to deploy" }), uniqueName("ui")];
@@ -59,9 +61,7 @@ test("a set shows its steps and origins, its applications link back, and a previ
   expect(await preview.getByRole("listitem").count()).toBe(0);
   expect((await set.read()).spec.generators).toEqual(listOf("odd", "one", "two"));
 
-  await set.edit({
-    generators: [{ git: { repoURL: "file:///absent", revision: "main", directories: [{ path: "*" }] } }],
-  });
+  await set.edit({ generators: ABSENT });
   await link("Overview").click();
   await shows(main, /The set cannot be generated.*Their origins are not known/s);
   await page.goto(`${setPath(set)}-absent`);
@@ -69,7 +69,8 @@ test("a set shows its steps and origins, its applications link back, and a previ
 });
 
 test("a set's deletion is confirmed only for the applications that were shown", async () => {
-  const { set, prefix } = await setOf("abcdefgh".split(""));
+  const { set, prefix } = await setOf("abcdefghi".split(""));
+  await admin.ok("POST", `/api/tercet/v1/applications/${prefix}-i/freeze`, { reason: "it stays" });
   await set.edit({ generators: listOf("a", "b") });
   await set.condition("DeletionHeld");
   await page.goto("/applicationsets");
@@ -83,10 +84,22 @@ test("a set's deletion is confirmed only for the applications that were shown", 
   expect(await dialog.textContent()).not.toContain(`${prefix}-b`);
   expect(await button("Confirm and delete").isDisabled()).toBe(true);
   await button("Cancel").click();
+
+  // The question stays, but nothing can tell whom it is about.
+  await set.edit({ generators: ABSENT });
+  await shows(main, "Their origins are not known");
   await button("Confirm…").click();
-  await shows(dialog, "7 applications will be deleted");
+  await shows(dialog, "cannot be confirmed here");
+  expect(await button("Confirm and delete").isDisabled()).toBe(true);
+  await button("Cancel").click();
+
+  await set.edit({ generators: listOf("a"), syncPolicy: { preserveResourcesOnDeletion: true } });
+  await set.settled();
+  await page.reload();
+  await button("Confirm…").click();
+  await shows(dialog, `7 applications will be deleted: ${prefix}-b, but its objects stay`);
   await button("Confirm and delete").click();
-  await set.has("a");
+  await set.has("a", "i");
 });
 
 test("a prune is confirmed only as it was shown, shows in the activity, and can be restored", async () => {
@@ -135,7 +148,7 @@ test("a prune is confirmed only as it was shown, shows in the activity, and can 
 });
 
 test("the objects of an application that is gone come back, with all that a Namespace brings named first", async () => {
-  allowRefusals(403);
+  allowRefusals(403, 409);
   const place = uniqueName("gone");
   const own = { apiVersion: "v1", kind: "Namespace", metadata: { name: place } };
   const inside = inNamespace(place, configMap("inside"));
@@ -144,9 +157,17 @@ test("the objects of an application that is gone come back, with all that a Name
   await button("Sync…").waitFor();
   await admin.ok("DELETE", `/api/v1/applications/${app.name}`);
   await until("the Namespace is gone", async () => !(await cluster.get(own)));
+  await cluster.create(own);
   await link("Look for its deleted objects").click();
   await page.getByLabel(`ConfigMap ${place}/inside`).check();
   await shows(page.getByRole("listitem"), "Deletion by admin");
+  await button("Restore…").click();
+  await shows(dialog, `left alone: Namespace ${place}`);
+  await cluster.delete(own);
+  await until("it is gone again", async () => !(await cluster.get(own)));
+  await button("Restore", dialog).click();
+  await shows(dialog.getByRole("alert"), "nothing was restored");
+  await button("Cancel").click();
   await button("Restore…").click();
   await shows(dialog, `will be created too: Namespace ${place}`);
   await button("Restore", dialog).click();

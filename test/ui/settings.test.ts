@@ -4,42 +4,24 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { Locator } from "playwright-core";
 import { create } from "tar";
-import { afterAll, afterEach, beforeEach, expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { listen } from "../git/support.ts";
 import { chart } from "../render/support.ts";
 import { apiClient } from "../support/api.ts";
-import { launchBrowser, openPage, signIn } from "../support/browser.ts";
+import { signIn } from "../support/browser.ts";
 import { cluster } from "../support/cluster.ts";
-import { home } from "../support/controller.ts";
 import { configMap, secret } from "../support/manifests.ts";
 import { repository } from "../support/repository.ts";
 import { scratch } from "../support/scratch.ts";
-import { serve } from "../support/serve.ts";
+import { shows, uiSession } from "../support/ui.ts";
 import { until } from "../support/until.ts";
 
-const { namespace, deploy } = await home();
-await cluster.create(configMap("argocd-cm", { "accounts.ada": "login, apiKey" }, { namespace }));
-const [browser, { url }] = await Promise.all([launchBrowser(), serve(namespace, { kubeconfig: cluster.kubeconfig })]);
-afterAll(() => browser.close());
+const { namespace, deploy, url, page, password, admin, dialog, button, allowRefusals } = await uiSession((home) =>
+  cluster.create(configMap("argocd-cm", { "accounts.ada": "login, apiKey" }, { namespace: home })),
+);
+beforeEach(() => void allowRefusals(400, 401, 404, 409));
 
-const initial = await cluster.get(`/api/v1/namespaces/${namespace}/secrets/argocd-initial-admin-secret`);
-const password = atob(initial.data.password);
-const { token } = await apiClient(url).ok("POST", "/api/v1/session", { username: "admin", password });
-const admin = apiClient(url, token);
-
-const { page, faults } = await openPage(browser, url);
-beforeEach(() => page.context().addCookies([{ name: "argocd.token", value: token, url }]));
-afterEach(async () => {
-  await page.goto("about:blank");
-  // The browser reports each refusal that a test has asked for.
-  expect(faults.splice(0).filter((fault) => !/status of 40[0149]/.test(fault))).toEqual([]);
-});
-
-const dialog = page.getByRole("dialog");
-const button = (name: string, within: Pick<Locator, "getByRole"> = page) =>
-  within.getByRole("button", { name, exact: true });
 const field = (name: string, within: Pick<Locator, "getByLabel"> = dialog) => within.getByLabel(name, { exact: true });
-const shows = (where: Locator, text: string | RegExp) => where.filter({ hasText: text }).first().waitFor();
 const region = (name: string) => page.getByRole("region", { name, exact: true });
 async function fill(values: Record<string, string>) {
   for (const [name, value] of Object.entries(values)) await field(name).fill(value);

@@ -1,60 +1,32 @@
 // One browser and one server, from the bundle. Every page must stay free of errors and of requests to other hosts.
 import { once } from "node:events";
 import { createServer, request } from "node:http";
-import type { Locator } from "playwright-core";
-import { afterAll, afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { apiClient } from "../support/api.ts";
-import { launchBrowser, openPage, signIn } from "../support/browser.ts";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { openPage, signIn } from "../support/browser.ts";
 import { claim } from "../support/claims.ts";
 import { cluster } from "../support/cluster.ts";
-import { home } from "../support/controller.ts";
-import { configMap, deployment, inNamespace, job, secret } from "../support/manifests.ts";
+import { application, configMap, deployment, inNamespace, job, secret } from "../support/manifests.ts";
 import { repository } from "../support/repository.ts";
 import { serve } from "../support/serve.ts";
+import { shows, uiSession } from "../support/ui.ts";
 import { until } from "../support/until.ts";
 import { manyApplications, manyNodes } from "./large.ts";
 
-const { namespace, deploy } = await home();
-await cluster.create(configMap("argocd-cm", { "accounts.reader": "login" }, { namespace }));
-await cluster.create(configMap("argocd-rbac-cm", { "policy.csv": "g, reader, role:readonly" }, { namespace }));
-const config = JSON.stringify({ bearerToken: cluster.token, tlsClientConfig: { caData: btoa(cluster.ca) } });
-const labels = { "argocd.argoproj.io/secret-type": "cluster" };
-await cluster.create(secret("second", { name: "second", server: cluster.server, config }, { namespace, labels }));
-const [browser, { url }] = await Promise.all([launchBrowser(), serve(namespace, { kubeconfig: cluster.kubeconfig })]);
-afterAll(() => browser.close());
+async function prepare(namespace: string) {
+  await cluster.create(configMap("argocd-cm", { "accounts.reader": "login" }, { namespace }));
+  await cluster.create(configMap("argocd-rbac-cm", { "policy.csv": "g, reader, role:readonly" }, { namespace }));
+  const config = JSON.stringify({ bearerToken: cluster.token, tlsClientConfig: { caData: btoa(cluster.ca) } });
+  const labels = { "argocd.argoproj.io/secret-type": "cluster" };
+  await cluster.create(secret("second", { name: "second", server: cluster.server, config }, { namespace, labels }));
+}
+const session = await uiSession(prepare, { permissions: ["clipboard-read", "clipboard-write"] });
+const { namespace, deploy, synced, url, token, password, admin, allowRefusals } = session;
+const { browser, page, dialog, button, pathOf } = session;
 
-const initial = await cluster.get(`/api/v1/namespaces/${namespace}/secrets/argocd-initial-admin-secret`);
-const password = Buffer.from(initial.data.password, "base64").toString();
-const { token } = await apiClient(url).ok("POST", "/api/v1/session", { username: "admin", password });
-const admin = apiClient(url, token);
-
-const { page, faults } = await openPage(browser, url, { permissions: ["clipboard-read", "clipboard-write"] });
-beforeEach(() => page.context().addCookies([{ name: "argocd.token", value: token, url }]));
-afterEach(async () => {
-  await page.goto("about:blank");
-  await page.unrouteAll({ behavior: "ignoreErrors" });
-  expect(faults.splice(0)).toEqual([]);
-});
-
-const pathOf = (app, tab = "") => `/applications/${namespace}/${app.name}${tab}`;
-const button = (name: string | RegExp, within: Pick<Locator, "getByRole"> = page) =>
-  within.getByRole("button", { name, exact: true });
 const tab = (name: string) => page.getByRole("navigation").getByRole("link", { name }).click();
-const shows = (where: Locator, text: string | RegExp) => where.filter({ hasText: text }).first().waitFor();
-const [state, why, dialog] = [
-  page.getByRole("status", { name: "State" }),
-  page.getByRole("region", { name: "Why" }),
-  page.getByRole("dialog"),
-];
+const [state, why] = [page.getByRole("status", { name: "State" }), page.getByRole("region", { name: "Why" })];
 const lane = (name: string) => page.getByRole("listitem", { name });
 const annotated = (key: string, value: string) => ({ annotations: { [`argocd.argoproj.io/${key}`]: value } });
-
-async function synced(...given: Parameters<typeof deploy>) {
-  const app = await deploy(...given);
-  await app.patch({ operation: { sync: {} } });
-  await app.reaches("has a history", ({ history }) => history?.length);
-  return app;
-}
 
 const MARKUP = '<img src="/x" onerror="document.title=1">';
 const links = [
@@ -85,7 +57,8 @@ test("a link leads through the sign-in to its page, and signing out ends the ses
   await button("Sign out").click();
   await page.getByLabel("Password").waitFor();
   expect(await page.evaluate("getComputedStyle(document.body).colorScheme")).toBe("dark");
-  expect(faults.splice(0)).toEqual([expect.stringMatching(/401.*\/api\/v1\/session$/)]);
+  // The wrong password, and whatever was on its way when the session ended.
+  allowRefusals(401);
 });
 
 test("drift is explained on the first screen, and in three columns with its ignore rule", async () => {
@@ -232,16 +205,25 @@ test("the tree leads by keyboard to a pod's manifest and log, and an action reac
   await button("Pause…", panel).waitFor();
 });
 
-test("a prune that needs confirming waits for it", async () => {
+test("a prune that needs confirming waits for it, and names a child's objects", async () => {
+  const name = await cluster.namespace("child");
+  const inner = inNamespace(name, configMap("inner"));
+  const child = application(
+    name,
+    { repoURL: repository({ "a.yaml": inner }).url, namespace: name, syncPolicy: { automated: {} } },
+    { namespace, finalizers: ["resources-finalizer.argocd.argoproj.io"] },
+  );
   const app = await synced({
     "a.yaml": configMap("a"),
-    "b.yaml": configMap("b", {}, annotated("sync-options", "Prune=confirm")),
+    "b.yaml": [configMap("b", {}, annotated("sync-options", "Prune=confirm")), child],
   });
+  await until("the child is synced", async () => (await cluster.get(child)).status.history.length);
   app.repo.commit({ "b.yaml": null });
   await admin.ok("POST", `/api/v1/applications/${app.name}/sync`, { prune: true });
   await page.goto(pathOf(app));
   await button("Confirm…", why).click();
   await shows(dialog, `${app.name}/b`);
+  await shows(dialog, `ConfigMap ${name}/inner (of ${name})`);
   await button("Confirm and delete").click();
   await shows(why, "It is Synced and Healthy.");
   expect(await app.live(configMap("b"))).toBeUndefined();
@@ -304,10 +286,11 @@ test("an application whose deletion cannot be previewed can still be deleted", a
   await page.goto(pathOf(app));
   await button("Delete…").click();
   await shows(dialog.getByRole("alert"), /Could not load the list of what goes.*absent/s);
+  await shows(dialog, "deleted without this list");
   await dialog.getByLabel(`Type ${app.name}`).fill(app.name);
   await button("Delete it and its objects").click();
   await page.getByRole("heading", { name: `${app.name} is gone` }).waitFor();
-  expect(faults.splice(0).filter((fault) => !/40[03]/.test(fault))).toEqual([]);
+  allowRefusals(400, 403);
 });
 
 test("an application is created, checked as it is typed, edited and deleted", async () => {
@@ -337,7 +320,7 @@ test("an application is created, checked as it is typed, edited and deleted", as
   await page.getByRole("heading", { name: `${name} is gone` }).waitFor();
   expect(await cluster.get(inNamespace(name, configMap("a")))).toBeUndefined();
   // What was being fetched just then is refused.
-  expect(faults.splice(0).filter((fault) => !/40[03]/.test(fault))).toEqual([]);
+  allowRefusals(400, 403);
 });
 
 test("a repository is tried before it is connected, and is removed", async () => {
@@ -353,7 +336,7 @@ test("a repository is tried before it is connected, and is removed", async () =>
   await button("Remove…").click();
   await button("Remove", dialog).click();
   await page.getByText("No repositories to show").waitFor();
-  expect(faults.splice(0)).toEqual([expect.stringContaining("400")]);
+  allowRefusals(400);
 });
 
 test("a read-only user sees everything, and is offered no change", async () => {
@@ -409,7 +392,7 @@ test("the list follows changes, says when it is cut off, and catches up", async 
   await page.unrouteAll();
   await page.getByRole("link", { name: missed.name }).waitFor();
   await page.getByText("Disconnected.").waitFor({ state: "hidden" });
-  expect(faults.splice(0).filter((fault) => !fault.includes("503"))).toEqual([]);
+  allowRefusals(503);
 });
 
 test("a read-only server says so, and offers only to refresh", async () => {

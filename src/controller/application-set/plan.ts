@@ -8,8 +8,8 @@ import {
   withoutDisabledAutomation,
 } from "../../appset/index.ts";
 import type { SetGeneration } from "../../engine/index.ts";
-import { APPLICATIONS, type Home, requireProject, resolveDestination } from "../../home/index.ts";
-import { type Application, type ApplicationSet, messageOf } from "../../model/index.ts";
+import { APPLICATIONS, type Home, placementFault } from "../../home/index.ts";
+import type { Application, ApplicationSet } from "../../model/index.ts";
 import { timeSlices } from "../../platform/index.ts";
 import type { SetServices } from "./services.ts";
 
@@ -53,15 +53,7 @@ export async function planFor(
   generation: SetGeneration,
 ): Promise<SetPlan> {
   const generated = await storable(services, generation);
-  const faultOf = ({ spec }: Application): string | undefined => {
-    try {
-      requireProject(home, spec.project);
-      resolveDestination(home, spec.destination, services.local.server);
-      return undefined;
-    } catch (error) {
-      return messageOf(error);
-    }
-  };
+  const faultOf = (each: Application): string | undefined => placementFault(home, each, services.local.server);
   const live = applicationsBeside(services, set);
   const changes = changesFor({ set, settings: home.settings, generated, live, faultOf });
   const [update, postponed, pause] = [[] as Update[], [] as Update[], timeSlices()];

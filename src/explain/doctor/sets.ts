@@ -1,6 +1,6 @@
 import type { Finding } from "../../api/index.ts";
-import { requireProject, resolveDestination } from "../../home/index.ts";
-import { type Application, type ApplicationSet, messageOf, TercetError } from "../../model/index.ts";
+import { placementFault } from "../../home/index.ts";
+import { type Application, type ApplicationSet, TercetError } from "../../model/index.ts";
 import type { SharedClients } from "../../service/index.ts";
 import { someOf } from "../../sync/index.ts";
 import { counted } from "../../views/index.ts";
@@ -34,14 +34,7 @@ async function differences(
   const { name, namespace } = set.metadata;
   const { settings } = home;
   const generation = await peers.declarations.generations.of(set, { home, local: cluster, notBefore: startedAt });
-  const faultOf = ({ spec }: Application): string | undefined => {
-    try {
-      requireProject(home, spec.project);
-      return void resolveDestination(home, spec.destination, cluster.server);
-    } catch (error) {
-      return messageOf(error);
-    }
-  };
+  const faultOf = (each: Application): string | undefined => placementFault(home, each, cluster.server);
   const live = all.filter(({ metadata }) => metadata.namespace === namespace);
   const changes = changesFor({ set, settings, generated: generation.applications, live, faultOf });
   const changed: Application[] = [];

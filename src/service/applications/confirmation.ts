@@ -1,4 +1,5 @@
 import { type ApplicationRef, type Confirmation, type ConfirmRequest, RequestRefused } from "../../api/index.ts";
+import { APPLICATIONS } from "../../home/index.ts";
 import {
   ANNOTATION,
   type Application,
@@ -13,7 +14,8 @@ import {
 } from "../../model/index.ts";
 import { type CallerAccess, denied } from "../caller-access.ts";
 import { withoutCredentials, withoutSecretValues } from "../redact.ts";
-import { deletionOf } from "./deletion.ts";
+import { compared } from "./compared.ts";
+import { childrenOf, deletionOf, effectsOf, uidsOf } from "./deletion.ts";
 import { planOf } from "./plan.ts";
 
 /** When the deletion, the sync or automation's question began. */
@@ -31,14 +33,7 @@ function questionOf({ metadata, status, operation }: Application): string | unde
   return wait?.kind === "confirmation" ? wait.question : undefined;
 }
 
-async function doomedOf(access: CallerAccess, application: Application): Promise<readonly ObjectKey[]> {
-  if (application.metadata.deletionTimestamp) {
-    // A deletion that cannot be looked into must still be possible to confirm.
-    const view = await deletionOf(access, application, true).catch((error: unknown) => {
-      if (!(error instanceof TercetError)) throw error;
-    });
-    return view?.resources.filter(({ action }) => action !== "keep") ?? [];
-  }
+function heldPrunesOf(access: CallerAccess, application: Application): readonly ObjectKey[] {
   if (!application.operation)
     return application.status?.resources?.filter((each) => each.requiresDeletionConfirmation).map(keyOfStatus) ?? [];
   // One approval serves the whole sync, so the prunes of later waves count too.
@@ -46,12 +41,33 @@ async function doomedOf(access: CallerAccess, application: Application): Promise
   return tasks.filter(({ action, outcome }) => action === "prune" && !outcome);
 }
 
+/** What cannot be looked into must still be possible to confirm. */
+function orNothing(error: unknown): undefined {
+  if (!(error instanceof TercetError)) throw error;
+}
+
+async function doomedOf(
+  access: CallerAccess,
+  application: Application,
+): Promise<Pick<Confirmation, "objects" | "children">> {
+  if (application.metadata.deletionTimestamp) {
+    const { resources = [], children = [] } = (await deletionOf(access, application, true).catch(orNothing)) ?? {};
+    return { objects: resources.filter(({ action }) => action !== "keep").map(keyOfStatus), children };
+  }
+  const objects = heldPrunesOf(access, application).map(keyOfStatus);
+  if (!objects.some(({ group }) => group === APPLICATIONS.group)) return { objects, children: [] };
+  const found = await access.inspect(application, (inspection) => compared(inspection, {})).catch(orNothing);
+  const { children } = await childrenOf(access, application, found ? uidsOf(found.comparison, objects) : []);
+  return { objects, children };
+}
+
 /** What a confirmation would let go now. */
 export async function confirmationOf(access: CallerAccess, application: Application): Promise<Confirmation> {
   const question = withoutCredentials(questionOf(withoutSecretValues(application)));
-  const objects = question ? (await doomedOf(access, application)).map(keyOfStatus) : [];
+  const { objects, children } = question ? await doomedOf(access, application) : { objects: [], children: [] };
   const asked = [application.metadata.uid, askedSince(application), stateOf(application).awaiting?.id, question];
-  return { question, objects, digest: hashJson([asked.map((each) => each ?? ""), objects.map(keyId).sort()]) };
+  const digest = hashJson([asked.map((each) => each ?? ""), objects.map(keyId).sort(), children.map(effectsOf)]);
+  return { question, objects, children, digest };
 }
 
 /** An approval counts for what began before it, by the controller's clock. In Argo CD it is an edit, so it takes `update` too. */

@@ -117,6 +117,13 @@ export async function childrenOf(
   return { children, hidden };
 }
 
+/** For a digest. */
+export const effectsOf = ({ cascade, resources, hooks }: Consequences): unknown[] => [
+  cascade,
+  resources.flatMap((each) => (each.action === "keep" ? [] : `${each.action} ${keyId(each)}`)).sort(),
+  hooks,
+];
+
 /** What a request to delete the application would do now. */
 export async function deletionOf(
   access: CallerAccess,
@@ -128,15 +135,10 @@ export async function deletionOf(
   );
   const { children, hidden } = await childrenOf(access, application, doomed);
   const unseen = `It also deletes applications that you may not see (${hidden}), and maybe their objects.`;
-  const effects = [own, ...children].map(({ cascade: cascades, resources, hooks }) => [
-    cascades,
-    resources.flatMap((each) => (each.action === "keep" ? [] : `${each.action} ${keyId(each)}`)).sort(),
-    hooks,
-  ]);
   return {
     ...own,
     warnings: hidden > 0 ? [...own.warnings, unseen] : own.warnings,
     children,
-    digest: hashJson([application.metadata.uid, effects, hidden]),
+    digest: hashJson([application.metadata.uid, [own, ...children].map(effectsOf), hidden]),
   };
 }

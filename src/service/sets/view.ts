@@ -1,5 +1,6 @@
 import type { OriginView, SetMember, SetSummary, SetView, Why, WhyStep } from "../../api/index.ts";
 import type { SetGeneration } from "../../engine/index.ts";
+import { placementFault } from "../../home/index.ts";
 import {
   ANNOTATION,
   type Application,
@@ -82,15 +83,36 @@ export function setSummaryOf(set: ApplicationSet, members: readonly Application[
 export const originsOf = ({ origins }: SetGeneration["applications"][number]): OriginView[] =>
   origins.map(({ path, ...rest }) => ({ ...rest, field: fieldName(path) }));
 
-/** By the Applications' names. A set is looked at most when it is broken, so a failure is an answer too. */
-async function originsIn(access: CallerAccess, set: ApplicationSet): Promise<Map<string, OriginView[]> | TercetError> {
-  try {
-    const { applications } = await access.backend.generation(set);
-    return new Map(applications.map((each) => [each.application.metadata.name, originsOf(each)]));
-  } catch (error) {
-    if (error instanceof TercetError) return error;
-    throw error;
-  }
+/** A set is looked at most when it is broken, so a failure is an answer too. */
+const generationOf = ({ backend }: CallerAccess, set: ApplicationSet): Promise<SetGeneration | TercetError> =>
+  backend.generation(set).catch((error: unknown) => (error instanceof TercetError ? error : Promise.reject(error)));
+
+/** By the Applications' names. */
+const originsIn = (generation: SetGeneration | TercetError): Map<string, OriginView[]> | TercetError =>
+  generation instanceof TercetError
+    ? generation
+    : new Map(generation.applications.map((each) => [each.application.metadata.name, originsOf(each)]));
+
+/** The very Applications that the set asks about, or none: a part of them, or others, would pass for all that goes. */
+async function askedAbout(
+  access: CallerAccess,
+  set: ApplicationSet,
+  generation: SetGeneration | TercetError,
+): Promise<string[]> {
+  const [{ backend }, { namespace }, held] = [access, set.metadata, heldDeletionOf(set)];
+  if (!held || generation instanceof TercetError) return [];
+  const { changesFor, decideDeletion } = await import("../../appset/index.ts");
+  const [home, all] = await Promise.all([backend.home(), backend.applications(namespace)]);
+  const changes = changesFor({
+    set,
+    settings: home.settings,
+    generated: generation.applications,
+    live: all.filter(({ metadata }) => metadata.namespace === namespace),
+    faultOf: (each) => placementFault(home, each, backend.cluster.server),
+  });
+  const isSame = decideDeletion(set, changes).question === held.message;
+  const isWhole = isSame && changes.remove.every((each) => access.may("get", each));
+  return isWhole ? changes.remove.map(({ metadata }) => metadata.name).sort() : [];
 }
 
 /** Names the generator and the file only to a caller who may see the set. */
@@ -101,7 +123,7 @@ export async function originOf(access: CallerAccess, application: Application): 
   const set = await findSet(access, { name: owner.name, appsetNamespace: namespace }).catch((error: unknown) =>
     error instanceof TercetError ? undefined : Promise.reject(error),
   );
-  const origins = set && (await originsIn(access, set));
+  const origins = set && originsIn(await generationOf(access, set));
   return originStep(owner.name, origins instanceof Map ? (origins.get(name) ?? []) : undefined);
 }
 
@@ -118,7 +140,9 @@ export async function viewOf(
   set: ApplicationSet,
   members: readonly Application[],
 ): Promise<Omit<SetView, "permissions">> {
-  const [origins, { settings }] = await Promise.all([originsIn(access, set), access.backend.home()]);
+  const { losesFinalizer } = await import("../../appset/index.ts");
+  const [generation, { settings }] = await Promise.all([generationOf(access, set), access.backend.home()]);
+  const origins = originsIn(generation);
   const turns = new Map(set.status?.applicationStatus?.map((each) => [each.application, each]));
   const memberOf = (application: Application): SetMember => {
     const { name, sync, health, problem } = summaryOf(application);
@@ -128,7 +152,7 @@ export async function viewOf(
       sync,
       health,
       problem,
-      cascades: Boolean(dutiesOf(application)?.cascade),
+      cascades: Boolean(dutiesOf(application)?.cascade) && !(found === "dropped" && losesFinalizer(set, application)),
       dropped: found === "dropped",
       origins: Array.isArray(found) ? found : [],
       rollout: turn && { step: Number(turn.step), status: turn.status, message: turn.message },
@@ -145,7 +169,7 @@ export async function viewOf(
     heldDeletion: held && {
       question: held.message,
       since: held.lastTransitionTime,
-      applications: applications.flatMap(({ name, dropped }) => (dropped ? name : [])),
+      applications: await askedAbout(access, set, generation),
     },
     deletesApplications: setPolicy(set, settings).deletes,
   });

@@ -81,7 +81,8 @@ export default function ApplicationPage({ id, tab = "" }: { id: AppId; tab?: str
       <Loaded query={query} what={id.name}>
         {(app) => (
           <Loaded query={permissions} what={id.name}>
-            {(may) => <Shown id={id} tab={tab} app={app} may={may} />}
+            {/* A question about one Application must not pass to another that has taken its name. */}
+            {(may) => <Shown key={app.metadata.uid} id={id} tab={tab} app={app} may={may} />}
           </Loaded>
         )}
       </Loaded>

@@ -59,6 +59,9 @@ function Deleting({ onClose }: Closing): ReactNode {
           )}
         </Loaded>
       )}
+      {cascade && review.query.isError && !review.shown && (
+        <p>If you go ahead, its objects and those of its child applications are deleted without this list.</p>
+      )}
     </Dialog>
   );
 }

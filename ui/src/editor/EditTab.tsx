@@ -4,7 +4,7 @@ import { useApp } from "../application/context.ts";
 import { offersFor } from "../application/facts.ts";
 import { Check } from "../kit/Fields.tsx";
 import { Listed } from "../kit/Listed.tsx";
-import { Empty } from "../kit/States.tsx";
+import { Empty, Notice } from "../kit/States.tsx";
 import { changesBetween, describeChange, fieldName } from "../text/changes.ts";
 import { appPath } from "../text/links.ts";
 import { toYaml } from "../text/yaml.ts";
@@ -13,6 +13,7 @@ import { Editor } from "./Editor.tsx";
 import { editableOf, joined, withBookkeeping } from "./edit.ts";
 import { useKeptDraft } from "./kept.ts";
 import { checkEdit, saveEdit } from "./saving.ts";
+import { effectsOf } from "./suggestion.ts";
 import { Undone } from "./Undone.tsx";
 
 interface Draft {
@@ -84,6 +85,11 @@ export default function EditTab(): ReactNode {
       onSaved={release}
     >
       {isOutdated && <OthersChange draft={draft} latest={app} onChange={setDraft} />}
+      {effectsOf(draft.base, readDraft(draft.text) ?? base).map((effect) => (
+        <Notice key={effect} tone="warn">
+          {effect}
+        </Notice>
+      ))}
       <Undone undone={undone} />
       {undone?.when === "later" && (
         <Check checked={isAccepted} onChange={(on) => setWarning({ undone, text: draft.text, isAccepted: on })}>

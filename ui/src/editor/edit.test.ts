@@ -56,6 +56,15 @@ test("a suggestion adds to what is there, once, and says what automation will do
   expect([rule, "metadata: {}", "a [", undefined].map(isForSpec)).toEqual([true, false, false, false]);
 });
 
+test("an edit of the source says that automation prunes, unless that is switched off", () => {
+  const at = (path: string, enabled?: boolean) => ({
+    spec: { source: { path }, syncPolicy: { automated: { prune: true, enabled } } },
+  });
+  expect(effectsOf(at("one"), at("two"))).toEqual([expect.stringContaining("with no plan to review")]);
+  expect(effectsOf(at("one", false), at("one"))).toEqual([expect.stringContaining("deletes what has left Git")]);
+  expect([effectsOf(at("one"), at("one")), effectsOf(at("one"), at("two", false))]).toEqual([[], []]);
+});
+
 test.each([
   ["spec:\n  a: [1]\n  b: 2\n  a: [2]\n", 4, '"a" is there twice'],
   ["a: 1\n---\nb: 2\n", undefined, "more than one document"],

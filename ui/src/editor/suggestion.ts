@@ -1,4 +1,5 @@
 import type { Application } from "../api/types.ts";
+import { isSame } from "../text/changes.ts";
 import { readDraft, valueAt } from "./draft.ts";
 import { editableOf, withSuggestion } from "./edit.ts";
 
@@ -19,9 +20,21 @@ const EFFECTS = {
   allowEmpty: "Automated sync may then delete every object of the application.",
 };
 
+const MOVED =
+  "Automated sync applies this at once, with no plan to review, and deletes the objects that it no longer has.";
+
+function isOn(holder: object, name: string): boolean {
+  const automated = valueAt(holder, ["spec", "syncPolicy", "automated"]);
+  return valueAt(automated, [name]) === true && valueAt(automated, ["enabled"]) !== false;
+}
+
 /** What automation will do once the edit is saved, and did not do before. */
 export function effectsOf(app: Application, edited: object): string[] {
-  const isOn = (holder: object, name: string): boolean =>
-    valueAt(holder, ["spec", "syncPolicy", "automated", name]) === true;
-  return Object.entries(EFFECTS).flatMap(([name, effect]) => (isOn(edited, name) && !isOn(app, name) ? effect : []));
+  const moves = ["source", "sources", "destination"].some(
+    (part) => !isSame(valueAt(app, ["spec", part]), valueAt(edited, ["spec", part])),
+  );
+  return [
+    ...Object.entries(EFFECTS).flatMap(([name, effect]) => (isOn(edited, name) && !isOn(app, name) ? effect : [])),
+    ...(moves && isOn(edited, "prune") ? [MOVED] : []),
+  ];
 }

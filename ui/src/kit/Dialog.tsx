@@ -30,14 +30,17 @@ export function Dialog(props: DialogProps): ReactNode {
   }, [ref]);
   // Closing would look like a way to take back what has been sent.
   const isSent = work.isPending && !work.isCancellable;
+  const staysOpen = isSent || report === "unfinished";
   return (
     <dialog
       ref={ref}
       aria-labelledby={titleId}
-      onCancel={(event) => (isSent || report === "unfinished") && event.preventDefault()}
+      onCancel={(event) => staysOpen && event.preventDefault()}
       onClose={onClose}
-      // The key that opened it may still be held down.
-      onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
+      onKeyDown={(event) => {
+        // The key that opened it may still be held down, and a browser closes on a second Escape whatever onCancel does.
+        if (event.key === "Enter" ? event.repeat : event.key === "Escape" && staysOpen) event.preventDefault();
+      }}
     >
       <form
         onSubmit={(event) => {

@@ -6,8 +6,8 @@ import { Listed } from "../kit/Listed.tsx";
 import { Empty, Loaded } from "../kit/States.tsx";
 import { Some } from "../kit/Text.tsx";
 import { counted } from "../text/format.ts";
-import { objectId, objectName } from "../text/objects.ts";
-import { linesWith, noteOf, tickedOf, usualOf } from "./copies.ts";
+import { objectId } from "../text/objects.ts";
+import { copyName, linesWith, noteOf, tickedOf, usualOf } from "./copies.ts";
 import { RestoreDialog } from "./RestoreDialog.tsx";
 
 /** It takes the focus, since the button that opened the dialog has nothing left to do. */
@@ -80,7 +80,7 @@ export function Copies({ id, query, mayRestore }: CopiesProps): ReactNode {
               hint={noteOf(each)}
               onChange={(isOn) => tick(objectId(each), isOn)}
             >
-              {objectName(each)}
+              {copyName(each)}
             </Check>
           )}
         </Some>

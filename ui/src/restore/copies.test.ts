@@ -8,6 +8,7 @@ const saved = (name: string, more = {}): SavedObject => ({
   cause: "prune",
   savedAt: "",
   expiresAt: "",
+  server: "https://kubernetes.default.svc",
   ...more,
 });
 const items = [saved("plain"), saved("back", { exists: true }), saved("once", { onlyByName: true })];
@@ -23,6 +24,11 @@ test("a preview sets apart what comes along unticked", () => {
     along: ["Pod shop/plain"],
     existing: ["Pod shop/back"],
   });
+});
+
+test("a copy from another cluster says where it goes", () => {
+  const { named } = sortedOut([saved("far", { server: "https://old.example.com" })], [key("far")]);
+  expect(named).toEqual(["Pod shop/far in https://old.example.com"]);
 });
 
 test("a failure has its cause", () => {

@@ -8,6 +8,12 @@ const CAUSES: Readonly<Record<SavedObject["cause"], string>> = {
   namespace: "Deleted with its namespace",
 };
 
+/** A copy goes back to where it was, also if its application has since moved to another cluster. */
+const placeOf = ({ server }: SavedObject): string =>
+  server === "https://kubernetes.default.svc" ? "" : ` in ${server}`;
+
+export const copyName = (copy: SavedObject): string => objectName(copy) + placeOf(copy);
+
 export function noteOf({ cause, savedAt, expiresAt, exists, onlyByName }: SavedObject): string {
   const state = exists ? " It exists again." : onlyByName ? " It would run again." : "";
   return withLocalTimes(`${CAUSES[cause]} at ${savedAt}. Kept until ${expiresAt}.${state}`);
@@ -29,7 +35,7 @@ export function sortedOut(
 ): Record<"named" | "along" | "existing", string[]> {
   const ids = new Set(ticked.map(objectId));
   const lines = (wanted: (each: SavedObject) => unknown): string[] =>
-    preview.filter(wanted).map((each) => `${objectName(each)}${each.onlyByName ? ": it runs again" : ""}`);
+    preview.filter(wanted).map((each) => `${copyName(each)}${each.onlyByName ? ": it runs again" : ""}`);
   return {
     named: lines((each) => !each.exists && ids.has(objectId(each))),
     along: lines((each) => !each.exists && !ids.has(objectId(each))),

@@ -24,13 +24,18 @@ export function HeldDeletionDialog({ set, onClose }: { set: SetView; onClose: ()
       title={`Let ${shown.name} delete these applications?`}
       verb="Confirm and delete"
       danger
-      disabled={!question || isOutdated}
+      disabled={doomed.length === 0 || isOutdated}
       work={work}
       onClose={onClose}
     >
       {isOutdated && !work.isPending && (
         <Notice tone="warn" title="The set no longer asks this.">
           Cancel, and look at it again.
+        </Notice>
+      )}
+      {doomed.length === 0 && (
+        <Notice tone="warn" title="What would go cannot be listed, so it cannot be confirmed here.">
+          The set fails to generate, has just changed, or has applications that you may not see.
         </Notice>
       )}
       <p>{withoutCommand(question)}</p>

@@ -9,9 +9,11 @@ import { offersFor } from "../application/facts.ts";
 import { renewParts } from "../application/live.ts";
 import { Dialog } from "../kit/Dialog.tsx";
 import { Field } from "../kit/Fields.tsx";
+import { Failure, Notice } from "../kit/States.tsx";
 import { capitalized, counted } from "../text/format.ts";
 import { objectName } from "../text/objects.ts";
 import type { Branch } from "./forest.ts";
+import { takenAlong } from "./deletion.ts";
 import { refQuery, replicasOf, useManifest } from "./manifest.ts";
 
 type Asking = { node: ResourceNode; onClose: () => void };
@@ -57,7 +59,7 @@ function Delete({ node, isManaged, onClose }: Asking & { isManaged: boolean }): 
     onSuccess: onClose,
     onSettled: renewParts,
   });
-  const asksName = isManaged || node.kind !== "Pod";
+  const [asksName, along] = [isManaged || node.kind !== "Pod", takenAlong(node)];
   return (
     <Dialog
       title={`Delete ${objectName(node)}?`}
@@ -67,14 +69,18 @@ function Delete({ node, isManaged, onClose }: Asking & { isManaged: boolean }): 
       work={work}
       onClose={onClose}
     >
-      <p>It is deleted from the cluster, with everything that it owns. Its owner, or a sync, may create it anew.</p>
+      <p>
+        It is deleted from the cluster, with everything that it owns. Its owner, or a sync, may create it anew. No copy
+        is saved.
+      </p>
+      {along && <Notice tone="bad">{along}</Notice>}
       {asksName && <Field label={`Type ${node.name} to go ahead`} value={typed} onChange={setTyped} />}
     </Dialog>
   );
 }
 
 /** What the user may do with one object. A policy can grant each action on each kind by itself. */
-function useAllowed(node: ResourceNode): { actions: ResourceAction[]; mayDelete: boolean } {
+function useAllowed(node: ResourceNode): { actions: ResourceAction[]; mayDelete: boolean; error: Error | null } {
   const { id, app, may } = useApp();
   const { group = "", kind, namespace = "", name, uid } = node;
   const home = useGet<{ controllerNamespace?: string }>(`${ARGO}/settings`).data?.controllerNamespace ?? id.namespace;
@@ -90,12 +96,16 @@ function useAllowed(node: ResourceNode): { actions: ResourceAction[]; mayDelete:
     ...actions.map((each) => `action/${group}/${kind}/${each.name}`),
   ];
   const [mayDelete, ...mayRun] = useRights(verbs.map((verb): Right => ["applications", verb, object]));
-  return { actions: actions.filter((_, index) => mayRun[index]), mayDelete: Boolean(uid && mayDelete) };
+  return {
+    actions: actions.filter((_, index) => mayRun[index]),
+    mayDelete: Boolean(uid && mayDelete),
+    error: offered.error,
+  };
 }
 
 export function Actions({ branch: { id: key, node, managed } }: { branch: Branch }): ReactNode {
   const { app, may, ask } = useApp();
-  const { actions, mayDelete } = useAllowed(node);
+  const { actions, mayDelete, error } = useAllowed(node);
   const [asked, setAsked] = useState<ResourceAction | "delete">();
   const onClose = (): void => setAsked(undefined);
   return (
@@ -119,6 +129,7 @@ export function Actions({ branch: { id: key, node, managed } }: { branch: Branch
           Delete…
         </button>
       )}
+      <Failure error={error} title="Could not load its actions." />
       {asked === "delete" && <Delete node={node} isManaged={Boolean(managed)} onClose={onClose} />}
       {typeof asked === "object" && <Run node={node} action={asked} onClose={onClose} />}
     </div>
