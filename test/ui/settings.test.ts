@@ -211,10 +211,10 @@ test("a Helm repository is connected, and the form offers charts, versions, bran
   await submit("Connect");
   await shows(page.getByRole("row", { name: charts }), "Connected");
 
-  const offered = async (name: string) => {
-    await field(name, page).waitFor();
-    return field(name, page).locator("optgroup option").allTextContents();
-  };
+  const offers = (name: string, options: string[]) =>
+    expect
+      .poll(() => field(name, page).locator("optgroup option").allTextContents(), { timeout: 30_000 })
+      .toEqual(options);
   const yaml = () => page.locator(".yaml textarea").inputValue();
   const git = repository({
     "plain/a.yaml": configMap("a"),
@@ -228,7 +228,7 @@ test("a Helm repository is connected, and the form offers charts, versions, bran
   await field("Name", page).fill("picked");
   await field("Repository URL", page).fill(git.url);
   await button("Browse").click();
-  expect(await offered("Folders")).toEqual(["plain", "charts/web"]);
+  await offers("Folders", ["plain", "charts/web"]);
   await field("Branches and tags", page).selectOption("next");
   await field("Folders", page).selectOption("overlay");
   expect(await yaml()).toMatch(/path: overlay\n +targetRevision: next/);
@@ -237,7 +237,7 @@ test("a Helm repository is connected, and the form offers charts, versions, bran
   await field("Path", page).fill(".");
   await field("Repository URL", page).fill(charts);
   await field("Charts", page).selectOption("web");
-  expect(await offered("Versions")).toEqual(["1.10.0", "1.2.0"]);
+  await offers("Versions", ["1.10.0", "1.2.0"]);
   await field("Versions", page).selectOption("1.2.0");
   await field("Namespace", page).fill(await cluster.namespace("picked"));
   await button("Create").click();
