@@ -90,7 +90,8 @@ export class Run {
       throw error;
     });
     scenario.judgeWrites(!this.schedule.tally.has("api-server-restart"));
-    expect(await deletedUnsaved(this.cluster, this.namespace, this.#user.writes(), HOOKS)).toEqual([]);
+    const toObjects = this.#user.writes().filter(({ resource }) => resource !== "applications");
+    expect(await deletedUnsaved(this.cluster, this.namespace, toObjects, HOOKS)).toEqual([]);
     // Only a read that names a version may be answered from the past, so the proxy need not invent such answers.
     expect(this.#requests().filter(({ uri }) => uri.includes("resourceVersion="))).toEqual([]);
     return end;
@@ -134,11 +135,12 @@ export class Run {
       );
   }
 
-  /** Those that the server has carried out, to anything but the Applications, their events and the new copies. */
-  writes() {
+  /** Those that the server has carried out, without statuses, events and copies. `ofSets` adds what sets create and delete. */
+  writes({ ofSets = false } = {}) {
     return this.#user
       .writes()
-      .filter(({ resource = "", code = 0 }) => !["applications", "events"].includes(resource) && code < 300)
+      .filter(({ resource = "", code = 0 }) => !["applicationsets", "events"].includes(resource) && code < 300)
+      .filter(({ resource, verb }) => resource !== "applications" || (ofSets && verb !== "patch"))
       .filter((write) => !savesCopies(write))
       .map(({ verb, name }) => `${verb} ${name}`);
   }

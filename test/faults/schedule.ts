@@ -36,9 +36,9 @@ const WEIGHTS: Record<ProxiedRequest["kind"], Weights<Fault | Upheaval>> = {
 const EVENT_WEIGHTS: Weights<EventFault> = { drop: 3, repeat: 3, replay: 3, delay: 3, expire: 2, cut: 2 };
 
 /** The first look at an application lists every kind, which would draw most of the faults. */
-const IN_USE = /^\/|^(applications|appprojects|configmaps|secrets|deployments|jobs|pods|\w+reviews)$/;
+const IN_USE = /^\/|^(applications|applicationsets|appprojects|configmaps|secrets|deployments|jobs|pods|\w+reviews)$/;
 /** Names that hold a time, a revision or the namespace differ from run to run. */
-const steady = (name: string) => name.replace(/-([0-9a-f]{7,8}\b|-?predelete).*/, "");
+const steady = (name: string) => name.replace(/^faults-[0-9a-f]{8}-/, "").replace(/-([0-9a-f]{7,8}\b|-?predelete).*/, "");
 
 export type Tally = Map<string, number>;
 

@@ -8,6 +8,8 @@ import { privateCluster, cluster as shared } from "../support/cluster.ts";
 import { wrongWrites } from "./judge.ts";
 import { lifecycleRepository } from "./lifecycle-story.ts";
 import { Lifecycle } from "./lifecycle.ts";
+import { setRepository, wrongSetWrites } from "./set-story.ts";
+import { Generating } from "./set.ts";
 import { sharingRepository, wrongSharedWrites } from "./sharing-story.ts";
 import { Sharing } from "./sharing.ts";
 import { Run, stage } from "./run.ts";
@@ -22,9 +24,9 @@ const restarts = isLong ? Number(env.TERCET_FAULT_RESTARTS || Math.ceil(count / 
 if (![count, firstSeed, sideBySide, restarts + 1].every((number) => Number.isInteger(number) && number > 0))
   throw new Error("The TERCET_FAULT_ variables take whole numbers from 1, or from 0 for the restarts.");
 const onlyScenario = env.TERCET_FAULT_SCENARIO;
-if (onlyScenario && !["lifecycle", "sharing"].includes(onlyScenario))
-  throw new Error("TERCET_FAULT_SCENARIO is lifecycle or sharing.");
-const scenarioOf = (seed: number) => onlyScenario || (seed % 3 === 0 ? "sharing" : "lifecycle");
+if (onlyScenario && !["lifecycle", "sharing", "set"].includes(onlyScenario))
+  throw new Error("TERCET_FAULT_SCENARIO is lifecycle, sharing or set.");
+const scenarioOf = (seed: number) => onlyScenario || ["set", "lifecycle", "lifecycle", "sharing"][seed % 4];
 
 // As in `serve`. A fork of this large process for each git would hold up every schedule.
 useSpawner();
@@ -36,7 +38,7 @@ afterAll(async () => {
   await stopSpawner();
 });
 
-const [lifecycleRepo, sharingRepo] = [lifecycleRepository(), sharingRepository()];
+const [lifecycleRepo, sharingRepo, setRepo] = [lifecycleRepository(), sharingRepository(), setRepository()];
 const undisturbed = Run.on(on, new Schedule(0, false)).then((run) => run.play(new Lifecycle(run, lifecycleRepo)));
 undisturbed.catch(() => {});
 
@@ -81,6 +83,7 @@ async function attempt(seed: number) {
   try {
     const run = await Run.on(on, schedule);
     if (scenarioOf(seed) === "sharing") await run.play(new Sharing(run, sharingRepo));
+    else if (scenarioOf(seed) === "set") await run.play(new Generating(run, setRepo));
     else await run.play(new Lifecycle(run, lifecycleRepo, undisturbed));
     // A replay that passes still shows where the time went.
     if (count === 1) console.log(schedule.log.join("\n"));
@@ -178,5 +181,23 @@ describe("the judge of the writes to shared objects", () => {
     [[start, [], [], [], [], [], [], [], ["delete ball"]], []],
   ] as [string[][], string[]][])("%j gives %j", ([writes, problems]) => {
     expect(wrongSharedWrites(writes)).toEqual(problems);
+  });
+});
+
+describe("the judge of a set's writes", () => {
+  const start = ["create a", "create b", "create ball"];
+
+  test.for([
+    [[start, ["create c"], ["create d", "delete b", "patch ball"], ["create b", "delete d", "patch ball"]], true, []],
+    [[start, [], [], ["delete b", "create b"]], false, []],
+    [[start, [], [], ["delete b"]], true, ["rename back: deleted while declared: b"]],
+    [[start, ["delete a", "create a"]], false, ["add: deleted while declared: a", "add: created again: a"]],
+    [[start, [], ["delete ball"]], false, ["rename: deleted while declared: ball"]],
+    [[start, [], ["patch ball", "patch ball"]], true, ["rename: taken from an owner that declares it: ball"]],
+    [[start, [], [], [], ["delete spare"]], false, ["split: deleted while declared: spare"]],
+    [[start, [], [], [], [], ["delete e", "delete spare"]], true, []],
+    [[["create e"]], true, ["start: in no commit: e"]],
+  ] as [string[][], boolean, string[]][])("%j, settled: %s, gives %j", ([writes, isSettled, problems]) => {
+    expect(wrongSetWrites(writes.map((each) => ({ writes: each, isSettled })))).toEqual(problems);
   });
 });
