@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterEach, beforeEach, describe, expect, test } from "vitest";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { packagePath, runProgram, sideEntry, stopSpawner, useSpawner } from "../src/platform/index.ts";
 import { scratch } from "./support/scratch.ts";
 import { until } from "./support/until.ts";
@@ -62,6 +62,16 @@ test("a killed spawner fails its programs, ends them, and is replaced", async ()
   expect(await running).toContain("has died");
   await ended(grandchild);
   expect(await sh("true")).toMatchObject({ code: 0 });
+});
+
+test("an idle spawner ends, and an occasional brief program needs none", async () => {
+  const parentOf = async (options = {}) => Number((await sh("echo $PPID", options)).stdout);
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  useSpawner();
+  const spawner = await parentOf().finally(() => vi.runAllTimers().useRealTimers());
+  await ended(spawner);
+  const parents = await Promise.all(Array.from({ length: 6 }, () => parentOf({ brief: true })));
+  expect([parents[0], parents[5] === process.pid]).toEqual([process.pid, false]);
 });
 
 test("the spawner and its programs end with a killed parent", async () => {

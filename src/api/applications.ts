@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { anything, flag, healthStatus, integer, KEY, list, map, object, phase, syncStatus, text } from "./values.ts";
 import {
   type Application,

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { flag, list, object, text } from "./values.ts";
 /** A rule, and where it holds. No namespace means everywhere. */
 const placedRuleSchema = object("PlacedRule", {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { flag, list, object, text } from "./values.ts";
 
 export const notificationTrialRequestSchema = z.object({ trigger: z.string().min(1), send: z.boolean().optional() });

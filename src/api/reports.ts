@@ -1,5 +1,5 @@
 // The reports that lower layers make. Their types, with the meaning of each field, are in model/.
-import { z } from "zod";
+import * as z from "zod";
 import type {
   Application,
   DiffReport,

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { flag, integer, KEY, list, object, phase, text, variant } from "./values.ts";
 import type { Wait } from "../model/index.ts";
 import { applicationSummarySchema, childDeletionSchema } from "./applications.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AppProject } from "../model/index.ts";
 import { anyObject, flag, list, map, text } from "./values.ts";
 

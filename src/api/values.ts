@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type HealthStatus, isObject, type JsonObject, type OperationPhase, type SyncStatus } from "../model/index.ts";
 
 export const [text, integer, flag] = [z.string(), z.int(), z.boolean()];

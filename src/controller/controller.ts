@@ -10,7 +10,7 @@ import {
   TercetError,
 } from "../model/index.ts";
 import type { Informant } from "../notify/index.ts";
-import { type Clock, type Log, silentLog, systemClock } from "../platform/index.ts";
+import { type Clock, type Log, silentLog, systemClock, timeSlices } from "../platform/index.ts";
 import { isSkipped } from "../policy/index.ts";
 import { Scripts } from "../scripts/index.ts";
 import { type GitRequest, Sources } from "../source/index.ts";
@@ -257,10 +257,20 @@ export class Controller {
   }
 
   #reviewAll(notBefore: number): void {
-    for (const application of this.applications.all())
-      this.#onChange(applicationKey(application), application, notBefore);
+    // Work stops at once. To start it for thousands takes a while, and can wait its turn.
+    for (const key of this.#workers.keys()) this.#onChange(key, this.applications.get(key), notBefore);
+    void this.#startWorkers(notBefore);
     this.sets.review(notBefore);
     this.#notifications?.review();
+  }
+
+  async #startWorkers(notBefore: number): Promise<void> {
+    const pause = timeSlices();
+    for (const key of this.applications.all().map(applicationKey)) {
+      if (!this.#workers.has(key)) this.#onChange(key, this.applications.get(key), notBefore);
+      const paused = pause();
+      if (paused) await paused;
+    }
   }
 
   #restart(key: string): void {

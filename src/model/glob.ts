@@ -102,6 +102,9 @@ function readChoices(tokens: string[], depth: number, options: GlobOptions): Ste
 function compiled(pattern: string, options: GlobOptions): (text: string) => boolean {
   if (!/[*?[{\\]/.test(pattern)) return (text) => text === pattern;
   if (!options.segments && /^\*+$/.test(pattern)) return () => true;
+  // The built-in roles have this form, and are asked several times for each application of a list.
+  const names = options.dialect === "shell" ? undefined : /^\{([\w,-]*)\}$/.exec(pattern)?.[1]?.split(",");
+  if (names) return (text) => names.includes(text);
   // Libraries for paths backtrack, and give `./`, quotes, round brackets and a lone `{a}` meanings that they lack here.
   const whole = readSteps([...(pattern.match(TOKEN) ?? [])].reverse(), 0, options);
   return (text) => whole(text, [0]).includes(text.length);

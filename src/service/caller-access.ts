@@ -6,6 +6,7 @@ import { revisionsOf } from "../sync/index.ts";
 import { change, validated } from "./applications/requests.ts";
 import type { Backend } from "./backend.ts";
 import { shownApplication, withoutLogs } from "./redact.ts";
+import { filterInSlices } from "./slices.ts";
 import { type Deed, noteAfterwards, withNote } from "./undo/note.ts";
 
 export const denied = (): RequestRefused => new RequestRefused("denied", "permission denied");
@@ -57,7 +58,7 @@ export class CallerAccess {
 
   /** Those that the caller may see. They are not yet fit to be shown. */
   async applications(namespace?: string): Promise<Application[]> {
-    return (await this.backend.applications(namespace)).filter((each) => this.may("get", each));
+    return filterInSlices(await this.backend.applications(namespace), (each) => this.may("get", each));
   }
 
   /** The application, if the caller may do `action` with it. It is not yet fit to be shown. */

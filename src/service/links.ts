@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ApplicationRef, ResourceQuery } from "../api/index.ts";
 import { resolveDestination } from "../home/index.ts";
 import {

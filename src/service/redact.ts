@@ -12,6 +12,7 @@ import {
   type InlineValue,
   inlineValuesOf,
   isMarked,
+  jsonEqual,
   keyOf,
   type KubeObject,
   mapInlineValues,
@@ -175,7 +176,11 @@ function shown(application: Application): Application {
 function viewOf(
   hidden: readonly InlineStanding[],
 ): Record<"withLogs" | "withoutLogs", (stored: Application) => Application> {
-  const withLogs = perVersion((stored) => withoutInherited(shown(withoutInlineValues(stored, hidden)), stored));
+  const withLogs = perVersion((stored) => {
+    const view = withoutInherited(shown(withoutInlineValues(stored, hidden)), stored);
+    // Most have nothing to hide, and a copy of each would stay in memory.
+    return jsonEqual(view, stored) ? stored : view;
+  });
   return { withLogs, withoutLogs: perVersion((stored) => withoutLogs(withLogs(stored))) };
 }
 

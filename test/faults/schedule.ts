@@ -38,7 +38,8 @@ const EVENT_WEIGHTS: Weights<EventFault> = { drop: 3, repeat: 3, replay: 3, dela
 /** The first look at an application lists every kind, which would draw most of the faults. */
 const IN_USE = /^\/|^(applications|applicationsets|appprojects|configmaps|secrets|deployments|jobs|pods|\w+reviews)$/;
 /** Names that hold a time, a revision or the namespace differ from run to run. */
-const steady = (name: string) => name.replace(/^faults-[0-9a-f]{8}-/, "").replace(/-([0-9a-f]{7,8}\b|-?predelete).*/, "");
+const steady = (name: string) =>
+  name.replace(/^faults-[0-9a-f]{8}-/, "").replace(/-([0-9a-f]{7,8}\b|-?predelete).*/, "");
 
 export type Tally = Map<string, number>;
 

@@ -26,7 +26,11 @@ export class Generating implements Scenario<void> {
     const { namespace, schedule } = run;
     const selfHeal = schedule.chance("self-heal", 0.5);
     schedule.remark(`self-heal is ${selfHeal ? "on" : "off"}`);
-    const { metadata, spec } = run.application(`${namespace}-{{path.basename}}`, { repoURL, path: "{{path}}", selfHeal });
+    const { metadata, spec } = run.application(`${namespace}-{{path.basename}}`, {
+      repoURL,
+      path: "{{path}}",
+      selfHeal,
+    });
     const template = { metadata: { name: metadata.name, annotations: metadata.annotations }, spec };
     const generators = [{ git: { repoURL, revision: namespace, directories: [{ path: "apps/*" }] } }];
     this.#commit();

@@ -21,16 +21,24 @@ interface Run {
 // It only passes bytes on, so it needs no optimising compiler, no helper threads and little heap.
 const SMALL = ["--no-opt", "--single-threaded", "--v8-pool-size=1", "--max-semi-space-size=1", "--expose-gc"];
 
-/** The parent's side of spawner.entry.ts. A process that has died is replaced by the next run. */
+/** The process takes a sixth of a small controller's memory, so it ends after this long without a run. */
+const IDLE_MS = 10_000;
+/** Brief programs that come no faster than this are started by the parent. */
+const BRIEF = { most: 4, withinMs: 1000 };
+
+/** The parent's side of spawner.entry.ts. A process that has ended or died is replaced by the next run. */
 class Spawner {
   readonly #runs = new Map<number, Run>();
-  #child: ChildProcess | undefined = this.#start();
+  #child: ChildProcess | undefined;
+  #idle: NodeJS.Timeout | undefined;
+  #brief = { since: 0, runs: 0 };
   #lastId = 0;
   #stopped: (() => void) | undefined;
 
   run(program: string, args: readonly string[], { signal, ...options }: RunOptions): Promise<RunResult> {
     if (signal?.aborted) return Promise.resolve({ ended: "aborted", stderr: "" });
     const id = ++this.#lastId;
+    clearTimeout(this.#idle);
     const abort = (): void => this.#send({ id, type: "abort" });
     signal?.addEventListener("abort", abort);
     return new Promise<RunResult>((resolve, reject) => {
@@ -42,13 +50,23 @@ class Spawner {
     }).finally(() => {
       signal?.removeEventListener("abort", abort);
       this.#runs.delete(id);
-      if (this.#runs.size === 0 && !this.#stopped) this.#child?.unref();
+      if (this.#runs.size > 0 || this.#stopped) return;
+      this.#child?.unref();
+      this.#idle = setTimeout(() => this.#dismiss(), IDLE_MS).unref();
     });
+  }
+
+  /** Whether the parent can afford to start one more brief program itself. */
+  sparesBrief(): boolean {
+    const now = performance.now();
+    if (now - this.#brief.since > BRIEF.withinMs) this.#brief = { since: now, runs: 0 };
+    return ++this.#brief.runs <= BRIEF.most;
   }
 
   stop(): Promise<void> {
     return new Promise((resolve) => {
       this.#stopped = resolve;
+      clearTimeout(this.#idle);
       if (!this.#child) return resolve();
       this.#child.ref();
       if (this.#child.connected) this.#child.disconnect();
@@ -70,6 +88,11 @@ class Spawner {
     child.unref();
     child.channel?.unref();
     return child;
+  }
+
+  #dismiss(): void {
+    if (this.#child?.connected) this.#child.disconnect();
+    this.#child = undefined;
   }
 
   #send(request: SpawnerRequest): void {
@@ -101,9 +124,18 @@ export type { RunOptions, RunResult };
 
 let spawner: Spawner | undefined;
 
-/** Runs a program without a shell. A deadline, an abort or too much output kills its whole process group. */
-export function runProgram(program: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
-  return spawner ? spawner.run(program, args, options) : runHere(program, args, options);
+/**
+ * Runs a program without a shell. A deadline, an abort or too much output kills its whole process group. A `brief` one
+ * changes nothing and ends by itself, so that it may outlive a killed parent. Polls thus keep no spawner alive.
+ */
+export function runProgram(
+  program: string,
+  args: readonly string[],
+  { brief, ...options }: RunOptions & { readonly brief?: boolean },
+): Promise<RunResult> {
+  return spawner && !(brief && spawner.sparesBrief())
+    ? spawner.run(program, args, options)
+    : runHere(program, args, options);
 }
 
 /**

@@ -1,4 +1,3 @@
-import { RE2JS } from "re2js";
 import { RequestRefused } from "../../api/index.ts";
 import { setting, stringAt } from "../../model/index.ts";
 import { denied } from "../../service/index.ts";
@@ -75,6 +74,7 @@ export function accountRoutes(directory: Directory, checkPassword: PasswordCheck
       throw new RequestRefused("invalid", `The current password does not match. ${error.message}`);
     });
     const [password, pattern] = [stringAt(json, "newPassword") ?? "", setting(directory.settings, "passwordPattern")];
+    const { RE2JS } = await import("re2js");
     if (!RE2JS.compile(pattern).matcher(password).find())
       throw new RequestRefused("invalid", `The new password must match ${pattern}.`);
     const keys = await passwordKeys(name, password);

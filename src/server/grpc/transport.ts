@@ -1,14 +1,15 @@
 import type { Context } from "hono";
 import { RequestRefused } from "../../api/index.ts";
-import { type Json, type JsonObject, valueAt, withValuesAt } from "../../model/index.ts";
+import { type JsonObject, valueAt, withValuesAt } from "../../model/index.ts";
 import type { Log } from "../../platform/index.ts";
 import type { Call, CallContext, Gate } from "../gate.ts";
 import { setSession, tokenOf } from "../http/cookies.ts";
 import { bodyLimitOf, brokenOff, endingOf, receive } from "../http/request.ts";
 import { addressOf } from "../http/senders.ts";
+import { encoded } from "./encoded.ts";
 import type { Route, RouteRequest } from "../rest/route.ts";
 import { asRest, auditName } from "./as-rest.ts";
-import { codec, type Method, methods, routeFor } from "./protocol.ts";
+import { type Method, methods, routeFor } from "./protocol.ts";
 import { WRITE_BACKS, withRefresh, withUnseen } from "./read-back.ts";
 import { readRequest } from "./read.ts";
 import { reply } from "./reply.ts";
@@ -99,7 +100,7 @@ export function grpcTransport(routes: readonly Route[], gate: Gate, log: Log): (
     const items = route.streams
       ? untilAborted((await gate.stream(call, ending, run)) as AsyncIterable<unknown>, ending.signal)
       : [await gate.call(call, run)];
-    for await (const item of items) yield codec.encode(method.reply, (item ?? {}) as Json);
+    for await (const item of items) yield encoded(method.reply, item ?? {});
   }
 
   async function* answersOrError(context: Context): AsyncGenerator<Uint8Array> {

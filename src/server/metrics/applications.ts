@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { Counter, Gauge, Registry } from "prom-client";
 import type { Controller } from "../../controller/index.ts";
 import {
@@ -29,6 +30,9 @@ interface SyncTally {
 }
 
 type Labels = Record<string, string>;
+
+const APPLICATIONS_AT_ONCE = 500;
+const HELP_AND_TYPE = /^#.*\n#.*/;
 
 const APP = ["namespace", "name", "project"];
 const INFO = ["sync_status", "health_status", "autosync_enabled", "repo", "dest_server", "dest_namespace", "operation"];
@@ -88,11 +92,26 @@ export class ApplicationMetrics {
     this.#tallies.delete(key);
   }
 
-  snapshot(controller: Controller): Registry {
+  /** In Prometheus's text format. A registry writes all its series in one go, so each gets only a few applications. */
+  async text(controller: Controller): Promise<string> {
+    const { led } = controller;
+    const families: string[] = [];
+    for (let at = 0; at === 0 || at < led.length; at += APPLICATIONS_AT_ONCE) {
+      const registry = this.#snapshot(controller, led.slice(at, at + APPLICATIONS_AT_ONCE));
+      for (const [index, { name }] of registry.getMetricsAsArray().entries()) {
+        const text = await registry.getSingleMetricAsString(name);
+        families[index] = at === 0 ? text : families[index] + text.replace(HELP_AND_TYPE, "");
+      }
+      await nextTurn();
+    }
+    return `${families.join("\n\n")}\n\n`;
+  }
+
+  #snapshot(controller: Controller, applications: readonly Application[]): Registry {
     const { applicationLabels = [], applicationConditions = [] } = this.#choices;
     const registry = new Registry();
     const families = familiesIn(registry, applicationLabels);
-    for (const application of controller.led) {
+    for (const application of applications) {
       const { metadata, spec, status } = application;
       const app = { namespace: metadata.namespace ?? "", name: metadata.name, project: spec.project ?? "" };
       const destined = { ...app, dest_server: controller.serverOf(application) };

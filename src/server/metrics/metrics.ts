@@ -71,19 +71,13 @@ export class Metrics {
     this.#workqueue.set({ name: QUEUE }, queueDepth);
     this.#shards.set(this.#options.replica?.shardCount ?? 0);
     this.#repositories.forgetIdle(Date.now());
-    const applications = this.#applications.snapshot(controller);
+    const applications = await this.#applications.text(controller);
     // Settings that cannot be read are just when the other series are needed.
     const clusters = clusterMetrics(attempt(() => controller.clusters()) ?? [], Date.now());
     const sets = this.#sets.snapshot(controller.sets.led);
     const notifications = this.#notifications.snapshot(() => controller.led);
-    return Registry.merge([
-      applications,
-      ...sets,
-      ...notifications,
-      clusters,
-      this.#repositories.registry,
-      this.#registry,
-    ]).metrics();
+    const others = Registry.merge([...sets, ...notifications, clusters, this.#repositories.registry, this.#registry]);
+    return applications + (await others.metrics());
   }
 
   #family(name: string, help: string, ...labelNames: string[]) {

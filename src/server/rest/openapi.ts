@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { errorBodySchema } from "../../api/index.ts";
 import { packageVersion } from "../../platform/index.ts";
 import { text } from "./parameters.ts";

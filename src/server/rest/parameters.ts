@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type ApplicationRef, RequestRefused } from "../../api/index.ts";
 import { isFalse, isTrue, type Json, stringAt, withoutNulls } from "../../model/index.ts";
 

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { ApplicationRef } from "../../api/index.ts";
 import type { CallContext } from "../gate.ts";
 import { applicationIn, bodyAs, queryAs } from "./parameters.ts";

@@ -7,8 +7,10 @@ import { type Call, type CallContext, exhausted, type Gate } from "../gate.ts";
 import { setSession, tokenOf } from "../http/cookies.ts";
 import { type BodyLimit, bodyLimitOf, brokenOff, endingOf, receive } from "../http/request.ts";
 import { addressOf } from "../http/senders.ts";
+import { isLongList } from "../long-list.ts";
 import { errorReply } from "./errors.ts";
 import { fieldFilter } from "./fields.ts";
+import { partsOf } from "./parts.ts";
 import type { Route } from "./route.ts";
 import { streamReply } from "./stream.ts";
 
@@ -46,7 +48,11 @@ export function restTransport(routes: readonly Route[], gate: Gate, log: Log): H
     const ofHttp = { params: context.req.param(), search, signal: ending.signal };
     const run = (admitted: CallContext): unknown =>
       route.handle({ ...admitted, ...ofHttp, setSession: (token) => setSession(context, token) });
-    if (!route.streams) return context.body(stringifyJson(filter((await gate.call(call, run)) ?? {})), 200, JSON_TYPE);
+    if (!route.streams) {
+      const reply = (await gate.call(call, run)) ?? {};
+      const body = isLongList(reply) ? ReadableStream.from(partsOf(reply, filter)) : stringifyJson(filter(reply));
+      return context.body(body, 200, JSON_TYPE);
+    }
     const items = (await gate.stream(call, ending, run)) as AsyncIterable<unknown>;
     const events = context.req.header("accept")?.includes("text/event-stream") ?? false;
     return streamReply(items, { events, filter, ending, log });

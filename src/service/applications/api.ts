@@ -44,6 +44,7 @@ import { onPausedCluster } from "../incident/paused.ts";
 import { refusing } from "../input.ts";
 import { withoutCredentials, withoutSecretValues } from "../redact.ts";
 import { actionRightsOf } from "../resources/actions/actions.ts";
+import { filterInSlices, mapInSlices } from "../slices.ts";
 import { activity, type ActivityQuery, allActivity } from "../undo/activity.ts";
 import { previewRestore, restore, savedObjects } from "../undo/restore.ts";
 import { changesOf } from "./changes.ts";
@@ -72,10 +73,9 @@ export class ApplicationsApi {
 
   async list(filter: ApplicationFilter = {}): Promise<ItemList<Application>> {
     const visible = await this.#access.applications(filter.appNamespace);
-    const found = visible
-      .filter(await refusing("invalid", () => filterBy(filter)))
-      .sort((a, b) => byName(a.metadata, b.metadata));
-    return { metadata: listMetadataOf(visible), items: found.map((each) => this.#access.shown(each)) };
+    const found = await filterInSlices(visible, await refusing("invalid", () => filterBy(filter)));
+    found.sort((a, b) => byName(a.metadata, b.metadata));
+    return { metadata: listMetadataOf(visible), items: await mapInSlices(found, (each) => this.#access.shown(each)) };
   }
 
   async page(query: ApplicationQuery = {}): Promise<ApplicationPage> {

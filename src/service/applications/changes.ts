@@ -1,5 +1,6 @@
 import type { ApplicationChange } from "../../api/index.ts";
 import { type Application, applicationKey, jsonEqual } from "../../model/index.ts";
+import { timeSlices } from "../../platform/index.ts";
 
 type Watched = Pick<Application, "metadata">;
 
@@ -46,7 +47,10 @@ export async function changesOf<T, Item extends Watched>(
     wake();
   };
   await backend.subscribe(note, signal, namespace);
-  for (const application of (await backend.applications(namespace)).filter(isVisible)) {
+  const pause = timeSlices();
+  for (const application of await backend.applications(namespace)) {
+    await pause();
+    if (!isVisible(application)) continue;
     const key = applicationKey(application);
     if (isKnown(application)) sent.set(key, show(application));
     else if (!pending.has(key)) pending.set(key, application);
@@ -67,6 +71,7 @@ export async function changesOf<T, Item extends Watched>(
       if (!next) await new Promise<void>((resolve) => (wake = resolve));
       const change = next && pending.delete(next[0]) && changeFor(...next);
       if (change) yield change;
+      if (pending.size > 0) await pause();
     }
   })();
 }

@@ -16,39 +16,42 @@ const ALL = [
   app("web", "shop", "OutOfSync", "Healthy", { tier: "front" }),
   app("wiki", "docs", "Synced", "Degraded"),
 ];
-const names = (query) => pageOf(ALL, query).items.map(({ name }) => name);
+const names = async (query) => (await pageOf(ALL, query)).items.map(({ name }) => name);
 
-test("a page puts the worst first, and each count leaves out its own filter", () => {
-  expect([names({}), names({ sort: "name", offset: 1, limit: 1 })]).toEqual([["wiki", "web", "api"], ["web"]]);
-  expect(pageOf(ALL, { project: ["shop"], sync: ["Synced"] })).toMatchObject({
+test("a page puts the worst first, and each count leaves out its own filter", async () => {
+  expect([await names({}), await names({ sort: "name", offset: 1, limit: 1 })]).toEqual([
+    ["wiki", "web", "api"],
+    ["web"],
+  ]);
+  expect(await pageOf(ALL, { project: ["shop"], sync: ["Synced"] })).toMatchObject({
     total: 1,
     unfiltered: 3,
     counts: { sync: { Synced: 1, OutOfSync: 1 }, project: { shop: 1, docs: 1 }, cluster: { east: 1 } },
   });
 });
 
-test("a search needs every word, and cannot find a password", () => {
-  expect([names({ search: " SHOP tier=front" }), names({ search: "hidden" })]).toEqual([["web"], []]);
+test("a search needs every word, and cannot find a password", async () => {
+  expect([await names({ search: " SHOP tier=front" }), await names({ search: "hidden" })]).toEqual([["web"], []]);
 });
 
-test("a search finds the problem line, and what is frozen", () => {
+test("a search finds the problem line, and what is frozen", async () => {
   const { problem } = summaryOf(ALL[2]);
   expect(problem).toMatch(/Degraded/);
-  expect(names({ search: problem })).toEqual(["wiki"]);
+  expect(await names({ search: problem })).toEqual(["wiki"]);
   const annotations = { "tercet.dev/freeze": JSON.stringify({ version: 1, reason: "Year end" }) };
   const frozen = { ...ALL[0], metadata: { name: "ledger", annotations } };
-  expect(pageOf([...ALL, frozen], { search: "frozen year" }).items).toMatchObject([{ name: "ledger" }]);
+  expect((await pageOf([...ALL, frozen], { search: "frozen year" })).items).toMatchObject([{ name: "ledger" }]);
 });
 
 test.each([{}, { sort: "name", offset: 1, limit: 1 }, { sync: ["Synced"] }, { search: "shop" }, { limit: 0 }])(
   "the rows of %j are those of its page",
-  (query) => {
+  async (query) => {
     const isVisible = ({ metadata }) => metadata.name !== "web";
-    expect(rowsOf(ALL, query, isVisible).items).toEqual(pageOf(ALL.filter(isVisible), query).items);
+    expect((await rowsOf(ALL, query, isVisible)).items).toEqual((await pageOf(ALL.filter(isVisible), query)).items);
   },
 );
 
-test.each([100, 10_000])("the first 30 rows of %i take 30 checks of rights and 30 summaries", (length) => {
+test.each([100, 10_000])("the first 30 rows of %i take 30 checks of rights and 30 summaries", async (length) => {
   const [checked, summed] = [new Set(), new Set()];
   const fleet = Array.from({ length }, (_, index) => {
     const one = app(`app-${index}`, "shop", "Synced", index === length - 1 ? "Degraded" : "Healthy");
@@ -56,7 +59,7 @@ test.each([100, 10_000])("the first 30 rows of %i take 30 checks of rights and 3
     Object.defineProperty(one.metadata, "labels", { get: () => void summed.add(index) });
     return one;
   });
-  const { items } = rowsOf(fleet, { limit: 30 }, (each) => Boolean(checked.add(each)));
+  const { items } = await rowsOf(fleet, { limit: 30 }, (each) => Boolean(checked.add(each)));
   expect([items[0].name, items.length, checked.size, summed.size]).toEqual([`app-${length - 1}`, 30, 30, 30]);
 });
 

@@ -19,11 +19,13 @@ import {
   sourcesOf,
   wasEndedByFreeze,
 } from "../../model/index.ts";
+import { timeSlices } from "../../platform/index.ts";
 import { isSkipped } from "../../policy/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { headline } from "../../why/index.ts";
 import { perVersion, withoutCredentials, withoutSecretValues } from "../redact.ts";
 import { projectOf } from "../caller-access.ts";
+import { mapInSlices } from "../slices.ts";
 
 export function filterBy(filter: ApplicationFilter): (application: Application) => boolean {
   const { name, appNamespace, projects = [], repo, selector = "" } = filter;
@@ -128,23 +130,26 @@ const PAGE = { usual: 100, largest: 1000 };
 type Test = (application: Application) => boolean;
 
 /** The worst first, and otherwise by name. Each group is sorted only once the reader has come to it. */
-function* inOrder(applications: readonly Application[], rank: (each: Application) => number): Iterable<Application> {
+function* inOrder(applications: readonly Application[], ranks: readonly number[]): Iterable<Application> {
   const groups: Application[][] = [];
-  for (const each of applications) (groups[rank(each)] ??= []).push(each);
+  for (const [index, each] of applications.entries()) (groups[ranks[index] ?? 0] ??= []).push(each);
   for (const group of groups) yield* group?.sort((a, b) => byName(a.metadata, b.metadata)) ?? [];
 }
 
 /** The rows that the search finds, in their order. Rights are checked, and rows are made, only as they are read. */
-function* found(
+async function* found(
   applications: readonly Application[],
   { search = "", sort = "problems" }: ApplicationQuery,
   onPausedCluster?: Test,
   isVisible: Test = () => true,
-): Iterable<Row> {
+): AsyncIterable<Row> {
   const words = search.toLowerCase().split(/\s+/);
   const severity = (each: Application): number =>
     onPausedCluster?.(each) ? severityOf(each, summaryOf(each, true).problem) : ownSeverityOf(each);
-  for (const each of inOrder(applications, sort === "problems" ? severity : () => 0)) {
+  const ranks = sort === "problems" ? await mapInSlices(applications, severity) : [];
+  const pause = timeSlices();
+  for (const each of inOrder(applications, ranks)) {
+    await pause();
     if (!isVisible(each)) continue;
     const row = onPausedCluster?.(each) ? rowFrom(summaryOf(each, true)) : ownRowOf(each);
     if (words.every((word) => row.text.includes(word))) yield row;
@@ -163,25 +168,26 @@ const rangeOf = ({ offset = 0, limit = PAGE.usual }: ApplicationQuery): [number,
 ];
 
 /** The items of `pageOf`, of applications that the caller may not all see. It stops at the last one. */
-export function rowsOf(
+export async function rowsOf(
   applications: readonly Application[],
   query: ApplicationQuery,
   isVisible: Test,
   onPausedCluster?: Test,
-): ApplicationRows {
+): Promise<ApplicationRows> {
   const [start, end] = rangeOf(query);
   const summaries: ApplicationSummary[] = [];
-  for (const { summary } of found(applications, query, onPausedCluster, isVisible))
+  for await (const { summary } of found(applications, query, onPausedCluster, isVisible))
     if (passes(query, summary) && summaries.push(summary) >= end) break;
   return { items: summaries.slice(start, end) };
 }
 
-export function pageOf(
+export async function pageOf(
   applications: readonly Application[],
   query: ApplicationQuery,
   onPausedCluster?: Test,
-): ApplicationPage {
-  const summaries = Array.from(found(applications, query, onPausedCluster), ({ summary }) => summary);
+): Promise<ApplicationPage> {
+  const summaries: ApplicationSummary[] = [];
+  for await (const { summary } of found(applications, query, onPausedCluster)) summaries.push(summary);
   const count = (facet: (typeof FACETS)[number]): Record<string, number> => {
     const counts = new Map<string, number>();
     for (const summary of summaries)

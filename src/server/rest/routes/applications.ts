@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type ApplicationFilter, rollbackRequestSchema, syncRequestSchema } from "../../../api/index.ts";
 import { stringAt } from "../../../model/index.ts";
 import { applicationIn, flag, integer, objectIn, REVISIONS, text, texts } from "../parameters.ts";

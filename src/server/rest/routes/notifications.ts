@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { notificationTrialRequestSchema, notificationTrialSchema } from "../../../api/index.ts";
 import { route } from "../route.ts";
 

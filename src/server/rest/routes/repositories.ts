@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { certificateSchema, loginRequestSchema, RequestRefused } from "../../../api/index.ts";
 import { flag, objectIn, queryAs, text } from "../parameters.ts";
 import { type Route, route } from "../route.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { RequestRefused, type ResourceQuery } from "../../../api/index.ts";
 import { flag, integer, text, texts } from "../parameters.ts";
 import { type Route, route, streamRoute } from "../route.ts";

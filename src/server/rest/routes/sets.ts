@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { setSummariesSchema, setViewSchema, whySchema } from "../../../api/index.ts";
 import { own } from "../../../model/index.ts";
 import { flag, objectIn, text, texts } from "../parameters.ts";

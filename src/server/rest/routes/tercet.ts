@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import {
   applicationPageSchema,
   applicationRowsSchema,
@@ -26,7 +26,6 @@ import {
   validationSchema,
   whySchema,
 } from "../../../api/index.ts";
-import { examine, reportOf } from "../../../explain/index.ts";
 import { stringAt } from "../../../model/index.ts";
 import { validation } from "../../../service/index.ts";
 import { withWords } from "../../../views/index.ts";
@@ -55,6 +54,8 @@ const DIFF = { ...REVISIONS, explain: flag, latest: flag, words: flag };
 const resources = z.array(z.string().describe("GROUP:KIND:NAME or GROUP:KIND:NAMESPACE/NAME"));
 const PLAN = { ...REVISIONS, preview: flag, prune: flag, resources, rollback: integer };
 const DOCTOR = { names: texts, projects: texts, selector: text, dryRun: flag.default(true) };
+
+const loadDoctor = () => import("../../../explain/index.ts");
 
 const ROOT = "/api/tercet/v1";
 const ONE = `${ROOT}/applications/:name`;
@@ -172,12 +173,15 @@ export const TERCET_ROUTES = [
       query: DOCTOR,
       result: doctorReportSchema,
     },
-    async ({ backend, caller, query, signal }) => reportOf(await examine(backend, caller, query, signal)),
+    async ({ backend, caller, query, signal }) => {
+      const { examine, reportOf } = await loadDoctor();
+      return reportOf(await examine(backend, caller, query, signal));
+    },
   ),
   streamRoute(
     `GET ${ROOT}/stream/doctor`,
     { summary: "The same with progress, one JSON object a line", query: DOCTOR, result: doctorProgressSchema },
-    ({ backend, caller, query, signal }) => examine(backend, caller, query, signal),
+    async ({ backend, caller, query, signal }) => (await loadDoctor()).examine(backend, caller, query, signal),
   ),
   route(
     `POST ${ROOT}/validate`,

@@ -120,7 +120,7 @@ export class Remote {
     return allowed && pathname.endsWith("/info/refs") ? origin + pathname.slice(0, -"/info/refs".length) : undefined;
   }
 
-  #run({ url, access }: Target, { args, limits, deadline, signal }: Exchange, extra = {}): Promise<RunResult> {
+  #run({ url, access }: Target, { type, args, limits, deadline, signal }: Exchange, extra = {}): Promise<RunResult> {
     return withGitEnvironment(url, access, this.#context.policy, async ({ env, redact }) => {
       const result = await runProgram("git", args(url), {
         // Outside any repository, whose configuration would otherwise count.
@@ -129,6 +129,7 @@ export class Remote {
         timeoutMs: limits[deadline] * 1000,
         maxOutputBytes: limits.gitListingBytes,
         signal: signal ?? this.#context.signal,
+        brief: type === "ls-remote",
       });
       return { ...result, stderr: redact(result.stderr) };
     });
