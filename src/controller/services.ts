@@ -10,10 +10,10 @@ import { EventStream } from "./events.ts";
 import type { Applications } from "./stores/applications.ts";
 import type { Destinations } from "./cache/destinations.ts";
 
-/** A comparison, and the worker's spec and generation that it was made for. */
+/** A comparison, and the worker's spec and epoch that it was made for. */
 interface KeptComparison {
   readonly spec: unknown;
-  readonly generation: number;
+  readonly epoch: number;
   readonly comparison: Comparison;
 }
 

@@ -17,7 +17,15 @@ export { compareRenders } from "./compare/renders.ts";
 export type { Activity } from "./operation/execution.ts";
 export { assessHealth } from "./health.ts";
 export { inventoryOf, keysOf, scopesOf } from "./live/inventory.ts";
-export { type Listing, directLiveState, FORBIDDEN, type LiveState, listMetadata, type Scope } from "./live/live.ts";
+export {
+  type Listing,
+  directLiveState,
+  FORBIDDEN,
+  type LiveState,
+  listMetadata,
+  type Scope,
+  type Seen,
+} from "./live/live.ts";
 export { snapshotLiveState } from "./live/snapshot.ts";
 export { runOperation } from "./operation/operation.ts";
 export { type Hold, type OperationHost, type OperationProgress, syncTimeoutOf, Termination } from "./operation/host.ts";

@@ -18,3 +18,14 @@ export function timeSlices(): () => Promise<void> | undefined {
   };
   return () => (performance.now() < endsAt ? undefined : (pause ??= nextTurn().then(resume)));
 }
+
+/** `items.map(make)`, in such slices. */
+export async function mapInSlices<T, U>(items: readonly T[], make: (item: T) => U): Promise<U[]> {
+  const [made, slice] = [[] as U[], timeSlices()];
+  for (const item of items) {
+    const pause = slice();
+    if (pause) await pause;
+    made.push(make(item));
+  }
+  return made;
+}

@@ -62,8 +62,16 @@ export interface OperationStamp {
 
 export const taskId = (phase: string, key: ObjectKey): string => `${phase}:${keyId(key)}`;
 
-export const tasksOf = ({ waves, onFailure }: Plan): Task[] =>
-  [...waves, ...(onFailure ? [onFailure] : [])].flatMap(({ batches }) => batches.flat());
+const flattened = new WeakMap<Plan, readonly Task[]>();
+
+export function tasksOf(plan: Plan): readonly Task[] {
+  const { waves, onFailure } = plan;
+  const known = flattened.get(plan);
+  if (known) return known;
+  const tasks = [...waves, ...(onFailure ? [onFailure] : [])].flatMap(({ batches }) => batches.flat());
+  flattened.set(plan, tasks);
+  return tasks;
+}
 
 function taskFor(action: Task["action"], phase: SyncPhase, object: KubeObject, wave = waveOf(object)): Task {
   const key = keyOf(object);
@@ -107,11 +115,14 @@ export function groupRuns<T>(items: readonly T[], together: (a: T, b: T) => bool
 }
 
 function intoWaves(tasks: readonly Task[]): Wave[] {
-  const sorted = tasks.toSorted((a, b) => byWave(a, b) || batchRank(a) - batchRank(b) || (a.id < b.id ? -1 : 1));
-  return groupRuns(sorted, (a, b) => byWave(a, b) === 0).map((wave) => ({
-    phase: wave[0]?.phase ?? "Sync",
-    number: wave[0]?.wave ?? 0,
-    batches: groupRuns(wave, (a, b) => batchRank(a) === batchRank(b)),
+  const ranked = tasks.map((task) => ({ task, phase: PHASE_ORDER.indexOf(task.phase), rank: batchRank(task) }));
+  ranked.sort(
+    (a, b) => a.phase - b.phase || a.task.wave - b.task.wave || a.rank - b.rank || (a.task.id < b.task.id ? -1 : 1),
+  );
+  return groupRuns(ranked, (a, b) => a.phase === b.phase && a.task.wave === b.task.wave).map((wave) => ({
+    phase: wave[0]?.task.phase ?? "Sync",
+    number: wave[0]?.task.wave ?? 0,
+    batches: groupRuns(wave, (a, b) => a.rank === b.rank).map((batch) => batch.map(({ task }) => task)),
   }));
 }
 
@@ -121,7 +132,8 @@ export const definedKind = (crd: KubeObject): GroupKind => ({
 });
 
 /** Moves each Namespace and CRD up to the first wave that needs it. */
-function hoisted(tasks: readonly Task[]): Task[] {
+function hoisted(tasks: readonly Task[]): readonly Task[] {
+  if (!tasks.some(({ key }) => isCrd(key) || isNamespace(key))) return tasks;
   const firstUse = new Map<string, Task>();
   for (const task of tasks.toSorted(byWave).toReversed()) {
     firstUse.set(task.key.namespace, task).set(kindId(task.key), task);
@@ -180,7 +192,9 @@ export function planSync({ resources, hooks, unwanted, syncOptions }: SyncWork, 
     ...resources.map((object) => taskFor("apply", "Sync", object)),
     ...hookTasks(hooks, ["PreSync", "Sync", "PostSync", "SyncFail"], stamp),
   ]);
-  const waves = writes.flatMap(({ phase, wave }) => (phase === "Sync" ? wave : [])).sort((a, b) => a - b);
+  const waves = [...new Set(writes.filter(({ phase }) => phase === "Sync").map(({ wave }) => wave))].sort(
+    (a, b) => a - b,
+  );
   const prunes = makingRoom(pruneTasks(unwanted, syncOptions, waves), writes, waves.at(-1) ?? 0);
   const onFailure = writes.filter(({ phase }) => phase === "SyncFail").map((task) => ({ ...task, wave: 0 }));
   return {

@@ -1,14 +1,10 @@
 import { type Prepared, refreshRecords } from "../../engine/index.ts";
 import { type Application, automationOf, operationNote, ROLLOUT_USER, shortRevisions } from "../../model/index.ts";
-import { sleep } from "../../platform/index.ts";
 import { afterHealing, type ComparisonSummary, isOvertaken } from "../../policy/index.ts";
 import type { Followup } from "../keyed-worker.ts";
 import { runningSync, type Worker, type WorkerState } from "./state.ts";
 import type { StoredPass } from "./store.ts";
 import { endIfIdle, startSync } from "./sync.ts";
-
-/** How long a sync that writes may keep its cluster's slot, which stops a thousand of them from starting at once. */
-const SLOT_MS = 2000;
 
 export interface PassResult extends Followup {
   readonly awaits?: WorkerState["awaits"];
@@ -47,11 +43,11 @@ export async function act(worker: Worker, outcome: StoredPass | undefined, fresh
   const { state, services, record } = worker;
   const { application, summary, decision } = outcome;
   const sync = runningSync(state);
+  if (outcome.ahead) return {};
   if (outcome.started && decision) {
     const { due } = decision;
     if (due.kind === "heal") state.heals = afterHealing(state.heals, due.healed, services.clock.now());
-    const paused = startSync(worker, application, { prepared: due.kind === "rollback" ? undefined : fresh });
-    await sleep(SLOT_MS, paused, services.clock);
+    await startSync(worker, application, { prepared: due.kind === "rollback" ? undefined : fresh });
     return {};
   }
   if (summary && decision && sync?.automated && isFollowed(application) && isOvertaken(application, summary))

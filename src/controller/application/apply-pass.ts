@@ -61,11 +61,12 @@ function withWork(
   return withFingerprint(withStarted(application, { ...start, syncResult }), fingerprint);
 }
 
-function withComparison(
+/** The Application with what is decided and started, but for its status. */
+export function withDecision(
   current: Application,
   { spec, ...situation }: NonNullable<Pass["situation"]>,
   pass: Pass,
-): Applied {
+): Required<Applied> {
   const { summary } = situation;
   const decision = decide({ ...situation, application: { ...current, spec }, now: pass.now });
   // A running operation may be writing kinds that this revision lacks.
@@ -76,8 +77,12 @@ function withComparison(
     plugins: summary.plugins,
     ...decision.remember,
   });
-  const application = decision.blocker ? noted : withWork(noted, decision.due, summary, pass);
-  const status = statusFrom(application, summary, [...decision.conditions, ...pass.warnings], pass.now);
+  return { application: decision.blocker ? noted : withWork(noted, decision.due, summary, pass), decision };
+}
+
+function withComparison(current: Application, situation: NonNullable<Pass["situation"]>, pass: Pass): Applied {
+  const { application, decision } = withDecision(current, situation, pass);
+  const status = statusFrom(application, situation.summary, [...decision.conditions, ...pass.warnings], pass.now);
   return { application: { ...application, status }, decision };
 }
 

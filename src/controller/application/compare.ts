@@ -28,18 +28,17 @@ async function compareNow(
   dropsUnusedWatches: boolean,
 ): Promise<{ summary: ComparisonSummary; fresh: Prepared }> {
   const { state, services, record } = worker;
-  const [{ live }, { spec, generation }] = [context, state];
+  const [{ live }, { spec, generation, epoch }] = [context, state];
   const { changes } = live;
   const kept = services.comparisons.get(record.key);
-  const previous = kept && kept.spec === spec && kept.generation === generation ? kept.comparison : undefined;
+  const previous = kept && kept.spec === spec && kept.epoch === epoch ? kept.comparison : undefined;
   state.compared = undefined;
   const run = (): Promise<Comparison> => compare(context, rendered, { inventory, previous });
   const comparison = await (dropsUnusedWatches ? live.watchingOnly(run) : run());
-  const found = summarize(context, comparison);
+  const found = await summarize(context, comparison);
   const summary = { ...found, volatile: found.volatile || found.status === "Unknown" || live.unwatched };
   if (state.generation === generation) state.compared = { summary, spec, digest: rendered.digest, changes };
-  if (comparison.targets.length >= KEPT_FROM_OBJECTS)
-    services.comparisons.set(record.key, { spec, generation, comparison });
+  if (comparison.targets.length >= KEPT_FROM_OBJECTS) services.comparisons.set(record.key, { spec, epoch, comparison });
   return { summary, fresh: { context, comparison } };
 }
 

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { expect, test } from "vitest";
 import { TercetError } from "../../model/index.ts";
 import { silentLog, systemClock } from "../../platform/index.ts";
@@ -52,7 +51,7 @@ test("a sync does not change the spec under which a pass will keep its compariso
   await pass(worker, worker.record.current);
   const ofThePass = worker.state.spec;
   worker.record.current = workerOn({ spec: { ...spec, project: "other" } }).record.current;
-  await once(startSync(worker, worker.record.current, {}), "abort");
+  await startSync(worker, worker.record.current, {});
   expect(worker.state.running.end.message).toMatch(/settings cannot be read/);
   expect(worker.state.spec).toBe(ofThePass);
 });

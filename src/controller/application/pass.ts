@@ -65,7 +65,7 @@ async function reconcile(worker: Worker, stored: Application): Promise<PassResul
       const { summary, fresh } = await compareIfChanged(worker, application, rendered, inventory, ended);
       // What has outdated it has asked for another pass.
       if (resolution.outdated) return {};
-      return act(worker, await store(worker, { stored, ended, answers, application, summary }), fresh);
+      return act(worker, await store(worker, { stored, ended, answers, application, summary, fresh }), fresh);
     });
   } catch (error) {
     if (worker.signal.aborted) return {};

@@ -33,6 +33,8 @@ export interface RunningSync extends Running {
   readonly kind: "sync";
   readonly automated: boolean;
   activity: Activity;
+  /** It has begun before its start is stored. */
+  ahead?: boolean;
   /** A freeze has told it to end. */
   frozen?: boolean;
   progress?: OperationProgress;
@@ -66,6 +68,8 @@ export interface WorkerState {
   };
   /** Counts how often earlier comparisons have become worthless, so that one under way is not kept either. */
   generation: number;
+  /** Counts how often even the verdicts on unchanged objects have. */
+  epoch: number;
   orphans: readonly ObjectKey[];
   running?: RunningSync | RunningDeletion;
   /** The plan of the last sync, where the status does not tell all of it. */
@@ -109,6 +113,7 @@ export const initialState = (): WorkerState => ({
   gitNotBefore: Date.now(),
   verdicts: new VerdictMemory(),
   generation: 0,
+  epoch: 0,
   orphans: [],
   heals: new Map(),
   doneFor: {},
@@ -132,6 +137,7 @@ export function forget(state: WorkerState, cause: Cause): void {
   if (kind === "refresh") state.clusterNotBefore = cause.notBefore;
   // Under other rules, the server's verdicts may have been given to another account.
   if (hard || kind === "rules") state.verdicts = new VerdictMemory();
+  if (hard || kind === "rules" || kind === "connection") state.epoch++;
   const isVolatile = "notBefore" in cause && state.compared?.summary.volatile;
   if (isVolatile || kind === "refresh" || kind === "rules" || kind === "connection") {
     state.compared = undefined;

@@ -22,12 +22,11 @@ const LONGEST_MESSAGE = 4000;
 
 const clipped = (text: string): string => (text.length > LONGEST_MESSAGE ? `${text.slice(0, LONGEST_MESSAGE)}…` : text);
 
+/** The first items that fit. */
 function fitting<T>(items: readonly T[], limit = LIST_BYTES): T[] {
   let bytes = 0;
-  return items.filter((item) => {
-    bytes += Buffer.byteLength(stringifyJson(item));
-    return bytes <= limit;
-  });
+  const beyond = items.findIndex((item) => (bytes += Buffer.byteLength(stringifyJson(item))) > limit);
+  return beyond < 0 ? [...items] : items.slice(0, beyond);
 }
 
 /** Each condition keeps the time at which it first held. Errors come first. */
@@ -73,12 +72,13 @@ export function statusFrom(
   const { status: previous, spec } = application;
   const { revisions, sourceTypes, overview } = summary;
   const multiple = hasMultipleSources(spec);
-  const isWell = ({ status, health }: ComparisonSummary["resources"][number]): number =>
-    Number(status === "Synced" && (health?.status ?? "Healthy") === "Healthy");
-  const whole = fitting(summary.resources).length === summary.resources.length;
+  const isWell = ({ status, health }: ComparisonSummary["resources"][number]): boolean =>
+    status === "Synced" && (health?.status ?? "Healthy") === "Healthy";
+  const inOrder = fitting([...summary.resources, ...(summary.hooks ?? [])]);
+  const whole = inOrder.length >= summary.resources.length;
   const resources = whole
-    ? fitting([...summary.resources, ...(summary.hooks ?? [])])
-    : fitting(summary.resources.toSorted((a, b) => isWell(a) - isWell(b)));
+    ? inOrder
+    : fitting([...summary.resources.filter((each) => !isWell(each)), ...summary.resources.filter(isWell)]);
   const cut = `status.resources lists ${resources.length} of ${summary.resources.length} objects, problems first, to keep the Application small. All are compared and synced.`;
   const truncated = whole ? [] : [{ type: "TruncatedStatusWarning", message: cut }];
   return {

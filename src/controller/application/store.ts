@@ -1,14 +1,16 @@
+import type { Prepared } from "../../engine/index.ts";
 import { afterArgo, type Application, operationNote, stateOf, type SyncView } from "../../model/index.ts";
 import type { ComparisonSummary, Decision } from "../../policy/index.ts";
 import { applyPass, type Pass } from "./apply-pass.ts";
 import { freezeWarnings } from "./freeze.ts";
+import { healAhead, superviseFromNow, withStartOf } from "./heal-ahead.ts";
 import { inputsOf } from "./inputs.ts";
 import { runningSync, type Worker } from "./state.ts";
 import { newOperationId } from "./sync.ts";
 
 /** What a pass has found: a summary, a failure, or nothing while Git has yet to answer. */
 export type Found = Pick<Pass, "ended" | "answers" | "failure"> & { readonly stored: Application } & (
-    | { readonly application: Application; readonly summary: ComparisonSummary }
+    | { readonly application: Application; readonly summary: ComparisonSummary; readonly fresh?: Prepared }
     | { readonly summary?: undefined }
   );
 
@@ -20,6 +22,8 @@ export interface StoredPass {
   /** This write has stored the end of a sync, or the start of one. */
   readonly ended: boolean;
   readonly started: boolean;
+  /** A heal has begun ahead of this write. */
+  readonly ahead: boolean;
 }
 
 /** The status tells all of such a sync, so it need not be kept in memory. */
@@ -67,13 +71,16 @@ export async function store(worker: Worker, found: Found): Promise<StoredPass | 
     operationId: newOperationId(),
     now: services.clock.now(),
   };
+  const ahead = found.summary && found.fresh && (await healAhead(worker, pass, found.fresh));
   // The decision is made inside the write, so that after a conflict it is made again, on the latest version.
   const decisions: (Decision | undefined)[] = [];
-  const application = await record.update((current) => {
-    const next = applyPass(current, pass);
-    decisions.push(next.decision);
-    return next.application;
-  });
+  const application = await record
+    .update((current) => {
+      const next = applyPass(current, pass);
+      decisions.push(next.decision);
+      return ahead ? withStartOf(next.application, ahead) : next.application;
+    })
+    .finally(() => ahead && superviseFromNow(worker));
   if (!application) return undefined;
   // After a lost reply, the last decision finds its own operation already under way.
   const started = operationNote(application)?.id === pass.operationId;
@@ -87,5 +94,5 @@ export async function store(worker: Worker, found: Found): Promise<StoredPass | 
     const byFreeze = sync.frozen && ended.phase !== "Succeeded";
     services.events.emit({ type: "syncEnded", application, state: ended, byFreeze });
   } else if (!started) services.events.emit({ type: "statusStored", before: stored, application });
-  return { application, summary, decision, ended: ended !== undefined, started };
+  return { application, summary, decision, ended: ended !== undefined, started, ahead: Boolean(ahead) };
 }

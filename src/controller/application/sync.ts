@@ -41,6 +41,8 @@ import { runningSync, type RunningSync, type Worker, type WorkerState } from "./
 /** A wait shorter than this is not worth a write of the status. */
 const PROGRESS_DELAY_MS = 300;
 const DEPENDENCY_CHECK_MS = 500;
+/** How long a sync that writes may keep its cluster's slot, which stops a thousand of them from starting at once. */
+const SLOT_MS = 2000;
 
 export const newOperationId = (): string => randomUUID().slice(0, 13);
 
@@ -54,7 +56,8 @@ export function endIfIdle({ end, activity, stop }: RunningSync, why: string): vo
   if (!end && (activity === "waiting" || activity === "confirming")) stop.abort(new Termination(why));
 }
 
-export function superviseSync({ stop }: RunningSync, { operation, status }: Application): void {
+export function superviseSync({ stop, ahead }: RunningSync, { operation, status }: Application): void {
+  if (ahead) return;
   const isWanted = operation && isUnderWay(status?.operationState) && status.operationState.phase !== "Terminating";
   if (!isWanted) stop.abort(new Termination("The sync was terminated"));
 }
@@ -73,7 +76,7 @@ export async function adoptSync(worker: Worker, stored: Application): Promise<vo
       ? { ...current, operation: undefined }
       : withStarted(current, { ...start, operation });
   });
-  if (application) startSync(worker, application, { resumed: isUnderWay(stored.status?.operationState) });
+  if (application) void startSync(worker, application, { resumed: isUnderWay(stored.status?.operationState) });
 }
 
 /** Renders and compares for one attempt, and stores what a restart must know before its first write. */
@@ -218,19 +221,19 @@ function hostFor(
 
 /**
  * Runs the operation that the Application's status holds, beside the passes. `prepared` is a comparison that has just been
- * made of the very revision to sync. The signal that it gives aborts once the sync first waits, or ends.
+ * made of the very revision to sync. It resolves once the sync first waits or ends, and at the latest when its slot is up.
  */
 export function startSync(
   worker: Worker,
   application: Application,
-  { prepared, resumed = false }: { prepared?: Prepared; resumed?: boolean },
-): AbortSignal {
+  { prepared, resumed = false, ahead }: { prepared?: Prepared; resumed?: boolean; ahead?: boolean },
+): Promise<void> {
   const { services, signal } = worker;
   const state = application.status?.operationState;
-  if (!isUnderWay(state) || signal.aborted) return AbortSignal.abort(WOKEN);
+  if (!isUnderWay(state) || signal.aborted) return Promise.resolve();
   const [stop, woken, paused] = [new AbortController(), new AbortController(), new AbortController()];
   const automated = Boolean(state.operation.initiatedBy?.automated);
-  const sync: RunningSync = { kind: "sync", automated, activity: "writing", stop, woken };
+  const sync: RunningSync = { kind: "sync", automated, activity: "writing", stop, woken, ahead };
   const onPause = (): void => {
     paused.abort(WOKEN);
     worker.invalidate({ kind: "input" });
@@ -251,5 +254,5 @@ export function startSync(
   services.events.emit({ type: "syncStarted", application, state, resumed });
   superviseSync(sync, application);
   void run();
-  return paused.signal;
+  return sleep(SLOT_MS, paused.signal, services.clock);
 }

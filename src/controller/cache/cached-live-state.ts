@@ -1,6 +1,6 @@
 import type { Informer, ObjectRef, ResourceType } from "../../cluster/index.ts";
-import { type Listing, directLiveState, type LiveState, type Scope } from "../../engine/index.ts";
-import type { KubeObject, Tracking } from "../../model/index.ts";
+import { type Listing, directLiveState, type LiveState, type Scope, type Seen } from "../../engine/index.ts";
+import { kindId, type KubeObject, type Tracking } from "../../model/index.ts";
 import { type Clock, sleep, WOKEN } from "../../platform/index.ts";
 import type { ClusterCache } from "./cluster-cache.ts";
 import type { Observer } from "./watched-kind.ts";
@@ -16,7 +16,7 @@ class Interests {
   readonly pins = new Map<Pinnable, Set<string>>();
 
   pin(store: Pinnable, id: string): void {
-    this.pins.set(store, (this.pins.get(store) ?? new Set<string>()).add(id));
+    if (!this.pins.get(store)?.add(id)) this.pins.set(store, new Set([id]));
   }
 
   /** Gives up all that `kept` lacks. */
@@ -89,14 +89,45 @@ export class CachedLiveState implements LiveState, Observer {
     return kind.get(namespace, ref.name, this);
   }
 
-  async listOwned(instance: string, tracking: Tracking, scopes: readonly Scope[]): Promise<Listing> {
+  async unchanged<T extends Seen>(objects: readonly T[]): Promise<Set<T>> {
+    const groups = new Map<ResourceType, Map<string, T[]>>();
+    for (const each of objects) {
+      if (!each.ref) continue;
+      const { type, namespace } = each.ref;
+      const byNamespace = groups.get(type) ?? new Map<string, T[]>();
+      if (!byNamespace.get(namespace)?.push(each)) groups.set(type, byNamespace.set(namespace, [each]));
+    }
+    const found = new Set<T>();
+    for (const [type, byNamespace] of groups) {
+      for (const [given, group] of byNamespace) {
+        const namespace = type.namespaced ? given : "";
+        const kind = await this.#covering(this.cache.kinds, type, namespace);
+        if (!kind || this.#closed) continue;
+        for (const each of group) {
+          const id = `${namespace}/${each.ref?.name}`;
+          this.#interests.pin(kind, id);
+          if (kind.stillHas(id, each.live, this)) found.add(each);
+        }
+      }
+    }
+    return found;
+  }
+
+  async listOwned(
+    instance: string,
+    tracking: Tracking,
+    scopes: readonly Scope[],
+    known?: Pick<ReadonlySet<string>, "has">,
+  ): Promise<Listing> {
     const search = async (scope: Scope): Promise<Listing> => {
       const namespaces = scope.namespaces.length > 0 ? scope.namespaces : [undefined];
       const kinds = await Promise.all(
         namespaces.map((namespace) => this.#covering(this.cache.kinds, scope.type, namespace)),
       );
       if (kinds.includes(undefined)) return this.#direct().listOwned(instance, tracking, [scope]);
-      return { objects: [...new Set(kinds)].flatMap((kind) => kind?.ownedBy(instance) ?? []), unseen: [] };
+      const prefix = `${kindId(scope.type)}:`;
+      const isWanted = (id: string): boolean => !known?.has(prefix + id);
+      return { objects: [...new Set(kinds)].flatMap((kind) => kind?.ownedBy(instance, isWanted) ?? []), unseen: [] };
     };
     const parts = await Promise.all(scopes.map(search));
     return { objects: parts.flatMap(({ objects }) => objects), unseen: parts.flatMap(({ unseen }) => unseen) };

@@ -68,9 +68,8 @@ export class WatchedKind {
   /** Reads an object, and tells the observer of its changes until it is unpinned. */
   async get(namespace: string, name: string, observer: Observer): Promise<KubeObject | undefined> {
     const id = `${namespace}/${name}`;
-    const observers = this.#pins.get(id) ?? [];
-    if (!observers.includes(observer)) this.#pins.set(id, [...observers, observer]);
-    if (!this.#entries.has(id) && (!this.#foreign || this.#foreign.has(id))) {
+    this.#pin(id, observer);
+    if (!this.#entries.has(id) && this.#mayBeForeign(id)) {
       const object = await this.#cluster.get({ type: this.#type, namespace, name });
       // An event that came meanwhile is followed by all later ones, so it may stand.
       if (!this.#entries.has(id) && this.#pins.has(id))
@@ -78,6 +77,14 @@ export class WatchedKind {
     }
     const json = this.#entries.get(id)?.json;
     return json === undefined ? undefined : (parseJson(json) as KubeObject);
+  }
+
+  /** Whether `get` would give the same version, or again nothing, without a request. It pins the object too. */
+  stillHas(id: string, seen: KubeObject | undefined, observer: Observer): boolean {
+    this.#pin(id, observer);
+    const entry = this.#entries.get(id);
+    if (!entry) return !seen && !this.#mayBeForeign(id);
+    return entry.json === undefined ? !seen : entry.version === seen?.metadata.resourceVersion;
   }
 
   unpin(id: string, observer: Observer): void {
@@ -93,8 +100,9 @@ export class WatchedKind {
     if (entry.json !== undefined) this.#noteForeign(id);
   }
 
-  ownedBy(instance: string): KubeObject[] {
-    const texts = [...(this.#byOwner.get(instance) ?? [])].flatMap((id) => this.#entries.get(id)?.json ?? []);
+  ownedBy(instance: string, isWanted: (id: string) => boolean): KubeObject[] {
+    const ids = [...(this.#byOwner.get(instance) ?? [])].filter(isWanted);
+    const texts = ids.flatMap((id) => this.#entries.get(id)?.json ?? []);
     return texts.map((json) => parseJson(json) as KubeObject);
   }
 
@@ -105,6 +113,15 @@ export class WatchedKind {
       return;
     this.#store(id, version, object, true);
     for (const observer of this.#pins.get(id) ?? []) if (observer !== writer) observer.touch();
+  }
+
+  #mayBeForeign(id: string): boolean {
+    return !this.#foreign || this.#foreign.has(id);
+  }
+
+  #pin(id: string, observer: Observer): void {
+    const observers = this.#pins.get(id) ?? [];
+    if (!observers.includes(observer)) this.#pins.set(id, [...observers, observer]);
   }
 
   #observe(id: string, version: string, object: KubeObject | undefined): void {

@@ -117,6 +117,13 @@ export class Applications {
     return current !== undefined;
   }
 
+  /** Whether the server has no later version. Only metadata is asked for, so that it costs the same at any size. */
+  async isLatest({ metadata: { namespace, name, resourceVersion } }: Application): Promise<boolean> {
+    const selection = { namespace, fieldSelector: `metadata.name=${name}`, metadataOnly: true };
+    const { items } = await this.#cluster.list(APPLICATIONS, selection);
+    return items.some(({ metadata }) => metadata.resourceVersion === resourceVersion);
+  }
+
   /**
    * Changes an Application, if `change` makes a difference. After a conflict or a lost reply, `change` gets the latest
    * version again, so it must give the same result when applied twice. Gives nothing once the Application is gone.

@@ -1,9 +1,10 @@
-import type { Discovery } from "../../cluster/index.ts";
-import { gvkOf, type KubeObject, keyId, keyOf, kindId, stringAt } from "../../model/index.ts";
+import type { Discovery, ObjectRef } from "../../cluster/index.ts";
+import { gvkOf, type KubeObject, keyId, stringAt } from "../../model/index.ts";
+import type { RenderedObject } from "../../source/index.ts";
 import type { Context } from "../context.ts";
 
 const HPA = { group: "autoscaling", kind: "HorizontalPodAutoscaler" };
-const AUTOSCALERS = [kindId(HPA), "keda.sh/ScaledObject"];
+const AUTOSCALERS = [HPA, { group: "keda.sh", kind: "ScaledObject" }];
 
 function targetOf(autoscaler: KubeObject): string {
   const target = (field: string): string | undefined => stringAt(autoscaler, "spec", "scaleTargetRef", field);
@@ -19,22 +20,29 @@ const scaledByController = ({ metadata }: KubeObject): boolean =>
     ({ subresource, manager = "" }) => subresource === "scale" && !manager.startsWith("kubectl"),
   );
 
-/** Tells whether an autoscaler, in Git or in the cluster, targets a workload. */
+/** Tells whether an autoscaler, in Git or in the cluster, targets a workload. Only a namespace's first answer is a promise. */
 export function autoscaling(
   context: Context,
   discovery: Discovery,
-  desired: readonly KubeObject[],
-): (object: KubeObject, live: KubeObject | undefined) => Promise<boolean> {
-  const inGit = new Set(desired.filter((object) => AUTOSCALERS.includes(kindId(gvkOf(object)))).map(targetOf));
-  const type = discovery.preferred(HPA);
-  const listed = new Map<string, Promise<readonly KubeObject[] | undefined>>();
-  return async (object, live) => {
-    const key = keyOf(object);
-    if (inGit.has(keyId(key))) return true;
-    if (!live || !type || !key.namespace || !discovery.preferred(key)?.subresources.includes("scale")) return false;
-    const list = listed.get(key.namespace) ?? context.live.all(type, key.namespace);
-    listed.set(key.namespace, list);
+  desired: readonly RenderedObject[],
+): (ref: ObjectRef, live: KubeObject | undefined) => boolean | Promise<boolean> {
+  const isAutoscaler = (object: KubeObject): boolean =>
+    AUTOSCALERS.some(({ group, kind }) => object.kind === kind && gvkOf(object).group === group);
+  const inGit = new Set(desired.filter(({ object }) => isAutoscaler(object)).map(({ object }) => targetOf(object)));
+  const hpas = discovery.preferred(HPA);
+  const listing = new Map<string, Promise<unknown>>();
+  const listed = new Map<string, ReadonlySet<string> | undefined>();
+  return ({ type, namespace, name }, live) => {
+    const id = (): string => keyId({ group: type.group, kind: type.kind, namespace, name });
+    if (inGit.size > 0 && inGit.has(id())) return true;
+    if (!live || !hpas || !namespace || !discovery.preferred(type)?.subresources.includes("scale")) return false;
     // A write through /scale does not always leave a manager, so that is only the evidence of last resort.
-    return (await list)?.some((hpa) => targetOf(hpa) === keyId(key)) ?? scaledByController(live);
+    const answer = (): boolean => listed.get(namespace)?.has(id()) ?? scaledByController(live);
+    if (listed.has(namespace)) return answer();
+    const list =
+      listing.get(namespace) ??
+      context.live.all(hpas, namespace).then((all) => listed.set(namespace, all && new Set(all.map(targetOf))));
+    listing.set(namespace, list);
+    return list.then(answer);
   };
 }

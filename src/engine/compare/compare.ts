@@ -9,6 +9,7 @@ import {
   hasOnlyLabel,
   instanceName,
   type Inventory,
+  isMarked,
   keyId,
   keyOf,
   kindId,
@@ -26,14 +27,14 @@ import { keepGenerated } from "./generated.ts";
 import { emptiedSourceOf } from "../guard/empty-sources.ts";
 import type { Target } from "./target.ts";
 import type { Context } from "../context.ts";
-import { type Desired, desiredFrom } from "./desired.ts";
+import { basisOf } from "./basis.ts";
+import type { Desired } from "./desired.ts";
 import { findExtras } from "./extras.ts";
 import { childrenAmong } from "../guard/declarations.ts";
 import { type GuardBasis, gatherFacts } from "../guard/facts.ts";
 import { heldByOwners } from "../guard/sharing.ts";
-import { covers, inventoryOf } from "../live/inventory.ts";
+import { covers, inventoryOf, keysOf } from "../live/inventory.ts";
 import { FORBIDDEN } from "../live/live.ts";
-import { discoveryFor } from "./kinds.ts";
 import { ownershipWarnings } from "./warnings/ownership.ts";
 import { managedNamespace } from "./subject.ts";
 import { compareTargets, NAMESPACE_ORIGIN } from "./targets.ts";
@@ -47,7 +48,7 @@ export interface CompareOptions {
   readonly inventory?: Inventory;
   /** The Application is being deleted: old hooks are extras too, and the `Delete` option protects, not `Prune`. */
   readonly deleting?: boolean;
-  /** One of the same spec, options and settings. An object that has not changed since, in Git or live, keeps its verdict. */
+  /** One of the same spec, options, rules and settings. An object that has not changed since, in Git or live, keeps its verdict. */
   readonly previous?: Comparison;
 }
 
@@ -96,29 +97,26 @@ export async function compare(context: Context, rendered: Rendered, options: Com
   const { application } = context;
   const ownOptions = application.spec.syncPolicy?.syncOptions ?? [];
   const syncOptions = options.syncOptions ?? ownOptions;
-  const objects = rendered.objects();
-  const discovery = await discoveryFor(
-    context,
-    objects.map(({ object }) => gvkOf(object)),
-  );
-  const fromGit = await keepGenerated(context, discovery, desiredFrom(objects, context, discovery), syncOptions);
+  const { basis, discovery } = await basisOf(context, rendered, options.previous);
+  const fromGit = await keepGenerated(context, discovery, basis.desired, syncOptions);
   const namespace = managedNamespace(application, syncOptions);
-  const implied =
-    namespace && !fromGit.named.has(keyId(keyOf(namespace))) ? [{ object: namespace, origin: NAMESPACE_ORIGIN }] : [];
-  const desired: Desired = {
-    ...fromGit,
-    resources: [...implied, ...fromGit.resources],
-    named: new Set([...fromGit.named, ...implied.map(({ object }) => keyId(keyOf(object)))]),
-  };
+  const desired: Desired =
+    namespace && !fromGit.named.has(keyId(keyOf(namespace)))
+      ? {
+          ...fromGit,
+          resources: [{ object: namespace, origin: NAMESPACE_ORIGIN }, ...fromGit.resources],
+          named: new Set([...fromGit.named, keyId(keyOf(namespace))]),
+        }
+      : fromGit;
   context.memory.keepOnly(desired.named);
 
-  const wanted = [...fromGit.resources, ...desired.hooks].map(({ object }) => keyOf(object));
   const [targets, found] = await Promise.all([
-    compareTargets(context, discovery, desired, syncOptions, options.previous?.targets),
-    findExtras(context, discovery, desired, { ...options, wanted }),
+    compareTargets(context, discovery, desired, syncOptions, options.previous),
+    findExtras(context, discovery, desired, { ...options, wanted: keysOf(basis.inventory) }),
   ]);
   // One object may be served under two API groups.
-  const uids = new Set(targets.map(({ live }) => live?.metadata.uid));
+  const hasOthers = found.extras.length > 0 || found.liveHooks.length > 0;
+  const uids = new Set(hasOthers ? targets.map(({ live }) => live?.metadata.uid) : []);
   const unwanted = found.extras.filter(({ live }) => !uids.has(live.metadata.uid));
   const lives = unwanted.map(({ live }) => live);
 
@@ -128,10 +126,10 @@ export async function compare(context: Context, rendered: Rendered, options: Com
     objects: options.deleting ? [] : targets.map(({ manifest }) => manifest),
     // An operation that brings its own options does not thereby lift the application's protection.
     syncOptions: optionValue(syncOptions, "Prune") ? syncOptions : [...syncOptions, ...ownOptions],
-    namespacesInUse: new Set(options.deleting ? [] : wanted.map(({ namespace }) => namespace)),
+    namespacesInUse: new Set(options.deleting ? [] : Object.values(basis.inventory).flat()),
     slips: rendered.slips,
     unserved: targets
-      .filter(({ key }) => !discovery.preferred(key) && !desired.definitions.has(kindId(key)))
+      .filter(({ key, ref }) => !ref && !discovery.preferred(key) && !desired.definitions.has(kindId(key)))
       .map(({ key }) => key),
     emptiedSource: emptiedSourceOf(application, rendered),
   };
@@ -161,28 +159,33 @@ export async function compare(context: Context, rendered: Rendered, options: Com
       .filter((target) => isRefused(target) && !covers(options.inventory ?? {}, target.key))
       .map(({ key }) => keyId(key)),
   );
-  const keys = [
-    ...wanted.filter((key) => !unread.has(keyId(key))),
-    ...[...extras, ...unseenExtras].map(({ key }) => key),
-  ];
+  const wanted =
+    unread.size > 0
+      ? [...fromGit.resources, ...fromGit.hooks]
+          .map(({ object }) => keyOf(object))
+          .filter((key) => !unread.has(keyId(key)))
+      : keysOf(basis.inventory);
+  const keys = [...wanted, ...[...extras, ...unseenExtras].map(({ key }) => key)];
   const { revisions, sourceTypes, plugins, counts, digest, byOwnKey } = rendered;
   const warnings = [
     ...rendered.warnings,
     ...desired.warnings,
-    ...comparisonWarnings(context, targets),
-    ...targets.flatMap(frozenChildWarnings),
+    ...(await comparisonWarnings(context, targets)),
+    ...targets.filter(({ frozen }) => frozen).flatMap(frozenChildWarnings),
     ...(await hookWarnings(context, desired, syncOptions)),
     ...ownershipWarnings(context, { targets, extras, held, unseen }, facts.blind),
   ];
-  const versions = [
-    ...targets.flatMap(({ manifest, live }) => [manifest, live]),
-    ...desired.hooks.map(({ object }) => object),
-  ];
+  const versions =
+    warnings.length > 0
+      ? [...targets.flatMap(({ manifest, live }) => [manifest, live]), ...desired.hooks.map(({ object }) => object)]
+      : [];
   return {
     rendered: { revisions, sourceTypes, plugins, counts, digest, byOwnKey },
     syncOptions,
     discovery,
     desired,
+    basis,
+    notBefore: context.notBefore,
     targets,
     extras,
     liveHooks: found.liveHooks.filter(({ live }) => !uids.has(live.metadata.uid)),
@@ -193,7 +196,7 @@ export async function compare(context: Context, rendered: Rendered, options: Com
     unseen,
     status: overallStatus(targets, extras.some(countsAsDifference) || unseenExtras.length > 0),
     health: overallHealth(context, [...targets, ...extras]),
-    warnings: warnings.map((warning) => withoutDecrypted(warning, versions)),
+    warnings: versions.some(isMarked) ? warnings.map((warning) => withoutDecrypted(warning, versions)) : warnings,
     inventory: inventoryOf(keys, found.stillOpen),
   };
 }

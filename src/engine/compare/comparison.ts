@@ -3,6 +3,7 @@ import type { Health } from "../../health/index.ts";
 import {
   ANNOTATION,
   annotationList,
+  type GroupVersionKind,
   type Inventory,
   type KubeObject,
   type ObjectKey,
@@ -39,12 +40,25 @@ export interface UnseenExtra {
 /** A hook that an earlier sync has left. */
 export type LiveHook = Pick<Extra, "key" | "version" | "live" | "health">;
 
+/** All that follows from a render and the cluster's kinds alone. */
+export interface Basis {
+  /** With the values that a chart has just made up. */
+  readonly desired: Desired;
+  readonly kinds: readonly GroupVersionKind[];
+  /** The kinds and namespaces of the resources and the hooks. */
+  readonly inventory: Inventory;
+}
+
 /** Git and the cluster, side by side. It holds Secret values: only reports made from it may leave the engine. */
 export interface Comparison {
   readonly rendered: Pick<Rendered, "revisions" | "sourceTypes" | "plugins" | "counts" | "digest" | "byOwnKey">;
   readonly syncOptions: readonly string[];
   readonly discovery: Discovery;
   readonly desired: Desired;
+  /** What the next comparison of the same render starts from. */
+  readonly basis: Basis;
+  /** The context's, which tells whether a refresh has been asked for since. */
+  readonly notBefore: number | undefined;
   readonly targets: readonly Target[];
   readonly extras: readonly Extra[];
   readonly liveHooks: readonly LiveHook[];

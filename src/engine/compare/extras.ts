@@ -22,6 +22,7 @@ import { covers, inventoryOf, scopesOf } from "../live/inventory.ts";
 import type { Listing } from "../live/live.ts";
 
 interface Search {
+  /** Only their kinds and namespaces count. */
   readonly wanted: readonly ObjectKey[];
   readonly inventory?: Inventory;
   readonly deleting?: boolean;
@@ -71,7 +72,7 @@ export async function findExtras(
     ...new Set([application.spec.destination.namespace ?? "", ...wanted.map(({ namespace }) => namespace)]),
   ];
   const scopes = scopesOf(context, discovery, inventory && inventoryOf(wanted, inventory), namespaces);
-  const { objects, unseen } = await context.live.listOwned(instance, tracking, scopes);
+  const { objects, unseen } = await context.live.listOwned(instance, tracking, scopes, desired.placed);
 
   const isExtra = (object: KubeObject): boolean => {
     const phases = hookPhasesOf(object);
@@ -91,7 +92,10 @@ export async function findExtras(
   const extras = (await limit.map(listed, read)).flat();
 
   const isLiveHook = (object: KubeObject): boolean =>
-    !deleting && Boolean(hookPhasesOf(object)?.length) && isOwn(object, { instance, tracking });
+    !deleting &&
+    Boolean(hookPhasesOf(object)?.length) &&
+    !desired.placed.has(keyId(keyOf(object))) &&
+    isOwn(object, { instance, tracking });
   const hooks = await limit.map(
     objects
       .filter(isLiveHook)

@@ -44,6 +44,15 @@ export function whyUnserved(gvk: GroupVersionKind, discovery: Discovery): string
   return `the cluster has no kind ${gvk.kind} in ${apiVersionOf(gvk)}.${hint || " Install its CRD, or add the option SkipDryRunOnMissingResource=true if an earlier wave does."}`;
 }
 
+const definedSchemas = new WeakMap<KubeObject, Map<string, FieldSchema | undefined>>();
+
+/** The same for the same CRD, so that the verdicts on its objects can be kept. */
+function definedSchema(crd: KubeObject, version: string): FieldSchema | undefined {
+  const byVersion = definedSchemas.get(crd) ?? new Map<string, FieldSchema | undefined>();
+  if (!byVersion.has(version)) definedSchemas.set(crd, byVersion.set(version, schemaOfCrd(crd, version)));
+  return byVersion.get(version);
+}
+
 /** The schemas of one comparison. The application's own CRD says what the schema will be once the sync has run. */
 export class Schemas {
   readonly #context: Context;
@@ -77,7 +86,7 @@ export class Schemas {
   async #load(gvk: GroupVersionKind, fresh: boolean): Promise<FieldSchema | undefined> {
     const { cluster, notBefore } = this.#context;
     const crd = this.#definitions.get(kindId(gvk));
-    const own = crd && schemaOfCrd(crd, gvk.version);
+    const own = crd && definedSchema(crd, gvk.version);
     if (own) return own;
     const type = (await cluster.discover()).find(gvk);
     if (!type) return undefined;

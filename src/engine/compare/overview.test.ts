@@ -17,12 +17,12 @@ test("lists the addresses of ingresses and of link annotations, and no other sch
       rules: [rule("shop.example.invalid", "/cart"), rule("plain.invalid", "/"), rule("*.invalid", "/")],
     },
   };
-  expect(overviewOf([ingress])).toEqual({
+  expect(overviewOf(ingress)).toEqual({
     externalURLs: ["http://plain.invalid/", "https://docs.example.invalid", "https://shop.example.invalid/cart"],
   });
 });
 
 test("marks an app of apps", () => {
   const child = { apiVersion: "argoproj.io/v1alpha1", kind: "Application", metadata: { name: "child" } };
-  expect(overviewOf([child])).toEqual({ isAppOfApps: true });
+  expect(overviewOf(child)).toEqual({ isAppOfApps: true });
 });

@@ -26,9 +26,24 @@ export function externalUrlsOf(object: KubeObject): string[] {
 const distinct = (items: readonly string[]): string[] | undefined =>
   items.length > 0 ? [...new Set(items)].sort() : undefined;
 
-/** `status.summary`, from an application's live objects. */
-export const overviewOf = (objects: readonly KubeObject[]): ComparisonSummary["overview"] => ({
-  images: distinct(objects.flatMap((object) => imagesIn(object))),
-  externalURLs: distinct(objects.flatMap(externalUrlsOf)),
-  isAppOfApps: objects.some((object) => isApplicationKind(keyOf(object))) || undefined,
+type Overview = ComparisonSummary["overview"];
+
+/** One live object's part of `status.summary`. */
+export const overviewOf = (object: KubeObject): Overview => ({
+  images: distinct(imagesIn(object)),
+  externalURLs: distinct(externalUrlsOf(object)),
+  isAppOfApps: isApplicationKind(keyOf(object)) || undefined,
 });
+
+export function joinOverviews(parts: readonly (Overview | undefined)[]): Overview {
+  const [images, urls] = [new Set<string>(), new Set<string>()];
+  for (const part of parts) {
+    for (const image of part?.images ?? []) images.add(image);
+    for (const url of part?.externalURLs ?? []) urls.add(url);
+  }
+  return {
+    images: distinct([...images]),
+    externalURLs: distinct([...urls]),
+    isAppOfApps: parts.some((part) => part?.isAppOfApps) || undefined,
+  };
+}

@@ -1,5 +1,6 @@
 import { isStatus } from "../../cluster/index.ts";
 import { isApplicationKind } from "../../health/index.ts";
+import { mapInSlices } from "../../platform/index.ts";
 import type { ComparisonSummary, Pending } from "../../policy/index.ts";
 import { type Context, refusalsOf } from "../context.ts";
 import {
@@ -9,6 +10,7 @@ import {
   isAutoscaled,
   isMarked,
   keyId,
+  keyOfStatus,
   kindId,
   type KubeObject,
   type ResourceReport,
@@ -22,11 +24,13 @@ import { hookPhasesOf, isPassing, waveOf } from "../../sync/index.ts";
 import { emptySourcesOf } from "../guard/empty-sources.ts";
 import { isTransient } from "../live/persist.ts";
 import { wouldPruneEverything } from "../operation/work.ts";
-import { diffReport, masked } from "../report.ts";
+import { extraReport, masked, targetReport } from "../report.ts";
 import { inlineVerdictsOf } from "./inline-secrets.ts";
 import { type Comparison, countsAsDifference, type Extra } from "./comparison.ts";
-import { overviewOf } from "./overview.ts";
+import { joinOverviews, overviewOf } from "./overview.ts";
 import type { Target } from "./target.ts";
+
+const NONE = [] as const;
 
 export const fingerprintOf = ({ spec }: Application, digest: string): string =>
   hashJson([
@@ -52,7 +56,7 @@ function pendingOf(report: ResourceReport, target: Target | undefined): Pending[
 }
 
 function problemsOf(report: ResourceReport): Warning[] {
-  if (!report.message || report.requiresPruning) return [];
+  if (!report.message) return [];
   const type = report.status === "Unknown" ? "ComparisonError" : "UnsyncableResourceWarning";
   return [{ type, message: `${describeKey(report)}: ${report.message}` }];
 }
@@ -67,15 +71,55 @@ const endsUnwatched = ({ protection }: Extra): boolean =>
   protection.kind === "keep" && (protection.cause === "rollout" || protection.cause === "contents");
 
 /** An image or a host may have a decrypted value in it. */
-function shownLive({ settings }: Context, { live, manifest }: Partial<Target>): KubeObject[] {
-  if (!live) return [];
-  return [isMarked(live) || isMarked(manifest) ? masked(live, settings, manifest) : live];
+function shownOverview({ settings }: Context, { live, manifest }: Partial<Target>): Shown["overview"] {
+  return live && overviewOf(isMarked(live) || isMarked(manifest) ? masked(live, settings, manifest) : live);
 }
 
-export function summarize(context: Context, comparison: Comparison): ComparisonSummary {
+const statusOf = (resource: Target | Extra, object: KubeObject): ResourceStatus => ({
+  ...statusKeyOf(resource.key, resource.version),
+  status: resource.status,
+  health: resource.health
+    ? { status: resource.health.status, message: resource.health.message }
+    : !resource.live && resource.status === "OutOfSync"
+      ? { status: "Missing" }
+      : undefined,
+  syncWave: waveOf(object) || undefined,
+});
+
+/** What one target adds to a summary. */
+interface Shown {
+  readonly status: ResourceStatus;
+  readonly overview: ComparisonSummary["overview"] | undefined;
+  readonly pending: readonly Pending[];
+  readonly problems: readonly Warning[];
+}
+
+/** A target that the next comparison keeps is not looked at again. */
+const shownTargets = new WeakMap<Target, Shown>();
+
+function shownOf(context: Context, target: Target): Shown {
+  const known = shownTargets.get(target);
+  if (known) return known;
+  const isWell = target.status === "Synced" && !target.problem && !target.verdict?.rejection;
+  const report = isWell ? undefined : targetReport(context, target, false);
+  const shown = {
+    status: statusOf(target, target.manifest),
+    overview: shownOverview(context, target),
+    pending: report ? pendingOf(report, target) : NONE,
+    problems: report ? problemsOf(report) : NONE,
+  };
+  shownTargets.set(target, shown);
+  return shown;
+}
+
+export async function summarize(context: Context, comparison: Comparison): Promise<ComparisonSummary> {
   const { targets, extras, unseenExtras, held, claims, rendered, desired, status, health, warnings, inventory } =
     comparison;
-  const reports = diffReport(context, comparison).resources.filter((report) => !held.has(keyId(report)));
+  const shown = await mapInSlices(targets, (target) => shownOf(context, target));
+  const others = await mapInSlices([...extras, ...comparison.liveHooks], (each) => shownOverview(context, each));
+  const open = shown.filter(
+    (each) => each.pending.length + each.problems.length > 0 && !held.has(keyId(keyOfStatus(each.status))),
+  );
   const staying = extras.filter(({ live }) => !live.metadata.deletionTimestamp);
   const heldPrunes = staying.flatMap(({ key, live, protection }) =>
     protection.kind === "hold" && countsAsDifference({ live })
@@ -92,17 +136,6 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
     held.size > 0 ||
     targets.some(({ frozen }) => frozen?.differs) ||
     staying.some(({ protection }) => isPassing(protection));
-  const targetsById = new Map(targets.map((target) => [keyId(target.key), target]));
-  const statusOf = (resource: Target | Extra, object: KubeObject): ResourceStatus => ({
-    ...statusKeyOf(resource.key, resource.version),
-    status: resource.status,
-    health: resource.health
-      ? { status: resource.health.status, message: resource.health.message }
-      : !resource.live && resource.status === "OutOfSync"
-        ? { status: "Missing" }
-        : undefined,
-    syncWave: waveOf(object) || undefined,
-  });
   const hooks = desired.hooks.map(({ object }) => object);
   const phases = hooks.flatMap((hook) => hookPhasesOf(hook) ?? []);
   const forbiddenHooks = refusalsOf(context, hooks).map((message) => ({ type: "ComparisonError", message }));
@@ -114,7 +147,7 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
     status,
     health,
     resources: [
-      ...targets.map((target) => statusOf(target, target.manifest)),
+      ...shown.map((each) => each.status),
       ...extras.map((extra) => ({
         ...statusOf(extra, extra.live),
         requiresPruning: true,
@@ -135,17 +168,20 @@ export function summarize(context: Context, comparison: Comparison): ComparisonS
       requiresPruning: true,
     })),
     conditions: [
-      ...reports.flatMap(problemsOf),
+      ...open.flatMap(({ problems }) => problems),
       ...forbiddenHooks,
       ...unseenExtras.map(unseenExtraWarning),
       ...warnings,
     ],
-    overview: overviewOf([...targets, ...extras, ...comparison.liveHooks].flatMap((each) => shownLive(context, each))),
+    overview: joinOverviews([...shown.map(({ overview }) => overview), ...others]),
     inventory,
     inline: inlineVerdictsOf(context, comparison),
-    pending: reports
-      .filter((report) => !startsNoSync.has(keyId(report)))
-      .flatMap((report) => pendingOf(report, targetsById.get(keyId(report)))),
+    pending: [
+      ...open.flatMap(({ pending }) => pending),
+      ...[...extras, ...unseenExtras]
+        .filter(({ key }) => !startsNoSync.has(keyId(key)))
+        .flatMap((extra) => pendingOf(extraReport(extra), undefined)),
+    ],
     heldPrunes,
     defers,
     claims,

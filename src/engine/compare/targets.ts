@@ -2,11 +2,10 @@ import pLimit from "p-limit";
 import { type Discovery, UnreachableError } from "../../cluster/index.ts";
 import { differs, type Subject } from "../../diff/index.ts";
 import {
+  type GroupKind,
   gvkOf,
   hasOnlyLabel,
   isCrd,
-  jsonEqual,
-  keyId,
   keyOf,
   kindId,
   type KubeObject,
@@ -18,13 +17,15 @@ import {
 } from "../../model/index.ts";
 import { timeSlices } from "../../platform/index.ts";
 import type { RenderedObject } from "../../source/index.ts";
-import { childFreezeOf } from "../../sync/index.ts";
+import { childFreezeOf, definedKind } from "../../sync/index.ts";
 import { PARALLEL_REQUESTS } from "../live/persist.ts";
 import { describeFailure } from "../report.ts";
 import { autoscaling } from "./autoscaling.ts";
 import { otherOwnerOf } from "../guard/sharing.ts";
 import type { DesiredObject, Target } from "./target.ts";
 import type { Context } from "../context.ts";
+import type { Comparison } from "./comparison.ts";
+import { type Lookups, standingTargets } from "./earlier.ts";
 import type { Desired } from "./desired.ts";
 import { assessHealth } from "../health.ts";
 import { ignoredIn } from "./ignored.ts";
@@ -80,43 +81,12 @@ async function inSyncAsLabelled(context: Context, question: Question): Promise<V
   return verdict.differs ? undefined : { ...verdict, prediction: { ...verdict.prediction, recordCurrent: false } };
 }
 
-/** Whether an earlier verdict stands for the same manifest. One that the server refused or did not confirm is asked for again. */
-function stands(
-  before: Target,
-  now: Pick<Target, "manifest" | "origin" | "awaitsCrd" | "live"> & Pick<Subject, "schema" | "autoscaled">,
-): boolean {
-  const { subject, verdict, problem, health, live } = before;
-  if (
-    !subject ||
-    problem ||
-    before.frozen ||
-    verdict?.rejection ||
-    verdict?.unconfirmed ||
-    health?.status === "Unknown"
-  )
-    return false;
-  return (
-    live?.metadata.resourceVersion === now.live?.metadata.resourceVersion &&
-    subject.schema === now.schema &&
-    subject.autoscaled === now.autoscaled &&
-    before.awaitsCrd === now.awaitsCrd &&
-    before.origin === now.origin &&
-    jsonEqual(before.manifest, now.manifest)
-  );
-}
-
 function targetComparer(
   context: Context,
-  discovery: Discovery,
   desired: Desired,
   syncOptions: readonly string[],
-  previous: readonly Target[],
+  { discovery, schemas, hasAutoscaler }: Lookups,
 ): (item: RenderedObject, awaitsCrd?: boolean) => Promise<Target> {
-  const schemas = new Schemas(context, desired.definitions);
-  const earlier = new Map(previous.map((target) => [keyId(target.key), target]));
-  const manifests = desired.resources.map(({ object }) => object);
-  const hasAutoscaler = autoscaling(context, discovery, manifests);
-
   const compareOne = async (item: DesiredObject, awaitsCrd: boolean): Promise<Target> => {
     const { object: manifest, origin, completed, kept, error: cause } = item;
     if (cause) throw new TercetError(messageOf(cause), { cause });
@@ -134,12 +104,8 @@ function targetComparer(
     }
 
     const ref = { type, namespace: key.namespace, name: key.name };
-    const [live, schema] = await Promise.all([context.live.get(ref), schemas.of(manifest)]);
-    const autoscaled = await hasAutoscaler(manifest, live);
-    // The values that a chart makes up depend on other objects too.
-    const before = item.generated?.length ? undefined : earlier.get(keyId(key));
-    if (before && stands(before, { ...base, live, schema, autoscaled })) return before;
-
+    const [live] = await Promise.all([context.live.get(ref), schemas.of(manifest)]);
+    const autoscaled = await hasAutoscaler(ref, live);
     const prepared = await subjectOf(context, schemas, manifest, syncOptions);
     // Whatever others applied to the destination namespace is theirs.
     const own = implied ? { keepOthersRecord: true, revertHandEdits: false } : {};
@@ -182,8 +148,8 @@ function targetComparer(
   };
 }
 
-const changesSchema = (crd: Target | undefined): boolean =>
-  crd?.verdict?.decisions.some((decision) => differs(decision) && decision.site.address[0] === "spec") ?? false;
+const changesSchema = (crd: Target): boolean =>
+  crd.verdict?.decisions.some((decision) => differs(decision) && decision.site.address[0] === "spec") ?? false;
 
 /** Compares each object that Git has. CRDs go first: while one is about to change, the server cannot judge its objects. */
 export async function compareTargets(
@@ -191,17 +157,36 @@ export async function compareTargets(
   discovery: Discovery,
   desired: Desired,
   syncOptions: readonly string[],
-  previous: readonly Target[] = [],
+  previous: Comparison | undefined,
 ): Promise<Target[]> {
-  const compareTarget = targetComparer(context, discovery, desired, syncOptions, previous);
-  const limit = pLimit(PARALLEL_REQUESTS);
-  const crdItems = desired.resources.filter(({ object }) => isCrd(gvkOf(object)));
-  const crds = new Map(await limit.map(crdItems, async (item) => [item.object, await compareTarget(item)] as const));
-  const slice = timeSlices();
-  return limit.map(desired.resources, async (item) => {
-    await slice();
-    const definition = desired.definitions.get(kindId(gvkOf(item.object)));
-    const crd = [...crds.values()].find(({ key }) => key.name === definition?.metadata.name);
-    return crds.get(item.object) ?? compareTarget(item, changesSchema(crd));
-  });
+  const targets = new Map<KubeObject, Target>();
+  const changingCrds = new Set<string>();
+  const awaitsCrd = (kind: GroupKind): boolean => changingCrds.size > 0 && changingCrds.has(kindId(kind));
+  const lookups = {
+    discovery,
+    schemas: new Schemas(context, desired.definitions),
+    hasAutoscaler: autoscaling(context, discovery, desired.resources),
+    awaitsCrd,
+  };
+  const compareTarget = targetComparer(context, desired, syncOptions, lookups);
+  const [limit, slice] = [pLimit(PARALLEL_REQUESTS), timeSlices()];
+  const compareAll = async (items: readonly RenderedObject[]): Promise<Target[]> => {
+    const standing = await standingTargets(context, items, items.length > 0 ? previous : undefined, lookups);
+    const changed = items.filter(({ object }) => !standing.has(object));
+    await limit.map(changed, async (item) => {
+      await slice();
+      standing.set(item.object, await compareTarget(item, awaitsCrd(gvkOf(item.object))));
+    });
+    return items.map(({ object }) => standing.get(object) as Target);
+  };
+
+  if (desired.definitions.size === 0) return compareAll(desired.resources);
+  const crds = await compareAll(desired.resources.filter(({ object }) => isCrd(gvkOf(object))));
+  for (const crd of crds) {
+    targets.set(crd.manifest, crd);
+    if (changesSchema(crd)) changingCrds.add(kindId(definedKind(crd.manifest)));
+  }
+  for (const each of await compareAll(desired.resources.filter(({ object }) => !targets.has(object))))
+    targets.set(each.manifest, each);
+  return desired.resources.map(({ object }) => targets.get(object) as Target);
 }

@@ -25,10 +25,24 @@ export interface Listing {
   readonly unseen: readonly { readonly type: ResourceType; readonly cause: string }[];
 }
 
+/** An object as it was once read. */
+export interface Seen {
+  readonly ref?: ObjectRef;
+  readonly live?: KubeObject;
+}
+
 /** The cluster as one application sees it: read directly by the CLI, and from watches by the controller. */
 export interface LiveState {
   get(ref: ObjectRef): Promise<KubeObject | undefined>;
-  listOwned(instance: string, tracking: Tracking, scopes: readonly Scope[]): Promise<Listing>;
+  /** Those that are known to be at the same version, or missing, still, which counts as reading them. Absent where that takes requests. */
+  unchanged?<T extends Seen>(objects: readonly T[]): Promise<Set<T>>;
+  /** It may leave out the objects with the key ids in `known`. */
+  listOwned(
+    instance: string,
+    tracking: Tracking,
+    scopes: readonly Scope[],
+    known?: Pick<ReadonlySet<string>, "has">,
+  ): Promise<Listing>;
   /** The metadata of everything in these scopes, whoever it belongs to, as the server has it now. */
   contents(scopes: readonly Scope[]): Promise<Listing>;
   /** Every object of a type in a namespace; nothing where they may not be listed. */

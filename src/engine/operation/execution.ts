@@ -1,7 +1,8 @@
 import pLimit from "p-limit";
 import { isStatus, UnreachableError } from "../../cluster/index.ts";
-import { statusLag } from "../../health/index.ts";
+import { type Health, statusLag } from "../../health/index.ts";
 import { AT_WORK, describeKey, type KubeObject, messageOf, TercetError, type Wait } from "../../model/index.ts";
+import { timeSlices } from "../../platform/index.ts";
 import {
   type GuardFacts,
   next,
@@ -60,6 +61,13 @@ const ACTIONS = { apply: applyResource, hook: startHook, prune: pruneObject };
 const LONGEST_WAIT_MS = 30_000;
 const MOST_CLEARINGS = 4;
 export const SYNCING: ActivityReport = { activity: "writing", message: AT_WORK.syncing };
+
+const UNCHANGED = { kind: "unchanged" } as const;
+
+function observationOf(object: KubeObject, health: Health | undefined): Observation {
+  const { uid, generation, deletionTimestamp, finalizers = [] } = object.metadata;
+  return { uid, generation, finalizers, health, deleting: Boolean(deletionTimestamp), lag: statusLag(object) };
+}
 
 /** Carries out the steps of a plan. All its decisions are `next`'s. */
 export class Execution {
@@ -123,19 +131,29 @@ export class Execution {
   async #observe(tasks: readonly Task[]): Promise<Map<string, Observation | undefined>> {
     const { context } = this.#run;
     this.#objects.clear();
-    const observations = await this.#limit.map(tasks, async (task): Promise<[string, Observation | undefined]> => {
-      const object = await this.#read(task);
-      this.#objects.set(task.id, object);
-      if (!object) return [task.id, undefined];
-      const { uid, generation, deletionTimestamp, finalizers = [] } = object.metadata;
-      // An Application that manages itself is not Healthy until this very sync has ended.
-      const isItself = uid === context.application.metadata.uid;
-      const isAwaited = task.action !== "prune" && !isItself && !(await awaitsFirstConsumer(context, object));
-      const health = isAwaited ? await assessHealth(object, context.settings, context.scripts) : undefined;
-      const deleting = Boolean(deletionTimestamp);
-      return [task.id, { uid, generation, finalizers, health, deleting, lag: statusLag(object) }];
-    });
-    return new Map(observations);
+    const observations = new Map<string, Observation | undefined>();
+    const note = ({ id }: Task, object: KubeObject | undefined, health?: Health): void => {
+      this.#objects.set(id, object);
+      observations.set(id, object && observationOf(object, health));
+    };
+    for (const [task, { live, health }] of await this.#run.idleAmong(tasks)) {
+      const isWell = (!health || health.status === "Healthy") && live.metadata.uid !== context.application.metadata.uid;
+      if (isWell && this.#progress.get(task.id)?.uid === live.metadata.uid) note(task, live, health);
+    }
+    const slice = timeSlices();
+    await this.#limit.map(
+      tasks.filter(({ id }) => !observations.has(id)),
+      async (task) => {
+        await slice();
+        const object = await this.#read(task);
+        // An Application that manages itself is not Healthy until this very sync has ended.
+        const isItself = object?.metadata.uid === context.application.metadata.uid;
+        const isAwaited =
+          object && task.action !== "prune" && !isItself && !(await awaitsFirstConsumer(context, object));
+        note(task, object, isAwaited ? await assessHealth(object, context.settings, context.scripts) : undefined);
+      },
+    );
+    return observations;
   }
 
   /** A watch may not have shown yet what was written, and only the server's word may fail a task for that. */
@@ -170,17 +188,27 @@ export class Execution {
     if (tasks.some(({ action }) => action === "hook")) await this.#host.save();
     if (tasks.some((task) => this.#willDelete(task))) await this.#saveCopies();
     const facts = await run.factsFor(tasks);
+    const idle = await run.idleAmong(tasks);
+    for (const [task, { live }] of idle) {
+      const { uid, generation } = live.metadata;
+      this.#progress.set(task.id, { task, state: "running", outcome: UNCHANGED, uid, generation });
+    }
     let outage: unknown;
-    await this.#limit.map(tasks, async (task) => {
-      if (run.options.signal.aborted || outage) return;
-      try {
-        this.#progress.set(task.id, await this.#perform(task, facts));
-      } catch (error) {
-        if (run.options.signal.aborted) return;
-        if (await this.#isOutage(task, error)) outage = error;
-        else this.#progress.set(task.id, this.#refused(task, error));
-      }
-    });
+    const slice = timeSlices();
+    await this.#limit.map(
+      tasks.filter((task) => !idle.has(task)),
+      async (task) => {
+        await slice();
+        if (run.options.signal.aborted || outage) return;
+        try {
+          this.#progress.set(task.id, await this.#perform(task, facts));
+        } catch (error) {
+          if (run.options.signal.aborted) return;
+          if (await this.#isOutage(task, error)) outage = error;
+          else this.#progress.set(task.id, this.#refused(task, error));
+        }
+      },
+    );
     this.#causes.restart();
     if (outage) throw outage;
     this.#host.report(SYNCING);
@@ -230,7 +258,7 @@ export class Execution {
   async #record(results: readonly TaskResult[]): Promise<void> {
     for (const result of results) {
       const { id } = result.task;
-      this.#progress.set(id, await withCause(this.#run, result, this.#objects.get(id)));
+      this.#progress.set(id, result.message ? await withCause(this.#run, result, this.#objects.get(id)) : result);
     }
     this.#host.report(SYNCING);
   }

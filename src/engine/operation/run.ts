@@ -1,6 +1,6 @@
 import { isStatus, type ObjectRef } from "../../cluster/index.ts";
 import { type Mask, type Subject } from "../../diff/index.ts";
-import { keyId, type KubeObject, messageOf, problemOf, TercetError } from "../../model/index.ts";
+import { type KubeObject, messageOf, problemOf, TercetError } from "../../model/index.ts";
 import {
   type Deletion,
   type GuardFacts,
@@ -34,29 +34,53 @@ export interface RunOptions {
   readonly signal: AbortSignal;
 }
 
+/** To judge the same version again would give the same verdict: that nothing is to be written. */
+const isSettled = (target: Target): target is Target & { readonly live: KubeObject } => {
+  const { status, verdict, live, completed, awaitsCrd } = target;
+  if (status !== "Synced" || !verdict || verdict.unconfirmed || completed || awaitsCrd) return false;
+  return verdict.prediction.recordCurrent && verdict.prediction.live === live;
+};
+
 /** What the tasks of one attempt share. */
 export class Run {
   readonly context: Context;
   readonly options: RunOptions;
   readonly comparison: Comparison;
   readonly syncOptions: readonly string[];
-  readonly mask: Mask;
   readonly saver: Saver;
-  readonly #targets: ReadonlyMap<string, Target>;
+  readonly #targets = new Map<KubeObject, Target>();
+  #mask: Mask | undefined;
 
   constructor(context: Context, comparison: Comparison, options: RunOptions) {
     this.context = context;
     this.options = options;
     this.comparison = comparison;
     this.syncOptions = comparison.syncOptions;
-    this.#targets = new Map(comparison.targets.map((target) => [keyId(target.key), target]));
-    this.mask = maskOf(context, comparison);
+    for (const target of comparison.targets) this.#targets.set(target.manifest, target);
     this.saver = new Saver(context, options.deletion, options.signal);
   }
 
+  get mask(): Mask {
+    return (this.#mask ??= maskOf(this.context, this.comparison));
+  }
+
   /** How the comparison found the object of an `apply` task. */
-  targetOf({ action, key }: Task): Target | undefined {
-    return action === "apply" ? this.#targets.get(keyId(key)) : undefined;
+  targetOf({ action, object }: Task): Target | undefined {
+    return action === "apply" ? this.#targets.get(object) : undefined;
+  }
+
+  /** The tasks that have nothing to write, since their objects were in sync and are still at that version. With those objects. */
+  async idleAmong(tasks: readonly Task[]): Promise<Map<Task, Target & { readonly live: KubeObject }>> {
+    const { live: state, forbidden } = this.context;
+    const candidates = new Map<Target, Task>();
+    for (const task of state.unchanged ? tasks : []) {
+      const target = this.targetOf(task);
+      if (target && isSettled(target) && !forbidden?.(task.key)) candidates.set(target, task);
+    }
+    const unchanged = await state.unchanged?.([...candidates.keys()]);
+    const idle = new Map<Task, Target & { readonly live: KubeObject }>();
+    for (const [target, task] of candidates) if (unchanged?.has(target) && isSettled(target)) idle.set(task, target);
+    return idle;
   }
 
   /** Whether a task will write, as far as the comparison could tell. */

@@ -36,7 +36,9 @@ function selection({ sync }: Operation): (key: ObjectKey) => boolean {
   const ids = new Set(
     sync?.resources?.map(({ group = "", kind, namespace = "", name }) => keyId({ group, kind, namespace, name })),
   );
-  return (key) => ids.size === 0 || ids.has(keyId(key)) || ids.has(keyId({ ...key, namespace: "" }));
+  const names = new Set(sync?.resources?.map(({ name }) => name));
+  return (key) =>
+    ids.size === 0 || (names.has(key.name) && (ids.has(keyId(key)) || ids.has(keyId({ ...key, namespace: "" }))));
 }
 
 /** Why an operation must not start at all, if it must not. */
@@ -144,7 +146,7 @@ export function planFor(context: Context, comparison: Comparison, request: PlanR
   const chosen = targets.filter(
     (target) => isSelected(target.key) && !isSkipped(target) && !target.frozen && !held.has(keyId(target.key)),
   );
-  const applied = new Set(chosen.map(({ key }) => keyId(key)));
+  const applied = new Set(extras.length > 0 ? chosen.map(({ key }) => keyId(key)) : []);
   const work = {
     resources: chosen.map(({ manifest }) => manifest),
     hooks: resources?.length || syncStrategy?.apply ? [] : desired.hooks.map(({ object }) => object),

@@ -68,9 +68,14 @@ async function diffAsStored(
 }
 
 /** The facts for "why": Tercet's own verdicts beside the stored operation, less the objects that are told of elsewhere. */
-function factsFor(home: Home, { context, comparison }: Compared, whole: DiffReport, told: ReadonlySet<string>): Facts {
+async function factsFor(
+  home: Home,
+  { context, comparison }: Compared,
+  whole: DiffReport,
+  told: ReadonlySet<string>,
+): Promise<Facts> {
   const { application } = context;
-  const own = summarize(context, comparison);
+  const own = await summarize(context, comparison);
   const mask = maskOf(context, comparison);
   const open = whole.resources
     .filter((each) => each.status === "OutOfSync" && !told.has(keyId(each)))
@@ -132,7 +137,7 @@ export async function diagnose(
 
   const contested = diff.resources.filter((resource) => isOnlyContested(application, resource));
   const told = new Set([...unexpected, ...contested].map(keyId));
-  const facts = factsFor(home, latest, diff, told);
+  const facts = await factsFor(home, latest, diff, told);
   const suspect = suspectOf(facts);
   // A report gets pasted into tickets, so it holds no logs.
   const evidence = suspect && (await evidenceAbout(access, application, suspect, false));

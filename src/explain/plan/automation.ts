@@ -22,11 +22,16 @@ export interface Automation {
 const waits = (words: string): Automation => ({ applies: false, prunes: false, words });
 
 /** Asks the controller's own policy, as if the comparison were its next one. */
-export function automationFor(context: Context, comparison: Comparison, home: Home, overLimit: boolean): Automation {
+export async function automationFor(
+  context: Context,
+  comparison: Comparison,
+  home: Home,
+  overLimit: boolean,
+): Promise<Automation> {
   const { application, clock } = context;
   const automated = automationOf(application.spec);
   const cluster = home.clusters.find(({ server, skipReconcile }) => skipReconcile && server === context.server);
-  const summary = summarize(context, comparison);
+  const summary = await summarize(context, comparison);
   // A sync that runs now will be over by then.
   const { operationState, ...rest } = application.status ?? {};
   const idle = { ...application, operation: undefined, status: isUnderWay(operationState) ? rest : application.status };

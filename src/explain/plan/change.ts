@@ -44,7 +44,7 @@ export async function planChange(
   const { parent } = subject;
   const present = before?.context.server === context.server ? before.comparison : undefined;
   const { refusal, warnings, overLimit, ...found } = await forecast(context, { before: present, after: comparison });
-  const own = parent?.set?.rolls ? IN_TURN : automationFor(context, comparison, home, overLimit);
+  const own = parent?.set?.rolls ? IN_TURN : await automationFor(context, comparison, home, overLimit);
   const isAutomated = Boolean(automationOf(context.application.spec)?.prune);
   const asks = (each: PlannedResource): boolean =>
     each.blocker?.cause === "confirm" ||

@@ -1,5 +1,6 @@
 import { differs, ignoresNewValue } from "../../../diff/index.ts";
 import { describeKey, isAutoscaled, type Warning } from "../../../model/index.ts";
+import { mapInSlices } from "../../../platform/index.ts";
 import { conflictWarning } from "../../../policy/index.ts";
 import { fieldReports } from "../../report.ts";
 import type { Target } from "../target.ts";
@@ -23,10 +24,16 @@ function targetWarnings(context: Context, target: Target): Warning[] {
   ];
 }
 
-export const comparisonWarnings = (context: Context, targets: readonly Target[]): Warning[] => [
-  ...targets.flatMap((target) => targetWarnings(context, target)),
-  ...idleRuleWarnings(
-    context,
-    targets.map(({ subject, manifest, live, ignored }) => ({ desired: subject?.desired ?? manifest, live, ignored })),
-  ),
-];
+export async function comparisonWarnings(context: Context, targets: readonly Target[]): Promise<Warning[]> {
+  const eventful = targets.filter(
+    ({ verdict, subject }) => verdict?.decisions.length || subject?.unknownFields?.length,
+  );
+  const covered = context.application.spec.ignoreDifferences?.length ? targets : [];
+  return [
+    ...(await mapInSlices(eventful, (target) => targetWarnings(context, target))).flat(),
+    ...idleRuleWarnings(
+      context,
+      covered.map(({ subject, manifest, live, ignored }) => ({ desired: subject?.desired ?? manifest, live, ignored })),
+    ),
+  ];
+}
