@@ -14,7 +14,7 @@ import { kubeconfigText, startControlPlane } from "../src/sandbox/index.ts";
 import { adminClient, type Target } from "../test/support/admin-client.ts";
 import { auditReader } from "../test/support/audit.ts";
 import { until } from "../test/support/until.ts";
-import { seconds } from "./measure.ts";
+import { report, seconds } from "./measure.ts";
 import { names, namespaceOf, placed } from "./workload.ts";
 
 type Manifest = Exclude<Target, string>;
@@ -22,6 +22,7 @@ type Client = ReturnType<typeof adminClient>;
 type Files = Record<string, string | object[]>;
 
 const BUNDLE = resolve(process.env.TERCET_DIST ?? "dist", "tercet.js");
+const LOOP_DELAY = new URL("loop-delay.mjs", import.meta.url).href;
 const QUIET_MS = 3000;
 
 // In memory where possible, so that the disk's speed is no part of any figure.
@@ -93,9 +94,12 @@ async function startRig() {
     const log = openSync(logPath, "w");
     const startedAt = Date.now();
     const args = [BUNDLE, "serve", "--allow-local-repos", "--listen", "127.0.0.1:0", "--interval", interval];
-    const child = spawn(process.execPath, args, { env, stdio: ["ignore", log, log] });
+    const child = spawn(process.execPath, ["--import", LOOP_DELAY, ...args], { env, stdio: ["ignore", log, log] });
     closeSync(log);
-    const exited = once(child, "close");
+    const exited = once(child, "close").then(() => {
+      const delay = /^worst delay (\S+)$/m.exec(readFileSync(logPath, "utf8"))?.[1];
+      report("the event loop's worst delay", Number(delay), "ms", 250);
+    });
     const stop = async () => {
       child.kill();
       await exited;

@@ -1,7 +1,14 @@
 import { LRUCache } from "lru-cache";
 import { capabilitiesOf, type Context, VerdictMemory } from "../engine/index.ts";
 import type { RegisteredCluster } from "../home/index.ts";
-import { type Application, applicationKey, type Inventory, type ObjectKey, type SyncView } from "../model/index.ts";
+import {
+  type Application,
+  applicationKey,
+  type Inventory,
+  type ObjectKey,
+  type SyncView,
+  TercetError,
+} from "../model/index.ts";
 import type { Capabilities, Rendered, RenderRequest, Sources } from "../source/index.ts";
 import type { Pinned } from "../sync/index.ts";
 import { Connection, type WatchedContext } from "./application/connection.ts";
@@ -21,6 +28,7 @@ export interface Inspection {
 }
 
 const VERDICTS_KEPT = { max: 100, ttl: 30_000 };
+const MEMORY_WAIT_MS = 30_000;
 
 /** Lets others read through a controller's caches, without disturbing its work. It needs no lease. */
 export class Inspector {
@@ -61,7 +69,15 @@ export class Inspector {
       application,
       sources: this.sources,
       context,
-      render: (options) => connection.render(application, { ...options, notBefore: Date.now() }),
+      async render(options) {
+        const rendered = await connection.render(application, { ...options, notBefore: Date.now() });
+        if (!rendered.large) return rendered;
+        await connection.reserve(rendered, AbortSignal.timeout(MEMORY_WAIT_MS)).catch(() => {
+          throw new TercetError("Other large applications are using the memory that this one needs. Try again later.");
+        });
+        await rendered.large.load();
+        return rendered;
+      },
       inventory: (rendered) => connection.inventory(application, rendered),
       orphans: async () => findOrphans(this.#services, context(), application.status?.resources ?? []),
     };

@@ -5,7 +5,7 @@ import type { Home } from "../home/index.ts";
 import type { Application, ApplicationSet, Warning } from "../model/index.ts";
 import type { Clock, Log } from "../platform/index.ts";
 import type { Scripts } from "../scripts/index.ts";
-import type { Sources } from "../source/index.ts";
+import { memoryShares, type Sources } from "../source/index.ts";
 import { EventStream } from "./events.ts";
 import type { Applications } from "./stores/applications.ts";
 import type { Destinations } from "./cache/destinations.ts";
@@ -20,8 +20,7 @@ interface KeptComparison {
 /** They hold every object, so they are kept within a limit for all, and only for a few minutes. */
 export const keptComparisons = (): Services["comparisons"] =>
   new LRUCache({
-    maxSize: 10_000,
-    sizeCalculation: ({ comparison }) => comparison.targets.length,
+    maxSize: Math.floor(memoryShares().comparisons),
     ttl: 300_000,
     ttlAutopurge: true,
   });

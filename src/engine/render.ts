@@ -17,7 +17,8 @@ import { type DestinationAccess, destinationReader } from "./destination-reader.
 
 export interface RenderOptions
   extends Partial<Pinned>,
-    Pick<RenderRequest, "notBefore" | "hard" | "localDir" | "upload" | "withoutSecrets" | "capabilities"> {
+    Pick<RenderRequest, "notBefore" | "hard" | "localDir" | "upload" | "withoutSecrets" | "capabilities">,
+    Pick<RenderRequest, "signal" | "progress"> {
   /** For a plan, whose merge commit nobody has signed yet. Such a render is never synced. */
   readonly unverified?: boolean;
   /** Called only by a chart that reads its destination. Gives nothing where there is no cluster. */

@@ -29,3 +29,8 @@ export async function mapInSlices<T, U>(items: readonly T[], make: (item: T) => 
   }
   return made;
 }
+
+export async function filterInSlices<T>(items: readonly T[], keeps: (item: T) => boolean): Promise<T[]> {
+  const kept = await mapInSlices(items, keeps);
+  return items.filter((_, index) => kept[index]);
+}

@@ -2,11 +2,11 @@ import type { Caller } from "../access/index.ts";
 import { type ApplicationRef, RequestRefused } from "../api/index.ts";
 import type { Inspection } from "../controller/index.ts";
 import { type Application, sourcesOf } from "../model/index.ts";
+import { filterInSlices } from "../platform/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import { change, validated } from "./applications/requests.ts";
 import type { Backend } from "./backend.ts";
 import { shownApplication, withoutLogs } from "./redact.ts";
-import { filterInSlices } from "./slices.ts";
 import { type Deed, noteAfterwards, withNote } from "./undo/note.ts";
 
 export const denied = (): RequestRefused => new RequestRefused("denied", "permission denied");

@@ -10,6 +10,8 @@ export { send } from "./fetch/access/http.ts";
 export { isRateLimited, pauseAfter } from "./hosts/client/rate-limit.ts";
 export * from "./hosts/index.ts";
 export type { GitRequest } from "./fetch/git/index.ts";
+export { memoryShares } from "./render/memory.ts";
+export { Dropped, RenderProgress } from "./render/progress.ts";
 export { Sources } from "./sources.ts";
 export type * from "./types.ts";
 export {

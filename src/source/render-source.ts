@@ -47,8 +47,8 @@ export async function announcementOf(input: JobInput): Promise<ParameterAnnounce
 }
 
 /** Renders one source without the cache. A failure that may be temporary is thrown. */
-export async function renderSource(input: JobInput): Promise<RenderResult> {
-  const job = new Job(input);
+export async function renderSource(job: Job): Promise<RenderResult> {
+  const { input } = job;
   try {
     // A parent application may have put a decrypted value into this one's spec.
     job.decrypted.add(markedValues([input.request.application]));
@@ -58,6 +58,8 @@ export async function renderSource(input: JobInput): Promise<RenderResult> {
     // Each near miss becomes a slip, with the objects that they cost together.
     const missing = job.nearMisses.size > 0 ? await missingObjects(job, parts) : undefined;
     for (const message of job.nearMisses) job.slips.push({ message, objects: missing });
+    // What was cut short may have passed for a fault of the source.
+    input.signal.throwIfAborted();
     job.sensitive ||= parts.some((part) => part.sensitive);
     const { sensitive, slips, inputs } = job;
     const secrets = {
@@ -68,6 +70,7 @@ export async function renderSource(input: JobInput): Promise<RenderResult> {
     const render = { type, plugin, objects: await packParts(parts), ...secrets, unstable, slips, ...inputs };
     return { render, ranProgram: job.ranProgram };
   } catch (thrown) {
+    input.signal.throwIfAborted();
     const error = thrown instanceof ProgramRefusal ? thrown : job.decrypted.hideIn(thrown);
     const { inputs } = job;
     if (!(error instanceof ProgramRefusal) || inputs.expires !== undefined) throw error;

@@ -36,6 +36,11 @@ export class Scratch {
     return new Scratch(await realpath(await mkdtemp(join(tmpdir(), PREFIX))), limits);
   }
 
+  /** Of the files written so far. */
+  get bytes(): number {
+    return this.#bytes;
+  }
+
   /** The absolute form of a path in the folder. */
   path(relative: string): string {
     return join(this.root, joinWithin("", relative, `The file ${relative}`));

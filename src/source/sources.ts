@@ -17,7 +17,7 @@ import { type GitRepository, GitStore, type GitStoreOptions } from "./fetch/git/
 import { chartsIn, type ChartVersions, tagsIn } from "./fetch/registry/contents.ts";
 import { Registries } from "./fetch/registry/registries.ts";
 import { Remotes, type Stores } from "./fetch/remotes.ts";
-import { localSnapshots, uploadedSnapshots } from "./fetch/local.ts";
+import { allOrFirstFailure, naming, openAll, visibleTo } from "./open-sources.ts";
 import { ParsedFiles } from "./parse/parsed-files.ts";
 import { type PluginOptions, Plugins } from "./plugins/plugins.ts";
 import { announcementOf, renderSource } from "./render-source.ts";
@@ -25,7 +25,10 @@ import { assemble, checkReferences } from "./render/assemble.ts";
 import { type CachedRender, RenderCache } from "./render/cache.ts";
 import { isOnlyReference, refuseUnsupported } from "./render/detect.ts";
 import { buildEnvironment, factsOf } from "./render/facts.ts";
+import { Job } from "./render/job.ts";
+import { MemoryBudget, memoryShares } from "./render/memory.ts";
 import { Programs } from "./render/programs.ts";
+import { Dropped, type RenderProgress, unlessAborted } from "./render/progress.ts";
 import { removeAbandonedScratches } from "./scratch.ts";
 import type { ArmoredGpgKey } from "./signatures/gpg.ts";
 import type { Decrypter } from "./sops/decrypt.ts";
@@ -40,26 +43,26 @@ export interface SourcesOptions extends Omit<GitStoreOptions, "directory">, Plug
 }
 
 const MiB = 1024 * 1024;
-const CACHE_BYTES = { memory: 48 * MiB, files: 48 * MiB, renders: 512 * MiB, archives: 2048 * MiB };
+const CACHE_BYTES = { renders: 512 * MiB, archives: 2048 * MiB };
 /** Of a cached render. It is part of the key, so that one in another format is never found. */
 const FORMAT = 3;
 
-/** Waits for all, so that nothing is still at work when the first failure is thrown. */
-async function allOrFirstFailure<T>(promises: readonly Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(promises);
-  return Promise.all(promises);
-}
+type Underway = RenderRequest & { readonly signal: AbortSignal };
 
 /** Turns the sources of applications into objects. One instance serves a whole process, and holds its caches. */
 export class Sources {
   readonly #options: SourcesOptions;
   readonly #closing = new AbortController();
   readonly #stores: Stores;
-  readonly #programs = new Programs(this.#closing.signal);
+  readonly #shares = memoryShares();
+  readonly #objectMemory = { share: this.#shares.objects, budget: new MemoryBudget(this.#shares.objects) };
+  readonly #programs = new Programs(this.#shares, this.#closing.signal);
+  /** Stops each render that is under way. */
+  readonly #stops = new Set<AbortController>();
   readonly #plugins: Plugins;
   readonly #cache: RenderCache;
-  readonly #parsedFiles = new ParsedFiles(CACHE_BYTES.files);
-  readonly #rendering = new Map<string, Promise<CachedRender>>();
+  readonly #parsedFiles = new ParsedFiles(this.#shares.cache);
+  readonly #rendering = new Map<string, { render: Promise<CachedRender>; progress?: RenderProgress }>();
   readonly #tidied: Promise<unknown>;
   readonly #version = packageVersion();
   #sops: Promise<Decrypter> | undefined;
@@ -80,7 +83,7 @@ export class Sources {
       registries: new Registries(new DiskStore(folder("archives"), CACHE_BYTES.archives, log)),
       signal,
     };
-    this.#cache = new RenderCache(new DiskStore(folder("renders-v2"), CACHE_BYTES.renders, log), CACHE_BYTES.memory);
+    this.#cache = new RenderCache(new DiskStore(folder("renders-v2"), CACHE_BYTES.renders, log), this.#shares.cache);
     // The first format of the cache held Secrets in the clear.
     this.#tidied = Promise.all([
       rm(folder("renders"), { recursive: true, force: true }),
@@ -92,37 +95,17 @@ export class Sources {
 
   /** The objects of all sources, or a TercetError. A render is never partial. */
   async render(request: RenderRequest): Promise<Rendered> {
-    const { sources, revisions, localDir } = request;
-    refuseUnsupported(request);
-    checkReferences(sources);
-    const remotes = new Remotes(this.#stores, { ...request, project: request.application.spec.project });
-    const naming = <T>(index: number, work: Promise<T>): Promise<T> =>
-      work.catch((error: unknown) => {
-        const which = sources.length > 1 ? `Source ${index + 1} (${displayUrl(sources[index]?.repoURL ?? "")}): ` : "";
-        throw !which && error instanceof TercetError
-          ? error
-          : new TercetError(which + messageOf(error), { cause: error });
-      });
-    const uploaded = request.upload ? uploadedSnapshots(request.upload, sources, request.settings.limits) : [];
-    const local = localDir === undefined ? uploaded : await localSnapshots(localDir, sources);
-    const snapshots = await allOrFirstFailure(
-      sources.map(
-        async (source, index) =>
-          local[index] ?? naming(index, remotes.open(source, revisions?.[index] || (source.targetRevision ?? ""))),
-      ),
-    );
+    const stop = new AbortController();
+    const drop = (): void => stop.abort(new Dropped());
+    if (request.signal?.aborted || this.#closing.signal.aborted) throw new Dropped();
+    request.signal?.addEventListener("abort", drop);
+    setMaxListeners(0, stop.signal);
+    this.#stops.add(stop);
     try {
-      const references = sources.flatMap(({ ref }, index) =>
-        ref ? [[ref, snapshots[index] as Snapshot] as const] : [],
-      );
-      const renders = sources.map(async (source, index) => {
-        if (isOnlyReference(source)) return undefined;
-        const visible = new Map([...references, ["", snapshots[index] as Snapshot]]);
-        return naming(index, this.#renderOne(request, source, visible, remotes));
-      });
-      return assemble(request, snapshots, await allOrFirstFailure(renders));
+      return await unlessAborted(stop.signal, this.#render({ ...request, signal: stop.signal }));
     } finally {
-      for (const snapshot of snapshots) await snapshot.release?.();
+      request.signal?.removeEventListener("abort", drop);
+      this.#stops.delete(stop);
     }
   }
 
@@ -201,6 +184,7 @@ export class Sources {
       const environment = buildEnvironment(request, source, snapshot.revision);
       return await announcementOf({
         request,
+        signal: this.#closing.signal,
         source,
         snapshots: new Map([["", snapshot]]),
         facts,
@@ -222,15 +206,51 @@ export class Sources {
   /** Stops every program and download that is still running. */
   async close(): Promise<void> {
     this.#closing.abort();
+    for (const stop of this.#stops) stop.abort(new Dropped());
     await Promise.all([this.#stores.git.close(), this.#tidied]);
-    await Promise.allSettled(this.#rendering.values());
+    await Promise.allSettled([...this.#rendering.values()].map(({ render }) => render));
+  }
+
+  async #render(request: Underway): Promise<Rendered> {
+    const { sources, progress } = request;
+    refuseUnsupported(request);
+    checkReferences(sources);
+    const remotes = new Remotes(this.#stores, { ...request, project: request.application.spec.project });
+    const snapshots = await openAll(request, remotes);
+    const jobs = new Map<number, Job>();
+    if (progress) progress.isOutdated = (notBefore) => this.#isOutdated({ ...request, notBefore }, jobs);
+    try {
+      const renders = sources.map(async (source, index) => {
+        if (isOnlyReference(source)) return undefined;
+        const visible = visibleTo(index, sources, snapshots);
+        const render = this.#renderOne(request, source, visible, remotes, (job) => jobs.set(index, job));
+        return naming(sources, index, render).finally(() => jobs.delete(index));
+      });
+      return assemble(request, snapshots, await allOrFirstFailure(renders), this.#objectMemory);
+    } finally {
+      for (const snapshot of snapshots) await snapshot.release?.();
+    }
+  }
+
+  async #isOutdated(request: RenderRequest, jobs: ReadonlyMap<number, Job>): Promise<boolean> {
+    if (jobs.size === 0) return false;
+    const remotes = new Remotes(this.#stores, { ...request, project: request.application.spec.project });
+    const snapshots = await openAll({ ...request, progress: undefined }, remotes);
+    try {
+      for (const [index, job] of jobs)
+        if (await job.isOutdatedBy(visibleTo(index, request.sources, snapshots))) return true;
+      return false;
+    } finally {
+      for (const snapshot of snapshots) await snapshot.release?.();
+    }
   }
 
   async #renderOne(
-    request: RenderRequest,
+    request: Underway,
     source: ApplicationSource,
     snapshots: ReadonlyMap<string, Snapshot>,
     remotes: Remotes,
+    onJob: (job: Job) => void,
   ): Promise<CachedRender> {
     await ownTurn();
     const { revision } = snapshots.get("") as Snapshot;
@@ -238,8 +258,10 @@ export class Sources {
     const facts = factsOf(request, source, revision, { programs, remotes, plugins });
     const renderAnew = async (key?: string): Promise<CachedRender> => {
       const environment = buildEnvironment(request, source, revision);
-      const result = await renderSource({
+      request.signal.throwIfAborted();
+      const job = new Job({
         request,
+        signal: request.signal,
         source,
         snapshots,
         facts,
@@ -250,6 +272,8 @@ export class Sources {
         parsedFiles: this.#parsedFiles,
         decrypter: this.#decrypter,
       });
+      onJob(job);
+      const result = await renderSource(job);
       this.#options.onRender?.(source);
       if ("failure" in result) {
         if (key) this.#cache.addFailure(key, result.failure);
@@ -274,10 +298,12 @@ export class Sources {
       if (cached) return cached;
       const running = this.#rendering.get(runningKey);
       if (!running) break;
-      await running;
+      // Whoever has begun it may give it up, and then this one does it.
+      const ended = running.render.catch((error: unknown) => error instanceof Dropped || Promise.reject(error));
+      await (request.progress?.during(() => running.progress?.wait, ended) ?? ended);
     }
     const render = renderAnew(key).finally(() => this.#rendering.delete(runningKey));
-    this.#rendering.set(runningKey, render);
+    this.#rendering.set(runningKey, { render, progress: request.progress });
     return render;
   }
 }

@@ -9,6 +9,7 @@ import type {
   Slip,
   Warning,
 } from "../model/index.ts";
+import type { RenderProgress } from "./render/progress.ts";
 
 export type { ArmoredGpgKey } from "./signatures/gpg.ts";
 
@@ -42,6 +43,8 @@ export interface Lookup {
   readonly repositories: RepositoryConfig;
   /** A list of a repository's references, or a chart index, will do if it was asked for at or after this time. */
   readonly notBefore: number;
+  /** Once it aborts, a render throws, and what only that has wanted is stopped. */
+  readonly signal?: AbortSignal;
   /** Downloads and renders again, whatever the cache holds. */
   readonly hard?: boolean;
   /**
@@ -68,6 +71,7 @@ export interface RenderRequest extends Omit<Lookup, "project"> {
   readonly upload?: Buffer;
   /** For a revision that someone has chosen who may not deploy it. Nothing is decrypted, or read from the destination. */
   readonly withoutSecrets?: boolean;
+  readonly progress?: RenderProgress;
   /** Called only by a render that needs it. Gives nothing where there is no cluster. */
   readonly capabilities: () => Promise<Capabilities | undefined>;
   /** An object or a list of the destination's namespace, if it exists. It throws for what the application may not read. */
@@ -119,8 +123,17 @@ export interface Rendered {
    * changed: in a large render, an unchanged file gives the very same ones to everybody, while any of them is in use.
    */
   objects(): RenderedObject[];
-  /** Present on a large render. It does the work of `objects` beforehand, without holding up the event loop. */
-  load?(): Promise<void>;
+  /** Present on a large render. */
+  readonly large?: LargeRender;
+}
+
+export interface LargeRender {
+  /** About how much memory it takes to compare and sync it. */
+  readonly heapBytes: number;
+  /** Waits until that much is free. The function that it gives frees it again. */
+  reserve(signal: AbortSignal): Promise<() => void>;
+  /** Does the work of `objects` beforehand, without holding up the event loop. */
+  load(): Promise<void>;
 }
 
 export interface RenderedObject {

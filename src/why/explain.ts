@@ -6,7 +6,7 @@ import type { Answer, Facts } from "./facts.ts";
 import { unhealthy } from "./health.ts";
 import { failedSync, syncing } from "./operation.ts";
 import { prunedSteps } from "./pruned.ts";
-import { beingDeleted, heldRollback, unattended, uncomparable } from "./standing.ts";
+import { beingDeleted, heldRollback, slowRender, unattended, uncomparable } from "./standing.ts";
 import { frozen, rolledBack, withFreeze } from "./standstill.ts";
 import { appCommand, stepFrom } from "./words.ts";
 
@@ -43,6 +43,7 @@ const CAUSES = [
   frozen,
   failedSync,
   troubled,
+  slowRender,
   unjudged,
 ];
 
@@ -70,10 +71,11 @@ const BLOCKING =
   /(?<!^Settings)Error$|^(?:Deletion|Dependency|FieldConflict|PruneConfirmation|Rollback|SharedResource|SyncWindow|UnsyncableResource)Warning$/;
 const MOST_NOTES = 3;
 
-const notes = ({ application }: Facts, { state }: Answer): WhyStep[] =>
+const notes = ({ application }: Facts, { state, summary }: Answer): WhyStep[] =>
   (application.status?.conditions ?? [])
     .filter(({ type }) => state === "well" || !BLOCKING.test(type))
     .filter(({ type }) => type !== "FreezeWarning" || !freezeOf(application))
+    .filter(({ message }) => message !== summary)
     .slice(0, MOST_NOTES)
     .map(({ type, message }) =>
       stepFrom(/^(?:Spec|SyncOption|IgnoreRule)/.test(type) ? "spec" : "resource", `Also: ${message}`),

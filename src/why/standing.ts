@@ -64,7 +64,8 @@ export function unattended({ application, onPausedCluster }: Facts): Answer | un
     const next = { text: "Remove the annotation from that Secret." };
     return { state: "problem", summary, steps: [{ kind: "cluster", text: summary }], next };
   }
-  if (application.status?.sync || application.status?.operationState) return undefined;
+  const { sync, operationState, conditions } = application.status ?? {};
+  if (sync || operationState || conditions?.length) return undefined;
   const summary = "No controller has compared it yet.";
   const next = { text: "Wait a moment. If this stays, start a controller.", command: "tercet serve" };
   return { state: "working", summary, steps: [{ kind: "operation", text: summary }], next };
@@ -91,6 +92,13 @@ export function uncomparable(facts: Facts): Answer | undefined {
     source: "Correct the source.",
   }[kind];
   return reported(kind, error, { text, command: appCommand(facts, "get", "--refresh"), action: "refresh" });
+}
+
+export function slowRender(facts: Facts): Answer | undefined {
+  const message = conditionOf(facts, "SlowRenderWarning");
+  if (!message) return undefined;
+  const next = { text: "Wait for it. A commit that changes its files, or an edit of its source, starts it anew." };
+  return { state: "working", summary: message, steps: [stepFrom("source", message)], next };
 }
 
 export const awaitedConfirmation = (facts: Facts, question: string, otherwise = ""): Answer => ({

@@ -8,9 +8,11 @@ import { reaching } from "../cache/destination.ts";
 import type { WatchedContext } from "./connection.ts";
 import { findOrphans } from "./orphans.ts";
 import type { Worker } from "./state.ts";
+import { telling } from "./waiting.ts";
 
 /** To compare a smaller application anew costs too little to be worth the memory. */
 const KEPT_FROM_OBJECTS = 100;
+const USUAL_OBJECT_BYTES = 15_000;
 
 /** Whether the last comparison holds for as long as Git stays as it is. */
 export function isCurrent({ state: { compared, spec }, connection, services }: Worker): boolean {
@@ -18,6 +20,15 @@ export function isCurrent({ state: { compared, spec }, connection, services }: W
   return compared.summary.claims.every(
     ({ key, declarations }) => declarationsId(services.applications.get(key)) === declarations,
   );
+}
+
+/** The summary that still holds for a render. */
+export const summaryFor = (worker: Worker, { digest }: Rendered): ComparisonSummary | undefined =>
+  worker.state.compared?.digest === digest && isCurrent(worker) ? worker.state.compared.summary : undefined;
+
+/** Waits until a large render fits beside the others. The memory is held until no pass and no sync is running. */
+export async function reserveFor(worker: Worker, rendered: Rendered, signal: AbortSignal): Promise<void> {
+  if (rendered.large) await telling(worker, () => ({ kind: "memory" }), worker.connection.reserve(rendered, signal));
 }
 
 async function compareNow(
@@ -38,7 +49,10 @@ async function compareNow(
   const found = await summarize(context, comparison);
   const summary = { ...found, volatile: found.volatile || found.status === "Unknown" || live.unwatched };
   if (state.generation === generation) state.compared = { summary, spec, digest: rendered.digest, changes };
-  if (comparison.targets.length >= KEPT_FROM_OBJECTS) services.comparisons.set(record.key, { spec, epoch, comparison });
+  if (comparison.targets.length >= KEPT_FROM_OBJECTS) {
+    const size = Math.ceil(rendered.large?.heapBytes ?? comparison.targets.length * USUAL_OBJECT_BYTES);
+    services.comparisons.set(record.key, { spec, epoch, comparison }, { size });
+  }
   return { summary, fresh: { context, comparison } };
 }
 
@@ -54,7 +68,7 @@ export async function compareIfChanged(
   await ownTurn();
   const context = connection.open(application, state);
   return reaching(context.destination, async () => {
-    const last = state.compared?.digest === rendered.digest && isCurrent(worker) ? state.compared.summary : undefined;
+    const last = summaryFor(worker, rendered);
     // A running sync reads through the same watches, which must then all stay.
     const { summary, fresh } = last
       ? { summary: { ...last, revisions: rendered.revisions }, fresh: undefined }

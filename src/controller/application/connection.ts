@@ -74,6 +74,7 @@ export class Connection implements Tenant {
   /** The objects that a chart takes its values from. Apart from `live`, which keeps only what a comparison reads. */
   #values: CachedLiveState | undefined;
   #rules: unknown;
+  #release: (() => void) | undefined;
   #closed = false;
 
   /** Without a listener it only reads, and the application's worker goes on hearing of changes. */
@@ -167,10 +168,23 @@ export class Connection implements Tenant {
     return rendering.finally(() => events.emit({ type: "renderEnded", repoURLs }));
   }
 
+  /** Holds the memory for a large render, in place of what it has held so far. */
+  async reserve({ large }: Rendered, signal: AbortSignal): Promise<void> {
+    const release = await large?.reserve(signal);
+    this.release();
+    this.#release = release;
+    if (this.#closed) this.release();
+  }
+
+  release(): void {
+    this.#release?.();
+    this.#release = undefined;
+  }
+
   /** The kinds to search for the application's objects. Where none are stored or `known`, the whole cluster is searched. */
   async inventory(
     application: Application,
-    rendered?: Pick<Rendered, "objects">,
+    rendered?: Pick<Rendered, "objects" | "large">,
     known?: Inventory,
   ): Promise<Inventory> {
     const [{ destination }, home] = [this.admit(application), this.#services.home()];
@@ -181,6 +195,7 @@ export class Connection implements Tenant {
       .filter(({ status }) => !isOwnList || status !== "Unknown")
       .map(keyOfStatus);
     if (inventory ?? known) return inventoryOf(listed, inventory ?? known);
+    await rendered?.large?.load();
     const named = rendered?.objects().map(({ object }) => object.metadata.namespace) ?? [];
     const namespaces = [...new Set([application.spec.destination.namespace, ...named].flatMap((each) => each || []))];
     const { survey } = destination.cacheUnder(home.settings);
@@ -202,6 +217,7 @@ export class Connection implements Tenant {
 
   close(): void {
     this.#closed = true;
+    this.release();
     this.live?.close();
     this.#stopFollowing();
     this.#leaveAllBut(undefined);

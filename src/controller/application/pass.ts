@@ -1,7 +1,8 @@
 import { type Application, freezeOf, isUnderWay, messageOf, TercetError } from "../../model/index.ts";
 import { dutiesOf } from "../../policy/index.ts";
+import { Dropped } from "../../source/index.ts";
 import { act, type PassResult } from "./act.ts";
-import { compareIfChanged } from "./compare.ts";
+import { compareIfChanged, reserveFor, summaryFor } from "./compare.ts";
 import { startDeletion } from "./deletion.ts";
 import { withoutEndedFreeze } from "./freeze.ts";
 import { refreshRequestOf } from "./inputs.ts";
@@ -49,6 +50,7 @@ async function reconcile(worker: Worker, stored: Application): Promise<PassResul
   const request = refreshRequestOf(stored);
   // The refresh request that this pass answers, and whether a failure now would be that of the render.
   let [answers, isRendering] = [request, false];
+  const { signal } = (state.passing = new AbortController());
   try {
     state.spec = checkSpec(stored, state.spec);
     const application = checked(stored, state.spec);
@@ -58,8 +60,9 @@ async function reconcile(worker: Worker, stored: Application): Promise<PassResul
     // Git's answer brings the next pass.
     if (!resolution) return await act(worker, await store(worker, { stored, ended, answers }));
     isRendering = true;
-    const rendered = await renderAt(worker, application, resolution);
+    const rendered = await renderAt(worker, application, resolution, signal);
     isRendering = false;
+    if (!summaryFor(worker, rendered)) await reserveFor(worker, rendered, signal);
     const inventory = await connection.inventory(application, rendered, state.compared?.summary.inventory);
     return await cache.inTurn(ended !== undefined, async () => {
       const { summary, fresh } = await compareIfChanged(worker, application, rendered, inventory, ended);
@@ -68,7 +71,8 @@ async function reconcile(worker: Worker, stored: Application): Promise<PassResul
       return act(worker, await store(worker, { stored, ended, answers, application, summary, fresh }), fresh);
     });
   } catch (error) {
-    if (worker.signal.aborted) return {};
+    // What has dropped the render has asked for another pass.
+    if (worker.signal.aborted || (signal.aborted && error instanceof Dropped)) return {};
     if (!(error instanceof TercetError))
       worker.services.log.error({ application: stored.metadata.name, err: error }, messageOf(error));
     const type = error instanceof InvalidSpec ? "InvalidSpecError" : "ComparisonError";

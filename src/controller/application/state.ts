@@ -1,6 +1,7 @@
 import { type Activity, type OperationProgress, VerdictMemory } from "../../engine/index.ts";
-import type { Application, ObjectKey, OperationState, SyncView } from "../../model/index.ts";
+import type { Application, ObjectKey, OperationState, RenderWait, SyncView } from "../../model/index.ts";
 import type { ComparisonSummary, Duties, Heals } from "../../policy/index.ts";
+import { Dropped } from "../../source/index.ts";
 import type { Services } from "../services.ts";
 import type { Connection } from "./connection.ts";
 import type { ApplicationRecord } from "./record.ts";
@@ -17,8 +18,14 @@ export interface Resolution {
   outdated?: boolean;
 }
 
+/** One that is under way. */
+export interface Question extends Resolution {
+  readonly stop: AbortController;
+  answered?: Promise<void>;
+}
+
 /** An answer will do if it is from `notBefore` or later. With `hard`, nothing rendered earlier will. */
-interface Freshness {
+export interface Freshness {
   readonly notBefore: number;
   readonly hard?: boolean;
 }
@@ -53,8 +60,13 @@ export interface WorkerState {
   spec?: CheckedSpec;
   /** Git's last answer, the question under way, and how fresh the next answer must be, if one is wanted. */
   resolved?: Resolution;
-  asking?: Resolution & { answered?: Promise<void> };
+  asking?: Question;
   wanted?: Freshness;
+  /** How many questions in a row were dropped for a later commit. */
+  dropped?: number;
+  /** Ends the present pass's wait for its render, and for memory. */
+  passing?: AbortController;
+  waitsFor?: RenderWait;
   /** How recent the answers of Git, and the cluster's kinds and schemas, must be. */
   gitNotBefore: number;
   clusterNotBefore?: number;
@@ -134,6 +146,8 @@ export function forget(state: WorkerState, cause: Cause): void {
     if (resolution && kind === "sources") resolution.outdated = true;
     if (resolution && kind === "refresh") resolution.precedesRefresh = true;
   }
+  if (kind === "sources" || (kind === "application" && cause.application.metadata.deletionTimestamp))
+    state.passing?.abort(new Dropped());
   if (kind === "refresh") state.clusterNotBefore = cause.notBefore;
   // Under other rules, the server's verdicts may have been given to another account.
   if (hard || kind === "rules") state.verdicts = new VerdictMemory();

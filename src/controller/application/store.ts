@@ -7,6 +7,7 @@ import { healAhead, superviseFromNow, withStartOf } from "./heal-ahead.ts";
 import { inputsOf } from "./inputs.ts";
 import { runningSync, type Worker } from "./state.ts";
 import { newOperationId } from "./sync.ts";
+import { waitWarnings } from "./waiting.ts";
 
 /** What a pass has found: a summary, a failure, or nothing while Git has yet to answer. */
 export type Found = Pick<Pass, "ended" | "answers" | "failure"> & { readonly stored: Application } & (
@@ -65,6 +66,7 @@ export async function store(worker: Worker, found: Found): Promise<StoredPass | 
       ...freezeWarnings(stored, services.clock.now()),
       ...(state.spec?.warnings ?? []),
       ...homeWarnings,
+      ...waitWarnings(state),
       ...services.notificationWarnings(record.key),
     ],
     homeNamespace: services.namespace,

@@ -30,13 +30,16 @@ import {
 } from "../../model/index.ts";
 import { sleep, WOKEN } from "../../platform/index.ts";
 import { closedWindowFor, hasMoved, isApprovedSince, unmetDependency } from "../../policy/index.ts";
+import { RenderProgress } from "../../source/index.ts";
 import type { Pinned } from "../../sync/index.ts";
 import { isRepeatedRollout, rolloutDelayMs } from "./argo-rollout.ts";
+import { reserveFor } from "./compare.ts";
 import { endIfFrozen, endIfFrozenAndIdle } from "./freeze.ts";
 import { withFingerprint, withProgress, withStarted } from "./operation-state.ts";
 import { askGit, resolvedFor } from "./resolve.ts";
 import { checked } from "./spec.ts";
 import { runningSync, type RunningSync, type Worker, type WorkerState } from "./state.ts";
+import { telling } from "./waiting.ts";
 
 /** A wait shorter than this is not worth a write of the status. */
 const PROGRESS_DELAY_MS = 300;
@@ -80,7 +83,12 @@ export async function adoptSync(worker: Worker, stored: Application): Promise<vo
 }
 
 /** Renders and compares for one attempt, and stores what a restart must know before its first write. */
-async function prepare(worker: Worker, { operation }: OperationState, pinned: Pinned): Promise<Prepared> {
+async function prepare(
+  worker: Worker,
+  { operation }: OperationState,
+  pinned: Pinned,
+  signal: AbortSignal,
+): Promise<Prepared> {
   const { services, record, connection, state } = worker;
   const stored = record.current;
   if (!stored) throw new TercetError("The Application no longer exists.");
@@ -97,15 +105,17 @@ async function prepare(worker: Worker, { operation }: OperationState, pinned: Pi
     manifests?.length &&
     localFilesViolation(requireProject(services.home(), application.spec.project), sourcesOf(application.spec));
   if (unsigned) throw new Refused(unsigned);
-  const notBefore = Date.now();
+  const [notBefore, progress] = [Date.now(), new RenderProgress()];
+  const options = { ...pinned, notBefore, hard: regenerates(syncOptions), signal, progress };
   const rendered = manifests?.length
     ? literalRender(manifests, services.home().settings)
-    : await connection.render(application, { ...pinned, notBefore, hard: regenerates(syncOptions) });
+    : await telling(worker, () => progress.wait, connection.render(application, options));
   // It has asked Git for itself, and may have found a commit that the passes do not know yet.
   if (!jsonEqual(resolvedFor(state, application)?.revisions, rendered.revisions)) {
     worker.invalidate({ kind: "sources", notBefore });
     askGit(worker, application);
   }
+  await reserveFor(worker, rendered, signal);
   const inventory = await connection.inventory(application, rendered, state.compared?.summary.inventory);
   const context = connection.open(application, state, notBefore);
   const comparison = await compare(context, rendered, { inventory, syncOptions });
@@ -195,8 +205,8 @@ function hostFor(
         changed: (signal) => sleep(waitMs, AbortSignal.any([signal, sync.woken.signal]), clock),
       };
     },
-    async prepare(pinned) {
-      const result = prepared ?? (await prepare(worker, state, pinned));
+    async prepare(pinned, signal = worker.signal) {
+      const result = prepared ?? (await prepare(worker, state, pinned, signal));
       [prepared, compared] = [undefined, result.context.application];
       return result;
     },

@@ -95,6 +95,7 @@ export class ApplicationWorker implements Worker {
     this.state.running?.stop.abort(
       isGone ? new Termination("The Application was deleted", { leavesHooks: true }) : reason,
     );
+    for (const stop of [this.state.asking?.stop, this.state.passing]) stop?.abort(reason);
     this.#passes.stop(reason);
     this.services.waiting.delete(this);
     this.services.comparisons.delete(this.record.key);
@@ -109,6 +110,8 @@ export class ApplicationWorker implements Worker {
       if (!signal.aborted) services.log.error({ application: application.metadata.name }, messageOf(error));
       return { failed: true };
     });
+    state.passing = undefined;
+    if (!state.running) this.connection.release();
     const ms = performance.now() - startedAt;
     services.events.emit({ type: "passEnded", application, server: services.serverOf(application), ms });
     // A change may have come before it began to listen.

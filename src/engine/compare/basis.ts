@@ -23,6 +23,7 @@ export async function basisOf(
     const discovery = await discoveryFor(context, previous.basis.kinds);
     if (discovery === previous.discovery) return { basis: previous.basis, discovery };
   }
+  await rendered.large?.load();
   const objects = rendered.objects();
   const kinds = kindsOf(objects);
   const discovery = await discoveryFor(context, kinds);

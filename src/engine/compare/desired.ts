@@ -198,7 +198,7 @@ export async function desiredInSlices(
   rendered: readonly RenderedObject[],
   placement: Placement,
   discovery: Discovery,
-  previous: Desired | undefined,
+  previous?: Desired,
 ): Promise<Desired> {
   const gathering = new Gathering(rendered, placement, discovery, previous);
   await mapInSlices(rendered, (item) => gathering.add(item));

@@ -21,7 +21,7 @@ import {
 } from "../../model/index.ts";
 import type { Sources } from "../../source/index.ts";
 import { hookPhasesOf } from "../../sync/index.ts";
-import { desiredFrom } from "../compare/desired.ts";
+import { desiredInSlices } from "../compare/desired.ts";
 import { capabilitiesOf, renderApplication } from "../render.ts";
 import { Generations } from "../sets/generations.ts";
 
@@ -132,7 +132,12 @@ export class Declarations {
         destination: () => ({ ...admission, cluster }),
       });
       const placement = { application, instance, settings, server };
-      const { resources, hooks, named } = desiredFrom(rendered.objects(), placement, await cluster.discover());
+      await rendered.large?.load();
+      const { resources, hooks, named } = await desiredInSlices(
+        rendered.objects(),
+        placement,
+        await cluster.discover(),
+      );
       const objects = [...resources, ...hooks].map(({ object }) => object);
       const unread = rendered.slips
         .flatMap((slip) => slip.objects ?? [])

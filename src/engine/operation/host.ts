@@ -45,7 +45,7 @@ export interface OperationHost {
   readonly approval: Approval;
   /** Asked before every step that writes. */
   hold?(): Hold | undefined;
-  prepare(pinned: Pinned): Promise<Prepared>;
+  prepare(pinned: Pinned, signal?: AbortSignal): Promise<Prepared>;
   /** Stores the state for good. */
   save(state: OperationState): Promise<void>;
   /** Tells of progress. The functions give the latest state, and cost nothing until they are called. */

@@ -146,7 +146,8 @@ class OperationRun {
     const deadline = clock.now() + (this.#progress.size > 0 ? RESUME_TIMEOUT_MS : 0);
     for (let failures = 1; ; failures++) {
       try {
-        return await this.#host.prepare(pinned);
+        // To stop its hooks, even a terminated attempt needs its plan.
+        return await this.#host.prepare(pinned, this.#progress.size > 0 ? undefined : this.#signal);
       } catch (error) {
         if (this.#signal.aborted || isFinal(error) || clock.now() >= deadline) throw error;
         const activity = runningHooks(this.#progress).length > 0 ? "hook" : "waiting";

@@ -38,6 +38,17 @@ const OTHER_WAITS = {
   unknown: form`waiting ${"what"}`,
 };
 
+const RENDER_WAITS = {
+  source: form`waiting for an answer from ${"url"}`,
+  /** `program` reads like "helm" or "parsing a.yaml". */
+  program: form`waiting for ${"program"} to finish`,
+  slot: form`waiting for other applications' renders, before ${"program"} can start`,
+  memory: form`waiting for memory, which other large applications are using`,
+};
+/** What keeps a render, or its comparison, from ending. */
+export type RenderWait = Filled<typeof RENDER_WAITS>;
+export const writeRenderWait = (wait: RenderWait): string => `The render is ${writeForm(RENDER_WAITS, wait)}.`;
+
 const DEPENDENCY = form`waiting for the application ${"name"}, which ${"state"}`;
 const DEPENDENCY_STATES = {
   missing: form`does not exist`,

@@ -44,7 +44,7 @@ import { onPausedCluster } from "../incident/paused.ts";
 import { refusing } from "../input.ts";
 import { withoutCredentials, withoutSecretValues } from "../redact.ts";
 import { actionRightsOf } from "../resources/actions/actions.ts";
-import { filterInSlices, mapInSlices } from "../slices.ts";
+import { filterInSlices, mapInSlices } from "../../platform/index.ts";
 import { activity, type ActivityQuery, allActivity } from "../undo/activity.ts";
 import { previewRestore, restore, savedObjects } from "../undo/restore.ts";
 import { changesOf } from "./changes.ts";

@@ -19,13 +19,12 @@ import {
   sourcesOf,
   wasEndedByFreeze,
 } from "../../model/index.ts";
-import { timeSlices } from "../../platform/index.ts";
+import { mapInSlices, timeSlices } from "../../platform/index.ts";
 import { isSkipped } from "../../policy/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { headline } from "../../why/index.ts";
 import { perVersion, withoutCredentials, withoutSecretValues } from "../redact.ts";
 import { projectOf } from "../caller-access.ts";
-import { mapInSlices } from "../slices.ts";
 
 export function filterBy(filter: ApplicationFilter): (application: Application) => boolean {
   const { name, appNamespace, projects = [], repo, selector = "" } = filter;

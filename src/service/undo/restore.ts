@@ -80,6 +80,7 @@ const listed = ({ key, object, contained, bundle }: Candidate, exists?: boolean)
   cause: contained ? "namespace" : bundle.cause,
   savedAt: timestamp(Date.parse(bundle.at)),
   expiresAt: timestamp(bundle.expiresAt),
+  server: bundle.origin.destination.server,
   exists,
   onlyByName: runsOnce(object) || undefined,
 });

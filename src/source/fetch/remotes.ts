@@ -163,11 +163,12 @@ export class Remotes {
     const access = isOwn
       ? this.#accessFor(source.repoURL)
       : accessFor(url, "", { ...this.#lookup.repositories, secrets: [] });
-    return bodyOf(await httpGet(url, { authorization: authorizationOf(access) }, this.#connection(access)));
+    const connection = { ...this.#connection(access), signal: this.#wanted };
+    return bodyOf(await httpGet(url, { authorization: authorizationOf(access) }, connection));
   }
 
   async #commit(url: string, access: RepositoryAccess, wanted: string, tagPrefix?: string): Promise<Snapshot> {
-    const repository = this.#stores.git.open(url, access, this.#lookup.settings.limits);
+    const repository = this.#stores.git.open(url, access, this.#lookup.settings.limits, this.#lookup.signal);
     const revision = await repository.resolve(wanted, { notBefore: this.#lookup.notBefore, tagPrefix });
     const submodules = setting(this.#lookup.settings.data, "reposerver.enable.git.submodule");
     // The same commit has other files without its submodules, so a cached render must not stand for both.
@@ -187,9 +188,18 @@ export class Remotes {
     const policy = signaturePolicy?.(repoURL);
     if (!policy) return undefined;
     const { verify } = await import("../signatures/verify.ts");
-    const repository = this.#stores.git.open(repoURL, access ?? this.#accessFor(repoURL), settings.limits);
+    const repository = this.#stores.git.open(
+      repoURL,
+      access ?? this.#accessFor(repoURL),
+      settings.limits,
+      this.#lookup.signal,
+    );
     const tag = await repository.annotatedTagOf(commit, [wanted, targetRevision], { notBefore, tagPrefix });
     return verify({ repository, commit, tag, policy, trust: this.#trust, signal: this.#stores.signal });
+  }
+
+  get #wanted(): AbortSignal {
+    return this.#lookup.signal ?? this.#stores.signal;
   }
 
   get #trust(): Verification["trust"] {
@@ -235,7 +245,16 @@ export class Remotes {
     const accessAt = (registry: string): RepositoryAccess =>
       this.#indirectAccess([registry, ...spellingsOf(registry)], source);
     const { passCredentials } = source.helm ?? {};
-    return { ...this.#connection(access), url, chart, notBefore, hard, passCredentials, accessAt };
+    return {
+      ...this.#connection(access),
+      url,
+      chart,
+      notBefore,
+      hard,
+      passCredentials,
+      accessAt,
+      wanted: this.#wanted,
+    };
   }
 }
 

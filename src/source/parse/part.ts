@@ -24,6 +24,8 @@ export interface Batch {
 /** The objects of one file or one program's output, with all that a render has to know of them. */
 export interface Part {
   readonly count: number;
+  /** The number of values in them. */
+  readonly nodes: number;
   /** Each holds objects as JSON, with commas between them. */
   readonly batches: readonly Batch[];
   /** What the render's digest is made of. */
@@ -37,7 +39,7 @@ export interface Part {
   readonly placeholder?: string;
 }
 
-export const BATCH_BYTES = 64 * 1024;
+const BATCH_BYTES = 64 * 1024;
 const SMALL_CHUNKS = { chunkSize: 2048 };
 
 export const plainBatch = (data: string): Batch => ({ bytes: Buffer.byteLength(data), data, isPlain: true });
@@ -55,6 +57,9 @@ function canonicalOf({ object, generated = [] }: RenderedObject): string {
     standIns.push({ path: ["metadata", "annotations", ANNOTATION.masked], value: null });
   return canonicalJson(withValuesAt(object, standIns));
 }
+
+const nodesIn = (value: unknown): number =>
+  typeof value === "object" && value ? Object.values(value).reduce<number>((sum, each) => sum + nodesIn(each), 1) : 1;
 
 /** Cuts texts into batches. The last one stays plain, so that it can still be joined with others. */
 export class Batcher {
@@ -95,6 +100,7 @@ export class PartWriter {
   readonly #batches = new Batcher(",");
   readonly #canonical = new Batcher("");
   readonly #files = new Set<string>();
+  #nodes = 0;
   #sensitive = false;
   #hasMarks = false;
   #placeholder: string | undefined;
@@ -102,6 +108,7 @@ export class PartWriter {
   add(item: RenderedObject): void {
     const { object, origin, generated } = item;
     this.count++;
+    this.#nodes += nodesIn(object);
     this.#batches.add(stringifyJson(item));
     this.#canonical.add(canonicalOf(item));
     this.#files.add(origin.replace(/:\d+$/, ""));
@@ -114,6 +121,7 @@ export class PartWriter {
   finish(): Part {
     return {
       count: this.count,
+      nodes: this.#nodes,
       batches: this.#batches.finish(),
       canonical: this.#canonical.finish(),
       files: [...this.#files],

@@ -63,7 +63,7 @@ async function callFor(job: Job, { source, files, directory, limits }: LocatedSo
   const cluster = source.plugin ? await clusterVariables(job) : new Map<string, string>();
   const expand = (text: string): string => job.expand(text, (name) => cluster.get(name) ?? "");
   const env = new Map([...environment, ...cluster, ...(source.plugin ? pluginVariables(source.plugin, expand) : [])]);
-  return { files: new PluginFiles(files, limits, exclusions, shared), directory, env };
+  return { files: new PluginFiles(files, limits, exclusions, shared), directory, env, signal: job.input.signal };
 }
 
 async function named(job: Job, located: LocatedSource, name: string): Promise<ChosenPlugin> {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { attempt, compileGlob, hashJson, type Limits, overLimit, TercetError } from "../../model/index.ts";
+import { attempt, compileGlob, hashJson, overLimit, TercetError } from "../../model/index.ts";
 import { runProgram } from "../../platform/index.ts";
 import { Scratch } from "../scratch.ts";
 import type { ParameterAnnouncement } from "../types.ts";
@@ -16,13 +16,11 @@ class LocalPlugin implements Plugin {
   readonly name: string;
   readonly stamp: string;
   readonly #spec: PluginDefinition["spec"];
-  readonly #signal: AbortSignal;
 
-  constructor({ metadata, spec }: PluginDefinition, signal: AbortSignal) {
+  constructor({ metadata, spec }: PluginDefinition) {
     this.name = spec.version ? `${metadata.name}-${spec.version}` : metadata.name;
     this.stamp = hashJson(spec);
     this.#spec = spec;
-    this.#signal = signal;
   }
 
   async traits(): Promise<PluginTraits> {
@@ -58,20 +56,22 @@ class LocalPlugin implements Plugin {
     return [...data, ...fixed];
   }
 
-  async #inCopy<T>({ files, directory, env }: PluginCall, work: (run: Run) => Promise<T>): Promise<T> {
+  async #inCopy<T>(call: PluginCall, work: (run: Run) => Promise<T>): Promise<T> {
+    const { files, directory } = call;
     const scratch = await Scratch.create(files.limits);
     try {
       const entries = await files.entries();
       const plain = entries.map((entry) => ({ ...entry, executable: false }));
       await writeEntries(scratch.root, this.#spec.preserveFileMode ? entries : plain);
       const cwd = await scratch.folder(directory);
-      return await work((command) => this.#run(command, cwd, env, files.limits));
+      return await work((command) => this.#run(command, cwd, call));
     } finally {
       await scratch.remove();
     }
   }
 
-  async #run({ command, args }: PluginCommand, cwd: string, env: PluginCall["env"], limits: Limits): Promise<string> {
+  async #run({ command, args }: PluginCommand, cwd: string, { env, files, signal }: PluginCall): Promise<string> {
+    const { limits } = files;
     const [program = "", ...rest] = [...command, ...args];
     const result = await runProgram(program, rest, {
       cwd,
@@ -79,7 +79,7 @@ class LocalPlugin implements Plugin {
       timeoutMs: limits.renderSeconds * 1000,
       maxOutputBytes: limits.renderBytes,
       maxMemoryBytes: limits.renderMemoryBytes,
-      signal: this.#signal,
+      signal,
     }).catch(() => ({ ended: "not-found" }) as const);
     const what = `the plugin ${this.name}`;
     if (result.ended === "exit" && result.code === 0) return result.stdout.toString();
@@ -95,7 +95,7 @@ class LocalPlugin implements Plugin {
   }
 }
 
-export async function localPlugins(files: readonly string[], signal: AbortSignal): Promise<Plugin[]> {
+export async function localPlugins(files: readonly string[]): Promise<Plugin[]> {
   const definitions = await Promise.all(files.map(readPluginFile));
-  return definitions.flat().map((definition) => new LocalPlugin(definition, signal));
+  return definitions.flat().map((definition) => new LocalPlugin(definition));
 }

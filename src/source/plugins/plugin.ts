@@ -8,6 +8,8 @@ export interface PluginCall {
   /** Where in those files the command runs. */
   readonly directory: string;
   readonly env: ReadonlyMap<string, string>;
+  /** Stops the command. */
+  readonly signal: AbortSignal;
 }
 
 export interface PluginTraits {

@@ -56,7 +56,7 @@ export class Plugins {
   /** All of them, or only the one of a name. */
   async survey(only?: string): Promise<Surveyed[]> {
     if (this.#files.length > 0)
-      this.#local ??= import("./local.ts").then(({ localPlugins }) => localPlugins(this.#files, this.#signal));
+      this.#local ??= import("./local.ts").then(({ localPlugins }) => localPlugins(this.#files));
     const local = (await this.#local) ?? [];
     const names = this.sidecarNames().filter((name) => !local.some((plugin) => plugin.name === name));
     const sidecars = await Promise.all(names.map((name) => this.#sidecar(name)));

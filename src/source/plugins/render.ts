@@ -26,7 +26,10 @@ export async function renderPlugin(
   await call.files.refuseOutwardLinks(directory);
   const credentials = traits.wantsGitCredentials ? await credentialsOf(job) : [];
   const env = new Map([...call.env, ...(await clusterVariables(job)), ...credentials]);
-  const texts = await explained(job, plugin, plugin.generate({ ...call, env }));
+  const texts = await job.during(
+    { kind: "program", program: `the plugin ${plugin.name}` },
+    explained(job, plugin, plugin.generate({ ...call, env })),
+  );
   const form = { type: "plugin", origin: `the output of the plugin ${plugin.name}` } as const;
   const [parts, slice] = [[] as Part[], timeSlices()];
   for (const text of texts) {

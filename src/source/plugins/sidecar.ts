@@ -97,11 +97,12 @@ export class Sidecar implements Plugin {
     const { limits } = call.files;
     return this.#slots(async () => {
       const parts = partsOf(call, await call.files.archive());
-      const options = { timeoutMs: limits.renderSeconds * 1000, signal: this.#signal };
+      const options = { timeoutMs: limits.renderSeconds * 1000, signal: call.signal };
       const started = performance.now();
       try {
         return await this.#connected(limits.renderBytes, (client) => method(client)(parts, options));
       } catch (error) {
+        call.signal.throwIfAborted();
         // The sidecar ends its command just before the deadline, and reports that as the command's failure.
         const isLate = performance.now() - started > options.timeoutMs - 200;
         throw await this.#explained(ConnectError.from(error), isLate, limits);

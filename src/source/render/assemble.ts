@@ -3,7 +3,8 @@ import { ANNOTATION, applicationOptions, type ApplicationSource, hashJson, Terce
 import type { Snapshot } from "../tree.ts";
 import type { Rendered, RenderedObject, RenderRequest } from "../types.ts";
 import type { CachedRender } from "./cache.ts";
-import { checkRenderSize, type PackedObjects, unpack, unpackInSlices, unpackShared } from "./output.ts";
+import { inMiB, type MemoryBudget, noRoom } from "./memory.ts";
+import { checkRenderSize, heapBytesOf, type PackedObjects, unpack, unpackInSlices, unpackShared } from "./output.ts";
 import { unstableWarnings } from "./unstable.ts";
 
 export function checkReferences(sources: readonly ApplicationSource[]): void {
@@ -31,14 +32,30 @@ function checkValuesFrom({ application }: RenderRequest, renders: readonly (Cach
 /** For fewer objects, sharing them costs more than to unpack them again. */
 const SHARED_FROM = { count: 100, bytes: 256 * 1024 };
 
-function contentsOf(parts: readonly PackedObjects[]): Pick<Rendered, "objects" | "load"> {
+/** The memory for the objects of large applications. */
+export interface ObjectMemory {
+  readonly share: number;
+  readonly budget: MemoryBudget;
+}
+
+function contentsOf(
+  parts: readonly PackedObjects[],
+  owner: string,
+  { share, budget }: ObjectMemory,
+): Pick<Rendered, "objects" | "large"> {
   const batches = (): PackedObjects["batches"] => parts.flatMap((part) => part.batches);
   if (parts.every(({ count, bytes }) => count < SHARED_FROM.count && bytes < SHARED_FROM.bytes))
     return { objects: () => batches().flatMap(unpack) };
+  const heapBytes = parts.reduce((sum, part) => sum + heapBytesOf(part), 0);
+  if (heapBytes > share) throw noRoom(`To compare the rendered objects takes about ${inMiB(heapBytes)}, more`, share);
   let loaded: RenderedObject[] | undefined;
   return {
     objects: () => loaded?.slice() ?? batches().flatMap(unpackShared),
-    load: async () => void (loaded ??= await unpackInSlices(batches(), unpackShared)),
+    large: {
+      heapBytes,
+      reserve: (signal) => budget.hold(owner, heapBytes, signal),
+      load: async () => void (loaded ??= await unpackInSlices(batches(), unpackShared)),
+    },
   };
 }
 
@@ -46,6 +63,7 @@ export function assemble(
   request: RenderRequest,
   snapshots: readonly Snapshot[],
   renders: readonly (CachedRender | undefined)[],
+  memory: ObjectMemory,
 ): Rendered {
   checkValuesFrom(request, renders);
   const parts = renders.flatMap((render) => (render?.objects.count ? render.objects : []));
@@ -64,6 +82,6 @@ export function assemble(
     warnings: [...unstableWarnings(unstable), ...slips.map(({ message }) => ({ type: "SkippedFileWarning", message }))],
     hasMarks: renders.some((render) => render?.hasMarks),
     byOwnKey: renders.flatMap((render) => render?.byOwnKey ?? []),
-    ...contentsOf(parts),
+    ...contentsOf(parts, request.instance, memory),
   };
 }

@@ -4,7 +4,9 @@ import {
   type ApplicationSource,
   type Json,
   type Limits,
+  displayUrl,
   overLimit,
+  type RenderWait,
   setting,
   type SettingName,
   settingText,
@@ -19,7 +21,7 @@ import type { Remotes } from "../fetch/remotes.ts";
 import { type Form, nameOf } from "../parse/forms.ts";
 import type { Parsed } from "../parse/manifests.ts";
 import type { ParsedFiles } from "../parse/parsed-files.ts";
-import { parse } from "../parse/parser.ts";
+import { LARGE_BYTES, parse } from "../parse/parser.ts";
 import type { Part } from "../parse/part.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import type { Decrypter } from "../sops/decrypt.ts";
@@ -30,15 +32,19 @@ import type { Snapshot } from "../tree.ts";
 import type { Capabilities, DestinationQuery, RenderRequest } from "../types.ts";
 import type { RenderInputs } from "./cache.ts";
 import { expandVariables, type Facts } from "./facts.ts";
-import { SourceFiles } from "./files.ts";
-import type { Program, Programs } from "./programs.ts";
+import { readsHold, SourceFiles } from "./files.ts";
+import { noRoom } from "./memory.ts";
+import { goSettings, type Program, type Programs } from "./programs.ts";
 import { redact, sensitiveValues, sensitiveValuesIn } from "./redact.ts";
 import { type IgnoredField, ignoredInSpec } from "./slips/fields.ts";
+import type { Claim } from "./slots.ts";
 import type { UnstableObject } from "./unstable.ts";
 
 /** Everything that the render of one source may read. */
 export interface JobInput {
   readonly request: RenderRequest;
+  /** Aborts with `Dropped` when the render is no longer wanted. */
+  readonly signal: AbortSignal;
   readonly source: ApplicationSource;
   /** The source's own under the empty name, and those of the other sources under their `ref`. */
   readonly snapshots: ReadonlyMap<string, Snapshot>;
@@ -160,22 +166,25 @@ export class Job {
   async remoteBase(url: string, revision: string): Promise<Snapshot> {
     await this.fact(`base:${url}`);
     if (!isCommitName(revision)) await this.fact(`signers:${url}`);
-    const snapshot = await this.input.remotes.base(url, revision, this.input.source);
+    const snapshot = await this.#fetching(url, this.input.remotes.base(url, revision, this.input.source));
     this.#usesChangingInput ||= snapshot.revision !== revision;
-    return snapshot;
+    return { ...snapshot, tree: () => this.#fetching(url, snapshot.tree()) };
   }
 
   /** The archive of a chart that a chart or a kustomization names. */
   async remoteChart(repository: string, name: string, version: string): Promise<Buffer> {
     await this.fact(`chart:${encodeURIComponent(name)} ${repository}`);
-    const fetched = await this.input.remotes.dependency(repository, name, version || "*", this.input.source);
+    const fetched = await this.#fetching(
+      repository,
+      this.input.remotes.dependency(repository, name, version || "*", this.input.source),
+    );
     this.#usesChangingInput ||= fetched.version !== version;
     return fetched.archive;
   }
 
   remoteFile(url: string): Promise<Buffer> {
     this.#usesChangingInput = true;
-    return this.input.remotes.file(url, this.input.source);
+    return this.#fetching(url, this.input.remotes.file(url, this.input.source));
   }
 
   /** A plugin reads every variable, and whatever else it likes, such as a vault. What it prints may be secret. */
@@ -212,7 +221,12 @@ export class Job {
     const { limits, ciphertext } = this;
     const parser = { name: `parsing ${nameOf(form)}`, path: process.execPath, version: process.version };
     return parse(content, { form, limits, ciphertext }, async (args, input) => {
-      const { code, stdout } = await this.#execute(parser, args, { cwd: "/", input });
+      const { code, stdout } = await this.#execute(
+        parser,
+        args,
+        { cwd: "/", input },
+        { repeatable: true, continues: form.type !== "file" },
+      );
       if (code === 0) return stdout;
       // What it says may quote a Secret.
       throw new TercetError(`${nameOf(form)}: the parser has died, most likely for lack of memory. Split the input.`);
@@ -286,18 +300,47 @@ export class Job {
     program: Program,
     args: readonly string[],
     folder: string,
-    env: Record<string, string> = {},
+    { env = {}, changesFiles = false }: { env?: Record<string, string>; changesFiles?: boolean } = {},
   ): Promise<Buffer> {
     const scratch = await this.scratch();
     const home = await scratch.folder("home");
     this.ranProgram = true;
     const cwd = await scratch.folder(folder);
-    const result = await this.#execute(program, args, { cwd, env: { HOME: home, TMPDIR: home, ...env } });
+    const memoryBytes = Math.min(this.limits.renderMemoryBytes, this.input.programs.memoryBytes);
+    const result = await this.#execute(
+      program,
+      args,
+      { cwd, env: { HOME: home, TMPDIR: home, ...goSettings(scratch.bytes, memoryBytes), ...env } },
+      { repeatable: !changesFiles },
+    );
     if (result.code === 0) return result.stdout;
     throw new ProgramRefusal(
       `${program.name} failed: ${(await this.safeMessage(result.stderr)) || `exit code ${result.code}`}`,
       result.stderr,
     );
+  }
+
+  /** Tells the render's caller what it waits for meanwhile. */
+  during<T>(wait: RenderWait, work: Promise<T>): Promise<T> {
+    return this.input.request.progress?.during(() => wait, work) ?? work;
+  }
+
+  /** Runs work that holds files of this size, once there is memory for them and their copies. */
+  async holding<T>(bytes: number, work: () => Promise<T>): Promise<T> {
+    if (bytes < LARGE_BYTES) return work();
+    const { programs, signal } = this.input;
+    const release = await this.during({ kind: "memory" }, programs.files.hold(this, bytes * 4, signal));
+    return work().finally(release);
+  }
+
+  /** Whether other revisions differ in something that it has read so far. */
+  async isOutdatedBy(snapshots: ReadonlyMap<string, Snapshot>): Promise<boolean> {
+    for (const [ref, snapshot] of snapshots) {
+      if (snapshot.revision === this.input.snapshots.get(ref)?.revision || !this.#files.has(ref)) continue;
+      const reads = this.#files.get(ref)?.reads;
+      if (!reads || !(await readsHold(reads, await snapshot.tree()))) return true;
+    }
+    return false;
   }
 
   async finish(): Promise<void> {
@@ -320,24 +363,33 @@ export class Job {
     this.#facts.set(name, await this.input.facts(name));
   }
 
+  #fetching<T>(url: string, work: Promise<T>): Promise<T> {
+    return this.during({ kind: "source", url: displayUrl(url) }, work);
+  }
+
   async #execute(
     program: Program,
     args: readonly string[],
     options: Pick<RunOptions, "cwd" | "env" | "input">,
+    kind: Pick<Claim, "repeatable" | "continues">,
   ): Promise<{ code: number; stdout: Buffer; stderr: string }> {
-    const { limits } = this;
-    const { result, elapsedMs } = await this.input.programs.run(program, args, {
-      ...options,
+    const [{ limits }, { programs, source, signal, request }] = [this, this.input];
+    const bounds = {
       timeoutMs: Math.max(1, limits.renderSeconds * 1000 - this.#spentMs),
       maxOutputBytes: limits.renderBytes,
       maxMemoryBytes: limits.renderMemoryBytes,
-    });
+    };
+    const claim = { ...kind, repository: source.repoURL, group: `${source.repoURL} ${source.chart} ${source.path}` };
+    const run = { ...options, ...bounds, signal };
+    const { result, elapsedMs } = await programs.run(program, args, run, claim, request.progress);
     this.#spentMs += elapsedMs;
     if (result.ended === "exit") return result;
     if (result.ended === "timeout") throw overLimit(`The time that ${program.name} takes`, limits, "renderSeconds");
     if (result.ended === "too-much-output") throw overLimit(`The output of ${program.name}`, limits, "renderBytes");
     if (result.ended === "too-much-memory")
       throw overLimit(`The memory that ${program.name} takes`, limits, "renderMemoryBytes");
+    if (result.ended === "no-room")
+      throw noRoom(`Beside the other renders, ${program.name} takes more`, programs.memoryBytes);
     throw new TercetError(`${program.name} could not be run. Check that ${program.path} works.`);
   }
 

@@ -8,6 +8,7 @@ import type { RenderedObject } from "../types.ts";
 export interface PackedObjects {
   readonly digest: string;
   readonly count: number;
+  readonly nodes: number;
   /** Before compression. */
   readonly bytes: number;
   readonly batches: readonly Batch[];
@@ -27,8 +28,9 @@ export async function packParts(parts: readonly Part[]): Promise<PackedObjects> 
   }
   const batches = batcher.finish().map(compressed);
   const count = parts.reduce((sum, part) => sum + part.count, 0);
+  const nodes = parts.reduce((sum, part) => sum + part.nodes, 0);
   const bytes = batches.reduce((sum, batch) => sum + batch.bytes, 0);
-  return { digest: hash.digest("base64url"), count, bytes, batches };
+  return { digest: hash.digest("base64url"), count, nodes, bytes, batches };
 }
 
 export const unpack = (batch: Batch): RenderedObject[] =>
@@ -69,6 +71,10 @@ export async function partOf(objects: readonly RenderedObject[]): Promise<Part> 
   }
   return writer.finish();
 }
+
+/** About the most that a comparison and a sync of them take together, as measured. */
+export const heapBytesOf = ({ bytes, nodes, count }: Omit<PackedObjects, "digest" | "batches">): number =>
+  bytes * 5 + nodes * 150 + count * 6000;
 
 export function checkRenderSize(parts: readonly PackedObjects[], limits: Limits): void {
   const count = parts.reduce((sum, part) => sum + part.count, 0);

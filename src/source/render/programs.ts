@@ -1,8 +1,11 @@
 import { statSync } from "node:fs";
 import { availableParallelism, homedir } from "node:os";
 import { basename, isAbsolute } from "node:path";
-import pLimit from "p-limit";
-import { findProgram, type RunOptions, type RunResult, runProgram } from "../../platform/index.ts";
+import type { RenderWait } from "../../model/index.ts";
+import { findProgram, type RunOptions, type RunResult, runProgram, systemClock } from "../../platform/index.ts";
+import { MemoryBudget, type MemoryShares } from "./memory.ts";
+import type { RenderProgress } from "./progress.ts";
+import { type Claim, Slots } from "./slots.ts";
 
 export interface Program {
   /** For messages. */
@@ -20,6 +23,17 @@ function versionArguments(name: string): string[] {
   return name.startsWith("helm") ? ["version", "--short"] : ["version"];
 }
 
+const SMALL_INPUT_BYTES = 1024 * 1024;
+
+/**
+ * For Helm and Kustomize, which are written in Go. Each run has one core's share. A small one is over before it needs
+ * to collect garbage, which would take a fifth of its time.
+ */
+export const goSettings = (inputBytes: number, memoryBytes: number): Record<string, string> => ({
+  GOMAXPROCS: "1",
+  ...(inputBytes < SMALL_INPUT_BYTES && { GOGC: "400", GOMEMLIMIT: String(Math.floor(memoryBytes / 2)) }),
+});
+
 /** Changes when the file is replaced. */
 function stampOf(path: string): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -28,12 +42,17 @@ function stampOf(path: string): string | undefined {
 
 /** Finds helm, kustomize, jsonnet and sops, and runs about as many of them at once as there are cores. */
 export class Programs {
-  readonly #slots = pLimit(Math.max(2, availableParallelism()));
+  readonly memoryBytes: number;
+  /** For large files on their way to a program. */
+  readonly files: MemoryBudget;
+  readonly #slots = new Slots(Math.max(2, availableParallelism()), systemClock);
+  readonly #closing: AbortSignal;
   readonly #known = new Map<string, { path: string; stamp: string; program: Promise<Program> }>();
-  readonly #signal: AbortSignal;
 
-  constructor(signal: AbortSignal) {
-    this.#signal = signal;
+  constructor(shares: MemoryShares, closing: AbortSignal) {
+    this.#closing = closing;
+    this.memoryBytes = shares.programs;
+    this.files = new MemoryBudget(shares.files);
   }
 
   /** By name, or by an administrator's absolute path. A program is asked for its version once. */
@@ -53,12 +72,22 @@ export class Programs {
     program: Program,
     args: readonly string[],
     options: RunOptions,
+    claim: Claim,
+    progress?: RenderProgress,
   ): Promise<{ result: RunResult; elapsedMs: number }> {
-    return this.#slots(async () => {
+    let isRunning = false;
+    const run = this.#slots.run(claim, options.signal ?? this.#closing, async (signal) => {
       const start = performance.now();
-      const result = await runProgram(program.path, args, { ...options, signal: this.#signal });
+      isRunning = true;
+      const result = await runProgram(program.path, args, { ...options, signal, sharedMemoryBytes: this.memoryBytes });
+      isRunning = false;
       return { result, elapsedMs: performance.now() - start };
     });
+    const wait = (): RenderWait | undefined =>
+      isRunning || this.#slots.isCongested
+        ? { kind: isRunning ? "program" : "slot", program: program.name }
+        : undefined;
+    return progress?.during(wait, run) ?? run;
   }
 
   async #describe(name: string, path: string, stamp: string): Promise<Program> {

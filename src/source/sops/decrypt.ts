@@ -66,13 +66,14 @@ async function runSops(
   try {
     await home?.write("secring.gpg", Buffer.concat((keyring.pgp ?? []).map((key) => Buffer.from(key, "base64"))));
     const args = ["--config=/dev/null", "decrypt", `--input-type=${part.format}`, `--output-type=${part.format}`];
-    const { result } = await job.programs.run(sops, args, {
+    const options = {
       input,
       env: { ...keyring.env, ...(home && { HOME: home.root, GNUPGHOME: home.root }) },
       timeoutMs: limits.renderSeconds * 1000,
       maxOutputBytes: limits.fileBytes,
       maxMemoryBytes: limits.renderMemoryBytes,
-    });
+    };
+    const { result } = await job.programs.run(sops, args, options, { repository: "", group: "sops", repeatable: true });
     if (result.ended === "timeout") throw overLimit(`${name}: the time that sops takes`, limits, "renderSeconds");
     if (result.ended !== "exit")
       throw new TercetError(`sops could not decrypt ${name}. Check that ${sops.path} works.`);

@@ -7,6 +7,7 @@ import type { Part } from "../parse/part.ts";
 import { childOf } from "../paths.ts";
 import type { WalkedFile } from "../render/files.ts";
 import type { Job, LocatedSource } from "../render/job.ts";
+import { Dropped } from "../render/progress.ts";
 import { SKIP_MARKER } from "../render/slips/directory-files.ts";
 import { evaluateJsonnet } from "./jsonnet.ts";
 
@@ -48,7 +49,24 @@ function readerOf({ files }: LocatedSource, wanted: readonly WalkedFile[]): (fil
 async function parseFile(job: Job, content: Buffer, origin: string): Promise<Parsed> {
   // Parsing a large directory in one turn would hold up every other application.
   await ownTurn();
+  job.input.signal.throwIfAborted();
   return job.parse(content.includes(SKIP_MARKER) ? Buffer.alloc(0) : content, { type: "file", origin });
+}
+
+/** Whoever has begun the parse may give it up, and then another does it. */
+async function shared(job: Job, key: string, origin: string, parse: () => Promise<Parsed>): Promise<Parsed> {
+  const { parsedFiles, request, signal } = job.input;
+  for (;;) {
+    signal.throwIfAborted();
+    try {
+      return await job.during(
+        { kind: "program", program: `parsing ${origin}` },
+        parsedFiles.add(key, parse, request.hard),
+      );
+    } catch (error) {
+      if (!(error instanceof Dropped)) throw error;
+    }
+  }
 }
 
 export async function readParts(job: Job, located: LocatedSource, files: readonly WalkedFile[]): Promise<Part[]> {
@@ -66,8 +84,9 @@ export async function readParts(job: Job, located: LocatedSource, files: readonl
       if (!(await read(file)).includes(SKIP_MARKER)) parts.push(await evaluateJsonnet(job, located, origin));
       continue;
     }
-    const parse = async (): Promise<Parsed> => parseFile(job, await read(file), origin);
-    let parsed = known[index] ?? (await (key === undefined ? parse() : parsedFiles.add(key, parse, request.hard)));
+    const parse = (): Promise<Parsed> =>
+      job.holding(file.entry.size, async () => parseFile(job, await read(file), origin));
+    let parsed = known[index] ?? (await (key === undefined ? parse() : shared(job, key, origin, parse)));
     // What is decrypted is for this render alone.
     if ("encrypted" in parsed)
       parsed = await parseFile(job, await job.decrypted.openManifests(await read(file), origin), origin);

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { type Limits, overLimit, TercetError } from "../../../model/index.ts";
 import { type Log, type RunOptions, runProgram } from "../../../platform/index.ts";
 import { ISOLATED_GIT } from "../access/index.ts";
+import { Demand } from "../demand.ts";
 import { type Blob, BlobReader } from "./blobs.ts";
 import { bytesUnder, ensureMirror, markUsed, removeMirror, removeStaleLocks } from "./disk.ts";
 import { GitFailure, unfinished } from "./failures.ts";
@@ -28,6 +29,8 @@ const SIZE_CHECK_MS = 500;
 
 /** A bare repository in the cache. It fetches only what a reader lacks, and starts afresh when it is damaged. */
 export class Mirror {
+  /** A fetch ends when all who wait for the mirror have given up. */
+  readonly demand = new Demand();
   readonly #path: string;
   readonly #remote: Remote;
   readonly #context: MirrorContext;
@@ -146,7 +149,7 @@ export class Mirror {
     const timer = setInterval(() => void measure(), SIZE_CHECK_MS);
     this.#context.signal.addEventListener("abort", abort);
     try {
-      await this.#remote.fetch(this.#path, refspecs, limits, stop.signal);
+      await this.demand.serve(stop, () => this.#remote.fetch(this.#path, refspecs, limits, stop.signal));
       await measure();
     } catch (error) {
       if (!tooLarge) throw error;

@@ -61,8 +61,11 @@ const expansionsOf = new WeakMap<Refs, Map<string, Promise<string | undefined>>>
 export class GitRepository {
   readonly #shared: SharedRepository;
   readonly #limits: Limits;
+  readonly #signal: AbortSignal | undefined;
 
-  constructor(shared: SharedRepository, limits: Limits) {
+  /** `signal` says that the caller has given up. */
+  constructor(shared: SharedRepository, limits: Limits, signal?: AbortSignal) {
+    this.#signal = signal;
     this.#shared = shared;
     this.#limits = limits;
   }
@@ -75,7 +78,7 @@ export class GitRepository {
   async resolve(revision: string, { notBefore, tagPrefix }: RevisionOptions): Promise<string> {
     if (FULL_SHA.test(revision)) return revision.toLowerCase();
     const refs = await this.#listRefs(notBefore);
-    const sha = refs.commitOf(revision, tagPrefix) ?? (await this.#expand(revision, refs));
+    const sha = refs.commitOf(revision, tagPrefix) ?? (await this.#wanting(async () => this.#expand(revision, refs)));
     if (sha) return sha;
     throw new TercetError(`${this.#shared.remote.shown}: ${refs.whyNot(revision, tagPrefix)}`);
   }
@@ -106,7 +109,7 @@ export class GitRepository {
   /** Runs git in the mirror, once that has these commits. */
   async holding(commits: readonly string[]): Promise<MirrorGit> {
     const checked = commits.map((sha) => this.#checked(sha));
-    return this.#shared.mirror.holding(checked, this.#limits);
+    return this.#wanting(() => this.#shared.mirror.holding(checked, this.#limits));
   }
 
   /** Without `submodules`, each is an empty directory. */
@@ -117,7 +120,7 @@ export class GitRepository {
 
   async commit(name: string): Promise<Commit> {
     const sha = this.#checked(name);
-    const shown = await this.#shared.mirror.show(sha, "%an <%ae>%x00%at%x00%B", this.#limits);
+    const shown = await this.#wanting(() => this.#shared.mirror.show(sha, "%an <%ae>%x00%at%x00%B", this.#limits));
     const [author = "", seconds, message = ""] = shown.toString().split("\0");
     // Tags are an ornament: a pinned commit is described even while its server is down.
     const refs = this.#shared.lastRefs ?? (await this.#listRefs(0).catch(() => undefined));
@@ -132,6 +135,10 @@ export class GitRepository {
   /** Throws unless the server answers now and accepts the credentials. */
   async check(): Promise<void> {
     await this.#listRefs(Date.now());
+  }
+
+  #wanting<T>(wait: () => Promise<T>): Promise<T> {
+    return this.#shared.mirror.demand.of(this.#signal, wait);
   }
 
   #checked(sha: string): string {
@@ -158,12 +165,14 @@ export class GitRepository {
   async #files(sha: string, depth: number): Promise<CommitFiles> {
     const { mirror, listing, submodule } = this.#shared;
     const limits = this.#limits;
-    const { root } = await listing(sha, () => mirror.listing(sha, limits));
+    const { root } = await this.#wanting(() => listing(sha, () => mirror.listing(sha, limits)));
     const files: CommitFiles = {
       root,
       limits,
       read: async (entries) =>
-        this.#withLfsFiles(entries, await mirror.read(sha, entries, limits), () => this.#lfsEndpoint(sha, root)),
+        this.#withLfsFiles(entries, await this.#wanting(() => mirror.read(sha, entries, limits)), () =>
+          this.#lfsEndpoint(sha, root),
+        ),
       submodule: async (path, commit) => {
         if (depth >= DEEPEST_SUBMODULE)
           throw new TercetError(`submodules are nested more than ${DEEPEST_SUBMODULE} deep.`);
@@ -171,7 +180,7 @@ export class GitRepository {
         if (isOff) return undefined;
         if (!url)
           throw new TercetError(".gitmodules gives no URL for it. Add it with `git submodule add`, or remove it.");
-        return new GitRepository(submodule(url), limits).#files(commit, depth + 1);
+        return new GitRepository(submodule(url), limits, this.#signal).#files(commit, depth + 1);
       },
     };
     return files;
@@ -181,7 +190,7 @@ export class GitRepository {
   async #lfsEndpoint(sha: string, root: GitEntry): Promise<string | undefined> {
     const [{ mirror, remote }, entry] = [this.#shared, root.children?.get(".lfsconfig")];
     if (entry?.type !== "file") return undefined;
-    const [content] = await mirror.read(sha, [entry], this.#limits);
+    const [content] = await this.#wanting(() => mirror.read(sha, [entry], this.#limits));
     const config = await parseGitConfig(
       content as Buffer,
       `${remote.shown}: .lfsconfig`,

@@ -57,8 +57,8 @@ export class GitStore {
   }
 
   /** Costs no I/O. Throws for a URL that is malformed or not allowed. */
-  open(url: string, access: RepositoryAccess, limits: Limits): GitRepository {
-    return new GitRepository(this.#shared(url, access), limits);
+  open(url: string, access: RepositoryAccess, limits: Limits, signal?: AbortSignal): GitRepository {
+    return new GitRepository(this.#shared(url, access), limits, signal);
   }
 
   /** Stops every git that is still running. */

@@ -42,6 +42,7 @@ export async function httpGet(address: string, headers: Headers, connection: Htt
   const abort = (): void => stop.abort();
   const deadline = setTimeout(abort, limits.fetchSeconds * 1000);
   connection.signal.addEventListener("abort", abort);
+  if (connection.signal.aborted) abort();
   try {
     for (let [url, hops] = [first, 0]; hops <= MOST_REDIRECTS; hops++) {
       const reply = await send(url, accessFrom(first.href, access, url.href), {
@@ -64,8 +65,8 @@ export async function httpGet(address: string, headers: Headers, connection: Htt
     throw new TercetError(`${shown(address)} redirects more than ${MOST_REDIRECTS} times. Check the URL.`);
   } catch (error) {
     if (error instanceof TercetError) throw error;
-    if (stop.signal.aborted && !connection.signal.aborted)
-      throw overLimit(`The time to fetch ${shown(address)}`, limits, "fetchSeconds");
+    if (connection.signal.aborted) throw new TercetError(`The download of ${shown(address)} was stopped.`);
+    if (stop.signal.aborted) throw overLimit(`The time to fetch ${shown(address)}`, limits, "fetchSeconds");
     const { code = "" } = error as NodeJS.ErrnoException;
     if (/^ERR_SSL_(?:WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG)$/.test(code)) {
       throw new NoTls(

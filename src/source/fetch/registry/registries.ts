@@ -4,6 +4,7 @@ import type { RepositoryAccess } from "../access/index.ts";
 import type { Archive } from "../archive-snapshot.ts";
 import type { DiskStore } from "../../../platform/index.ts";
 import { noted } from "../contacts.ts";
+import { Demand } from "../demand.ts";
 import { SharedCall } from "../shared-call.ts";
 import { highestMatch, isRange } from "../version-range.ts";
 import { type ChartRelease, fetchIndex, fetchRelease, inRegistry, releasesIn } from "./chart-repository.ts";
@@ -12,6 +13,8 @@ import { DIGEST, OciRepository } from "./oci.ts";
 
 /** A chart of a chart repository or an OCI registry, or with no `chart` an OCI artifact. */
 export interface Package extends HttpContext {
+  /** Aborts when the caller gives up. A download ends once all its callers have. */
+  readonly wanted: AbortSignal;
   readonly url: string;
   readonly chart?: string | undefined;
   /** A list of versions will do if it was asked for at or after this time. */
@@ -48,6 +51,7 @@ function noMatch(item: Package, wanted: string, versions: readonly string[]): Te
 export class Registries {
   readonly #archives: DiskStore;
   readonly #answers = new LRUCache<string, SharedCall<unknown>>({ max: REMEMBERED_LISTS });
+  readonly #demands = new Map<string, Demand>();
   readonly #running = new Map<string, Promise<unknown>>();
 
   constructor(archives: DiskStore) {
@@ -77,24 +81,41 @@ export class Registries {
   }
 
   archive(item: Package, version: string): Promise<Archive> {
+    const key = `${keyOf(item, version)} ${item.hard}`;
+    const demand = this.#demands.get(key) ?? new Demand();
+    this.#demands.set(key, demand);
+    const download = async (): Promise<Archive> => {
+      const stop = new AbortController();
+      const [{ signal }, abort] = [stop, (): void => stop.abort()];
+      item.signal.addEventListener("abort", abort);
+      try {
+        return await demand.serve(stop, () => this.#archive({ ...item, signal, wanted: signal }, version, item));
+      } finally {
+        item.signal.removeEventListener("abort", abort);
+        this.#demands.delete(key);
+      }
+    };
+    return demand.of(item.wanted, () => this.#once(key, download));
+  }
+
+  /** The index is asked for as `asked`, since others may be waiting for it. */
+  async #archive(item: Package, version: string, asked: Package): Promise<Archive> {
     const key = keyOf(item, version);
-    return this.#once(`${key} ${item.hard}`, async () => {
-      // The first byte says whether the rest is a chart.
-      const stored = item.hard ? undefined : await this.#archives.get(key);
-      if (stored) return { isChart: stored[0] === 1, bytes: stored.subarray(1) };
-      const release = isOci(item) ? undefined : await this.#release(item, version);
-      const { url, reference = "" } = (release && inRegistry(release)) ?? {};
-      // Kept under the registry's credentials alone, since the index proves no right to it.
-      if (url) return this.archive({ ...item, url, chart: undefined, access: item.accessAt(url) }, reference);
-      const archive = release
-        ? {
-            isChart: true,
-            bytes: await noted(item, fetchRelease(item.url, release, item, item.passCredentials === true)),
-          }
-        : await noted(item, ociRepository(item).content(version));
-      await this.#archives.set(key, Buffer.concat([Buffer.of(archive.isChart ? 1 : 0), archive.bytes]));
-      return archive;
-    });
+    // The first byte says whether the rest is a chart.
+    const stored = item.hard ? undefined : await this.#archives.get(key);
+    if (stored) return { isChart: stored[0] === 1, bytes: stored.subarray(1) };
+    const release = isOci(item) ? undefined : await this.#release(asked, version);
+    const { url, reference = "" } = (release && inRegistry(release)) ?? {};
+    // Kept under the registry's credentials alone, since the index proves no right to it.
+    if (url) return this.archive({ ...item, url, chart: undefined, access: item.accessAt(url) }, reference);
+    const archive = release
+      ? {
+          isChart: true,
+          bytes: await noted(item, fetchRelease(item.url, release, item, item.passCredentials === true)),
+        }
+      : await noted(item, ociRepository(item).content(version));
+    await this.#archives.set(key, Buffer.concat([Buffer.of(archive.isChart ? 1 : 0), archive.bytes]));
+    return archive;
   }
 
   async #release(item: Package, wanted: string): Promise<ChartRelease> {

@@ -71,7 +71,16 @@ async function subchartName(chart: ChartCheckout, file: WalkedFile): Promise<str
   return undefined;
 }
 
-async function copyFiles({ job, files, folder, survey }: ChartCheckout, chosen: readonly WalkedFile[]): Promise<void> {
+function copyFiles(chart: ChartCheckout, chosen: readonly WalkedFile[]): Promise<void> {
+  chart.files.checkSizes(chosen);
+  const bytes = chosen.reduce((sum, { entry }) => sum + entry.size, 0);
+  return chart.job.holding(bytes, () => copyAndSurvey(chart, chosen));
+}
+
+async function copyAndSurvey(
+  { job, files, folder, survey }: ChartCheckout,
+  chosen: readonly WalkedFile[],
+): Promise<void> {
   const contents = await (await job.scratch()).copy(files, chosen, folder);
   for (const [index, { name, path }] of chosen.entries()) {
     const content = contents[index] as Buffer;
@@ -139,7 +148,7 @@ async function addLocalDependencies(chart: ChartCheckout, local: readonly Depend
     "packer/Chart.yaml",
     stringifyJson({ apiVersion: "v2", name: "packer", version: "1.0.0", dependencies }),
   );
-  await job.run(helm, ["dependency", "update", "--skip-refresh"], "packer");
+  await job.run(helm, ["dependency", "update", "--skip-refresh"], "packer", { changesFiles: true });
   const packed = scratch.path("packer/charts");
   for (const name of await readdir(packed))
     await scratch.write(childOf(chart.folder, `charts/${name}`), await readFile(join(packed, name)));

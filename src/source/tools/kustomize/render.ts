@@ -111,7 +111,7 @@ export async function renderKustomize(job: Job, located: LocatedSource): Promise
     append(kustomization, "components", components);
   });
   await confineSchemas(job, checkout.charts);
-  for (const edit of editsFor(job, options)) await job.run(program, edit, folderOf(place));
+  for (const edit of editsFor(job, options)) await job.run(program, edit, folderOf(place), { changesFiles: true });
   await overrideRenamedImages(job, place, imagesOf(job, options));
 
   const env = await prepareForPlugins(job, checkout.withPlugins);
@@ -119,7 +119,7 @@ export async function renderKustomize(job: Job, located: LocatedSource): Promise
   const origin = childOf(directory, "kustomization.yaml");
   const build = async (): Promise<Part> => {
     // Remote bases are in the scratch already.
-    const output = await job.run(program, args, folderOf(place), { ...env, GIT_ALLOW_PROTOCOL: "none" });
+    const output = await job.run(program, args, folderOf(place), { env: { ...env, GIT_ALLOW_PROTOCOL: "none" } });
     return job.manifests(output, { type: "kustomize", origin });
   };
   const varies = checkout.usesHelm && checkout.survey.mayVary;
