@@ -21,6 +21,7 @@ import { defineRepo } from "./repo/command.ts";
 import { defineSandbox } from "./sandbox/command.ts";
 import { defineSync } from "./sync/command.ts";
 import { defineServe } from "./serve/command.ts";
+import { defineTakeover } from "./takeover/command.ts";
 import { defineTrack } from "./track/command.ts";
 import { defineValidate } from "./validate/command.ts";
 
@@ -34,6 +35,7 @@ export function createProgram(): Command {
   defineDemo(program);
   defineInit(program);
   defineDoctor(program);
+  defineTakeover(program);
   defineDiff(program);
   definePlan(program);
   defineSync(program);

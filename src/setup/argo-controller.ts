@@ -1,4 +1,4 @@
-import { type Cluster, Informer, isStatus, type ResourceType } from "../cluster/index.ts";
+import { type Cluster, Informer, isStatus, ObjectStore, type ResourceType } from "../cluster/index.ts";
 import { type KubeObject, numberAt, objectsAt, TercetError } from "../model/index.ts";
 import type { Log } from "../platform/index.ts";
 
@@ -30,6 +30,8 @@ function runs(workload: KubeObject, program: string): boolean {
 }
 
 export const isArgoController = (workload: KubeObject): boolean => runs(workload, PROGRAM);
+export const isArgoSetController = (workload: KubeObject): boolean => runs(workload, SET_PROGRAM);
+export const isArgoNotifier = (workload: KubeObject): boolean => NOTIFIER_NAMES.some((name) => runs(workload, name));
 
 const hasPods = (workload: KubeObject): boolean =>
   Boolean(numberAt(workload, "spec", "replicas") || numberAt(workload, "status", "replicas"));
@@ -57,6 +59,21 @@ export async function refuseBesideArgo(cluster: Cluster, namespace: string, alte
       if (refusal) throw refusal;
     }
   }
+}
+
+/** A signal that aborts once Argo CD's controller has neither replicas nor pods, which may be so already. */
+export async function watchArgoStop(cluster: Cluster, namespace: string): Promise<AbortSignal> {
+  const stopped = new AbortController();
+  let isListed = false;
+  const onChange = (): void => {
+    if (isListed && !stores.some((store) => store.values().some((each) => isArgoController(each) && hasPods(each))))
+      stopped.abort();
+  };
+  const stores = WORKLOADS.map((type) => new ObjectStore(cluster, type, { namespace, onChange }));
+  await Promise.all(stores.map(({ ready }) => ready));
+  isListed = true;
+  onChange();
+  return stopped.signal;
 }
 
 export interface ArgoWatch {

@@ -5,12 +5,12 @@ import type { InstallFlags } from "./run.ts";
 /** A replica beyond the number of shards would lead none. */
 const MOST_REPLICAS = 64;
 
-function replicasFlag(text: string): number {
+export function replicasFlag(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= MOST_REPLICAS) return Number(text);
   throw new InvalidArgumentError(`Write a whole number from 0 to ${MOST_REPLICAS}.`);
 }
 
-function imageFlag(text: string): string {
+export function imageFlag(text: string): string {
   if (/^[\w[][\w.:/@[\]-]*$/.test(text)) return text;
   throw new InvalidArgumentError("Write an image's name, such as REGISTRY/tercet:TAG.");
 }

@@ -30,7 +30,7 @@ Examples:
 
 It answers /healthz, /readyz and Git webhooks at /api/webhook.
 Several of them share the applications of a namespace through Leases.
-Without --read-only, it exits with 2 when Argo CD's controller runs in that namespace, or another
+Unless it is read-only, it exits with 2 when Argo CD's controller runs in that namespace, or another
 controller writes an Application's status. Only with --read-only does a login program need --allow-exec.
 SIGTERM or Ctrl-C stops it; the next start resumes any sync that was running.`;
 
@@ -55,6 +55,12 @@ export function defineServe(program: Command): void {
       ),
     )
     .option("--read-only", "compare and explain, but write nothing to any cluster: safe beside a running Argo CD")
+    .addOption(
+      new Option(
+        "--standby",
+        "be read-only while Argo CD's controller runs, and take over once it has stopped",
+      ).conflicts("readOnly"),
+    )
     .option("--insecure", "serve plain HTTP also off loopback, behind a proxy that does TLS")
     .option("--allow-local-repos", "accept file:// repositories, which lets an Application read this machine's")
     .option("--metrics-application-labels <keys>", "report these labels in argocd_app_labels", listFlag)

@@ -5,7 +5,8 @@ import { IN_CLUSTER } from "../../model/index.ts";
 import { keepHeapSmall, stopSpawner, useSpawner } from "../../platform/index.ts";
 import { createLogger, type LoggerOptions, Metrics, startServer } from "../../server/index.ts";
 import { controllerBackend, loadInformant } from "../../service/index.ts";
-import { watchForArgo } from "../../setup/index.ts";
+import { watchArgoStop, watchForArgo } from "../../setup/index.ts";
+import { withCluster } from "../connect.ts";
 import type { ClusterFlags } from "../flags/shared.ts";
 
 export interface ServeFlags extends ClusterFlags {
@@ -14,6 +15,7 @@ export interface ServeFlags extends ClusterFlags {
   readonly interval: number;
   readonly leaseDuration: number;
   readonly readOnly?: boolean;
+  readonly standby?: boolean;
   readonly insecure?: boolean;
   readonly allowLocalRepos?: boolean;
   readonly metricsApplicationLabels?: string[];
@@ -24,6 +26,20 @@ export interface ServeFlags extends ClusterFlags {
 
 export async function serve(flags: ServeFlags): Promise<void> {
   keepHeapSmall();
+  if (!flags.standby || (await standsBy(flags))) await run(flags);
+}
+
+/** Serves read-only for as long as Argo CD's controller runs. False if the process was told to end meanwhile. */
+const standsBy = (flags: ServeFlags): Promise<boolean> =>
+  withCluster(flags, async (cluster) => {
+    const relieved = await watchArgoStop(cluster, flags.namespace);
+    return relieved.aborted || (await run({ ...flags, readOnly: true, allowExec: true }, relieved)) === "relieved";
+  });
+
+/** Runs until the process is told to end, or until `relieved` aborts. */
+async function run(flags: ServeFlags, relieved?: AbortSignal): Promise<"ended" | "relieved"> {
+  const ended = new AbortController();
+  const end = (): void => ended.abort();
   const { namespace, interval: intervalMs, allowLocalRepos = false, readOnly } = flags;
   const log = createLogger({
     level: flags.logLevel,
@@ -70,12 +86,9 @@ export async function serve(flags: ServeFlags): Promise<void> {
       log,
     });
     checkSoleWriter();
-    const displaced = [argo?.signal, controller.applications.displaced].flatMap((signal) =>
-      signal ? once(signal, "abort") : [],
-    );
-    const stopped = Promise.race([once(process, "SIGTERM"), once(process, "SIGINT"), ...displaced]);
-    const stopping = new AbortController();
-    void stopped.then(() => stopping.abort());
+    process.once("SIGTERM", end).once("SIGINT", end);
+    const reasons = [ended.signal, relieved, argo?.signal, controller.applications.displaced];
+    const stopping = AbortSignal.any(reasons.filter((signal) => signal !== undefined));
     const server = await startServer(controller, {
       ...flags.listen,
       insecure: flags.insecure,
@@ -84,15 +97,15 @@ export async function serve(flags: ServeFlags): Promise<void> {
       log,
     });
     try {
-      if (!readOnly) await probeForSecondWriter(controller, log, stopping.signal);
-      if (!stopping.signal.aborted) {
+      if (!readOnly) await probeForSecondWriter(controller, log, stopping);
+      if (!stopping.aborted) {
         await replica?.join();
         const what = `the Applications in ${namespace} on ${cluster.server}${readOnly ? ", read-only" : ""}`;
         if (server.metricsUrl) log.info({}, `Metrics are at ${server.metricsUrl}/metrics`);
         log.info({}, `Watching ${what}, and listening on ${server.url}`);
       }
-      await stopped;
-      log.info({}, "Stopping");
+      if (!stopping.aborted) await once(stopping, "abort");
+      log.info({}, relieved?.aborted ? "Argo CD's controller has stopped, so Tercet takes over" : "Stopping");
     } finally {
       await Promise.all([replica?.leave(), server.close()]);
     }
@@ -101,5 +114,8 @@ export async function serve(flags: ServeFlags): Promise<void> {
     await controller?.stop();
     cluster.close();
     await stopSpawner();
+    // A listener that is left would swallow the signal while the next run starts.
+    if (relieved) process.off("SIGTERM", end).off("SIGINT", end);
   }
+  return ended.signal.aborted ? "ended" : "relieved";
 }

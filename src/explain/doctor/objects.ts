@@ -13,7 +13,7 @@ import {
 import { someOf } from "../../sync/index.ts";
 import type { Compared } from "../../service/index.ts";
 import { groupBy } from "../../views/index.ts";
-import { isArgoController, WORKLOADS } from "../../setup/index.ts";
+import { ignores, isArgoController, WORKLOADS } from "../../setup/index.ts";
 import { dormantFight } from "./fights.ts";
 
 const WARNINGS: Readonly<Record<string, Pick<Finding, "severity" | "check">>> = {
@@ -51,7 +51,8 @@ function deploysArgo({ context, comparison }: Compared, homeNamespace: string): 
       key.namespace === homeNamespace &&
       WORKLOADS.some(({ kind }) => kind === key.kind) &&
       isArgoController(manifest) &&
-      numberAt(manifest, "spec", "replicas") !== 0,
+      numberAt(manifest, "spec", "replicas") !== 0 &&
+      !ignores(context.application, key, "/spec/replicas"),
   );
   if (!controller || context.server !== IN_CLUSTER.server) return [];
   return [
@@ -59,7 +60,8 @@ function deploysArgo({ context, comparison }: Compared, homeNamespace: string): 
       severity: automationOf(context.application.spec) ? "blocker" : "note",
       check: "argo-cd",
       message: `It deploys Argo CD's own ${describeKey(controller.key)}. After the move, a sync would start that again beside Tercet.`,
-      fix: "Turn its automated sync off before the move, and set the replicas to 0 in Git before its next sync.",
+      fix: "Have it ignore the fields that the move changes. This prints what to commit:",
+      command: "tercet takeover --dry-run",
     },
   ];
 }

@@ -44,7 +44,7 @@ export function pluginFindings(workloads: readonly KubeObject[], applications: r
       check: "argo-cd",
       message: `${theirs.from} has plugin sidecars that Tercet's Deployment lacks: ${lacking.join(", ")}. ${use}.`,
       details: toCarry(theirs),
-      fix: "Carry them over to Tercet's pod. They need no change.",
+      fix: `They need no change. ${own ? "Carry them over to Tercet's pod" : '"tercet takeover" carries them over. For a move by hand'}:`,
       command: `tercet install --plugins${own ? "" : " --replicas 0"}`,
     },
   ];

@@ -20,9 +20,9 @@ export const CONTROLLER_NAME = "tercet";
 export const PART_OF_LABEL = "app.kubernetes.io/part-of";
 
 const SELECTOR = { "app.kubernetes.io/name": CONTROLLER_NAME };
-const LABELS = { ...SELECTOR, [PART_OF_LABEL]: "tercet" };
-const PORT = 8080;
-const METRICS_PORT = 8082;
+export const OWN_LABELS = { ...SELECTOR, [PART_OF_LABEL]: "tercet" };
+export const PORT = 8080;
+export const METRICS_PORT = 8082;
 /** The image's `node` user. ssh refuses to run as one that /etc/passwd lacks. */
 const USER = 1000;
 const HOME = "/home/node";
@@ -110,7 +110,7 @@ function deploymentSpec(options: InstallOptions, tuning: Tuning): JsonObject {
     containers: [container(options, tuning)],
     volumes: ["home", "tmp"].map((name) => ({ name, emptyDir: {} })),
   };
-  return { replicas: options.replicas ?? 1, selector, template: { metadata: { labels: LABELS }, spec: pod } };
+  return { replicas: options.replicas ?? 1, selector, template: { metadata: { labels: OWN_LABELS }, spec: pod } };
 }
 
 const granting = (kind: string, name: string, namespace: string): JsonObject => ({
@@ -121,14 +121,14 @@ const granting = (kind: string, name: string, namespace: string): JsonObject => 
 export const clusterAdminBinding = (namespace: string): KubeObject => ({
   apiVersion: `${RBAC_GROUP}/v1`,
   kind: "ClusterRoleBinding",
-  metadata: { name: `tercet-${namespace}-cluster-admin`, labels: LABELS },
+  metadata: { name: `tercet-${namespace}-cluster-admin`, labels: OWN_LABELS },
   ...granting("ClusterRole", "cluster-admin", namespace),
 });
 
 /** The controller's own objects. The Deployment comes last, so that its pods start with their rights. */
 export function controllerManifests(options: InstallOptions, tuning: Tuning = {}): KubeObject[] {
   const { namespace, clusterAdmin } = options;
-  const metadata = { name: CONTROLLER_NAME, namespace, labels: LABELS };
+  const metadata = { name: CONTROLLER_NAME, namespace, labels: OWN_LABELS };
   const serving = (name: string, port: number): JsonObject => ({
     selector: SELECTOR,
     ports: [{ name, port, targetPort: name, protocol: "TCP" }],
