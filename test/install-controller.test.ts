@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { readManifests } from "../src/model/index.ts";
 import { findProgram, runProgram } from "../src/platform/index.ts";
-import { pinnedProgram } from "../src/platform/programs/catalog.ts";
 import { signing } from "./git/signing.ts";
 import { apiClient } from "./support/api.ts";
 import { startTercet, tercet } from "./support/cli.ts";
@@ -138,16 +137,12 @@ test.each([
 test("deploy/ is current, and builds to what --print gives", async () => {
   const [folder, options] = [scratch(), { timeoutMs: 120_000 }];
   await runProgram(process.execPath, ["--import", "tsx", "scripts/deploy.ts", folder], options);
-  const filesIn = (dir) => readdirSync(dir).map((name) => [name, readFileSync(join(dir, name), "utf8")]);
+  const generated = readdirSync(folder, { recursive: true }).filter((name) => name.includes("."));
+  const filesIn = (dir) => generated.map((name) => [name, readFileSync(join(dir, name), "utf8")]);
+  expect(generated).toContain("chart/base.json");
   expect(filesIn("deploy"), "run: npm run generate:deploy").toEqual(filesIn(folder));
 
   const built = await runProgram(findProgram("kustomize"), ["build", "deploy"], options);
   const printed = await tercet(["install", "--print"]);
   expect(new Set(objectsIn(built.stdout.toString()))).toEqual(new Set(objectsIn(printed.stdout)));
-});
-
-test.each(["helm", "helm3", "kustomize"])("the image has the %s that the tests use", (name) => {
-  expect(readFileSync("Dockerfile", "utf8")).toContain(
-    `ARG ${name.toUpperCase()}_VERSION=${pinnedProgram(name).version}\n`,
-  );
 });

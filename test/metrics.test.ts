@@ -1,8 +1,11 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { alerts, groupingsIn, panelQueries, selectorsIn } from "./deploy/queries.ts";
 import { cluster } from "./support/cluster.ts";
 import { home } from "./support/controller.ts";
 import { configMap, deployment, secret } from "./support/manifests.ts";
+import { asData, receiver, subscribed } from "./support/notifications.ts";
 import { serve } from "./support/serve.ts";
+import { createSet, listOf, templateOf } from "./support/sets.ts";
 import { until } from "./support/until.ts";
 
 const LOCAL = "https://kubernetes.default.svc";
@@ -73,6 +76,16 @@ test("the queues are empty at rest", async () => {
   expect(await sampleOf("workqueue_depth", { value: 0 })).toMatchObject({ name: "app_reconciliation_queue" });
 });
 
+/** Every metric that a scrape has announced so far, with the labels of its samples. */
+const seen = new Map<string, Set<string>>();
+async function remember() {
+  for (const [, announced, sampled, labels = ""] of (await server.scrape()).matchAll(/^(?:# TYPE (\w+)|(\w+)(.*))/gm))
+    seen.set(
+      announced ?? sampled,
+      new Set([...(seen.get(announced ?? sampled) ?? []), ...(labels.match(/\w+(?==")/g) ?? [])]),
+    );
+}
+
 test("counts a field conflict, and a removed application leaves no series", async () => {
   const autoscaler = {
     apiVersion: "autoscaling/v2",
@@ -89,8 +102,37 @@ test("counts a field conflict, and a removed application leaves no series", asyn
   await sampleOf("argocd_app_sync_total", { name: app.name });
   await app.patch({ metadata: { annotations: { "tercet.dev/freeze": "unreadable" } } });
   expect((await sampleOf("tercet_app_held", { name: app.name, reason: "frozen" })).value).toBe(1);
+  await remember();
   await cluster.delete(app.manifest);
   await until("its series are gone", async () => !(await server.scrape()).includes(app.name));
+});
+
+test("the dashboard and the alerts ask only for metrics and labels that exist", async () => {
+  const hook = await receiver();
+  onTestFinished(hook.close);
+  const notifications = {
+    "service.webhook.hook": { url: hook.url },
+    "trigger.always": [{ when: "true", send: ["ping"] }],
+    "template.ping": { webhook: { hook: { method: "POST" } } },
+  };
+  await cluster.create(configMap("argocd-notifications-cm", asData(notifications), { namespace }));
+  await shop.patch({ metadata: { annotations: subscribed({ "always.hook": "" }) } });
+  await createSet(namespace, shop.name, { generators: listOf(), template: templateOf(shop.repo.url, shop.name) });
+  await sampleOf("argocd_notifications_deliveries_total");
+  await sampleOf("argocd_appset_info", { resource_update_status: "ApplicationSetUpToDate" });
+  await remember();
+
+  // Prometheus adds these to every series. No fetch has failed here, so that metric has no sample to show its label.
+  const known = (metric) => [...(seen.get(metric) ?? []), "job", "instance", "namespace"];
+  seen.get("argocd_git_fetch_fail_total")?.add("repo");
+  for (const query of [...alerts.map(({ expr }) => expr), ...panelQueries]) {
+    const selectors = selectorsIn(query);
+    expect(selectors, query).not.toEqual([]);
+    for (const { metric, labels } of selectors) {
+      expect([...seen.keys()], query).toContain(metric);
+      expect(known(metric), query).toEqual(expect.arrayContaining([...labels, ...groupingsIn(query)]));
+    }
+  }
 });
 
 test("broken Applications and clusters are reported, without their credentials", async () => {

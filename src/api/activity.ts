@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ActivityEntry, RestoredObject, SavedObject } from "../model/index.ts";
 import { flag, integer, KEY, list, object, text } from "./values.ts";
 

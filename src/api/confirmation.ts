@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { childDeletionSchema } from "./applications.ts";
 import { KEY, list, object, text } from "./values.ts";
 

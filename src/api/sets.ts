@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ApplicationSet } from "../model/index.ts";
 import { type ApplicationChange, whySchema } from "./applications.ts";
 import { flag, healthStatus, integer, list, object, syncStatus, text } from "./values.ts";

@@ -1,39 +1,18 @@
-import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { connect } from "node:net";
-import { create } from "tar";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { createAuthority, issueCertificate } from "../../src/sandbox/index.ts";
 import { type Gitea, startGitea } from "../support/gitea.ts";
 import { configMap } from "../support/manifests.ts";
-import { scratch } from "../support/scratch.ts";
+import { CHART_TYPES, pack, packagesOf } from "../support/registry.ts";
 import { chart, renderer, sourceRepository } from "./support.ts";
 
 let gitea: Gitea;
+let upload;
+let pushArtifact;
 let [charts, registry, secrets] = ["", "", []];
-
-const pack = (files, folder: string) => create({ cwd: scratch(files), gzip: true }, [folder]).concat();
-const digestOf = (content) => `sha256:${createHash("sha256").update(content).digest("hex")}`;
-
-async function upload(method: string, path: string, body, type = "application/octet-stream") {
-  const headers = { authorization: gitea.authorization, "content-type": type };
-  const response = await fetch(gitea.url + path, { method, headers, body });
-  expect(response.status, await response.text()).toBe(201);
-}
-
-async function pushArtifact(name: string, tag: string, archive: Buffer, types: { config: string; layer: string }) {
-  const blob = async (content, mediaType: string) => {
-    await upload("POST", `/v2/tester/${name}/blobs/uploads?digest=${digestOf(content)}`, content);
-    return { mediaType, digest: digestOf(content), size: content.length };
-  };
-  const mediaType = "application/vnd.oci.image.manifest.v1+json";
-  const config = await blob(JSON.stringify({ name, version: tag }), types.config);
-  const manifest = JSON.stringify({ schemaVersion: 2, mediaType, config, layers: [await blob(archive, types.layer)] });
-  await upload("PUT", `/v2/tester/${name}/manifests/${tag}`, manifest, mediaType);
-  return digestOf(manifest);
-}
 
 function repositorySecret(secretType: string, fields) {
   const data = Object.entries({ username: gitea.username, password: gitea.password, ...fields });
@@ -53,6 +32,7 @@ const serve = async (handler) => `http://127.0.0.1:${await listen(createServer(h
 
 beforeAll(async () => {
   gitea = await startGitea();
+  ({ upload, pushArtifact } = packagesOf(gitea));
   await gitea.api("PATCH", "/admin/users/tester", { login_name: "tester", source_id: 0, visibility: "private" });
   [charts, registry] = [`${gitea.url}/api/packages/tester/helm`, `${gitea.host}/tester`];
   secrets = [
@@ -60,10 +40,6 @@ beforeAll(async () => {
     repositorySecret("repository", { url: registry, enableOCI: "true", insecureOCIForceHttp: "true" }),
     repositorySecret("repo-creds", { url: `oci://${registry}/manifests`, insecureOCIForceHttp: "true" }),
   ];
-  const types = {
-    config: "application/vnd.cncf.helm.config.v1+json",
-    layer: "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
-  };
   for (const version of ["1.0.0", "1.2.0", "2.0.0"]) {
     const values = (name) => ({ [`${name}/values.yaml`]: {} });
     await upload(
@@ -71,7 +47,12 @@ beforeAll(async () => {
       "/api/packages/tester/helm/api/charts",
       await pack({ ...chart("web", "web", { version }), ...values("web") }, "web"),
     );
-    await pushArtifact("db", version, await pack({ ...chart("db", "db", { version }), ...values("db") }, "db"), types);
+    await pushArtifact(
+      "db",
+      version,
+      await pack({ ...chart("db", "db", { version }), ...values("db") }, "db"),
+      CHART_TYPES,
+    );
   }
 });
 afterAll(() => gitea?.stop());
