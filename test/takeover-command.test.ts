@@ -198,12 +198,12 @@ describe.concurrent("takeover", () => {
       void pod.exited.then(() => (pod = undefined));
     });
 
-    const before = cluster.writes().length;
+    const before = cluster.writes(namespace).length;
     const blocked = await takeover("--image", IMAGE, "--yes");
-    expect([blocked.code, cluster.writes().length]).toEqual([1, before]);
+    expect([blocked.code, cluster.writes(namespace).length]).toEqual([1, before]);
     await cluster.patch(self, parseYaml(/^( +)spec:\n(?:\1 .*\n)+/m.exec(blocked.stdout)[0], "the commit"));
     const unasked = await takeover("--image", IMAGE);
-    expect([unasked.code, unasked.stderr, cluster.writes().length]).toEqual([
+    expect([unasked.code, unasked.stderr, cluster.writes(namespace).length]).toEqual([
       2,
       expect.stringContaining("--yes"),
       before,

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { freeze } from "../../src/library/index.ts";
+import { tercet } from "../support/cli.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
 import { configMap, inNamespace } from "../support/manifests.ts";
@@ -25,10 +25,14 @@ test("a large application heals and takes commits object by object, and not whil
   });
   await app.synced(await app.push({ "4.yaml": [configMap("c4-0", { key: "new" }), ...many(99, "c4-").slice(1)] }));
   const writes = cluster.writes(app.name).slice(before);
-  expect(writes.map(({ verb, name }) => `${verb} ${name}`).sort()).toEqual(["delete c4-99", "patch c0-1", "patch c4-0"]);
+  expect(writes.map(({ verb, name }) => `${verb} ${name}`).sort()).toEqual([
+    "delete c4-99",
+    "patch c0-1",
+    "patch c4-0",
+  ]);
 
   await app.synced(await app.push({ "5.yaml": many(5, "c5-") }));
-  await freeze(app.name, { kubeconfig: cluster.kubeconfig, namespace, reason: "a hotfix" });
+  expect((await tercet(["app", "freeze", app.name, "-n", namespace, "--reason", "a hotfix"], cluster)).code).toBe(0);
   await cluster.patch(drifting, { data: { key: "hotfix" } });
   await app.reaches("shows the drift", ({ sync }) => sync.status === "OutOfSync");
   await app.settled();

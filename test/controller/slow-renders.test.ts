@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { afterAll, expect, test } from "vitest";
-import { why } from "../../src/library/index.ts";
 import { listen } from "../git/support.ts";
+import { tercet } from "../support/cli.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";
 import { configMap, inNamespace } from "../support/manifests.ts";
@@ -65,10 +65,8 @@ test.concurrent("a sync that waits for its render can be terminated", async () =
 test.concurrent("endless charts hold up no other, and the commit that mends one is deployed", async () => {
   const [first, second] = [await deploy(ENDLESS, automated), await deploy(ENDLESS, automated)];
   await first.reaches("waits", ({ conditions }) => conditions?.[0].message.includes("helm to finish"));
-  expect(await why(first.name, { kubeconfig: cluster.kubeconfig, namespace })).toMatchObject({
-    state: "working",
-    summary: "The render is waiting for helm to finish.",
-  });
+  const { stdout } = await tercet(["why", first.name, "-n", namespace], cluster);
+  expect(stdout).toContain("The render is waiting for helm to finish.");
   await (await deploy(chart(configMap("a")), automated)).synced();
   await cluster.delete(second.manifest);
   expect((await first.synced(await first.push(chart(configMap("a"))))).conditions).toBeUndefined();
