@@ -18,7 +18,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+RUN npm run build && npm prune --omit=dev --ignore-scripts && rm -rf node_modules/.cache
 # Tercet's own installer, so the image has the very builds that the tests use. They are linked statically.
 COPY --from=micromamba /bin/micromamba /usr/local/bin/
 RUN XDG_CACHE_HOME=/cache tercet sandbox install helm helm3 kustomize sops \

@@ -138,9 +138,8 @@ describe.each([
     ];
     for (const object of objects) await cluster.create(object);
     pod = await startPod(await until("the pod exists", async () => (await cluster.list("v1", "Pod", namespace))[0]));
-    await until("it is ready", () => fetch("http://127.0.0.1:8080/readyz").then(({ ok }) => ok)).catch((cause) => {
-      throw new Error(pod.log(), { cause });
-    });
+    await until("it is ready", async () => pod.hasEnded() || (await fetch("http://127.0.0.1:8080/readyz")).ok);
+    if (pod.hasEnded()) throw new Error(pod.log());
   });
   afterAll(() => pod?.stop());
 

@@ -40,7 +40,8 @@ export async function startPod({ metadata, spec }) {
     `--user=${spec.securityContext.runAsUser}:${spec.securityContext.runAsGroup}`,
     "--cap-drop=ALL",
     ...env.map((each) => `--env=${each}`),
-    ...Object.entries(volumes).map(([target, source]) => `--volume=${source}:${target}`),
+    // Under chroot, buildah would follow the image's link /var/run on the host.
+    ...Object.entries(volumes).map(([target, source]) => `--volume=${source}:${target.replace(/^\/var\/run/, "/run")}`),
   ];
   const child = spawn("buildah", ["run", ...flags, CONTAINER, "--", ...imageConfig.Entrypoint, ...container.args], {
     stdio: ["ignore", "inherit", "pipe"],
@@ -60,5 +61,5 @@ export async function startPod({ metadata, spec }) {
     if (child.exitCode === null) process.kill(Number(descend(String(child.pid))), "SIGTERM");
     return (await exited)[0];
   }
-  return { volumes, log: () => log, stop };
+  return { volumes, log: () => log, stop, hasEnded: () => child.exitCode !== null };
 }
