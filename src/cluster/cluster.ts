@@ -67,6 +67,7 @@ const PATCH_TYPES = {
 export type PatchType = keyof typeof PATCH_TYPES;
 
 const PODS = { group: "", version: "v1", kind: "Pod", plural: "pods", namespaced: true };
+const LASTING_ANSWER_KEPT_MS = 300_000;
 const ANSWER_KEPT_MS = 1000;
 const VERSION_KEPT_MS = 10 * 60_000;
 
@@ -77,7 +78,7 @@ interface SharedCaches {
   readonly schemas: Schemas;
   readonly whyNoDryRun: WhyNoDryRun;
   /** By identity and question. */
-  readonly answers: LRUCache<string, object>;
+  readonly answers: LRUCache<string, Promise<object | undefined>>;
 }
 
 const cachesOf = (requester: Requester, schemas = new Schemas(requester)): SharedCaches => ({
@@ -137,15 +138,22 @@ export class Cluster {
   }
 
   /**
-   * Lets an answer serve these credentials for a second, so that many syncs at once ask only once. Use it only for a
-   * check ahead of a write, which the server checks again anyway. The lack of an answer is not kept.
+   * Lets an answer serve these credentials for a second, so that many syncs at once ask only once, and one that `lasts`
+   * for longer. Use it only for a check ahead of a write, which the server checks again anyway. The lack of an answer is not kept.
    */
-  async cachedBriefly<T extends object | undefined>(question: string, ask: () => Promise<T>): Promise<T> {
+  async cachedBriefly<T extends object | undefined>(
+    question: string,
+    ask: () => Promise<T>,
+    lasts?: (answer: T) => boolean,
+  ): Promise<T> {
     const key = JSON.stringify([this.#connection.impersonate, question]);
-    const known = this.#caches.answers.get(key);
+    const { answers } = this.#caches;
+    const asked = answers.get(key);
+    const known = asked && (await asked.catch(() => undefined));
     if (known) return known as T;
-    const answer = await ask();
-    this.#caches.answers.set(key, answer);
+    const answer = ask();
+    answers.set(key, answer);
+    if (lasts?.(await answer)) answers.set(key, Promise.resolve(await answer), { ttl: LASTING_ANSWER_KEPT_MS });
     return answer;
   }
 

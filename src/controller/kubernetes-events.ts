@@ -14,7 +14,7 @@ import {
   stringAt,
   timestamp,
 } from "../model/index.ts";
-import type { Log } from "../platform/index.ts";
+import { type Log, sleep } from "../platform/index.ts";
 import { objectsThatWere } from "../policy/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import { setEventsFor } from "./application-set/events.ts";
@@ -31,6 +31,8 @@ const LONGEST_MESSAGE = 1000;
 const PARALLEL_EVENTS = 4;
 /** A server that takes longer over an event has more urgent work, and gets them one at a time. */
 const BUSY_MS = 50;
+/** The write that an event announces goes first. */
+const DELAY_MS = 100;
 
 /** Writes Kubernetes events and log lines. Events go out in the background, and a lost one fails nothing. */
 export class KubernetesEvents {
@@ -58,7 +60,7 @@ export class KubernetesEvents {
       message,
     );
     if (this.#cluster.readOnly || this.#limit.pendingCount >= LONGEST_BACKLOG) return;
-    const now = timestamp(Date.now());
+    const [now, dueAt] = [timestamp(Date.now()), Date.now() + DELAY_MS];
     const event = {
       apiVersion: "v1",
       kind: "Event",
@@ -79,7 +81,7 @@ export class KubernetesEvents {
       lastTimestamp: now,
       count: 1,
     };
-    this.#limit(() => this.#write(namespace, event)).catch((error: unknown) =>
+    this.#limit(() => this.#write(namespace, event, dueAt)).catch((error: unknown) =>
       this.#log.debug({ application: name }, `An event was not recorded: ${messageOf(error)}`),
     );
   }
@@ -88,7 +90,8 @@ export class KubernetesEvents {
     this.#limit.clearQueue();
   }
 
-  async #write(namespace: string, event: object): Promise<void> {
+  async #write(namespace: string, event: object, dueAt: number): Promise<void> {
+    if (dueAt > Date.now()) await sleep(dueAt - Date.now());
     const startedAt = performance.now();
     await this.#cluster.create(EVENTS, namespace, event);
     this.#limit.concurrency = performance.now() - startedAt > BUSY_MS ? 1 : PARALLEL_EVENTS;

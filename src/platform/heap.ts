@@ -18,3 +18,8 @@ export function keepHeapSmall(): void {
     [before, wasQuiet] = [performance.eventLoopUtilization(), isQuiet];
   }, REVIEW_MS).unref();
 }
+
+/** The controller's time is spread over thousands of small functions. To optimise them eagerly costs more than it saves. */
+export function compileLess(): void {
+  setFlagsFromString("--no-turbo-inlining");
+}

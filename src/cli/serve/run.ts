@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { Cluster, loadKubeconfig } from "../../cluster/index.ts";
 import { Controller, probeForSecondWriter, Replica } from "../../controller/index.ts";
 import { IN_CLUSTER } from "../../model/index.ts";
-import { keepHeapSmall, stopSpawner, useSpawner } from "../../platform/index.ts";
+import { compileLess, keepHeapSmall, stopSpawner, useSpawner } from "../../platform/index.ts";
 import { createLogger, type LoggerOptions, Metrics, startServer } from "../../server/index.ts";
 import { controllerBackend, loadInformant } from "../../service/index.ts";
 import { watchArgoStop, watchForArgo } from "../../setup/index.ts";
@@ -26,6 +26,7 @@ export interface ServeFlags extends ClusterFlags {
 
 export async function serve(flags: ServeFlags): Promise<void> {
   keepHeapSmall();
+  compileLess();
   if (!flags.standby || (await standsBy(flags))) await run(flags);
 }
 

@@ -1,4 +1,4 @@
-// The API server takes long over any write to a large Application, so a plain heal does not wait for its start to be stored.
+// To write an Application takes the API server longer than the heal itself, so a plain heal does not wait for its start to be stored.
 import type { Prepared } from "../../engine/index.ts";
 import {
   afterArgo,
@@ -15,9 +15,6 @@ import { inputsOf } from "./inputs.ts";
 import { runningSync, type Worker } from "./state.ts";
 import { startSync, superviseSync } from "./sync.ts";
 
-/** Below this, the write takes a few milliseconds. */
-const LARGE_FROM_OBJECTS = 500;
-
 /**
  * Whether a restart would need nothing stored: it runs no hook, prunes nothing and takes nothing from another application, and
  * whatever a crash leaves undone is drift that is healed again.
@@ -31,8 +28,9 @@ const isPlainHeal = ({ blocker, due }: Decision): boolean =>
 export async function healAhead(worker: Worker, pass: Pass, prepared: Prepared): Promise<Application | undefined> {
   const { state, services, record } = worker;
   const [{ situation }, current] = [pass, record.current];
-  if (!situation || situation.summary.resources.length < LARGE_FROM_OBJECTS || state.running) return undefined;
-  if (!current || !jsonEqual(inputsOf(current), pass.inputs)) return undefined;
+  if (!situation || state.running) return undefined;
+  if (situation.summary.status !== "OutOfSync" || !current || !jsonEqual(inputsOf(current), pass.inputs))
+    return undefined;
   // An object that it creates must be found after a crash.
   if (!jsonEqual(stateOf(current).inventory, situation.summary.inventory)) return undefined;
   const { application, decision } = withDecision(afterArgo(current), situation, pass);

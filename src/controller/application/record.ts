@@ -1,4 +1,3 @@
-import pLimit from "p-limit";
 import {
   ANNOTATION,
   annotationOf,
@@ -38,7 +37,8 @@ export class ApplicationRecord {
   readonly uid: string | undefined;
   readonly #services: Services;
   readonly #signal: AbortSignal;
-  readonly #inTurn = pLimit(1);
+  /** Settles with the last write. A queue from p-limit would take a kilobyte for each application. */
+  #writes: Promise<void> | undefined;
   #stateText: string | undefined;
   #wasStripped = false;
   /** What edits are told from, until the state holds that. */
@@ -69,10 +69,12 @@ export class ApplicationRecord {
       const isSame = annotationOf(changed, ANNOTATION.state) === annotationOf(current, ANNOTATION.state);
       return current !== stored && isSame ? withStateText(changed, undefined) : changed;
     };
-    return this.#inTurn(async () => {
+    const write = Promise.resolve(this.#writes).then(async () => {
       const written = await applications.update(this.key, this.uid, toStore, this.#signal, fence);
       return written && this.#restored(written);
     });
+    this.#writes = Promise.allSettled([write]).then(() => {});
+    return write;
   }
 
   warningsUnder({ data }: Settings): readonly Warning[] {

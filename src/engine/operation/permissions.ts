@@ -69,7 +69,7 @@ const NOTHING_LACKED: Lacks = { byTask: new Map(), all: [], missingNamespaces: [
 async function findLacks(run: Run, writes: readonly Task[], coming?: string): Promise<Lacks> {
   const { cluster } = run.context;
   if (writes.length === 0 && !coming) return NOTHING_LACKED;
-  const everywhere = await cluster.cachedBriefly("rules", () => heldIn(cluster, ""));
+  const everywhere = await cluster.cachedBriefly("rules", () => heldIn(cluster, ""), holdsEverything);
   if (holdsEverything(everywhere)) return NOTHING_LACKED;
   const objectsOf = (prunes: boolean): Task["object"][] =>
     writes.filter(({ action }) => (action === "prune") === prunes).map(({ object }) => object);

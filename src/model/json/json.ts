@@ -63,6 +63,8 @@ export function jsonEqual(a: unknown, b: unknown): boolean {
   );
 }
 
+// The second implies the first, which is ten times as fast when it is spelt out.
+const HAS_LONG_NUMBER = /\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d/;
 const MAY_HOLD_INT64 = /(?:^|[:,[])\s*-?\d{16}/;
 // Text that is no JSON must stay so: a number before a colon is left alone, and an open string is passed over once.
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*(?:\s*:)?/g;
@@ -72,7 +74,7 @@ const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, "g");
 
 /** `JSON.parse` that keeps 64-bit integers exact. */
 export function parseJson(text: string): Json {
-  if (!MAY_HOLD_INT64.test(text)) return JSON.parse(text) as Json;
+  if (!HAS_LONG_NUMBER.test(text) || !MAY_HOLD_INT64.test(text)) return JSON.parse(text) as Json;
   const marked = text.replace(STRING_OR_NUMBER, (token) =>
     /^-?[1-9]\d{15,400}$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${MARK}${token}"` : token,
   );
