@@ -6,6 +6,7 @@ import { buildUi } from "./build-ui.mjs";
 import { libraryTypes } from "./library-types.mjs";
 import { licenses } from "./licenses.mjs";
 import { narrowModel } from "./narrow-model.mjs";
+import { shareShapes } from "./shared-shapes.mjs";
 
 const outdir = process.env.TERCET_DIST ?? "dist";
 const sideEntries = readdirSync("src", { recursive: true })
@@ -32,6 +33,7 @@ await build({
   },
   logLevel: "warning",
 });
+shareShapes(outdir);
 chmodSync(join(outdir, "tercet.js"), 0o755);
 writeFileSync(join(outdir, "library.d.ts"), libraryTypes());
 await buildUi(join(outdir, "ui"));

@@ -13,6 +13,7 @@ export {
   matchesNamespace,
   mayHoldSets,
   membershipViolation,
+  namesObjects,
   objectViolation,
   projectViolations,
 } from "./project/rules.ts";

@@ -2,6 +2,7 @@ import {
   effectiveProject,
   impersonatedUser,
   membershipViolation,
+  namesObjects,
   objectViolation,
   type Project,
   permitsRepository,
@@ -135,10 +136,19 @@ export function admit(home: Home, { application, project, connectedTo, deleting 
   const cluster = resolveDestination(home, application.spec.destination, connectedTo);
   const placing = { application, cluster, homeNamespace: home.namespace };
   if (project) refuse(deleting ? [membershipViolation(project, placing)] : projectViolations(project, placing));
+  // A large application asks thousands of times in a row for one kind and namespace.
+  const goesByName = project && namesObjects(project);
+  let allowed: ObjectKey | undefined;
   return {
     cluster,
     project,
     user: project && impersonatedUser(project, placing, home.settings),
-    forbidden: (key) => (project && objectViolation(project, placing, key)) ?? beyondReach(cluster, key),
+    forbidden(key) {
+      if (allowed?.kind === key.kind && allowed.group === key.group && allowed.namespace === key.namespace)
+        return undefined;
+      const refusal = (project && objectViolation(project, placing, key)) ?? beyondReach(cluster, key);
+      if (!refusal && !goesByName) allowed = key;
+      return refusal;
+    },
   };
 }

@@ -72,6 +72,15 @@ export function kindViolation({ name, spec }: Project, key: ObjectKey): string |
   return `The project "${name}" does not permit it. Remove the object, or allow ${entry} in the project's spec.${lists}Whitelist.`;
 }
 
+/** Whether `kindViolation` may judge two objects of one kind and namespace differently. */
+export const namesObjects = ({ spec }: Project): boolean =>
+  (["namespaceResource", "clusterResource"] as const)
+    .flatMap((lists): { kind: string; name?: string }[] => [
+      ...(spec[`${lists}Blacklist`] ?? []),
+      ...(spec[`${lists}Whitelist`] ?? []),
+    ])
+    .some(({ name }) => name);
+
 /** Where an application stands. */
 export interface Placement {
   readonly application: Application;

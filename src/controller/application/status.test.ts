@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { withEnded, withProgress, withStarted } from "./operation-state.ts";
 import { stateOf } from "../../model/index.ts";
-import { statusFrom } from "./status.ts";
+import { statusFrom, storable } from "./status.ts";
 
 const source = { repoURL: "https://git.example.invalid/shop", path: "." };
 const application = {
@@ -74,4 +74,15 @@ test("the first format of the state opens whole", () => {
     deletion: { attempt: 1, hooks: [] },
   };
   expect(stateOf({ metadata: { annotations: { "tercet.dev/state": JSON.stringify(state) } } })).toEqual(state);
+});
+
+test("where a sync's results do not all fit, those that changed something are kept", () => {
+  const result = (name, message) => ({ kind: "ConfigMap", name, status: "Synced", hookPhase: "Succeeded", message });
+  const resources = [
+    ...Array.from({ length: 10_000 }, (_, index) => result(`c${index}`, "unchanged")),
+    result("last", "configured"),
+  ];
+  const kept = storable({ phase: "Succeeded", message: "done", syncResult: { resources } }).syncResult.resources;
+  expect(kept[0]).toEqual(result("last", "configured"));
+  expect(JSON.stringify(kept).length).toBeLessThan(60_000);
 });

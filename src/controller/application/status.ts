@@ -7,6 +7,8 @@ import {
   hasMultipleSources,
   type HistoryEntry,
   type OperationState,
+  readResult,
+  type ResourceResult,
   stringifyJson,
   timestamp,
   type Warning,
@@ -22,10 +24,20 @@ const LONGEST_MESSAGE = 4000;
 
 const clipped = (text: string): string => (text.length > LONGEST_MESSAGE ? `${text.slice(0, LONGEST_MESSAGE)}…` : text);
 
+const bytesOf = (item: unknown): number => Buffer.byteLength(stringifyJson(item));
+
+/** In a large application, most entries are the very ones of the last pass. */
+const [knownBytes, REMEMBERED_FROM] = [new WeakMap<object, number>(), 500];
+
+function rememberedBytesOf(item: object): number {
+  const bytes = knownBytes.get(item);
+  return bytes ?? knownBytes.set(item, bytesOf(item)).get(item) ?? 0;
+}
+
 /** The first items that fit. */
-function fitting<T>(items: readonly T[], limit = LIST_BYTES): T[] {
+function fitting<T>(items: readonly T[], limit = LIST_BYTES, sizeOf: (item: T) => number = bytesOf): T[] {
   let bytes = 0;
-  const beyond = items.findIndex((item) => (bytes += Buffer.byteLength(stringifyJson(item))) > limit);
+  const beyond = items.findIndex((item) => (bytes += sizeOf(item)) > limit);
   return beyond < 0 ? [...items] : items.slice(0, beyond);
 }
 
@@ -74,11 +86,16 @@ export function statusFrom(
   const multiple = hasMultipleSources(spec);
   const isWell = ({ status, health }: ComparisonSummary["resources"][number]): boolean =>
     status === "Synced" && (health?.status ?? "Healthy") === "Healthy";
-  const inOrder = fitting([...summary.resources, ...(summary.hooks ?? [])]);
+  const sizeOf = summary.resources.length < REMEMBERED_FROM ? bytesOf : rememberedBytesOf;
+  const inOrder = fitting([...summary.resources, ...(summary.hooks ?? [])], LIST_BYTES, sizeOf);
   const whole = inOrder.length >= summary.resources.length;
   const resources = whole
     ? inOrder
-    : fitting([...summary.resources.filter((each) => !isWell(each)), ...summary.resources.filter(isWell)]);
+    : fitting(
+        [...summary.resources.filter((each) => !isWell(each)), ...summary.resources.filter(isWell)],
+        LIST_BYTES,
+        sizeOf,
+      );
   const cut = `status.resources lists ${resources.length} of ${summary.resources.length} objects, problems first, to keep the Application small. All are compared and synced.`;
   const truncated = whole ? [] : [{ type: "TruncatedStatusWarning", message: cut }];
   return {
@@ -126,13 +143,22 @@ export function unknownStatus(
   };
 }
 
+/** Where not all fit, those that changed nothing are the ones to go. */
+function fittingResults(all: readonly ResourceResult[]): ResourceResult[] {
+  const first = fitting(all);
+  if (first.length === all.length) return first;
+  const isIdle = (result: ResourceResult): boolean =>
+    result.hookPhase === "Succeeded" && readResult(result).outcome?.kind === "unchanged";
+  return fitting([...all.filter((each) => !isIdle(each)), ...fitting(all.filter(isIdle), SUMMARY_BYTES)]);
+}
+
 /** An operation's state as it is stored. Results beyond the cap belong to tasks that are safe to repeat. */
 export function storable(state: OperationState): OperationState {
   const all = state.syncResult?.resources?.map((result) => ({
     ...result,
     message: result.message && clipped(result.message),
   }));
-  const resources = all && fitting(all);
+  const resources = all && fittingResults(all);
   const cut = all && resources && resources.length < all.length ? cutNote(resources.length, all.length) : "";
   return {
     ...state,

@@ -6,7 +6,12 @@ import type { Scope } from "./live.ts";
 
 export function inventoryOf(keys: readonly ObjectKey[], base: Inventory = {}): Inventory {
   const kinds = new Map(Object.entries(base).map(([id, namespaces]) => [id, new Set(namespaces)]));
-  for (const key of keys) kinds.set(kindId(key), (kinds.get(kindId(key)) ?? new Set<string>()).add(key.namespace));
+  let last: ObjectKey | undefined;
+  for (const key of keys) {
+    if (last?.kind === key.kind && last.group === key.group && last.namespace === key.namespace) continue;
+    kinds.set(kindId(key), (kinds.get(kindId(key)) ?? new Set<string>()).add(key.namespace));
+    last = key;
+  }
   return Object.fromEntries([...kinds.keys()].sort().map((id) => [id, [...(kinds.get(id) ?? [])].sort()]));
 }
 
