@@ -1,7 +1,7 @@
 // Writes docs/commands.md from the definitions that `--help` prints.
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { Command, Help } from "commander";
+import { Command, Help, type Option } from "commander";
 import { withServerFlags } from "../src/cli/flags/server.ts";
 import { withClusterFlags } from "../src/cli/flags/shared.ts";
 import { withNewSpecFlags } from "../src/cli/flags/spec.ts";
@@ -11,90 +11,72 @@ import { createProgram } from "../src/cli/program.ts";
 const INTRODUCTION = `<!-- Generated from src/cli/*/command.ts by "npm run generate:commands". -->
 # Commands
 
-This is what \`tercet COMMAND --help\` prints. [The command line](cli.md) covers what the commands share: the choice of
-cluster or server, exit codes and JSON.`;
+This page lists every command with its flags. \`tercet COMMAND --help\` describes each flag, and gives examples and exit codes.
+[The command line](cli.md) covers what the commands have in common. The last column names the sets of
+[shared flags](#shared-flags) that a command also takes.`;
 
 const help = new Help();
-const anchorOf = (title: string) => `#${title.toLowerCase().replaceAll(" ", "-")}`;
 const nameOf = (command: Command): string => (command.parent ? `${nameOf(command.parent)} ` : "") + command.name();
 const subcommandsOf = (command: Command) => help.visibleCommands(command).filter((each) => each.name() !== "help");
 const escaped = (text: string) => text.replace(/[\\`*_<[|]/g, "\\$&");
-const row = (term: string, meaning: string) => `| \`${term.replaceAll("|", "\\|")}\` | ${escaped(meaning)} |`;
-const table = (columns: string, rows: string[]) =>
-  rows.length ? [`| ${columns} |`, "|---|---|", ...rows].join("\n") : "";
+const code = (text: string) => `\`${text.replaceAll("|", "\\|")}\``;
+const row = (cells: string[]) => `| ${cells.join(" | ")} |`;
+const table = (columns: string[], rows: string[][]) =>
+  [row(columns), `${"|---".repeat(columns.length)}|`, ...rows.map(row)].join("\n");
 
-const flagRows = (command: Command) =>
-  command.options.filter(({ hidden }) => !hidden).map((option) => row(option.flags, help.optionDescription(option)));
+/** Such as `-o/--output text,json`. */
+const flagText = ({ short, long, argChoices }: Option) =>
+  code([[short, long].filter(Boolean).join("/"), argChoices?.join(",")].filter(Boolean).join(" "));
 
-const clusterRows = flagRows(withClusterFlags(new Command()));
-/** A command that takes a whole set links to it. */
+/** Two commands may give one flag different meanings, so `id` has the description too. */
+const flagsOf = (command: Command) =>
+  command.options
+    .filter(({ hidden }) => !hidden)
+    .map((option) => ({ id: `${option.flags} ${help.optionDescription(option)}`, text: flagText(option) }));
+type Flags = ReturnType<typeof flagsOf>;
+const without = (flags: Flags, others: Flags) => flags.filter(({ id }) => !others.some((other) => other.id === id));
+const listed = (flags: Flags) => flags.map(({ text }) => text).join(" ");
+
+const clusterFlags = flagsOf(withClusterFlags(new Command()));
 const SHARED = Object.entries({
-  "Cluster flags": clusterRows,
-  "Server flags": flagRows(withServerFlags(new Command())).filter((each) => !clusterRows.includes(each)),
-  "Revision flags": flagRows(withRevisionFlags(new Command())),
-  "Spec flags": flagRows(withNewSpecFlags(new Command())),
+  cluster: clusterFlags,
+  server: without(flagsOf(withServerFlags(new Command())), clusterFlags),
+  revision: flagsOf(withRevisionFlags(new Command())),
+  spec: flagsOf(withNewSpecFlags(new Command())),
 });
 
-/** The examples and notes that follow the flags. */
-function notesOf(command: Command) {
-  let text = "";
-  command.configureOutput({ writeOut: (part) => (text += part), getOutHasColors: () => false }).outputHelp();
-  const paragraphs = text
-    .replace(command.helpInformation(), "")
-    .trim()
-    .split(/\n{2,}/);
-  return paragraphs.map((paragraph) =>
-    /^Examples?:\n/.test(paragraph)
-      ? `\`\`\`text\n${paragraph.replace(/^.*\n/, "").replace(/^ {2}/gm, "")}\n\`\`\``
-      : escaped(paragraph),
-  );
+function cellsOf(command: Command) {
+  const flags = flagsOf(command);
+  const sets = SHARED.filter(([, shared]) => without(shared, flags).length === 0);
+  const own = sets.reduce((left, [, shared]) => without(left, shared), flags);
+  const choices = command.registeredArguments.flatMap(({ argChoices }) => argChoices ?? []).map(code);
+  const does = escaped(command.description()) + (choices.length > 0 ? `: ${choices.join(", ")}` : "");
+  return [does, listed(own), sets.map(([name]) => name).join(", ")];
 }
-
-function bodyOf(command: Command) {
-  const flags = flagRows(command);
-  const sets = SHARED.filter(([, rows]) => rows.every((each) => flags.includes(each)));
-  const own = flags.filter((each) => !sets.some(([, rows]) => rows.includes(each)));
-  const described = command.registeredArguments.filter((argument) => help.argumentDescription(argument));
-  const links = sets.map(([title]) => `[${title.toLowerCase()}](${anchorOf(title)})`);
-  return [
-    table("Argument or flag | Meaning", [...described.map((a) => row(a.name(), help.argumentDescription(a))), ...own]),
-    links.length > 0 ? `It takes the ${new Intl.ListFormat("en-GB").format(links)}.` : "",
-    ...notesOf(command),
-  ];
-}
-
-const indexOf = (command: Command) =>
-  table(
-    "Command | Does",
-    subcommandsOf(command).map(
-      (each) => `| [\`${each.name()}\`](${anchorOf(nameOf(each))}) | ${escaped(each.description())} |`,
-    ),
-  );
-
-const areTwins = (a: Command, b: Command) =>
-  a !== b && a.description() === b.description() && bodyOf(a).join() === bodyOf(b).join();
 
 export function commandReference() {
-  const program = createProgram();
-  const sectionsOf = (command: Command, heading: string): string[] => {
-    const twin = program.commands.find((top) => areTwins(top, command));
-    if (twin) return [`${heading} ${nameOf(command)}`, `The same as [\`${nameOf(twin)}\`](${anchorOf(nameOf(twin))}).`];
-    return [
-      `${heading} ${nameOf(command)}`,
-      `\`${help.commandUsage(command)}\``,
-      `${escaped(command.description())}.`,
-      indexOf(command),
-      ...bodyOf(command),
-      ...subcommandsOf(command).flatMap((each) => sectionsOf(each, `${heading}#`)),
-    ];
+  const commands = subcommandsOf(createProgram());
+  const rowOf = (command: Command) => {
+    const usage = code(`${command.name()} ${command.usage().replace("[options]", "").trim()}`.trim());
+    const cells = cellsOf(command);
+    const twin = commands.find((top) => top !== command && cellsOf(top).join() === cells.join());
+    return twin ? [usage, `The same as ${code(nameOf(twin))}`, "", ""] : [usage, ...cells];
   };
+  const section = (title: string, members: Command[]) => [
+    `## ${title}`,
+    table(["Command", "Does", "Flags", "Shared flags"], members.map(rowOf)),
+  ];
+  const groups = commands.filter((command) => subcommandsOf(command).length > 0);
+  const single = commands.filter((command) => !groups.includes(command));
+  const sets = SHARED.map(([name, flags]) => [name, listed(flags)]);
   const parts = [
     INTRODUCTION,
-    indexOf(program),
-    ...subcommandsOf(program).flatMap((command) => sectionsOf(command, "##")),
-    ...SHARED.flatMap(([title, rows]) => [`## ${title}`, table("Flag | Meaning", rows)]),
+    ...section("tercet", single),
+    ...groups.flatMap((group) => section(nameOf(group), subcommandsOf(group))),
+    "## Shared flags",
+    table(["Set", "Flags"], sets),
   ];
-  return `${parts.filter(Boolean).join("\n\n")}\n`;
+  return `${parts.join("\n\n")}\n`;
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync("docs/commands.md", commandReference());

@@ -51,6 +51,13 @@ test("the README leads to every page", () => {
   expect(missing, "Add these pages to the README's table").toEqual([]);
 });
 
+test("the manual stays within 30 pages and 36,000 words, table markup aside", () => {
+  const manual = pagesIn("docs").map(read);
+  const words = manual.join("\n").replaceAll("|", " ").replace(/-{2,}/g, "").match(/\S+/g) ?? [];
+  expect(manual.length, "Merge pages that are one topic").toBeLessThanOrEqual(30);
+  expect(words.length, "Cut what another page or --help already says").toBeLessThanOrEqual(36_000);
+});
+
 test("the command reference is current", () => {
   const isCurrent = read("docs/commands.md") === commandReference();
   expect(isCurrent, 'docs/commands.md is out of date. Run "npm run generate:commands"').toBe(true);
@@ -94,6 +101,6 @@ test("every path of the repository that a page names exists", () => {
       .match(/(?<=[` ])(?:src|test|ui|scripts|bench)\/[\w./-]*(?=[`\s])/g) ?? [];
   const named = pages.flatMap((page) => pathsIn(page).map((path) => [page, path]));
   expect(tests).toContainEqual(["docs/guards.md", "test/sync/crash.test.ts"]);
-  expect(named).toContainEqual(["docs/testing.md", "test/support/"]);
+  expect(named).toContainEqual(["docs/architecture.md", "test/support/"]);
   expect([...tests, ...named].filter(([, path]) => !existsSync(packagePath(path)))).toEqual([]);
 });
