@@ -79,7 +79,7 @@ describe.concurrent("takeover", () => {
     const { namespace } = place;
     for (const object of [...argoInstall(namespace), argoBinding(namespace, place.shop.name, "admin")])
       await cluster.create(object);
-    keepDoing(place.answerRefreshes);
+    keepDoing(() => place.answerRefreshes());
     const client = new Cluster(await loadKubeconfig(cluster));
     const plans = { move: (found) => planMove(found, { image: IMAGE }), undo: planUndo };
 
@@ -184,7 +184,7 @@ describe.concurrent("takeover", () => {
           await cluster.patch(each, { metadata: { annotations: { [ANNOTATION.refresh]: null } }, status: verdict });
         }
       }
-      if (!deployed?.spec.replicas) return void (await pod?.stop());
+      if (!deployed?.spec.replicas) return pod?.stop();
       if (pod) return;
       const token = await cluster.kubectl(["create", "token", "tercet", "-n", namespace]).catch(() => {});
       if (!token) return;

@@ -127,7 +127,7 @@ export interface Rendered {
   readonly large?: LargeRender;
 }
 
-export interface LargeRender {
+interface LargeRender {
   /** About how much memory it takes to compare and sync it. */
   readonly heapBytes: number;
   /** Waits until that much is free. The function that it gives frees it again. */

@@ -178,7 +178,7 @@ test("a pruned object comes back through the cluster Secret that deleted it, and
     stringData: { ...stringData, name: "other", config: JSON.stringify({ bearerToken: "wrong", tlsClientConfig }) },
   };
   await cluster.create(other);
-  onTestFinished(async () => void (await cluster.delete(other)));
+  onTestFinished(() => cluster.delete(other));
   const { items } = await restore(app.name, { kubeconfig: cluster.kubeconfig, namespace });
   expect(items).toMatchObject([{ name: "old", outcome: "restored" }]);
   expect(await app.live(old)).toBeDefined();

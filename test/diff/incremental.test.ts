@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { Cluster, loadKubeconfig } from "../../src/cluster/index.ts";
 import { CachedLiveState } from "../../src/controller/cache/cached-live-state.ts";
 import { ClusterCache } from "../../src/controller/cache/cluster-cache.ts";
@@ -135,9 +135,14 @@ test("a large application follows edits and new ignore rules, and is healed befo
   const proxy = await apiProxy(cluster, (await cluster.user()).certificate);
   const writes: string[] = [];
   let isBehind = false;
-  const line = proxy.admit(({ resource }) => void (resource !== "events" && writes.push(resource)), {
-    onEvent: ({ resource }) => (isBehind && resource === "applications" ? "delay" : undefined),
-  });
+  const line = proxy.admit(
+    ({ resource }) => {
+      if (resource !== "events") writes.push(resource);
+    },
+    {
+      onEvent: ({ resource }) => (isBehind && resource === "applications" ? "delay" : undefined),
+    },
+  );
   const client = new Cluster(line.connection);
   const { start, deploy } = await home();
   const running = await start({ cluster: client });

@@ -1,12 +1,12 @@
 // An Argo CD in the shape that its Helm chart gives it: named after a release, with named ports and a policy that denies all.
 const RBAC = "rbac.authorization.k8s.io";
 
-export const selectorOf = (part: string) => ({
+const selectorOf = (part: string) => ({
   "app.kubernetes.io/name": `argocd-${part}`,
   "app.kubernetes.io/instance": "cd",
 });
 
-export function argoWorkload(part: string, { args = [], container = {}, pod = {}, sidecars = [], replicas = 1 } = {}) {
+function argoWorkload(part: string, { args = [], container = {}, pod = {}, sidecars = [], replicas = 1 } = {}) {
   const program = { "notifications-controller": "notifications", "dex-server": "dex" }[part] ?? part;
   const main = {
     name: part,
@@ -29,14 +29,14 @@ export function argoWorkload(part: string, { args = [], container = {}, pod = {}
   };
 }
 
-export const argoService = (part: string, ports: object[], name = `cd-argocd-${part}`) => ({
+const argoService = (part: string, ports: object[], name = `cd-argocd-${part}`) => ({
   apiVersion: "v1",
   kind: "Service",
   metadata: { name },
   spec: { selector: selectorOf(part), ports },
 });
 
-export const argoPolicy = (name: string, matchLabels: object, spec: object = {}) => ({
+const argoPolicy = (name: string, matchLabels: object, spec: object = {}) => ({
   apiVersion: "networking.k8s.io/v1",
   kind: "NetworkPolicy",
   metadata: { name },

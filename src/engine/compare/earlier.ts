@@ -12,7 +12,7 @@ export interface Lookups {
   readonly schemas: Schemas;
   readonly hasAutoscaler: ReturnType<typeof autoscaling>;
   /** Whether the same sync changes the CRD of a kind. */
-  awaitsCrd(type: ResourceType): boolean;
+  readonly awaitsCrd: (type: ResourceType) => boolean;
 }
 
 /** What the verdicts on the objects of one kind depend on. */

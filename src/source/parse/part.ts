@@ -42,7 +42,7 @@ export interface Part {
 const BATCH_BYTES = 64 * 1024;
 const SMALL_CHUNKS = { chunkSize: 2048 };
 
-export const plainBatch = (data: string): Batch => ({ bytes: Buffer.byteLength(data), data, isPlain: true });
+const plainBatch = (data: string): Batch => ({ bytes: Buffer.byteLength(data), data, isPlain: true });
 
 export const compressed = (batch: Batch): Batch =>
   batch.isPlain ? { bytes: batch.bytes, data: deflateSync(batch.data, SMALL_CHUNKS).toString("latin1") } : batch;

@@ -107,8 +107,10 @@ export class Slots {
       next.startedAt = this.#clock.now();
       next.start();
     }
-    if (this.#waiting.size === 0) this.#cancelReview = void this.#cancelReview?.();
-    else
+    if (this.#waiting.size === 0) {
+      this.#cancelReview?.();
+      this.#cancelReview = undefined;
+    } else
       this.#cancelReview ??= this.#clock.after(REVIEW_MS, () => {
         this.#cancelReview = undefined;
         this.#review();

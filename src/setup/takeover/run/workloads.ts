@@ -51,7 +51,7 @@ function troubleOf(pod: KubeObject): Obstacle[] {
 }
 
 /** Why not every replica is ready in its latest version. */
-export function whyNotReady(workload: KubeObject, pods: readonly KubeObject[]): Obstacle | undefined {
+function whyNotReady(workload: KubeObject, pods: readonly KubeObject[]): Obstacle | undefined {
   const wanted = replicasOf(workload);
   const [all, updated, ready] = ["replicas", "updatedReplicas", "readyReplicas"].map(
     (field) => numberAt(workload, "status", field) ?? 0,
@@ -74,7 +74,7 @@ export function whyNotReady(workload: KubeObject, pods: readonly KubeObject[]): 
 }
 
 /** A Deployment's status does not count a pod that is ending, which may still write. */
-export function whyNotStopped(workload: KubeObject, pods: readonly KubeObject[]): Obstacle | undefined {
+function whyNotStopped(workload: KubeObject, pods: readonly KubeObject[]): Obstacle | undefined {
   if (replicasOf(workload) > 0) {
     const manager = workload.metadata.managedFields?.find(
       (entry) => "f:replicas" in objectAt(entry, "fieldsV1", "f:spec"),
