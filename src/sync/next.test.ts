@@ -323,6 +323,18 @@ describe("the next step", () => {
     expect(play(plan, { fates: { db: "Degraded" } }).slice(-3)).toEqual(["apply db", "delete HookFailed", "failed"]);
   });
 
+  test("a prune that needs confirmation holds the prunes of its wave that go before it, and no later wave's", () => {
+    const child = { apiVersion: "argoproj.io/v1alpha1", kind: "Application", metadata: { name: "child" } };
+    const unwanted = [dropped(inWave("asks", 0), { kind: "confirm" }), dropped(child), dropped(inWave("late", 1))];
+    expect(play(planOf({ unwanted }))).toEqual(["prune late", "confirm asks"]);
+    expect(play(planOf({ unwanted }), { approved: true })).toEqual([
+      "prune late",
+      "prune child",
+      "prune asks",
+      "succeeded",
+    ]);
+  });
+
   test("a prune that needs confirmation holds the sync at its turn", () => {
     const plan = planOf({ resources, unwanted: [dropped(inWave("old", 1), { kind: "confirm" })] });
     expect(play(plan)).toEqual(["apply db", "apply web", "confirm old"]);

@@ -74,6 +74,13 @@ function tidying(
 const pinsClaimOf = (hook: Task, batch: readonly Task[]): boolean =>
   batch.some(({ key, turn }) => turn !== undefined && isClaim(key) && uses(hook.object, key));
 
+/** As in Argo CD, one prune that asks holds all of its sync-wave, so that nothing of it is gone if the answer is no. */
+function toConfirm(batch: readonly Task[], plan: Plan, progress: Progress): Task[] {
+  const waves = new Set(batch.flatMap(({ turn, ownWave }) => (turn === undefined ? [] : [ownWave])));
+  const held = waves.size > 0 ? tasksOf(plan).filter(({ ownWave }) => waves.has(ownWave)) : [];
+  return held.filter(({ id, protection }) => protection?.kind === "confirm" && !hasStarted(progress.get(id)));
+}
+
 /** What a sync does next. It depends on its arguments alone, so a restarted sync goes on as it would have. */
 export function next(plan: Plan, progress: Progress, observations: Observations): Step {
   const { results, blockedBy, until } = assess(plan, progress, observations);
@@ -86,9 +93,7 @@ export function next(plan: Plan, progress: Progress, observations: Observations)
   if (batch) {
     const rolling = rolloutsBefore(batch, plan, progress, observations);
     if (rolling.blockedBy.length > 0) return { kind: "wait", ...rolling };
-    const guarded = observations.deletionApproved
-      ? []
-      : batch.filter(({ protection }) => protection?.kind === "confirm");
+    const guarded = observations.deletionApproved ? [] : toConfirm(batch, plan, progress);
     if (guarded.length > 0) return { kind: "confirm", tasks: guarded };
     return tidying(plan, progress, "removed", (hook) => pinsClaimOf(hook, batch)) ?? { kind: "run", tasks: batch };
   }

@@ -7,7 +7,14 @@ import { home } from "./controller.ts";
 import { serve } from "./serve.ts";
 
 /** Waits until a part of the page has the text. */
-export const shows = (where: Locator, text: string | RegExp) => where.filter({ hasText: text }).first().waitFor();
+export const shows = (where: Locator, text: string | RegExp) =>
+  where
+    .filter({ hasText: text })
+    .first()
+    .waitFor()
+    .catch(async (cause) => {
+      throw new Error(`The page shows:\n${await where.page().locator("body").innerText()}`, { cause });
+    });
 
 /**
  * One server, one browser and one page for a test file, signed in as admin before each test. The page must stay free of

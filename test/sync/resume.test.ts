@@ -69,7 +69,10 @@ describe.concurrent("after a crash", () => {
     const app = await crashed([migrate, configMap("config")], "POST migrate");
     await app.patch({ status: { operationState: { phase: "Terminating" } } });
     expect((await app.ended()).phase).toBe("Failed");
-    await until("the hook is gone", async () => !(await app.live(migrate)));
+    await until("the hook is gone", async () => {
+      expect(await app.live(migrate)).toBeUndefined();
+      return true;
+    });
     expect(await app.live(configMap("config"))).toBeUndefined();
   });
 });

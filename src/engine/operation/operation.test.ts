@@ -120,8 +120,10 @@ test.for([
 ] as const)("with refresh %s, a retry asks for the revisions %j", async ([refresh, revisions]) => {
   const state = requested({ limit: 1, refresh }, { revision: "v1" });
   const operation = failing({ ...state, syncResult: { revision: "abc", source } });
-  await pass(5);
-  expect(operation.attempts.map(({ pinned }) => pinned.revisions)).toEqual([["abc"], revisions]);
+  // The attempt that was stored may have started a hook, so it gives its repository five minutes.
+  await pass(400);
+  const asked = operation.attempts.map(({ pinned }) => pinned.revisions);
+  expect([asked[0], asked.at(-1), (await operation.ended).retryCount]).toEqual([["abc"], revisions, 1]);
 });
 
 test("a half-done attempt waits five minutes for its repository, and then names the hook that it leaves", async () => {

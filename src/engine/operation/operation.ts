@@ -53,6 +53,8 @@ class OperationRun {
   readonly #signal: AbortSignal;
   #state: OperationState;
   #progress: Map<string, TaskResult>;
+  /** The attempt was stored before a restart, so it may have started a hook that its progress lacks. */
+  #isResumed: boolean;
   #attempt: Attempt | undefined;
   #retryAt: number | undefined;
   #attempts: SyncView["attempts"];
@@ -64,6 +66,11 @@ class OperationRun {
     this.#state = state;
     this.#attemptStartedAt = state.retryCount ? undefined : state.startedAt;
     this.#progress = fromResults(state.syncResult?.resources ?? [], host.clock.now());
+    this.#isResumed = state.syncResult !== undefined;
+  }
+
+  get #hasBegun(): boolean {
+    return this.#isResumed || this.#progress.size > 0;
   }
 
   async finish(): Promise<OperationState> {
@@ -129,7 +136,7 @@ class OperationRun {
     this.#report({ activity: "waiting", wait: retryIn(this.#state.message) });
     await sleep(this.#retryAt - clock.now(), this.#signal, clock);
     this.#signal.throwIfAborted();
-    [this.#retryAt, this.#attempt, this.#progress] = [undefined, undefined, new Map()];
+    [this.#retryAt, this.#attempt, this.#progress, this.#isResumed] = [undefined, undefined, new Map(), false];
     this.#attemptStartedAt = timestamp(clock.now());
     this.#state = {
       ...this.#state,
@@ -143,11 +150,11 @@ class OperationRun {
   /** Failing an attempt that is half done would start its hooks again, so after a restart a repository gets some time. */
   async #compare(pinned: Pinned): ReturnType<OperationHost["prepare"]> {
     const { clock } = this.#host;
-    const deadline = clock.now() + (this.#progress.size > 0 ? RESUME_TIMEOUT_MS : 0);
+    const deadline = clock.now() + (this.#hasBegun ? RESUME_TIMEOUT_MS : 0);
     for (let failures = 1; ; failures++) {
       try {
         // To stop its hooks, even a terminated attempt needs its plan.
-        return await this.#host.prepare(pinned, this.#progress.size > 0 ? undefined : this.#signal);
+        return await this.#host.prepare(pinned, this.#hasBegun ? undefined : this.#signal);
       } catch (error) {
         if (this.#signal.aborted || isFinal(error) || clock.now() >= deadline) throw error;
         const activity = runningHooks(this.#progress).length > 0 ? "hook" : "waiting";
@@ -173,7 +180,7 @@ class OperationRun {
 
   async #prepare(): Promise<Attempt> {
     // A resumed sync needs its plan first, or terminating it could not stop its hooks.
-    if (this.#progress.size === 0) await this.#awaitWindow();
+    if (!this.#hasBegun) await this.#awaitWindow();
     const { id, approval, awaitsLastWave } = this.#host;
     const pinned = pinnedBy(this.#state, this.#host.application);
     const { context, comparison } = await this.#compare(pinned);
@@ -214,7 +221,7 @@ class OperationRun {
       return failure ? { phase: "Failed", message: failure } : { phase: "Succeeded", message: success };
     } catch (error) {
       this.#signal.throwIfAborted();
-      const trouble = this.#progress.size > 0 ? await this.#abandon() : "";
+      const trouble = this.#hasBegun ? await this.#abandon() : "";
       return { phase: "Error", message: messageOf(error) + trouble, final: isFinal(error) };
     }
   }

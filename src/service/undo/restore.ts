@@ -145,7 +145,6 @@ interface Choice extends Pick<Saved, "application" | "warnings"> {
   readonly taken: readonly Candidate[];
   /** Those that would run again, and were not named. */
   readonly left: readonly Candidate[];
-  readonly digest: string;
 }
 
 /** It takes `sync`, as a rollback does. With the Application gone it takes `create` too. */
@@ -167,8 +166,15 @@ async function choose(access: CallerAccess, ref: ApplicationRef, { resources }: 
   }
   const isLeft = (each: Candidate): boolean => runsOnce(each.object) && !chosen.has(each);
   const taken = wanted.filter((each) => !isLeft(each));
+  return { application, warnings, taken, left: wanted.filter(isLeft) };
+}
+
+/** The digest covers which copies are taken, and which of them would be created. */
+async function previewOf(access: CallerAccess, taken: readonly Candidate[]): Promise<RestorePreview> {
+  const items = await listedOf(access, taken);
   const copies = taken.map(({ key, bundle }) => `${bundle.origin.destination.server} ${keyId(key)} ${bundle.at}`);
-  return { application, warnings, taken, left: wanted.filter(isLeft), digest: hashJson(copies.sort()) };
+  const missing = items.filter(({ exists }) => !exists).map((each) => `${each.server} ${keyId(each)}`);
+  return { items, digest: hashJson([copies.sort(), missing.sort()]) };
 }
 
 export async function previewRestore(
@@ -176,8 +182,7 @@ export async function previewRestore(
   ref: ApplicationRef,
   request: RestoreRequest,
 ): Promise<RestorePreview> {
-  const { taken, digest } = await choose(access, ref, request);
-  return { items: await listedOf(access, taken), digest };
+  return previewOf(access, (await choose(access, ref, request)).taken);
 }
 
 export async function restore(
@@ -185,9 +190,12 @@ export async function restore(
   ref: ApplicationRef,
   request: RestoreRequest,
 ): Promise<Restoration> {
-  const { application, warnings, taken, left, digest } = await choose(access, ref, request);
-  if (request.digest && request.digest !== digest)
-    throw new RequestRefused("conflict", "The copies have changed since they were reviewed, and nothing was restored.");
+  const { application, warnings, taken, left } = await choose(access, ref, request);
+  if (request.digest && request.digest !== (await previewOf(access, taken)).digest)
+    throw new RequestRefused(
+      "conflict",
+      "What would come back has changed since it was reviewed, and nothing was restored.",
+    );
   const done = await atOrigins<RestoredObject>(
     access,
     taken,
