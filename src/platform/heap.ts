@@ -3,6 +3,9 @@ import { setFlagsFromString } from "node:v8";
 const REVIEW_MS = 2000;
 /** The process counts as busy while its event loop works for more than this share of the time. */
 const BUSY_SHARE = 0.3;
+// Polling alone would make the young generation grow back to 32 MiB.
+const QUIET_FLAGS = "--optimize-for-size --semi-space-growth-factor=1";
+const BUSY_FLAGS = "--no-optimize-for-size --semi-space-growth-factor=2";
 
 /**
  * On a machine with much memory, V8 lets the heap grow to four times what is alive, and gives memory back only when the
@@ -14,7 +17,7 @@ export function keepHeapSmall(): void {
   let [before, wasQuiet] = [performance.eventLoopUtilization(), false];
   setInterval(() => {
     const isQuiet = performance.eventLoopUtilization(before).utilization < BUSY_SHARE;
-    if (isQuiet !== wasQuiet) setFlagsFromString(isQuiet ? "--optimize-for-size" : "--no-optimize-for-size");
+    if (isQuiet !== wasQuiet) setFlagsFromString(isQuiet ? QUIET_FLAGS : BUSY_FLAGS);
     [before, wasQuiet] = [performance.eventLoopUtilization(), isQuiet];
   }, REVIEW_MS).unref();
 }
