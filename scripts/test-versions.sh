@@ -31,7 +31,7 @@ run_set() {
     path=$prefix/chosen:$path
     basename "$prefix/conda-meta/${spec/=/-}".*.json .json
   done
-  PATH=$path npx vitest run "$@"
+  PATH=$path TERCET_TEST_GIT_URL=1 npx vitest run "$@"
 }
 
 case "${1:-}" in

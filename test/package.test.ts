@@ -85,13 +85,15 @@ test("the library's types need no other package, and catch a mistake", async () 
   expect([checked.stdout, checked.code]).toEqual(["", undefined]);
 });
 
-test("from a Git URL it has the same files, and its UI, spawner, jq and Lua work", { timeout: 600_000 }, async () => {
+// It installs and builds the whole project once more, so scripts/test-versions.sh runs it and "npm test" does not.
+test.runIf(process.env.TERCET_TEST_GIT_URL)("from a Git URL it has the same files", { timeout: 600_000 }, async () => {
   const repo = repository();
   copyCheckout(repo.dir);
   repo.commit({});
-  const cloned = await install(`git+${repo.url}`);
-  expect(filesOf(cloned)).toEqual(filesOf(tarball));
+  expect(filesOf(await install(`git+${repo.url}`))).toEqual(filesOf(tarball));
+});
 
+test("once installed, its UI, spawner, jq and Lua work", async () => {
   const { namespace, deploy } = await home();
   const script = { "resource.customizations.health.ConfigMap": 'return { status = "Suspended" }' };
   await cluster.create(
@@ -99,7 +101,7 @@ test("from a Git URL it has the same files, and its UI, spawner, jq and Lua work
   );
   const ignoreDifferences = [{ kind: "ConfigMap", jqPathExpressions: [".data.key"] }];
   const app = await deploy({ "a.yaml": configMap("a") }, { ignoreDifferences, syncPolicy: { automated: {} } });
-  const server = await serve(namespace, { kubeconfig: cluster.kubeconfig, bin: cloned.bin });
+  const server = await serve(namespace, { kubeconfig: cluster.kubeconfig, bin: tarball.bin });
   await app.synced();
   await cluster.patch(await app.live(configMap("a")), { data: { key: "edited" } });
   await app.reaches("has the script's health", ({ health }) => health?.status === "Suspended");

@@ -10,7 +10,8 @@ export type RunNode = (args: readonly string[], input: NonNullable<RunOptions["i
 
 /** What is parsed in about 50 ms. For less, a process costs more than it saves. */
 export const LARGE_BYTES = 256 * 1024;
-const FEW_ALIASES = { nodes: 50_000, characters: 4 * LARGE_BYTES };
+/** Text that an alias repeats is only copied, which is ten times as fast as parsing it. */
+const FEW_ALIASES = { nodes: 50_000, characters: 10 * LARGE_BYTES };
 
 /** Nothing where its aliases make a large input of a small one. */
 function parseHere(content: Buffer, request: ManifestsRequest): Parsed | undefined {
