@@ -34,6 +34,12 @@ export function numberAt(root: unknown, ...path: readonly (string | number)[]): 
   return typeof value === "number" ? value : undefined;
 }
 
+/** The object at a path; an empty one where there is none. */
+export function objectAt(root: unknown, ...path: readonly (string | number)[]): JsonObject {
+  const value = valueAt(root, ...path);
+  return isObject(value) ? value : {};
+}
+
 /** The objects in the list at a path; none where there is no list. */
 export function objectsAt(root: unknown, ...path: readonly (string | number)[]): JsonObject[] {
   const value = valueAt(root, ...path);

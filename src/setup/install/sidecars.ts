@@ -1,13 +1,5 @@
 // Carries the sidecars of config management plugins from Argo CD's repository server into Tercet's pod.
-import {
-  isObject,
-  type JsonObject,
-  type KubeObject,
-  numberAt,
-  objectsAt,
-  stringAt,
-  valueAt,
-} from "../../model/index.ts";
+import { type JsonObject, type KubeObject, numberAt, objectAt, objectsAt, stringAt } from "../../model/index.ts";
 import { DEFAULT_SOCKETS, SIDECARS_VARIABLE, SOCKETS_VARIABLE } from "../../source/index.ts";
 import { CONTROLLER_NAME } from "./manifests.ts";
 
@@ -35,10 +27,6 @@ const NO_TOKEN = "no-token";
 
 const nameOf = (item: JsonObject): string => stringAt(item, "name") ?? "";
 const mountsOf = (container: JsonObject): JsonObject[] => objectsAt(container, "volumeMounts");
-const objectAt = (value: JsonObject | undefined, ...path: string[]): JsonObject => {
-  const found = valueAt(value, ...path);
-  return isObject(found) ? found : {};
-};
 
 const runs = ({ command, args }: JsonObject, program: string): boolean =>
   [command, args].flat().some((word) => typeof word === "string" && word.includes(program));

@@ -1,14 +1,13 @@
 import type { Home } from "../../home/index.ts";
 import {
   type Application,
-  isObject,
   type JsonObject,
   type KubeObject,
   numberAt,
+  objectAt,
   objectsAt,
   stringAt,
   stringsAt,
-  valueAt,
 } from "../../model/index.ts";
 import { isArgoController, isArgoNotifier, isArgoSetController } from "../argo-controller.ts";
 import { CONTROLLER_NAME, PART_OF_LABEL } from "../install/manifests.ts";
@@ -56,11 +55,6 @@ const CONTROLLERS: Partial<Record<Role, (workload: KubeObject) => boolean>> = {
 };
 
 const NAME_LABEL = "app.kubernetes.io/name";
-
-export const objectAt = (root: unknown, ...path: string[]): JsonObject => {
-  const found = valueAt(root, ...path);
-  return isObject(found) ? found : {};
-};
 
 export const podOf = (workload: KubeObject): JsonObject => objectAt(workload, "spec", "template", "spec");
 

@@ -4,12 +4,13 @@ import {
   type JsonObject,
   type KubeObject,
   numberAt,
+  objectAt,
   objectsAt,
   selectorTest,
   stringsAt,
 } from "../../../model/index.ts";
 import { METRICS_PORT, OWN_LABELS, PORT } from "../../install/manifests.ts";
-import { type Found, inRoles, named, objectAt, ofKind, partsOf, podLabelsOf } from "../found.ts";
+import { type Found, inRoles, named, ofKind, partsOf, podLabelsOf } from "../found.ts";
 import { type Contribution, create, note, type Step } from "../steps.ts";
 import { type Door, doorsOf, portNumber } from "./services.ts";
 

@@ -4,12 +4,13 @@ import {
   type JsonObject,
   type KubeObject,
   numberAt,
+  objectAt,
   objectsAt,
   selectorTest,
   setting,
 } from "../../../model/index.ts";
 import { METRICS_PORT, PORT } from "../../install/manifests.ts";
-import { type Found, objectAt, ofKind, type Part, partsOf, podLabelsOf, podOf } from "../found.ts";
+import { type Found, ofKind, type Part, partsOf, podLabelsOf, podOf } from "../found.ts";
 import { targetOf } from "../record.ts";
 import { blocker, change, type Contribution, note, titleOf } from "../steps.ts";
 import { carriedSettings } from "./settings.ts";

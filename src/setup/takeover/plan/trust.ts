@@ -1,8 +1,8 @@
 // Argo CD reads known hosts, certificates and signers' keys from mounted files. Tercet reads the usual ConfigMaps.
 import { posix } from "node:path";
 import { dataOf, GPG_KEYS } from "../../../home/index.ts";
-import { type JsonObject, objectsAt, stringAt } from "../../../model/index.ts";
-import { type Found, inRoles, named, objectAt, type Part, partsOf, podOf } from "../found.ts";
+import { type JsonObject, objectAt, objectsAt, stringAt } from "../../../model/index.ts";
+import { type Found, inRoles, named, type Part, partsOf, podOf } from "../found.ts";
 import { type Contribution, note, titleOf } from "../steps.ts";
 import { setKeys } from "./settings.ts";
 import { variablesOf } from "./variables.ts";

@@ -15,11 +15,12 @@ import {
   keyOf,
   type KubeObject,
   numberAt,
+  objectAt,
   TercetError,
 } from "../../../model/index.ts";
 import { someOf } from "../../../sync/index.ts";
 import { PART_OF_LABEL } from "../../install/manifests.ts";
-import { type Found, inRoles, isArgoOn, objectAt, partsOf, replicasOf, type Role, tercetIn } from "../found.ts";
+import { type Found, inRoles, isArgoOn, partsOf, replicasOf, type Role, tercetIn } from "../found.ts";
 import { type Change, isSameTarget, RECORD_NAME, targetOf } from "../record.ts";
 import { awaitReady, awaitStopped, blocker, note, stagesOf, type Step, type TakeoverPlan, titleOf } from "../steps.ts";
 import { takeoverFreezeOf, verdictOf, verdictsOf } from "../verdicts.ts";

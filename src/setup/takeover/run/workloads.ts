@@ -1,8 +1,8 @@
 import type { Cluster, ResourceType } from "../../../cluster/index.ts";
-import { type KubeObject, numberAt, objectsAt, stringAt, TercetError } from "../../../model/index.ts";
+import { type KubeObject, numberAt, objectAt, objectsAt, stringAt, TercetError } from "../../../model/index.ts";
 import { sleep } from "../../../platform/index.ts";
 import { servedRef } from "../../install/crds.ts";
-import { objectAt, replicasOf } from "../found.ts";
+import { replicasOf } from "../found.ts";
 import type { Target } from "../record.ts";
 
 export const POLL_MS = 250;
