@@ -38,6 +38,8 @@ export interface SetChanges {
   readonly remove: readonly Application[];
   /** Those that it would delete, were they not frozen. */
   readonly spared: readonly Application[];
+  /** Those that it wants back while they are being deleted, as when a rename is reverted. They are to leave their objects. */
+  readonly recalled: readonly Application[];
   /** These are neither written nor deleted. */
   readonly refused: readonly { readonly name: string; readonly message: string; readonly isTaken?: boolean }[];
   /** The set's own, without those that are being deleted. */
@@ -67,6 +69,9 @@ function nameFault(name: string, twins: readonly GeneratedApplication[]): string
 const destinationFault = ({ spec: { destination } }: Application): string | undefined =>
   destination.name && destination.server ? "Its destination has both a name and a server. Keep one." : undefined;
 
+const sharesDestination = (a: Application, b: Application): boolean =>
+  jsonEqual(a.spec.destination, b.spec.destination);
+
 export function changesFor(situation: SetSituation): SetChanges {
   const { set, settings, generated } = situation;
   const { updates, deletes } = setPolicy(set, settings);
@@ -82,8 +87,8 @@ export function changesFor(situation: SetSituation): SetChanges {
   const refused: SetChanges["refused"][number][] = [];
   /** Where the new Applications that cannot be made would deploy. One that is there now may only have been renamed. */
   const awaited = new Set<string>();
-  /** The destinations of those that are made again once they are gone, as when a rename is reverted at once. */
-  const returning: Application["spec"]["destination"][] = [];
+  /** Those that are made again once they are gone. */
+  const returning: Application[] = [];
   let isMisnamed = false;
   for (const [name, twins] of wanted) {
     const [each, found] = [twins[0] as GeneratedApplication, live.get(name)];
@@ -95,18 +100,18 @@ export function changesFor(situation: SetSituation): SetChanges {
       isMisnamed ||= !isObjectName(name);
       if (!found || other) for (const twin of twins) awaited.add(placeOf(twin.application));
     } else if (!found) create.push(each);
-    else if (found.metadata.deletionTimestamp) returning.push(each.application.spec.destination);
+    else if (found.metadata.deletionTimestamp) returning.push(found);
     else if (updates || !isOwnedBy(set, found))
       (freezeOf(found) ? frozen : keep).push({ generated: each, live: found });
   }
   const owned = situation.live.filter((each) => isOwnedBy(set, each) && !each.metadata.deletionTimestamp);
-  const isDropped = (each: Application): boolean =>
-    !wanted.has(each.metadata.name) &&
-    !awaited.has(placeOf(each)) &&
-    !returning.some((it) => jsonEqual(it, each.spec.destination));
-  const dropped = deletes && !isMisnamed ? owned.filter(isDropped) : [];
+  const isUnwanted = (each: Application): boolean => !wanted.has(each.metadata.name) && !awaited.has(placeOf(each));
+  const unwanted = deletes && !isMisnamed ? owned.filter(isUnwanted) : [];
+  // Were both deleted at once, neither could hand its objects over.
+  const dropped = unwanted.filter((each) => !returning.some((it) => sharesDestination(it, each)));
+  const recalled = returning.filter((it) => isOwnedBy(set, it) && unwanted.some((each) => sharesDestination(it, each)));
   const [remove, spared] = [dropped.filter((each) => !freezeOf(each)), dropped.filter((each) => freezeOf(each))];
-  return { create, keep, frozen, remove, spared, refused, owned };
+  return { create, keep, frozen, remove, spared, recalled, refused, owned };
 }
 
 const ALWAYS_PRESERVED: readonly string[] = [

@@ -67,6 +67,25 @@ describe.concurrent("objects keep their uids", () => {
     expect([await uidOf(moves), await cluster.get(goes)]).toEqual([uid, undefined]);
   });
 
+  test("when an Application is renamed by a slip, and back while the old one waits to be deleted", async () => {
+    const [repo, place] = [repository({ "web/a.yaml": configMap("kept") }), await cluster.namespace("app")];
+    const template = templateOf(repo.url, place, { path: "{{app}}" });
+    const set = await createSet(namespace, place, { generators: listOf("web"), template });
+    const kept = inNamespace(place, configMap("kept"));
+    const uid = await uidOf(kept);
+    await cluster.patch(set.manifest, { spec: { generators: listOf("wbe") } });
+    await until("the deletion waits", async () =>
+      JSON.stringify((await cluster.get(set.application("web"))).status.conditions).includes("may have moved"),
+    );
+    await cluster.patch(set.manifest, { spec: { generators: listOf("web") } });
+    await until("the misspelt one is gone", async () => !(await cluster.get(set.application("wbe"))));
+    await until("the first is back", async () => {
+      const { metadata, status } = await cluster.get(set.application("web"));
+      return !metadata.deletionTimestamp && status.sync.status === "Synced";
+    });
+    expect(await uidOf(kept)).toBe(uid);
+  });
+
   test("when one moves to a new folder that the set has not seen yet", async () => {
     const { repo, place, set } = await byFolder({ "old/a.yaml": [configMap("moves"), configMap("stays")] });
     const moves = inNamespace(place, configMap("moves"));

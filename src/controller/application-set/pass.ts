@@ -100,7 +100,7 @@ export function workIn(
     each?.conditions?.find(({ type }) => type === "ErrorOccurred")?.status;
   const writes = found.error
     ? []
-    : [found.plan.create, found.plan.update, found.plan.remove, dueIn(found.rollout, found.plan)];
+    : [found.plan.create, found.plan.update, found.plan.remove, found.plan.recalled, dueIn(found.rollout, found.plan)];
   const isUrgent =
     writes.some(({ length }) => length > 0) ||
     verdictOf(status) !== verdictOf(set.status) ||
@@ -129,6 +129,7 @@ export async function carryOut(pass: Pass, found: Survey): Promise<SetOutcome> {
     await record.storeStatus(statusAhead(record.set, { question: plan.question, rollout }, clock.now()));
     // An Application that has just lost its owner to `--cascade=orphan` must not be taken over again.
     if (plan.update.length + plan.create.length > 0) await record.reread();
+    await writes.disarm(plan.recalled);
     await writes.update(plan.update);
     await writes.create(plan.create.map(({ application }) => application));
     if (rollout) await startTurns(writes, rollout, generation.applications, plan);

@@ -11,6 +11,7 @@ import type { SetGeneration } from "../../engine/index.ts";
 import { APPLICATIONS, type Home, placementFault } from "../../home/index.ts";
 import type { Application, ApplicationSet } from "../../model/index.ts";
 import { timeSlices } from "../../platform/index.ts";
+import { dutiesOf } from "../../policy/index.ts";
 import type { SetServices } from "./services.ts";
 
 interface Update {
@@ -20,7 +21,7 @@ interface Update {
 }
 
 /** What one pass has to write. */
-export interface SetPlan extends Pick<SetChanges, "create" | "remove" | "refused" | "owned"> {
+export interface SetPlan extends Pick<SetChanges, "create" | "remove" | "recalled" | "refused" | "owned"> {
   readonly update: readonly Update[];
   /** The updates that wait for the end of a freeze. */
   readonly postponed: readonly Update[];
@@ -63,5 +64,6 @@ export async function planFor(
     const wanted = await wantedFor(services.scripts, home.settings, set, each.generated.application, each.live);
     if (wanted !== each.live) (frozen.has(each) ? postponed : update).push({ ...each, wanted });
   }
-  return { ...changes, update, postponed, ...decideDeletion(set, changes) };
+  const recalled = changes.recalled.filter((each) => dutiesOf(each));
+  return { ...changes, update, postponed, recalled, ...decideDeletion(set, changes) };
 }
