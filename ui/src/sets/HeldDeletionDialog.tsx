@@ -38,7 +38,7 @@ export function HeldDeletionDialog({ set, onClose }: { set: SetView; onClose: ()
           The set fails to generate, has just changed, or has applications that you may not see.
         </Notice>
       )}
-      <p>{withoutCommand(question)}</p>
+      {doomed.length === 0 && <p>{withoutCommand(question)}</p>}
       <Listed tone="bad" title={`${counted(doomed.length, "application")} will be deleted:`} lines={doomed} />
     </Dialog>
   );
