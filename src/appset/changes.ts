@@ -60,9 +60,9 @@ const placeOf = ({ spec }: Application): string =>
   JSON.stringify([spec?.destination?.namespace, sourcesOf(spec ?? {}).map((it) => [it.repoURL, it.path, it.chart])]);
 
 function nameFault(name: string, twins: readonly GeneratedApplication[]): string | undefined {
+  if (twins.length === 1 && isObjectName(name)) return undefined;
   const from = twins.slice(0, 3).map(({ origins }) => describeOrigins(origins));
   if (twins.length > 1) return `The name is generated ${twins.length} times: by ${from.join(", ")}. Make it unique.`;
-  if (isObjectName(name)) return undefined;
   return `That is no valid name (from ${from[0]}). Use lower-case letters, digits, "-" and ".", as normalize does.`;
 }
 

@@ -136,18 +136,18 @@ export function admit(home: Home, { application, project, connectedTo, deleting 
   const cluster = resolveDestination(home, application.spec.destination, connectedTo);
   const placing = { application, cluster, homeNamespace: home.namespace };
   if (project) refuse(deleting ? [membershipViolation(project, placing)] : projectViolations(project, placing));
-  // A large application asks thousands of times in a row for one kind and namespace.
+  // A large application asks thousands of times about a few kinds, mostly in one namespace.
   const goesByName = project && namesObjects(project);
-  let allowed: ObjectKey | undefined;
+  const lastAllowed = new Map<string, ObjectKey>();
   return {
     cluster,
     project,
     user: project && impersonatedUser(project, placing, home.settings),
     forbidden(key) {
-      if (allowed?.kind === key.kind && allowed.group === key.group && allowed.namespace === key.namespace)
-        return undefined;
+      const allowed = lastAllowed.get(key.kind);
+      if (allowed?.group === key.group && allowed.namespace === key.namespace) return undefined;
       const refusal = (project && objectViolation(project, placing, key)) ?? beyondReach(cluster, key);
-      if (!refusal && !goesByName) allowed = key;
+      if (!refusal && !goesByName) lastAllowed.set(key.kind, key);
       return refusal;
     },
   };

@@ -14,6 +14,7 @@ import {
   setPolicy,
   setting,
 } from "../../model/index.ts";
+import { mapInSlices } from "../../platform/index.ts";
 import type { Services } from "../services.ts";
 import type { Leadership } from "../sharding/leadership.ts";
 import { OtherNamespaces } from "../stores/other-namespaces.ts";
@@ -206,7 +207,7 @@ export class ApplicationSets {
       return await work();
     } finally {
       for (const key of keys) this.#new.delete(key);
-      for (const key of keys) this.#options.review(key);
+      await mapInSlices(keys, (key) => this.#options.review(key));
     }
   }
 }

@@ -14,6 +14,9 @@ import { askGitAtRest } from "./resolve.ts";
 import { type Cause, forget, initialState, runningSync, type Worker } from "./state.ts";
 import { superviseSync } from "./sync.ts";
 
+/** One for all, since thousands may stop at once and a stack costs more than the rest. */
+const LET_GO = new Error("The controller has let go of the application.");
+
 /** The work on one Application. It alone holds state, and `invalidate` is the one way to tell it of a change. */
 export class ApplicationWorker implements Worker {
   readonly services: Services;
@@ -91,12 +94,11 @@ export class ApplicationWorker implements Worker {
 
   /** Once the Application `isGone`, nobody will resume its sync, so that must take the finalizer off its hooks. */
   stop({ isGone = false } = {}): void {
-    const reason = new Error("The controller has let go of the application.");
     this.state.running?.stop.abort(
-      isGone ? new Termination("The Application was deleted", { leavesHooks: true }) : reason,
+      isGone ? new Termination("The Application was deleted", { leavesHooks: true }) : LET_GO,
     );
-    for (const stop of [this.state.asking?.stop, this.state.passing]) stop?.abort(reason);
-    this.#passes.stop(reason);
+    for (const stop of [this.state.asking?.stop, this.state.passing]) stop?.abort(LET_GO);
+    this.#passes.stop(LET_GO);
     this.services.waiting.delete(this);
     this.services.comparisons.delete(this.record.key);
     this.connection.close();

@@ -7,6 +7,7 @@ import {
   TercetError,
   unlessRefused,
 } from "../../../model/index.ts";
+import { filterInSlices } from "../../../platform/index.ts";
 import type { LocatedSource } from "../job.ts";
 import { childOf } from "../../paths.ts";
 import { KUSTOMIZATION_FIELDS } from "../../tools/kustomize/references.ts";
@@ -34,8 +35,9 @@ export async function refuseMisnamed(
   wanted: keyof typeof TOOL_FILES,
 ): Promise<void> {
   const { names, fits } = TOOL_FILES[wanted];
-  for (const { name } of await files.list(directory)) {
-    const file = names.some((each) => isNearName(name, each)) && (await files.firstFile(directory, [name]));
+  const listed = await files.list(directory);
+  for (const { name } of await filterInSlices(listed, (it) => names.some((each) => isNearName(it.name, each)))) {
+    const file = await files.firstFile(directory, [name]);
     if (!file || file.entry.size > limits.documentBytes) continue;
     const content = await files.readOne(file);
     const document = unlessRefused(() => parseYamlDocuments(decodeText(content, ""), "", limits))?.[0]?.value;
