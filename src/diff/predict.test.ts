@@ -21,6 +21,7 @@ const spec = struct({
   args: { type: "array", items: text },
   tags: { type: "array", items: text, "x-kubernetes-list-type": "set" },
   probe: struct({ http: text, tcp: text, period: text }),
+  claims: { type: "array", items: struct({ size: text, created: text }) },
   env: {
     type: "array",
     items: struct({ name: text, value: text }),
@@ -131,6 +132,15 @@ test("another manager's field gives way to an objection, but never to an immutab
   const after = (message) => furtherConcessions(prediction, [{ field: "spec.probe.http", message }]);
   expect(after("may not specify more than 1 handler type")?.evicted).toEqual(["spec.probe.tcp"]);
   expect(after("field is immutable")).toBeUndefined();
+});
+
+// Up to Kubernetes 1.33, each of a StatefulSet's claim templates has "creationTimestamp: null".
+test("a null that the server prints for an unset field is no difference", () => {
+  const wanted = { ...subject({ claims: [{ size: "1Gi" }] }), serverSide: true };
+  const live = thing({ claims: [{ size: "1Gi", created: null }] });
+  const fieldsV1 = { "f:spec": { "f:claims": {} } };
+  live.metadata.managedFields = [{ manager: "argocd-controller", operation: "Apply", fieldsV1 }];
+  expect(predict(wanted, live).decisions.filter(differs)).toEqual([]);
 });
 
 test("a guarded patch tests the uid and each value that it replaces", () => {

@@ -44,6 +44,9 @@ export class Merge {
     if (rule) return this.#keep(site, { reason: "ignored", rule });
     if (wantsNull) return this.#null(site);
     if (site.live === null && site.desired === null) return { value: null, sent: ourPart(site) };
+    // The server prints some unset fields as null, and would again after any write.
+    const isUnset = site.live === null && !site.freeForm && site.desired === undefined && site.lastApplied == null;
+    if (isUnset) return { value: null, sent: undefined };
     return site.desired == null ? this.#leftover(site) : this.#fromGit(site, site.desired);
   }
 
