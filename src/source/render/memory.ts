@@ -18,9 +18,16 @@ export interface MemoryShares {
 
 const MiB = 1024 * 1024;
 
+/** V8's own limit includes the young generation, which is up to 192 MiB in Node 24 and holds nothing for long. */
+function oldSpaceLimit(): number {
+  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(" ");
+  const given = [...flags.matchAll(/--max[-_]old[-_]space[-_]size=(\d+)/g)].at(-1)?.[1];
+  return Math.min(getHeapStatistics().heap_size_limit, Number(given) * MiB || Infinity);
+}
+
 export function memoryShares(): MemoryShares {
   const container = Math.min(process.constrainedMemory() || Infinity, totalmem());
-  const heap = Math.min(getHeapStatistics().heap_size_limit, container / 2);
+  const heap = Math.min(oldSpaceLimit(), container / 2);
   return {
     objects: heap * 0.6,
     comparisons: Math.min(heap / 4, 256 * MiB),
