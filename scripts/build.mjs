@@ -5,7 +5,7 @@ import { build } from "esbuild";
 import { buildUi } from "./build-ui.mjs";
 import { libraryTypes } from "./library-types.mjs";
 import { licenses } from "./licenses.mjs";
-import { narrowModel } from "./narrow-model.mjs";
+import { narrowIndexes } from "./narrow-indexes.mjs";
 import { shareShapes } from "./shared-shapes.mjs";
 
 const outdir = process.env.TERCET_DIST ?? "dist";
@@ -19,7 +19,7 @@ await build({
   outdir,
   bundle: true,
   splitting: true,
-  plugins: [narrowModel, licenses],
+  plugins: [narrowIndexes, licenses],
   format: "esm",
   platform: "node",
   target: "node20.19",

@@ -3,7 +3,7 @@ import { connect } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { Cluster, loadKubeconfig } from "../src/cluster/index.ts";
 import { readHome } from "../src/home/index.ts";
-import { startServer } from "../src/server/index.ts";
+import { startServer } from "../src/server/server.ts";
 import { apiServer } from "./support/api.ts";
 import { tercet } from "./support/cli.ts";
 import { cluster } from "./support/cluster.ts";

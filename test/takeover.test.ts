@@ -6,7 +6,7 @@ import { CONFIG_MAPS } from "../src/home/index.ts";
 import { applicationSchema } from "../src/model/application/schema.ts";
 import { ANNOTATION, FINALIZER } from "../src/model/index.ts";
 import { passwordKeys } from "../src/server/auth/accounts.ts";
-import { startServer } from "../src/server/index.ts";
+import { startServer } from "../src/server/server.ts";
 import { watchForArgo } from "../src/setup/index.ts";
 import { apiClient, apiServer } from "./support/api.ts";
 import { ago, argoApplication, argoController, INSTANCE_LABEL, TRACKING_ID } from "./support/argo.ts";

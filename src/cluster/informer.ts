@@ -1,5 +1,5 @@
 import { type KubeObject, TercetError } from "../model/index.ts";
-import { jitteredBackoff, sleep } from "../platform/index.ts";
+import { jitteredBackoff, mapInSlices, sleep } from "../platform/index.ts";
 import type { Cluster } from "./cluster.ts";
 import { isStatus, UnreachableError } from "./errors.ts";
 import { isNewer, type ResourceType, type Selection } from "./resource.ts";
@@ -87,7 +87,7 @@ export class Informer {
     for await (const page of this.#cluster.pages(this.#type, { ...this.#options, signal: this.#signal })) {
       if (page.first && listedAt !== undefined) this.#tell(onListStart, undefined);
       listedAt = page.resourceVersion;
-      for (const object of page.items) this.#tell(onObject, object);
+      await mapInSlices(page.items, (object) => this.#tell(onObject, object));
     }
     this.#resourceVersion = listedAt ?? "";
     this.#tell(onListEnd, this.#resourceVersion);

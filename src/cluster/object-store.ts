@@ -1,4 +1,4 @@
-import { type KubeObject, withoutManagedFields } from "../model/index.ts";
+import { jsonEqual, type KubeObject, withoutManagedFields } from "../model/index.ts";
 import type { Cluster } from "./cluster.ts";
 import { Informer } from "./informer.ts";
 import { isNewer, type ResourceType, type Selection } from "./resource.ts";
@@ -82,8 +82,10 @@ export class ObjectStore {
   #set(key: string, object: KubeObject | undefined): void {
     const held = this.#objects.get(key);
     if (versionOf(held) === versionOf(object)) return;
-    if (object) this.#options.onArrival?.(key, held, object);
-    const kept = object && withoutManagedFields(object);
+    // Most versions change only the status. What has been worked out from the spec then stays valid, and shares its memory.
+    const arrived = object && held?.spec && jsonEqual(held.spec, object.spec) ? { ...object, spec: held.spec } : object;
+    if (arrived) this.#options.onArrival?.(key, held, arrived);
+    const kept = arrived && withoutManagedFields(arrived);
     if (kept) this.#objects.set(key, kept);
     else this.#objects.delete(key);
     this.#options.onChange?.(key, kept);

@@ -10,11 +10,11 @@ import {
   TercetError,
 } from "../model/index.ts";
 import type { Informant } from "../notify/index.ts";
-import { type Clock, type Log, silentLog, systemClock, timeSlices } from "../platform/index.ts";
+import { type Clock, filterInSlices, type Log, silentLog, startOneByOne, systemClock } from "../platform/index.ts";
 import { isSkipped } from "../policy/index.ts";
 import { Scripts } from "../scripts/index.ts";
 import { type GitRequest, Sources } from "../source/index.ts";
-import { ApplicationWorker } from "./application/worker.ts";
+import { Workers } from "./application/workers.ts";
 import { ApplicationSets } from "./application-set/sets.ts";
 import { type ControllerListener, EventStream } from "./events.ts";
 import { KubernetesEvents } from "./kubernetes-events.ts";
@@ -70,7 +70,7 @@ export class Controller {
   readonly #kubernetesEvents: KubernetesEvents;
   readonly #notifications: Notifications | undefined;
   readonly #copies: CopySweeper;
-  readonly #workers = new Map<string, ApplicationWorker>();
+  readonly #workers: Workers;
   readonly #startedAt = Date.now();
   /** The projects that have changed, and "" for any other part of the configuration. */
   readonly #changed = new Set<string>();
@@ -89,7 +89,7 @@ export class Controller {
     });
     this.applications = new (cluster.readOnly ? ObservedApplications : Applications)(cluster, namespace, {
       onChange: (key, application) => {
-        this.#onChange(key, application);
+        this.#review(key);
         this.sets.onApplication(key, application);
         this.#notifications?.onApplication(key, application);
         this.events.emit({ type: "changed", key, application });
@@ -129,14 +129,15 @@ export class Controller {
       home: () => this.#home.current,
       sets: () => this.sets.all(),
       notificationWarnings: (key) => this.#notifications?.warningsOf(key) ?? [],
-      restart: (key) => this.#restart(key),
+      restart: (key) => this.#workers.restart(key),
       serverOf: (application) => this.serverOf(application),
       refresh: (key) => this.#requestRefresh(key, Date.now()),
     };
+    this.#workers = new Workers(this.#services, leadership, (application) => this.#isSkipped(application));
     this.sets = new ApplicationSets(this.#services, {
       leadership,
       isArgoDeployed: options.isBesideSetController ?? (() => false),
-      review: (key) => this.#onChange(key, this.applications.get(key)),
+      review: (key, notBefore) => this.#review(key, notBefore),
     });
     const notifying = cluster.readOnly ? undefined : options.notifications;
     this.#notifications =
@@ -210,35 +211,26 @@ export class Controller {
 
   /** How many applications have a pass waiting or running. */
   get queueDepth(): number {
-    return [...this.#workers.values()].filter(({ busy }) => busy).length;
+    return this.#workers.busy;
   }
 
   /** Has the selected applications ask Git at once, whichever replica leads them. */
   refreshEverywhere(selects: (application: Application) => boolean): void {
-    const now = Date.now();
-    for (const application of this.applications.all().filter(selects))
-      this.#requestRefresh(applicationKey(application), now);
+    void this.#refreshEach(selects, (key, now) => this.#requestRefresh(key, now));
   }
 
   /** The same for those that this replica leads. */
   refresh(selects: (application: Application) => boolean): void {
-    const now = Date.now();
-    for (const [key, worker] of this.#workers) {
-      const application = this.applications.get(key);
-      if (application && selects(application)) worker.invalidate({ kind: "git", notBefore: now });
-    }
+    void this.#refreshEach(selects, (key, now) => this.#workers.refresh(key, now));
   }
 
   /** Running syncs stop where they are, and the next controller resumes them. */
   async stop(): Promise<void> {
     this.#phase = "stopped";
     clearInterval(this.#tidy);
-    for (const worker of this.#workers.values()) worker.stop();
-    this.#workers.clear();
-    this.#notifications?.stop();
-    this.#refreshRequests.stop();
-    this.#copies.stop();
-    for (const part of [this.sets, this.applications, this.#home, this.#services.destinations, this.#kubernetesEvents])
+    for (const part of [this.#notifications, this.#refreshRequests, this.#copies, this.sets]) part?.stop();
+    await this.#workers.stop();
+    for (const part of [this.applications, this.#home, this.#services.destinations, this.#kubernetesEvents])
       part.stop();
     await Promise.all([this.#services.sources.close(), this.#services.scripts.close()]);
   }
@@ -257,48 +249,29 @@ export class Controller {
   }
 
   #reviewAll(notBefore: number): void {
-    // Work stops at once. To start it for thousands takes a while, and can wait its turn.
-    for (const key of this.#workers.keys()) this.#onChange(key, this.applications.get(key), notBefore);
-    void this.#startWorkers(notBefore);
+    void this.#workers.reviewAll(notBefore);
     this.sets.review(notBefore);
     this.#notifications?.review();
   }
 
-  async #startWorkers(notBefore: number): Promise<void> {
-    const pause = timeSlices();
-    for (const key of this.applications.all().map(applicationKey)) {
-      if (!this.#workers.has(key)) this.#onChange(key, this.applications.get(key), notBefore);
-      const paused = pause();
-      if (paused) await paused;
-    }
-  }
-
-  #restart(key: string): void {
-    this.#workers.get(key)?.stop();
-    this.#workers.delete(key);
-    this.#onChange(key, this.applications.get(key));
+  #review(key: string, notBefore?: number): void {
+    if (this.#phase !== "running") return;
+    this.#workers.review(key, notBefore);
+    if (!this.applications.get(key)) void this.#followHome();
   }
 
   #requestRefresh(key: string, notBefore: number): void {
-    if (this.#leadership.fenceOf(key)) this.#workers.get(key)?.invalidate({ kind: "git", notBefore });
+    if (this.#leadership.fenceOf(key)) this.#workers.refresh(key, notBefore);
     else this.#refreshRequests.add(key);
   }
 
-  #onChange(key: string, application: Application | undefined, notBefore = Date.now()): void {
-    if (this.#phase !== "running") return;
-    const fence = this.#leadership.fenceOf(key);
-    const wanted = fence && application && !this.#isSkipped(application) ? application : undefined;
-    const worker = this.#workers.get(key);
-    if (worker && wanted && worker.record.uid === wanted.metadata.uid) worker.update(wanted);
-    else {
-      worker?.stop({ isGone: worker.record.uid !== application?.metadata.uid });
-      this.#workers.delete(key);
-      if (worker) this.events.emit({ type: "released", key });
-      if (fence && wanted)
-        this.#workers.set(key, new ApplicationWorker({ ...this.#services, fence }, key, wanted, notBefore));
-    }
-    for (const waiting of this.#services.waiting) if (waiting !== worker) waiting.onPeerChange(key);
-    if (!application) void this.#followHome();
+  async #refreshEach(
+    selects: (application: Application) => boolean,
+    refresh: (key: string, notBefore: number) => void,
+  ): Promise<void> {
+    const now = Date.now();
+    const selected = await filterInSlices(this.applications.all(), selects);
+    await startOneByOne(selected.map(applicationKey), (key) => refresh(key, now));
   }
 
   #clusterOf({ spec }: Application): RegisteredCluster | undefined {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type Clock, jitteredBackoff, ownTurn, sleep } from "../platform/index.ts";
 
 /** The share of the interval for which one answer from Git serves everyone who polls that repository. */
@@ -38,7 +38,7 @@ export class KeyedWorker {
     this.#clock = clock;
     this.#intervalMs = intervalMs;
     // A fixed share of the interval for each key spreads the polls evenly.
-    this.#pollAfter(createHash("sha256").update(key).digest().readUInt16BE() / 2 ** 16);
+    this.#pollAfter(hash("sha256", key, "buffer").readUInt16BE() / 2 ** 16);
   }
 
   /** Aborts once the worker is stopped. */

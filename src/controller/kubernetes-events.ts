@@ -14,7 +14,7 @@ import {
   stringAt,
   timestamp,
 } from "../model/index.ts";
-import { type Log, sleep } from "../platform/index.ts";
+import { type Log, sleep, WOKEN } from "../platform/index.ts";
 import { objectsThatWere } from "../policy/index.ts";
 import { revisionsOf } from "../sync/index.ts";
 import { setEventsFor } from "./application-set/events.ts";
@@ -28,17 +28,26 @@ interface KubernetesEvent {
 
 const LONGEST_BACKLOG = 25_000;
 const LONGEST_MESSAGE = 1000;
-const PARALLEL_EVENTS = 4;
-/** A server that takes longer over an event has more urgent work, and gets them one at a time. */
-const BUSY_MS = 50;
+const PARALLEL_EVENTS = 8;
+/** While this many come in so short a time, the server has syncs to carry out, and events wait up to `longestMs`. */
+const RUSH = { events: 20, withinMs: 2000, longestMs: 60_000 };
 /** The write that an event announces goes first. */
 const DELAY_MS = 100;
+
+/** When to write an event that came `at` some time, given when the latest ones came. */
+export function dueAt(at: number, times: readonly number[]): number {
+  const rushEndsAt = (times.at(-RUSH.events) ?? 0) + RUSH.withinMs;
+  return Math.max(at + DELAY_MS, Math.min(rushEndsAt, at + RUSH.longestMs));
+}
 
 /** Writes Kubernetes events and log lines. Events go out in the background, and a lost one fails nothing. */
 export class KubernetesEvents {
   readonly #cluster: Cluster;
   readonly #log: Log;
   readonly #limit = pLimit(PARALLEL_EVENTS);
+  readonly #stopping = new AbortController();
+  /** When the latest ones came. */
+  #times: number[] = [];
 
   constructor(cluster: Cluster, log: Log) {
     this.#cluster = cluster;
@@ -60,7 +69,9 @@ export class KubernetesEvents {
       message,
     );
     if (this.#cluster.readOnly || this.#limit.pendingCount >= LONGEST_BACKLOG) return;
-    const [now, dueAt] = [timestamp(Date.now()), Date.now() + DELAY_MS];
+    const at = Date.now();
+    const now = timestamp(at);
+    this.#times = [...this.#times, at].slice(-RUSH.events);
     const event = {
       apiVersion: "v1",
       kind: "Event",
@@ -81,20 +92,21 @@ export class KubernetesEvents {
       lastTimestamp: now,
       count: 1,
     };
-    this.#limit(() => this.#write(namespace, event, dueAt)).catch((error: unknown) =>
+    this.#limit(() => this.#write(namespace, event, at)).catch((error: unknown) =>
       this.#log.debug({ application: name }, `An event was not recorded: ${messageOf(error)}`),
     );
   }
 
   stop(): void {
     this.#limit.clearQueue();
+    this.#stopping.abort(WOKEN);
   }
 
-  async #write(namespace: string, event: object, dueAt: number): Promise<void> {
-    if (dueAt > Date.now()) await sleep(dueAt - Date.now());
-    const startedAt = performance.now();
-    await this.#cluster.create(EVENTS, namespace, event);
-    this.#limit.concurrency = performance.now() - startedAt > BUSY_MS ? 1 : PARALLEL_EVENTS;
+  async #write(namespace: string, event: object, at: number): Promise<void> {
+    const { signal } = this.#stopping;
+    const waitMs = (): number => dueAt(at, this.#times) - Date.now();
+    while (waitMs() > 0 && !signal.aborted) await sleep(waitMs(), signal);
+    if (!signal.aborted) await this.#cluster.create(EVENTS, namespace, event);
   }
 }
 

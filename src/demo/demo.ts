@@ -7,7 +7,7 @@ import { Cluster, loadKubeconfig } from "../cluster/index.ts";
 import { Controller } from "../controller/index.ts";
 import { ensurePrograms, type Log, type OnProgress, programsFolder, silentLog } from "../platform/index.ts";
 import { type ControlPlane, startSandbox } from "../sandbox/index.ts";
-import { createLogger, firstPassword, Metrics, startServer } from "../server/index.ts";
+import { createLogger, firstPassword, loadServer, Metrics } from "../server/index.ts";
 import { installCrds } from "../setup/index.ts";
 import { encryptedSecret } from "./encrypted-secret.ts";
 import { Narrator, type Screen } from "./narrator.ts";
@@ -46,7 +46,7 @@ async function startTercet(sandbox: ControlPlane, log: Log, defer: Defer): Promi
   const options = { cluster, namespace: HOME, intervalMs: INTERVAL_MS, allowLocalRepos: true };
   const controller = await Controller.start({ ...options, onEvent: metrics.onEvent, log });
   defer(() => controller.stop());
-  const server = await startServer(controller, { host: "127.0.0.1", port: 0, metrics });
+  const server = await (await loadServer()).startServer(controller, { host: "127.0.0.1", port: 0, metrics });
   defer(() => server.close());
   return { cluster, url: server.url };
 }

@@ -5,6 +5,7 @@ const LONGEST_MS = 2 ** 63 / 1e6;
 
 /** Milliseconds in a Go duration (`1h30m`, `500ms`) or a bare number of seconds; nothing if it is neither. */
 export function parseDuration(text: string): number | undefined {
+  if (text === "") return undefined;
   const spelt = /^\d+$/.test(text) ? `${text}s` : text;
   const parts = [...spelt.matchAll(PART)];
   if (parts.length === 0 || parts.map(([part]) => part).join("") !== spelt) return undefined;

@@ -4,8 +4,8 @@ const REVIEW_MS = 2000;
 /** The process counts as busy while its event loop works for more than this share of the time. */
 const BUSY_SHARE = 0.3;
 // Polling alone would make the young generation grow back to 32 MiB.
-const QUIET_FLAGS = "--optimize-for-size --semi-space-growth-factor=1";
-const BUSY_FLAGS = "--no-optimize-for-size --semi-space-growth-factor=2";
+const QUIET_FLAGS = "--optimize-for-size --semi-space-growth-factor=1 --heap-growing-percent=30";
+const BUSY_FLAGS = "--no-optimize-for-size --semi-space-growth-factor=2 --heap-growing-percent=60";
 
 /**
  * On a machine with much memory, V8 lets the heap grow to four times what is alive, and gives memory back only when the
@@ -13,13 +13,21 @@ const BUSY_FLAGS = "--no-optimize-for-size --semi-space-growth-factor=2";
  * more processor time, so it is off while the process is busy.
  */
 export function keepHeapSmall(): void {
-  setFlagsFromString("--heap-growing-percent=30");
+  setFlagsFromString(BUSY_FLAGS);
   let [before, wasQuiet] = [performance.eventLoopUtilization(), false];
   setInterval(() => {
     const isQuiet = performance.eventLoopUtilization(before).utilization < BUSY_SHARE;
     if (isQuiet !== wasQuiet) setFlagsFromString(isQuiet ? QUIET_FLAGS : BUSY_FLAGS);
     [before, wasQuiet] = [performance.eventLoopUtilization(), isQuiet];
   }, REVIEW_MS).unref();
+}
+
+/**
+ * V8 marks the heap on four threads at once. Where processor time is short, as under a container's limit, those leave the
+ * event loop a fifth of it, and a turn of 50 ms takes 250. Without them, it marks in short steps between other work.
+ */
+export function markInSteps(): void {
+  setFlagsFromString("--no-concurrent-marking");
 }
 
 /** The controller's time is spread over thousands of small functions. To optimise them eagerly costs more than it saves. */

@@ -5,6 +5,7 @@ export * from "./disk-store.ts";
 export * from "./fetch.ts";
 export * from "./heap.ts";
 export * from "./log.ts";
+export * from "./packed-text.ts";
 export * from "./paths.ts";
 export * from "./process/run-attended.ts";
 export * from "./process/run.ts";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { ownTurn, timeSlices } from "./turns.ts";
+import { ownTurn, startOneByOne, timeSlices } from "./turns.ts";
 
 test("callers that wait together go on in order, with the event loop's other work between them", async () => {
   const seen: string[] = [];
@@ -12,6 +12,21 @@ test("callers that wait together go on in order, with the event loop's other wor
   expect(seen.filter((name) => name !== "other")).toEqual(["a", "b", "c", "d"]);
   expect(seen.indexOf("other")).toBeLessThan(seen.indexOf("c"));
   expect(seen).toContain("other");
+});
+
+test("work that is started one by one ends before most of the rest begins, and others do not wait for all of it", async () => {
+  let [underWay, most, ended] = [0, 0, 0];
+  const work = async () => {
+    most = Math.max(most, ++underWay);
+    for (let step = 0; step < 3; step++) await ownTurn();
+    underWay--;
+    ended++;
+  };
+  const started = startOneByOne(Array.from({ length: 200 }), () => void work());
+  await ownTurn();
+  expect(ended).toBe(0);
+  await started;
+  expect(most).toBe(3);
 });
 
 test("work in time slices lets others have a turn once a slice is spent, and only then", async () => {

@@ -1,11 +1,26 @@
 // Work that never waits for I/O must give way, or it would hold up requests, watches and the lease.
 import { setImmediate as nextTurn } from "node:timers/promises";
-import pLimit from "p-limit";
 
-const inLine = pLimit(1);
+const line: (() => void)[] = [];
+
+function letNextGo(): void {
+  line.shift()?.();
+  if (line.length > 0) setImmediate(letNextGo);
+}
 
 /** Waits for a turn of the event loop of its own, so that thousands of callers woken at once go on one by one. */
-export const ownTurn = (): Promise<void> => inLine(() => nextTurn());
+export const ownTurn = (): Promise<void> =>
+  new Promise((resolve) => {
+    if (line.push(resolve) === 1) setImmediate(letNextGo);
+  });
+
+/** Starts one item's work in each round of turns. Few are then under way at once, and nobody queues behind thousands. */
+export async function startOneByOne<T>(items: readonly T[], start: (item: T) => void): Promise<void> {
+  for (const item of items) {
+    start(item);
+    await ownTurn();
+  }
+}
 
 const SLICE_MS = 20;
 

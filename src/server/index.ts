@@ -3,4 +3,6 @@
 export { firstPassword } from "./auth/accounts.ts";
 export { createLogger, type LoggerOptions } from "./logger.ts";
 export { Metrics } from "./metrics/metrics.ts";
-export { startServer } from "./server.ts";
+
+/** The routes are a third of all that `serve` loads, and can load while the controller waits for its first lists. */
+export const loadServer = (): Promise<typeof import("./server.ts")> => import("./server.ts");

@@ -75,10 +75,10 @@ describe("Git", () => {
   const names = (entry) => [...(entry.children?.values() ?? [])].flatMap((child) => [child.name, ...names(child)]);
   holds(
     "a listing is refused, or has every entry under a safe name",
-    fc.property(fc.array(record, { maxLength: 4 }), (records) => {
+    fc.asyncProperty(fc.array(record, { maxLength: 4 }), async (records) => {
       fc.pre(records.every(([, path]) => !path.includes("\0")));
       const output = records.map(([kind, path]) => `${kind} ${SHA}       1\t${path}\0`).join("");
-      const listing = outcome(() => parseListing(Buffer.from(output), "repo"));
+      const listing = await parseListing(Buffer.from(output), "repo").catch((error) => error);
       if (listing instanceof TercetError) return;
       expect(names(listing.root).filter((name) => !/^(?:\.{0,2}|\.git)$|\//i.test(name))).toHaveLength(records.length);
     }),

@@ -45,7 +45,7 @@ export interface SourcesOptions extends Omit<GitStoreOptions, "directory">, Plug
 const MiB = 1024 * 1024;
 const CACHE_BYTES = { renders: 512 * MiB, archives: 2048 * MiB };
 /** Of a cached render. It is part of the key, so that one in another format is never found. */
-const FORMAT = 3;
+const FORMAT = 4;
 
 type Underway = RenderRequest & { readonly signal: AbortSignal };
 

@@ -1,7 +1,8 @@
 import type { DoctorReport, Finding, Severity } from "../api/index.ts";
 import { printable, printableLines } from "../model/index.ts";
 import { someOf } from "../sync/index.ts";
-import { atMost, type Color, groupBy, hang, indent, inset, labelled, prose, type Style, spaced } from "./text.ts";
+import { groupBy } from "./counting.ts";
+import { atMost, type Color, hang, indent, inset, labelled, prose, type Style, spaced } from "./text.ts";
 
 const SECTIONS: readonly (readonly [Severity, Color, string])[] = [
   ["blocker", "red", "Blocks a move"],

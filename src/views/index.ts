@@ -11,5 +11,6 @@ export { planText } from "./plan/text.ts";
 export { SyncLog } from "./sync/log.ts";
 export { syncResultText } from "./sync/result.ts";
 export { FRAME_MS, syncTree } from "./sync/tree.ts";
-export { aligned, counted, groupBy, labelled, prose, type Style, styleOf } from "./text.ts";
+export { counted, groupBy } from "./counting.ts";
+export { aligned, labelled, prose, type Style, styleOf } from "./text.ts";
 export { trialText } from "./notifications.ts";

@@ -75,22 +75,4 @@ export const labelled = (label: string, color: Color, text: string, style: Style
 export const atMost = (lines: readonly string[], most: number, noun = "line"): string[] =>
   lines.length > most + 1 ? [...lines.slice(0, most), `… and ${lines.length - most} more ${noun}s`] : [...lines];
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-/** `2 created, 1 pruned`, without what there is none of. */
-export const tally = (counts: Readonly<Record<string, number>>): string =>
-  Object.entries(counts)
-    .flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []))
-    .join(", ");
-
 export const nameOf = (key: ObjectKey): string => printable(describeKey(key));
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [string, T[]][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    groups.set(keyOf(item), group);
-    group.push(item);
-  }
-  return [...groups];
-}

@@ -4,7 +4,7 @@ import { createServer, request as plainRequest } from "node:http";
 import { get as secureGet } from "node:https";
 import Provider from "oidc-provider";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { startServer } from "../../src/server/index.ts";
+import { startServer } from "../../src/server/server.ts";
 import { apiClient } from "../support/api.ts";
 import { cluster } from "../support/cluster.ts";
 import { home } from "../support/controller.ts";

@@ -6,7 +6,7 @@ import { Code } from "@connectrpc/connect";
 import { create } from "tar";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { silentLog } from "../../src/platform/index.ts";
-import { startServer } from "../../src/server/index.ts";
+import { startServer } from "../../src/server/server.ts";
 import { apiClient, apiServer } from "../support/api.ts";
 import { cluster } from "../support/cluster.ts";
 import { grpcClient } from "../support/grpc.ts";

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { decodeJwt, SignJWT } from "jose";
 import { afterAll, describe, expect, test } from "vitest";
 import { createAuthority, issueCertificate } from "../../src/sandbox/index.ts";
-import { startServer } from "../../src/server/index.ts";
+import { startServer } from "../../src/server/server.ts";
 import { listen } from "../git/support.ts";
 import { apiClient, apiServer } from "../support/api.ts";
 import { scratchHome, startTercet, tercet } from "../support/cli.ts";

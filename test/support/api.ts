@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import type { Log } from "../../src/platform/index.ts";
-import { startServer } from "../../src/server/index.ts";
+import { startServer } from "../../src/server/server.ts";
 import { cluster } from "./cluster.ts";
 import { home } from "./controller.ts";
 import { configMap, inNamespace } from "./manifests.ts";

@@ -44,7 +44,12 @@ function pathParameters({ pathParamPrefix: prefix }: Git, scope: Scope, path: st
 async function directoryItems(generator: Git, files: GitFiles, scope: Scope): Promise<Item[]> {
   const hidden = setting(scope.inputs.settings.data, "reposerver.include.hidden.directories");
   const paths = await matchingPaths(files, generator.directories ?? [], { kind: "directories", hidden });
-  return paths.map((item) => ({ item, parameters: pathParameters(generator, scope, item) }));
+  const items: Item[] = [];
+  for (const item of paths) {
+    await scope.inputs.pause();
+    items.push({ item, parameters: pathParameters(generator, scope, item) });
+  }
+  return items;
 }
 
 /** Only the first document counts. An empty file gives one Application, from its path alone. */

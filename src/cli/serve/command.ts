@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { choiceFlag, withClusterFlags } from "../flags/shared.ts";
 import { durationFlag } from "../flags/values.ts";
-import type { ServeFlags } from "./run.ts";
+import type { ServeFlags } from "./flags.ts";
 
 function addressFlag(text: string): ServeFlags["listen"] {
   const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(text) ?? [];

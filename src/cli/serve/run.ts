@@ -1,122 +1,29 @@
-import { once } from "node:events";
-import { Cluster, loadKubeconfig } from "../../cluster/index.ts";
-import { Controller, probeForSecondWriter, Replica } from "../../controller/index.ts";
-import { IN_CLUSTER } from "../../model/index.ts";
-import { compileLess, keepHeapSmall, stopSpawner, useSpawner } from "../../platform/index.ts";
-import { createLogger, type LoggerOptions, Metrics, startServer } from "../../server/index.ts";
-import { controllerBackend, loadInformant } from "../../service/index.ts";
-import { watchArgoStop, watchForArgo } from "../../setup/index.ts";
-import { withCluster } from "../connect.ts";
-import type { ClusterFlags } from "../flags/shared.ts";
-
-export interface ServeFlags extends ClusterFlags {
-  readonly listen: { readonly host: string; readonly port: number };
-  readonly metricsListen?: ServeFlags["listen"];
-  readonly interval: number;
-  readonly leaseDuration: number;
-  readonly readOnly?: boolean;
-  readonly standby?: boolean;
-  readonly insecure?: boolean;
-  readonly allowLocalRepos?: boolean;
-  readonly metricsApplicationLabels?: string[];
-  readonly metricsApplicationConditions?: string[];
-  readonly logLevel: LoggerOptions["level"];
-  readonly logFormat?: LoggerOptions["format"];
-}
+import { loadKubeconfig } from "../../cluster/index.ts";
+import { compileLess, keepHeapSmall, markInSteps } from "../../platform/index.ts";
+import { watchArgoStop } from "../../setup/index.ts";
+import type { ServeFlags } from "./flags.ts";
 
 export async function serve(flags: ServeFlags): Promise<void> {
   keepHeapSmall();
+  markInSteps();
   compileLess();
   if (!flags.standby || (await standsBy(flags))) await run(flags);
 }
 
 /** Serves read-only for as long as Argo CD's controller runs. False if the process was told to end meanwhile. */
-const standsBy = (flags: ServeFlags): Promise<boolean> =>
-  withCluster(flags, async (cluster) => {
+async function standsBy(flags: ServeFlags): Promise<boolean> {
+  // It brings along all that a command needs to talk to a terminal.
+  const { withCluster } = await import("../connect.ts");
+  return withCluster(flags, async (cluster) => {
     const relieved = await watchArgoStop(cluster, flags.namespace);
     return relieved.aborted || (await run({ ...flags, readOnly: true, allowExec: true }, relieved)) === "relieved";
   });
+}
 
-/** Runs until the process is told to end, or until `relieved` aborts. */
+/** A wrong kubeconfig is told before the controller's code is loaded, which takes longer. */
 async function run(flags: ServeFlags, relieved?: AbortSignal): Promise<"ended" | "relieved"> {
-  const ended = new AbortController();
-  const end = (): void => ended.abort();
-  const { namespace, interval: intervalMs, allowLocalRepos = false, readOnly } = flags;
-  const log = createLogger({
-    level: flags.logLevel,
-    format: flags.logFormat ?? (process.stderr.isTTY ? "text" : "json"),
-  });
   // A read-only run is a trial on the user's own machine. The controller itself trusts its home namespace.
-  const connection = { ...(await loadKubeconfig(flags)), consent: async () => !readOnly || Boolean(flags.allowExec) };
-  const replica = readOnly ? undefined : new Replica({ connection, namespace, leaseMs: flags.leaseDuration, log });
-  const metrics = new Metrics({
-    namespace,
-    replica,
-    applicationLabels: flags.metricsApplicationLabels,
-    applicationConditions: flags.metricsApplicationConditions,
-  });
-  let argo: Awaited<ReturnType<typeof watchForArgo>> | undefined;
-  let controller: Controller | undefined;
-  const checkSoleWriter = (): void => {
-    argo?.signal.throwIfAborted();
-    controller?.applications.displaced.throwIfAborted();
-  };
-  const cluster: Cluster = new Cluster(connection, {
-    log,
-    readOnly,
-    beforeWrite: checkSoleWriter,
-    onRequest: (request) =>
-      metrics.countRequest(request.server === cluster.server ? IN_CLUSTER.server : request.server, request),
-  });
-  try {
-    if (!readOnly) argo = await watchForArgo(cluster, namespace, "serve with --read-only", log);
-    checkSoleWriter();
-    useSpawner();
-    controller = await Controller.start({
-      cluster,
-      namespace,
-      intervalMs,
-      allowLocalRepos,
-      leadership: replica,
-      isBesideSetController: argo?.hasSetController,
-      notifications: {
-        isArgoDeployed: () => argo?.hasNotificationsController() ?? false,
-        informantFor: (started) => loadInformant(controllerBackend(started)),
-      },
-      onEvent: metrics.onEvent,
-      log,
-    });
-    checkSoleWriter();
-    process.once("SIGTERM", end).once("SIGINT", end);
-    const reasons = [ended.signal, relieved, argo?.signal, controller.applications.displaced];
-    const stopping = AbortSignal.any(reasons.filter((signal) => signal !== undefined));
-    const server = await startServer(controller, {
-      ...flags.listen,
-      insecure: flags.insecure,
-      metrics,
-      metricsListen: flags.metricsListen,
-      log,
-    });
-    try {
-      if (!readOnly) await probeForSecondWriter(controller, log, stopping);
-      if (!stopping.aborted) {
-        await replica?.join();
-        const what = `the Applications in ${namespace} on ${cluster.server}${readOnly ? ", read-only" : ""}`;
-        if (server.metricsUrl) log.info({}, `Metrics are at ${server.metricsUrl}/metrics`);
-        log.info({}, `Watching ${what}, and listening on ${server.url}`);
-      }
-      if (!stopping.aborted) await once(stopping, "abort");
-      log.info({}, relieved?.aborted ? "Argo CD's controller has stopped, so Tercet takes over" : "Stopping");
-    } finally {
-      await Promise.all([replica?.leave(), server.close()]);
-    }
-    checkSoleWriter();
-  } finally {
-    await controller?.stop();
-    cluster.close();
-    await stopSpawner();
-    // A listener that is left would swallow the signal while the next run starts.
-    if (relieved) process.off("SIGTERM", end).off("SIGINT", end);
-  }
-  return ended.signal.aborted ? "ended" : "relieved";
+  const consent = async (): Promise<boolean> => !flags.readOnly || Boolean(flags.allowExec);
+  const connection = { ...(await loadKubeconfig(flags)), consent };
+  return (await import("./controller.ts")).runController(flags, connection, relieved);
 }

@@ -10,7 +10,7 @@ import {
 import type { SetGeneration } from "../../engine/index.ts";
 import { APPLICATIONS, type Home, placementFault } from "../../home/index.ts";
 import type { Application, ApplicationSet } from "../../model/index.ts";
-import { timeSlices } from "../../platform/index.ts";
+import { mapInSlices, timeSlices } from "../../platform/index.ts";
 import { dutiesOf } from "../../policy/index.ts";
 import type { SetServices } from "./services.ts";
 
@@ -54,10 +54,14 @@ export async function planFor(
   generation: SetGeneration,
 ): Promise<SetPlan> {
   const generated = await storable(services, generation);
-  const faultOf = (each: Application): string | undefined => placementFault(home, each, services.local.server);
+  const faults = new Map<Application, string | undefined>();
+  await mapInSlices(generated, ({ application }) =>
+    faults.set(application, placementFault(home, application, services.local.server)),
+  );
+  const pause = timeSlices();
   const live = applicationsBeside(services, set);
-  const changes = changesFor({ set, settings: home.settings, generated, live, faultOf });
-  const [update, postponed, pause] = [[] as Update[], [] as Update[], timeSlices()];
+  const changes = changesFor({ set, settings: home.settings, generated, live, faultOf: (each) => faults.get(each) });
+  const [update, postponed] = [[] as Update[], [] as Update[]];
   const frozen = new Set(changes.frozen);
   for (const each of [...changes.keep, ...frozen]) {
     await pause();

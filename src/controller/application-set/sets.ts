@@ -14,7 +14,7 @@ import {
   setPolicy,
   setting,
 } from "../../model/index.ts";
-import { mapInSlices } from "../../platform/index.ts";
+import { startOneByOne } from "../../platform/index.ts";
 import type { Services } from "../services.ts";
 import type { Leadership } from "../sharding/leadership.ts";
 import { OtherNamespaces } from "../stores/other-namespaces.ts";
@@ -32,7 +32,7 @@ export interface SetsOptions {
   /** Whether the Deployment of Argo CD's ApplicationSet controller has a pod. */
   readonly isArgoDeployed: () => boolean;
   /** Has the controller look again at whether it may work on an Application. */
-  review(key: string): void;
+  review(key: string, notBefore?: number): void;
 }
 
 /** The ApplicationSet objects by `namespace/name`, and a worker for each that this replica leads. */
@@ -207,7 +207,9 @@ export class ApplicationSets {
       return await work();
     } finally {
       for (const key of keys) this.#new.delete(key);
-      await mapInSlices(keys, (key) => this.#options.review(key));
+      // One answer from Git will do for all of them.
+      const now = Date.now();
+      void startOneByOne(keys, (key) => this.#options.review(key, now));
     }
   }
 }

@@ -17,7 +17,7 @@ import { STATUS_MANAGER } from "../stores/second-writer.ts";
 import type { SetPlan } from "./plan.ts";
 import type { SetServices } from "./services.ts";
 
-const PARALLEL_WRITES = 16;
+const PARALLEL_WRITES = 32;
 
 /** What a set governs of an Application. */
 export const governedIn = ({ metadata, spec }: Application): unknown => [

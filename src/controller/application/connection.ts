@@ -44,7 +44,7 @@ import type { Services } from "../services.ts";
 import { InvalidSpec } from "./spec.ts";
 
 /** What has changed: a watched object, a chart's values, the rules, whether the cluster answers, or its Secret, which closes it. */
-type Listener = (what: "input" | "values" | "rules" | "connection" | "closed") => void;
+export type Listener = (what: "input" | "values" | "rules" | "connection" | "closed") => void;
 
 export interface WatchedContext extends Context {
   readonly live: CachedLiveState;
@@ -68,7 +68,7 @@ export class Connection implements Tenant {
   readonly #services: Services;
   readonly #listener: Listener | undefined;
   /** Whatever was deployed before this time is found by a search that starts after it. */
-  readonly #openedAt = Date.now();
+  readonly #openedAt: number;
   /** The present destination, and the one that a running sync began on. */
   readonly #joined = new Set<Destination>();
   /** The objects that a chart takes its values from. Apart from `live`, which keeps only what a comparison reads. */
@@ -78,9 +78,10 @@ export class Connection implements Tenant {
   #closed = false;
 
   /** Without a listener it only reads, and the application's worker goes on hearing of changes. */
-  constructor(services: Services, listener?: Listener) {
+  constructor(services: Services, listener?: Listener, openedAt = Date.now()) {
     this.#services = services;
     this.#listener = listener;
+    this.#openedAt = openedAt;
   }
 
   onConnectionChange(): void {

@@ -4,7 +4,7 @@ import { WOKEN } from "../../platform/index.ts";
 import { type Followup, KeyedWorker } from "../keyed-worker.ts";
 import type { Services } from "../services.ts";
 import type { PassResult } from "./act.ts";
-import { Connection } from "./connection.ts";
+import { Connection, type Listener } from "./connection.ts";
 import { superviseDeletion } from "./deletion.ts";
 import { endIfFrozenAndIdle } from "./freeze.ts";
 import { isHardRefresh, refreshRequestOf, renderInputsOf, triggersOf } from "./inputs.ts";
@@ -37,11 +37,13 @@ export class ApplicationWorker implements Worker {
     this.signal = this.#passes.signal;
     this.record = new ApplicationRecord(services, key, application.metadata.uid, this.signal);
     // A sync that is under way resumes with the cluster's new credentials, as it would after a restart.
-    this.connection = new Connection(services, (kind) => {
+    const listener: Listener = (kind) => {
       if (kind === "closed") services.restart(key);
       // The render is made again, for which Git's last answer will do.
       else this.invalidate(kind === "values" ? { kind: "git", notBefore: this.state.gitNotBefore } : { kind });
-    });
+    };
+    // Workers that start together share one search of the cluster, as they share Git's answer.
+    this.connection = new Connection(services, listener, notBefore);
     this.invalidate(
       isHardRefresh(application) ? { kind: "refresh", notBefore, hard: true } : { kind: "git", notBefore },
     );

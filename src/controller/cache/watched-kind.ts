@@ -1,6 +1,7 @@
 import { type Cluster, Informer, isNewer, type ResourceType, storeKey } from "../../cluster/index.ts";
 import { NO_COPIES } from "../../home/index.ts";
 import { foundBy, isSecret, type KubeObject, parseJson, stringifyJson, type Tracking } from "../../model/index.ts";
+import { mapInSlices, packText, unpackText } from "../../platform/index.ts";
 
 /** Someone who wants to know when an object changes. */
 export interface Observer {
@@ -9,7 +10,9 @@ export interface Observer {
 
 interface Entry {
   /** As text, which takes a third of the memory. Absent for an object that is known not to exist. */
-  readonly json: string | undefined;
+  json: string | undefined;
+  /** The text is compressed, to a third again. */
+  isPacked: boolean;
   readonly version: string;
   readonly owner: string | undefined;
   /** It came from a request of ours, and the watch has yet to reach it. */
@@ -18,6 +21,17 @@ interface Entry {
 
 /** With more foreign objects than this, their names are not kept, and the server is asked instead. */
 const FOREIGN_NAMES = 2000;
+/** An object that has just changed is likely to be read, or to change again. */
+const PACKED_AFTER_MS = 10_000;
+
+function objectIn(entry: Entry | undefined): KubeObject | undefined {
+  if (entry?.json === undefined) return undefined;
+  return parseJson(entry.isPacked ? unpackText(entry.json).toString() : entry.json) as KubeObject;
+}
+
+function pack(entry: Entry): void {
+  if (entry.json !== undefined && !entry.isPacked) [entry.json, entry.isPacked] = [packText(entry.json), true];
+}
 
 export interface WatchedKindOptions {
   readonly tracking: Tracking;
@@ -40,6 +54,9 @@ export class WatchedKind {
   readonly #pins = new Map<string, Observer[]>();
   #foreign: Set<string> | undefined = new Set();
   #unlisted = new Set<string>();
+  /** The objects that have changed since the last ones were packed, and those of the round before, which are next. */
+  #changed = { lately: new Set<string>(), before: new Set<string>() };
+  #packing: NodeJS.Timeout | undefined;
 
   constructor(cluster: Cluster, type: ResourceType, options: WatchedKindOptions) {
     this.#cluster = cluster;
@@ -75,8 +92,7 @@ export class WatchedKind {
       if (!this.#entries.has(id) && this.#pins.has(id))
         this.#store(id, object?.metadata.resourceVersion ?? "", object, true);
     }
-    const json = this.#entries.get(id)?.json;
-    return json === undefined ? undefined : (parseJson(json) as KubeObject);
+    return objectIn(this.#entries.get(id));
   }
 
   /** Whether `get` would give the same version, or again nothing, without a request. It pins the object too. */
@@ -102,8 +118,7 @@ export class WatchedKind {
 
   ownedBy(instance: string, isWanted: (id: string) => boolean): KubeObject[] {
     const ids = [...(this.#byOwner.get(instance) ?? [])].filter(isWanted);
-    const texts = ids.flatMap((id) => this.#entries.get(id)?.json ?? []);
-    return texts.map((json) => parseJson(json) as KubeObject);
+    return ids.flatMap((id) => objectIn(this.#entries.get(id)) ?? []);
   }
 
   /** Takes the reply to a write. Once the watch has passed it, the watch has shown the object or what became of it. */
@@ -121,7 +136,7 @@ export class WatchedKind {
 
   #pin(id: string, observer: Observer): void {
     const observers = this.#pins.get(id) ?? [];
-    if (!observers.includes(observer)) this.#pins.set(id, [...observers, observer]);
+    if (!observers.includes(observer)) this.#pins.set(id, observers.concat(observer));
   }
 
   #observe(id: string, version: string, object: KubeObject | undefined): void {
@@ -147,13 +162,25 @@ export class WatchedKind {
     }
     if (owner !== undefined) this.#byOwner.set(owner, (this.#byOwner.get(owner) ?? new Set<string>()).add(id));
     this.#foreign?.delete(id);
-    if (owner !== undefined || this.#pins.has(id))
-      this.#entries.set(id, { json: object && stringifyJson(object), version, owner, ahead });
-    else {
+    if (owner !== undefined || this.#pins.has(id)) {
+      this.#entries.set(id, { json: object && stringifyJson(object), isPacked: false, version, owner, ahead });
+      this.#changed.lately.add(id);
+      this.#packLater();
+    } else {
       this.#entries.delete(id);
       if (object) this.#noteForeign(id);
     }
     return owner;
+  }
+
+  #packLater(): void {
+    this.#packing ??= setTimeout(() => {
+      const { lately, before } = this.#changed;
+      const resting = [...before].flatMap((id) => (lately.has(id) ? [] : (this.#entries.get(id) ?? [])));
+      [this.#changed, this.#packing] = [{ lately: new Set(), before: lately }, undefined];
+      if (lately.size > 0) this.#packLater();
+      void mapInSlices(resting, pack);
+    }, PACKED_AFTER_MS).unref();
   }
 
   #noteForeign(id: string): void {

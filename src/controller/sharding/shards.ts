@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 
 /** Replicas of different versions must agree on this number and on the hash, so neither can ever change. */
 export const SHARD_COUNT = 64;
@@ -9,7 +9,7 @@ export type Leaders = readonly string[];
 export const NO_LEADERS: Leaders = Array.from({ length: SHARD_COUNT }, () => "");
 
 /** By `namespace/name`, and not by cluster, so that one large cluster is split too. */
-export const shardOf = (key: string): number => createHash("sha256").update(key).digest().readUInt16BE() % SHARD_COUNT;
+export const shardOf = (key: string): number => hash("sha256", key, "buffer").readUInt16BE() % SHARD_COUNT;
 
 export const shardsOf = (leaders: Leaders, replica: string): number[] =>
   leaders.flatMap((leader, shard) => (leader === replica ? [shard] : []));

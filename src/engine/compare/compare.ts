@@ -19,6 +19,7 @@ import {
   type SyncStatus,
   type Warning,
 } from "../../model/index.ts";
+import { timeSlices } from "../../platform/index.ts";
 import type { Rendered } from "../../source/index.ts";
 import { guard } from "../../sync/index.ts";
 import { withoutDecrypted } from "../decrypted.ts";
@@ -97,7 +98,9 @@ export async function compare(context: Context, rendered: Rendered, options: Com
   const { application } = context;
   const ownOptions = application.spec.syncPolicy?.syncOptions ?? [];
   const syncOptions = options.syncOptions ?? ownOptions;
+  const slice = timeSlices();
   const { basis, discovery } = await basisOf(context, rendered, options.previous);
+  await slice();
   const fromGit = await keepGenerated(context, discovery, basis.desired, syncOptions);
   const namespace = managedNamespace(application, syncOptions);
   const desired: Desired =
@@ -114,6 +117,7 @@ export async function compare(context: Context, rendered: Rendered, options: Com
     compareTargets(context, discovery, desired, syncOptions, options.previous),
     findExtras(context, discovery, desired, { ...options, wanted: keysOf(basis.inventory) }),
   ]);
+  await slice();
   // One object may be served under two API groups.
   const hasOthers = found.extras.length > 0 || found.liveHooks.length > 0;
   const uids = new Set(hasOthers ? targets.map(({ live }) => live?.metadata.uid) : []);

@@ -1,5 +1,6 @@
 import type { Discovery, ResourceType } from "../../cluster/index.ts";
 import { type FieldSchema, healthScriptFor, jsonEqual, type KubeObject } from "../../model/index.ts";
+import { timeSlices } from "../../platform/index.ts";
 import type { Context } from "../context.ts";
 import type { autoscaling } from "./autoscaling.ts";
 import type { Comparison } from "./comparison.ts";
@@ -51,7 +52,7 @@ export async function standingTargets(
     return { schema: await schemas.of(manifest), awaitsCrd: awaitsCrd(type) };
   };
 
-  const earlier = new Map<KubeObject, Target>();
+  const [earlier, slice] = [new Map<KubeObject, Target>(), timeSlices()];
   for (const target of previous.targets) earlier.set(target.manifest, target);
   const candidates: Target[] = [];
   for (const { object, origin, generated } of items) {
@@ -60,7 +61,10 @@ export async function standingTargets(
     if (before && isFinal(before) && !context.forbidden?.(before.key))
       candidates.push(before.origin === origin ? before : { ...before, origin });
   }
-  for (const target of await context.live.unchanged(candidates)) {
+  await slice();
+  const unchanged = await context.live.unchanged(candidates);
+  await slice();
+  for (const target of unchanged) {
     const { ref, manifest, live, subject } = target;
     if (!ref || !subject) continue;
     // What fails here fails again in the object's own comparison, which says why.

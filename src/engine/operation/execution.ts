@@ -95,7 +95,9 @@ export class Execution {
   async finish(): Promise<readonly TaskResult[]> {
     const { context, options } = this.#run;
     const { awaitsLastWave, approval } = this.#host;
+    const slice = timeSlices();
     for (;;) {
+      await slice();
       options.signal.throwIfAborted();
       try {
         const live = await this.#observe(observed(this.#plan, this.#progress, awaitsLastWave));

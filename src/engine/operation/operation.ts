@@ -12,7 +12,7 @@ import {
   waitOf,
   writeWait,
 } from "../../model/index.ts";
-import { jitteredBackoff, sleep } from "../../platform/index.ts";
+import { jitteredBackoff, sleep, timeSlices } from "../../platform/index.ts";
 import {
   fromResults,
   type Pinned,
@@ -202,6 +202,7 @@ class OperationRun {
       progress: this.#progress,
       signal: this.#signal,
     };
+    const slice = timeSlices();
     this.#attempt = new Attempt(context, comparison, request, {
       awaitsLastWave,
       approval,
@@ -209,6 +210,7 @@ class OperationRun {
       report: (report) => this.#report(report),
       pause: () => this.#awaitWindow(),
     });
+    await slice();
     return this.#attempt;
   }
 

@@ -17,20 +17,30 @@ export interface Editor {
   readonly via?: string;
 }
 
+/** Every write of a status asks for it. */
+const digests = new WeakMap<object, { readonly freeze: string | undefined; readonly digest: string }>();
+
 /** A digest for each field of the spec, two levels deep, and for the freeze. */
 export function digestOf(application: Application): string {
-  const fields = Object.entries(application.spec ?? {}).flatMap(([name, value]): [string, unknown][] =>
+  const [spec, freeze] = [application.spec ?? {}, annotationOf(application, ANNOTATION.freeze)];
+  const known = digests.get(spec);
+  if (known && known.freeze === freeze) return known.digest;
+  const fields = Object.entries(spec).flatMap(([name, value]): [string, unknown][] =>
     isObject(value) ? Object.entries(value).map(([below, part]) => [`${name}.${below}`, part]) : [[name, value]],
   );
-  return [...fields, [FREEZE, annotationOf(application, ANNOTATION.freeze)] as const]
+  const digest = [...fields, [FREEZE, freeze] as const]
     .flatMap(([name, value]) => (value === undefined ? [] : `${name}=${hashJson(value).slice(0, DIGEST_LENGTH)}`))
     .sort()
     .join(" ");
+  digests.set(spec, { freeze, digest });
+  return digest;
 }
 
 /** The fields that differ from those of a digest. */
 export function editedSince(application: Application, seen: string): string[] {
-  const [before = [], after = []] = [seen, digestOf(application)].map((digest) => digest.split(" "));
+  const present = digestOf(application);
+  if (present === seen) return [];
+  const [before, after] = [seen.split(" "), present.split(" ")];
   const differing = [...before, ...after].filter((each) => each && before.includes(each) !== after.includes(each));
   return [...new Set(differing.map((each) => each.replace(/=.*/, "")))].sort();
 }

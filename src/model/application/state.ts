@@ -96,6 +96,8 @@ const IS_WHOLE: Readonly<Record<keyof State, (value: unknown) => boolean>> = {
   deletion: (value) => Number.isInteger(own(value, "attempt")) && isListOf(own(value, "hooks"), isObject),
 };
 
+const PARTS = Object.entries(IS_WHOLE);
+
 /** A damaged annotation counts as none, since all of it can be found out again. One from a later version does not. */
 function readState(text: string, uid: string | undefined): State {
   const stored: unknown = attempt(() => JSON.parse(text));
@@ -107,8 +109,8 @@ function readState(text: string, uid: string | undefined): State {
   }
   // A copy, or one restored from a backup, tells of what another Application has done, perhaps on another cluster.
   if (stored.uid !== undefined && stored.uid !== uid) return {};
-  const damaged = Object.entries(IS_WHOLE).filter(([key, isWhole]) => key in stored && !isWhole(stored[key]));
-  return { ...stored, ...Object.fromEntries(damaged.map(([key]) => [key, undefined])) } as State;
+  for (const [key, isWhole] of PARTS) if (key in stored && !isWhole(stored[key])) stored[key] = undefined;
+  return stored as State;
 }
 
 /** One decision reads the same state many times in a row. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { attempt } from "../attempt.ts";
 import type { Json, JsonObject } from "../public.ts";
 
@@ -112,8 +112,7 @@ export function canonicalJson(value: unknown): string {
   return `{${members}}`;
 }
 
-export const hashJson = (value: unknown): string =>
-  createHash("sha256").update(canonicalJson(value)).digest("base64url");
+export const hashJson = (value: unknown): string => hash("sha256", canonicalJson(value), "base64url");
 
 /** Keys and list indexes, from an object's root to one of its values. */
 export type Path = readonly (string | number)[];

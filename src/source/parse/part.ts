@@ -1,5 +1,4 @@
 // Objects travel through a render as text: that can be kept, shared, and made by another process.
-import { deflateSync, inflateSync } from "node:zlib";
 import {
   ANNOTATION,
   canonicalJson,
@@ -9,6 +8,7 @@ import {
   stringifyJson,
   withValuesAt,
 } from "../../model/index.ts";
+import { packText, unpackText } from "../../platform/index.ts";
 import { placeholderIn } from "../plugins/placeholders.ts";
 import type { RenderedObject } from "../types.ts";
 
@@ -16,7 +16,7 @@ import type { RenderedObject } from "../types.ts";
 export interface Batch {
   /** Before compression. */
   readonly bytes: number;
-  /** If compressed, one character a byte. Unlike a small Buffer, a string does not keep a larger allocation alive. */
+  /** Packed, unless it `isPlain`. */
   readonly data: string;
   readonly isPlain?: boolean;
 }
@@ -40,15 +40,14 @@ export interface Part {
 }
 
 const BATCH_BYTES = 64 * 1024;
-const SMALL_CHUNKS = { chunkSize: 2048 };
 
 const plainBatch = (data: string): Batch => ({ bytes: Buffer.byteLength(data), data, isPlain: true });
 
 export const compressed = (batch: Batch): Batch =>
-  batch.isPlain ? { bytes: batch.bytes, data: deflateSync(batch.data, SMALL_CHUNKS).toString("latin1") } : batch;
+  batch.isPlain ? { bytes: batch.bytes, data: packText(batch.data) } : batch;
 
 export const contentOf = ({ bytes, data, isPlain }: Batch): Buffer | string =>
-  isPlain ? data : inflateSync(Buffer.from(data, "latin1"), { chunkSize: bytes + 64 });
+  isPlain ? data : unpackText(data, bytes);
 
 function canonicalOf({ object, generated = [] }: RenderedObject): string {
   const standIns = generated.map(({ path, standIn }) => ({ path, value: standIn ?? null }));

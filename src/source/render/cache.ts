@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, createHash, randomBytes } from "node:crypto";
+import { createCipheriv, createDecipheriv, hash, randomBytes } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { type Slip, TercetError } from "../../model/index.ts";
 import type { Snapshot } from "../tree.ts";
@@ -69,9 +69,9 @@ async function stillHolds(render: RenderInputs, { snapshots, facts }: CurrentInp
 }
 
 function sizeOf(renders: readonly CachedRender[]): number {
-  const reads = renders.flatMap((render) => render.repositories.flatMap((use) => use.reads ?? []));
+  const reads = renders.flatMap((render) => render.repositories.map((use) => use.reads ?? "")).join("");
   const batches = renders.flatMap((render) => render.objects.batches);
-  return batches.reduce((sum, { data }) => sum + data.length + 64, 1 + renders.length * 1024 + reads.length * 200);
+  return batches.reduce((sum, { data }) => sum + data.length + 64, 1 + renders.length * 1024 + reads.length);
 }
 
 const recoded = (renders: readonly CachedRender[], convert: (data: string) => string): CachedRender[] =>
@@ -128,8 +128,7 @@ export class RenderCache {
 
 const [CIPHER, NONCE_BYTES, TAG_BYTES] = ["aes-256-gcm", 12, 16] as const;
 
-const derived = (purpose: string, secret: string): Buffer =>
-  createHash("sha256").update(`${purpose}:${secret}`).digest();
+const derived = (purpose: string, secret: string): Buffer => hash("sha256", `${purpose}:${secret}`, "buffer");
 
 /** A name for what is sealed with a secret. It does not help to open it. */
 const nameFor = (secret: string): string => derived("name", secret).toString("base64url");

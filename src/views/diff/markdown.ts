@@ -11,7 +11,8 @@ import { story } from "./explain.ts";
 import { otherFields } from "./others.ts";
 import { countsOf, fateOf, notable, unconfirmedNotes, versionOf } from "./parts.ts";
 import { details, escaped, fenced, MOST_CHARACTERS } from "../markdown.ts";
-import { counted, nameOf, styleOf, spaced } from "../text.ts";
+import { counted } from "../counting.ts";
+import { nameOf, styleOf, spaced } from "../text.ts";
 import { fits, inline, lineDiff } from "./values.ts";
 import { isUnrecorded, remarkOf, verdictOf } from "./wording.ts";
 

@@ -1,5 +1,6 @@
 import { type DiffReport, type FieldReport, isRespelt, printable, type ResourceReport } from "../../model/index.ts";
-import { atMost, clip, counted, hang, indent, inset, nameOf, prose, type Style, widthOf } from "../text.ts";
+import { counted } from "../counting.ts";
+import { atMost, clip, hang, indent, inset, nameOf, prose, type Style, widthOf } from "../text.ts";
 import { inline } from "./values.ts";
 
 const TAG_WIDTH = 11;

@@ -8,7 +8,8 @@ import {
   shortRevisions,
   withoutStop,
 } from "../../model/index.ts";
-import { type Color, counted, groupBy, tally } from "../text.ts";
+import { counted, groupBy, tally } from "../counting.ts";
+import { type Color } from "../text.ts";
 import { isRefused } from "./wording.ts";
 
 export const REASON_COLORS: Readonly<Record<Reason, Color>> = {

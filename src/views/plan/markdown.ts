@@ -14,7 +14,8 @@ import {
   planSummary,
   standingOf,
 } from "./parts.ts";
-import { counted, nameOf, prose, spaced, styleOf } from "../text.ts";
+import { counted } from "../counting.ts";
+import { nameOf, prose, spaced, styleOf } from "../text.ts";
 
 /** In the order in which they get room. */
 const RANKS = ["alarm", "overview", "refusal", "fields", "drift", "manifest"] as const;

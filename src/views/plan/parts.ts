@@ -8,7 +8,8 @@ import {
   shortRevisions,
 } from "../../model/index.ts";
 import { unconfirmedNotes } from "../diff/parts.ts";
-import { counted, nameOf, tally } from "../text.ts";
+import { counted, tally } from "../counting.ts";
+import { nameOf } from "../text.ts";
 import { isRefused } from "../diff/wording.ts";
 
 /** What becomes of an object, the gravest first. */

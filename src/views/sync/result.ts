@@ -8,7 +8,8 @@ import {
 } from "../../model/index.ts";
 import { revisionsOf } from "../../sync/index.ts";
 import { syncPlanText } from "./tree.ts";
-import { atMost, counted, groupBy, indent, inset, nameOf, prose, type Style, tally } from "../text.ts";
+import { counted, groupBy, tally } from "../counting.ts";
+import { atMost, indent, inset, nameOf, prose, type Style } from "../text.ts";
 
 function countsOf(tasks: readonly TaskView[], dryRun: boolean): string {
   const count = (action: TaskView["action"]): number => tasks.filter((task) => task.action === action).length;

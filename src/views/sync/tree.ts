@@ -1,5 +1,6 @@
 import { formatDuration, printableLines, type SyncView, type TaskView, type WaveView } from "../../model/index.ts";
-import { type Color, clip, counted, nameOf, type Style, widthOf } from "../text.ts";
+import { counted } from "../counting.ts";
+import { type Color, clip, nameOf, type Style, widthOf } from "../text.ts";
 
 export const waveName = ({ phase, wave }: WaveView): string => (wave === undefined ? phase : `${phase} wave ${wave}`);
 export const taskName = (task: TaskView): string => `${task.action === "hook" ? "hook " : ""}${nameOf(task)}`;

@@ -1,3 +1,4 @@
+import { sleep } from "../../../platform/index.ts";
 import type { GitEntry } from "./listing.ts";
 
 export type Blob = Pick<GitEntry, "id" | "size">;
@@ -10,6 +11,8 @@ interface Wanted {
 
 const BATCH_BYTES = 16 * 1024 * 1024;
 const HEADER_BYTES = 80;
+/** Where this many reads have come during one process, more are on their way, and the next waits a moment for them. */
+const RUSH = { reads: 3, waitMs: 100 };
 
 /** Reads the output of `git cat-file --batch`, as far as it is whole. */
 function parseBatch(output: Buffer): Map<string, Buffer> {
@@ -65,7 +68,9 @@ export class BlobReader {
         (output) => output && parseBatch(output),
       );
       for (const [id, { settle }] of batch) settle(contents.then((found) => found?.get(id)));
+      const left = this.#wanted.size;
       await Promise.allSettled([contents]);
+      if (left === 0 && this.#wanted.size >= RUSH.reads) await sleep(RUSH.waitMs);
     }
     this.#reading = false;
   }

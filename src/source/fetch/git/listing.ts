@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { TercetError } from "../../../model/index.ts";
+import { timeSlices } from "../../../platform/index.ts";
 import type { TreeEntry } from "../../tree.ts";
 
 export interface GitEntry extends TreeEntry {
@@ -19,10 +20,10 @@ const RECORD = /^(\d+) (\w+) ([\da-f]+) +(\S+)\t/;
 const UNSAFE_NAME = /^(?:\.{0,2}|\.git)$/i;
 
 /** Reads the output of `git ls-tree -r -t -l -z`. Gives nothing if an object is missing from the mirror. */
-export function parseListing(output: Buffer, shown: string): Listing | undefined {
+export async function parseListing(output: Buffer, shown: string): Promise<Listing | undefined> {
   const top = new Map<string, GitEntry>();
   const directories = new Map([["", top]]);
-  const rootHash = createHash("sha1");
+  const [rootHash, slice] = [createHash("sha1"), timeSlices()];
   let count = 0;
   for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start)) {
     const record = output.toString("utf8", start, end);
@@ -42,7 +43,7 @@ export function parseListing(output: Buffer, shown: string): Listing | undefined
     siblings.set(name, { name, type, id, size: Number(size) || 0, ...rarely });
     if (children) directories.set(`${path}/`, children);
     if (siblings === top) rootHash.update(`${record}\0`);
-    count++;
+    if (++count % 1000 === 0) await slice();
   }
   return { root: { name: "", type: "directory", id: rootHash.digest("hex"), size: 0, children: top }, count };
 }

@@ -8,7 +8,7 @@ import {
   timestamp,
   withoutFinalSlashes,
 } from "../../../model/index.ts";
-import { remembered } from "../../../platform/index.ts";
+import { ownTurn, remembered } from "../../../platform/index.ts";
 import type { SharedCall } from "../shared-call.ts";
 import type { SourceTree } from "../../tree.ts";
 import { type CommitFiles, CommitTree } from "./commit-tree.ts";
@@ -166,6 +166,8 @@ export class GitRepository {
     const { mirror, listing, submodule } = this.#shared;
     const limits = this.#limits;
     const { root } = await this.#wanting(() => listing(sha, () => mirror.listing(sha, limits)));
+    // Thousands of applications may have waited for this one listing.
+    await ownTurn();
     const files: CommitFiles = {
       root,
       limits,

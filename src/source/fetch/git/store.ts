@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { LRUCache } from "lru-cache";
@@ -28,7 +28,7 @@ const STARTING_EXCHANGES = 16;
 const PLACE_HELD_MS = 250;
 const TIDY_EVERY_MS = 600_000;
 
-const digest = (...values: unknown[]): string => createHash("sha256").update(JSON.stringify(values)).digest("hex");
+const digest = (...values: unknown[]): string => hash("sha256", JSON.stringify(values));
 
 /** Git repositories, read through mirrors in the cache. Each set of credentials has its own, so a hit proves access. */
 export class GitStore {
