@@ -22,14 +22,6 @@ export function keepHeapSmall(): void {
   }, REVIEW_MS).unref();
 }
 
-/**
- * V8 marks the heap on four threads at once. Where processor time is short, as under a container's limit, those leave the
- * event loop a fifth of it, and a turn of 50 ms takes 250. Without them, it marks in short steps between other work.
- */
-export function markInSteps(): void {
-  setFlagsFromString("--no-concurrent-marking");
-}
-
 /** The controller's time is spread over thousands of small functions. To optimise them eagerly costs more than it saves. */
 export function compileLess(): void {
   setFlagsFromString("--no-turbo-inlining");

@@ -1,18 +1,24 @@
 // Work that never waits for I/O must give way, or it would hold up requests, watches and the lease.
 import { setImmediate as nextTurn } from "node:timers/promises";
 
-const line: (() => void)[] = [];
-
-function letNextGo(): void {
-  line.shift()?.();
-  if (line.length > 0) setImmediate(letNextGo);
+/** A line in which so many go on at each turn of the event loop. */
+function lineOf(eachTurn: number): () => Promise<void> {
+  const line: (() => void)[] = [];
+  const letGo = (): void => {
+    for (let count = 0; count < eachTurn; count++) line.shift()?.();
+    if (line.length > 0) setImmediate(letGo);
+  };
+  return () =>
+    new Promise((resolve) => {
+      if (line.push(resolve) === 1) setImmediate(letGo);
+    });
 }
 
 /** Waits for a turn of the event loop of its own, so that thousands of callers woken at once go on one by one. */
-export const ownTurn = (): Promise<void> =>
-  new Promise((resolve) => {
-    if (line.push(resolve) === 1) setImmediate(letNextGo);
-  });
+export const ownTurn = lineOf(1);
+
+/** The same for what is soon done, such as taking in a reply. It has a line of its own, and shares its turn with a few. */
+export const sharedTurn = lineOf(8);
 
 /** Starts one item's work in each round of turns. Few are then under way at once, and nobody queues behind thousands. */
 export async function startOneByOne<T>(items: readonly T[], start: (item: T) => void): Promise<void> {
@@ -22,9 +28,9 @@ export async function startOneByOne<T>(items: readonly T[], start: (item: T) => 
   }
 }
 
-const SLICE_MS = 20;
+const SLICE_MS = 10;
 
-/** Gives a function to await between the parts of a long computation. It yields to the event loop every 20 ms. */
+/** Gives a function to await between the parts of a long computation. It yields to the event loop every 10 ms. */
 export function timeSlices(): () => Promise<void> | undefined {
   let endsAt = performance.now() + SLICE_MS;
   let pause: Promise<void> | undefined;

@@ -1,11 +1,10 @@
 import { loadKubeconfig } from "../../cluster/index.ts";
-import { compileLess, keepHeapSmall, markInSteps } from "../../platform/index.ts";
+import { compileLess, keepHeapSmall } from "../../platform/index.ts";
 import { watchArgoStop } from "../../setup/index.ts";
 import type { ServeFlags } from "./flags.ts";
 
 export async function serve(flags: ServeFlags): Promise<void> {
   keepHeapSmall();
-  markInSteps();
   compileLess();
   if (!flags.standby || (await standsBy(flags))) await run(flags);
 }

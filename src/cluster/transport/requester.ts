@@ -1,6 +1,6 @@
 import type { OutgoingHttpHeaders } from "node:http";
 import { isObject, type JsonObject, type KubeObject, stringifyJson, TercetError } from "../../model/index.ts";
-import { jitteredBackoff, type Log, sleep } from "../../platform/index.ts";
+import { jitteredBackoff, type Log, sharedTurn, sleep, timeSlices } from "../../platform/index.ts";
 import type { Impersonation } from "../connection.ts";
 import type { Login } from "../credentials/credentials.ts";
 import { BrokenError, UnreachableError } from "../errors.ts";
@@ -95,7 +95,7 @@ export class Requester {
     try {
       const answer = this.#retrying(call, scope, "requests", (reply) => readAnswer(reply, this.endpoint));
       if (call.writes) this.options.onWrite?.(answer);
-      return await answer;
+      return await answer.finally(sharedTurn);
     } finally {
       scope.release();
     }
@@ -107,7 +107,9 @@ export class Requester {
       const reply = await this.#retrying(call, scope, "streams", (opened) => opened);
       scope.allow(call.silenceMs);
       call.onOpen?.();
+      const slice = timeSlices();
       for await (const line of readLines(reply, this.endpoint)) {
+        await slice();
         scope.signal.throwIfAborted();
         scope.extend();
         yield line;
