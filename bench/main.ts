@@ -1,6 +1,7 @@
 // Runs the named scenarios, or all the short ones. A missed target fails the run.
 import { cpus } from "node:os";
 import { appset } from "./scenarios/appset.ts";
+import { crowd } from "./scenarios/crowd.ts";
 import { fleet } from "./scenarios/fleet.ts";
 import { foreign, soak } from "./scenarios/leaks.ts";
 import { list } from "./scenarios/list.ts";
@@ -16,7 +17,7 @@ const SHORT = {
   appset: () => appset(Number(process.env.APPS ?? 5000)),
   list: () => list(Number(process.env.APPS ?? 10_000)),
 };
-const LONG = { growth: () => fleet(10_000), soak };
+const LONG = { crowd, growth: () => fleet(10_000), soak };
 const SCENARIOS = new Map(Object.entries({ ...SHORT, ...LONG }));
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SHORT);

@@ -4,7 +4,7 @@ import { cpuOf, median, memoryOf, peakMemoryOf, report, seconds } from "./measur
 import type { Rig } from "./rig.ts";
 import { automated, flags, objectsOf, placed } from "./workload.ts";
 
-async function holds(rig: Rig, part: string, value: string) {
+export async function holds(rig: Rig, part: string, value: string) {
   const giveUpAt = Date.now() + 120_000;
   while ((await rig.get(placed(flags(part)))).data.key !== value) {
     if (Date.now() > giveUpAt) throw new Error(`${part} never came to hold ${value}.`);

@@ -66,11 +66,11 @@ export async function fleet(count: number) {
     const asked = idle.filter(({ verb, resource }) => verb !== "watch" && resource !== "leases");
     report("at rest for 35 s: requests but watches and leases", asked.length, "", 0);
     report("  processor time", cpuOf(server.pid) - cpu, "s");
-    report("  memory, all processes", memoryOf(server.pid), "MiB", Math.max(220, 0.22 * count));
+    report("  memory, all processes", memoryOf(server.pid), "MiB", Math.max(110, 0.035 * count));
 
-    await healing(rig, apps.slice(0, 15), 10);
+    await healing(rig, apps.slice(0, 15), 3);
     const last = apps[count - 1];
-    await commit(rig, { application: last, file: `${last}/all.yaml`, part: last }, floor, 0.05);
+    await commit(rig, { application: last, file: `${last}/all.yaml`, part: last }, floor, 0.02);
     await listing(rig, server.url);
     await server.stop();
     await restart(rig, count);

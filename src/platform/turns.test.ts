@@ -41,3 +41,25 @@ test("work in time slices lets others have a turn once a slice is spent, and onl
   expect(other).toHaveBeenCalled();
   expect(slice()).toBeUndefined();
 });
+
+test("time spent waiting is no part of a slice", async () => {
+  const now = vi.spyOn(performance, "now").mockReturnValue(0);
+  onTestFinished(() => now.mockRestore());
+  const slice = timeSlices();
+  await new Promise(setImmediate);
+  now.mockReturnValue(1000);
+  expect(slice()).toBeUndefined();
+});
+
+test("long computations take turns, and short work goes on between their slices", async () => {
+  const now = vi.spyOn(performance, "now").mockReturnValue(0);
+  onTestFinished(() => now.mockRestore());
+  const seen: string[] = [];
+  const slices = [timeSlices(), timeSlices(), timeSlices()];
+  now.mockReturnValue(1000);
+  const long = slices.map((slice) => slice().then(() => seen.push("long")));
+  await ownTurn();
+  seen.push("short");
+  await Promise.all(long);
+  expect(seen).toEqual(["long", "short", "long", "long"]);
+});

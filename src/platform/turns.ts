@@ -1,5 +1,4 @@
 // Work that never waits for I/O must give way, or it would hold up requests, watches and the lease.
-import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** A line in which so many go on at each turn of the event loop. */
 function lineOf(eachTurn: number): () => Promise<void> {
@@ -29,15 +28,27 @@ export async function startOneByOne<T>(items: readonly T[], start: (item: T) => 
 }
 
 const SLICE_MS = 10;
+/** However many long computations there are, a turn has one slice. */
+const nextSlice = lineOf(1);
 
-/** Gives a function to await between the parts of a long computation. It yields to the event loop every 10 ms. */
+let thisTurn: object | undefined;
+
+function currentTurn(): object {
+  if (!thisTurn) setImmediate(() => (thisTurn = undefined));
+  return (thisTurn ??= {});
+}
+
+/** Gives a function to await between the parts of a long computation. It yields once that has run for 10 ms in one turn. */
 export function timeSlices(): () => Promise<void> | undefined {
-  let endsAt = performance.now() + SLICE_MS;
+  let [turn, endsAt] = [currentTurn(), performance.now() + SLICE_MS];
   let pause: Promise<void> | undefined;
-  const resume = (): void => {
-    [endsAt, pause] = [performance.now() + SLICE_MS, undefined];
+  const begin = (): void => {
+    [turn, endsAt, pause] = [currentTurn(), performance.now() + SLICE_MS, undefined];
   };
-  return () => (performance.now() < endsAt ? undefined : (pause ??= nextTurn().then(resume)));
+  return () => {
+    if (!pause && turn !== currentTurn()) begin();
+    return pause ?? (performance.now() < endsAt ? undefined : (pause = nextSlice().then(begin)));
+  };
 }
 
 /** `items.map(make)`, in such slices. */
