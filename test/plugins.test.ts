@@ -134,12 +134,15 @@ test("doctor names Argo CD's sidecars, and install carries them over and keeps t
   }
   expect(await findings()).toMatchObject([
     {
-      severity: "blocker",
+      severity: "note",
       message: expect.stringContaining("argocd-repo-server has plugin sidecars that Tercet's Deployment lacks: vault"),
       details: expect.arrayContaining(["Volumes: var-files, plugins, tmp, config (ConfigMap cmp-plugin)."]),
       command: "tercet install --plugins --replicas 0",
     },
   ]);
+
+  expect((await install()).code).toBe(0);
+  expect(await findings()).toMatchObject([{ severity: "blocker", command: "tercet install --plugins" }]);
 
   expect((await install("--plugins")).code).toBe(0);
   const installed = await pod();

@@ -1,7 +1,7 @@
 // `tercet takeover` and its undo. The node only pretends to run pods, so the tests stand in for what runs in them.
 import { afterAll, describe, expect, test } from "vitest";
 import { Cluster, loadKubeconfig } from "../src/cluster/index.ts";
-import { ANNOTATION, parseYaml } from "../src/model/index.ts";
+import { ANNOTATION, freezeOf, parseYaml } from "../src/model/index.ts";
 import { sleep } from "../src/platform/index.ts";
 import { passwordKeys } from "../src/server/auth/accounts.ts";
 import { carryOut, planMove, planUndo, survey } from "../src/setup/index.ts";
@@ -148,6 +148,30 @@ describe.concurrent("takeover", () => {
         expect(await stateNow(), `${way}, cut off after ${writes}`).toEqual(states[back]);
       }
     }
+    client.close();
+  });
+
+  test("a verdict that differs stays frozen until a check passes, and a running sync is named", async () => {
+    const { namespace, shop, applications, answerRefreshes } = await installation();
+    const busy = application("busy", { repoURL: "https://git.example.invalid/busy.git" }, { namespace });
+    await cluster.create({ ...busy, operation: { sync: {} } });
+    const client = new Cluster(await loadKubeconfig(cluster));
+    const run = async (...steps) =>
+      carryOut(client, await survey(client, namespace), { stages: [{ steps }] }, { timeoutMs: 30_000 });
+    const stored = async () => (await applications()).find(({ metadata }) => metadata.name === shop.name);
+    const frozenInADay = async () => Boolean(freezeOf(await stored(), Date.now() + 86_400_000));
+    const checking = [{ kind: "check", held: [] }, { kind: "unfreeze" }];
+    keepDoing(answerRefreshes);
+
+    await run({ kind: "freeze", anew: true, held: [] });
+    expect(await frozenInADay()).toBe(false);
+    await cluster.patch(await stored(), { status: { sync: { status: "OutOfSync" } } });
+    expect(await run(...checking)).toMatchObject({ isStopped: true, unchecked: [`${namespace}/busy`] });
+    expect(await frozenInADay()).toBe(true);
+
+    await cluster.patch(await stored(), { status: { sync: { status: "Synced" } } });
+    expect(await run(...checking)).toMatchObject({ isStopped: false, compared: 1 });
+    expect(freezeOf(await stored())).toBeUndefined();
     client.close();
   });
 

@@ -89,6 +89,8 @@ export class Informer {
       listedAt = page.resourceVersion;
       await mapInSlices(page.items, (object) => this.#tell(onObject, object));
     }
+    // Once stopped it has told of no further object, and a part must not pass for the whole.
+    this.#signal.throwIfAborted();
     this.#resourceVersion = listedAt ?? "";
     this.#tell(onListEnd, this.#resourceVersion);
   }

@@ -122,6 +122,12 @@ describe("watches", () => {
     await until("it follows changes", () => store.get(namespace, "c"));
   });
 
+  test("stopped halfway through its list, it is never ready, so that a part does not pass for the whole", async () => {
+    const namespace = await namespaceWith("a", "b");
+    const store = new ObjectStore(clientOf(asAdmin), CONFIG_MAPS, { namespace, onChange: () => store.stop() });
+    await expect(store.ready).rejects.toThrow("was stopped");
+  });
+
   test("after silence it goes on over a new connection, and misses nothing", async () => {
     const namespace = await namespaceWith();
     const { connection, freeze } = await relay();

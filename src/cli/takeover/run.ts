@@ -86,6 +86,8 @@ async function perform(cluster: Cluster, found: Found, plan: TakeoverPlan, flags
   say([""]);
   for (const { application, message, grave } of outcome.differences)
     (grave ? warn : note)(`${application} ${message}.`);
+  if (outcome.unchecked.length > 0)
+    warn(`A sync ran during the move, so these verdicts were not checked: ${outcome.unchecked.join(", ")}.`);
   return outcome;
 }
 
@@ -129,8 +131,9 @@ async function moveOrGoBack(cluster: Cluster, found: Found, choices: MoveChoices
     warn(messageOf(error));
   });
   if (!outcome) {
-    if (flags.yes || (await agrees("Take the move back? Otherwise all stays as it is now, for you to look at.", true)))
-      return goBack(cluster, flags);
+    const question =
+      "Take the move back? Otherwise all stays as it is for you to look at, and the freezes end in an hour.";
+    if (flags.yes || (await agrees(question, true))) return goBack(cluster, flags);
     throw new TercetError(`The move is not finished. ${CUT_OFF}`);
   }
   const { held = [] } = choices;

@@ -11,6 +11,8 @@ export class Workers {
   readonly #isSkipped: (application: Application) => boolean;
   readonly #workers = new Map<string, ApplicationWorker>();
   #isStopped = false;
+  /** Until the last change of leadership, another replica may have synced a later commit than Git has told us of. */
+  #reviewedAt = 0;
 
   constructor(services: Services, leadership: Leadership, isSkipped: (application: Application) => boolean) {
     this.#services = services;
@@ -39,13 +41,15 @@ export class Workers {
       worker?.stop({ isGone: worker.record.uid !== application?.metadata.uid });
       this.#workers.delete(key);
       if (worker) events.emit({ type: "released", key });
+      const since = Math.max(notBefore, this.#reviewedAt);
       if (fence && wanted)
-        this.#workers.set(key, new ApplicationWorker({ ...this.#services, fence }, key, wanted, notBefore));
+        this.#workers.set(key, new ApplicationWorker({ ...this.#services, fence }, key, wanted, since));
     }
     for (const other of waiting) if (other !== worker) other.onPeerChange(key);
   }
 
   async reviewAll(notBefore: number): Promise<void> {
+    this.#reviewedAt = Math.max(this.#reviewedAt, notBefore);
     await this.#forEach((key) => this.review(key, notBefore));
     const missing = this.#services.applications
       .all()

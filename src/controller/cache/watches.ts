@@ -55,6 +55,7 @@ export class Watches<Store extends { readonly informer: Informer }> {
     if (confined && !(type.namespaced ? namespaces.includes(namespace ?? "") : clusterResources)) return undefined;
     const first = await use(confined && type.namespaced ? namespace : undefined);
     const found = isStatus(first, 403) && type.namespaced && namespace ? await use(namespace) : first;
+    if (this.#stopped) return undefined;
     if (!(found instanceof Error)) return found.store;
     return isTransient(found) ? "failing" : undefined;
   }

@@ -40,7 +40,7 @@ export function pluginFindings(workloads: readonly KubeObject[], applications: r
       : "No application uses a plugin";
   return [
     {
-      severity: users.length > 0 ? "blocker" : "note",
+      severity: own && users.length > 0 ? "blocker" : "note",
       check: "argo-cd",
       message: `${theirs.from} has plugin sidecars that Tercet's Deployment lacks: ${lacking.join(", ")}. ${use}.`,
       details: toCarry(theirs),

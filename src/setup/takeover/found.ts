@@ -1,6 +1,7 @@
 import type { Home } from "../../home/index.ts";
 import {
   type Application,
+  type ApplicationSet,
   type JsonObject,
   type KubeObject,
   numberAt,
@@ -17,6 +18,7 @@ import type { TakeoverRecord } from "./record.ts";
 export interface Found {
   readonly home: Home;
   readonly applications: readonly Application[];
+  readonly sets: readonly ApplicationSet[];
   /** The home namespace's workloads, Services, policies, autoscalers, accounts and ConfigMaps, and the Secrets that Argo CD's pods name. */
   readonly objects: readonly KubeObject[];
   /** RoleBindings and ClusterRoleBindings. */

@@ -68,6 +68,12 @@ export const verdictsOf = (applications: readonly Application[], home: Home): Ve
       .map((each) => [applicationKey(each), verdictOf(each)]),
   );
 
+/** The keys of those that are syncing, or that were when the `verdicts` were noted. */
+export const uncheckedAmong = (applications: readonly Application[], verdicts: Verdicts, home: Home): string[] => [
+  ...applications.filter(isSyncing).map(applicationKey),
+  ...Object.keys(verdictsOf(applications, home)).filter((key) => !(key in verdicts)),
+];
+
 function causeOf({ status }: Application): string {
   const error = status?.conditions?.find(({ type }) => type.endsWith("Error"));
   // Its text may quote a tool's arguments.

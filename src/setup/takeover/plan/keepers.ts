@@ -136,7 +136,7 @@ export function keeperFindings(found: Found, controller: KubeObject): Finding[] 
   if (deployersOf(found, targetOf(controller)).length > 0) return [];
   const { labels = {} } = controller.metadata;
   const again =
-    'Argo CD would then be in charge again, with Tercet on standby, until you run "tercet takeover" once more.';
+    'Tercet would then stand by, and with the repository server still stopped nothing would deploy until you run "tercet takeover" again, or undo it.';
   const flux = labels["helm.toolkit.fluxcd.io/name"] ?? labels["kustomize.toolkit.fluxcd.io/name"];
   if (flux)
     return [note(`Flux deploys Argo CD, as ${flux}, and would start its controller. ${again}`, "Suspend that first.")];

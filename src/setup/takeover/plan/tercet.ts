@@ -20,7 +20,7 @@ export interface TercetPlan extends Contribution {
   readonly start: readonly Step[];
 }
 
-const STANDBY = "--standby";
+const [STANDBY, READ_ONLY] = ["--standby", "--read-only"];
 
 const containerOf = (deployment: KubeObject): JsonObject => {
   const containers = objectsAt(podOf(deployment), "containers");
@@ -29,7 +29,7 @@ const containerOf = (deployment: KubeObject): JsonObject => {
 
 function argumentsOf(deployment: KubeObject, carried: readonly string[]): string[] {
   const flagOf = (word: string): string | undefined => word.split("=")[0];
-  const own = stringsAt(containerOf(deployment), "args").filter((word) => word !== "--read-only");
+  const own = stringsAt(containerOf(deployment), "args").filter((word) => word !== READ_ONLY);
   return [...own, ...[STANDBY, ...carried].filter((word) => !own.map(flagOf).includes(flagOf(word)))];
 }
 
@@ -50,6 +50,9 @@ function startStep(deployment: KubeObject, carried: Carried, { image, replicas }
     ...volumeMounts.map((each) => stringAt(each, "mountPath")),
   ];
   const list = [...taken, ...Object.keys(pod).filter((field) => field !== "volumes")].join(", ");
+  // Left on standby after an undo, it would begin to write the next time that Argo CD's controller is stopped.
+  const wasReadOnly = stringsAt(containerOf(deployment), "args").includes(READ_ONLY);
+  const containers = objectsAt(podOf(deployment), "containers");
   return {
     kind: "apply",
     says: `Scale ${titleOf(deployment)} to ${replicas}, with ${image} and ${STANDBY}${list && `. From Argo CD's pods: ${list}`}`,
@@ -59,7 +62,7 @@ function startStep(deployment: KubeObject, carried: Carried, { image, replicas }
       metadata: { name: metadata.name, namespace: metadata.namespace },
       spec: { replicas, template: { metadata: { labels }, spec: { ...pod, containers: [container] } } },
     },
-    restore: { spec: { replicas: replicasOf(deployment) } },
+    restore: { spec: { replicas: replicasOf(deployment), ...(wasReadOnly && { template: { spec: { containers } } }) } },
   };
 }
 

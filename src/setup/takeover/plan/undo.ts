@@ -1,4 +1,5 @@
 import type { Finding } from "../../../api/index.ts";
+import { DELETION_HELD } from "../../../appset/index.ts";
 import { dataOf } from "../../../home/index.ts";
 import {
   ANNOTATION,
@@ -16,6 +17,7 @@ import {
   type KubeObject,
   numberAt,
   objectAt,
+  rollbackOf,
   TercetError,
 } from "../../../model/index.ts";
 import { someOf } from "../../../sync/index.ts";
@@ -23,7 +25,7 @@ import { PART_OF_LABEL } from "../../install/manifests.ts";
 import { type Found, inRoles, isArgoOn, partsOf, replicasOf, type Role, tercetIn } from "../found.ts";
 import { type Change, isSameTarget, RECORD_NAME, targetOf } from "../record.ts";
 import { awaitReady, awaitStopped, blocker, note, stagesOf, type Step, type TakeoverPlan, titleOf } from "../steps.ts";
-import { takeoverFreezeOf, verdictOf, verdictsOf } from "../verdicts.ts";
+import { isAutomated, takeoverFreezeOf, verdictOf, verdictsOf } from "../verdicts.ts";
 import { commitsNeeded, deployersOf } from "./keepers.ts";
 
 export interface UndoChoices {
@@ -57,13 +59,16 @@ const isOthers = (found: Found, { object, live }: Recorded): boolean =>
 
 /** What Argo CD's automation would do at once, that Tercet's does not. */
 function dangerOf(found: Found, application: Application): string | undefined {
-  const automation = automationOf(application.spec);
+  const [automation, isHeld] = [automationOf(application.spec), takeoverFreezeOf(application) !== undefined];
+  if (isAutomated(application) && freezeOf(application) && !isHeld) return "is frozen, which Argo CD does not heed";
   if (!automation) return undefined;
+  if (rollbackOf(application)) return "is rolled back, and Argo CD would deploy what Git has";
   const was = found.record?.verdicts?.[applicationKey(application)];
-  const { sync, work } = verdictOf(application);
+  const { sync, work, revisions } = verdictOf(application);
   const prunes = work.filter((each) => each.startsWith("prune ") && !was?.work.includes(each));
-  if (freezeOf(application) && !takeoverFreezeOf(application)) return "is frozen, which Argo CD does not heed";
-  if (automation.prune && sync === "OutOfSync" && prunes.length > 0 && !takeoverFreezeOf(application))
+  // Of one that the move has held, Argo CD has given its own verdict, until the next commit.
+  const isAsMoved = isHeld && jsonEqual(revisions, was?.revisions);
+  if (automation.prune && sync === "OutOfSync" && prunes.length > 0 && !isAsMoved)
     return `has deletions waiting, and Argo CD would ${someOf(prunes)}`;
   const own = [ANNOTATION.helmValuesFrom, ANNOTATION.helmLookup].find((name) => annotationOf(application, name));
   return own && `uses ${own}, so Argo CD would render it differently`;
@@ -75,11 +80,19 @@ function dangers(found: Found, { force }: UndoChoices): Finding[] {
     const danger = dangerOf(found, each);
     return danger ? blocker(`The Application ${each.metadata.name} ${danger}.`, fix) : [];
   });
+  const ofSets = found.sets
+    .filter(({ status }) => status?.conditions?.some((each) => each.type === DELETION_HELD && each.status === "True"))
+    .map(({ metadata }) =>
+      blocker(
+        `The ApplicationSet ${metadata.name} waits for a confirmation, and Argo CD would delete those Applications at once.`,
+        "Confirm it, or have the set generate them again. --force goes back all the same.",
+      ),
+    );
   const keys = blocker(
     "Tercet has keys for SOPS. Argo CD would apply encrypted files as they are, unless a plugin of its own opens them.",
     "Turn off the automated sync of the applications that use them. --force goes back all the same.",
   );
-  const all = [...ofApplications, ...(found.home.repositories.sopsKeys?.length ? [keys] : [])];
+  const all = [...ofApplications, ...ofSets, ...(found.home.repositories.sopsKeys?.length ? [keys] : [])];
   return all.map((finding) => (force ? note(finding.message) : finding));
 }
 

@@ -20,6 +20,8 @@ import { POLL_MS } from "./workloads.ts";
 
 /** A run that is cut off must not leave automation off for good. */
 const FREEZE_MS = 3_600_000;
+/** One whose verdict has proved to differ must not be synced just because nobody has answered. */
+const DOUBTED_MS = 365 * 24 * FREEZE_MS;
 /** A sync may wait for health without end. Either controller resumes the other's. */
 const SYNCS_END_MS = 30_000;
 const AT_ONCE = 16;
@@ -65,6 +67,16 @@ export class Estate {
         ? { by: FREEZER, since, reason: "held back in the move from Argo CD" }
         : { by: FREEZER, since, until, reason: "its verdict is being checked" };
       return { annotations: { [ANNOTATION.freeze]: writeFreeze(freeze) } };
+    });
+  }
+
+  /** Makes the freezes of these last until a later check passes, or the move is undone. */
+  keepFrozen(keys: readonly string[]): Promise<void> {
+    const until = new Date(Date.now() + DOUBTED_MS).toISOString();
+    return this.#edit((each) => {
+      const own = keys.includes(applicationKey(each)) ? takeoverFreezeOf(each) : undefined;
+      const freeze = own?.until && writeFreeze({ ...own, until, reason: "its verdict is not Argo CD's" });
+      return freeze ? { annotations: { [ANNOTATION.freeze]: freeze } } : undefined;
     });
   }
 

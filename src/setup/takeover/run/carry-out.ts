@@ -5,7 +5,7 @@ import { servedRef } from "../../install/crds.ts";
 import { type Found, inRoles, partsOf } from "../found.ts";
 import { type Change, targetOf, type Verdicts, withChange } from "../record.ts";
 import { blocker, type Stage, type Step, type TakeoverPlan } from "../steps.ts";
-import { type VerdictDifference, verdictsOf } from "../verdicts.ts";
+import { uncheckedAmong, type VerdictDifference, verdictsOf } from "../verdicts.ts";
 import { Estate } from "./applications.ts";
 import { Journal, WRITER } from "./journal.ts";
 import { awaitWorkload, refOf } from "./workloads.ts";
@@ -21,13 +21,15 @@ export interface Outcome {
   /** How many applications were compared. */
   readonly compared: number;
   readonly differences: readonly VerdictDifference[];
+  /** The applications that had a sync running, and so no verdict to compare. */
+  readonly unchecked: readonly string[];
   /** The check has failed. The later steps were not made, and the applications are still frozen. */
   readonly isStopped: boolean;
 }
 
 type Write = Extract<Step, { kind: "create" | "patch" | "apply" }>;
 
-const NOTHING_COMPARED: Outcome = { compared: 0, differences: [], isStopped: false };
+const NOTHING_COMPARED: Outcome = { compared: 0, differences: [], unchecked: [], isStopped: false };
 
 async function write(cluster: Cluster, step: Write, dryRun = false): Promise<void> {
   const ref = await (step.kind === "patch" ? refOf(cluster, step.target) : servedRef(cluster, step.object));
@@ -157,9 +159,13 @@ class Run {
     // Otherwise the answers may be Argo CD's own.
     for (const { workload } of inRoles(partsOf(this.#found), "controller"))
       await awaitWorkload(this.#cluster, targetOf(workload), "stopped", this.#options.timeoutMs);
-    const isStopped = differences.some(({ grave }) => grave);
-    if (!isStopped) await this.#journal.save({ ...this.#journal.record, checked: true });
-    return { compared: Object.keys(verdicts).length, differences, isStopped };
+    const differing = differences.filter(({ grave }) => grave).map(({ application }) => application);
+    const isStopped = differing.length > 0;
+    if (isStopped) await this.#estate.keepFrozen(differing);
+    else await this.#journal.save({ ...this.#journal.record, checked: true });
+    const unchecked = uncheckedAmong(await this.#estate.list(), verdicts, this.#found.home);
+    const compared = Object.keys(verdicts).filter((key) => !unchecked.includes(key)).length;
+    return { compared, differences, unchecked: unchecked.filter((key) => !held.includes(key)), isStopped };
   }
 }
 

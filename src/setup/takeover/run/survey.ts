@@ -1,11 +1,13 @@
 import { applicationNamespaces, matchesNamespace, RBAC_GROUP } from "../../../access/index.ts";
 import { type Cluster, isStatus, type ResourceType, unlessStatus } from "../../../cluster/index.ts";
-import { APPLICATIONS, type Home, readHome, SECRETS } from "../../../home/index.ts";
+import { APPLICATION_SETS, APPLICATIONS, type Home, readHome, SECRETS } from "../../../home/index.ts";
 import {
   type Application,
+  type ApplicationSet,
   type KubeObject,
   objectsAt,
   readSettings,
+  setting,
   stringAt,
   TercetError,
 } from "../../../model/index.ts";
@@ -30,13 +32,26 @@ const AT_HOME = [
 
 const OPERATOR_IMAGE = /(?:argocd|gitops(?:-rhel\d+)?)-operator[:@]/;
 
-export async function applicationsOf(cluster: Cluster, home: Home): Promise<Application[]> {
-  const others = applicationNamespaces(home.settings);
-  const { items } = await cluster.list(APPLICATIONS, {
+/** Those of the home namespace, and of the `others` that are let in. */
+async function listedFor(
+  cluster: Cluster,
+  home: Home,
+  type: ResourceType,
+  others: readonly string[],
+): Promise<unknown> {
+  const { items } = await cluster.list(type, {
     namespace: others.length > 0 ? undefined : home.namespace,
     keep: ({ metadata: { namespace = "" } }) => namespace === home.namespace || matchesNamespace(others, namespace),
   });
-  return items as unknown as Application[];
+  return items;
+}
+
+export const applicationsOf = async (cluster: Cluster, home: Home): Promise<Application[]> =>
+  (await listedFor(cluster, home, APPLICATIONS, applicationNamespaces(home.settings))) as Application[];
+
+async function setsOf(cluster: Cluster, home: Home): Promise<ApplicationSet[]> {
+  const others = setting(home.settings.data, "applicationsetcontroller.namespaces");
+  return (await listedFor(cluster, home, APPLICATION_SETS, others)) as ApplicationSet[];
 }
 
 /** Only those that Argo CD's own containers read. */
@@ -76,6 +91,7 @@ async function read(cluster: Cluster, namespace: string): Promise<Found> {
   const found: Found = {
     home: stored,
     applications: [],
+    sets: [],
     objects,
     bindings: everywhere?.flat() ?? (await listed(local, namespace)),
     seesOnlyHomeBindings: !everywhere,
@@ -83,7 +99,11 @@ async function read(cluster: Cluster, namespace: string): Promise<Found> {
     record: record && readRecord(record),
   };
   const home = { ...stored, settings: readSettings({ ...stored.settings.data, ...carriedSettings(found) }) };
-  return { ...found, home, applications: (await applicationsOf(cluster, home).catch(unlessStatus(404))) ?? [] };
+  const [applications = [], sets = []] = await Promise.all([
+    applicationsOf(cluster, home).catch(unlessStatus(404)),
+    setsOf(cluster, home).catch(unlessStatus(404)),
+  ]);
+  return { ...found, home, applications, sets };
 }
 
 /** Reads what a plan needs. The settings include those that Argo CD's pods are given. */
