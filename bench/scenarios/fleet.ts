@@ -66,7 +66,7 @@ export async function fleet(count: number) {
     const asked = idle.filter(({ verb, resource }) => verb !== "watch" && resource !== "leases");
     report("at rest for 35 s: requests but watches and leases", asked.length, "", 0);
     report("  processor time", cpuOf(server.pid) - cpu, "s");
-    report("  memory, all processes", memoryOf(server.pid), "MiB", Math.max(110, 0.035 * count));
+    report("  memory, all processes", memoryOf(server.pid), "MiB", Math.max(110, (35 * count) / 1000));
 
     await healing(rig, apps.slice(0, 15), 3);
     const last = apps[count - 1];

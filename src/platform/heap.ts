@@ -4,7 +4,7 @@ const REVIEW_MS = 2000;
 /** The process counts as busy while its event loop works for more than this share of the time. */
 const BUSY_SHARE = 0.3;
 // Polling alone would make the young generation grow back to 32 MiB.
-const QUIET_FLAGS = "--optimize-for-size --semi-space-growth-factor=1 --heap-growing-percent=30";
+const QUIET_FLAGS = "--optimize-for-size --semi-space-growth-factor=1 --heap-growing-percent=10";
 const BUSY_FLAGS = "--no-optimize-for-size --semi-space-growth-factor=2 --heap-growing-percent=60";
 
 /**

@@ -22,7 +22,9 @@ const blockersWith = (more, choices) =>
     .findings.filter(({ severity }) => severity === "blocker")
     .map(({ message }) => message);
 
-const frozenBy = (by) => ({ annotations: { [ANNOTATION.freeze]: writeFreeze({ by, reason: "a reason", since: "2026-01-01T00:00:00Z" }) } });
+const frozenBy = (by) => ({
+  annotations: { [ANNOTATION.freeze]: writeFreeze({ by, reason: "a reason", since: "2026-01-01T00:00:00Z" }) },
+});
 const shop = (automated, metadata = {}) =>
   application(
     "shop",
