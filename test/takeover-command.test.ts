@@ -152,7 +152,8 @@ describe.concurrent("takeover", () => {
   });
 
   test("a verdict that differs stays frozen until a check passes, and a running sync is named", async () => {
-    const { namespace, shop, applications, answerRefreshes } = await installation();
+    const place = await installation();
+    const { namespace, shop, applications } = place;
     const busy = application("busy", { repoURL: "https://git.example.invalid/busy.git" }, { namespace });
     await cluster.create({ ...busy, operation: { sync: {} } });
     const client = new Cluster(await loadKubeconfig(cluster));
@@ -161,7 +162,7 @@ describe.concurrent("takeover", () => {
     const stored = async () => (await applications()).find(({ metadata }) => metadata.name === shop.name);
     const frozenInADay = async () => Boolean(freezeOf(await stored(), Date.now() + 86_400_000));
     const checking = [{ kind: "check", held: [] }, { kind: "unfreeze" }];
-    keepDoing(answerRefreshes);
+    keepDoing(() => place.answerRefreshes());
 
     await run({ kind: "freeze", anew: true, held: [] });
     expect(await frozenInADay()).toBe(false);

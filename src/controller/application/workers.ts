@@ -82,11 +82,9 @@ export class Workers {
 
   /** Those with a sync or a deletion come at once, and the others in slices. */
   async #forEach(visit: (key: string) => void): Promise<void> {
-    const idle: string[] = [];
-    for (const [key, { state }] of [...this.#workers]) {
-      if (state.running) visit(key);
-      else idle.push(key);
-    }
+    const [running, idle]: [string[], string[]] = [[], []];
+    for (const [key, { state }] of this.#workers) (state.running ? running : idle).push(key);
+    for (const key of running) visit(key);
     await mapInSlices(idle, visit);
   }
 }

@@ -56,7 +56,7 @@ export class WatchedKind {
   #unlisted = new Set<string>();
   /** The objects that have changed since the last ones were packed, and those of the round before, which are next. */
   #changed = { lately: new Set<string>(), before: new Set<string>() };
-  #packing: NodeJS.Timeout | undefined;
+  #willPack = false;
 
   constructor(cluster: Cluster, type: ResourceType, options: WatchedKindOptions) {
     this.#cluster = cluster;
@@ -174,10 +174,12 @@ export class WatchedKind {
   }
 
   #packLater(): void {
-    this.#packing ??= setTimeout(() => {
+    if (this.#willPack) return;
+    this.#willPack = true;
+    setTimeout(() => {
       const { lately, before } = this.#changed;
       const resting = [...before].flatMap((id) => (lately.has(id) ? [] : (this.#entries.get(id) ?? [])));
-      [this.#changed, this.#packing] = [{ lately: new Set(), before: lately }, undefined];
+      [this.#changed, this.#willPack] = [{ lately: new Set(), before: lately }, false];
       if (lately.size > 0) this.#packLater();
       void mapInSlices(resting, pack);
     }, PACKED_AFTER_MS).unref();
