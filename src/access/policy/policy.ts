@@ -48,18 +48,21 @@ export interface Policy {
 const RESOURCES =
   "applications,applicationsets,projects,clusters,repositories,write-repositories,certificates,gpgkeys,accounts,logs";
 
+const compiled: Partial<Record<MatchMode, Rules>> = {};
+
+/** Argo CD reads these by the policy's mode too. Their `*` is no regular expression, so under `regex` they deny. */
 function builtIn(mode: MatchMode): Rules {
+  if (compiled[mode]) return compiled[mode];
   const anyOf = (names: string): string => (mode === "glob" ? `"{${names}}"` : names.replaceAll(",", "|"));
   const lines = [
     `p, role:readonly, ${anyOf(RESOURCES)}, get, *, allow`,
     `p, role:admin, ${anyOf(`${RESOURCES},exec`)}, *, *, allow`,
     "g, role:admin, role:readonly",
   ];
-  return readRules([["built-in roles", lines.join("\n")]], mode);
+  compiled[mode] = readRules([["built-in roles", lines.join("\n")]], mode);
+  return compiled[mode];
 }
 
-/** Argo CD reads these by the policy's mode too. Their `*` is no regular expression, so under `regex` they deny. */
-const BUILT_IN = { glob: builtIn("glob"), regex: builtIn("regex") };
 const LOCAL_ADMIN = readRules([["built-in admin", "g, admin, role:admin"]], "glob");
 
 export function readPolicy(data: Readonly<Record<string, string | undefined>>): Policy {
@@ -72,8 +75,8 @@ export function readPolicy(data: Readonly<Record<string, string | undefined>>): 
   );
   const defaultRole = setting(data, "policy.default") || undefined;
   const used = new Set([defaultRole, ...[...rules.roles.values()].flat()]);
-  const denying = [...BUILT_IN.regex.permissions.keys()]
-    .filter((role) => mode === "regex" && used.has(role))
+  const denying = [...(mode === "regex" ? builtIn(mode).permissions.keys() : [])]
+    .filter((role) => used.has(role))
     .map(
       (role) => `argocd-rbac-cm: under policy.matchMode regex, ${role} denies, as in Argo CD. Use a role of your own.`,
     );
@@ -104,13 +107,13 @@ export function allows(
   if (identity?.kind === "project" && identity.subject.split(":")[1] !== projectName) return false;
   // The admin keeps their rights in either mode.
   const isAdmin = identity?.kind === "account" && identity.subject === "admin";
-  const global = [BUILT_IN[policy.mode], policy.rules];
+  const global = [builtIn(policy.mode), policy.rules];
   if (policy.defaultRole && passes(policy.defaultRole, global, access)) return true;
   if (!identity) return false;
 
   const project = projectName === undefined ? undefined : findProject(projectName);
   const sets = [
-    ...(isAdmin ? [BUILT_IN.glob, policy.rules] : global),
+    ...(isAdmin ? [builtIn("glob"), policy.rules] : global),
     ...(project ? [rulesOf(project, policy.mode)] : []),
     ...(identity.kind === "account" ? [LOCAL_ADMIN] : []),
   ];
