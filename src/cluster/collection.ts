@@ -20,7 +20,8 @@ export type PageOptions = Selection & { readonly pageSize?: number; readonly sig
 export type WatchOptions = Selection &
   Pick<StreamCall, "signal" | "onOpen" | "silenceMs"> & { readonly resourceVersion: string };
 
-const PAGE_SIZE = 500;
+/** The largest page decides how long a parse holds up the process, and how much memory a list leaves behind. */
+const PAGE_SIZE = 250;
 const SHORTEST_WATCH_SECONDS = 300;
 
 const accepting = (metadataOnly: boolean | undefined, kind: string): { accept: string } | undefined =>

@@ -1,10 +1,9 @@
 import { constants } from "node:buffer";
 import type { IncomingHttpHeaders } from "node:http";
-import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
+import { createGunzip } from "node:zlib";
 import { DEFAULT_LIMITS, isObject, type JsonObject, overLimit, stringAt, tryParseJson } from "../../model/index.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { ApiError, BrokenError, codeOf, UnreachableError } from "../errors.ts";
+import { ApiError, BrokenError, UnreachableError } from "../errors.ts";
 import type { Reply } from "./exchange.ts";
 
 /** A reply that has been read to its end. */
@@ -24,30 +23,33 @@ const tooLarge = ({ server, limits: { responseBytes } }: Peer): Error =>
     overLimit(`An answer of the cluster at ${server}`, { ...DEFAULT_LIMITS, responseBytes }, "responseBytes").message,
   );
 
-export async function readAnswer(reply: Reply, peer: Peer): Promise<Answer> {
+/** The text is made piece by piece. Buffers of a whole list leave holes in memory that the process never gives back. */
+export function readAnswer(reply: Reply, peer: Peer): Promise<Answer> {
   const { status, headers, body } = reply;
-  const maxOutputLength = Math.min(Math.ceil(peer.limits.responseBytes), constants.MAX_STRING_LENGTH);
-  let size = 0;
-  try {
-    const bytes = await new Promise<Buffer>((resolve, reject) => {
-      const chunks: Buffer[] = [];
-      if (body.destroyed) reject(CUT_SHORT);
-      body.on("data", (chunk: Buffer) => {
-        size += chunk.length;
-        if (size > maxOutputLength) body.destroy();
-        else chunks.push(chunk);
-      });
-      body.on("end", () =>
-        reply.cut() || size > maxOutputLength ? reject(CUT_SHORT) : resolve(Buffer.concat(chunks)),
-      );
-      body.on("error", reject).on("close", () => reject(CUT_SHORT));
-    });
-    const zipped = headers["content-encoding"] === "gzip" && bytes.length > 0;
-    return { status, headers, text: (zipped ? await promisify(gunzip)(bytes, { maxOutputLength }) : bytes).toString() };
-  } catch (error) {
-    const isLarge = size > maxOutputLength || codeOf(error) === "ERR_BUFFER_TOO_LARGE";
-    throw isLarge ? tooLarge(peer) : new BrokenError(peer.server, error);
-  }
+  const mostBytes = Math.min(peer.limits.responseBytes, constants.MAX_STRING_LENGTH);
+  const unzipped = headers["content-encoding"] === "gzip" ? body.pipe(createGunzip()) : undefined;
+  return new Promise((resolve, reject) => {
+    let [text, size] = ["", 0];
+    const fail = (error: Error): void => {
+      reject(error);
+      body.destroy();
+      unzipped?.destroy();
+    };
+    const broken = (cause: unknown): void => fail(new BrokenError(peer.server, cause));
+    const ended = (): void => (reply.cut() ? broken(CUT_SHORT) : resolve({ status, headers, text }));
+    body.on("error", broken).on("close", () => body.readableEnded || broken(CUT_SHORT));
+    // A proxy may call an empty body gzip.
+    unzipped?.on("error", (error) => (body.readableDidRead ? broken(error) : ended()));
+    (unzipped ?? body)
+      .setEncoding("utf8")
+      .on("data", (piece: string) => {
+        size += Buffer.byteLength(piece);
+        if (size > mostBytes) fail(tooLarge(peer));
+        else text += piece;
+      })
+      .on("end", ended);
+    if (body.destroyed) broken(CUT_SHORT);
+  });
 }
 
 /** The lines of a reply as they arrive, without their line feeds. */
