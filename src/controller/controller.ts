@@ -221,7 +221,11 @@ export class Controller {
 
   /** The same for those that this replica leads. */
   refresh(selects: (application: Application) => boolean): void {
-    void this.#refreshEach(selects, (key, now) => this.#workers.refresh(key, now));
+    const isLed = (application: Application): boolean => !!this.#leadership.fenceOf(applicationKey(application));
+    void this.#refreshEach(
+      (application) => isLed(application) && selects(application),
+      (key, now) => this.#workers.refresh(key, now),
+    );
   }
 
   /** Running syncs stop where they are, and the next controller resumes them. */

@@ -54,7 +54,7 @@ export class Workers {
     const missing = this.#services.applications
       .all()
       .map(applicationKey)
-      .filter((key) => !this.get(key));
+      .filter((key) => !this.get(key) && this.#leadership.fenceOf(key));
     await startOneByOne(missing, (key) => this.review(key, notBefore));
   }
 

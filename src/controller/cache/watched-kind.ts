@@ -56,7 +56,6 @@ export class WatchedKind {
   #unlisted = new Set<string>();
   /** The objects that have changed since the last ones were packed, and those of the round before, which are next. */
   #changed = { lately: new Set<string>(), before: new Set<string>() };
-  #willPack = false;
 
   constructor(cluster: Cluster, type: ResourceType, options: WatchedKindOptions) {
     this.#cluster = cluster;
@@ -164,8 +163,9 @@ export class WatchedKind {
     this.#foreign?.delete(id);
     if (owner !== undefined || this.#pins.has(id)) {
       this.#entries.set(id, { json: object && stringifyJson(object), isPacked: false, version, owner, ahead });
-      this.#changed.lately.add(id);
-      this.#packLater();
+      const { lately, before } = this.#changed;
+      if (lately.size + before.size === 0) this.#packLater();
+      lately.add(id);
     } else {
       this.#entries.delete(id);
       if (object) this.#noteForeign(id);
@@ -174,12 +174,10 @@ export class WatchedKind {
   }
 
   #packLater(): void {
-    if (this.#willPack) return;
-    this.#willPack = true;
     setTimeout(() => {
       const { lately, before } = this.#changed;
       const resting = [...before].flatMap((id) => (lately.has(id) ? [] : (this.#entries.get(id) ?? [])));
-      [this.#changed, this.#willPack] = [{ lately: new Set(), before: lately }, false];
+      this.#changed = { lately: new Set(), before: lately };
       if (lately.size > 0) this.#packLater();
       void mapInSlices(resting, pack);
     }, PACKED_AFTER_MS).unref();
