@@ -169,6 +169,8 @@ describe.concurrent("takeover", () => {
     await cluster.patch(await stored(), { status: { sync: { status: "OutOfSync" } } });
     expect(await run(...checking)).toMatchObject({ isStopped: true, unchecked: [`${namespace}/busy`] });
     expect(await frozenInADay()).toBe(true);
+    await run({ kind: "freeze", anew: false, held: [] });
+    expect(await frozenInADay()).toBe(true);
 
     await cluster.patch(await stored(), { status: { sync: { status: "Synced" } } });
     expect(await run(...checking)).toMatchObject({ isStopped: false, compared: 1 });

@@ -57,12 +57,13 @@ export class Estate {
 
   /** A freeze would end a running automated sync, whose hooks would then run again. */
   freeze(held: readonly string[]): Promise<void> {
-    const [since, until] = [0, FREEZE_MS].map((ms) => new Date(Date.now() + ms).toISOString());
+    const [since, until] = [new Date().toISOString(), new Date(Date.now() + FREEZE_MS).toISOString()];
     return this.#edit((each) => {
       const isHeld = held.includes(applicationKey(each));
       const own = takeoverFreezeOf(each);
       if (own ? !own.until : freezeOf(each)) return undefined;
       if (!isHeld && (!isAutomated(each) || isSyncing(each))) return undefined;
+      if (!isHeld && own?.until && own.until > until) return undefined;
       const freeze = isHeld
         ? { by: FREEZER, since, reason: "held back in the move from Argo CD" }
         : { by: FREEZER, since, until, reason: "its verdict is being checked" };
