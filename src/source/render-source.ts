@@ -4,7 +4,8 @@ import { choosePlugin, explained, refuseWhileAwaited } from "./plugins/choose.ts
 import { renderPlugin } from "./plugins/render.ts";
 import type { CachedFailure, CachedRender } from "./render/cache.ts";
 import { detectTool, locate } from "./render/detect.ts";
-import { Job, type JobInput, type LocatedSource, ProgramRefusal, type ToolOutput } from "./render/job.ts";
+import { Job, type JobInput, type LocatedSource, type ToolOutput } from "./render/job.ts";
+import { ProgramRefusal } from "./render/program-errors.ts";
 import { objectsOf, packParts } from "./render/output.ts";
 import { renderDirectory } from "./tools/directory.ts";
 import { renderHelm } from "./tools/helm/render.ts";

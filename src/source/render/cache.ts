@@ -69,9 +69,9 @@ async function stillHolds(render: RenderInputs, { snapshots, facts }: CurrentInp
 }
 
 function sizeOf(renders: readonly CachedRender[]): number {
-  const reads = renders.flatMap((render) => render.repositories.map((use) => use.reads ?? "")).join("");
-  const batches = renders.flatMap((render) => render.objects.batches);
-  return batches.reduce((sum, { data }) => sum + data.length + 64, 1 + renders.length * 1024 + reads.length);
+  const reads = renders.flatMap((render) => render.repositories.map((use) => use.reads?.length ?? 0));
+  const batches = renders.flatMap((render) => render.objects.batches.map(({ data }) => data.length + 64));
+  return [...reads, ...batches].reduce((sum, size) => sum + size, 1 + renders.length * 1024);
 }
 
 const recoded = (renders: readonly CachedRender[], convert: (data: string) => string): CachedRender[] =>

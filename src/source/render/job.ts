@@ -33,7 +33,7 @@ import type { Capabilities, DestinationQuery, RenderRequest } from "../types.ts"
 import type { RenderInputs } from "./cache.ts";
 import { expandVariables, type Facts } from "./facts.ts";
 import { readsHold, SourceFiles } from "./files.ts";
-import { noRoom } from "./memory.ts";
+import { cutShort, endOf, ProgramRefusal, withUsersNames } from "./program-errors.ts";
 import { goSettings, type Program, type Programs } from "./programs.ts";
 import { redact, sensitiveValues, sensitiveValuesIn } from "./redact.ts";
 import { type IgnoredField, ignoredInSpec } from "./slips/fields.ts";
@@ -70,19 +70,7 @@ export interface ToolOutput {
   readonly unstable?: readonly UnstableObject[];
 }
 
-/** A program ran to its end and refused its input, as it would again. */
-export class ProgramRefusal extends TercetError {
-  /** What it said, unmasked. A function, so that no log can print it. */
-  readonly stderr: () => string;
-
-  constructor(message: string, stderr = "") {
-    super(message);
-    this.stderr = () => stderr;
-  }
-}
-
 const CHANGING_INPUT_LIFE_MS = 24 * 60 * 60 * 1000;
-const MOST_MESSAGE_CHARACTERS = 3000;
 
 /** One render of one source. A tool takes every input through its job, which notes them for the cache. */
 export class Job {
@@ -351,11 +339,8 @@ export class Job {
   async safeMessage(stderr: string): Promise<string> {
     const scratch = await this.scratch();
     const secrets = [...this.secrets, ...sensitiveValues(this.input.source), ...(await sensitiveValuesIn(scratch))];
-    let text = stderr.replaceAll(`${scratch.root}/repo/`, "").replaceAll(`${scratch.root}/repo`, ".");
-    text = text.replaceAll(`${scratch.root}/`, "").replaceAll(scratch.root, ".");
-    for (const [path, name] of this.shownAs) text = text.replaceAll(path, () => name);
-    text = redact(this.decrypted.hide(withoutBoilerplate(text)), secrets).trim();
-    return text.length > MOST_MESSAGE_CHARACTERS ? `...${text.slice(-MOST_MESSAGE_CHARACTERS)}` : text;
+    const text = withUsersNames(stderr, scratch.root, this.shownAs);
+    return endOf(redact(this.decrypted.hide(withoutBoilerplate(text)), secrets).trim());
   }
 
   /** Notes an input by its name in `Facts`. */
@@ -384,13 +369,7 @@ export class Job {
     const { result, elapsedMs } = await programs.run(program, args, run, claim, request.progress);
     this.#spentMs += elapsedMs;
     if (result.ended === "exit") return result;
-    if (result.ended === "timeout") throw overLimit(`The time that ${program.name} takes`, limits, "renderSeconds");
-    if (result.ended === "too-much-output") throw overLimit(`The output of ${program.name}`, limits, "renderBytes");
-    if (result.ended === "too-much-memory")
-      throw overLimit(`The memory that ${program.name} takes`, limits, "renderMemoryBytes");
-    if (result.ended === "no-room")
-      throw noRoom(`Beside the other renders, ${program.name} takes more`, programs.memoryBytes);
-    throw new TercetError(`${program.name} could not be run. Check that ${program.path} works.`);
+    throw cutShort(program, result.ended, limits, programs.memoryBytes);
   }
 
   #snapshot(ref: string): Snapshot {

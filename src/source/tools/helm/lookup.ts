@@ -11,7 +11,8 @@ import {
   TercetError,
   tryParseJson,
 } from "../../../model/index.ts";
-import { type Job, ProgramRefusal } from "../../render/job.ts";
+import type { Job } from "../../render/job.ts";
+import { ProgramRefusal } from "../../render/program-errors.ts";
 import { objectsOf, partOf } from "../../render/output.ts";
 import { type Render, rewriteScratch } from "./rewrite.ts";
 import { withStandIns } from "./stand-ins.ts";
