@@ -27,7 +27,7 @@ import { CopySweeper } from "./stores/copy-sweeper.ts";
 import { ObservedApplications } from "./stores/observed-applications.ts";
 import { releaseProjects } from "./stores/project-finalizers.ts";
 import { RefreshRequests } from "./stores/refresh-requests.ts";
-import { keptComparisons, type Services } from "./services.ts";
+import { departedApplications, keptComparisons, type Services } from "./services.ts";
 import { type Leadership, SOLE_LEADER } from "./sharding/leadership.ts";
 
 export interface ControllerOptions {
@@ -125,6 +125,7 @@ export class Controller {
       namespace,
       intervalMs,
       readOnly: cluster.readOnly,
+      departed: departedApplications(),
       waiting: new Set(),
       home: () => this.#home.current,
       sets: () => this.sets.all(),

@@ -25,6 +25,10 @@ export const keptComparisons = (): Services["comparisons"] =>
     ttlAutopurge: true,
   });
 
+/** Long enough for a watch that lags. Of a great many that go at once, the last are kept. */
+export const departedApplications = (): Services["departed"] =>
+  new LRUCache({ max: 100, ttl: 10 * 60_000, ttlAutopurge: true });
+
 /** What the work on every application shares. */
 export interface Services {
   readonly applications: Applications;
@@ -37,6 +41,8 @@ export interface Services {
   readonly events: EventStream;
   /** The last comparisons of large applications that are changing, by their keys. */
   readonly comparisons: LRUCache<string, KeptComparison>;
+  /** Applications that have just gone, by their keys. Their last writes may still be on the way to another's watch. */
+  readonly departed: LRUCache<string, Application>;
   /** Every write passes it. Each worker is given that of its application. */
   readonly fence: Fence;
   readonly clock: Clock;

@@ -68,6 +68,16 @@ describe("what is due", () => {
     expect(verdict(automatedApplication(automated, state), found)).toBe(expected);
   });
 
+  test.for([
+    ["stays with an owner that lists it", {}, "web", "none"],
+    ["is taken from one that is deleted", { deletionTimestamp: "2026-01-05T11:59:00Z" }, "web", "heal"],
+    ["stays if the deleted one never had it", { deletionTimestamp: "2026-01-05T11:59:00Z" }, "other", "none"],
+  ])("an object that went to another application after the sync %s", ([, metadata, listed, expected]) => {
+    const owner = { metadata: { name: "owner", ...metadata }, status: { resources: [pending(listed).key] } };
+    const found = { pending: [pending("web", { shared: true })] };
+    expect(verdict(automatedApplication({}, DEPLOYED), found, { neighbours: () => [owner] })).toBe(expected);
+  });
+
   test("what Argo CD has synced counts as deployed", () => {
     const syncedTo = (revision) => automatedApplication({}, {}, { status: { history: [{ id: 0, revision, source }] } });
     expect([verdict(syncedTo("abc"), differs), verdict(syncedTo("older"), differs)]).toEqual(["none", "sync"]);

@@ -82,13 +82,15 @@ function confirmedPrune(situation: Situation): Work | undefined {
 }
 
 /**
- * The prunes, handovers and changes to frozen children that a sync has put off. So is an object whose owner says that it no longer wants it: that may
- * have gone there and come back between two comparisons, so that Git renders what is deployed.
+ * The prunes, handovers and changes to frozen children that a sync has put off. So is an object whose owner no longer wants it, or is
+ * deleted: that may have gone there and come back between two comparisons, so that Git renders what is deployed.
  */
 export function owedIn({ application, summary, neighbours }: Situation): Pending[] {
   const wanted = new Set(summary.pending.filter(({ shared }) => shared).map(({ key }) => keyId(key)));
-  const offers = ({ status }: Application): boolean =>
-    managedIn(status).some((each) => each.requiresPruning && wanted.has(keyId(keyOfStatus(each))));
+  const offers = ({ metadata, status }: Application): boolean =>
+    managedIn(status).some(
+      (each) => (each.requiresPruning || metadata.deletionTimestamp) && wanted.has(keyId(keyOfStatus(each))),
+    );
   const owes =
     stateOf(application).deferred === summary.fingerprint || (wanted.size > 0 && neighbours?.().some(offers));
   return owes ? summary.pending.filter(({ prune, shared, changedChild }) => prune || shared || changedChild) : [];

@@ -81,7 +81,7 @@ export interface Situation {
   readonly heals?: Heals;
   /** Another Application, by `namespace/name`. Without it, dependencies count as met. */
   readonly find?: (key: string) => Application | undefined;
-  /** The applications that deploy to the same cluster. */
+  /** The applications that deploy to the same cluster, and those that did until they were deleted a short while ago. */
   readonly neighbours?: () => readonly Application[];
 }
 

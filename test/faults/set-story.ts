@@ -67,6 +67,8 @@ export function wrongSetWrites(periods: readonly Period[]) {
       if (verb === "create") return count > arrivals ? problem("created again") : [];
       if (verb === "delete")
         return changes.slice(settled + 1).some(({ from, to }) => from && !to) ? [] : problem("deleted while declared");
+      // One that is behind may write what nobody declares any more.
+      if (!folderOf(SET_STEPS[index], name)) return [];
       const moves = changes.filter(({ from, to }) => from && to && from !== to).length;
       return count > moves ? problem("taken from an owner that declares it") : [];
     });

@@ -45,7 +45,10 @@ function situationOf(worker: Worker, application: Application, summary: Comparis
     readOnly,
     heals: state.heals,
     find: (key) => applications.get(key),
-    neighbours: () => applications.all().filter((each) => services.serverOf(each) === services.serverOf(application)),
+    neighbours: () =>
+      [...applications.all(), ...services.departed.values()].filter(
+        (each) => services.serverOf(each) === services.serverOf(application),
+      ),
   };
 }
 

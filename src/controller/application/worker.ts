@@ -17,6 +17,12 @@ import { superviseSync } from "./sync.ts";
 /** One for all, since thousands may stop at once and a stack costs more than the rest. */
 const LET_GO = new Error("The controller has let go of the application.");
 
+/** One without finalizers goes with no mark. */
+const asDeleted = (application: Application): Application => ({
+  ...application,
+  metadata: { ...application.metadata, deletionTimestamp: new Date().toISOString() },
+});
+
 /** The work on one Application. It alone holds state, and `invalidate` is the one way to tell it of a change. */
 export class ApplicationWorker implements Worker {
   readonly services: Services;
@@ -99,6 +105,7 @@ export class ApplicationWorker implements Worker {
     this.state.running?.stop.abort(
       isGone ? new Termination("The Application was deleted", { leavesHooks: true }) : LET_GO,
     );
+    if (isGone) this.services.departed.set(this.record.key, asDeleted(this.#seen));
     for (const stop of [this.state.asking?.stop, this.state.passing]) stop?.abort(LET_GO);
     this.#passes.stop(LET_GO);
     this.services.waiting.delete(this);

@@ -15,6 +15,7 @@ function leading() {
     events: { emit() {} },
     waiting: new Set(),
     comparisons: new Map(),
+    departed: new Map(),
     clock: { now: () => 0, after: () => () => {} },
     log: silentLog,
   };

@@ -32,9 +32,13 @@ export async function heldByOwners(
   );
 }
 
-/** The application that has got an object since it was compared, as when two create it at once, if that one declares it. */
+/**
+ * The application that holds an object about to be written. Since the comparison, another may have created it, or its
+ * owner may have come to declare it again.
+ */
 export async function newHolderOf(context: Context, target: Target, live: KubeObject): Promise<string | undefined> {
   const sharedWith = otherOwnerOf(context, target, live);
-  if (sharedWith === target.sharedWith) return undefined;
-  return (await heldByOwners(context, [{ key: target.key, sharedWith }])).size > 0 ? sharedWith : undefined;
+  const [claim] = (await heldByOwners(context, [{ key: target.key, sharedWith }])).values();
+  // An owner that has let go of it, and cannot be read now, has not changed its mind.
+  return claim && (claim.kind === "declares" || sharedWith !== target.sharedWith) ? sharedWith : undefined;
 }
