@@ -8,7 +8,7 @@ const newFence = () => ({ beforeWrite() {} });
 
 /** Workers for one Application, on a clock that stands still. */
 function leading() {
-  const shop = application("shop", { repoURL: "https://git.example.invalid/shop.git" });
+  const shop = application("shop", { repoURL: "https://git.example.invalid/shop.git" }, { uid: "1" });
   const lead = { fence: undefined };
   const services = {
     applications: { get: () => shop, all: () => [shop] },
@@ -21,7 +21,7 @@ function leading() {
   };
   const workers = new Workers(services, { fenceOf: () => lead.fence }, () => false);
   onTestFinished(() => workers.stop());
-  return { workers, lead };
+  return { workers, lead, services };
 }
 
 test("a start that was queued before a shard was gained takes no answer of Git's from before that", () => {
@@ -48,4 +48,16 @@ test("a shard that is lost and gained again gets a new worker, since the old one
   lead.fence = newFence();
   workers.review(KEY);
   expect([old.signal.aborted, workers.get(KEY).services.fence]).toEqual([true, lead.fence]);
+});
+
+test("an Application that is gone is remembered as deleted, and one that another replica leads is not", () => {
+  const { workers, lead, services } = leading();
+  for (const fence of [newFence(), undefined, newFence()]) {
+    lead.fence = fence;
+    workers.review(KEY);
+  }
+  expect(services.departed.size).toBe(0);
+  services.applications.get = () => undefined;
+  workers.review(KEY);
+  expect(services.departed.get(KEY).metadata).toMatchObject({ name: "shop", deletionTimestamp: expect.any(String) });
 });
