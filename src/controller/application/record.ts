@@ -1,3 +1,4 @@
+import { isNewer } from "../../cluster/index.ts";
 import {
   ANNOTATION,
   annotationOf,
@@ -40,6 +41,8 @@ export class ApplicationRecord {
   /** Settles with the last write. A queue from p-limit would take a kilobyte for each application. */
   #writes: Promise<void> | undefined;
   #stateText: string | undefined;
+  /** The latest version that had the state. */
+  #stateVersion = "";
   #wasStripped = false;
   /** What edits are told from, until the state holds that. */
   #firstSeen: string | undefined;
@@ -94,9 +97,12 @@ export class ApplicationRecord {
   #restored(stored: Application): Application {
     if (!objectsAt(stored, "metadata", "ownerReferences").some(({ kind }) => kind === "ApplicationSet")) return stored;
     const text = annotationOf(stored, ANNOTATION.state);
-    this.#stateText = text ?? this.#stateText;
-    if (text === this.#stateText) return stored;
-    this.#wasStripped = true;
+    const { resourceVersion = "" } = stored.metadata;
+    // A late answer may show a version from before the state was written.
+    const isLater = isNewer(resourceVersion, this.#stateVersion);
+    if (text !== undefined && isLater) [this.#stateText, this.#stateVersion] = [text, resourceVersion];
+    if (text !== undefined || this.#stateText === undefined) return stored;
+    this.#wasStripped ||= isLater;
     return withStateText(stored, this.#stateText);
   }
 }
