@@ -64,11 +64,11 @@ export function wrongSetWrites(periods: readonly Period[]) {
       }));
       const arrivals = changes.filter(({ from, to }) => !from && to).length;
       if (arrivals === 0) return problem("in no commit");
+      const hasJustLeft = changes.slice(settled + 1).some(({ from, to }) => from && !to);
+      if (verb === "delete") return hasJustLeft ? [] : problem("deleted while declared");
+      // Until that has settled, an application that is behind may write what nobody declares any more.
+      if (hasJustLeft && !folderOf(SET_STEPS[index], name)) return [];
       if (verb === "create") return count > arrivals ? problem("created again") : [];
-      if (verb === "delete")
-        return changes.slice(settled + 1).some(({ from, to }) => from && !to) ? [] : problem("deleted while declared");
-      // One that is behind may write what nobody declares any more.
-      if (!folderOf(SET_STEPS[index], name)) return [];
       const moves = changes.filter(({ from, to }) => from && to && from !== to).length;
       return count > moves ? problem("taken from an owner that declares it") : [];
     });
