@@ -196,6 +196,8 @@ describe("the judge of a set's writes", () => {
     [[start, [], ["patch ball", "patch ball"]], true, ["rename: taken from an owner that declares it: ball"]],
     [[start, [], [], [], ["delete spare"]], false, ["split: deleted while declared: spare"]],
     [[start, [], [], [], [], ["delete e", "delete spare"]], true, []],
+    [[start, ["create spare"], [], [], [], ["delete spare", "create spare", "patch spare", "patch spare"]], true, []],
+    [[start, ["create spare"], [], [], [], [], ["create spare"]], true, ["merge: created again: spare"]],
     [[["create e"]], true, ["start: in no commit: e"]],
   ] as [string[][], boolean, string[]][])("%j, settled: %s, gives %j", ([writes, isSettled, problems]) => {
     expect(wrongSetWrites(writes.map((each) => ({ writes: each, isSettled })))).toEqual(problems);
