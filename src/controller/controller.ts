@@ -217,15 +217,9 @@ export class Controller {
 
   /** Has the selected applications ask Git at once, whichever replica leads them. */
   refreshEverywhere(selects: (application: Application) => boolean): void {
-    void this.#refreshEach(selects, (key, now) => this.#requestRefresh(key, now));
-  }
-
-  /** The same for those that this replica leads. */
-  refresh(selects: (application: Application) => boolean): void {
-    const isLed = (application: Application): boolean => !!this.#leadership.fenceOf(applicationKey(application));
-    void this.#refreshEach(
-      (application) => isLed(application) && selects(application),
-      (key, now) => this.#workers.refresh(key, now),
+    const now = Date.now();
+    void filterInSlices(this.applications.all(), selects).then((selected) =>
+      startOneByOne(selected.map(applicationKey), (key) => this.#requestRefresh(key, now)),
     );
   }
 
@@ -270,15 +264,6 @@ export class Controller {
     else this.#refreshRequests.add(key);
   }
 
-  async #refreshEach(
-    selects: (application: Application) => boolean,
-    refresh: (key: string, notBefore: number) => void,
-  ): Promise<void> {
-    const now = Date.now();
-    const selected = await filterInSlices(this.applications.all(), selects);
-    await startOneByOne(selected.map(applicationKey), (key) => refresh(key, now));
-  }
-
   #clusterOf({ spec }: Application): RegisteredCluster | undefined {
     try {
       return resolveDestination(this.#home.current, spec.destination, this.cluster.server);
@@ -310,7 +295,7 @@ export class Controller {
     if (changed.has("")) this.#reviewAll(Date.now());
     else this.sets.review();
     if (!changed.has("")) this.#notifications?.review();
-    this.refresh(({ spec }) => bindsAll || changed.has(spec?.project || "default"));
+    void this.#workers.refreshAll(({ spec }) => bindsAll || changed.has(spec?.project || "default"));
     await following;
   }
 

@@ -1,5 +1,5 @@
 import { type Application, applicationKey } from "../../model/index.ts";
-import { mapInSlices, startOneByOne } from "../../platform/index.ts";
+import { filterInSlices, mapInSlices, startOneByOne } from "../../platform/index.ts";
 import type { Services } from "../services.ts";
 import type { Leadership } from "../sharding/leadership.ts";
 import { ApplicationWorker } from "./worker.ts";
@@ -51,10 +51,7 @@ export class Workers {
   async reviewAll(notBefore: number): Promise<void> {
     this.#reviewedAt = Math.max(this.#reviewedAt, notBefore);
     await this.#forEach((key) => this.review(key, notBefore));
-    const missing = this.#services.applications
-      .all()
-      .map(applicationKey)
-      .filter((key) => !this.get(key) && this.#leadership.fenceOf(key));
+    const missing = await this.#ledAmong((application) => !this.get(applicationKey(application)));
     await startOneByOne(missing, (key) => this.review(key, notBefore));
   }
 
@@ -70,9 +67,20 @@ export class Workers {
     else this.review(key, notBefore);
   }
 
+  /** Has the selected applications ask Git, of those that this replica leads. */
+  async refreshAll(selects: (application: Application) => boolean): Promise<void> {
+    const now = Date.now();
+    await startOneByOne(await this.#ledAmong(selects), (key) => this.refresh(key, now));
+  }
+
   async stop(): Promise<void> {
     this.#isStopped = true;
     await this.#forEach((key) => this.#drop(key));
+  }
+
+  async #ledAmong(selects: (application: Application) => boolean): Promise<string[]> {
+    const isWanted = (each: Application): boolean => !!this.#leadership.fenceOf(applicationKey(each)) && selects(each);
+    return (await filterInSlices(this.#services.applications.all(), isWanted)).map(applicationKey);
   }
 
   #drop(key: string): void {
