@@ -46,6 +46,16 @@ export const takeoverFreezeOf = (application: Application): ReturnType<typeof fr
 export const isAutomated = ({ spec, metadata }: Application): boolean =>
   Boolean(automationOf(spec) || metadata.ownerReferences?.some(({ kind }) => kind === "ApplicationSet"));
 
+/** Whether a takeover has to freeze an application until a time, or with none for good. It never cuts a freeze short. */
+export function needsFreeze(application: Application, until: string | undefined): boolean {
+  const own = takeoverFreezeOf(application);
+  const isLeftAlone = own ? !own.until : freezeOf(application) !== undefined;
+  if (isLeftAlone) return false;
+  if (until === undefined) return true;
+  // A freeze would end a running automated sync, whose hooks would then run again.
+  return isAutomated(application) && !isSyncing(application) && (own?.until ?? "") <= until;
+}
+
 export const destinationOf = ({ spec }: Application, home: Home): ReturnType<typeof resolveDestination> | undefined =>
   attempt(() => resolveDestination(home, spec.destination, IN_CLUSTER.server));
 

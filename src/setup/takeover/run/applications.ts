@@ -2,15 +2,15 @@
 import pLimit from "p-limit";
 import { type Cluster, retryOnConflict, unlessStatus } from "../../../cluster/index.ts";
 import { APPLICATIONS, type Home } from "../../../home/index.ts";
-import { ANNOTATION, type Application, applicationKey, freezeOf, writeFreeze } from "../../../model/index.ts";
+import { ANNOTATION, type Application, applicationKey, writeFreeze } from "../../../model/index.ts";
 import { sleep } from "../../../platform/index.ts";
 import type { Verdicts } from "../record.ts";
 import {
   differenceOf,
   FREEZER,
-  isAutomated,
   isRefreshing,
   isSyncing,
+  needsFreeze,
   takeoverFreezeOf,
   type VerdictDifference,
 } from "../verdicts.ts";
@@ -55,19 +55,15 @@ export class Estate {
     await this.#awaitNone(isSyncing, Math.min(timeoutMs, SYNCS_END_MS), false);
   }
 
-  /** A freeze would end a running automated sync, whose hooks would then run again. */
   freeze(held: readonly string[]): Promise<void> {
     const [since, until] = [new Date().toISOString(), new Date(Date.now() + FREEZE_MS).toISOString()];
     return this.#edit((each) => {
-      const isHeld = held.includes(applicationKey(each));
-      const own = takeoverFreezeOf(each);
-      if (own ? !own.until : freezeOf(each)) return undefined;
-      if (!isHeld && (!isAutomated(each) || isSyncing(each))) return undefined;
-      if (!isHeld && own?.until && own.until > until) return undefined;
-      const freeze = isHeld
+      const freeze = held.includes(applicationKey(each))
         ? { by: FREEZER, since, reason: "held back in the move from Argo CD" }
         : { by: FREEZER, since, until, reason: "its verdict is being checked" };
-      return { annotations: { [ANNOTATION.freeze]: writeFreeze(freeze) } };
+      return needsFreeze(each, freeze.until)
+        ? { annotations: { [ANNOTATION.freeze]: writeFreeze(freeze) } }
+        : undefined;
     });
   }
 
