@@ -8,7 +8,7 @@ import { list } from "./scenarios/list.ts";
 import { diff, helm, large, waves } from "./scenarios/shapes.ts";
 
 const SHORT = {
-  fleet: () => fleet(Number(process.env.APPS ?? 1000)),
+  fleet: () => fleet(Number(process.env.APPS ?? 1000), 3),
   diff,
   waves,
   helm,
@@ -17,7 +17,7 @@ const SHORT = {
   appset: () => appset(Number(process.env.APPS ?? 5000)),
   list: () => list(Number(process.env.APPS ?? 10_000)),
 };
-const LONG = { crowd, growth: () => fleet(10_000), soak };
+const LONG = { crowd, growth: () => fleet(10_000, 1), soak };
 const SCENARIOS = new Map(Object.entries({ ...SHORT, ...LONG }));
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SHORT);

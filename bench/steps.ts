@@ -16,17 +16,17 @@ export async function holds(rig: Rig, part: string, value: string) {
 export const intervalFor = (count: number) => (count > 1000 ? "180s" : "30s");
 
 /** From the start of the process to the last write of a status. */
-export async function firstSync(rig: Rig, count: number, floor: number, limit?: number) {
+export async function firstSync(rig: Rig, count: number, floor: number) {
   const server = await rig.serve(intervalFor(count));
   const time = ((await rig.converged()) - server.startedAt) / 1000;
   report("floor: a bare client creates the objects", floor, "s");
   report("first sync", time, "s");
-  report("", time / floor, "× the floor", limit);
+  report("", time / floor, "× the floor");
   report("  time for each application", (time * 1000) / count, "ms");
   report("  processor time for each application", (cpuOf(server.pid) * 1000) / count, "ms");
   report("  requests for each application", rig.requests().length / count, "");
   report("  peak memory of the main process", peakMemoryOf(server.pid), "MiB");
-  return server;
+  return { ...server, timesFloor: time / floor };
 }
 
 export async function restingMemory({ pid }: { pid: number }) {

@@ -49,14 +49,28 @@ async function restart(rig: Rig, count: number) {
   report("  writes to managed objects", writes.length, "", 0);
 }
 
-/** Applications of five objects each, in one repository. */
-export async function fleet(count: number) {
-  const apps = names(count);
+/** Measures the floor, and then declares the applications in a new cluster. */
+async function withFleet<T>(apps: string[], use: (rig: Rig, floor: number) => Promise<T>) {
   const floor = await floorOf(apps.flatMap((name) => objectsOf(name)));
-  await withRig(async (rig) => {
+  return withRig(async (rig) => {
     rig.repository.commit(filesOf(apps));
     await rig.declare(apps.map((name) => automated(name, rig.repository.url)));
-    const server = await firstSync(rig, count, floor, 2.5);
+    return use(rig, floor);
+  });
+}
+
+/**
+ * Applications of five objects each, in one repository. A shared machine's speed may change between a floor and its
+ * sync, so the first sync is judged by the median of some `rounds`.
+ */
+export async function fleet(count: number, rounds: number) {
+  const apps = names(count);
+  const ratios: number[] = [];
+  for (let round = 1; round < rounds; round++)
+    ratios.push((await withFleet(apps, (rig, floor) => firstSync(rig, count, floor))).timesFloor);
+  await withFleet(apps, async (rig, floor) => {
+    const server = await firstSync(rig, count, floor);
+    report(`first sync, median of ${rounds}`, median([...ratios, server.timesFloor]), "× the floor", 2.5);
 
     // The events of a rush are written after it.
     await sleep(Math.max(10_000, count * 10));
